@@ -1,0 +1,20 @@
+// Bundles the command line, the engine's threads and the desktop app into dist/.
+import { build } from 'esbuild';
+
+const NODE_ENTRIES: Record<string, string> = {
+  cli: 'main/cli/main.ts',
+  'relay-thread': 'main/engine/relay-thread.ts',
+};
+
+await build({
+  entryPoints: NODE_ENTRIES,
+  outdir: 'dist',
+  bundle: true,
+  splitting: true,
+  chunkNames: 'chunk-[hash]',
+  platform: 'node',
+  format: 'esm',
+  target: 'node20.19',
+  packages: 'external',
+  logLevel: 'warning',
+});

@@ -1,0 +1,42 @@
+import type { ClientGroup } from './connections.ts';
+import type { FrameForm, RowDetail } from './frame-detail.ts';
+import type { ProxyOptions } from './proxy-options.ts';
+import type { RowPage, RowQuery } from './rows.ts';
+import type { Status } from './status.ts';
+
+/** A refusal is a value, so that it crosses threads and sockets whole. */
+export type Outcome = { ok: true } | { ok: false; message: string; option?: string };
+
+/** What a window may ask of the engine. Nothing here names a file: see `EngineFiles`. */
+export interface EngineApi {
+  /**
+   * Resolves once the revision differs from `seen` (pass -1 at first). A window asks again after it has
+   * drawn, so a slow or frozen window builds up no queue.
+   */
+  nextStatus(seen: number): Promise<Status>;
+  /** Starts a new capture in place of the current one, which stays if the start is refused. */
+  startProxy(options: ProxyOptions): Promise<Outcome>;
+  /** Closes the listeners and their connections. The capture stays open. */
+  stopProxy(): Promise<void>;
+  closeCapture(): Promise<void>;
+
+  /** A negative `start` asks for the last `count` rows. */
+  rows(query: RowQuery, start: number, count: number): Promise<RowPage>;
+  /** Where `row` stands under `query`; null when the query leaves it out. */
+  position(query: RowQuery, row: number): Promise<number | null>;
+  rowOfFrame(id: number): Promise<number | null>;
+  rowDetail(row: number): Promise<RowDetail | null>;
+  frameBytes(row: number, form: FrameForm, start: number, length: number): Promise<Uint8Array>;
+  /** The newest clients, with a count of those left out. */
+  clients(): Promise<{ groups: ClientGroup[]; more: number }>;
+}
+
+/** Calls that take a path. Only a front makes them, with a path from its own dialog or command line. */
+export interface EngineFiles {
+  /** Resolves once the file is recognised; `CaptureStatus.loading` tells the rest. */
+  openCapture(path: string): Promise<Outcome>;
+  /** Writes all that was recorded so far. `replace` says that the user agreed to overwrite. */
+  saveCapture(path: string, replace: boolean): Promise<Outcome>;
+  /** Stops the proxy and removes temporary files. */
+  shutDown(): Promise<void>;
+}

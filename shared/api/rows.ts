@@ -1,0 +1,57 @@
+import type { Label, Side } from '../conversation/frame.ts';
+import type { Direction } from '../protocol/layout.ts';
+
+/** Which rows to list. The empty query lists all of them. */
+export interface RowQuery {
+  connection?: number;
+  /** A `ClientGroup.key`. */
+  client?: string;
+}
+
+interface RowBase {
+  /** The row's place among all rows of the capture, from 0. It is the same under every query. */
+  row: number;
+  /** Milliseconds since the epoch. */
+  time: number;
+  connection: number;
+  /** For a response, milliseconds since its request; for a close, since the request left unanswered. */
+  latency: number | null;
+  summary: string;
+}
+
+export interface FrameRow extends RowBase {
+  kind: 'frame';
+  /** Frames count from 1. */
+  id: number;
+  direction: Direction;
+  api: string;
+  version: number | null;
+  size: number;
+  labels: Label[];
+  /** The names of all non-zero error codes. */
+  errors: string[];
+  /** How many APIs' ranges, or how many addresses, were rewritten. */
+  rewritten: number;
+  login: 'accepted' | 'refused' | null;
+}
+
+/** A close, a failed dial or a TLS step. */
+export interface EventRow extends RowBase {
+  kind: 'event';
+  from: Side | 'kaftap';
+  /** Such as "Broker closed". */
+  title: string;
+  /** Whether it cut something short, such as a request that had no reply yet. */
+  failed: boolean;
+}
+
+export type Row = FrameRow | EventRow;
+
+export interface RowPage {
+  /** Rows that match the query so far. */
+  total: number;
+  /** The share of the capture searched so far, from 0 to 1. Ask again while it is below 1. */
+  searched: number;
+  start: number;
+  rows: Row[];
+}

@@ -1,0 +1,53 @@
+import type { ProxyOptions } from './proxy-options.ts';
+
+export interface Notice {
+  /** Stable, for programs: `capture-size-limit`, `truncated`, `beyond-loopback`, … */
+  code: string;
+  message: string;
+}
+
+/** One broker's listener. `advertised` is the address that the broker gave out, before rewriting. */
+export interface BrokerListener {
+  nodeId: number;
+  advertised: string;
+  listen: string;
+}
+
+/** How the proxy was set up. It is stored in the capture, so it holds no secret. */
+export interface ProxySetup {
+  /** The address to give to clients, such as `localhost:19092`. */
+  listen: string;
+  targets: string[];
+  options: ProxyOptions;
+}
+
+export interface CaptureStatus {
+  /** Changes when another capture takes this one's place: drop everything read from the old one. */
+  id: number;
+  /** The file's name once it is saved or opened. */
+  name: string | null;
+  /** Whether closing the capture now would lose traffic. */
+  unsaved: boolean;
+  recording: boolean;
+  /** How far a file has been read, from 0 to 1; null when that is done. */
+  loading: number | null;
+  setup: ProxySetup | null;
+  brokers: BrokerListener[];
+  /** The time of the first row, in milliseconds since the epoch. */
+  startedAt: number | null;
+  rows: number;
+  frames: number;
+  connections: number;
+  openConnections: number;
+  bytes: number;
+  maxBytes: number | null;
+  /** Frames that were relayed but could not be recorded. */
+  droppedFrames: number;
+  notices: Notice[];
+}
+
+export interface Status {
+  /** Grows with every change to the status, the rows or the connections. */
+  revision: number;
+  capture: CaptureStatus | null;
+}

@@ -1,0 +1,29 @@
+// Every bound on memory and disk, in one place. docs/limits.md says what happens past each.
+
+const KiB = 1024;
+const MiB = 1024 * KiB;
+
+/** A larger frame is relayed and listed by size, but not kept. */
+export const MAX_FRAME_BYTES = 128 * MiB;
+export const MAX_LOGIN_FRAME_BYTES = 1 * MiB;
+/** Requests awaiting an answer on one connection. Past it, the oldest is forgotten. */
+export const MAX_PENDING_REQUESTS = 1 << 19;
+/** Recent `acks=0` requests remembered in case the broker answers anyway, as Event Hubs does. */
+export const MAX_UNACKNOWLEDGED_REQUESTS = 256;
+/** Client frames held unclassified while the broker's next login step is awaited. */
+export const MAX_DEFERRED_FRAMES = 64;
+
+export const DEFAULT_CAPTURE_BYTES = 2048 * MiB;
+export const MAX_CAPTURE_FRAMES = 20_000_000;
+/** Log bytes waiting for a slow disk. Past it, entries are dropped and counted. */
+export const MAX_UNWRITTEN_BYTES = 256 * MiB;
+
+export const MAX_BROKER_LISTENERS = 1024;
+export const DIAL_TIMEOUT_MS = 10_000;
+/** Distinct secrets that can be told apart as "same" or "different" in one run. */
+export const MAX_DISTINCT_SECRETS = 100_000;
+
+/** Nodes in one frame's field tree. Array items past it are counted, not listed. */
+export const MAX_FIELD_NODES = 50_000;
+/** Values decoded from one frame, so that a few bytes per item cannot become gigabytes of objects. */
+export const MAX_DECODED_ITEMS = 2_000_000;
