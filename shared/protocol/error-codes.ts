@@ -1,0 +1,27 @@
+import errors from './generated/errors.json' with { type: 'json' };
+
+/** The error codes that Kaftap's own logic names. */
+export const ERROR = {
+  TOPIC_AUTHORIZATION_FAILED: 29,
+  GROUP_AUTHORIZATION_FAILED: 30,
+  CLUSTER_AUTHORIZATION_FAILED: 31,
+  UNSUPPORTED_SASL_MECHANISM: 33,
+  ILLEGAL_SASL_STATE: 34,
+  UNSUPPORTED_VERSION: 35,
+  TRANSACTIONAL_ID_AUTHORIZATION_FAILED: 53,
+  SASL_AUTHENTICATION_FAILED: 58,
+} as const;
+
+const BY_CODE = new Map(errors.map((error) => [error.code, error]));
+
+export function errorName(code: number): string {
+  return BY_CODE.get(code)?.name ?? `ERROR_${code}`;
+}
+
+export function errorNames(): string[] {
+  return errors.filter((error) => error.code !== 0).map((error) => error.name);
+}
+
+export function isRetriable(code: number): boolean {
+  return BY_CODE.get(code)?.retriable ?? false;
+}
