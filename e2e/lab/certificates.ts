@@ -36,13 +36,15 @@ export interface Certificates {
   unrelatedClient: Identity;
 }
 
-const PASSWORD = 'lab-store-secret';
+export const STORE_PASSWORD = 'lab-store-secret';
 const SCRIPT = fileURLToPath(new URL('make-certificates.sh', import.meta.url));
 
 /** Needs no running lab. */
 export async function labCertificates(): Promise<Certificates> {
-  const directory = await cachedDirectory('certificates', PASSWORD + readFileSync(SCRIPT, 'utf8'), (draft) =>
-    run('sh', [SCRIPT, PASSWORD], { cwd: draft }),
+  const directory = await cachedDirectory(
+    'certificates',
+    STORE_PASSWORD + readFileSync(SCRIPT, 'utf8'),
+    (draft) => run('sh', [SCRIPT, STORE_PASSWORD], { cwd: draft }),
   );
   const authority = (name: string): Authority => ({
     pem: join(directory, `${name}.pem`),
@@ -57,7 +59,7 @@ export async function labCertificates(): Promise<Certificates> {
     jks: join(directory, `${name}.jks`),
   });
   return {
-    password: PASSWORD,
+    password: STORE_PASSWORD,
     ca: authority('ca'),
     unrelatedCa: authority('unrelated-ca'),
     broker: identity('broker'),
