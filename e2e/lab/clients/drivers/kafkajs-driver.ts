@@ -12,6 +12,8 @@ const kafka = new kafkajs.Kafka({
   requestTimeout: timeoutMs,
   // KafkaJS counts tries, not time; the waits between them double.
   retry: { initialRetryTime: 100, retries: Math.max(0, Math.floor(Math.log2(timeoutMs / 500))) },
+  // The default is longer than the lab's short sessions: KafkaJS would log in again at once and be refused.
+  reauthenticationThreshold: 1000,
   logLevel: kafkajs.logLevel.ERROR,
   ...input.settings,
   ...(token && { sasl: { mechanism: 'oauthbearer', oauthBearerProvider: async () => token } }),

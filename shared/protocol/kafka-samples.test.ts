@@ -1,0 +1,59 @@
+import { readFileSync } from 'node:fs';
+import { gunzipSync } from 'node:zlib';
+import { describe, expect, it } from 'vitest';
+import { readMessage } from './reader.ts';
+import { findLayout, listApis } from './schemas.ts';
+import { writeMessage } from './writer.ts';
+
+// Kafka's own Java classes wrote these frames and stated their values; `npm run samples` renews them.
+const samples = gunzipSync(readFileSync(new URL('../../fixtures/message-samples.jsonl.gz', import.meta.url)))
+  .toString()
+  .split('\n')
+  .map((line) => JSON.parse(line, revive));
+
+function revive(_key, value) {
+  if (typeof value !== 'string') return value;
+  if (/^-?\d+n$/.test(value)) return BigInt(value.slice(0, -1));
+  return /^0x([\da-f]{2})*$/.test(value) ? bytes(value.slice(2)) : value;
+}
+
+function bytes(hex) {
+  return new Uint8Array(Buffer.from(hex, 'hex'));
+}
+
+it('knows exactly the APIs, versions and directions that Kafka does', () => {
+  const known = listApis().flatMap(({ key, name, min, max }) =>
+    Array.from({ length: max - min + 1 }, (_, index) => min + index).flatMap((version) =>
+      ['request', 'response']
+        .filter((direction) => findLayout(key, version, direction))
+        .map((direction) => `${key} ${name} v${version} ${direction}`),
+    ),
+  );
+  const sampled = samples.map(
+    ({ apiKey, api, version, direction }) => `${apiKey} ${api} v${version} ${direction}`,
+  );
+  expect(known.sort()).toEqual([...new Set(sampled)].sort());
+});
+
+describe.each([...new Set(samples.map(({ api }) => api))])('%s', (api) => {
+  const cases = samples
+    .filter((sample) => sample.api === api)
+    .map((sample) => ({
+      ...sample,
+      layout: findLayout(sample.apiKey, sample.version, sample.direction),
+      name: `v${sample.version} ${sample.direction}, ${sample.kind}`,
+    }));
+
+  it('is read with the values that Kafka wrote', () => {
+    for (const { frame, layout, header, body, name } of cases) {
+      expect(readMessage(bytes(frame), layout), name).toEqual({ header, body, trailing: new Uint8Array() });
+    }
+  });
+
+  it('is written back as the same bytes', () => {
+    for (const { frame, layout, name } of cases) {
+      const written = writeMessage(readMessage(bytes(frame), layout), layout);
+      expect(Buffer.from(written).toString('hex'), name).toBe(frame);
+    }
+  });
+});
