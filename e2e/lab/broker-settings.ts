@@ -80,8 +80,9 @@ export function brokerSettings(lab: LabDescription, broker: Broker): Settings {
     'group.coordinator.threads': 1,
     'log.cleaner.dedupe.buffer.size': 2 ** 21,
     'log.index.size.max.bytes': 2 ** 18,
-    // A busy machine must not get its brokers fenced.
-    'broker.session.timeout.ms': 30_000,
+    // A busy machine must not get its brokers fenced, yet a restarted broker waits out its old session.
+    'broker.heartbeat.interval.ms': 1000,
+    'broker.session.timeout.ms': 10_000,
   };
 }
 

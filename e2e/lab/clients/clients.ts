@@ -69,6 +69,8 @@ const DRIVERS = {
 
 export type ClientName = keyof typeof DRIVERS;
 
+export const CLIENT_NAMES = Object.keys(DRIVERS).filter((name): name is ClientName => name in DRIVERS);
+
 export interface RunningClient {
   result: Promise<ClientResult>;
   /** Resolves once the client has done this; rejects if it ends first. */
