@@ -3,7 +3,7 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { delimiter, join } from 'node:path';
+import { join } from 'node:path';
 import {
   type ApiDefinition,
   type BlobDefinition,
@@ -45,10 +45,19 @@ interface KafkaMessage {
 
 const scratch = mkdtempSync(join(tmpdir(), 'kaftap-schemas-'));
 
-function fetchJar(group: string, artifact: string, version: string): string {
-  const coordinates = `-Dartifact=${group}:${artifact}:${version}`;
-  execFileSync('mvn', ['-q', '-B', 'dependency:copy', coordinates, `-DoutputDirectory=${scratch}`]);
-  return join(scratch, `${artifact}-${version}.jar`);
+/** Fetches an Apache Kafka artifact and its dependencies, and returns their folder. */
+function fetchJars(artifact: string, version: string): string {
+  const folder = join(scratch, version);
+  const dependency = `<groupId>org.apache.kafka</groupId><artifactId>${artifact}</artifactId><version>${version}</version>`;
+  const pom = join(scratch, 'pom.xml');
+  writeFileSync(
+    pom,
+    `<project><modelVersion>4.0.0</modelVersion>
+      <groupId>kaftap</groupId><artifactId>schemas</artifactId><version>0</version>
+      <dependencies><dependency>${dependency}</dependency></dependencies></project>`,
+  );
+  execFileSync('mvn', ['-q', '-B', '-f', pom, 'dependency:copy-dependencies', `-DoutputDirectory=${folder}`]);
+  return folder;
 }
 
 function readDefinitions(jar: string): KafkaMessage[] {
@@ -141,30 +150,33 @@ function convertBlobs(messages: KafkaMessage[]): BlobDefinition[] {
     });
 }
 
-function listErrors(jar: string): object[] {
-  const classPath = [jar, fetchJar('org.slf4j', 'slf4j-api', '1.7.36')].join(delimiter);
-  return execFileSync('java', ['-cp', classPath, 'scripts/ListErrors.java'], {
-    encoding: 'utf8',
-    stdio: 'pipe',
-  })
-    .trim()
+function askKafka(jars: string): string[][] {
+  const command = ['-cp', join(jars, '*'), 'scripts/KafkaTables.java'];
+  return execFileSync('java', command, { encoding: 'utf8', stdio: 'pipe' })
     .split(/\r?\n/)
-    .map((line) => line.split(' '))
-    .map(([code, name, retriable]) => ({ code: Number(code), name, retriable: retriable === 'true' }));
+    .map((line) => line.split(' '));
 }
 
 /** One item a line, so that a new Kafka release gives a readable diff. */
-function writeTable(name: string, items: object[]): void {
+function writeTable(name: string, items: unknown[]): void {
   writeFileSync(join(OUTPUT, name), `[\n${items.map((item) => JSON.stringify(item)).join(',\n')}\n]\n`);
 }
 
 try {
-  const jar = fetchJar('org.apache.kafka', 'kafka-clients', NEWEST);
-  const newest = readDefinitions(jar);
-  const legacy = readDefinitions(fetchJar('org.apache.kafka', 'kafka-clients', LEGACY));
+  const jars = fetchJars('kafka_2.13', NEWEST);
+  const newest = readDefinitions(join(jars, `kafka-clients-${NEWEST}.jar`));
+  const legacy = readDefinitions(join(fetchJars('kafka-clients', LEGACY), `kafka-clients-${LEGACY}.jar`));
   writeTable('apis.json', convertApis(newest, legacy));
   writeTable('blobs.json', convertBlobs(newest));
-  writeTable('errors.json', listErrors(jar));
+  const lines = askKafka(jars);
+  const errors = lines
+    .filter(([kind]) => kind === 'error')
+    .map(([, name, code, retriable]) => ({ code: Number(code), name, retriable: retriable === 'true' }));
+  writeTable('errors.json', errors);
+  writeTable(
+    'public-configs.json',
+    lines.filter(([kind]) => kind === 'config').map(([, name]) => name),
+  );
 } finally {
   rmSync(scratch, { recursive: true });
 }

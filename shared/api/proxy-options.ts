@@ -1,21 +1,32 @@
-export type VersionMode = 'known' | 'off' | 'legacy-sasl';
+import * as z from 'zod/mini';
 
-/** The options of `kaftap proxy` as the user typed them. The engine checks them, for every front alike. */
-export interface ProxyOptions {
+export const VERSION_MODES = ['known', 'off', 'legacy-sasl'] as const;
+export type VersionMode = (typeof VERSION_MODES)[number];
+
+const text = z.optional(z.string());
+const texts = z.optional(z.array(z.string()));
+
+export const proxyOptions = z.object({
   /** `HOST:PORT`, or several with commas. */
-  target: string;
+  target: z.string(),
   /** `HOST:PORT` or `PORT`. The default is port 19092 on IPv4 and IPv6 loopback. */
-  listen?: string;
+  listen: text,
   /** `FIRST-LAST`. The default is the free ports after the listening one. */
-  brokerPorts?: string;
-  advertiseHost?: string;
+  brokerPorts: text,
+  advertiseHost: text,
   /** Each `ADVERTISED=REACHABLE`. */
-  routes?: string[];
-  versions?: VersionMode;
+  routes: texts,
+  versions: z.optional(z.enum(VERSION_MODES)),
   /** Each `API=MIN..MAX`. */
-  caps?: string[];
+  caps: texts,
   /** Such as `500MB` or `2GiB`. */
-  maxSize?: string;
+  maxSize: text,
   /** False keeps record contents out of the capture. */
-  records?: boolean;
-}
+  records: z.optional(z.boolean()),
+});
+
+/**
+ * The options of `kaftap proxy` as the user typed them. The engine checks them, for every front alike.
+ * They are stored in the capture and among the recent targets, so none may be a secret.
+ */
+export type ProxyOptions = z.infer<typeof proxyOptions>;

@@ -1,5 +1,6 @@
+import * as z from 'zod/mini';
 import type { Direction } from '../protocol/layout.ts';
-import type { SaslFacts } from '../sasl/facts.ts';
+import { saslFacts } from '../sasl/facts.ts';
 
 export type Side = 'client' | 'broker';
 
@@ -29,27 +30,33 @@ export function labelNames(bits: number): Label[] {
   return ALL_LABELS.filter((label) => bits & LABEL[label]);
 }
 
+const change = z.object({
+  path: z.string(),
+  from: z.union([z.string(), z.number()]),
+  to: z.union([z.string(), z.number(), z.null()]),
+  reason: z.string(),
+});
+
 /** One edit that Kaftap made to a response. `to` is null for a removed item. */
-export interface Change {
-  path: string;
-  from: string | number;
-  to: string | number | null;
-  reason: string;
-}
+export type Change = z.infer<typeof change>;
+
+export const frameNotes = z.object({
+  sasl: z.optional(saslFacts),
+  /** Set on the frame that settles a login. */
+  login: z.optional(z.enum(['accepted', 'refused'])),
+  changes: z.optional(z.array(change)),
+  /** Why the frame could not be decoded or kept. */
+  problem: z.optional(z.string()),
+  /** With a problem: how many leading bytes may still be decoded. The rest is masked or gone. */
+  readable: z.optional(z.number()),
+  /** The bytes belong to another protocol. */
+  foreign: z.optional(z.enum(['http', 'unknown'])),
+  /** Byte ranges that were masked, as [start, end). */
+  masks: z.optional(z.array(z.tuple([z.number(), z.number()]))),
+});
 
 /** What few frames have, and what cannot be read again from their masked bytes. */
-export interface FrameNotes {
-  sasl?: SaslFacts;
-  /** Set on the frame that settles a login. */
-  login?: 'accepted' | 'refused';
-  changes?: Change[];
-  /** Why the frame could not be decoded or kept. */
-  problem?: string;
-  /** Byte ranges that were masked, as [start, end). */
-  masks?: [number, number][];
-  /** Kept here when the header that held it is masked or absent. */
-  clientId?: string;
-}
+export type FrameNotes = z.infer<typeof frameNotes>;
 
 export const NO_API = -1;
 
@@ -73,4 +80,13 @@ export interface Frame {
   /** What was sent on in place of `bytes`, for a rewritten frame. */
   forwarded: Uint8Array | undefined;
   notes: FrameNotes | undefined;
+}
+
+export interface RecordedFrame extends Frame {
+  /** Frames count from 1 in each capture. */
+  id: number;
+}
+
+export function senderOf(frame: Pick<Frame, 'direction'>): Side {
+  return frame.direction === 'request' ? 'client' : 'broker';
 }

@@ -4,7 +4,7 @@ import type { Field, Layout, Primitive, StructLayout } from './layout.ts';
 import { SIZE_PREFIX } from './reader.ts';
 
 /** What a scan can find, as bits. */
-export const FOUND = { error: 1, malformed: 2, endpoints: 4 } as const;
+export const FOUND = { error: 1, malformed: 2, endpoints: 4, trailing: 8 } as const;
 
 function fixedWidth(type: Primitive | 'struct'): number {
   switch (type) {
@@ -92,7 +92,7 @@ export function scanMessage(
   try {
     scanner.struct(layout.header);
     scanner.struct(layout.body);
-    return scanner.found;
+    return scanner.found | (scanner.at < end ? FOUND.trailing : 0);
   } catch (error) {
     if (error instanceof BadBytes) return scanner.found | FOUND.malformed;
     throw error;

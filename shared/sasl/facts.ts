@@ -1,81 +1,95 @@
-export type SaslStep =
-  | 'credentials'
-  | 'accepted'
-  | 'client-first'
-  | 'server-first'
-  | 'client-final'
-  | 'server-final'
-  | 'bearer-token'
-  | 'refusal'
-  | 'refusal-acknowledged'
-  | 'signed-request'
-  | 'ticket'
-  | 'ticket-reply'
-  | 'continue'
-  | 'layer-offer'
-  | 'layer-choice'
-  | 'error'
-  | 'unreadable';
+import * as z from 'zod/mini';
 
-export type FlawKind =
-  | 'leading-space'
-  | 'trailing-space'
-  | 'trailing-newline'
-  | 'quoted'
-  | 'unexpanded-variable'
-  | 'empty'
-  | 'doubled-bearer'
-  | 'bad-extension-key'
-  | 'unescaped-name';
+const text = z.optional(z.string());
+const number = z.optional(z.number());
+const flag = z.optional(z.boolean());
+const jsonObject = z.optional(z.record(z.string(), z.json()));
+
+const step = z.enum([
+  'credentials',
+  'accepted',
+  'client-first',
+  'server-first',
+  'client-final',
+  'server-final',
+  'bearer-token',
+  'refusal',
+  'refusal-acknowledged',
+  'signed-request',
+  'ticket',
+  'ticket-reply',
+  'continue',
+  'layer-offer',
+  'layer-choice',
+  'error',
+  'unreadable',
+]);
 
 /** Something about a value's shape that is usually a mistake. It never reveals the value. */
-export interface Flaw {
-  field: 'user' | 'password' | 'token' | 'extension';
-  kind: FlawKind;
-}
-
-export type Json = string | number | boolean | null | Json[] | { [key: string]: Json };
+const flaw = z.object({
+  field: z.enum(['user', 'password', 'token', 'extension']),
+  kind: z.enum([
+    'leading-space',
+    'trailing-space',
+    'trailing-newline',
+    'quoted',
+    'unexpanded-variable',
+    'empty',
+    'holds-secret',
+    'doubled-bearer',
+    'no-bearer',
+    'bad-extension-key',
+    'unescaped-name',
+    'non-ascii-name',
+  ]),
+});
 
 /** What was read from one SASL token before it was masked. Nothing here is a secret. */
-export interface SaslFacts {
-  mechanism: string;
-  step: SaslStep;
-  user?: string;
-  authorizationId?: string;
-  flaws?: Flaw[];
-  secretLength?: number;
+export const saslFacts = z.object({
+  mechanism: z.string(),
+  step,
+  user: text,
+  authorizationId: text,
+  flaws: z.optional(z.array(flaw)),
+  secretLength: number,
   /** Equal within one capture exactly when the secrets are equal. A counter, so it cannot be cracked. */
-  secretId?: number;
-  extensions?: Record<string, string>;
+  secretId: number,
+  extensions: z.optional(z.record(z.string(), z.string())),
 
   // SCRAM
-  tokenId?: string;
-  nonce?: string;
-  nonceCheck?: 'matches' | 'doubled' | 'differs';
-  salt?: string;
-  iterations?: number;
-  channelBinding?: string;
+  tokenId: text,
+  nonce: text,
+  nonceCheck: z.optional(z.enum(['matches', 'doubled', 'differs'])),
+  salt: text,
+  iterations: number,
+  channelBinding: text,
 
   // OAUTHBEARER
-  tokenFormat?: 'jwt' | 'msk-iam' | 'opaque';
-  jwtHeader?: Record<string, Json>;
-  claims?: Record<string, Json>;
-  /** The broker's JSON: a refusal for OAUTHBEARER, a receipt for AWS_MSK_IAM. */
-  reply?: Record<string, Json>;
+  tokenFormat: z.optional(z.enum(['jwt', 'msk-iam', 'opaque'])),
+  jwtHeader: jsonObject,
+  claims: jsonObject,
+  /** What the broker said in its token: a refusal for OAUTHBEARER, a receipt for AWS_MSK_IAM. */
+  reply: jsonObject,
 
   // AWS signatures, in either mechanism. `host` is also the host of a Kerberos service principal.
-  host?: string;
-  action?: string;
-  region?: string;
-  signedAt?: string;
-  expiresInSeconds?: number;
-  accessKeyEnding?: string;
-  temporaryCredentials?: boolean;
+  host: text,
+  action: text,
+  region: text,
+  signedAt: text,
+  expiresInSeconds: number,
+  accessKeyEnding: text,
+  temporaryCredentials: flag,
 
   // GSSAPI
-  realm?: string;
-  service?: string;
-  mutual?: boolean;
-  keyVersion?: number;
-  encryptionType?: number;
-}
+  realm: text,
+  service: text,
+  mutual: flag,
+  keyVersion: number,
+  encryptionType: number,
+});
+
+export type SaslFacts = z.infer<typeof saslFacts>;
+export type SaslStep = z.infer<typeof step>;
+export type Flaw = z.infer<typeof flaw>;
+export type Json = z.infer<ReturnType<typeof z.json>>;
+export type JsonObject = Record<string, Json>;

@@ -1,0 +1,150 @@
+// The .kaftap log, as docs/capture-format.md describes it. Numbers are little-endian.
+import { type CaptureEvent, captureEvent } from '../../shared/capture/events.ts';
+import {
+  type Frame,
+  type FrameNotes,
+  frameNotes,
+  type RecordedFrame,
+} from '../../shared/conversation/frame.ts';
+import { MAX_FRAME_BYTES } from '../../shared/limits.ts';
+
+export const FORMAT_VERSION = 1;
+/** The first byte and the line end show up a transfer in text mode, as in PNG. */
+export const MAGIC = Buffer.from('\x89KAFTAP\r\n\x1a', 'latin1');
+export const FILE_HEADER_BYTES = MAGIC.length + 2;
+
+export const KIND = { frame: 1, event: 2 } as const;
+export const ENTRY_HEADER_BYTES = 5;
+export const MAX_ENTRY_BYTES = 4 * MAX_FRAME_BYTES;
+
+const AT = {
+  kind: 4,
+  flags: 5,
+  labels: 6,
+  time: 8,
+  connection: 16,
+  apiKey: 20,
+  version: 22,
+  correlationId: 24,
+  requestId: 28,
+  size: 32,
+  notesLength: 36,
+  forwardedLength: 40,
+  notes: 44,
+} as const;
+const FLAG = { response: 1, correlated: 2 } as const;
+const LAST_DATE = 8.64e15;
+
+/** A buffer with a view of it, which is much quicker than Buffer's own checked accessors. */
+export interface Block {
+  bytes: Buffer;
+  view: DataView;
+}
+
+export function newBlock(size: number): Block {
+  const bytes = Buffer.allocUnsafeSlow(size);
+  return { bytes, view: new DataView(bytes.buffer) };
+}
+
+export function fileHeader(): Buffer {
+  return Buffer.concat([MAGIC, Uint8Array.of(FORMAT_VERSION, 0)]);
+}
+
+export function jsonBytes(value: object): Buffer {
+  return Buffer.from(JSON.stringify(value));
+}
+
+export function frameEntryBytes(frame: Frame, notes: Uint8Array | undefined): number {
+  return AT.notes + (notes?.length ?? 0) + (frame.forwarded?.length ?? 0) + frame.bytes.length;
+}
+
+export function writeFrameEntry(
+  { bytes, view }: Block,
+  at: number,
+  frame: Frame,
+  notes: Uint8Array | undefined,
+): void {
+  const notesLength = notes?.length ?? 0;
+  const forwardedLength = frame.forwarded?.length ?? 0;
+  const flags =
+    (frame.direction === 'response' ? FLAG.response : 0) |
+    (frame.correlationId === null ? 0 : FLAG.correlated);
+  view.setUint32(at, frameEntryBytes(frame, notes), true);
+  view.setUint8(at + AT.kind, KIND.frame);
+  view.setUint8(at + AT.flags, flags);
+  view.setUint16(at + AT.labels, frame.labels, true);
+  view.setFloat64(at + AT.time, frame.time, true);
+  view.setUint32(at + AT.connection, frame.connection, true);
+  view.setInt16(at + AT.apiKey, frame.apiKey, true);
+  view.setInt16(at + AT.version, frame.version, true);
+  view.setInt32(at + AT.correlationId, frame.correlationId ?? 0, true);
+  view.setUint32(at + AT.requestId, frame.requestId, true);
+  view.setUint32(at + AT.size, frame.size, true);
+  view.setUint32(at + AT.notesLength, notesLength, true);
+  view.setUint32(at + AT.forwardedLength, forwardedLength, true);
+  if (notes) bytes.set(notes, at + AT.notes);
+  if (frame.forwarded) bytes.set(frame.forwarded, at + AT.notes + notesLength);
+  bytes.set(frame.bytes, at + AT.notes + notesLength + forwardedLength);
+}
+
+export function writeEventEntry({ bytes, view }: Block, at: number, json: Uint8Array): void {
+  view.setUint32(at, ENTRY_HEADER_BYTES + json.length, true);
+  view.setUint8(at + AT.kind, KIND.event);
+  bytes.set(json, at + ENTRY_HEADER_BYTES);
+}
+
+export function entryLength({ view }: Block, at: number): number {
+  return view.getUint32(at, true);
+}
+
+export function entryKind({ view }: Block, at: number): number {
+  return view.getUint8(at + AT.kind);
+}
+
+function parseJson(bytes: Buffer, start: number, end: number): unknown {
+  try {
+    return JSON.parse(bytes.toString('utf8', start, end));
+  } catch {
+    return undefined;
+  }
+}
+
+/** Undefined if the entry is damaged. The frame's bytes are views of the block. */
+export function readFrameEntry(block: Block, at: number, id: number): RecordedFrame | undefined {
+  const { bytes, view } = block;
+  const end = at + entryLength(block, at);
+  const notesAt = at + AT.notes;
+  if (end < notesAt) return undefined;
+  const forwardedAt = notesAt + view.getUint32(at + AT.notesLength, true);
+  const bytesAt = forwardedAt + view.getUint32(at + AT.forwardedLength, true);
+  const time = view.getFloat64(at + AT.time, true);
+  if (bytesAt > end || !(time >= 0 && time <= LAST_DATE)) return undefined;
+  let notes: FrameNotes | undefined;
+  if (forwardedAt > notesAt) {
+    notes = frameNotes.safeParse(parseJson(bytes, notesAt, forwardedAt)).data;
+    if (!notes) return undefined;
+  }
+  const flags = view.getUint8(at + AT.flags);
+  return {
+    id,
+    connection: view.getUint32(at + AT.connection, true),
+    time,
+    direction: flags & FLAG.response ? 'response' : 'request',
+    apiKey: view.getInt16(at + AT.apiKey, true),
+    version: view.getInt16(at + AT.version, true),
+    correlationId: flags & FLAG.correlated ? view.getInt32(at + AT.correlationId, true) : null,
+    requestId: view.getUint32(at + AT.requestId, true),
+    size: view.getUint32(at + AT.size, true),
+    labels: view.getUint16(at + AT.labels, true),
+    bytes: new Uint8Array(view.buffer, bytesAt, end - bytesAt),
+    forwarded:
+      bytesAt > forwardedAt ? new Uint8Array(view.buffer, forwardedAt, bytesAt - forwardedAt) : undefined,
+    notes,
+  };
+}
+
+/** Undefined for an event that this version does not know, which a reader passes over. */
+export function readEventEntry(block: Block, at: number): CaptureEvent | undefined {
+  return captureEvent.safeParse(parseJson(block.bytes, at + ENTRY_HEADER_BYTES, at + entryLength(block, at)))
+    .data;
+}

@@ -1,0 +1,150 @@
+import { closeSync, openSync, rmSync, write, writeSync } from 'node:fs';
+import { UserError } from '../../shared/user-error.ts';
+import { errorCode, errorReason, fileError } from '../system-error.ts';
+import { type Block, fileHeader, newBlock } from './format.ts';
+
+const BLOCK_BYTES = 2 * 1024 * 1024;
+const MAX_SPARE_BLOCKS = 8;
+/** The most that a kill can lose while the disk keeps up, and the window's lag behind the wire. */
+const FLUSH_MS = 25;
+const RETRY_MS = 1000;
+const OWNER_ONLY = 0o600;
+
+export interface LogTarget {
+  path: string;
+  /** The user agreed to overwrite an existing file. */
+  replace: boolean;
+}
+
+/** Writes bytes at a position and reports how many it wrote, as `fs.write` does. */
+export type WriteAt = (
+  bytes: Buffer,
+  position: number,
+  done: (error: Error | null, written: number) => void,
+) => void;
+
+interface Filled {
+  block: Block;
+  length: number;
+  written: number;
+}
+
+export function alreadyExists(path: string): UserError {
+  return new UserError(`${path} already exists: choose another name, or pass --force to replace it`);
+}
+
+/** Creates a file that only its owner can read, and never over another unless told to. */
+export function createPrivateFile({ path, replace }: LogTarget): number {
+  try {
+    if (replace) rmSync(path, { force: true });
+    return openSync(path, 'wx', OWNER_ONLY);
+  } catch (error) {
+    throw errorCode(error) === 'EEXIST' ? alreadyExists(path) : fileError(error, 'write', path);
+  }
+}
+
+/**
+ * Appends entries in blocks, without ever making its caller wait. A failed write is tried again at the
+ * same position, so the file always is a prefix of the log.
+ */
+export class LogWriter {
+  /** The block to write an entry into, after `reserve`. */
+  block: Block = newBlock(BLOCK_BYTES);
+  /** Bytes appended, and bytes of those that are in the file. */
+  appended: number;
+  written: number;
+  /** Why the last write failed, until one succeeds. */
+  failure: string | undefined;
+  /** Called after each write, good or bad. */
+  onProgress: () => void = () => {};
+
+  private used = 0;
+  private readonly queue: Filled[] = [];
+  private readonly spare: Block[] = [];
+  private timer: NodeJS.Timeout | undefined;
+  private writing = false;
+  private readonly waiting: (() => void)[] = [];
+  private readonly file: number;
+  private readonly writeAt: WriteAt;
+
+  /** `writeAt` stands in for the disk in tests. */
+  constructor(target: LogTarget, writeAt?: (file: number) => WriteAt) {
+    const file = createPrivateFile(target);
+    this.file = file;
+    this.writeAt =
+      writeAt?.(file) ?? ((bytes, position, done) => write(file, bytes, 0, bytes.length, position, done));
+    try {
+      this.appended = this.written = writeSync(file, fileHeader());
+    } catch (error) {
+      closeSync(file);
+      rmSync(target.path, { force: true });
+      throw fileError(error, 'write', target.path);
+    }
+  }
+
+  /** Makes room for an entry in `block` and returns where it starts. */
+  reserve(length: number): number {
+    if (this.used + length > this.block.bytes.length) {
+      this.seal(length);
+      if (!this.failure) this.pump();
+    }
+    this.timer ??= setTimeout(() => this.tick(), FLUSH_MS);
+    this.appended += length;
+    this.used += length;
+    return this.used - length;
+  }
+
+  /** Resolves when all that was appended is in the file, or when a write fails. */
+  flush(): Promise<void> {
+    if (this.written === this.appended) return Promise.resolve();
+    const flushed = new Promise<void>((resolve) => this.waiting.push(resolve));
+    this.tick();
+    return flushed;
+  }
+
+  async close(): Promise<void> {
+    await this.flush();
+    clearTimeout(this.timer);
+    closeSync(this.file);
+  }
+
+  private tick(): void {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    // While the disk is behind, a block is sealed only when full, so that the queue holds no empty space.
+    if (this.queue.length === 0 && this.used > 0) this.seal(0);
+    this.pump();
+  }
+
+  private seal(needed: number): void {
+    if (this.used > 0) this.queue.push({ block: this.block, length: this.used, written: 0 });
+    this.block = needed > BLOCK_BYTES ? newBlock(needed) : (this.spare.pop() ?? newBlock(BLOCK_BYTES));
+    this.used = 0;
+  }
+
+  private pump(): void {
+    const next = this.queue[0];
+    if (this.writing || !next) return;
+    this.writing = true;
+    this.writeAt(next.block.bytes.subarray(next.written, next.length), this.written, (error, count) => {
+      this.writing = false;
+      this.failure = error ? errorReason(error) : undefined;
+      if (!error) this.advance(next, count);
+      if (error || this.written === this.appended) for (const resolve of this.waiting.splice(0)) resolve();
+      else if (this.queue.length > 0) this.pump();
+      else if (this.waiting.length > 0) this.tick();
+      if (this.written < this.appended)
+        this.timer ??= setTimeout(() => this.tick(), error ? RETRY_MS : FLUSH_MS);
+      this.onProgress();
+    });
+  }
+
+  private advance(filled: Filled, count: number): void {
+    this.written += count;
+    filled.written += count;
+    if (filled.written < filled.length) return;
+    this.queue.shift();
+    if (filled.block.bytes.length === BLOCK_BYTES && this.spare.length < MAX_SPARE_BLOCKS)
+      this.spare.push(filled.block);
+  }
+}

@@ -1,0 +1,17 @@
+import type { Outcome } from '../../shared/api/engine.ts';
+import { UserError } from '../../shared/user-error.ts';
+
+/** Turns a refusal into a value. Our own bugs still throw. */
+export async function outcomeOf(action: () => Promise<void> | void): Promise<Outcome> {
+  try {
+    await action();
+    return { ok: true };
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return { ok: false, message: error.message, option: error.option };
+  }
+}
+
+export function orThrow(outcome: Outcome): void {
+  if (!outcome.ok) throw new UserError(outcome.message, outcome.option);
+}

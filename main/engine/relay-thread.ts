@@ -1,0 +1,79 @@
+// The thread that relays and records. It does nothing else, so no dialog or filter can stall traffic.
+import { parentPort } from 'node:worker_threads';
+import { createBirpc } from 'birpc';
+import type { Outcome } from '../../shared/api/engine.ts';
+import type { ProxyOptions } from '../../shared/api/proxy-options.ts';
+import { type LogTarget, LogWriter } from '../capture/log-writer.ts';
+import { now } from '../clock.ts';
+import { KafkaProxy } from '../proxy/proxy.ts';
+import { parseSettings } from '../proxy/settings.ts';
+import { outcomeOf } from './outcome.ts';
+
+export interface RelayProgress {
+  /** The log is whole up to this byte. */
+  written: number;
+  dropped: number;
+  /** Why the log cannot be written just now. */
+  failure: string | undefined;
+}
+
+export interface RelayCalls {
+  start(options: ProxyOptions, target: LogTarget): Promise<Outcome>;
+  flush(): Promise<RelayProgress>;
+  stop(): Promise<RelayProgress>;
+}
+
+export interface RelayEvents {
+  progress(progress: RelayProgress): void;
+}
+
+/** The engine hears of a busy log this often at most, and of a quiet one at once. */
+const PROGRESS_MS = 20;
+
+let writer: LogWriter | undefined;
+let proxy: KafkaProxy | undefined;
+let reporting: NodeJS.Timeout | undefined;
+
+function progress(): RelayProgress {
+  return { written: writer?.written ?? 0, dropped: proxy?.recorder.dropped ?? 0, failure: writer?.failure };
+}
+
+function report(): void {
+  reporting ??= setTimeout(() => {
+    reporting = undefined;
+    engine.progress(progress());
+  }, PROGRESS_MS);
+}
+
+const calls: RelayCalls = {
+  start: (options, target) =>
+    outcomeOf(async () => {
+      proxy = await KafkaProxy.start(parseSettings(options), options, () => {
+        writer = new LogWriter(target);
+        writer.onProgress = report;
+        return writer;
+      });
+      // Dropped frames cause no write, so they are reported by the clock.
+      setInterval(() => {
+        proxy?.recorder.reportDropped(now());
+        if (proxy?.recorder.dropped) report();
+      }, 1000);
+    }),
+  async flush() {
+    await writer?.flush();
+    return progress();
+  },
+  async stop() {
+    const stopping = proxy;
+    proxy = undefined;
+    stopping?.stop();
+    await writer?.close();
+    return { ...progress(), dropped: stopping?.recorder.dropped ?? 0 };
+  },
+};
+
+const engine = createBirpc<RelayEvents, RelayCalls>(calls, {
+  post: (message) => parentPort?.postMessage(message),
+  on: (receive) => parentPort?.on('message', receive),
+  eventNames: ['progress'],
+});

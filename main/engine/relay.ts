@@ -1,0 +1,58 @@
+import { Worker } from 'node:worker_threads';
+import { type BirpcReturn, createBirpc } from 'birpc';
+import type { ProxyOptions } from '../../shared/api/proxy-options.ts';
+import type { LogTarget } from '../capture/log-writer.ts';
+import { orThrow } from './outcome.ts';
+import type { RelayCalls, RelayEvents, RelayProgress } from './relay-thread.ts';
+
+export interface RelayWatcher extends RelayEvents {
+  /** The thread died, and the proxy with it. */
+  crashed(error: Error): void;
+}
+
+/** The engine's handle on a running relay thread. */
+export class Relay {
+  readonly calls: BirpcReturn<RelayCalls, RelayEvents>;
+  private readonly worker: Worker;
+
+  static async start(
+    script: URL,
+    options: ProxyOptions,
+    target: LogTarget,
+    watcher: RelayWatcher,
+  ): Promise<Relay> {
+    const relay = new Relay(script, watcher);
+    try {
+      orThrow(await relay.calls.start(options, target));
+    } catch (error) {
+      await relay.worker.terminate();
+      throw error;
+    }
+    return relay;
+  }
+
+  private constructor(script: URL, watcher: RelayWatcher) {
+    const worker = new Worker(script);
+    this.worker = worker;
+    this.calls = createBirpc<RelayCalls, RelayEvents>(
+      { progress: watcher.progress },
+      {
+        post: (message) => worker.postMessage(message),
+        on: (receive) => worker.on('message', receive),
+        timeout: -1,
+      },
+    );
+    worker.on('error', (error) => {
+      this.calls.$close(error);
+      watcher.crashed(error);
+    });
+  }
+
+  async stop(): Promise<RelayProgress> {
+    try {
+      return await this.calls.stop();
+    } finally {
+      await this.worker.terminate();
+    }
+  }
+}

@@ -1,0 +1,57 @@
+import type { Socket } from 'node:net';
+import { NO_BYTES } from '../../shared/bytes.ts';
+import type { CloseEvent } from '../../shared/capture/events.ts';
+import { errorCode } from '../system-error.ts';
+
+/** How long a peer that does not read may delay a reset that is queued behind bytes for it. */
+const LINGER_MS = 30_000;
+
+export interface EndEvents {
+  data(chunk: Buffer): void;
+  drain(): void;
+  /** The peer closed. Reported once. */
+  closedByPeer(how: CloseEvent['how']): void;
+  /** The socket is gone, and nothing more can be written to it. */
+  gone(broken: boolean): void;
+}
+
+/** One of a link's two sockets, with closes told apart as they were on the wire. */
+export class End {
+  readonly socket: Socket;
+  private closeReported = false;
+  private resetting = false;
+
+  constructor(socket: Socket, events: EndEvents) {
+    this.socket = socket;
+    const report = (how: CloseEvent['how']): void => {
+      if (!this.closeReported && !this.resetting) events.closedByPeer(how);
+      this.closeReported = true;
+    };
+    socket.on('data', events.data);
+    socket.on('drain', events.drain);
+    socket.on('end', () => {
+      // libuv reports a reset that arrives with the last bytes as an end. An empty write brings it out.
+      if (!socket.writable || socket.writableLength > 0) report('fin');
+      else socket.write(NO_BYTES, (error) => report(errorCode(error) === 'ECONNRESET' ? 'reset' : 'fin'));
+    });
+    // EPIPE is the answer to writing after the peer's FIN.
+    socket.on('error', (error) => report(errorCode(error) === 'EPIPE' ? 'fin' : 'reset'));
+    socket.on('close', events.gone);
+  }
+
+  /** Closes after the last byte written so far. */
+  close(how: CloseEvent['how']): void {
+    const { socket } = this;
+    if (socket.destroyed || this.resetting) return;
+    if (how === 'fin') {
+      socket.end();
+      return;
+    }
+    this.resetting = true;
+    const linger = setTimeout(() => socket.destroy(), LINGER_MS);
+    socket.once('close', () => clearTimeout(linger));
+    // libuv refuses to reset a socket while it is being shut down.
+    if (socket.writableEnded) socket.destroySoon();
+    else socket.write(NO_BYTES, () => socket.destroyed || socket.resetAndDestroy());
+  }
+}

@@ -1,0 +1,144 @@
+import type { Socket } from 'node:net';
+import type { CloseEvent } from '../../shared/capture/events.ts';
+import { Conversation, type Wire } from '../../shared/conversation/conversation.ts';
+import type { Side } from '../../shared/conversation/frame.ts';
+import type { Recorder } from '../../shared/conversation/transcriber.ts';
+import type { Broker } from '../../shared/rewrite/addresses.ts';
+import type { RewriteRules } from '../../shared/rewrite/rewriter.ts';
+import type { IdentifySecret } from '../../shared/sasl/mechanism.ts';
+import { now } from '../clock.ts';
+import { End } from './end-of-link.ts';
+
+/** When the dial fails at once, the client gets this long to send the first frame, which says who it is. */
+const FIRST_FRAME_WAIT_MS = 100;
+
+export interface LinkOptions {
+  connection: number;
+  client: Socket;
+  recorder: Recorder;
+  identify: IdentifySecret;
+  rules: RewriteRules;
+  /** Records its own failures, and resolves to nothing after them. */
+  dial(signal: AbortSignal): Promise<Socket | undefined>;
+  openListeners(brokers: Broker[], done: () => void): void;
+  finished(): void;
+}
+
+/** Owns the two sockets of one proxied connection, and carries out its conversation's orders. */
+export class Link implements Wire {
+  readonly rules: RewriteRules;
+
+  private readonly options: LinkOptions;
+  private readonly conversation: Conversation;
+  private readonly client: End;
+  private broker: End | undefined;
+  /** What the client did while the broker was being dialled. The client is paused after its first bytes. */
+  private early: ((broker: End) => void)[] | undefined = [];
+  private readonly dialling = new AbortController();
+  private awaitsListeners = false;
+  private openSockets = 0;
+  private finished = false;
+
+  constructor(options: LinkOptions) {
+    const { connection, recorder, identify } = options;
+    this.options = options;
+    this.rules = options.rules;
+    this.conversation = new Conversation({ connection, recorder, identify, wire: this });
+    this.client = this.adopt('client', options.client);
+    options
+      .dial(this.dialling.signal)
+      .then((socket) => (socket ? this.connected(socket) : this.unreachable()));
+  }
+
+  forward(from: Side, bytes: Uint8Array): void {
+    const source = from === 'client' ? this.client : this.broker;
+    const target = from === 'client' ? this.broker : this.client;
+    if (!target) this.early?.push((broker) => broker.socket.write(bytes));
+    if (!target || (target.socket.writable && !target.socket.write(bytes))) source?.socket.pause();
+  }
+
+  forwardClose(from: Side, how: CloseEvent['how']): void {
+    if (from === 'broker') this.client.close(how);
+    else if (this.broker) this.broker.close(how);
+    else this.early?.push((broker) => broker.close(how));
+  }
+
+  openListeners(brokers: Broker[]): void {
+    this.awaitsListeners = true;
+    this.broker?.socket.pause();
+    this.options.openListeners(brokers, () => {
+      this.awaitsListeners = false;
+      this.guarded(() => this.conversation.resume());
+      if (this.broker?.socket.errored && !this.awaitsListeners) this.client.close('reset');
+      this.resume('broker');
+    });
+  }
+
+  /** Kaftap's own close. */
+  abort(reason: string): void {
+    this.finish(reason);
+    this.client.socket.destroy();
+    this.broker?.socket.destroy();
+  }
+
+  private adopt(side: Side, socket: Socket): End {
+    const other = side === 'client' ? 'broker' : 'client';
+    this.openSockets++;
+    return new End(socket, {
+      data: (chunk) => this.guarded(() => this.conversation.receive(side, chunk, now())),
+      drain: () => this.resume(other),
+      closedByPeer: (how) => this.guarded(() => this.conversation.close(side, how, now())),
+      gone: (broken) => {
+        // Whoever still writes to a peer that is gone would get a reset without Kaftap too.
+        if (broken && !(side === 'broker' && this.awaitsListeners)) this.forwardClose(side, 'reset');
+        this.resume(other);
+        if (--this.openSockets === 0) this.finish();
+      },
+    });
+  }
+
+  /** A bug of ours costs one connection, never the proxy. */
+  private guarded(action: () => void): void {
+    if (this.finished) return;
+    try {
+      action();
+    } catch (error) {
+      this.abort(`an internal error (${error instanceof Error ? error.name : 'unknown'})`);
+    }
+  }
+
+  private resume(side: Side): void {
+    const [source, target] = side === 'client' ? [this.client, this.broker] : [this.broker, this.client];
+    if (target && !target.socket.writableNeedDrain && !(side === 'broker' && this.awaitsListeners))
+      source?.socket.resume();
+  }
+
+  private connected(socket: Socket): void {
+    if (this.finished) {
+      socket.destroy();
+      return;
+    }
+    const broker = this.adopt('broker', socket);
+    this.broker = broker;
+    for (const replay of this.early ?? []) replay(broker);
+    this.early = undefined;
+    this.resume('client');
+  }
+
+  private unreachable(): void {
+    const close = (): void => {
+      this.finish('the broker could not be reached');
+      this.client.close('reset');
+    };
+    if (this.early?.length || this.finished) close();
+    else setTimeout(close, FIRST_FRAME_WAIT_MS);
+  }
+
+  private finish(reason?: string): void {
+    if (this.finished) return;
+    this.finished = true;
+    this.dialling.abort();
+    this.options.finished();
+    this.conversation.finish(now(), reason);
+  }
+}

@@ -1,0 +1,117 @@
+// Everything in a capture that is not a frame. These shapes are part of the capture format.
+import * as z from 'zod/mini';
+import { proxyOptions } from '../api/proxy-options.ts';
+
+const text = z.optional(z.string());
+const party = z.enum(['client', 'broker', 'kaftap']);
+/** Milliseconds since the epoch. */
+const time = z.number().check(z.gte(0), z.lte(8.64e15));
+const inConnection = { time, connection: z.uint32() };
+
+const certificate = z.object({
+  subject: z.string(),
+  issuer: z.string(),
+  /** DNS names and IP addresses that it is valid for. */
+  names: z.array(z.string()),
+  notBefore: z.string(),
+  notAfter: z.string(),
+  fingerprint: z.string(),
+});
+
+const tls = z.object({
+  type: z.literal('tls'),
+  ...inConnection,
+  /** Kaftap's own session with the client or the broker, or theirs with each other, which it only relays. */
+  leg: z.enum(['client', 'broker', 'relayed']),
+  from: party,
+  /** `established` and `failed` end a handshake of Kaftap's own; `encrypted` is the first unreadable record. */
+  step: z.enum([
+    'client-hello',
+    'server-hello',
+    'certificate',
+    'certificate-request',
+    'alert',
+    'encrypted',
+    'established',
+    'failed',
+  ]),
+  /** The SNI, or the name that the certificate was checked against. */
+  serverName: text,
+  /** Offered in a ClientHello, as "TLSv1.3". */
+  protocols: z.optional(z.array(z.string())),
+  protocol: text,
+  cipher: text,
+  /** The alert's description code, such as 48 for unknown_ca. */
+  alert: z.optional(z.number()),
+  /** The peer's chain, leaf first. */
+  chain: z.optional(z.array(certificate)),
+  /** False when the user switched verification off. */
+  verified: z.optional(z.boolean()),
+  /** Whether the client's side of this leg presented a certificate. */
+  clientCertificate: z.optional(z.boolean()),
+  /** Why Kaftap's own handshake failed. */
+  cause: z.optional(
+    z.enum(['untrusted', 'expired', 'name', 'alert', 'not-tls', 'closed', 'timeout', 'other']),
+  ),
+  message: text,
+});
+
+export const captureEvent = z.discriminatedUnion('type', [
+  z.object({
+    type: z.literal('start'),
+    time,
+    /** The address to give to clients, such as `localhost:19092`. */
+    listen: z.string(),
+    targets: z.array(z.string()),
+    options: proxyOptions,
+  }),
+  z.object({
+    type: z.literal('listener'),
+    time,
+    nodeId: z.number(),
+    advertised: z.string(),
+    listen: z.string(),
+  }),
+  z.object({
+    type: z.literal('open'),
+    ...inConnection,
+    client: z.string(),
+    /** The target, or the address that the broker advertised. */
+    broker: z.string(),
+    /** Null on the bootstrap listener. */
+    nodeId: z.nullable(z.number()),
+  }),
+  z.object({ type: z.literal('connected'), ...inConnection, broker: z.string(), dialled: z.string() }),
+  z.object({
+    type: z.literal('dial-failed'),
+    ...inConnection,
+    broker: z.string(),
+    /** Differs from `broker` under a route. */
+    dialled: z.string(),
+    /** As the system names it: ECONNREFUSED, ENOTFOUND, ETIMEDOUT, … or LOOP for Kaftap's own listener. */
+    code: z.string(),
+    message: z.string(),
+  }),
+  tls,
+  /** The first close of a connection. */
+  z.object({
+    type: z.literal('close'),
+    ...inConnection,
+    by: party,
+    how: z.enum(['fin', 'reset']),
+    reason: text,
+  }),
+  /** Part of this connection's traffic is missing from the capture, so silence proves nothing. */
+  z.object({ type: z.literal('gap'), ...inConnection, reason: z.string() }),
+  z.object({ type: z.literal('notice'), time, code: z.string(), message: z.string() }),
+  /** The count of frames relayed but not recorded so far. */
+  z.object({ type: z.literal('dropped'), time, frames: z.number() }),
+  z.object({ type: z.literal('stop'), time }),
+]);
+
+export type CaptureEvent = z.infer<typeof captureEvent>;
+export type EventOf<Type extends CaptureEvent['type']> = Extract<CaptureEvent, { type: Type }>;
+export type ConnectionEvent = Extract<CaptureEvent, { connection: number }>;
+export type TlsEvent = EventOf<'tls'>;
+export type CloseEvent = EventOf<'close'>;
+export type Certificate = z.infer<typeof certificate>;

@@ -1,0 +1,98 @@
+// Each function here turns a frame's bytes into what may be kept of them.
+import { MAX_LOGIN_FRAME_BYTES } from '../limits.ts';
+import { findEchoes, maskedCopy, type Range, secretsAt, shifted } from '../masking/mask.ts';
+import { findFields } from '../masking/secret-fields.ts';
+import type { Layout } from '../protocol/layout.ts';
+import { type Message, readMessage, SIZE_PREFIX, type Span, type Spans } from '../protocol/reader.ts';
+import { FOUND, scanMessage } from '../protocol/scan.ts';
+import { asBytes } from '../protocol/value.ts';
+import { type Frame, type FrameNotes, LABEL } from './frame.ts';
+
+/** librdkafka leaves a few spare bytes after some requests. More than this could be a swallowed frame. */
+const MAX_PUBLIC_TRAILING = 8;
+/** Masking a password such as "password" in this fixed text would give it away. */
+const STOCK_REFUSAL = 'Authentication failed: Invalid username or password';
+
+export function note(frame: Frame, notes: FrameNotes): void {
+  frame.notes = { ...frame.notes, ...notes };
+}
+
+export function mask(frame: Frame, ranges: Range[]): void {
+  if (ranges.length === 0) return;
+  frame.bytes = maskedCopy(frame.bytes, ranges);
+  frame.labels |= LABEL.masked;
+  note(frame, { masks: [...(frame.notes?.masks ?? []), ...ranges] });
+}
+
+/** Lists the frame by its size alone. */
+export function keepNothing(frame: Frame, problem: string): void {
+  frame.bytes = frame.bytes.subarray(0, 0);
+  frame.labels |= LABEL['not-kept'];
+  note(frame, { problem, readable: 0 });
+}
+
+/** Masks all from `start` on, since bytes that do not parse could be anything. */
+export function maskRest(frame: Frame, start: number, label: number, problem: string): void {
+  frame.labels |= label;
+  if (frame.bytes.length - start > MAX_LOGIN_FRAME_BYTES) {
+    frame.bytes = frame.bytes.subarray(0, start);
+    frame.labels |= LABEL['not-kept'];
+  }
+  note(frame, { problem, readable: start });
+  if (start < frame.bytes.length) mask(frame, [[start, frame.bytes.length]]);
+}
+
+export function maskWhole(frame: Frame, problem: string): void {
+  maskRest(frame, SIZE_PREFIX, LABEL.malformed, problem);
+}
+
+function maskTrailing(frame: Frame, message: Message, allowed: number): void {
+  const { length } = frame.bytes;
+  if (message.trailing.length > allowed) mask(frame, [[length - message.trailing.length, length]]);
+}
+
+/** For a frame near a login: masks whatever its layout does not account for. */
+export function maskUnexplained(frame: Frame, layout: Layout): void {
+  if (!(scanMessage(frame.bytes, layout) & (FOUND.malformed | FOUND.trailing))) return;
+  const message = readMessage(frame.bytes, layout);
+  if (message.problem) maskRest(frame, message.problem.offset, LABEL.malformed, message.problem.message);
+  else maskTrailing(frame, message, MAX_PUBLIC_TRAILING);
+}
+
+/** Reads a frame that may hold a secret. One that does not parse is masked whole, and gives undefined. */
+export function readCarrier(frame: Frame, layout: Layout): { message: Message; spans: Span[] } | undefined {
+  const spans: Spans = { header: [], body: [] };
+  const message = readMessage(frame.bytes, layout, spans);
+  if (message.problem) {
+    maskWhole(frame, message.problem.message);
+    return undefined;
+  }
+  maskTrailing(frame, message, 0);
+  return { message, spans: spans.body };
+}
+
+/** Masks the named fields, and returns the secrets that they held. */
+export function maskFields(frame: Frame, spans: Span[], names: readonly string[]): string[] {
+  const { bytes } = frame;
+  const ranges = findFields(spans, names);
+  mask(frame, ranges);
+  return frame.direction === 'request' ? secretsAt(bytes, ranges) : [];
+}
+
+/** Masks the request's secrets where an error message quotes them. */
+export function maskEchoes(frame: Frame, spans: Span[], secrets: readonly string[]): void {
+  for (const span of spans) {
+    maskEchoes(frame, span.children, secrets);
+    if (span.field.name !== 'ErrorMessage' || span.value === STOCK_REFUSAL) continue;
+    mask(
+      frame,
+      shifted(findEchoes(frame.bytes.subarray(span.contentStart, span.end), secrets), span.contentStart),
+    );
+  }
+}
+
+/** The token in a SaslAuthenticate message, and where it starts in the frame. */
+export function findToken(spans: Span[]): { token: Uint8Array; start: number } {
+  const span = spans.find((candidate) => candidate.field.name === 'AuthBytes');
+  return { token: asBytes(span?.value) ?? new Uint8Array(0), start: span?.contentStart ?? 0 };
+}

@@ -1,0 +1,186 @@
+import { copyOf, int32At } from '../bytes.ts';
+import type { ConnectionEvent } from '../capture/events.ts';
+import { formatBytes } from '../format.ts';
+import { MAX_DEFERRED_FRAMES } from '../limits.ts';
+import { maskedCopy } from '../masking/mask.ts';
+import { SIZE_PREFIX } from '../protocol/reader.ts';
+import {
+  mayRewrite,
+  type NeedsListeners,
+  type RewriteRules,
+  type Rewritten,
+  rewriteResponse,
+} from '../rewrite/rewriter.ts';
+import type { IdentifySecret } from '../sasl/mechanism.ts';
+import { Annotator, identifyRequest, identifyResponse } from './annotator.ts';
+import { type Frame, LABEL, NO_API, type Side } from './frame.ts';
+import { knownLayout } from './frame-layout.ts';
+import type { PendingRequest } from './pending-requests.ts';
+import { keepNothing, maskWhole, note } from './redact.ts';
+import { hasPlausibleHead } from './request-head.ts';
+import type { Foreign, Oversize } from './splitter.ts';
+
+/** Where a conversation's record goes. */
+export interface Recorder {
+  /** Copies what it keeps. Returns the frame's id, or 0 if it was not recorded. */
+  frame(frame: Frame): number;
+  event(event: ConnectionEvent): void;
+}
+
+/** Turns the pieces of one connection's two streams into recorded frames. */
+export class Transcriber {
+  readonly annotator: Annotator;
+
+  private readonly connection: number;
+  private readonly recorder: Recorder;
+  private readonly rules: RewriteRules | undefined;
+  /** Client frames that are tokens or requests depending on what the broker says next. */
+  private readonly deferred: Frame[] = [];
+
+  constructor(
+    connection: number,
+    recorder: Recorder,
+    identify: IdentifySecret,
+    rules: RewriteRules | undefined,
+  ) {
+    this.connection = connection;
+    this.recorder = recorder;
+    this.rules = rules;
+    this.annotator = new Annotator(identify);
+  }
+
+  /** Whether any response that is now due might be rewritten. */
+  get expectsRewrite(): boolean {
+    return this.annotator.pending.held > 0 || (this.rules !== undefined && this.deferred.length > 0);
+  }
+
+  request(bytes: Uint8Array, time: number): void {
+    if (!this.annotator.login.awaitsBroker) {
+      this.recordRequest(this.newFrame('client', bytes, time));
+      return;
+    }
+    this.deferred.push(this.newFrame('client', copyOf(bytes), time));
+    if (this.deferred.length > MAX_DEFERRED_FRAMES) this.releaseDeferred(true);
+  }
+
+  /** Returns what to do in place of forwarding `bytes`. After `needs-listeners`, nothing has changed. */
+  response(bytes: Uint8Array, time: number, unsent: boolean): Rewritten | NeedsListeners | undefined {
+    const frame = this.newFrame('broker', bytes, time);
+    const request = this.annotator.requestFor(bytes);
+    if (request) identifyResponse(frame, bytes, request);
+    const layout = request?.held && unsent ? knownLayout(frame.apiKey, frame.version, 'response') : undefined;
+    const rewrite = layout && this.rules && rewriteResponse(bytes, layout, this.rules);
+    if (rewrite?.kind === 'needs-listeners') return rewrite;
+    this.annotator.response(frame, request);
+    if (rewrite) this.addRewrite(frame, rewrite);
+    this.recorder.frame(frame);
+    if (this.deferred.length > 0) this.releaseDeferred(false);
+    return rewrite;
+  }
+
+  /** Returns false if the stream is no longer to be taken for Kafka. */
+  oversize(from: Side, { size, limit, head }: Oversize, time: number): boolean {
+    const frame = this.newFrame(from, head, time);
+    frame.size = size;
+    const request = this.identifyByHead(frame, from, head);
+    const plausible = frame.apiKey !== NO_API;
+    if (!plausible) frame.labels |= LABEL.malformed;
+    const problem = `The frame declares ${formatBytes(size)}, past the limit of ${formatBytes(limit)}`;
+    keepNothing(
+      frame,
+      plausible ? `${problem}; it was relayed but not kept` : `${problem}; the rest is relayed unread`,
+    );
+    if (!plausible) note(frame, { foreign: 'unknown' });
+    this.remember(frame, request);
+    return plausible;
+  }
+
+  foreign(from: Side, { protocol, head }: Foreign, time: number): void {
+    const frame = this.newFrame(from, head, time);
+    frame.labels |= LABEL.malformed;
+    const what =
+      protocol === 'http'
+        ? 'This is HTTP, not Kafka'
+        : `The frame declares the negative size ${int32At(head, 0)}`;
+    keepNothing(frame, `${what}; the rest is relayed unread`);
+    note(frame, { foreign: protocol === 'http' ? 'http' : 'unknown' });
+    this.recorder.frame(frame);
+  }
+
+  /** Lists the start of a frame whose end never came. It is `malformed` only if its sender closed. */
+  cut(from: Side, partial: Uint8Array, time: number, bySender: boolean): void {
+    const frame = this.newFrame(from, partial, time);
+    this.identifyByHead(frame, from, partial);
+    const declared = partial.length < SIZE_PREFIX ? 'its size' : `${int32At(partial, 0) + SIZE_PREFIX} bytes`;
+    const problem = `The connection ended after ${partial.length} of ${declared}`;
+    if (bySender && this.annotator.login.underWay && partial.length >= SIZE_PREFIX) maskWhole(frame, problem);
+    else keepNothing(frame, problem);
+    if (bySender) frame.labels |= LABEL.malformed;
+    this.recorder.frame(frame);
+  }
+
+  /** With `all`, the broker's word is no longer awaited. */
+  releaseDeferred(all: boolean): void {
+    while (all || !this.annotator.login.awaitsBroker) {
+      const frame = this.deferred.shift();
+      if (!frame) return;
+      this.recordRequest(frame);
+    }
+  }
+
+  private newFrame(from: Side, bytes: Uint8Array, time: number): Frame {
+    return {
+      connection: this.connection,
+      time,
+      direction: from === 'client' ? 'request' : 'response',
+      apiKey: NO_API,
+      version: 0,
+      correlationId: null,
+      requestId: 0,
+      size: bytes.length,
+      labels: 0,
+      bytes,
+      forwarded: undefined,
+      notes: undefined,
+    };
+  }
+
+  /** For a frame that is not kept. Returns what to remember of a request. */
+  private identifyByHead(frame: Frame, from: Side, head: Uint8Array): PendingRequest | undefined {
+    const { login } = this.annotator;
+    // The head of a bare token is part of a secret.
+    if (login.raw && login.underWay) return undefined;
+    if (from === 'client') return hasPlausibleHead(head) ? identifyRequest(frame, head) : undefined;
+    const request = this.annotator.requestFor(head);
+    if (!request) return undefined;
+    identifyResponse(frame, head, request);
+    this.annotator.pending.settle(request);
+    return undefined;
+  }
+
+  private recordRequest(frame: Frame): void {
+    this.remember(frame, this.annotator.request(frame));
+  }
+
+  private remember(frame: Frame, request: PendingRequest | undefined): void {
+    const { annotator, rules } = this;
+    const id = this.recorder.frame(frame);
+    if (frame.labels & LABEL['raw-sasl']) annotator.rawRequestId = id;
+    if (!request) return;
+    request.id = id;
+    request.held = rules !== undefined && mayRewrite(request.apiKey, request.version, rules);
+    if (frame.labels & LABEL['no-response-expected']) annotator.pending.addUnacknowledged(request);
+    else annotator.pending.add(request);
+  }
+
+  private addRewrite(frame: Frame, { bytes, label, changes }: Rewritten): void {
+    // Records come before the addresses and keep their offsets; trailing bytes keep theirs from the end.
+    const growth = bytes.length - frame.size;
+    const masks = (frame.notes?.masks ?? []).map(([start, end]): [number, number] =>
+      end === frame.size ? [start + growth, end + growth] : [start, end],
+    );
+    frame.forwarded = masks.length > 0 ? maskedCopy(bytes, masks) : bytes;
+    frame.labels |= label;
+    note(frame, { changes });
+  }
+}

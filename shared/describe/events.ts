@@ -1,0 +1,134 @@
+import type { EventDetail } from '../api/frame-detail.ts';
+import type { CaptureEvent, Certificate, CloseEvent, EventOf, TlsEvent } from '../capture/events.ts';
+import { printable } from '../format.ts';
+import { ALERT, describeAlert } from '../tls/alerts.ts';
+
+/** The events that stand among the frames as rows. */
+export type RowEvent = EventOf<'close' | 'dial-failed' | 'tls' | 'gap'>;
+
+export function isRowEvent(event: CaptureEvent): event is RowEvent {
+  return (
+    event.type === 'close' || event.type === 'dial-failed' || event.type === 'tls' || event.type === 'gap'
+  );
+}
+
+export type EventText = Pick<EventDetail, 'from' | 'title' | 'summary' | 'failed' | 'facts'>;
+type Fact = [string, string | number | false | undefined];
+type Draft = Omit<EventText, 'facts'> & { facts: Fact[] };
+
+const PARTIES = { client: 'Client', broker: 'Broker', kaftap: 'Kaftap' } as const;
+const LEGS = {
+  client: 'between the client and Kaftap',
+  broker: 'between Kaftap and the broker',
+  relayed: 'between the client and the broker, relayed unread',
+} as const;
+const TLS_TITLES: Record<TlsEvent['step'], string> = {
+  'client-hello': 'TLS ClientHello',
+  'server-hello': 'TLS ServerHello',
+  certificate: 'TLS certificate',
+  'certificate-request': 'TLS certificate request',
+  alert: 'TLS alert',
+  encrypted: 'TLS data',
+  established: 'TLS established',
+  failed: 'TLS failed',
+};
+
+function describeClose({ by, how, reason }: CloseEvent, unanswered: string | undefined): Draft {
+  const manner = how === 'reset' ? 'reset' : 'FIN';
+  const waiting =
+    unanswered && (by === 'broker' ? `no reply to ${unanswered}` : `${unanswered} still unanswered`);
+  return {
+    from: by,
+    title: `${PARTIES[by]} closed`,
+    summary: [reason ?? manner, waiting].filter(Boolean).join(', '),
+    failed: by === 'broker' && unanswered !== undefined,
+    facts: [
+      ['Closed by', PARTIES[by]],
+      ['How', manner],
+      ['Why', reason],
+      ['Left unanswered', unanswered],
+    ],
+  };
+}
+
+export function certificateText({ subject, issuer, names, notBefore, notAfter }: Certificate): string {
+  const validFor = names.length > 0 ? `, for ${names.join(', ')}` : '';
+  return `${subject}${validFor}; issued by ${issuer}; valid ${notBefore.slice(0, 10)} to ${notAfter.slice(0, 10)}`;
+}
+
+function describeTls(event: TlsEvent): Draft {
+  const { step, leg, serverName, protocols, protocol, cipher, chain = [] } = event;
+  const alert = event.alert === undefined ? undefined : describeAlert(event.alert);
+  const unverified = event.verified === false && 'certificate not verified';
+  const parts = [
+    leg !== 'relayed' && `with the ${leg}`,
+    event.message ?? alert,
+    step === 'encrypted' && 'the rest is encrypted',
+    step === 'client-hello' && serverName && `for ${serverName}`,
+    protocols?.join(' '),
+    protocol,
+    cipher,
+    step === 'certificate' && chain[0]?.subject,
+    unverified,
+  ];
+  return {
+    from: event.from,
+    title: TLS_TITLES[step],
+    summary: parts.filter(Boolean).join(', '),
+    failed: step === 'failed' || (step === 'alert' && event.alert !== ALERT.close_notify),
+    facts: [
+      ['Session', LEGS[leg]],
+      ['Cause', event.message],
+      ['Alert', alert],
+      ['Server name', serverName],
+      ['Protocols offered', protocols?.join(', ')],
+      ['Protocol', protocol],
+      ['Cipher', cipher],
+      ['Verification', unverified && 'switched off'],
+      [
+        'Client certificate',
+        event.clientCertificate !== undefined && (event.clientCertificate ? 'presented' : 'none'),
+      ],
+      ...chain.map((certificate, index): Fact => [`Certificate ${index + 1}`, certificateText(certificate)]),
+    ],
+  };
+}
+
+function draft(event: RowEvent, unanswered: string | undefined): Draft {
+  switch (event.type) {
+    case 'close':
+      return describeClose(event, unanswered);
+    case 'tls':
+      return describeTls(event);
+    case 'gap':
+      return {
+        from: 'kaftap',
+        title: 'Traffic missing',
+        summary: event.reason,
+        failed: false,
+        facts: [['Why', event.reason]],
+      };
+    case 'dial-failed':
+      return {
+        from: 'kaftap',
+        title: 'Broker unreachable',
+        summary: `${event.dialled}: ${event.message}`,
+        failed: true,
+        facts: [
+          ['Broker', event.broker],
+          ['Dialled', event.dialled !== event.broker && event.dialled],
+          ['Error', `${event.message} (${event.code})`],
+        ],
+      };
+  }
+}
+
+/** `unanswered` names the oldest request that a close left without a reply. */
+export function describeEvent(event: RowEvent, unanswered?: string): EventText {
+  const { facts, summary, ...rest } = draft(event, unanswered);
+  return {
+    ...rest,
+    summary: printable(summary),
+    facts: facts.flatMap(([name, value]) => (value ? { name, value: printable(String(value), 2000) } : [])),
+  };
+}

@@ -1,0 +1,61 @@
+// The objects that `--json` prints. Scripts rely on them: add fields freely, change none.
+import type { FrameRow } from '../api/rows.ts';
+import { toHex } from '../bytes.ts';
+import type { CaptureEvent } from '../capture/events.ts';
+import type { RecordedFrame } from '../conversation/frame.ts';
+import { isStruct, type Value } from '../protocol/value.ts';
+import type { Json } from '../sasl/facts.ts';
+import type { Decoded } from './decode.ts';
+
+/** int64 is a decimal string, and bytes are hex. */
+export function valueJson(value: Value | undefined): Json {
+  if (typeof value === 'bigint') return value.toString();
+  if (value instanceof Uint8Array) return toHex(value);
+  if (Array.isArray(value)) return value.map(valueJson);
+  if (!isStruct(value)) return value ?? null;
+  const object: Record<string, Json> = {};
+  for (const name in value) object[name] = valueJson(value[name]);
+  return object;
+}
+
+export function frameJson(
+  frame: RecordedFrame,
+  row: FrameRow,
+  decoded: Decoded,
+  clientId: string | null,
+): object {
+  return {
+    type: 'frame',
+    id: frame.id,
+    time: new Date(frame.time).toISOString(),
+    connection: frame.connection,
+    direction: frame.direction,
+    api: row.api,
+    version: row.version,
+    correlationId: frame.correlationId,
+    clientId,
+    request: frame.requestId || undefined,
+    latencyMs: row.latency === null ? undefined : Number(row.latency.toFixed(3)),
+    size: frame.size,
+    labels: row.labels,
+    errors: row.errors,
+    summary: row.summary,
+    problem: decoded.problem,
+    body: valueJson(decoded.body),
+    changes: frame.notes?.changes,
+    sasl: frame.notes?.sasl,
+    login: frame.notes?.login,
+  };
+}
+
+export function eventJson(event: CaptureEvent): object {
+  return { ...event, time: new Date(event.time).toISOString() };
+}
+
+/** One line of JSON, with the characters that JSON allows but a terminal would act on escaped too. */
+export function jsonLine(object: object): string {
+  return JSON.stringify(object).replace(
+    /[\u007f-\u009f\u200e\u200f\u2028-\u202e\u2066-\u2069]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}

@@ -1,0 +1,66 @@
+// The topics and groups that a message is about, found through the schemas' entity types.
+import { API } from '../protocol/api-keys.ts';
+import { walkStructs } from '../protocol/errors.ts';
+import type { StructLayout } from '../protocol/layout.ts';
+import { asStructs, asText, asTexts, type Struct } from '../protocol/value.ts';
+
+const ZERO_UUID = 'AAAAAAAAAAAAAAAAAAAAAA';
+const MAX_TOPIC_NAMES = 200_000;
+
+/** Topic ids and their names. One connection's Metadata names the ids that the others use. */
+export class TopicNames {
+  private readonly names = new Map<string, string>();
+
+  static teaches(apiKey: number, version: number): boolean {
+    if (apiKey === API.Metadata) return version >= 10;
+    return apiKey === API.DescribeTopicPartitions || (apiKey === API.CreateTopics && version >= 7);
+  }
+
+  learn(response: Struct): void {
+    for (const topic of asStructs(response.Topics)) {
+      const [id, name] = [asText(topic.TopicId), asText(topic.Name)];
+      if (id && name && id !== ZERO_UUID && this.names.size < MAX_TOPIC_NAMES) this.names.set(id, name);
+    }
+  }
+
+  /** The topic that a struct stands for: by name, by the name of its id, or else by its id. */
+  of(struct: Struct): string | undefined {
+    const id = asText(struct.TopicId);
+    const name = asText(struct.Topic) || asText(struct.Name) || asText(struct.TopicName);
+    return name || (id && id !== ZERO_UUID ? (this.names.get(id) ?? id) : undefined);
+  }
+}
+
+export interface Subjects {
+  topics: string[];
+  groups: string[];
+  transactions: string[];
+}
+
+export function findSubjects(body: Struct, layout: StructLayout, names: TopicNames): Subjects {
+  const found = {
+    topicName: new Set<string>(),
+    groupId: new Set<string>(),
+    transactionalId: new Set<string>(),
+  };
+  walkStructs(body, layout, (struct, { fields }) => {
+    for (const { name, entity } of fields) {
+      const topic = name === 'TopicId' && names.of(struct);
+      if (topic) found.topicName.add(topic);
+      if (entity !== 'topicName' && entity !== 'groupId' && entity !== 'transactionalId') continue;
+      const value = struct[name];
+      for (const text of typeof value === 'string' ? [value] : asTexts(value))
+        if (text) found[entity].add(text);
+    }
+  });
+  // FindCoordinator's key has no entity type, as its KeyType says what it is.
+  if (layout.fields.some((field) => field.name === 'KeyType' || field.name === 'Key')) {
+    const keys = [...asTexts(body.CoordinatorKeys), ...asTexts([body.Key ?? null])];
+    for (const key of keys) (body.KeyType === 1 ? found.transactionalId : found.groupId).add(key);
+  }
+  return {
+    topics: [...found.topicName],
+    groups: [...found.groupId],
+    transactions: [...found.transactionalId],
+  };
+}

@@ -1,0 +1,124 @@
+import { formatAddress } from '../address.ts';
+import { type Frame, LABEL } from '../conversation/frame.ts';
+import { counted, listed, printable } from '../format.ts';
+import { API } from '../protocol/api-keys.ts';
+import { ERROR } from '../protocol/error-codes.ts';
+import { asBytes, asList, asNumber, asStructs, asText, asTexts, type Struct } from '../protocol/value.ts';
+import { findBrokers } from '../rewrite/addresses.ts';
+import type { Decoded } from './decode.ts';
+import { countRecords } from './record-counts.ts';
+import { summariseSasl } from './sasl-summary.ts';
+import { findSubjects, type TopicNames } from './subjects.ts';
+
+const MAX_SUMMARY_LENGTH = 300;
+
+type Part = string | false | undefined;
+type Summarise = (body: Struct, frame: Frame, names: TopicNames) => Part[];
+
+interface Partition {
+  name: string;
+  data: Struct;
+}
+
+function partitionsOf(body: Struct, names: TopicNames): Partition[] {
+  return asStructs(body.TopicData ?? body.Responses ?? body.Topics).flatMap((topic) =>
+    asStructs(topic.PartitionData ?? topic.PartitionResponses ?? topic.Partitions).map((data) => ({
+      name: `${names.of(topic)}[${data.Index ?? data.Partition ?? data.PartitionIndex}]`,
+      data,
+    })),
+  );
+}
+
+function withOffset(partitions: Partition[], field: string, word: string): string {
+  return listed(
+    partitions.map(({ name, data }) =>
+      (asNumber(data[field]) ?? -1) < 0 ? name : `${name} ${word} offset ${data[field]}`,
+    ),
+    2,
+  );
+}
+
+function withRecords(body: Struct, frame: Frame, names: TopicNames): Part[] {
+  const all = partitionsOf(body, names);
+  const filled = all.filter(({ data }) => asBytes(data.Records)?.length || data.ErrorCode);
+  const where = listed((filled.length > 0 ? filled : all).map(({ name }) => name));
+  if (frame.labels & LABEL['records-dropped']) return [where, 'records not kept'];
+  if (frame.labels & LABEL.masked) return [where];
+  const codecs = new Set<string>();
+  const count = filled.reduce(
+    (sum, { data }) => sum + countRecords(asBytes(data.Records) ?? new Uint8Array(), codecs),
+    0,
+  );
+  return [where, count > 0 ? counted(count, 'record') : 'no records', ...codecs];
+}
+
+const REQUESTS: Record<number, Summarise> = {
+  [API.Produce]: (body, frame, names) => [...withRecords(body, frame, names), body.Acks === 0 && 'acks=0'],
+  [API.Fetch]: (body, _, names) => [
+    withOffset(partitionsOf(body, names), 'FetchOffset', 'from') ||
+      (!!body.SessionId && `session ${body.SessionId}`),
+  ],
+  [API.Metadata]: (body, { version }, names) => {
+    const topics = asStructs(body.Topics).flatMap((topic) => names.of(topic) ?? []);
+    return [listed(topics) || (body.Topics === null || version === 0 ? 'all topics' : 'no topics')];
+  },
+  [API.SaslHandshake]: (body) => [asText(body.Mechanism)],
+  [API.ApiVersions]: (body) => [
+    [body.ClientSoftwareName, body.ClientSoftwareVersion].filter(Boolean).join(' '),
+  ],
+};
+
+const RESPONSES: Record<number, Summarise> = {
+  [API.Produce]: (body, _, names) => [withOffset(partitionsOf(body, names), 'BaseOffset', 'at')],
+  [API.Fetch]: withRecords,
+  [API.ShareFetch]: withRecords,
+  [API.Metadata]: (body, _, names) => [
+    counted(asList(body.Brokers).length, 'broker'),
+    listed(asStructs(body.Topics).flatMap((topic) => names.of(topic) ?? [])),
+  ],
+  [API.FindCoordinator]: (body) => [
+    listed(
+      findBrokers(API.FindCoordinator, body).map(
+        ({ broker }) => `broker ${broker.nodeId} at ${formatAddress(broker)}`,
+      ),
+    ),
+  ],
+  [API.DescribeCluster]: (body) => [counted(asList(body.Brokers).length, 'broker')],
+  [API.SaslHandshake]: (body, { version }) => {
+    const enabled = `enabled: ${asTexts(body.Mechanisms).join(', ') || 'none'}`;
+    if (body.ErrorCode !== 0) return [`refused; ${enabled}`];
+    return [version === 0 ? 'accepted; raw tokens follow' : `accepted; ${enabled}`];
+  },
+  [API.ApiVersions]: (body) => {
+    const highest = asStructs(body.ApiKeys)[0]?.MaxVersion;
+    if (body.ErrorCode !== ERROR.UNSUPPORTED_VERSION) return [counted(asList(body.ApiKeys).length, 'API')];
+    return [`too new; the client should retry${highest === undefined ? '' : ` with v${highest}`}`];
+  },
+};
+
+function bySubjects({ body, layout, errors }: Decoded, names: TopicNames): Part[] {
+  if (!layout) return [];
+  const { topics, groups, transactions } = findSubjects(body, layout.body, names);
+  const generation = asNumber(body.GenerationId ?? body.GenerationIdOrMemberEpoch) ?? -1;
+  return [
+    groups.length > 0 && `group ${listed(groups)}`,
+    transactions.length > 0 && `transaction ${listed(transactions)}`,
+    generation >= 0 && `generation ${generation}`,
+    (asNumber(body.ProducerId) ?? -1) >= 0 && `producer ${body.ProducerId}`,
+    listed(topics),
+    asText(errors[0]?.within[0]?.ErrorMessage),
+  ];
+}
+
+function parts(frame: Frame, decoded: Decoded, names: TopicNames): Part[] {
+  if (decoded.problem) return [decoded.problem];
+  if (frame.labels & LABEL['unknown-api']) return ['an API or version that Kaftap does not know'];
+  if (frame.notes?.sasl) return [summariseSasl(frame.notes.sasl, decoded.body)];
+  const specific = (frame.direction === 'request' ? REQUESTS : RESPONSES)[frame.apiKey];
+  return specific ? specific(decoded.body, frame, names) : bySubjects(decoded, names);
+}
+
+/** One line on what a frame says, safe to print. */
+export function summarise(frame: Frame, decoded: Decoded, names: TopicNames): string {
+  return printable(parts(frame, decoded, names).filter(Boolean).join(', '), MAX_SUMMARY_LENGTH);
+}

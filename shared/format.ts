@@ -1,0 +1,45 @@
+// Numbers and wire text as people read them.
+
+const UNITS = ['KiB', 'MiB', 'GiB', 'TiB'];
+
+export function formatBytes(bytes: number): string {
+  if (bytes < 1024) return `${bytes} B`;
+  const power = Math.min(UNITS.length, Math.floor(Math.log2(bytes) / 10));
+  return `${Number((bytes / 1024 ** power).toFixed(1))} ${UNITS[power - 1]}`;
+}
+
+export function formatDuration(milliseconds: number): string {
+  const scaled = (unit: number, name: string): string =>
+    `${Number((milliseconds / unit).toFixed(1))} ${name}`;
+  if (milliseconds < 10) return scaled(1, 'ms');
+  if (milliseconds < 1000) return `${Math.round(milliseconds)} ms`;
+  if (milliseconds < 120_000) return scaled(1000, 's');
+  if (milliseconds < 3_600_000) return scaled(60_000, 'min');
+  return milliseconds < 172_800_000 ? scaled(3_600_000, 'h') : scaled(86_400_000, 'days');
+}
+
+const grouped = new Intl.NumberFormat('en-US');
+
+export function counted(count: number, singular: string, plural = `${singular}s`): string {
+  return `${grouped.format(count)} ${count === 1 ? singular : plural}`;
+}
+
+/** "a, b, c and 4 more". */
+export function listed(items: readonly string[], most = 3): string {
+  const shown = items.slice(0, most).join(', ');
+  return items.length > most ? `${shown} and ${items.length - most} more` : shown;
+}
+
+const ESCAPES: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
+
+/** Makes control and direction characters visible, so that text from the wire cannot act on a terminal or page. */
+export function printable(text: string, maxLength = 500): string {
+  const cut = text.length > maxLength ? `${text.slice(0, maxLength)}…` : text;
+  return cut.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (character) => {
+    const code = character.codePointAt(0) ?? 0;
+    return (
+      ESCAPES[character] ??
+      (code < 0x100 ? `\\x${code.toString(16).padStart(2, '0')}` : `\\u{${code.toString(16)}}`)
+    );
+  });
+}

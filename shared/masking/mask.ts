@@ -1,0 +1,57 @@
+import { copyOf, toBinaryText } from '../bytes.ts';
+
+/** Bytes [start, end). */
+export type Range = [number, number];
+
+/** An asterisk, so that a masked string is still a string. */
+export const MASK_BYTE = 0x2a;
+export const MASKED_TEXT = '(masked)';
+
+/** A shorter secret turns up in ordinary words, where masking it would give it away. */
+const MIN_ECHO_LENGTH = 6;
+
+/** Never alters `bytes`, which a socket may still be sending. */
+export function maskedCopy(bytes: Uint8Array, ranges: readonly Range[]): Uint8Array {
+  const copy = copyOf(bytes);
+  for (const [start, end] of ranges) copy.fill(MASK_BYTE, start, end);
+  return copy;
+}
+
+export function shifted(ranges: readonly Range[], by: number): Range[] {
+  return ranges.map(([start, end]) => [start + by, end + by]);
+}
+
+/** The secrets in `ranges`, in the form that `findEchoes` takes. */
+export function secretsAt(bytes: Uint8Array, ranges: readonly Range[]): string[] {
+  return ranges
+    .map(([start, end]) =>
+      toBinaryText(bytes.subarray(start, end))
+        .replace(/^["'\s]+/, '')
+        .trimEnd(),
+    )
+    .map((secret) => secret.replace(/["']$/, ''))
+    .filter((secret) => secret.length >= MIN_ECHO_LENGTH);
+}
+
+/** Where a reply quotes one of the secrets that it answers. */
+export function findEchoes(reply: Uint8Array, secrets: readonly string[]): Range[] {
+  if (secrets.length === 0) return [];
+  const text = toBinaryText(reply);
+  const ranges: Range[] = [];
+  for (const secret of secrets) {
+    for (let at = text.indexOf(secret); at >= 0; at = text.indexOf(secret, at + secret.length)) {
+      ranges.push([at, at + secret.length]);
+    }
+  }
+  return ranges;
+}
+
+/** Whether a name that a user chose, for a claim or an extension, announces a secret. */
+export function namesSecret(name: string): boolean {
+  return /password|passwd|secret|credential|signature|(token|api.?key|private.?key)$/i.test(name);
+}
+
+/** Whether text in a field that should be public is a JWT or an Azure connection string. */
+export function looksSecret(text: string): boolean {
+  return /eyJ[\w-]{8,1000}\.eyJ|SharedAccess(Key|Signature)=/.test(text);
+}

@@ -1,0 +1,72 @@
+// Secrets that travel outside a login.
+import { API } from '../protocol/api-keys.ts';
+import publicConfigs from '../protocol/generated/public-configs.json' with { type: 'json' };
+import type { Direction } from '../protocol/layout.ts';
+import type { Span } from '../protocol/reader.ts';
+import { asStructs, asText, type Struct } from '../protocol/value.ts';
+import type { Range } from './mask.ts';
+
+const CONFIG_VALUE = 'Value';
+
+/** The names of the fields to mask, at any depth. */
+const CARRIERS: Record<Direction, Map<number, string[]>> = {
+  request: new Map([
+    [API.SaslAuthenticate, ['AuthBytes']],
+    [API.CreateTopics, [CONFIG_VALUE]],
+    [API.AlterConfigs, [CONFIG_VALUE]],
+    [API.IncrementalAlterConfigs, [CONFIG_VALUE]],
+    [API.RenewDelegationToken, ['Hmac']],
+    [API.ExpireDelegationToken, ['Hmac']],
+    [API.AlterUserScramCredentials, ['Salt', 'SaltedPassword']],
+    [API.Envelope, ['RequestData']],
+  ]),
+  response: new Map([
+    [API.SaslAuthenticate, ['AuthBytes']],
+    [API.CreateTopics, [CONFIG_VALUE]],
+    [API.DescribeConfigs, [CONFIG_VALUE]],
+    [API.CreateDelegationToken, ['Hmac']],
+    [API.DescribeDelegationToken, ['Hmac']],
+    [API.Envelope, ['ResponseData']],
+    [API.FetchSnapshot, ['UnalignedRecords']],
+  ]),
+};
+
+export function secretFieldsOf(apiKey: number, direction: Direction): readonly string[] | undefined {
+  return CARRIERS[direction].get(apiKey);
+}
+
+/** The metadata log holds SCRAM keys and config values. */
+export const METADATA_LOG_FIELDS: readonly string[] = ['Records'];
+
+export function fetchesMetadataLog(request: Struct): boolean {
+  return asStructs(request.Topics).some(
+    (topic) => topic.Topic === '__cluster_metadata' || topic.TopicId === 'AAAAAAAAAAAAAAAAAAAAAQ',
+  );
+}
+
+const PUBLIC_CONFIGS = new Set<string>(publicConfigs);
+
+/** Requests carry no sensitivity flag, so a value is shown only under a name that Kafka defines as public. */
+function isPublicConfig(name: string, value: string): boolean {
+  if (/^(TRACE|DEBUG|INFO|WARN|ERROR|FATAL)$/.test(value)) return true;
+  if (/:\/\/[^/\s@,]*:[^/\s@,]*@/.test(value)) return false;
+  const unprefixed = name.replace(/^listener\.name\.[^.]+\./, '');
+  return (
+    PUBLIC_CONFIGS.has(unprefixed) ||
+    PUBLIC_CONFIGS.has(unprefixed.replace(/^[^.]+\.(?=sasl\.|connections\.)/, ''))
+  );
+}
+
+/** The contents of the fields called `names`, among `spans` and below. */
+export function findFields(spans: readonly Span[], names: readonly string[], into: Range[] = []): Range[] {
+  for (const span of spans) {
+    findFields(span.children, names, into);
+    if (!names.includes(span.field.name) || span.contentStart === span.end) continue;
+    if (span.field.name === CONFIG_VALUE) {
+      const name = asText(spans.find((sibling) => sibling.field.name === 'Name')?.value);
+      if (isPublicConfig(name ?? '', asText(span.value) ?? '')) continue;
+    }
+    into.push([span.contentStart, span.end]);
+  }
+  return into;
+}

@@ -1,0 +1,133 @@
+import { unquoted } from '../address.ts';
+import type { VersionMode } from '../api/proxy-options.ts';
+import type { Change } from '../conversation/frame.ts';
+import { API } from '../protocol/api-keys.ts';
+import type { VersionRange } from '../protocol/definition.ts';
+import { apiName, findApiNamed } from '../protocol/schemas.ts';
+import { asNumber, asStructs, type Struct } from '../protocol/value.ts';
+import { UserError } from '../user-error.ts';
+import { REVIEWED_VERSIONS } from './reviewed-versions.ts';
+
+export interface VersionPolicy {
+  mode: VersionMode;
+  caps: ReadonlyMap<number, VersionRange>;
+}
+
+interface Bound extends VersionRange {
+  reason: string;
+}
+
+const ANY = 0x7fff;
+const NONE = { min: 0, max: -1 };
+
+function parseCap(typed: string): [number, VersionRange] {
+  const text = unquoted(typed);
+  const [, name, first, dots, last] =
+    /^([\w-]+)\s*=\s*v?(\d{1,4})?\s*(\.\.|-)?\s*v?(\d{1,4})?$/i.exec(text) ?? [];
+  if (name === undefined || (first ?? last) === undefined) {
+    throw new UserError(`"${text}" is not a cap: use API=MIN..MAX, such as Produce=3..9`, 'caps');
+  }
+  const api = findApiNamed(name);
+  if (!api)
+    throw new UserError(`"${name}" is not a Kafka API: use a name such as Produce, or its key`, 'caps');
+  if (!dots) {
+    const only = first ?? last;
+    throw new UserError(
+      `"${text}" is ambiguous: use ${name}=..${only} for at most, or ${name}=${only}..${only} for exactly`,
+      'caps',
+    );
+  }
+  const range = { min: Number(first ?? 0), max: Number(last ?? ANY) };
+  if (range.min > range.max)
+    throw new UserError(`The cap "${text}" has its minimum above its maximum`, 'caps');
+  return [api.key, range];
+}
+
+export function parseVersionPolicy(mode: VersionMode, typedCaps: readonly string[]): VersionPolicy {
+  const caps = new Map<number, VersionRange>();
+  for (const typed of typedCaps.flatMap((text) => text.split(',')).filter((text) => text.trim() !== '')) {
+    const [key, range] = parseCap(typed);
+    if (caps.has(key)) throw new UserError(`${apiName(key)} has two caps: give one`, 'caps');
+    caps.set(key, range);
+  }
+  if (mode === 'off' && caps.size > 0) {
+    throw new UserError('Version mode "off" changes nothing, so it cannot apply a cap: use "known"', 'caps');
+  }
+  return { mode, caps };
+}
+
+function ownBounds(key: number, policy: VersionPolicy): Bound[] {
+  const reviewed = REVIEWED_VERSIONS[apiName(key)];
+  const cap = policy.caps.get(key);
+  return [
+    reviewed
+      ? { min: reviewed[0], max: reviewed[1], reason: 'beyond the versions that Kaftap has reviewed' }
+      : { ...NONE, reason: 'an API that Kaftap does not know' },
+    ...(cap ? [{ ...cap, reason: 'your cap' }] : []),
+  ];
+}
+
+function narrow(item: Struct, bounds: Bound[]): VersionRange {
+  return {
+    min: Math.max(asNumber(item.MinVersion) ?? 0, ...bounds.map((bound) => bound.min)),
+    max: Math.min(asNumber(item.MaxVersion) ?? 0, ...bounds.map((bound) => bound.max)),
+  };
+}
+
+/**
+ * Java and KafkaJS choose raw SASL when SaslAuthenticate is not listed, but the broker chooses by the
+ * handshake's version. So whatever takes away one of the two must take away the other.
+ */
+function rawSaslReason(items: Struct[], policy: VersionPolicy): string | undefined {
+  if (policy.mode === 'legacy-sasl') return 'legacy-sasl makes clients use raw SASL';
+  const lost = (key: number, needed: number): boolean => {
+    const item = items.find((candidate) => candidate.ApiKey === key);
+    if (!item || (asNumber(item.MaxVersion) ?? 0) < needed) return false;
+    const { min, max } = narrow(item, ownBounds(key, policy));
+    return max < Math.max(min, needed);
+  };
+  return lost(API.SaslHandshake, 1) || lost(API.SaslAuthenticate, 0)
+    ? 'your cap makes clients use raw SASL, which needs SaslHandshake v0 and no SaslAuthenticate'
+    : undefined;
+}
+
+/** Narrows the ranges in an ApiVersions response, in place. A maximum only falls and a minimum only rises. */
+export function rewriteVersions(body: Struct, policy: VersionPolicy): Change[] {
+  if (policy.mode === 'off') return [];
+  const items = asStructs(body.ApiKeys);
+  const rawSasl = rawSaslReason(items, policy);
+  const changes: Change[] = [];
+  body.ApiKeys = items.filter((item) => {
+    const key = asNumber(item.ApiKey) ?? -1;
+    const bounds = ownBounds(key, policy);
+    if (rawSasl && key === API.SaslHandshake) bounds.push({ min: 0, max: 0, reason: rawSasl });
+    if (rawSasl && key === API.SaslAuthenticate) bounds.push({ ...NONE, reason: rawSasl });
+    const path = `ApiKeys[${apiName(key)}]`;
+    const range = narrow(item, bounds);
+    if (range.min > range.max) {
+      const emptying = bounds.find((_, index) => {
+        const { min, max } = narrow(item, bounds.slice(0, index + 1));
+        return min > max;
+      });
+      changes.push({
+        path,
+        from: `${item.MinVersion}..${item.MaxVersion}`,
+        to: null,
+        reason: emptying?.reason ?? '',
+      });
+      return false;
+    }
+    for (const [field, end] of [
+      ['MinVersion', 'min'],
+      ['MaxVersion', 'max'],
+    ] as const) {
+      const from = asNumber(item[field]) ?? 0;
+      if (from === range[end]) continue;
+      const reason = bounds.find((bound) => bound[end] === range[end])?.reason ?? '';
+      changes.push({ path: `${path}.${field}`, from, to: range[end], reason });
+      item[field] = range[end];
+    }
+    return true;
+  });
+  return changes;
+}

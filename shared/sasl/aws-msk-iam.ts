@@ -1,0 +1,27 @@
+// One signed request as flat JSON, answered on success with JSON that holds a request id.
+import { fromUtf8 } from '../bytes.ts';
+import { readSignature } from './aws-signature.ts';
+import { parseObject, parsePublicObject } from './json-object.ts';
+import { type Mechanism, unreadable } from './mechanism.ts';
+
+export const awsMskIam: Mechanism = {
+  name: /^AWS_MSK_IAM$/,
+  read(token, { from }) {
+    if (from === 'broker') {
+      const reply = parsePublicObject(fromUtf8(token));
+      if (!reply) return unreadable(token, 'unconfirmed');
+      return { facts: { step: 'accepted', reply }, secrets: [], progress: 'accepted' };
+    }
+    const request = parseObject(fromUtf8(token));
+    if (!request) return unreadable(token);
+    const signature = readSignature((name) => {
+      const value = request[name];
+      return typeof value === 'string' || typeof value === 'number' ? String(value) : undefined;
+    });
+    return {
+      facts: { step: 'signed-request', ...signature, secretLength: token.length },
+      secrets: [[0, token.length]],
+      progress: 'continues',
+    };
+  },
+};
