@@ -1,0 +1,5 @@
+import { CLIENT_NAMES, prepareClients } from '../lab/clients/clients.ts';
+
+export default function setUp(): Promise<void> {
+  return prepareClients(CLIENT_NAMES);
+}
