@@ -1,9 +1,12 @@
 // Bundles the command line, the engine's threads and the desktop app into dist/.
 import { build } from 'esbuild';
+import { buildPreload, buildRenderer } from './build-desktop.ts';
 
 const NODE_ENTRIES: Record<string, string> = {
   cli: 'main/cli/main.ts',
   'relay-thread': 'main/engine/relay-thread.ts',
+  desktop: 'main/desktop/main.ts',
+  'engine-thread': 'main/desktop/engine-thread.ts',
 };
 
 await build({
@@ -18,3 +21,5 @@ await build({
   packages: 'external',
   logLevel: 'warning',
 });
+await buildPreload();
+await buildRenderer();

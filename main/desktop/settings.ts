@@ -1,0 +1,34 @@
+import { readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { z } from 'zod';
+
+const schema = z.object({
+  theme: z.enum(['system', 'light', 'dark']).catch('system'),
+  recentTargets: z.array(z.string()).catch([]),
+});
+
+export type SettingValues = z.infer<typeof schema>;
+
+/** Conveniences only: a file that cannot be read or written never stops the app. */
+export class Settings {
+  readonly #path: string;
+  values: SettingValues;
+
+  constructor(path: string) {
+    this.#path = path;
+    try {
+      this.values = schema.parse(JSON.parse(readFileSync(path, 'utf8')));
+    } catch {
+      this.values = schema.parse({});
+    }
+  }
+
+  update(changes: Partial<SettingValues>): void {
+    this.values = { ...this.values, ...changes };
+    try {
+      writeFileSync(`${this.#path}.new`, JSON.stringify(this.values, null, 2), { mode: 0o600 });
+      renameSync(`${this.#path}.new`, this.#path);
+    } catch (error) {
+      console.error(`Settings were not saved: ${error}`);
+    }
+  }
+}

@@ -1,0 +1,68 @@
+import { fileURLToPath } from 'node:url';
+import { BrowserWindow, dialog, nativeTheme } from 'electron';
+import type { Channel } from '../../shared/api/host.ts';
+import { IPC_CHANNEL } from './ipc-channel.ts';
+import { ORIGIN } from './security.ts';
+
+/** A renderer that dies again within this time would only loop, so the user is asked. */
+const CRASH_LOOP_MS = 5000;
+
+export function createWindow(): BrowserWindow {
+  const window = new BrowserWindow({
+    width: 1440,
+    height: 900,
+    minWidth: 800,
+    minHeight: 520,
+    title: 'Kaftap',
+    backgroundColor: nativeTheme.shouldUseDarkColors ? '#0f1216' : '#ffffff',
+    webPreferences: {
+      preload: fileURLToPath(new URL('./preload.cjs', import.meta.url)),
+      sandbox: true,
+      contextIsolation: true,
+      nodeIntegration: false,
+      spellcheck: false,
+    },
+  });
+  reloadAfterCrash(window);
+  return window;
+}
+
+export function loadPage(window: BrowserWindow): Promise<void> {
+  return window.loadURL(`${ORIGIN}/index.html`);
+}
+
+/** The page holds nothing but a view of the engine, so traffic and the capture are not touched. */
+function reloadAfterCrash(window: BrowserWindow): void {
+  let lastCrash = 0;
+  window.webContents.on('render-process-gone', async (_event, { reason }) => {
+    if (reason === 'clean-exit') return;
+    const looping = Date.now() - lastCrash < CRASH_LOOP_MS;
+    lastCrash = Date.now();
+    if (looping) {
+      const { response } = await dialog.showMessageBox(window, {
+        type: 'error',
+        message: `The window keeps crashing (${reason})`,
+        detail: 'Traffic is still relayed and recorded.',
+        buttons: ['Reload', 'Quit'],
+      });
+      if (response === 1) return window.close();
+    }
+    // Electron can crash when a page is loaded from inside this event.
+    setImmediate(() => window.isDestroyed() || window.webContents.reload());
+  });
+}
+
+/** Hears only the top frame of this window, and only while it shows our own page. */
+export function channelTo(window: BrowserWindow): Channel {
+  const contents = window.webContents;
+  return {
+    post(message) {
+      if (!contents.isDestroyed() && !contents.isCrashed()) contents.send(IPC_CHANNEL, message);
+    },
+    on(listener) {
+      contents.ipc.on(IPC_CHANNEL, ({ senderFrame }, message) => {
+        if (senderFrame === contents.mainFrame && senderFrame.origin === ORIGIN) listener(message);
+      });
+    },
+  };
+}

@@ -1,0 +1,115 @@
+import './connections.css';
+import type { KeyboardEvent, ReactNode } from 'react';
+import type { ClientGroup, ConnectionItem } from '../../shared/api/connections.ts';
+import type { RowQuery } from '../../shared/api/rows.ts';
+import { counted, printable } from '../../shared/format.ts';
+import { selectScope, useSelection } from '../capture/selection.ts';
+import { engine } from '../transport/connection.ts';
+import { useAnswer } from '../transport/use-answer.ts';
+import { FieldError } from '../widgets/field.tsx';
+import { indexAfterKey } from '../widgets/scroll-geometry.ts';
+import { VerdictMark } from './verdict-mark.tsx';
+
+const REFRESH_MS = 250;
+
+const askClients = (): ReturnType<typeof engine.clients> => engine.clients();
+
+/** The list is one stop for Tab: arrows move from entry to entry. */
+function moveFocus(event: KeyboardEvent<HTMLButtonElement>): void {
+  const entries = [...(event.currentTarget.closest('.connections')?.querySelectorAll('button') ?? [])];
+  const index = indexAfterKey(event.key, entries.indexOf(event.currentTarget), entries.length, 10);
+  if (index === null) return;
+  event.preventDefault();
+  entries[index]?.focus();
+  entries[index]?.click();
+}
+
+function Entry(props: { scope: RowQuery; look: string; hint?: string; children: ReactNode }): ReactNode {
+  const { client, connection } = props.scope;
+  const current = useSelection(({ scope }) => scope.client === client && scope.connection === connection);
+  return (
+    <button
+      type="button"
+      className={`scope scope-${props.look}`}
+      title={props.hint}
+      aria-current={current}
+      tabIndex={current || props.look === 'all' ? 0 : -1}
+      onClick={() => selectScope(props.scope)}
+      onKeyDown={moveFocus}
+    >
+      {props.children}
+    </button>
+  );
+}
+
+function Connection({ item }: { item: ConnectionItem }): ReactNode {
+  const inside = useSelection(({ scope }) => [item.id, ...item.alikeIds].includes(scope.connection ?? 0));
+  const summary = printable(item.summary);
+  return (
+    <li>
+      <Entry
+        scope={{ connection: item.id }}
+        look="connection"
+        hint={`${printable(item.address)}\n${summary}`}
+      >
+        <VerdictMark verdict={item.verdict} />
+        <span className="clipped">
+          #{item.id} {printable(item.broker)}{' '}
+          {item.alike > 0 && <span className="muted">+{item.alike} alike</span>}
+        </span>
+        {item.open && <span className="scope-open">open</span>}
+        {summary && <span className="scope-summary clipped">{summary}</span>}
+      </Entry>
+      {inside && item.alikeIds.length > 0 && (
+        <div className="scope-alikes">
+          {item.alikeIds.map((id) => (
+            <Entry key={id} scope={{ connection: id }} look="alike">
+              #{id}
+            </Entry>
+          ))}
+        </div>
+      )}
+    </li>
+  );
+}
+
+function Client({ group }: { group: ClientGroup }): ReactNode {
+  const name = printable(group.name);
+  const software = printable(group.software ?? '');
+  return (
+    <li className="client">
+      <Entry scope={{ client: group.key }} look="client" hint={`${name}\n${software}`}>
+        <strong>{name}</strong> <span className="muted">{software}</span>
+      </Entry>
+      <ul>
+        {group.connections.map((item) => (
+          <Connection key={item.id} item={item} />
+        ))}
+      </ul>
+      {group.more > 0 && <p className="connections-note">and {counted(group.more, 'more connection')}</p>}
+    </li>
+  );
+}
+
+export function ConnectionList(): ReactNode {
+  const answer = useAnswer(askClients, { afterMs: REFRESH_MS });
+  const clients = answer.state === 'ready' ? answer.value : null;
+  return (
+    <section className="connections" aria-label="Connections">
+      <h2 className="section-title">Connections</h2>
+      <Entry scope={{}} look="all">
+        <strong>All traffic</strong>
+      </Entry>
+      <ul>
+        {clients?.groups.map((group) => (
+          <Client key={group.key} group={group} />
+        ))}
+      </ul>
+      <div className="connections-note">
+        {answer.state === 'failed' && <FieldError message={answer.message} />}
+        {clients?.groups.length === 0 && 'No client has connected.'}
+        {clients && clients.more > 0 && `and ${counted(clients.more, 'earlier client')}`}
+      </div>
+    </section>
+  );
+}

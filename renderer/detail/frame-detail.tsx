@@ -1,0 +1,118 @@
+import type { ReactNode } from 'react';
+import type { FrameDetail } from '../../shared/api/frame-detail.ts';
+import { counted, formatDuration, printable } from '../../shared/format.ts';
+import { selectRow } from '../capture/selection.ts';
+import { RowBadges, rowTitle } from '../frames/row-badges.tsx';
+import { formatClock } from '../text/clock.ts';
+import { Button } from '../widgets/button.tsx';
+import { FieldError } from '../widgets/field.tsx';
+import { Split } from '../widgets/split.tsx';
+import { Tabs } from '../widgets/tabs.tsx';
+import { ChangeList } from './change-list.tsx';
+import { HexView } from './hex-view.tsx';
+import { DETAIL_SECTIONS, type SectionProps } from './sections.ts';
+import { type DetailTab, useDetail } from './store.ts';
+
+const TABS: { id: DetailTab; title: string }[] = [
+  { id: 'received', title: 'From broker' },
+  { id: 'forwarded', title: 'To client' },
+  { id: 'changes', title: 'Changes' },
+];
+
+function Partner({ frame }: { frame: FrameDetail }): ReactNode {
+  const { partner, direction, latency } = frame;
+  if (!partner) return null;
+  return (
+    <p>
+      {direction === 'request' ? 'Answered by ' : 'Answers '}
+      <Button look="link" onClick={() => selectRow(partner.row)}>
+        frame {partner.id}
+      </Button>
+      {latency !== null && ` after ${formatDuration(latency)}`}
+    </p>
+  );
+}
+
+function Sections(props: SectionProps): ReactNode {
+  const chosen = useDetail((state) => state.section);
+  const sections = DETAIL_SECTIONS.filter((section) => section.appliesTo(props.frame));
+  const shown = sections.find(({ id }) => id === chosen) ?? sections[0];
+  if (!shown) return null;
+  const onSelect = (section: string): void => useDetail.setState({ section });
+  return (
+    <div className="column">
+      <div className="detail-heading section-title">
+        {sections.length > 1 ? (
+          <Tabs label="Sections" look="headings" tabs={sections} selected={shown.id} onSelect={onSelect} />
+        ) : (
+          shown.title
+        )}
+      </div>
+      <shown.Component key={props.frame.row} {...props} />
+    </div>
+  );
+}
+
+function Bytes(props: SectionProps): ReactNode {
+  const { frame, form, view } = props;
+  return (
+    <div className="column">
+      <div className="detail-heading">
+        <span className="section-title">Bytes</span>
+        {form === 'received' && frame.masks.length > 0 && <span className="tone-masked">•• masked</span>}
+        {form === 'received' && view.length < frame.size && (
+          <span className="tone-warning">{counted(view.length, 'byte')} kept</span>
+        )}
+      </div>
+      <HexView key={`${frame.row} ${form}`} {...props} />
+    </div>
+  );
+}
+
+export function FrameDetails({ frame }: { frame: FrameDetail }): ReactNode {
+  const chosen = useDetail((state) => state.tab);
+  const tab = frame.forwarded ? chosen : 'received';
+  const shown: SectionProps =
+    tab === 'forwarded' && frame.forwarded
+      ? { frame, form: 'forwarded', view: frame.forwarded }
+      : { frame, form: 'received', view: frame.received };
+  return (
+    <>
+      <div className="detail-header">
+        <h2>
+          {printable(rowTitle(frame))} {frame.direction}
+        </h2>
+        <div className="muted">
+          <p>
+            Frame {frame.id} · {counted(frame.size, 'byte')} · {formatClock(frame.time)}
+          </p>
+          <Partner frame={frame} />
+        </div>
+        <div className="detail-badges">
+          <RowBadges row={frame} />
+        </div>
+        {frame.problem && <FieldError message={frame.problem} />}
+        {frame.forwarded && (
+          <Tabs
+            label="Form of the frame"
+            look="buttons"
+            tabs={TABS}
+            selected={tab}
+            onSelect={(id) => useDetail.setState({ tab: id, byte: null })}
+          />
+        )}
+      </div>
+      {tab === 'changes' ? (
+        <ChangeList frame={frame} />
+      ) : (
+        <Split
+          id="detail"
+          label="Resize the bytes"
+          orientation="vertical"
+          first={{ content: <Sections {...shown} />, minSize: 120 }}
+          second={{ content: <Bytes {...shown} />, defaultSize: '34%', minSize: 60 }}
+        />
+      )}
+    </>
+  );
+}

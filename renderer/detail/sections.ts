@@ -1,0 +1,22 @@
+import type { ComponentType } from 'react';
+import type { FrameDetail, FrameForm, FrameView } from '../../shared/api/frame-detail.ts';
+import { FieldTree } from './field-tree.tsx';
+
+export interface SectionProps {
+  frame: FrameDetail;
+  form: FrameForm;
+  /** The frame in that form. */
+  view: FrameView;
+}
+
+interface DetailSection {
+  id: string;
+  title: string;
+  appliesTo(frame: FrameDetail): boolean;
+  Component: ComponentType<SectionProps>;
+}
+
+/** What the pane can show above the bytes. Those that apply to a frame are its tabs. */
+export const DETAIL_SECTIONS: DetailSection[] = [
+  { id: 'fields', title: 'Fields', appliesTo: () => true, Component: FieldTree },
+];

@@ -1,0 +1,104 @@
+// biome-ignore-all lint/a11y/useSemanticElements: a table element cannot be virtualised
+// biome-ignore-all lint/a11y/useFocusableInteractive: the grid holds the focus, by aria-activedescendant
+import { ArrowDownToLine } from 'lucide-react';
+import { memo, type ReactNode } from 'react';
+import type { Row, RowQuery } from '../../shared/api/rows.ts';
+import { useSelection } from '../capture/selection.ts';
+import { useCapture } from '../capture/store.ts';
+import { Button } from '../widgets/button.tsx';
+import { Failure, Loading } from '../widgets/placeholder.tsx';
+import { VirtualScroller } from '../widgets/virtual-rows.tsx';
+import { COLUMNS } from './columns.tsx';
+import { followTail } from './commands.ts';
+import { NoFrames } from './no-frames.tsx';
+import { useFrameList } from './store.ts';
+import { ROW_HEIGHT, useFrameRows } from './use-frame-rows.ts';
+
+const Cells = memo(
+  ({ row, startedAt }: { row: Row | undefined; startedAt: number }): ReactNode =>
+    COLUMNS.map(({ id, cell }) => (
+      <div key={id} role="gridcell" className={`cell-${id}`}>
+        {row && cell(row, startedAt)}
+      </div>
+    )),
+  // A row never changes, though each page brings a new copy of it.
+  (before, now) => before.row?.row === now.row?.row && before.startedAt === now.startedAt,
+);
+
+function FollowButton(): ReactNode {
+  const { following } = useFrameList();
+  const recording = useCapture((state) => state.capture?.recording);
+  if (following || !recording) return null;
+  return (
+    <div className="follow-tail">
+      <Button onClick={followTail.run}>
+        <ArrowDownToLine /> Follow newest
+      </Button>
+    </div>
+  );
+}
+
+/** Give it a new `key` with each new query. */
+export function FrameList({ query }: { query: RowQuery }): ReactNode {
+  const { page, virtual, rowAt, select, onKeyDown } = useFrameRows(query);
+  const selected = useSelection((state) => state.row);
+  const startedAt = useCapture((state) => state.capture?.startedAt ?? 0);
+  const { total, searched } = page.state === 'ready' ? page.value : { total: 0, searched: 1 };
+  const active = virtual.indexes.find((position) => rowAt(position)?.row === selected);
+  return (
+    <div className="frame-list column">
+      <div
+        role="grid"
+        className="column"
+        aria-label="Frames"
+        aria-rowcount={total + 1}
+        aria-activedescendant={active === undefined ? undefined : `frame-row-${active}`}
+        tabIndex={0}
+        onKeyDown={onKeyDown}
+      >
+        <div role="row" aria-rowindex={1} className="frame-row frame-header">
+          {COLUMNS.map(({ id, title }) => (
+            <div key={id} role="columnheader" className={`cell-${id}`}>
+              {title}
+            </div>
+          ))}
+        </div>
+        <VirtualScroller
+          rows={virtual}
+          role="rowgroup"
+          tabIndex={-1}
+          onFocus={(event) => event.currentTarget.parentElement?.focus()}
+        >
+          {virtual.indexes.map((position) => (
+            <div
+              key={position}
+              id={`frame-row-${position}`}
+              role="row"
+              className="frame-row"
+              style={{ height: ROW_HEIGHT }}
+              aria-rowindex={position + 2}
+              aria-selected={position === active}
+              onMouseDown={() => select(position)}
+            >
+              <Cells row={rowAt(position)} startedAt={startedAt} />
+            </div>
+          ))}
+        </VirtualScroller>
+      </div>
+      {searched < 1 && (
+        <progress className="frame-search" value={searched} aria-label="Searching the capture" />
+      )}
+      {total === 0 ? (
+        <div className="frame-list-cover">
+          {page.state === 'failed' && (
+            <Failure title="The frames could not be listed" message={page.message} />
+          )}
+          {(page.state === 'loading' || searched < 1) && <Loading />}
+          {page.state === 'ready' && searched === 1 && <NoFrames />}
+        </div>
+      ) : (
+        <FollowButton />
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,23 @@
+// What the window is made of. A new view, sidebar section or dialog is one line here.
+import type { ComponentType } from 'react';
+import { ConnectionList } from '../connections/connection-list.tsx';
+import { FramesView } from '../frames/frames-view.tsx';
+import { Question } from './question.tsx';
+import { Toast } from './toast.tsx';
+
+interface Part {
+  id: string;
+  Component: ComponentType;
+}
+
+/** The tabs beside the sidebar. The tab bar shows once there are two. */
+export const VIEWS: (Part & { title: string })[] = [{ id: 'frames', title: 'Frames', Component: FramesView }];
+
+/** From top to bottom. */
+export const SIDEBAR_SECTIONS: Part[] = [{ id: 'connections', Component: ConnectionList }];
+
+/** Always mounted, over the start screen too. Each draws nothing until its own store says so. */
+export const OVERLAYS: Part[] = [
+  { id: 'question', Component: Question },
+  { id: 'toast', Component: Toast },
+];

@@ -1,0 +1,25 @@
+import { create } from 'zustand';
+
+interface Question {
+  title: string;
+  detail: string;
+  /** Beside Cancel. The last is the primary one. */
+  choices: string[];
+}
+
+interface OpenQuestion extends Question {
+  answer(choice: string | null): void;
+}
+
+export const useQuestion = create<{ question: OpenQuestion | null }>(() => ({ question: null }));
+
+/** Resolves to the choice, or to null when the user cancels. */
+export function askQuestion(question: Question): Promise<string | null> {
+  return new Promise((resolve) => {
+    const answer = (choice: string | null): void => {
+      useQuestion.setState({ question: null });
+      resolve(choice);
+    };
+    useQuestion.setState({ question: { ...question, answer } });
+  });
+}

@@ -1,0 +1,38 @@
+import { EyeOff, TriangleAlert } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { counted, formatBytes } from '../../shared/format.ts';
+import { useCapture } from '../capture/store.ts';
+
+export function StatusBar(): ReactNode {
+  const capture = useCapture((state) => state.capture);
+  if (!capture) return null;
+  const { recording, maxBytes, loading, droppedFrames } = capture;
+  return (
+    <footer className="status-bar">
+      <span>{counted(capture.frames, 'frame')}</span>
+      <span>
+        {counted(capture.connections, 'connection')}
+        {recording && `, ${capture.openConnections} open`}
+      </span>
+      <span>
+        {formatBytes(capture.bytes)}
+        {recording && maxBytes !== null && ` of ${formatBytes(maxBytes)}`}
+      </span>
+      {droppedFrames > 0 && (
+        <span className="tone-warning">
+          <TriangleAlert /> {counted(droppedFrames, 'frame')} relayed but not recorded
+        </span>
+      )}
+      {loading !== null && (
+        <span>
+          <progress value={loading} aria-label="Reading the file" /> Reading, {Math.floor(loading * 100)}%
+        </span>
+      )}
+      <div className="status-bar-gap" />
+      {capture.unsaved && <span>Not saved</span>}
+      <span title="Passwords, proofs and tokens are masked before anything is stored or shown">
+        <EyeOff /> Secrets masked
+      </span>
+    </footer>
+  );
+}

@@ -1,0 +1,26 @@
+import { Check, CircleAlert, X } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { printable } from '../../shared/format.ts';
+import { Button } from '../widgets/button.tsx';
+import { dismissToast, useToast } from './toast-store.ts';
+
+export function Toast(): ReactNode {
+  const { toast } = useToast();
+  return (
+    <div role="status">
+      {toast?.kind === 'done' && (
+        <div className="toast">
+          <Check className="tone-ok" /> {printable(toast.message)}
+        </div>
+      )}
+      {toast?.kind === 'error' && (
+        <div className="toast toast-error" role="alert">
+          <CircleAlert className="tone-error" /> {printable(toast.message)}
+          <Button look="quiet" aria-label="Dismiss" onClick={dismissToast}>
+            <X />
+          </Button>
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,69 @@
+import { ChevronRight } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { formatBytes } from '../../shared/format.ts';
+import { DEFAULT_CAPTURE_BYTES } from '../../shared/limits.ts';
+import { OptionField } from './option-field.tsx';
+import { editForm, type TextOption, useStart } from './store.ts';
+
+const FIELDS: { option: TextOption; label: string; placeholder: string; hint: string }[] = [
+  {
+    option: 'listen',
+    label: 'Listen address',
+    placeholder: 'localhost:19092',
+    hint: 'HOST:PORT, or only a port',
+  },
+  {
+    option: 'brokerPorts',
+    label: 'Broker ports',
+    placeholder: 'the next free ones',
+    hint: 'FIRST-LAST, to publish or tunnel them',
+  },
+  {
+    option: 'advertiseHost',
+    label: 'Advertise host',
+    placeholder: 'as listening',
+    hint: 'How a client in a container reaches Kaftap',
+  },
+  {
+    option: 'maxSize',
+    label: 'Size limit',
+    placeholder: formatBytes(DEFAULT_CAPTURE_BYTES),
+    hint: 'Past it, record contents are not kept',
+  },
+];
+
+const ROUTES: TextOption = 'routes';
+const OPTIONS = [...FIELDS.map(({ option }) => option), ROUTES];
+
+export function FurtherOptions(): ReactNode {
+  const { form, refusal } = useStart();
+  const [open, setOpen] = useState(!form.records || OPTIONS.some((option) => form[option] !== ''));
+  if (!open && OPTIONS.some((option) => option === refusal?.option)) setOpen(true);
+  return (
+    <details className="further-options" open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary>
+        <ChevronRight /> Further options
+      </summary>
+      <div className="further-options-grid">
+        {FIELDS.map((field) => (
+          <OptionField key={field.option} {...field} />
+        ))}
+      </div>
+      <OptionField
+        option={ROUTES}
+        label="Routes"
+        multiline
+        placeholder="none"
+        hint="ADVERTISED=REACHABLE, one a line, such as kafka:9092=localhost:29092"
+      />
+      <label className="start-check">
+        <input
+          type="checkbox"
+          checked={form.records}
+          onChange={(event) => editForm({ records: event.target.checked })}
+        />
+        Keep record contents in the capture
+      </label>
+    </details>
+  );
+}

@@ -1,0 +1,79 @@
+import './start.css';
+import { FolderOpen, History, Play } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { openCapture } from '../capture/commands.ts';
+import { host } from '../transport/connection.ts';
+import { useAnswer } from '../transport/use-answer.ts';
+import { Button } from '../widgets/button.tsx';
+import { FieldError } from '../widgets/field.tsx';
+import { FurtherOptions } from './further-options.tsx';
+import { OptionField } from './option-field.tsx';
+import { editForm, startProxy, useStart } from './store.ts';
+import { VersionOptions } from './version-options.tsx';
+
+const askRecentTargets = (): Promise<string[]> => host.recentTargets();
+
+function RecentTargets(): ReactNode {
+  const targets = useAnswer(askRecentTargets);
+  if (targets.state !== 'ready' || targets.value.length === 0) return null;
+  return (
+    <ul className="recent-targets" aria-label="Recent targets">
+      {targets.value.map((target) => (
+        <li key={target}>
+          <Button title={target} onClick={() => editForm({ target })}>
+            <History className="muted" /> <code className="clipped">{target}</code>
+          </Button>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+/** A refusal that no text field shows. */
+function OtherRefusal(): ReactNode {
+  const { form, refusal } = useStart();
+  const atField = Object.entries(form).some(
+    ([option, value]) => option === refusal?.option && option !== 'versions' && typeof value === 'string',
+  );
+  return refusal && !atField ? <FieldError message={refusal.message} /> : null;
+}
+
+export function StartScreen(): ReactNode {
+  const starting = useStart((state) => state.starting);
+  return (
+    <main className="start">
+      <header>
+        <h1>Kaftap</h1>
+        <p className="muted">Put it between a client and its broker, and see every frame that passes.</p>
+      </header>
+      <form
+        className="start-card"
+        onSubmit={(event) => {
+          event.preventDefault();
+          void startProxy();
+        }}
+      >
+        <OptionField
+          option="target"
+          label="Broker address"
+          placeholder="kafka.example.org:9092"
+          hint="What your client has as bootstrap.servers today"
+          autoFocus
+        />
+        <RecentTargets />
+        <VersionOptions />
+        <FurtherOptions />
+        <OtherRefusal />
+        <div className="start-actions">
+          <Button type="submit" look="primary" disabled={starting}>
+            <Play /> {starting ? 'Starting…' : 'Start proxy'}
+          </Button>
+          <Button onClick={openCapture.run}>
+            <FolderOpen /> Open a capture…
+          </Button>
+        </div>
+      </form>
+      <p className="field-note">Passwords and tokens are masked before anything is stored or shown.</p>
+    </main>
+  );
+}

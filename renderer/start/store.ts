@@ -1,0 +1,78 @@
+import { create } from 'zustand';
+import type { ProxyOptions, VersionMode } from '../../shared/api/proxy-options.ts';
+import { dismissToast } from '../shell/toast-store.ts';
+import { engine, host } from '../transport/connection.ts';
+
+/** Named as in `ProxyOptions`, which is how a refusal finds its field. */
+export type TextOption =
+  'target' | 'listen' | 'brokerPorts' | 'advertiseHost' | 'routes' | 'caps' | 'maxSize';
+
+interface StartForm extends Record<TextOption, string> {
+  versions: VersionMode;
+  records: boolean;
+}
+
+interface StartState {
+  form: StartForm;
+  starting: boolean;
+  refusal: { message: string; option?: string } | null;
+}
+
+/** It outlives a capture, so the next one starts from the same options. */
+export const useStart = create<StartState>(() => ({
+  form: {
+    target: '',
+    listen: '',
+    brokerPorts: '',
+    advertiseHost: '',
+    routes: '',
+    caps: '',
+    maxSize: '',
+    versions: 'known',
+    records: true,
+  },
+  starting: false,
+  refusal: null,
+}));
+
+export function editForm(changes: Partial<StartForm>): void {
+  useStart.setState(({ form, refusal }) => ({
+    form: { ...form, ...changes },
+    refusal: refusal?.option && !(refusal.option in changes) ? refusal : null,
+  }));
+}
+
+function optional(text: string): string | undefined {
+  return text.trim() || undefined;
+}
+
+function list(text: string): string[] {
+  return text.split(/[,\n]/).flatMap((item) => optional(item) ?? []);
+}
+
+function proxyOptions(form: StartForm): ProxyOptions {
+  return {
+    target: form.target.trim(),
+    listen: optional(form.listen),
+    brokerPorts: optional(form.brokerPorts),
+    advertiseHost: optional(form.advertiseHost),
+    routes: list(form.routes),
+    versions: form.versions,
+    caps: list(form.caps),
+    maxSize: optional(form.maxSize),
+    records: form.records,
+  };
+}
+
+export async function startProxy(): Promise<void> {
+  const options = proxyOptions(useStart.getState().form);
+  useStart.setState({ starting: true, refusal: null });
+  dismissToast();
+  try {
+    const outcome = await engine.startProxy(options);
+    if (outcome.ok) await host.rememberTarget(options.target);
+    else useStart.setState({ refusal: outcome });
+  } finally {
+    useStart.setState({ starting: false });
+  }
+}

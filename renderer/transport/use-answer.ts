@@ -1,0 +1,72 @@
+import { useEffect, useRef, useState } from 'react';
+import { nextAnimationFrame, useCapture } from '../capture/store.ts';
+import { messageOf } from '../text/error-message.ts';
+import { coalesce } from './coalesce.ts';
+
+export type Answer<Value> =
+  { state: 'loading' } | { state: 'ready'; value: Value } | { state: 'failed'; message: string };
+
+export interface Refresh<Value> {
+  /** Ask again this long after the capture changes. Without it, only a new `ask` asks again. */
+  afterMs?: number;
+  /** A change to the capture cannot alter such an answer. */
+  settled?(value: Value): boolean;
+  /** The engine has more to say: ask again at once. */
+  partial?(value: Value): boolean;
+}
+
+/**
+ * The engine's answer to `ask`, which must come from `useCallback` or a module. One call is under way at a
+ * time and answers land once per animation frame at most. The last answer stays until the next one is
+ * there, so give the component a `key` where an old answer would mislead.
+ */
+export function useAnswer<Value>(ask: () => Promise<Value>, refresh: Refresh<Value> = {}): Answer<Value> {
+  const [answer, setAnswer] = useState<Answer<Value>>({ state: 'loading' });
+  const latest = useRef({ ask, refresh, mounted: true, settled: false });
+  latest.current.refresh = refresh;
+
+  const [request] = useState(() => {
+    const again: () => void = coalesce(async () => {
+      const now = latest.current;
+      if (!now.mounted) return;
+      now.settled = false;
+      try {
+        const value = await now.ask();
+        now.settled = now.refresh.settled?.(value) ?? false;
+        setAnswer({ state: 'ready', value });
+        if (now.refresh.partial?.(value)) again();
+      } catch (error) {
+        setAnswer({ state: 'failed', message: messageOf(error) });
+      }
+      await nextAnimationFrame();
+    });
+    return again;
+  });
+
+  useEffect(() => {
+    const now = latest.current;
+    Object.assign(now, { ask, mounted: true });
+    request();
+    return () => {
+      now.mounted = false;
+    };
+  }, [ask, request]);
+
+  const { afterMs } = refresh;
+  useEffect(() => {
+    if (afterMs === undefined) return;
+    let timer: number | undefined;
+    const unsubscribe = useCapture.subscribe(() => {
+      timer ??= window.setTimeout(() => {
+        timer = undefined;
+        if (!latest.current.settled) request();
+      }, afterMs);
+    });
+    return () => {
+      unsubscribe();
+      window.clearTimeout(timer);
+    };
+  }, [afterMs, request]);
+
+  return answer;
+}

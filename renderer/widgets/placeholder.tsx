@@ -1,0 +1,29 @@
+import './widgets.css';
+import { CircleAlert } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { printable } from '../../shared/format.ts';
+
+/** Fills a pane that has nothing to show, and says why. */
+export function Placeholder(props: { icon?: ReactNode; title: string; children?: ReactNode }): ReactNode {
+  return (
+    <div className="placeholder">
+      {props.icon}
+      <p className="placeholder-title">{props.title}</p>
+      {props.children}
+    </div>
+  );
+}
+
+/** Fades in late, so that a quick answer never makes it flash. */
+export function Loading(): ReactNode {
+  return <div className="placeholder placeholder-loading">Loading…</div>;
+}
+
+export function Failure(props: { title: string; message: string; children?: ReactNode }): ReactNode {
+  return (
+    <Placeholder icon={<CircleAlert className="tone-error" />} title={props.title}>
+      <p role="alert">{printable(props.message)}</p>
+      {props.children}
+    </Placeholder>
+  );
+}

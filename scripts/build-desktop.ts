@@ -1,0 +1,27 @@
+// The parts of dist/ that do not run in plain Node: Electron's preload and the page.
+import { build } from 'esbuild';
+import { ENGINE_CALLS, HOST_CALLS } from '../shared/api/calls.ts';
+
+/** A sandboxed preload is one CommonJS file that may require only Electron. */
+export async function buildPreload(): Promise<void> {
+  await build({
+    entryPoints: ['main/desktop/preload.ts'],
+    outfile: 'dist/preload.cjs',
+    bundle: true,
+    format: 'cjs',
+    external: ['electron'],
+    define: { ALLOWED_CALLS: JSON.stringify(Object.keys({ ...ENGINE_CALLS, ...HOST_CALLS })) },
+    logLevel: 'warning',
+  });
+}
+
+export async function buildRenderer(): Promise<void> {
+  await build({
+    entryPoints: ['renderer/main.tsx', 'renderer/index.html'],
+    outdir: 'dist/renderer',
+    bundle: true,
+    minify: true,
+    loader: { '.html': 'copy' },
+    logLevel: 'warning',
+  });
+}

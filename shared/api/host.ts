@@ -1,0 +1,40 @@
+import type { Outcome } from './engine.ts';
+
+export const MENU_NAMES = ['File', 'Capture', 'Go', 'View'] as const;
+
+/** One of the window's commands, as a native menu lists it. */
+export interface MenuEntry {
+  id: string;
+  title: string;
+  menu: (typeof MENU_NAMES)[number];
+  /** Such as `CmdOrCtrl+S`. The menu only shows it: the window reads the keys, under every front. */
+  shortcut?: string;
+  enabled: boolean;
+}
+
+/** What a front adds to the engine's API. Paths stay with the front: a window never sees or names one. */
+export interface HostApi {
+  /** Lets the user pick a capture and opens it. Null when they cancel. */
+  chooseAndOpen(): Promise<Outcome | null>;
+  /** Lets the user pick a place and saves the capture there. Null when they cancel. */
+  chooseAndSave(): Promise<Outcome | null>;
+  /** Newest first. */
+  recentTargets(): Promise<string[]>;
+  rememberTarget(target: string): Promise<void>;
+  copyText(text: string): Promise<void>;
+  setMenu(entries: MenuEntry[]): Promise<void>;
+  /** Why a file named at launch did not open. Each refusal is given once. */
+  takeLaunchRefusal(): Promise<string | null>;
+}
+
+/** What a front may tell its window. */
+export interface WindowApi {
+  runCommand(id: string): void;
+  showError(message: string): void;
+}
+
+/** Carries messages between a window and its front. */
+export interface Channel {
+  post(message: unknown): void;
+  on(listener: (message: unknown) => void): void;
+}
