@@ -1,6 +1,7 @@
 // Drives the built desktop app. Specs get one from fixtures.ts.
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import AxeBuilder from '@axe-core/playwright';
 import { _electron, type ElectronApplication, expect, type Locator, type Page } from '@playwright/test';
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
@@ -43,6 +44,7 @@ export class App {
   constructor(electron: ElectronApplication, page: Page) {
     this.electron = electron;
     this.page = page;
+    page.setDefaultTimeout(30_000);
     electron.on('close', () => {
       this.#closed = true;
     });
@@ -80,6 +82,20 @@ export class App {
 
   button(name: string): Locator {
     return this.page.getByRole('button', { name, exact: true });
+  }
+
+  /** Goes to a tab beside the sidebar, such as Handshake. */
+  async showView(name: string): Promise<void> {
+    await this.page.getByRole('tablist', { name: 'Views' }).getByRole('tab', { name }).click();
+  }
+
+  /** What axe finds serious or critical on the page as it is, one line for each element. */
+  async axeViolations(): Promise<string[]> {
+    // Axe's usual mode opens a second page, which Electron does not allow.
+    const { violations } = await new AxeBuilder({ page: this.page }).setLegacyMode().analyze();
+    return violations
+      .filter(({ impact }) => impact === 'serious' || impact === 'critical')
+      .flatMap(({ id, nodes }) => nodes.map((node) => `${id} at ${node.target}: ${node.failureSummary}`));
   }
 
   /** Fills in the start screen, with `fields` by label, and submits it. It listens on a free port unless told. */

@@ -1,9 +1,9 @@
 import { readFileSync, renameSync, writeFileSync } from 'node:fs';
-import { z } from 'zod';
+import * as z from 'zod/mini';
 
 const schema = z.object({
-  theme: z.enum(['system', 'light', 'dark']).catch('system'),
-  recentTargets: z.array(z.string()).catch([]),
+  theme: z.catch(z.enum(['system', 'light', 'dark']), 'system'),
+  recentTargets: z.catch(z.array(z.string()), []),
 });
 
 export type SettingValues = z.infer<typeof schema>;

@@ -1,48 +1,36 @@
 // Every call that a window may make, with the shape of its arguments. A front passes on nothing else.
-import { z } from 'zod';
+import * as z from 'zod/mini';
 import type { EngineApi } from './engine.ts';
 import { type HostApi, MENU_NAMES } from './host.ts';
-import type { ProxyOptions } from './proxy-options.ts';
+import { proxyOptions } from './proxy-options.ts';
 import type { RowQuery } from './rows.ts';
 
 /** Makes the compiler ask for a line here when an API gains a method, or an object a key. */
 type Calls<Api> = {
-  [Name in keyof Api]: Api[Name] extends (...args: infer Args) => unknown ? z.ZodType<Args> : never;
+  [Name in keyof Api]: Api[Name] extends (...args: infer Args) => unknown ? z.ZodMiniType<Args> : never;
 };
-type Shape<Value> = Record<keyof Value, z.ZodType>;
+type Shape<Value> = Record<keyof Value, z.ZodMiniType>;
 
 const none = z.tuple([]);
-const natural = z.int().nonnegative();
+const natural = z.int().check(z.nonnegative());
 const text = z.string();
 
 const rowQuery = z.strictObject({
-  connection: natural.optional(),
-  client: text.optional(),
+  connection: z.optional(natural),
+  client: z.optional(text),
 } satisfies Shape<RowQuery>);
-
-const proxyOptions = z.strictObject({
-  target: text,
-  listen: text.optional(),
-  brokerPorts: text.optional(),
-  advertiseHost: text.optional(),
-  routes: z.array(text).optional(),
-  versions: z.enum(['known', 'off', 'legacy-sasl']).optional(),
-  caps: z.array(text).optional(),
-  maxSize: text.optional(),
-  records: z.boolean().optional(),
-} satisfies Shape<ProxyOptions>);
 
 const menuEntry = z.strictObject({
   id: text,
   title: text,
   menu: z.enum(MENU_NAMES),
-  shortcut: text.optional(),
+  shortcut: z.optional(text),
   enabled: z.boolean(),
 });
 
 export const ENGINE_CALLS: Calls<EngineApi> = {
   nextStatus: z.tuple([z.int()]),
-  startProxy: z.tuple([proxyOptions]),
+  startProxy: z.tuple([z.strictObject(proxyOptions.shape)]),
   stopProxy: none,
   closeCapture: none,
   rows: z.tuple([rowQuery, z.int(), natural]),

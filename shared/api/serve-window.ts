@@ -1,5 +1,5 @@
 import { type BirpcReturn, createBirpc } from 'birpc';
-import { z } from 'zod';
+import * as z from 'zod/mini';
 import { ENGINE_CALLS, HOST_CALLS } from './calls.ts';
 import type { EngineApi } from './engine.ts';
 import type { Channel, HostApi, WindowApi } from './host.ts';
@@ -8,7 +8,7 @@ const request = z.object({ t: z.literal('q'), i: z.string(), m: z.string(), a: z
 
 type Call = (...args: unknown[]) => unknown;
 
-function checkedCalls(api: object, shapes: Record<string, z.ZodType<unknown[]>>): [string, Call][] {
+function checkedCalls(api: object, shapes: Record<string, z.ZodMiniType<unknown[]>>): [string, Call][] {
   return Object.entries(shapes).map(([name, shape]) => [
     name,
     (...args) => {
