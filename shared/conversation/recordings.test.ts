@@ -1,0 +1,38 @@
+import { describe, expect, it } from 'vitest';
+import { leakedSecrets, searchable } from '../../main/testing/leaks.ts';
+import { loadRecordings, MemoryRecorder, replay } from '../../main/testing/recordings.ts';
+import { decodeFrame } from '../describe/decode.ts';
+import { TopicNames } from '../describe/subjects.ts';
+import { summarise } from '../describe/summary.ts';
+import { LABEL, labelNames } from './frame.ts';
+
+const recordings = loadRecordings();
+
+describe.each(recordings)('$name', (recording) => {
+  const { frames, entries } = replay(recording, new MemoryRecorder());
+  const shown = frames.map((frame) => {
+    const decoded = decodeFrame(frame);
+    return { ...decoded, layout: undefined, summary: summarise(frame, decoded, new TopicNames()) };
+  });
+
+  it('has its stated raw frames, and none that is malformed or unknown', () => {
+    expect(frames.filter(({ labels }) => labels & LABEL['raw-sasl'])).toHaveLength(recording.rawSaslFrames);
+    const labels = shown.flatMap((frame) => labelNames(frame.labels));
+    expect(labels).not.toContain('malformed');
+    expect(labels).not.toContain('unknown-api');
+  });
+
+  it('keeps none of its secrets, and all of its visible facts', () => {
+    const sent = recording.steps.map((step) => step.hex).join();
+    expect(leakedSecrets(sent, recording.secrets)).toEqual(recording.secrets);
+    const kept = searchable([entries, shown]);
+    expect(leakedSecrets(kept, recording.secrets)).toEqual([]);
+    for (const fact of recording.visible) expect(kept).toContain(fact);
+  });
+
+  it('is accepted only if the broker accepted it', () => {
+    const verdicts = frames.flatMap(({ notes }) => notes?.login ?? []);
+    if (recording.login === 'ok') expect(verdicts[0]).toBe('accepted');
+    else if (!verdicts.includes('refused')) expect(verdicts).toEqual([]);
+  });
+});
