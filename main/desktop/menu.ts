@@ -8,6 +8,8 @@ const THEMES: [SettingValues['theme'], string][] = [
   ['dark', 'Dark'],
 ];
 
+const EDIT_ROLES = ['undo', 'redo', 'cut', 'copy', 'paste', 'selectAll'] as const;
+
 const SEPARATOR: MenuItemConstructorOptions = { type: 'separator' };
 
 function themeItems(settings: Settings): MenuItemConstructorOptions[] {
@@ -39,7 +41,7 @@ export function installMenu(entries: MenuEntry[], settings: Settings, run: (id: 
   const mac = process.platform === 'darwin';
   const template: MenuItemConstructorOptions[] = [
     { label: '&File', submenu: [...itemsOf('File'), SEPARATOR, { role: mac ? 'close' : 'quit' }] },
-    { role: 'editMenu' },
+    { label: '&Edit', submenu: [...EDIT_ROLES.map((role) => ({ role })), SEPARATOR, ...itemsOf('Edit')] },
     {
       label: '&View',
       submenu: [

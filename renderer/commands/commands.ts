@@ -1,8 +1,11 @@
 import { copyAddress, newCapture, openCapture, saveCapture, stopProxy } from '../capture/commands.ts';
 import { showAllTraffic } from '../connections/commands.ts';
 import { goToPartner } from '../detail/commands.ts';
-import { followTail } from '../frames/commands.ts';
+import { followTail, resizeColumns } from '../frames/commands.ts';
+import { nextPane, previousPane, toggleSidebar, viewCommand } from '../shell/commands.ts';
+import { VIEWS } from '../shell/parts.ts';
 import type { Command } from './command.ts';
+import { showPalette, showShortcuts } from './store.ts';
 
 /** In menu order. */
 export const COMMANDS: Command[] = [
@@ -14,4 +17,11 @@ export const COMMANDS: Command[] = [
   goToPartner,
   followTail,
   showAllTraffic,
+  nextPane,
+  previousPane,
+  ...VIEWS.map(viewCommand),
+  toggleSidebar,
+  resizeColumns,
+  showPalette,
+  showShortcuts,
 ];

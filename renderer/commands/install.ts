@@ -3,16 +3,17 @@ import { useCapture } from '../capture/store.ts';
 import { host, windowCalls } from '../transport/connection.ts';
 import { type Command, isEnabled } from './command.ts';
 import { COMMANDS } from './commands.ts';
+import { IS_MAC } from './keys.tsx';
 import { matchesShortcut } from './shortcut.ts';
+import { useCommands } from './store.ts';
 
 function run(command: Command | undefined): void {
   if (command && isEnabled(command) && !document.querySelector('dialog:modal')) command.run();
 }
 
 function listenForShortcuts(): void {
-  const mac = navigator.platform.startsWith('Mac');
   window.addEventListener('keydown', (event) => {
-    const command = COMMANDS.find(({ shortcut }) => shortcut && matchesShortcut(shortcut, event, mac));
+    const command = COMMANDS.find(({ shortcut }) => shortcut && matchesShortcut(shortcut, event, IS_MAC));
     if (!command || event.defaultPrevented) return;
     event.preventDefault();
     run(command);
@@ -36,6 +37,7 @@ function keepMenuCurrent(): void {
 }
 
 export function installCommands(): void {
+  useCommands.setState({ commands: COMMANDS });
   windowCalls.runCommand = (id) => run(COMMANDS.find((command) => command.id === id));
   listenForShortcuts();
   keepMenuCurrent();

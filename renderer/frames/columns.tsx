@@ -8,6 +8,8 @@ interface Column {
   /** Its width is set by `.cell-ID` in frames.css. */
   id: string;
   title: ReactNode;
+  /** The user cannot resize it. */
+  fixed?: true;
   cell(row: Row, startedAt: number): ReactNode;
 }
 
@@ -44,10 +46,11 @@ export const COLUMNS: Column[] = [
   {
     id: 'direction',
     title: <span className="screen-reader-only">Direction</span>,
+    fixed: true,
     cell: (row) => ARROWS[sender(row)],
   },
   { id: 'message', title: 'Message', cell: message },
   { id: 'size', title: 'Size', cell: (row) => row.kind === 'frame' && formatBytes(row.size) },
   { id: 'latency', title: 'Latency', cell: (row) => row.latency !== null && formatDuration(row.latency) },
-  { id: 'summary', title: 'Summary', cell: summary },
+  { id: 'summary', title: 'Summary', fixed: true, cell: summary },
 ];

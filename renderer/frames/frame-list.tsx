@@ -8,8 +8,10 @@ import { useCapture } from '../capture/store.ts';
 import { Button } from '../widgets/button.tsx';
 import { Failure, Loading } from '../widgets/placeholder.tsx';
 import { VirtualScroller } from '../widgets/virtual-rows.tsx';
+import { useColumnWidths } from './column-widths.ts';
 import { COLUMNS } from './columns.tsx';
 import { followTail } from './commands.ts';
+import { FrameHeader } from './frame-header.tsx';
 import { NoFrames } from './no-frames.tsx';
 import { useFrameList } from './store.ts';
 import { ROW_HEIGHT, useFrameRows } from './use-frame-rows.ts';
@@ -45,8 +47,12 @@ export function FrameList({ query }: { query: RowQuery }): ReactNode {
   const startedAt = useCapture((state) => state.capture?.startedAt ?? 0);
   const { total, searched } = page.state === 'ready' ? page.value : { total: 0, searched: 1 };
   const active = virtual.indexes.find((position) => rowAt(position)?.row === selected);
+  const { widths } = useColumnWidths();
+  const style = Object.fromEntries(
+    Object.entries(widths).map(([id, width]) => [`--${id}-width`, width && `${width}px`]),
+  );
   return (
-    <div className="frame-list column">
+    <div className="frame-list column" style={style}>
       <div
         role="grid"
         className="column"
@@ -56,13 +62,7 @@ export function FrameList({ query }: { query: RowQuery }): ReactNode {
         tabIndex={0}
         onKeyDown={onKeyDown}
       >
-        <div role="row" aria-rowindex={1} className="frame-row frame-header">
-          {COLUMNS.map(({ id, title }) => (
-            <div key={id} role="columnheader" className={`cell-${id}`}>
-              {title}
-            </div>
-          ))}
-        </div>
+        <FrameHeader />
         <VirtualScroller
           rows={virtual}
           role="rowgroup"

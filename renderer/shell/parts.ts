@@ -1,5 +1,7 @@
 // What the window is made of. A new view, sidebar section or dialog is one line here.
 import type { ComponentType } from 'react';
+import { Palette } from '../commands/palette.tsx';
+import { ShortcutSheet } from '../commands/shortcut-sheet.tsx';
 import { ConnectionList } from '../connections/connection-list.tsx';
 import { FramesView } from '../frames/frames-view.tsx';
 import { Question } from './question.tsx';
@@ -18,6 +20,8 @@ export const SIDEBAR_SECTIONS: Part[] = [{ id: 'connections', Component: Connect
 
 /** Always mounted, over the start screen too. Each draws nothing until its own store says so. */
 export const OVERLAYS: Part[] = [
+  { id: 'palette', Component: Palette },
+  { id: 'shortcuts', Component: ShortcutSheet },
   { id: 'question', Component: Question },
   { id: 'toast', Component: Toast },
 ];

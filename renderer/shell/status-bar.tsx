@@ -2,6 +2,8 @@ import { EyeOff, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { counted, formatBytes } from '../../shared/format.ts';
 import { useCapture } from '../capture/store.ts';
+import { Keys } from '../commands/keys.tsx';
+import { showPalette } from '../commands/store.ts';
 
 export function StatusBar(): ReactNode {
   const capture = useCapture((state) => state.capture);
@@ -33,6 +35,9 @@ export function StatusBar(): ReactNode {
       <span title="Passwords, proofs and tokens are masked before anything is stored or shown">
         <EyeOff /> Secrets masked
       </span>
+      <button type="button" onClick={showPalette.run}>
+        {showPalette.shortcut && <Keys shortcut={showPalette.shortcut} />} Commands
+      </button>
     </footer>
   );
 }

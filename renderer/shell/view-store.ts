@@ -8,3 +8,5 @@ resetWithCapture(useView);
 export function showView(view: string): void {
   useView.setState({ view });
 }
+
+export const useSidebar = create<{ hidden: boolean }>(() => ({ hidden: false }));

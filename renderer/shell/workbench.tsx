@@ -5,7 +5,7 @@ import { Notices } from './notices.tsx';
 import { SIDEBAR_SECTIONS, VIEWS } from './parts.ts';
 import { StatusBar } from './status-bar.tsx';
 import { TopBar } from './top-bar.tsx';
-import { showView, useView } from './view-store.ts';
+import { showView, useSidebar, useView } from './view-store.ts';
 
 function Sidebar(): ReactNode {
   return (
@@ -29,6 +29,7 @@ function Views(): ReactNode {
 }
 
 export function Workbench(): ReactNode {
+  const { hidden } = useSidebar();
   return (
     <div className="column">
       <TopBar />
@@ -37,7 +38,7 @@ export function Workbench(): ReactNode {
         <Split
           id="workbench"
           label="Resize the sidebar"
-          first={{ content: <Sidebar />, defaultSize: '19%', minSize: 150, maxSize: '40%' }}
+          first={{ content: !hidden && <Sidebar />, defaultSize: '19%', minSize: 150, maxSize: '40%' }}
           second={{ content: <Views /> }}
         />
       </main>

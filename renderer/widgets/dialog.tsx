@@ -1,5 +1,5 @@
 import './widgets.css';
-import { type ReactNode, useEffect, useId, useRef } from 'react';
+import { type ReactNode, type RefObject, useEffect, useId, useRef } from 'react';
 
 interface DialogProps {
   title: string;
@@ -9,9 +9,9 @@ interface DialogProps {
   children: ReactNode;
 }
 
-export function Dialog({ title, onClose, actions, children }: DialogProps): ReactNode {
+/** For a dialog element that is modal while it is mounted, and then hands the focus back. */
+export function useModal(): RefObject<HTMLDialogElement | null> {
   const element = useRef<HTMLDialogElement>(null);
-  const titleId = useId();
   useEffect(() => {
     const opener = document.activeElement;
     element.current?.showModal();
@@ -19,6 +19,12 @@ export function Dialog({ title, onClose, actions, children }: DialogProps): Reac
       if (opener instanceof HTMLElement) opener.focus();
     };
   }, []);
+  return element;
+}
+
+export function Dialog({ title, onClose, actions, children }: DialogProps): ReactNode {
+  const element = useModal();
+  const titleId = useId();
   return (
     <dialog ref={element} className="dialog" aria-labelledby={titleId} onClose={onClose}>
       <h2 id={titleId}>{title}</h2>

@@ -4,6 +4,7 @@ import { Group, Panel, type PanelProps, Separator, useDefaultLayout } from 'reac
 import { ErrorBoundary } from './error-boundary.tsx';
 
 interface Pane extends Pick<PanelProps, 'defaultSize' | 'minSize' | 'maxSize'> {
+  /** Without content, the other pane takes all the room. */
   content: ReactNode;
 }
 
@@ -17,6 +18,7 @@ interface SplitProps {
 }
 
 function pane(id: string, { content, ...sizes }: Pane): ReactNode {
+  if (!content) return null;
   return (
     <Panel id={id} {...sizes}>
       <ErrorBoundary>{content}</ErrorBoundary>
@@ -25,11 +27,18 @@ function pane(id: string, { content, ...sizes }: Pane): ReactNode {
 }
 
 export function Split({ id, label, orientation, first, second }: SplitProps): ReactNode {
-  const { defaultLayout, onLayoutChanged } = useDefaultLayout({ id, onlySaveAfterUserInteractions: true });
+  const panelIds = [first.content && `${id}-first`, second.content && `${id}-second`].filter(
+    (each) => typeof each === 'string',
+  );
+  const { defaultLayout, onLayoutChanged } = useDefaultLayout({
+    id,
+    panelIds,
+    onlySaveAfterUserInteractions: true,
+  });
   return (
     <Group className="split" {...{ orientation, defaultLayout, onLayoutChanged }}>
       {pane(`${id}-first`, first)}
-      <Separator className="split-separator" aria-label={label} />
+      {first.content && second.content && <Separator className="split-separator" aria-label={label} />}
       {pane(`${id}-second`, second)}
     </Group>
   );

@@ -1,6 +1,6 @@
 import type { Outcome } from './engine.ts';
 
-export const MENU_NAMES = ['File', 'Capture', 'Go', 'View'] as const;
+export const MENU_NAMES = ['File', 'Edit', 'Capture', 'Go', 'View'] as const;
 
 /** One of the window's commands, as a native menu lists it. */
 export interface MenuEntry {
