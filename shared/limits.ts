@@ -20,6 +20,10 @@ export const MAX_UNWRITTEN_BYTES = 256 * MiB;
 
 export const MAX_BROKER_LISTENERS = 1024;
 export const DIAL_TIMEOUT_MS = 10_000;
+/** For each of Kaftap's own TLS handshakes. */
+export const TLS_HANDSHAKE_TIMEOUT_MS = 30_000;
+/** One certificate, key or key store. */
+export const MAX_TLS_FILE_BYTES = 2 * MiB;
 /** Distinct secrets that can be told apart as "same" or "different" in one run. */
 export const MAX_DISTINCT_SECRETS = 100_000;
 

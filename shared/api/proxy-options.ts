@@ -4,6 +4,7 @@ export const VERSION_MODES = ['known', 'off', 'legacy-sasl'] as const;
 export type VersionMode = (typeof VERSION_MODES)[number];
 
 const text = z.optional(z.string());
+const flag = z.optional(z.boolean());
 const texts = z.optional(z.array(z.string()));
 
 export const proxyOptions = z.object({
@@ -22,7 +23,17 @@ export const proxyOptions = z.object({
   /** Such as `500MB` or `2GiB`. */
   maxSize: text,
   /** False keeps record contents out of the capture. */
-  records: z.optional(z.boolean()),
+  records: flag,
+  /** TLS towards the brokers. Certificates, keys and passwords come beside these options, as `TlsFiles`. */
+  tls: flag,
+  /** Accepts any certificate from a broker. */
+  skipVerify: flag,
+  /** Accepts a trusted certificate whatever its names, like an empty `ssl.endpoint.identification.algorithm`. */
+  skipNameCheck: flag,
+  /** TLS towards the clients. */
+  listenTls: flag,
+  /** Rewrites only the ports of brokers, for logins that sign the host name. */
+  keepHosts: flag,
 });
 
 /**
