@@ -1,3 +1,5 @@
+import { closeSync, openSync } from 'node:fs';
+import { devNull } from 'node:os';
 import { getSystemErrorMap } from 'node:util';
 import { UserError } from '../shared/user-error.ts';
 
@@ -20,4 +22,13 @@ export function fileError(error: unknown, verb: string, path: string, option?: s
     `Cannot ${verb} ${path}: ${code === 'EISDIR' ? 'it is a folder' : errorReason(error)}`,
     option,
   );
+}
+
+export function lacksDescriptors(): boolean {
+  try {
+    closeSync(openSync(devNull, 'r'));
+    return false;
+  } catch (error) {
+    return errorCode(error) === 'EMFILE' || errorCode(error) === 'ENFILE';
+  }
 }

@@ -1,4 +1,4 @@
-import { closeSync, openSync, rmSync, write, writeSync } from 'node:fs';
+import { closeSync, openSync, rmSync, statSync, write, writeSync } from 'node:fs';
 import { UserError } from '../../shared/user-error.ts';
 import { errorCode, errorReason, fileError } from '../system-error.ts';
 import { type Block, fileHeader, newBlock } from './format.ts';
@@ -36,6 +36,13 @@ export function alreadyExists(path: string): UserError {
 /** Creates a file that only its owner can read, and never over another unless told to. */
 export function createPrivateFile({ path, replace }: LogTarget): number {
   try {
+    const existing = statSync(path, { throwIfNoEntry: false });
+    // Replacing a device or a pipe, such as /dev/stdout, would delete it.
+    if (existing && !existing.isFile()) {
+      throw new UserError(
+        `Cannot write ${path}: it is ${existing.isDirectory() ? 'a folder' : 'not a regular file'}`,
+      );
+    }
     if (replace) rmSync(path, { force: true });
     return openSync(path, 'wx', OWNER_ONLY);
   } catch (error) {
@@ -63,7 +70,9 @@ export class LogWriter {
   private readonly spare: Block[] = [];
   private timer: NodeJS.Timeout | undefined;
   private writing = false;
-  private readonly waiting: (() => void)[] = [];
+  private closed = false;
+  /** Flushes, each with the length that the file must reach. */
+  private readonly waiting: { length: number; resolve(): void }[] = [];
   private readonly file: number;
   private readonly writeAt: WriteAt;
 
@@ -94,16 +103,19 @@ export class LogWriter {
     return this.used - length;
   }
 
-  /** Resolves when all that was appended is in the file, or when a write fails. */
+  /** Resolves when all that was appended before the call is in the file, or when a write fails. */
   flush(): Promise<void> {
     if (this.written === this.appended) return Promise.resolve();
-    const flushed = new Promise<void>((resolve) => this.waiting.push(resolve));
+    const flushed = new Promise<void>((resolve) => this.waiting.push({ length: this.appended, resolve }));
     this.tick();
     return flushed;
   }
 
   async close(): Promise<void> {
-    await this.flush();
+    // A flush that ends with no write in flight leaves none to land on a descriptor that is reused.
+    do await this.flush();
+    while (this.writing);
+    this.closed = true;
     clearTimeout(this.timer);
     closeSync(this.file);
   }
@@ -124,15 +136,16 @@ export class LogWriter {
 
   private pump(): void {
     const next = this.queue[0];
-    if (this.writing || !next) return;
+    if (this.writing || this.closed || !next) return;
     this.writing = true;
     this.writeAt(next.block.bytes.subarray(next.written, next.length), this.written, (error, count) => {
       this.writing = false;
       this.failure = error ? errorReason(error) : undefined;
       if (!error) this.advance(next, count);
-      if (error || this.written === this.appended) for (const resolve of this.waiting.splice(0)) resolve();
-      else if (this.queue.length > 0) this.pump();
-      else if (this.waiting.length > 0) this.tick();
+      while (this.waiting[0] && (error || this.waiting[0].length <= this.written))
+        this.waiting.shift()?.resolve();
+      if (!error && this.waiting.length > 0) this.tick();
+      else if (!error) this.pump();
       if (this.written < this.appended)
         this.timer ??= setTimeout(() => this.tick(), error ? RETRY_MS : FLUSH_MS);
       this.onProgress();

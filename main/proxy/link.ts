@@ -127,18 +127,18 @@ export class Link implements Wire {
 
   private unreachable(): void {
     const close = (): void => {
-      this.finish('the broker could not be reached');
+      this.finish('the broker could not be reached', 'reset');
       this.client.close('reset');
     };
     if (this.early?.length || this.finished) close();
     else setTimeout(close, FIRST_FRAME_WAIT_MS);
   }
 
-  private finish(reason?: string): void {
+  private finish(reason?: string, how?: CloseEvent['how']): void {
     if (this.finished) return;
     this.finished = true;
     this.dialling.abort();
     this.options.finished();
-    this.conversation.finish(now(), reason);
+    this.conversation.finish(now(), reason, how);
   }
 }

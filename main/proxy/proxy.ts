@@ -8,7 +8,7 @@ import { LogRecorder } from '../capture/log-recorder.ts';
 import type { LogWriter } from '../capture/log-writer.ts';
 import { newSecretIds } from '../capture/secret-ids.ts';
 import { now } from '../clock.ts';
-import { errorReason } from '../system-error.ts';
+import { errorReason, lacksDescriptors } from '../system-error.ts';
 import { BrokerListeners, unlistenedMessage } from './broker-listeners.ts';
 import { dial, foreignAddresses } from './dial.ts';
 import { Link } from './link.ts';
@@ -150,6 +150,14 @@ export class KafkaProxy {
     this.links.add(link);
   }
 
+  /** With no descriptor left, libuv closes new connections without a word, so the user is told before. */
+  private checkDescriptors(): void {
+    if (!lacksDescriptors()) return;
+    const message =
+      'Kaftap ran out of file descriptors, so some new connections may have been closed unrecorded. Raise the limit with ulimit -n.';
+    this.recorder.notice('descriptor-limit', now(), message);
+  }
+
   private async dialFirst(
     connection: number,
     candidates: Address[],
@@ -158,6 +166,7 @@ export class KafkaProxy {
     for (const candidate of candidates) {
       const routed = routeFor(candidate, this.settings.routes);
       const result = await dial(routed, (address) => this.listeners.includes(address), signal);
+      this.checkDescriptors();
       if (signal.aborted) return result.ok ? result.socket : undefined;
       const about = { time: now(), connection, broker: formatAddress(candidate) };
       if (result.ok) {

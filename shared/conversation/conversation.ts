@@ -91,12 +91,12 @@ export class Conversation {
   }
 
   /** Nothing more will come from either side. `reason` says why, if Kaftap itself is closing. */
-  finish(time: number, reason?: string): void {
+  finish(time: number, reason?: string, how: CloseEvent['how'] = 'fin'): void {
     this.backlog = undefined;
     this.transcriber.releaseDeferred(true);
     this.flushPartial('client', time, false);
     this.flushPartial('broker', time, false);
-    if (reason !== undefined) this.recordClose({ by: 'kaftap', how: 'fin', reason }, time);
+    if (reason !== undefined) this.recordClose({ by: 'kaftap', how, reason }, time);
   }
 
   private recordClose(close: Pick<CloseEvent, 'by' | 'how' | 'reason'>, time: number): void {

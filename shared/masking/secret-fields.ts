@@ -19,6 +19,7 @@ const CARRIERS: Record<Direction, Map<number, string[]>> = {
     [API.ExpireDelegationToken, ['Hmac']],
     [API.AlterUserScramCredentials, ['Salt', 'SaltedPassword']],
     [API.Envelope, ['RequestData']],
+    [API.StreamsGroupHeartbeat, [CONFIG_VALUE]],
   ]),
   response: new Map([
     [API.SaslAuthenticate, ['AuthBytes']],
@@ -28,6 +29,7 @@ const CARRIERS: Record<Direction, Map<number, string[]>> = {
     [API.DescribeDelegationToken, ['Hmac']],
     [API.Envelope, ['ResponseData']],
     [API.FetchSnapshot, ['UnalignedRecords']],
+    [API.StreamsGroupDescribe, [CONFIG_VALUE]],
   ]),
 };
 
@@ -60,10 +62,11 @@ function isPublicConfig(name: string, value: string): boolean {
 /** The contents of the fields called `names`, among `spans` and below. */
 export function findFields(spans: readonly Span[], names: readonly string[], into: Range[] = []): Range[] {
   for (const span of spans) {
-    findFields(span.children, names, into);
+    // A Streams client's tags have a Value too, but are no configs.
+    if (span.field.name !== 'ClientTags') findFields(span.children, names, into);
     if (!names.includes(span.field.name) || span.contentStart === span.end) continue;
     if (span.field.name === CONFIG_VALUE) {
-      const name = asText(spans.find((sibling) => sibling.field.name === 'Name')?.value);
+      const name = asText(spans.find((sibling) => /^(Name|Key)$/i.test(sibling.field.name))?.value);
       if (isPublicConfig(name ?? '', asText(span.value) ?? '')) continue;
     }
     into.push([span.contentStart, span.end]);

@@ -24,4 +24,6 @@ export const API = {
   DescribeTopicPartitions: 75,
   ShareFetch: 78,
   ShareAcknowledge: 79,
+  StreamsGroupHeartbeat: 88,
+  StreamsGroupDescribe: 89,
 } as const;

@@ -30,14 +30,24 @@ export function mayRewrite(apiKey: number, version: number, rules: RewriteRules)
   return version >= (ADDRESS_FIELDS.get(apiKey)?.since ?? Number.POSITIVE_INFINITY);
 }
 
+/** A large cluster's topics are most of its Metadata. They follow the brokers, and pass as trailing bytes. */
+function upToBrokers(layout: Layout): Layout {
+  const { fields } = layout.body;
+  const end = fields.findIndex(({ name }) => name === 'Brokers') + 1;
+  return { ...layout, body: { fields: fields.slice(0, end), tagged: [], flexible: false } };
+}
+
 /** Undefined when the response passes byte for byte, as one that does not parse always does. */
 export function rewriteResponse(
   frame: Uint8Array,
-  layout: Layout,
+  whole: Layout,
   rules: RewriteRules,
 ): Rewritten | NeedsListeners | undefined {
-  const { apiKey } = layout;
-  if (ADDRESS_FIELDS.get(apiKey)?.rare && !(scanMessage(frame, layout) & FOUND.endpoints)) return undefined;
+  const { apiKey } = whole;
+  const found = scanMessage(frame, whole);
+  if (found & FOUND.malformed) return undefined;
+  if (ADDRESS_FIELDS.get(apiKey)?.rare && !(found & FOUND.endpoints)) return undefined;
+  const layout = apiKey === API.Metadata ? upToBrokers(whole) : whole;
   const message = readMessage(frame, layout);
   if (message.problem) return undefined;
   const versions = apiKey === API.ApiVersions;

@@ -10,6 +10,8 @@ import { ACCEPTED, type Mechanism, type TokenContext, type TokenReading, unreada
 const SEPARATOR = '\x01';
 /** Extensions are ids. A longer value is taken for a credential. */
 const MAX_PUBLIC_EXTENSION = 128;
+/** Far above any real message; it bounds the secrets to look for in the reply. */
+const MAX_PAIRS = 64;
 
 interface Pair {
   key: string;
@@ -26,7 +28,7 @@ function splitPairs(text: string): { authorizationId: string | undefined; pairs:
   if (!text.endsWith(SEPARATOR + SEPARATOR)) return undefined;
   const [header = '', ...parts] = text.slice(0, -2).split(SEPARATOR);
   const gs2 = /^[ny],(?:a=([^,]*))?,$/.exec(header);
-  if (!gs2) return undefined;
+  if (!gs2 || parts.length > MAX_PAIRS) return undefined;
   const pairs: Pair[] = [];
   let start = header.length + 1;
   for (const part of parts) {
