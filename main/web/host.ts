@@ -1,0 +1,41 @@
+// The web form of every host call. A browser names nothing on the server: a file comes as an upload and
+// leaves as a download.
+import type { HostApi } from '../../shared/api/host.ts';
+import { MAX_UPLOAD_BYTES } from '../../shared/limits.ts';
+import type { EngineApi, EngineFiles } from '../../shared/api/engine.ts';
+import { newCaptureName, withRecent } from '../front.ts';
+import type { Tab } from './tab.ts';
+import { removeTransfer, type Transfers } from './transfers.ts';
+
+export type WebEngine = EngineApi & EngineFiles;
+
+/** What it keeps is shared by all tabs, as the engine is. */
+export function webHost(engine: WebEngine, transfers: Transfers): (tab: Tab) => HostApi {
+  let recentTargets: string[] = [];
+  /** The engine reads an open capture from its file, so this stays until another takes its place. */
+  let uploaded: string | undefined;
+
+  return (tab) => ({
+    chooseAndOpen: () =>
+      transfers.upload(tab, MAX_UPLOAD_BYTES, async (path) => {
+        const outcome = await engine.openCapture(path);
+        if (!outcome.ok) return outcome;
+        if (uploaded) await removeTransfer(uploaded);
+        uploaded = path;
+        return outcome;
+      }),
+    async chooseAndSave() {
+      const { capture } = await engine.nextStatus(-1);
+      return transfers.download(tab, newCaptureName(capture), (path) => engine.saveCapture(path, false));
+    },
+    recentTargets: async () => recentTargets,
+    async rememberTarget(target) {
+      recentTargets = withRecent(target, recentTargets);
+    },
+    copyText: async (text) => tab.post({ order: 'copy', text }),
+    // A browser has no menu bar. The page's buttons and shortcuts give the same commands.
+    setMenu: async () => {},
+    // A file that does not open stops the command before it serves.
+    takeLaunchRefusal: async () => null,
+  });
+}

@@ -1,0 +1,214 @@
+import { once } from 'node:events';
+import { existsSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { request } from 'node:http';
+import { tmpdir } from 'node:os';
+import { basename, dirname, join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
+import { pathToFileURL } from 'node:url';
+import { createBirpc } from 'birpc';
+import { afterAll, afterEach, beforeEach, describe, expect, test } from 'vitest';
+import { WebSocket } from 'ws';
+import { decodeMessage, encodeMessage, isOrder } from '../../shared/api/browser.ts';
+import { MAX_UPLOAD_BYTES } from '../../shared/limits.ts';
+import { serveWeb } from './server.ts';
+
+const folder = mkdtempSync(join(tmpdir(), 'kaftap-page-'));
+writeFileSync(join(folder, 'index.html'), '<title>page</title>');
+writeFileSync(join(folder, 'main.js'), 'script');
+const page = pathToFileURL(`${folder}/`);
+afterAll(() => rmSync(folder, { recursive: true }));
+
+let front;
+let url;
+let cookie;
+let paths;
+
+const engine = {
+  nextStatus: async () => ({ revision: 1, capture: { name: 'übung.pcap' } }),
+  frameBytes: async () => Buffer.from('0001feff', 'hex').subarray(1),
+  clients: () => Promise.reject(new Error('broken')),
+  async openCapture(path) {
+    paths.push(path);
+    return readFileSync(path, 'utf8') === 'capture' ? { ok: true } : { ok: false, message: `${path} is foreign` };
+  },
+  async saveCapture(path) {
+    paths.push(path);
+    writeFileSync(path, 'saved');
+    return { ok: true };
+  },
+};
+
+async function ask(path, headers = {}, method = 'GET', body = undefined) {
+  const sent = request({ host: '127.0.0.1', port: url.port, path, method, headers, agent: false }).end(body);
+  const [response] = await Promise.race([once(sent, 'response'), once(sent, 'upgrade')]);
+  const text = response.statusCode === 101 ? '' : String(await buffer(response));
+  return { status: response.statusCode, headers: response.headers, text };
+}
+
+const UPGRADE = {
+  connection: 'Upgrade',
+  upgrade: 'websocket',
+  'sec-websocket-version': '13',
+  'sec-websocket-key': 'dGhlIHNhbXBsZSBub25jZQ==',
+};
+
+async function openTab() {
+  const socket = new WebSocket(`ws://127.0.0.1:${url.port}/socket`, { headers: { cookie } });
+  socket.on('message', (data) => {
+    const message = decodeMessage(String(data));
+    socket.emit(isOrder(message) ? message.order : 'answer', message);
+  });
+  await once(socket, 'hello');
+  const calls = createBirpc(
+    {},
+    { post: (message) => socket.send(encodeMessage(message)), on: (listener) => socket.on('answer', listener) },
+  );
+  async function begin(call, order) {
+    const outcome = calls[call]();
+    const [{ url }] = await once(socket, order);
+    return { outcome, at: url };
+  }
+  async function upload(name, content) {
+    const { outcome, at } = await begin('chooseAndOpen', 'upload');
+    await ask(`${at}?${new URLSearchParams({ name })}`, { cookie }, 'PUT', content);
+    return outcome;
+  }
+  return { socket, calls, begin, upload };
+}
+
+beforeEach(async () => {
+  paths = [];
+  front = await serveWeb({ engine, page, listen: { host: 'localhost', port: 0 } });
+  url = new URL(front.url);
+  cookie = (await ask(`/${url.search}`)).headers['set-cookie'][0].split(';')[0];
+});
+afterEach(() => front.close());
+
+describe('the gate', () => {
+  test('exchanges the token for a cookie that scripts cannot read, and redirects', async () => {
+    expect(front.url).toMatch(/^http:\/\/localhost:\d+\/\?token=[0-9a-f]{48}$/);
+    const { status, headers } = await ask(`/${url.search}`);
+    expect([status, headers.location]).toEqual([302, '/']);
+    expect(headers['set-cookie'][0]).toMatch(/; HttpOnly; SameSite=Lax$/);
+    const home = await ask('/', { cookie: `other=1; ${cookie}` });
+    expect(home.text).toBe('<title>page</title>');
+    expect(home.headers['content-security-policy']).toContain("default-src 'none'");
+  });
+
+  test('refuses every route and method without the token, or with a wrong one', async () => {
+    const tab = await openTab();
+    const upload = await tab.begin('chooseAndOpen', 'upload');
+    const download = await tab.begin('chooseAndSave', 'download');
+    const wrong = '0'.repeat(48);
+    for (const path of ['/', '/index.html', '/main.js', '/socket', '/missing', upload.at, download.at]) {
+      for (const [query, headers] of [
+        ['', {}],
+        ['?token=', {}],
+        [`?token=${wrong}`, {}],
+        [`?token=${'é'.repeat(48)}`, {}],
+        ['', { cookie: cookie.replace(/=.*/, `=${wrong}`) }],
+      ]) {
+        const asked = ['GET', 'HEAD', 'PUT', 'POST', 'DELETE', 'OPTIONS'].map((method) =>
+          ask(path + query, headers, method),
+        );
+        const answers = await Promise.all([...asked, ask(path + query, { ...headers, ...UPGRADE })]);
+        expect(new Set(answers.map(({ status }) => status)), path + query).toEqual(new Set([401]));
+      }
+    }
+    expect((await ask(download.at, { cookie })).text).toBe('saved');
+  });
+
+  test.each([
+    { host: 'rebound.example:80' },
+    { host: 'localhost.example' },
+    { host: '192.0.2.1' },
+    { origin: 'http://other.example' },
+    { origin: 'http://127.0.0.1:1' },
+    { origin: 'null' },
+  ])('refuses %o even with the token', async (headers) => {
+    expect((await ask(`/${url.search}`, headers)).status).toBe(403);
+    expect((await ask('/', { cookie, ...headers })).status).toBe(403);
+    expect((await ask('/socket', { cookie, ...headers, ...UPGRADE })).status).toBe(403);
+  });
+
+  test.each(['localhost:8', '[::1]:8', '127.0.0.1'])('admits %s, the near end of a tunnel', async (host) => {
+    const [own] = (await ask(`/${url.search}`, { host })).headers['set-cookie'][0].split(';');
+    expect((await ask('/socket', { host, origin: `http://${host}`, cookie: own, ...UPGRADE })).status).toBe(101);
+  });
+
+  test.each(['/../package.json', '/%2e%2e/main.js/..%2f', `/${folder}/main.js`])('serves no %s', async (path) => {
+    expect((await ask(path, { cookie })).status).toBe(404);
+  });
+});
+
+describe('a tab', () => {
+  test('gets bytes and errors whole', async () => {
+    const { calls } = await openTab();
+    expect(await calls.frameBytes(0, 'received', 0, 3)).toEqual(Uint8Array.of(1, 254, 255));
+    await expect(calls.clients()).rejects.toThrow('broken');
+  });
+
+  test.each(['openCapture', 'saveCapture', 'shutDown', 'constructor'])('cannot call %s', async (name) => {
+    const { calls } = await openTab();
+    await expect(calls.$call(name, join(folder, 'main.js'), true)).rejects.toThrow('not found');
+    expect(paths).toEqual([]);
+  });
+
+  test('that sends nonsense is closed, and others are still served', async () => {
+    const { socket } = await openTab();
+    socket.send('{');
+    expect((await once(socket, 'close'))[0]).toBe(1007);
+    expect(await (await openTab()).calls.recentTargets()).toEqual([]);
+  });
+});
+
+describe('an upload', () => {
+  test('is private, and stays until the next one opens or the server ends', async () => {
+    const tab = await openTab();
+    expect(await tab.upload('Prüfung (1).kaftap', 'capture')).toEqual({ ok: true });
+    expect(basename(paths[0])).toBe('Prüfung (1).kaftap');
+    expect(statSync(paths[0]).mode & 0o077).toBe(0);
+    expect(await tab.upload('photo.png', 'other')).toEqual({ ok: false, message: 'photo.png is foreign' });
+    expect(paths.map(existsSync)).toEqual([true, false]);
+    await tab.upload('next.kaftap', 'capture');
+    expect(paths.map(existsSync)).toEqual([false, false, true]);
+    await front.close();
+    expect(existsSync(paths[2])).toBe(false);
+  });
+
+  test.each(['../../escape', '..', '', 'C:\\a\0b', '録'.repeat(300), '𠀀'.repeat(300)])(
+    'stays in its folder, whatever its name (%#)',
+    async (name) => {
+      expect(await (await openTab()).upload(name, 'capture')).toEqual({ ok: true });
+      expect(basename(dirname(dirname(paths[0])))).toMatch(/^kaftap-web-/);
+    },
+  );
+
+  test('can be cancelled', async () => {
+    const { outcome, at } = await (await openTab()).begin('chooseAndOpen', 'upload');
+    await ask(at, { cookie }, 'DELETE');
+    expect(await outcome).toBeNull();
+  });
+
+  test('past the limit is refused before its bytes come', async () => {
+    const { outcome, at } = await (await openTab()).begin('chooseAndOpen', 'upload');
+    const answer = await ask(`${at}?name=big`, { cookie, 'content-length': MAX_UPLOAD_BYTES + 1 }, 'PUT');
+    expect(answer.status).toBe(413);
+    expect((await outcome).message).toMatch(/^big is too large: .* 4(\.0+)? GiB/);
+  });
+});
+
+test('a download is named after the capture, works once and leaves no file', async () => {
+  const { outcome, at } = await (await openTab()).begin('chooseAndSave', 'download');
+  const { text, headers } = await ask(at, { cookie });
+  expect(text).toBe('saved');
+  expect(headers['content-disposition']).toBe("attachment; filename*=UTF-8''%C3%BCbung.kaftap");
+  expect(await outcome).toEqual({ ok: true });
+  expect((await ask(at, { cookie })).status).toBe(404);
+  expect(existsSync(paths[0])).toBe(false);
+});
+
+test('a port in use is refused in one line', async () => {
+  const listen = { host: 'localhost', port: Number(url.port) };
+  await expect(serveWeb({ engine, page, listen })).rejects.toThrow(/^Cannot listen on localhost:\d+: the port is in use/);
+});

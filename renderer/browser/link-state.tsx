@@ -1,0 +1,28 @@
+import './browser.css';
+import { Unplug, Upload } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { printable } from '../../shared/format.ts';
+import { useBrowser } from './store.ts';
+
+const TROUBLE = {
+  dropped: 'The connection to Kaftap dropped. Reconnecting… If you use a tunnel, check that it is still open.',
+  refused: 'Kaftap was started again and has a new token. Open the address that it printed.',
+};
+
+/** Says why the page stands still. In the desktop app it never has to. */
+export function LinkState(): ReactNode {
+  const { link, uploading } = useBrowser();
+  if (link !== 'up') {
+    return (
+      <p className="toast link-state" role="alert">
+        <Unplug className="tone-warning" /> {TROUBLE[link]}
+      </p>
+    );
+  }
+  if (uploading === null) return null;
+  return (
+    <p className="toast link-state" role="status">
+      <Upload /> Uploading {printable(uploading)}…
+    </p>
+  );
+}

@@ -1,0 +1,44 @@
+import type { BrowserOrder } from '../../shared/api/browser.ts';
+import { useBrowser } from './store.ts';
+
+let firstRun: string | undefined;
+
+function pickFile(): Promise<File | undefined> {
+  const input = Object.assign(document.createElement('input'), { type: 'file' });
+  return new Promise((resolve) => {
+    input.onchange = () => resolve(input.files?.[0]);
+    input.oncancel = () => resolve(undefined);
+    input.showPicker();
+  });
+}
+
+/** The call that ordered the upload tells how it went, and waits until the server has heard from us. */
+async function upload(url: string): Promise<void> {
+  let sent = false;
+  try {
+    const file = await pickFile();
+    if (!file) return;
+    useBrowser.setState({ uploading: file.name });
+    await fetch(`${url}?${new URLSearchParams({ name: file.name })}`, { method: 'PUT', body: file });
+    sent = true;
+  } finally {
+    useBrowser.setState({ uploading: null });
+    if (!sent) await fetch(url, { method: 'DELETE' });
+  }
+}
+
+export async function obey(order: BrowserOrder): Promise<void> {
+  switch (order.order) {
+    case 'hello':
+      firstRun ??= order.run;
+      if (order.run !== firstRun) location.reload();
+      return;
+    case 'upload':
+      return upload(order.url);
+    case 'download':
+      return Object.assign(document.createElement('a'), { href: order.url, download: '' }).click();
+    case 'copy':
+      if (!isSecureContext) throw new Error('Nothing was copied: a browser allows that only on localhost');
+      return navigator.clipboard.writeText(order.text);
+  }
+}
