@@ -1,6 +1,6 @@
 declare module '*.css';
 
 interface Window {
-  /** Put here by the desktop app's preload. */
-  kaftap: import('../shared/api/host.ts').Channel;
+  /** Put here by the desktop app's preload. A browser has none. */
+  kaftap?: import('../shared/api/host.ts').Channel;
 }

@@ -31,3 +31,9 @@ export const MAX_DISTINCT_SECRETS = 100_000;
 export const MAX_FIELD_NODES = 50_000;
 /** Values decoded from one frame, so that a few bytes per item cannot become gigabytes of objects. */
 export const MAX_DECODED_ITEMS = 2_000_000;
+
+/** A capture that a browser sends to `kaftap web`. A larger one can be named on the command line. */
+export const MAX_UPLOAD_BYTES = 4096 * MiB;
+/** One call from a browser, and the answers that it has not read yet. Past either, its socket is closed. */
+export const MAX_CALL_BYTES = 8 * MiB;
+export const MAX_UNREAD_BYTES = 64 * MiB;

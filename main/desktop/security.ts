@@ -1,18 +1,9 @@
 // Electron's security checklist, apart from the window's own preferences and the fuses.
-import { readdir, readFile } from 'node:fs/promises';
-import { extname } from 'node:path';
 import { app, protocol, session } from 'electron';
-import { CONTENT_POLICY } from '../../shared/api/content-policy.ts';
+import { readPageFiles } from '../page-files.ts';
 
 const SCHEME = 'kaftap';
 export const ORIGIN = `${SCHEME}://app`;
-
-const CONTENT_TYPES: Record<string, string> = {
-  '.html': 'text/html; charset=utf-8',
-  '.js': 'text/javascript; charset=utf-8',
-  '.css': 'text/css; charset=utf-8',
-  '.svg': 'image/svg+xml',
-};
 
 /** Must run before the app is ready. */
 export function confineWebContents(): void {
@@ -33,20 +24,10 @@ export function confineSession(): void {
   defaultSession.setSpellCheckerLanguages([]);
 }
 
-/** Serves the files in dist/renderer by name, so no path is ever built from a URL. */
 export async function serveRenderer(): Promise<void> {
-  const folder = new URL('./renderer/', import.meta.url);
-  const names = await readdir(folder);
-  protocol.handle(SCHEME, async ({ url }) => {
-    const name = names.find((candidate) => url === `${ORIGIN}/${candidate}`);
-    const type = name && CONTENT_TYPES[extname(name)];
-    if (!name || !type) return new Response(null, { status: 404 });
-    return new Response(await readFile(new URL(name, folder)), {
-      headers: {
-        'content-type': type,
-        'content-security-policy': CONTENT_POLICY,
-        'x-content-type-options': 'nosniff',
-      },
-    });
+  const files = await readPageFiles(new URL('./renderer/', import.meta.url));
+  protocol.handle(SCHEME, ({ url }) => {
+    const file = url.startsWith(ORIGIN) && files.get(url.slice(ORIGIN.length));
+    return file ? new Response(file.body, { headers: file.headers }) : new Response(null, { status: 404 });
   });
 }

@@ -1,8 +1,9 @@
 // The web form of every host call. A browser names nothing on the server: a file comes as an upload and
 // leaves as a download.
+
+import type { EngineApi, EngineFiles } from '../../shared/api/engine.ts';
 import type { HostApi } from '../../shared/api/host.ts';
 import { MAX_UPLOAD_BYTES } from '../../shared/limits.ts';
-import type { EngineApi, EngineFiles } from '../../shared/api/engine.ts';
 import { newCaptureName, withRecent } from '../front.ts';
 import type { Tab } from './tab.ts';
 import { removeTransfer, type Transfers } from './transfers.ts';

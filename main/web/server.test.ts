@@ -10,7 +10,7 @@ import { afterAll, afterEach, beforeEach, describe, expect, test } from 'vitest'
 import { WebSocket } from 'ws';
 import { decodeMessage, encodeMessage, isOrder } from '../../shared/api/browser.ts';
 import { MAX_UPLOAD_BYTES } from '../../shared/limits.ts';
-import { serveWeb } from './server.ts';
+import { serveWeb, type WebFront } from './server.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'kaftap-page-'));
 writeFileSync(join(folder, 'index.html'), '<title>page</title>');
@@ -18,10 +18,10 @@ writeFileSync(join(folder, 'main.js'), 'script');
 const page = pathToFileURL(`${folder}/`);
 afterAll(() => rmSync(folder, { recursive: true }));
 
-let front;
-let url;
-let cookie;
-let paths;
+let front: WebFront;
+let url: URL;
+let cookie: string;
+let paths: string[];
 
 const engine = {
   nextStatus: async () => ({ revision: 1, capture: { name: 'übung.pcap' } }),
@@ -29,7 +29,9 @@ const engine = {
   clients: () => Promise.reject(new Error('broken')),
   async openCapture(path) {
     paths.push(path);
-    return readFileSync(path, 'utf8') === 'capture' ? { ok: true } : { ok: false, message: `${path} is foreign` };
+    return readFileSync(path, 'utf8') === 'capture'
+      ? { ok: true }
+      : { ok: false, message: `${path} is foreign` };
   },
   async saveCapture(path) {
     paths.push(path);
@@ -61,7 +63,10 @@ async function openTab() {
   await once(socket, 'hello');
   const calls = createBirpc(
     {},
-    { post: (message) => socket.send(encodeMessage(message)), on: (listener) => socket.on('answer', listener) },
+    {
+      post: (message) => socket.send(encodeMessage(message)),
+      on: (listener) => socket.on('answer', listener),
+    },
   );
   async function begin(call, order) {
     const outcome = calls[call]();
@@ -105,7 +110,7 @@ describe('the gate', () => {
         ['', {}],
         ['?token=', {}],
         [`?token=${wrong}`, {}],
-        [`?token=${'é'.repeat(48)}`, {}],
+        [`?token=${'%C3%A9'.repeat(48)}`, {}],
         ['', { cookie: cookie.replace(/=.*/, `=${wrong}`) }],
       ]) {
         const asked = ['GET', 'HEAD', 'PUT', 'POST', 'DELETE', 'OPTIONS'].map((method) =>
@@ -133,12 +138,17 @@ describe('the gate', () => {
 
   test.each(['localhost:8', '[::1]:8', '127.0.0.1'])('admits %s, the near end of a tunnel', async (host) => {
     const [own] = (await ask(`/${url.search}`, { host })).headers['set-cookie'][0].split(';');
-    expect((await ask('/socket', { host, origin: `http://${host}`, cookie: own, ...UPGRADE })).status).toBe(101);
+    expect((await ask('/socket', { host, origin: `http://${host}`, cookie: own, ...UPGRADE })).status).toBe(
+      101,
+    );
   });
 
-  test.each(['/../package.json', '/%2e%2e/main.js/..%2f', `/${folder}/main.js`])('serves no %s', async (path) => {
-    expect((await ask(path, { cookie })).status).toBe(404);
-  });
+  test.each(['/../package.json', '/%2e%2e/main.js/..%2f', `/${folder}/main.js`])(
+    'serves no %s',
+    async (path) => {
+      expect((await ask(path, { cookie })).status).toBe(404);
+    },
+  );
 });
 
 describe('a tab', () => {
@@ -210,5 +220,7 @@ test('a download is named after the capture, works once and leaves no file', asy
 
 test('a port in use is refused in one line', async () => {
   const listen = { host: 'localhost', port: Number(url.port) };
-  await expect(serveWeb({ engine, page, listen })).rejects.toThrow(/^Cannot listen on localhost:\d+: the port is in use/);
+  await expect(serveWeb({ engine, page, listen })).rejects.toThrow(
+    /^Cannot listen on localhost:\d+: the port is in use/,
+  );
 });

@@ -83,7 +83,9 @@ export async function serveWeb({ engine, page, listen }: WebOptions): Promise<We
     } else {
       const status = admission.kind === 'refused' ? admission.status : 404;
       socket.on('error', () => socket.destroy());
-      socket.end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nConnection: close\r\n\r\n`, () => socket.destroy());
+      socket.end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nConnection: close\r\n\r\n`, () =>
+        socket.destroy(),
+      );
     }
   }
 
@@ -103,7 +105,9 @@ export async function serveWeb({ engine, page, listen }: WebOptions): Promise<We
 
   const port = await listeners
     .open(address.port, accept)
-    .catch((error) => (!listen && errorCode(error) === 'EADDRINUSE' ? listeners.open(0, accept) : Promise.reject(error)))
+    .catch((error) =>
+      !listen && errorCode(error) === 'EADDRINUSE' ? listeners.open(0, accept) : Promise.reject(error),
+    )
     .catch(async (error) => {
       await close();
       throw listenError(error, address);

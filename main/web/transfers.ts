@@ -9,8 +9,8 @@ import { pipeline } from 'node:stream/promises';
 import type { Outcome } from '../../shared/api/engine.ts';
 import { formatBytes } from '../../shared/format.ts';
 import { errorReason } from '../system-error.ts';
-import type { Tab } from './tab.ts';
 import { reply } from './reply.ts';
+import type { Tab } from './tab.ts';
 
 type Refusal = Extract<Outcome, { ok: false }>;
 
@@ -34,7 +34,10 @@ function refusal(message: string): Refusal {
 }
 
 /** The user knows a file by its name, not by where the server put it. */
-function withoutFolder<Result extends { ok: true }>(result: Result | Refusal, path: string): Result | Refusal {
+function withoutFolder<Result extends { ok: true }>(
+  result: Result | Refusal,
+  path: string,
+): Result | Refusal {
   return result.ok ? result : { ...result, message: result.message.replaceAll(dirname(path) + sep, '') };
 }
 

@@ -1,5 +1,6 @@
 // What the window is made of. A new view, sidebar section or dialog is one line here.
 import type { ComponentType } from 'react';
+import { LinkState } from '../browser/link-state.tsx';
 import { Palette } from '../commands/palette.tsx';
 import { ShortcutSheet } from '../commands/shortcut-sheet.tsx';
 import { ConnectionList } from '../connections/connection-list.tsx';
@@ -24,4 +25,5 @@ export const OVERLAYS: Part[] = [
   { id: 'shortcuts', Component: ShortcutSheet },
   { id: 'question', Component: Question },
   { id: 'toast', Component: Toast },
+  { id: 'link-state', Component: LinkState },
 ];

@@ -2,8 +2,9 @@
 import { createBirpc } from 'birpc';
 import type { EngineApi } from '../../shared/api/engine.ts';
 import type { Channel, HostApi, WindowApi } from '../../shared/api/host.ts';
+import { socketChannel } from '../browser/socket-channel.ts';
 
-const channel: Channel = window.kaftap;
+const channel: Channel = window.kaftap ?? socketChannel();
 
 /** What the front may call. Filled in at start-up. */
 export const windowCalls: Partial<WindowApi> = {};
