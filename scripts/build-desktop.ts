@@ -17,11 +17,11 @@ export async function buildPreload(): Promise<void> {
 
 export async function buildRenderer(): Promise<void> {
   await build({
-    entryPoints: ['renderer/main.tsx', 'renderer/index.html'],
+    entryPoints: ['renderer/main.tsx', 'renderer/index.html', 'renderer/icon.svg'],
     outdir: 'dist/renderer',
     bundle: true,
     minify: true,
-    loader: { '.html': 'copy' },
+    loader: { '.html': 'copy', '.svg': 'copy' },
     logLevel: 'warning',
   });
 }

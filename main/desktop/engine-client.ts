@@ -5,8 +5,8 @@ import type { EngineApi, EngineFiles } from '../../shared/api/engine.ts';
 export type DesktopEngine = EngineApi & EngineFiles;
 
 /** Should the thread die, every call from then on fails, and the window says so. */
-export function startEngineThread(): DesktopEngine {
-  const thread = new Worker(new URL('./engine-thread.js', import.meta.url));
+export function startEngineThread(scratch: string): DesktopEngine {
+  const thread = new Worker(new URL('./engine-thread.js', import.meta.url), { workerData: scratch });
   const engine = createBirpc<DesktopEngine>(
     {},
     {

@@ -1,12 +1,12 @@
 // The engine has a thread of its own, so that neither a dialog nor a slow query holds up the other.
-import { parentPort } from 'node:worker_threads';
+import { parentPort, workerData } from 'node:worker_threads';
 import { createBirpc } from 'birpc';
 import { Engine } from '../engine/engine.ts';
 
 const port = parentPort;
 if (!port) throw new Error('engine-thread runs only as a worker thread');
 
-createBirpc(new Engine({ relayThread: new URL('./relay-thread.js', import.meta.url) }), {
+createBirpc(new Engine({ relayThread: new URL('./relay-thread.js', import.meta.url), scratch: workerData }), {
   post: (message) => port.postMessage(message),
   on: (listener) => port.on('message', listener),
   bind: 'functions',

@@ -1,40 +1,37 @@
 // The desktop front. This thread only passes checked messages and shows native dialogs.
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { app, type BrowserWindow, clipboard, nativeTheme } from 'electron';
 import type { HostApi } from '../../shared/api/host.ts';
 import { serveWindow } from '../../shared/api/serve-window.ts';
-import { chooseAndOpen, chooseAndSave, mayCloseCapture } from './capture-dialogs.ts';
-import { type DesktopEngine, startEngineThread } from './engine-client.ts';
-import { installMenu } from './menu.ts';
+import { withRecent } from '../front.ts';
+import { showAbout } from './about.ts';
+import { CaptureFiles } from './capture-files.ts';
+import { startEngineThread } from './engine-client.ts';
+import { type LaunchRequest, launchRequest, ownLaunchRequest } from './launch.ts';
+import { keepMenu } from './menu.ts';
+import { leftovers, offerRecovery } from './recovery.ts';
 import { confineSession, confineWebContents, serveRenderer } from './security.ts';
 import { Settings } from './settings.ts';
 import { channelTo, createWindow, loadPage } from './window.ts';
 
-const MAX_RECENT_TARGETS = 6;
-
-/** In a checkout the first plain argument is the app's own folder: `electron . FILE`. */
-function fileArgument(): string | undefined {
-  const plain = process.argv.slice(1).filter((argument) => !argument.startsWith('-'));
-  const file = plain[process.defaultApp ? 1 : 0];
-  return file && resolve(file);
-}
-
 /** Quitting closes the window first, so this one question covers both. */
-function askBeforeClosing(window: BrowserWindow, engine: DesktopEngine): void {
+function askBeforeClosing(window: BrowserWindow, files: CaptureFiles): void {
   let asking = false;
   window.on('close', async (event) => {
     event.preventDefault();
     if (asking) return;
     asking = true;
-    const agreed = await mayCloseCapture(window, engine, 'Quit').finally(() => {
+    const agreed = await files.mayClose('Quit').finally(() => {
       asking = false;
     });
     if (agreed) window.destroy();
   });
 }
 
-async function run(): Promise<void> {
-  const engine = startEngineThread();
+async function run(firstRequest: LaunchRequest): Promise<void> {
+  const scratch = join(app.getPath('userData'), 'unsaved');
+  const crashed = leftovers(scratch);
+  const engine = startEngineThread(scratch);
   app.on(
     'window-all-closed',
     () =>
@@ -44,15 +41,18 @@ async function run(): Promise<void> {
         .finally(() => app.quit()),
   );
 
-  let launchFile = fileArgument();
-  let openFile = (path: string): void => {
-    launchFile = path;
+  let request = firstRequest;
+  let follow = (later: LaunchRequest): void => {
+    if (later.file || later.demo) request = later;
   };
-  // macOS names a file by this event, which may come before the app is ready.
-  app.on('open-file', (event, path) => {
+  // macOS names a file by an event. Either event may come before the app is ready.
+  app.on('open-file', (event, file) => {
     event.preventDefault();
-    openFile(path);
+    follow({ file });
   });
+  app.on('second-instance', (_event, _argv, _folder, data) =>
+    follow(launchRequest.safeParse(data).data ?? {}),
+  );
 
   await app.whenReady();
   confineSession();
@@ -60,18 +60,19 @@ async function run(): Promise<void> {
   const settings = new Settings(join(app.getPath('userData'), 'settings.json'));
   nativeTheme.themeSource = settings.values.theme;
 
-  const window = createWindow();
-  let launch = launchFile ? engine.openCapture(launchFile) : null;
+  const window = createWindow(settings);
+  const files = new CaptureFiles(window, engine, settings);
+  const open = ({ file }: LaunchRequest) => (file ? files.open(file) : null);
+  let launch = open(request);
+  const plainStart = launch === null;
   const host: HostApi = {
-    chooseAndOpen: () => chooseAndOpen(window, engine),
-    chooseAndSave: () => chooseAndSave(window, engine),
+    chooseAndOpen: () => files.chooseAndOpen(),
+    chooseAndSave: () => files.chooseAndSave(),
     recentTargets: async () => settings.values.recentTargets,
-    rememberTarget: async (target) => {
-      const targets = new Set([target, ...settings.values.recentTargets]);
-      settings.update({ recentTargets: [...targets].slice(0, MAX_RECENT_TARGETS) });
-    },
+    rememberTarget: async (target) =>
+      settings.update({ recentTargets: withRecent(target, settings.values.recentTargets) }),
     copyText: async (text) => clipboard.writeText(text),
-    setMenu: async (entries) => installMenu(entries, settings, page.runCommand),
+    setMenu: async (entries) => setMenu(entries),
     takeLaunchRefusal: async () => {
       const outcome = await launch;
       launch = null;
@@ -79,17 +80,30 @@ async function run(): Promise<void> {
     },
   };
   const page = serveWindow(channelTo(window), engine, host);
-  openFile = async (path) => {
-    if (!(await mayCloseCapture(window, engine, 'Open'))) return;
-    const outcome = await engine.openCapture(path);
-    if (!outcome.ok) page.showError(outcome.message);
+  follow = async (later) => {
+    if (window.isDestroyed()) return;
+    if (window.isMinimized()) window.restore();
+    window.focus();
+    if (!(later.file || later.demo) || !(await files.mayClose('Open'))) return;
+    const outcome = await open(later);
+    if (outcome?.ok === false) page.showError(outcome.message);
   };
+  const setMenu = keepMenu(settings, {
+    run: page.runCommand,
+    open: (file) => follow({ file }),
+    about: () => showAbout(window),
+  });
 
-  installMenu([], settings, page.runCommand);
-  askBeforeClosing(window, engine);
+  askBeforeClosing(window, files);
   await loadPage(window);
+  if (plainStart) await offerRecovery(window, engine, files, crashed);
 }
 
-confineWebContents();
-// Not awaited: Electron becomes ready only after this module has finished loading.
-void run();
+const request = ownLaunchRequest();
+if (app.requestSingleInstanceLock(request)) {
+  confineWebContents();
+  // Not awaited: Electron becomes ready only after this module has finished loading.
+  void run(request);
+} else {
+  app.quit();
+}

@@ -4,6 +4,9 @@ import * as z from 'zod/mini';
 const schema = z.object({
   theme: z.catch(z.enum(['system', 'light', 'dark']), 'system'),
   recentTargets: z.catch(z.array(z.string()), []),
+  recentFiles: z.catch(z.array(z.string()), []),
+  bounds: z.catch(z.nullable(z.object({ x: z.int(), y: z.int(), width: z.int(), height: z.int() })), null),
+  maximized: z.catch(z.boolean(), false),
 });
 
 export type SettingValues = z.infer<typeof schema>;
@@ -12,6 +15,7 @@ export type SettingValues = z.infer<typeof schema>;
 export class Settings {
   readonly #path: string;
   values: SettingValues;
+  onChange: () => void = () => {};
 
   constructor(path: string) {
     this.#path = path;
@@ -24,6 +28,7 @@ export class Settings {
 
   update(changes: Partial<SettingValues>): void {
     this.values = { ...this.values, ...changes };
+    this.onChange();
     try {
       writeFileSync(`${this.#path}.new`, JSON.stringify(this.values, null, 2), { mode: 0o600 });
       renameSync(`${this.#path}.new`, this.#path);

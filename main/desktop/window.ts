@@ -1,16 +1,30 @@
 import { fileURLToPath } from 'node:url';
-import { BrowserWindow, dialog, nativeTheme } from 'electron';
+import { BrowserWindow, dialog, nativeTheme, type Rectangle, screen } from 'electron';
 import type { Channel } from '../../shared/api/host.ts';
 import { IPC_CHANNEL } from './ipc-channel.ts';
 import { ORIGIN } from './security.ts';
+import type { Settings } from './settings.ts';
 
 /** A renderer that dies again within this time would only loop, so the user is asked. */
 const CRASH_LOOP_MS = 5000;
 
-export function createWindow(): BrowserWindow {
+/** The screen that a window was on may be gone. */
+function onScreen(bounds: Rectangle): Rectangle {
+  const area = screen.getDisplayMatching(bounds).workArea;
+  const width = Math.min(bounds.width, area.width);
+  const height = Math.min(bounds.height, area.height);
+  return {
+    x: Math.max(area.x, Math.min(bounds.x, area.x + area.width - width)),
+    y: Math.max(area.y, Math.min(bounds.y, area.y + area.height - height)),
+    width,
+    height,
+  };
+}
+
+export function createWindow(settings: Settings): BrowserWindow {
+  const { bounds, maximized } = settings.values;
   const window = new BrowserWindow({
-    width: 1440,
-    height: 900,
+    ...(bounds ? onScreen(bounds) : { width: 1440, height: 900 }),
     minWidth: 800,
     minHeight: 520,
     title: 'Kaftap',
@@ -23,6 +37,10 @@ export function createWindow(): BrowserWindow {
       spellcheck: false,
     },
   });
+  if (maximized) window.maximize();
+  window.on('close', () =>
+    settings.update({ bounds: window.getNormalBounds(), maximized: window.isMaximized() }),
+  );
   reloadAfterCrash(window);
   return window;
 }

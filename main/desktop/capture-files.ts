@@ -1,0 +1,95 @@
+// Opening and saving. Native dialogs, the launch and the list of recent files are the only sources of a path.
+import { app, type BrowserWindow, dialog } from 'electron';
+import type { Outcome } from '../../shared/api/engine.ts';
+import { lossesOnClose } from '../../shared/api/losses.ts';
+import { newCaptureName, withRecent } from '../front.ts';
+import type { DesktopEngine } from './engine-client.ts';
+import type { Settings } from './settings.ts';
+
+const SAVED = { name: 'Kaftap captures', extensions: ['kaftap'] };
+const OPENED = { name: 'Captures', extensions: ['kaftap', 'pcap', 'pcapng', 'cap', 'gz'] };
+
+export class CaptureFiles {
+  private readonly window: BrowserWindow;
+  private readonly engine: DesktopEngine;
+  private readonly settings: Settings;
+
+  constructor(window: BrowserWindow, engine: DesktopEngine, settings: Settings) {
+    this.window = window;
+    this.engine = engine;
+    this.settings = settings;
+  }
+
+  async open(path: string): Promise<Outcome> {
+    return this.remember(path, await this.engine.openCapture(path));
+  }
+
+  async chooseAndOpen(): Promise<Outcome | null> {
+    const { filePaths } = await dialog.showOpenDialog(this.window, {
+      title: 'Open a capture',
+      properties: ['openFile'],
+      filters: [OPENED, { name: 'All files', extensions: ['*'] }],
+    });
+    const [path] = filePaths;
+    return path ? this.open(path) : null;
+  }
+
+  async chooseAndSave(): Promise<Outcome | null> {
+    const path = await this.choosePlace();
+    return path ? this.save(path) : null;
+  }
+
+  /** For a native question, which cannot count on the page. Returns the path once the capture is there. */
+  async saveOrSayWhy(): Promise<string | undefined> {
+    const path = await this.choosePlace();
+    if (!path) return undefined;
+    const outcome = await this.save(path);
+    if (!outcome.ok) dialog.showErrorBox('The capture was not saved', outcome.message);
+    return outcome.ok ? path : undefined;
+  }
+
+  /** Asks natively, so that the question comes even when the page is frozen or gone. */
+  async mayClose(action: 'Quit' | 'Open'): Promise<boolean> {
+    const capture = await this.engine.nextStatus(-1).then(
+      (status) => status.capture,
+      () => null,
+    );
+    const losses = lossesOnClose(capture);
+    if (losses.length === 0) return true;
+    const buttons = capture?.unsaved ? ['Save…', `${action} without Saving`, 'Cancel'] : [action, 'Cancel'];
+    const { response } = await dialog.showMessageBox(this.window, {
+      type: 'warning',
+      message: action === 'Quit' ? 'Quit Kaftap?' : 'Open another capture?',
+      detail: losses.join(' '),
+      buttons,
+      cancelId: buttons.length - 1,
+      noLink: true,
+    });
+    if (buttons[response] !== 'Save…') return buttons[response] !== 'Cancel';
+    return (await this.saveOrSayWhy()) !== undefined;
+  }
+
+  private async choosePlace(): Promise<string> {
+    const { capture } = await this.engine.nextStatus(-1);
+    const { filePath } = await dialog.showSaveDialog(this.window, {
+      title: 'Save the capture',
+      defaultPath: newCaptureName(capture),
+      properties: ['showOverwriteConfirmation', 'createDirectory'],
+      filters: [SAVED],
+    });
+    return filePath;
+  }
+
+  /** The path is used as given, since the dialog asked about replacing that file and no other. */
+  private async save(path: string): Promise<Outcome> {
+    return this.remember(path, await this.engine.saveCapture(path, true));
+  }
+
+  private remember(path: string, outcome: Outcome): Outcome {
+    if (outcome.ok) {
+      this.settings.update({ recentFiles: withRecent(path, this.settings.values.recentFiles) });
+      app.addRecentDocument(path);
+    }
+    return outcome;
+  }
+}
