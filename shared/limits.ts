@@ -37,3 +37,13 @@ export const MAX_UPLOAD_BYTES = 4096 * MiB;
 /** One call from a browser, and the answers that it has not read yet. Past either, its socket is closed. */
 export const MAX_CALL_BYTES = 8 * MiB;
 export const MAX_UNREAD_BYTES = 64 * MiB;
+
+export const MAX_FILTER_LENGTH = 10_000;
+/** Levels of parentheses and `!` in a filter. */
+export const MAX_FILTER_DEPTH = 64;
+
+/** One record batch, decompressed. A larger one is marked, and the others still show. */
+export const MAX_BATCH_BYTES = 64 * MiB;
+export const MAX_RECORD_HEADERS = 10_000;
+/** How much of a key, value or header the window shows. `kaftap show --records --json` prints all of it. */
+export const MAX_SHOWN_VALUE_BYTES = 256 * KiB;

@@ -18,8 +18,8 @@ export function errorName(code: number): string {
   return BY_CODE.get(code)?.name ?? `ERROR_${code}`;
 }
 
-export function errorNames(): string[] {
-  return errors.filter((error) => error.code !== 0).map((error) => error.name);
+export function errorCodesByName(): Map<string, number> {
+  return new Map(errors.filter(({ code }) => code !== 0).map(({ name, code }) => [name, code]));
 }
 
 export function isRetriable(code: number): boolean {
