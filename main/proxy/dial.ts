@@ -7,12 +7,15 @@ import { formatDuration } from '../../shared/format.ts';
 import { DIAL_TIMEOUT_MS } from '../../shared/limits.ts';
 import { errorCode, errorReason } from '../system-error.ts';
 
+export type Lookup = (host: string) => Promise<LookupAddress[]>;
+
 export type Dialled = { ok: true; socket: Socket } | { ok: false; code: string; message: string };
 
 const REASONS: Record<string, string> = {
   ENOTFOUND: 'the host name is unknown',
   EAI_AGAIN: 'the host name could not be looked up',
   ETIMEDOUT: `no answer in ${formatDuration(DIAL_TIMEOUT_MS)}`,
+  NOT_IN_DNS: 'DNS does not know the host, and --keep-hosts skips the hosts file: give a --route to it',
   LOOP: "this is Kaftap's own listener",
 };
 
@@ -24,8 +27,9 @@ function failure(code: string, error?: unknown): Dialled {
 export async function foreignAddresses(
   address: Address,
   isOwn: (address: Address) => boolean,
+  find: Lookup = (host) => lookup(host, { all: true }),
 ): Promise<LookupAddress[]> {
-  const all = await lookup(address.host, { all: true });
+  const all = await find(address.host);
   return all.filter((found) => !isOwn({ host: found.address, port: address.port }));
 }
 
@@ -34,11 +38,12 @@ export async function dial(
   address: Address,
   isOwn: (address: Address) => boolean,
   signal: AbortSignal,
+  find?: Lookup,
 ): Promise<Dialled> {
   let socket: Socket | undefined;
   let timer: NodeJS.Timeout | undefined;
   try {
-    const addresses = await foreignAddresses(address, isOwn);
+    const addresses = await foreignAddresses(address, isOwn, find);
     if (addresses.length === 0) return failure('LOOP');
     signal.throwIfAborted();
     const attempt = connect({

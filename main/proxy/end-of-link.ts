@@ -2,6 +2,7 @@ import type { Socket } from 'node:net';
 import { NO_BYTES } from '../../shared/bytes.ts';
 import type { CloseEvent } from '../../shared/capture/events.ts';
 import { errorCode } from '../system-error.ts';
+import { isTlsError } from '../tls/session.ts';
 
 /** How long a peer that does not read may delay a reset that is queued behind bytes for it. */
 const LINGER_MS = 30_000;
@@ -34,8 +35,10 @@ export class End {
       if (!socket.writable || socket.writableLength > 0) report('fin');
       else socket.write(NO_BYTES, (error) => report(errorCode(error) === 'ECONNRESET' ? 'reset' : 'fin'));
     });
-    // EPIPE is the answer to writing after the peer's FIN.
-    socket.on('error', (error) => report(errorCode(error) === 'EPIPE' ? 'fin' : 'reset'));
+    // EPIPE is the answer to writing after the peer's FIN. A TLS alert is no reset either.
+    socket.on('error', (error) =>
+      report(errorCode(error) === 'EPIPE' || isTlsError(error) ? 'fin' : 'reset'),
+    );
     socket.on('close', events.gone);
   }
 

@@ -18,8 +18,8 @@ export interface LinkOptions {
   recorder: Recorder;
   identify: IdentifySecret;
   rules: RewriteRules;
-  /** Records its own failures, and resolves to nothing after them. */
-  dial(signal: AbortSignal): Promise<Socket | undefined>;
+  /** Records its own failures, and after them resolves to the reason for closing the client. */
+  dial(signal: AbortSignal): Promise<Socket | string>;
   openListeners(brokers: Broker[], done: () => void): void;
   finished(): void;
 }
@@ -47,7 +47,7 @@ export class Link implements Wire {
     this.client = this.adopt('client', options.client);
     options
       .dial(this.dialling.signal)
-      .then((socket) => (socket ? this.connected(socket) : this.unreachable()));
+      .then((result) => (typeof result === 'string' ? this.unreachable(result) : this.connected(result)));
   }
 
   forward(from: Side, bytes: Uint8Array): void {
@@ -125,9 +125,9 @@ export class Link implements Wire {
     this.resume('client');
   }
 
-  private unreachable(): void {
+  private unreachable(reason: string): void {
     const close = (): void => {
-      this.finish('the broker could not be reached', 'reset');
+      this.finish(reason, 'reset');
       this.client.close('reset');
     };
     if (this.early?.length || this.finished) close();

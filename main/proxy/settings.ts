@@ -31,6 +31,7 @@ export interface ProxySettings {
   listen: Address;
   brokerPorts: PortRange | undefined;
   advertiseHost: string | undefined;
+  keepHosts: boolean;
   routes: Route[];
   versions: VersionPolicy;
   recording: RecordingLimits;
@@ -94,11 +95,17 @@ function parseSize(text: string): number {
 }
 
 export function parseSettings(options: ProxyOptions): ProxySettings {
+  if (options.keepHosts && options.advertiseHost?.trim())
+    throw new UserError(
+      'Host names cannot be both kept and replaced by an advertise host: drop one',
+      'advertiseHost',
+    );
   return {
     targets: parseAddressList(options.target, 'target'),
     listen: given(options.listen, parseListen) ?? DEFAULT_LISTEN,
     brokerPorts: given(options.brokerPorts, parsePortRange),
     advertiseHost: given(options.advertiseHost, parseAdvertiseHost),
+    keepHosts: options.keepHosts ?? false,
     routes: (options.routes ?? [])
       .flatMap((list) => list.split(','))
       .flatMap((route) => given(route, parseRoute) ?? []),

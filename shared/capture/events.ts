@@ -15,7 +15,6 @@ const certificate = z.object({
   names: z.array(z.string()),
   notBefore: z.string(),
   notAfter: z.string(),
-  fingerprint: z.string(),
 });
 
 const tls = z.object({
@@ -24,7 +23,10 @@ const tls = z.object({
   /** Kaftap's own session with the client or the broker, or theirs with each other, which it only relays. */
   leg: z.enum(['client', 'broker', 'relayed']),
   from: party,
-  /** `established` and `failed` end a handshake of Kaftap's own; `encrypted` is the first unreadable record. */
+  /**
+   * `established` and `failed` end a handshake of Kaftap's own. Under TLS 1.3, a refused client certificate
+   * brings `failed` after `established`. `encrypted` is the first unreadable record of a relayed session.
+   */
   step: z.enum([
     'client-hello',
     'server-hello',
@@ -43,9 +45,9 @@ const tls = z.object({
   cipher: text,
   /** The alert's description code, such as 48 for unknown_ca. */
   alert: z.optional(z.number()),
-  /** The peer's chain, leaf first. */
+  /** Leaf first: the sender's on a `certificate` step, otherwise that of Kaftap's peer. */
   chain: z.optional(z.array(certificate)),
-  /** False when the user switched verification off. */
+  /** False when the user switched verification off, or its name check. */
   verified: z.optional(z.boolean()),
   /** Whether the client's side of this leg presented a certificate. */
   clientCertificate: z.optional(z.boolean()),

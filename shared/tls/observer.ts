@@ -2,11 +2,13 @@
 import { fromUtf8, int16At } from '../bytes.ts';
 import type { TlsEvent } from '../capture/events.ts';
 import { BadBytes, Cursor } from '../protocol/cursor.ts';
+import { readCertificate } from './certificate.ts';
+import { cipherName } from './ciphers.ts';
 
 export type TlsStep = Omit<TlsEvent, 'type' | 'time' | 'connection' | 'leg' | 'from'>;
 
 const RECORD = { changeCipherSpec: 20, alert: 21, handshake: 22 } as const;
-const HANDSHAKE = { clientHello: 1, serverHello: 2, certificateRequest: 13 } as const;
+const HANDSHAKE = { clientHello: 1, serverHello: 2, certificate: 11, certificateRequest: 13 } as const;
 const EXTENSION = { serverName: 0, supportedVersions: 43 } as const;
 const RECORD_HEADER_BYTES = 5;
 /** All that is read of one direction. A handshake with a long chain is a fraction of it. */
@@ -42,7 +44,7 @@ function readHello(body: Uint8Array, client: boolean): TlsStep {
     return {
       step: 'server-hello',
       protocol: protocolName(version)[0],
-      cipher: `0x${suite.toString(16).padStart(4, '0')}`,
+      cipher: cipherName(suite),
     };
   }
   vector(cursor, 2);
@@ -62,8 +64,18 @@ function readHello(body: Uint8Array, client: boolean): TlsStep {
   };
 }
 
-function readHandshake(type: number, body: Uint8Array): TlsStep | undefined {
+/** Readable up to TLS 1.2. A client that has no certificate to show sends an empty list. */
+function readChain(body: Uint8Array, client: boolean): TlsStep {
+  const certificates: Uint8Array[] = [];
+  for (const list = new Cursor(vector(new Cursor(body, 0), 3), 0); list.at < list.end; )
+    certificates.push(vector(list, 3));
+  const chain = certificates.flatMap((der) => readCertificate(der) ?? []);
+  return { step: 'certificate', chain, clientCertificate: client ? certificates.length > 0 : undefined };
+}
+
+function readHandshake(type: number, body: Uint8Array, client: boolean): TlsStep | undefined {
   try {
+    if (type === HANDSHAKE.certificate) return readChain(body, client);
     if (type === HANDSHAKE.clientHello || type === HANDSHAKE.serverHello)
       return readHello(body, type === HANDSHAKE.clientHello);
     return type === HANDSHAKE.certificateRequest ? { step: 'certificate-request' } : undefined;
@@ -78,6 +90,7 @@ export class TlsObserver {
   private records: number[] = [];
   private messages: number[] = [];
   private seen = 0;
+  private client = false;
   private ciphered = false;
   private done = false;
 
@@ -113,7 +126,8 @@ export class TlsObserver {
       const [kind = 0, high = 0, middle = 0, low = 0] = this.messages;
       const end = 4 + high * 65536 + middle * 256 + low;
       if (this.messages.length < end) break;
-      const step = readHandshake(kind, Uint8Array.from(this.messages.splice(0, end).slice(4)));
+      this.client ||= kind === HANDSHAKE.clientHello;
+      const step = readHandshake(kind, Uint8Array.from(this.messages.splice(0, end).slice(4)), this.client);
       if (step) steps.push(step);
     }
     return steps;

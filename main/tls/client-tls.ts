@@ -1,0 +1,104 @@
+import type { Socket } from 'node:net';
+import { createServer, type TLSSocket } from 'node:tls';
+import type { CloseEvent } from '../../shared/capture/events.ts';
+import { TLS_HANDSHAKE_TIMEOUT_MS } from '../../shared/limits.ts';
+import { readCertificate } from '../../shared/tls/certificate.ts';
+import { TlsObserver } from '../../shared/tls/observer.ts';
+import { errorCode } from '../system-error.ts';
+import type { Identity } from './credentials.ts';
+import { readPem } from './pem.ts';
+import {
+  asLinkSocket,
+  failedStep,
+  type Report,
+  refusedCertificate,
+  type SessionStep,
+  sessionFacts,
+} from './session.ts';
+
+export interface ClientTls {
+  /** The certificate to show to a client that may have dialled any of these hosts. */
+  identityFor(hosts: string[]): Identity;
+  /** When given, a client must show a certificate that one of these signed. */
+  clientRoots: string[] | undefined;
+}
+
+export type Closed = Pick<CloseEvent, 'by' | 'how' | 'reason'>;
+
+const HANDSHAKE_RECORD = 22;
+
+/** Reads the first bytes and puts them back. */
+function peek(tcp: Socket): Promise<Buffer | Closed> {
+  return new Promise((resolve) => {
+    tcp.on('error', () => resolve({ by: 'client', how: 'reset' }));
+    tcp.once('close', () => resolve({ by: 'client', how: 'fin' }));
+    tcp.once('readable', () => {
+      const first: Buffer | null = tcp.read();
+      if (first) tcp.unshift(first);
+      resolve(first ?? { by: 'client', how: 'fin' });
+    });
+  });
+}
+
+function failure(error: Error, secure: TLSSocket): SessionStep {
+  if (secure.authorizationError)
+    return { ...refusedCertificate(String(secure.authorizationError), 'client'), clientCertificate: true };
+  if (errorCode(error) !== 'ERR_SSL_PEER_DID_NOT_RETURN_A_CERTIFICATE') return failedStep(error, 'client');
+  const message = 'the client showed no certificate';
+  return { step: 'failed', from: 'kaftap', cause: 'other', clientCertificate: false, message };
+}
+
+/** A server of its own ties the outcome to this socket, and resumes no session, which would hide the chain. */
+function handshake(
+  tcp: Socket,
+  identity: Identity,
+  ca: string[] | undefined,
+): Promise<{ secure: TLSSocket; failed?: SessionStep }> {
+  const options = { ...identity, ca, requestCert: !!ca, allowPartialTrustChain: true };
+  // Half open, a handshake that the client has abandoned would wait out its time limit.
+  tcp.allowHalfOpen = false;
+  return new Promise((resolve) => {
+    createServer({ ...options, handshakeTimeout: TLS_HANDSHAKE_TIMEOUT_MS })
+      .on('secureConnection', (secure) => {
+        secure.allowHalfOpen = true;
+        resolve({ secure });
+      })
+      .on('tlsClientError', (error, secure) => resolve({ secure, failed: failure(error, secure) }))
+      .emit('connection', tcp);
+  });
+}
+
+/** Ends a client's TLS. Reports each step, and after a failure resolves to how the connection closed. */
+export async function secureClient(
+  tcp: Socket,
+  hosts: string[],
+  tls: ClientTls,
+  report: Report,
+): Promise<Socket | Closed> {
+  const first = await peek(tcp);
+  if (!Buffer.isBuffer(first)) {
+    tcp.destroy();
+    return first;
+  }
+  if (first[0] !== HANDSHAKE_RECORD) {
+    const message = 'the client does not speak TLS, which this listener expects';
+    report({ step: 'failed', from: 'client', cause: 'not-tls', message });
+    tcp.destroy();
+    return { by: 'kaftap', how: 'fin', reason: message };
+  }
+  for (const step of new TlsObserver().feed(first)) report({ ...step, from: 'client' });
+  const identity = tls.identityFor(hosts);
+  const { secure, failed } = await handshake(tcp, identity, tls.clientRoots);
+  if (!failed || failed.from === 'client') {
+    const chain = readPem(identity.cert, []).certificates.flatMap(({ raw }) => readCertificate(raw) ?? []);
+    report({ step: 'certificate', from: 'kaftap', chain });
+  }
+  if (failed) {
+    report(failed);
+    secure.destroy();
+    return { by: failed.from, how: 'fin', reason: failed.from === 'kaftap' ? failed.message : undefined };
+  }
+  const facts = sessionFacts(secure);
+  report({ step: 'established', from: 'client', ...facts, clientCertificate: facts.chain.length > 0 });
+  return asLinkSocket(secure, tcp, 'client', report);
+}

@@ -1,0 +1,38 @@
+import type { Recorder } from '../../shared/conversation/transcriber.ts';
+import type { LogRecorder } from '../capture/log-recorder.ts';
+
+const RELAYED_NOTICE =
+  'A client and its broker speak TLS to each other, so Kaftap sees only their handshake and cannot rewrite ' +
+  'broker addresses: the client will go on to dial the brokers directly. To see inside, turn on TLS on both ' +
+  'sides of Kaftap (--tls --listen-tls).';
+
+/**
+ * A conversation takes any TLS in its streams for a session between client and broker. Inside Kaftap's own
+ * session with the broker there can be none: the client has sent TLS to a plaintext listener.
+ */
+export function watchRelayedTls(recorder: LogRecorder, tlsToBroker: boolean): Recorder {
+  return {
+    frame: (frame) => recorder.frame(frame),
+    event: (event) => {
+      if (event.type === 'tls' && event.step === 'client-hello' && tlsToBroker) {
+        const { type, time, connection } = event;
+        const message = "the client speaks TLS, but Kaftap's listener is plaintext";
+        recorder.event({ ...event, leg: 'client' });
+        recorder.event({
+          type,
+          time,
+          connection,
+          leg: 'client',
+          from: 'kaftap',
+          step: 'failed',
+          cause: 'not-tls',
+          message,
+        });
+        return;
+      }
+      recorder.event(event);
+      if (event.type === 'tls' && event.step === 'server-hello')
+        recorder.notice('tls-relayed', event.time, RELAYED_NOTICE);
+    },
+  };
+}
