@@ -18,6 +18,8 @@ const text = z.string();
 const rowQuery = z.strictObject({
   connection: z.optional(natural),
   client: z.optional(text),
+  from: z.optional(natural),
+  until: z.optional(natural),
 } satisfies Shape<RowQuery>);
 
 const menuEntry = z.strictObject({

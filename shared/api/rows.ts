@@ -6,6 +6,9 @@ export interface RowQuery {
   connection?: number;
   /** A `ClientGroup.key`. */
   client?: string;
+  /** The first `Row.row` to list, and the one to stop before. */
+  from?: number;
+  until?: number;
 }
 
 interface RowBase {
