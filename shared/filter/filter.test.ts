@@ -277,18 +277,14 @@ describe('fuzzing', () => {
         { maxDepth: 4 },
         leaf,
         tie('tree').map((a) => ({ text: noneOf(a.text), rows: where((row) => !a.rows.includes(row)) })),
-        fc
-          .tuple(tie('tree'), tie('tree'))
-          .map(([a, b]) => ({
-            text: allOf(a.text, b.text),
-            rows: where((row) => a.rows.includes(row) && b.rows.includes(row)),
-          })),
-        fc
-          .tuple(tie('tree'), tie('tree'))
-          .map(([a, b]) => ({
-            text: `${a.text} or ${b.text}`,
-            rows: where((row) => a.rows.includes(row) || b.rows.includes(row)),
-          })),
+        fc.tuple(tie('tree'), tie('tree')).map(([a, b]) => ({
+          text: allOf(a.text, b.text),
+          rows: where((row) => a.rows.includes(row) && b.rows.includes(row)),
+        })),
+        fc.tuple(tie('tree'), tie('tree')).map(([a, b]) => ({
+          text: `${a.text} or ${b.text}`,
+          rows: where((row) => a.rows.includes(row) || b.rows.includes(row)),
+        })),
       ),
     }));
     fc.assert(

@@ -2,6 +2,7 @@ import { compileJava, KAFKA_VERSION, QUICK_JVM } from '../java.ts';
 import { run } from '../processes.ts';
 
 export const SAMPLES_FILE = new URL('../../../fixtures/message-samples.jsonl.gz', import.meta.url);
+export const RECORD_SAMPLES_FILE = new URL('../../../fixtures/record-samples.jsonl.gz', import.meta.url);
 
 /** The last release with the APIs and versions that Kafka 4.0 removed. */
 const OLD_KAFKA_VERSION = '3.9.2';
@@ -24,4 +25,10 @@ export async function generateSamples(): Promise<string> {
   const [current, old] = await Promise.all([samplesOf(KAFKA_VERSION), samplesOf(OLD_KAFKA_VERSION)]);
   const skipped = new Set([...current.map(versionOf), ...EARLY_ACCESS]);
   return [...current, ...old.filter((line) => !skipped.has(versionOf(line)))].join('\n');
+}
+
+/** Has Kafka's own classes write records in every format and codec, as JSON lines. */
+export async function generateRecordSamples(): Promise<string> {
+  const classPath = await compileJava(new URL('RecordSamples.java', import.meta.url));
+  return (await run('java', [...QUICK_JVM, '-cp', classPath, 'RecordSamples'])).trimEnd();
 }

@@ -1,0 +1,64 @@
+import type { CODECS } from '../describe/record-counts.ts';
+
+export type Codec = (typeof CODECS)[number];
+
+export interface KafkaRecord {
+  /** In a Produce request it counts from the batch's start, as the broker has yet to assign one. */
+  offset: bigint;
+  /** Milliseconds since the epoch; null where the producer or the format gives none. */
+  timestamp: number | null;
+  key: Uint8Array | null;
+  value: Uint8Array | null;
+  headers: { key: string; value: Uint8Array | null }[];
+}
+
+/** Why a batch cannot be read to its end. `partial` is no fault: a Fetch may stop anywhere. */
+export class BatchProblem {
+  readonly kind: 'corrupt' | 'too-large' | 'partial';
+  readonly message: string;
+
+  constructor(kind: BatchProblem['kind'], message: string) {
+    this.kind = kind;
+    this.message = message;
+  }
+}
+
+export function corrupt(message: string): never {
+  throw new BatchProblem('corrupt', message);
+}
+
+export interface BatchHeader {
+  /** 2 for a record batch; 0 or 1 for a message of the formats before Kafka 0.11. */
+  magic: number;
+  /** Null for a number that names no codec. */
+  codec: Codec | null;
+  /** The base offset of a batch; of a compressed message, the last offset in it. */
+  offset: bigint;
+  logAppendTime: boolean;
+  transactional: boolean;
+  /** Its records are markers written by the broker, not data. */
+  control: boolean;
+  producer: { id: bigint; epoch: number; sequence: number } | null;
+}
+
+/** Throws a `BatchProblem` for bad bytes, and for output past `MAX_BATCH_BYTES`. */
+export type Decompress = (codec: Codec, bytes: Uint8Array, magic: number) => Uint8Array;
+
+/** How one magic byte lays out an entry. An entry's bytes start with its offset and length. */
+export interface Format {
+  header(entry: Uint8Array): BatchHeader;
+  /** Checks the checksum, and decompresses. The result reads the records anew at each call. */
+  open(entry: Uint8Array, header: BatchHeader, decompress: Decompress): () => Generator<KafkaRecord>;
+}
+
+export const LOG_OVERHEAD = 12;
+
+export function verify(name: string, stored: number, computed: number): void {
+  const hex = (checksum: number): string => (checksum >>> 0).toString(16).padStart(8, '0');
+  if (stored >>> 0 !== computed >>> 0)
+    corrupt(`${name} is ${hex(stored)}, but the bytes give ${hex(computed)}`);
+}
+
+export function timestampOf(milliseconds: bigint): number | null {
+  return milliseconds < 0n ? null : Number(milliseconds);
+}
