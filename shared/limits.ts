@@ -47,3 +47,13 @@ export const MAX_BATCH_BYTES = 64 * MiB;
 export const MAX_RECORD_HEADERS = 10_000;
 /** How much of a key, value or header the window shows. `kaftap show --records --json` prints all of it. */
 export const MAX_SHOWN_VALUE_BYTES = 256 * KiB;
+
+/** One record of a packet capture. A longer one is taken for damage. */
+export const MAX_PACKET_BYTES = 16 * MiB;
+/** TCP connections of a packet capture that are followed at once. Past it, the quietest are ended. */
+export const MAX_TRACKED_FLOWS = 200_000;
+/** Segments that wait for a missing one: in one direction, and as bytes in all. Past either, it is a gap. */
+export const MAX_HELD_SEGMENTS = 10_000;
+export const MAX_HELD_BYTES = 64 * MiB;
+/** The largest frame at which reading resumes after a gap. */
+export const MAX_SOUGHT_FRAME_BYTES = 8 * MiB;

@@ -1,10 +1,13 @@
-import { copyOf } from '../bytes.ts';
+import { copyOf, int32At } from '../bytes.ts';
 import type { CloseEvent } from '../capture/events.ts';
+import type { Layout } from '../protocol/layout.ts';
+import { SIZE_PREFIX } from '../protocol/reader.ts';
 import type { Broker } from '../rewrite/addresses.ts';
 import type { RewriteRules } from '../rewrite/rewriter.ts';
 import type { IdentifySecret } from '../sasl/mechanism.ts';
 import { TlsObserver } from '../tls/observer.ts';
 import type { Side } from './frame.ts';
+import { knownLayout } from './frame-layout.ts';
 import { RESPONSE_BODY_AT } from './request-head.ts';
 import { type Foreign, type Oversize, Splitter } from './splitter.ts';
 import { type Recorder, Transcriber } from './transcriber.ts';
@@ -97,6 +100,29 @@ export class Conversation {
     this.flushPartial('client', time, false);
     this.flushPartial('broker', time, false);
     if (reason !== undefined) this.recordClose({ by: 'kaftap', how, reason }, time);
+  }
+
+  /**
+   * A packet capture lacks the next `missing` bytes from `from`. Returns false if that loses track of
+   * where frames start: the next chunk must then begin with one.
+   */
+  lose(from: Side, missing: number, time: number): boolean {
+    const splitter = this.splitters[from];
+    this.tls[from] = undefined;
+    if (splitter.abandoned) return true;
+    const { partial } = splitter;
+    const sized = partial.length >= SIZE_PREFIX;
+    const rest = sized ? int32At(partial, 0) + SIZE_PREFIX - partial.length : splitter.skipping;
+    this.transcriber.lost(from, sized ? partial : undefined, time);
+    splitter.reset();
+    splitter.skipping = Math.max(0, rest - missing);
+    return missing <= rest;
+  }
+
+  /** The layout of the response with this correlation id, if one is due. */
+  awaitedLayout(correlationId: number): Layout | undefined {
+    const request = this.transcriber.annotator.pending.find(correlationId);
+    return request && knownLayout(request.apiKey, request.version, 'response');
   }
 
   private recordClose(close: Pick<CloseEvent, 'by' | 'how' | 'reason'>, time: number): void {

@@ -24,27 +24,34 @@ export type Trigger =
   | 'request'
   | 'request-after-unknown-tokens'
   /** An ordinary response. */
-  | 'answered';
+  | 'answered'
+  /** A packet capture lacks some bytes. */
+  | 'lost';
 
-const VERDICTS = { accepted: 'established', refused: 'refused', unconfirmed: 'unconfirmed' } as const;
+const ENDINGS = {
+  accepted: 'established',
+  refused: 'refused',
+  unconfirmed: 'unconfirmed',
+  lost: 'opening',
+} as const;
 
 /** A trigger that a phase does not list leaves it as it is. A handshake may start a login at any time (KIP-368). */
 const TRANSITIONS: Record<Phase, Partial<Record<Trigger, Phase>>> = {
   opening: { 'client-token': 'broker-turn', answered: 'established' },
-  handshake: { 'handshake-accepted': 'client-turn', refused: 'refused' },
+  handshake: { 'handshake-accepted': 'client-turn', refused: 'refused', lost: 'opening' },
   'client-turn': {
-    ...VERDICTS,
+    ...ENDINGS,
     'client-token': 'broker-turn',
     request: 'refused',
     'request-after-unknown-tokens': 'unconfirmed',
   },
   'broker-turn': {
-    ...VERDICTS,
+    ...ENDINGS,
     'broker-token': 'client-turn',
     challenged: 'challenged',
     'request-after-unknown-tokens': 'unconfirmed',
   },
-  challenged: { 'client-token': 'broker-turn', request: 'refused' },
+  challenged: { 'client-token': 'broker-turn', request: 'refused', lost: 'opening' },
   unconfirmed: { answered: 'established', refused: 'refused' },
   refused: { answered: 'established' },
   established: {},

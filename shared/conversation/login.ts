@@ -80,6 +80,14 @@ export class Login {
     this.move('handshake-accepted');
   }
 
+  /** Steps may be missing, so no token is read by its place in the exchange until the next handshake. */
+  lose(): void {
+    this.move('lost');
+    this.mechanism = undefined;
+    this.raw = false;
+    this.lastTokenRaw = false;
+  }
+
   /** The broker answered a handshake or a token with an error code. */
   refuse(): { sasl: SaslFacts; login: FrameNotes['login'] } {
     const login = this.phase === 'established' ? undefined : 'refused';

@@ -24,6 +24,14 @@ export function hasPlausibleHead(bytes: Uint8Array): boolean {
   return key <= MAX_CONTROL_CHARACTER || version <= MAX_PLAUSIBLE_VERSION;
 }
 
+/** Whether the frame starts as a request whose layout we know. */
+export function hasKnownHead(bytes: Uint8Array): boolean {
+  return (
+    bytes.length >= CLIENT_ID_AT &&
+    !!findLayout(int16At(bytes, KEY_AT), int16At(bytes, VERSION_AT), 'request')
+  );
+}
+
 /** Where the client id ends; -1 if the frame does not start with a request header. */
 export function headerEnd(bytes: Uint8Array): number {
   if (!hasPlausibleHead(bytes)) return -1;

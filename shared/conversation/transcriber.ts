@@ -3,6 +3,7 @@ import type { ConnectionEvent } from '../capture/events.ts';
 import { formatBytes } from '../format.ts';
 import { MAX_DEFERRED_FRAMES } from '../limits.ts';
 import { maskedCopy } from '../masking/mask.ts';
+import { API } from '../protocol/api-keys.ts';
 import { SIZE_PREFIX } from '../protocol/reader.ts';
 import {
   mayRewrite,
@@ -17,7 +18,7 @@ import { type Frame, LABEL, NO_API, type Side } from './frame.ts';
 import { knownLayout } from './frame-layout.ts';
 import type { PendingRequest } from './pending-requests.ts';
 import { keepNothing, maskWhole, note } from './redact.ts';
-import { hasPlausibleHead } from './request-head.ts';
+import { hasKnownHead, hasPlausibleHead, isRequest } from './request-head.ts';
 import type { Foreign, Oversize } from './splitter.ts';
 
 /** Where a conversation's record goes. */
@@ -36,6 +37,8 @@ export class Transcriber {
   private readonly rules: RewriteRules | undefined;
   /** Client frames that are tokens or requests depending on what the broker says next. */
   private readonly deferred: Frame[] = [];
+  /** Bytes were lost, so a frame that makes no sense is not its sender's fault, and may be a token. */
+  private incomplete = false;
 
   constructor(
     connection: number,
@@ -71,7 +74,9 @@ export class Transcriber {
     const layout = request?.held && unsent ? knownLayout(frame.apiKey, frame.version, 'response') : undefined;
     const rewrite = layout && this.rules && rewriteResponse(bytes, layout, this.rules);
     if (rewrite?.kind === 'needs-listeners') return rewrite;
-    this.annotator.response(frame, request);
+    if (request || !this.incomplete || this.annotator.login.allowsRawToken)
+      this.annotator.response(frame, request);
+    else keepNothing(frame, 'The capture lacks the request that this frame answers');
     if (rewrite) this.addRewrite(frame, rewrite);
     this.recorder.frame(frame);
     if (this.deferred.length > 0) this.releaseDeferred(false);
@@ -119,6 +124,22 @@ export class Transcriber {
     this.recorder.frame(frame);
   }
 
+  /** Bytes never reached the capture. `partial` is the start of the frame that they cut. */
+  lost(from: Side, partial: Uint8Array | undefined, time: number): void {
+    this.incomplete = true;
+    if (partial) {
+      const frame = this.newFrame(from, partial, time);
+      frame.size = int32At(partial, 0) + SIZE_PREFIX;
+      const request = this.identifyByHead(frame, from, partial);
+      // Its topics are unknown, so the answer could be the metadata log, which holds secrets.
+      if (request?.apiKey === API.Fetch) request.metadataLog = true;
+      keepNothing(frame, `The capture holds only part of this frame's ${formatBytes(frame.size)}`);
+      this.remember(frame, request);
+    }
+    this.annotator.login.lose();
+    this.releaseDeferred(true);
+  }
+
   /** With `all`, the broker's word is no longer awaited. */
   releaseDeferred(all: boolean): void {
     while (all || !this.annotator.login.awaitsBroker) {
@@ -150,7 +171,8 @@ export class Transcriber {
     const { login } = this.annotator;
     // The head of a bare token is part of a secret.
     if (login.raw && login.underWay) return undefined;
-    if (from === 'client') return hasPlausibleHead(head) ? identifyRequest(frame, head) : undefined;
+    const credible = this.incomplete ? hasKnownHead : hasPlausibleHead;
+    if (from === 'client') return credible(head) ? identifyRequest(frame, head) : undefined;
     const request = this.annotator.requestFor(head);
     if (!request) return undefined;
     identifyResponse(frame, head, request);
@@ -159,7 +181,10 @@ export class Transcriber {
   }
 
   private recordRequest(frame: Frame): void {
-    this.remember(frame, this.annotator.request(frame));
+    const { annotator } = this;
+    const unclear = this.incomplete && !annotator.login.exchanging && !isRequest(frame.bytes);
+    if (unclear) keepNothing(frame, 'The capture lacks the packets that would tell what this frame is');
+    this.remember(frame, unclear ? undefined : annotator.request(frame));
   }
 
   private remember(frame: Frame, request: PendingRequest | undefined): void {

@@ -11,7 +11,8 @@ const MAX_MESSAGE_BYTES = 4096;
 const CLIENT_FIRST =
   /^(?:[ny]|p=[^,]*),(?:a=([^,]*))?,(?:m=[^,]*,)?n=(.*?),r=([!-+\--~]+)((?:,[A-Za-z]+=[^,]*)*)$/s;
 const SERVER_FIRST = /^(?:m=[^,]*,)?r=([!-+\--~]+),s=([\w+/]*=*),i=(\d{1,10})(?:,[A-Za-z]+=[^,]*)*$/;
-const CLIENT_FINAL = /^c=([\w+/]*=*),r=([!-+\--~]+)(?:,[A-Za-oq-z][A-Za-z]*=[^,]*)*,p=([\w+/]*=*)$/;
+// A proof of asterisks comes from an export whose comments were removed.
+const CLIENT_FINAL = /^c=([\w+/]*=*),r=([!-+\--~]+)(?:,[A-Za-oq-z][A-Za-z]*=[^,]*)*,p=([\w+/]*=*|\*+)$/;
 
 function unescapeName(name: string): string {
   return name.replace(/=2C|=3D/g, (escaped) => (escaped === '=2C' ? ',' : '='));

@@ -1,0 +1,69 @@
+import { type FileHandle, open } from 'node:fs/promises';
+import { constants, createGunzip, gunzipSync } from 'node:zlib';
+import { isPacketCapture } from '../../shared/pcap/container.ts';
+import { type CaptureRecorder, PcapImporter } from '../../shared/pcap/importer.ts';
+import { UserError } from '../../shared/user-error.ts';
+import { errorCode, fileError } from '../system-error.ts';
+import { newSecretIds } from './secret-ids.ts';
+
+const CHUNK_BYTES = 1024 * 1024;
+
+function isGzip(head: Uint8Array): boolean {
+  return head[0] === 0x1f && head[1] === 0x8b;
+}
+
+/** Whether a file is a pcap or a pcapng, plain or gzipped, given its first kilobytes. */
+export function holdsPackets(head: Uint8Array): boolean {
+  try {
+    return isPacketCapture(isGzip(head) ? gunzipSync(head, { finishFlush: constants.Z_SYNC_FLUSH }) : head);
+  } catch {
+    return false;
+  }
+}
+
+async function* plainChunks(file: FileHandle): AsyncGenerator<Uint8Array> {
+  const buffer = new Uint8Array(CHUNK_BYTES);
+  for (let read = await file.read(buffer); read.bytesRead > 0; read = await file.read(buffer))
+    yield buffer.subarray(0, read.bytesRead);
+}
+
+/**
+ * Reads a file that passed `holdsPackets` into `recorder`. `onProgress` gets the share read, from 0 to 1,
+ * and is awaited, so that it can hold the import to the pace of the disk.
+ */
+export async function importPcap(
+  path: string,
+  recorder: CaptureRecorder,
+  signal: AbortSignal | undefined,
+  onProgress: (share: number) => void | Promise<void>,
+): Promise<void> {
+  const importer = new PcapImporter(recorder, newSecretIds());
+  let file: FileHandle | undefined;
+  let cutShort = false;
+  try {
+    file = await open(path);
+    const { size } = await file.stat();
+    const { buffer: head } = await file.read(new Uint8Array(2), 0, 2, 0);
+    const gunzip = isGzip(head) ? createGunzip({ chunkSize: CHUNK_BYTES }) : undefined;
+    if (gunzip)
+      file
+        .createReadStream()
+        .on('error', (error) => gunzip.destroy(error))
+        .pipe(gunzip);
+    let read = 0;
+    for await (const chunk of gunzip ?? plainChunks(file)) {
+      signal?.throwIfAborted();
+      importer.feed(chunk);
+      if (importer.stopped) break;
+      read += chunk.length;
+      await onProgress(Math.min(1, (gunzip?.bytesWritten ?? read) / size));
+    }
+  } catch (error) {
+    cutShort = errorCode(error)?.startsWith('Z_') ?? false;
+    if (!cutShort) throw fileError(error, 'read', path);
+  } finally {
+    await file?.close();
+  }
+  if (!importer.started) throw new UserError(`${path} is cut off or damaged before its first packet`);
+  importer.finish(cutShort);
+}

@@ -1,0 +1,148 @@
+import type { Address } from '../address.ts';
+import { copyOf, int32At } from '../bytes.ts';
+import { MAX_HELD_BYTES, MAX_TRACKED_FLOWS } from '../limits.ts';
+import { formatIp } from './ip-address.ts';
+import { type Segment, TCP } from './segment.ts';
+import { type End, REORDER_MS, type StreamReader, TcpFlow } from './tcp-flow.ts';
+
+export interface FlowStart {
+  ends: readonly [Address, Address];
+  /** The TCP handshake was captured, so end 0 is the client and its first byte is the connection's first. */
+  fromStart: boolean;
+  time: number;
+}
+
+interface Entry {
+  /** Source, then destination, of the first packet. */
+  addresses: Uint8Array;
+  sourcePort: number;
+  destinationPort: number;
+  /** The end that sent the first packet. */
+  source: End;
+  flow: TcpFlow;
+  hash: number;
+  sameHash: Entry | undefined;
+}
+
+/** The same in both directions, and small enough for the engine to keep it unboxed. */
+function hashOf({ bytes, addressAt, addressBytes, sourcePort, destinationPort }: Segment): number {
+  const source = Math.imul(int32At(bytes, addressAt + addressBytes - 4), 65599) + sourcePort;
+  const destination = Math.imul(int32At(bytes, addressAt + 2 * addressBytes - 4), 65599) + destinationPort;
+  return (Math.imul(source, source ^ 0x9e3779b1) + Math.imul(destination, destination ^ 0x9e3779b1)) >>> 2;
+}
+
+/** `turn` is 0 to compare the addresses as they stand, and the length of one to compare them swapped. */
+function hasAddresses(
+  { addresses }: Entry,
+  { bytes, addressAt, addressBytes }: Segment,
+  turn: number,
+): boolean {
+  if (addresses.length !== 2 * addressBytes) return false;
+  for (let index = 0; index < addresses.length; index++) {
+    if (addresses[index ^ turn] !== bytes[addressAt + index]) return false;
+  }
+  return true;
+}
+
+function senderOf(entry: Entry, segment: Segment): End | undefined {
+  const { sourcePort, destinationPort } = segment;
+  if (entry.sourcePort === sourcePort && entry.destinationPort === destinationPort) {
+    if (hasAddresses(entry, segment, 0)) return entry.source;
+  }
+  if (entry.sourcePort !== destinationPort || entry.destinationPort !== sourcePort) return undefined;
+  if (!hasAddresses(entry, segment, segment.addressBytes)) return undefined;
+  return entry.source === 0 ? 1 : 0;
+}
+
+/** Sorts segments into flows, and bounds what all of them together may hold. */
+export class FlowTable {
+  private readonly byHash = new Map<number, Entry>();
+  /** Oldest first. A finished flow stays, so that its stragglers do not start another. */
+  private readonly entries = new Set<Entry>();
+  private readonly waiting = new Set<TcpFlow>();
+  private heldBytes = 0;
+  private sweptAt = 0;
+  private readonly newReader: (start: FlowStart) => StreamReader;
+
+  constructor(newReader: (start: FlowStart) => StreamReader) {
+    this.newReader = newReader;
+  }
+
+  receive(segment: Segment): void {
+    const hash = hashOf(segment);
+    let entry = this.byHash.get(hash);
+    let from: End | undefined;
+    for (; entry; entry = entry.sameHash) {
+      from = senderOf(entry, segment);
+      if (from !== undefined) break;
+    }
+    if (!entry || from === undefined || entry.flow.isSupersededBy(from, segment)) {
+      if (entry) this.remove(entry);
+      entry = this.add(segment, hash);
+      from = entry.source;
+    }
+    const { flow } = entry;
+    const before = flow.heldBytes;
+    flow.receive(from, segment);
+    this.heldBytes += flow.heldBytes - before;
+    if (flow.waiting) this.waiting.add(flow);
+    if (this.waiting.size > 0) this.sweep(segment.time);
+  }
+
+  finish(): void {
+    for (const { flow } of this.entries) flow.finish();
+  }
+
+  private sweep(now: number): void {
+    const full = this.heldBytes > MAX_HELD_BYTES;
+    if (!full && Math.abs(now - this.sweptAt) < REORDER_MS / 4) return;
+    this.sweptAt = now;
+    this.heldBytes = 0;
+    for (const flow of this.waiting) {
+      if (full) flow.stopWaiting();
+      else flow.expire(now);
+      if (!flow.waiting) this.waiting.delete(flow);
+      this.heldBytes += flow.heldBytes;
+    }
+  }
+
+  private add(segment: Segment, hash: number): Entry {
+    const { bytes, addressAt, addressBytes, sourcePort, destinationPort, flags, time } = segment;
+    if (this.entries.size >= MAX_TRACKED_FLOWS) this.evict();
+    const addresses = copyOf(bytes.subarray(addressAt, addressAt + 2 * addressBytes));
+    const sender = { host: formatIp(addresses.subarray(0, addressBytes)), port: sourcePort };
+    const receiver = { host: formatIp(addresses.subarray(addressBytes)), port: destinationPort };
+    const fromStart = (flags & TCP.syn) !== 0;
+    const source = fromStart && flags & TCP.ack ? 1 : 0;
+    const reader = this.newReader({
+      ends: source === 0 ? [sender, receiver] : [receiver, sender],
+      fromStart,
+      time,
+    });
+    const flow = new TcpFlow(reader, time);
+    const sameHash = this.byHash.get(hash);
+    const entry: Entry = { addresses, sourcePort, destinationPort, source, flow, hash, sameHash };
+    this.byHash.set(hash, entry);
+    this.entries.add(entry);
+    return entry;
+  }
+
+  /** Forgets the half of the flows that has been quiet longest. */
+  private evict(): void {
+    const byLastUse = [...this.entries].sort((left, right) => left.flow.lastHeard - right.flow.lastHeard);
+    for (const entry of byLastUse.slice(0, byLastUse.length / 2)) this.remove(entry);
+  }
+
+  private remove(entry: Entry): void {
+    entry.flow.finish();
+    this.entries.delete(entry);
+    let before = this.byHash.get(entry.hash);
+    if (before === entry) {
+      if (entry.sameHash) this.byHash.set(entry.hash, entry.sameHash);
+      else this.byHash.delete(entry.hash);
+      return;
+    }
+    while (before && before.sameHash !== entry) before = before.sameHash;
+    if (before) before.sameHash = entry.sameHash;
+  }
+}

@@ -1,0 +1,190 @@
+import { type Address, formatAddress } from '../address.ts';
+import { fromBase64, NO_BYTES } from '../bytes.ts';
+import type { CaptureEvent, EventOf } from '../capture/events.ts';
+import type { Recorder } from '../conversation/transcriber.ts';
+import { counted, formatBytes } from '../format.ts';
+import type { IdentifySecret } from '../sasl/mechanism.ts';
+import { type Annotation, fromComments } from './annotation.ts';
+import { ContainerReader, type Packet } from './container.ts';
+import { FailedDials } from './failed-dials.ts';
+import { type FlowContext, FlowReader } from './flow-reader.ts';
+import { type FlowStart, FlowTable } from './flow-table.ts';
+import { KafkaStream } from './kafka-stream.ts';
+import { RestoredStream } from './restored-stream.ts';
+import { isKnownLink, Segment } from './segment.ts';
+import type { End, StreamReader, TcpFlow } from './tcp-flow.ts';
+
+export interface CaptureRecorder extends Recorder {
+  event(event: CaptureEvent): void;
+}
+
+/** Apache Kafka's usual ports, and those of Amazon MSK. */
+const CUSTOMARY_PORTS = { first: 9092, last: 9098 };
+
+/** Turns a pcap or pcapng, chunk by chunk, into the frames and events of a capture. */
+export class PcapImporter implements FlowContext {
+  private readonly recorder: CaptureRecorder;
+  private readonly identify: IdentifySecret;
+  private readonly container = new ContainerReader((packet) => this.packet(packet));
+  private readonly flows = new FlowTable((start) => this.newReader(start));
+  private readonly segment = new Segment();
+  private readonly brokers = new Set<string>();
+  private readonly failedDials = new FailedDials();
+  /** By the number that each had when it was exported. */
+  private readonly restored = new Map<number, RestoredStream>();
+  /** The annotation on the packet being read, if it opens an exported connection. */
+  private opening: EventOf<'open'> | undefined;
+  private exported = false;
+
+  private time = 0;
+  private connections = 0;
+  private readonly counts = { packets: 0, otherPackets: 0, otherFlows: 0, cutPackets: 0, skippedBytes: 0 };
+  private unknownLink: number | undefined;
+
+  constructor(recorder: CaptureRecorder, identify: IdentifySecret) {
+    this.recorder = recorder;
+    this.identify = identify;
+  }
+
+  /** Nothing past a damaged record can be read. */
+  get stopped(): boolean {
+    return this.container.damaged;
+  }
+
+  /** Whether the file's own header was whole and sound. */
+  get started(): boolean {
+    return this.container.offset > 0;
+  }
+
+  feed(chunk: Uint8Array): void {
+    this.container.feed(chunk);
+  }
+
+  /** `cutShort` says that the source itself broke off, as a gzip stream can between two packets. */
+  finish(cutShort: boolean): void {
+    this.flows.finish();
+    for (const { start, code, time } of this.failedDials.list()) {
+      const connection = this.open(start, 0);
+      const broker = formatAddress(start.ends[1]);
+      const message = code === 'ECONNREFUSED' ? 'connection refused' : 'the SYN got no answer';
+      this.recorder.event({ type: 'dial-failed', time, connection, broker, dialled: broker, code, message });
+    }
+    for (const [code, message] of this.notices(cutShort)) {
+      if (message) this.recorder.event({ type: 'notice', time: this.time, code, message });
+    }
+    if (!this.exported) this.recorder.event({ type: 'stop', time: this.time });
+  }
+
+  isBroker(address: Address): boolean {
+    const { port } = address;
+    return (
+      (port >= CUSTOMARY_PORTS.first && port <= CUSTOMARY_PORTS.last) ||
+      this.brokers.has(formatAddress(address))
+    );
+  }
+
+  openStream(start: FlowStart, clientEnd: End, proven: boolean): KafkaStream {
+    const broker = start.ends[clientEnd === 0 ? 1 : 0];
+    if (proven) this.brokers.add(formatAddress(broker));
+    this.failedDials.reached(broker);
+    return new KafkaStream({
+      connection: this.open(start, clientEnd),
+      recorder: this.recorder,
+      identify: this.identify,
+      clientEnd,
+      onSkipped: (bytes) => {
+        this.counts.skippedBytes += bytes;
+      },
+    });
+  }
+
+  passOver(start: FlowStart, flow: TcpFlow): void {
+    if (this.isBroker(start.ends[1]) && this.failedDials.consider(start, flow)) return;
+    this.counts.otherFlows++;
+    this.counts.otherPackets += flow.packetsFrom(0) + flow.packetsFrom(1);
+  }
+
+  private open({ ends, time }: FlowStart, clientEnd: End): number {
+    const connection = ++this.connections;
+    const client = formatAddress(ends[clientEnd]);
+    const broker = formatAddress(ends[clientEnd === 0 ? 1 : 0]);
+    this.recorder.event({ type: 'open', time, connection, client, broker, nodeId: null });
+    return connection;
+  }
+
+  private newReader(start: FlowStart): StreamReader {
+    const { opening } = this;
+    if (!opening) return new FlowReader(start, this);
+    const stream = new RestoredStream(++this.connections, this.recorder);
+    this.restored.set(opening.connection, stream);
+    this.recorder.event({ ...opening, connection: stream.connection });
+    return stream;
+  }
+
+  private packet(packet: Packet): void {
+    const { counts, segment } = this;
+    const annotation = packet.comments && fromComments(packet.comments);
+    counts.packets++;
+    if (packet.time > this.time) this.time = packet.time;
+    this.opening = undefined;
+    if (annotation) this.annotate(annotation, packet.time);
+    if (segment.read(packet)) {
+      if (segment.end - segment.start < segment.length) counts.cutPackets++;
+      this.flows.receive(segment);
+    } else if (!annotation) {
+      counts.otherPackets++;
+      if (!isKnownLink(packet.linkType)) this.unknownLink = packet.linkType;
+    }
+    const stream = annotation?.type === 'frame' ? this.restored.get(annotation.connection) : undefined;
+    if (stream) stream.annotation = undefined;
+  }
+
+  private annotate(annotation: Annotation, time: number): void {
+    this.exported = true;
+    if (annotation.type === 'open') {
+      this.opening = annotation;
+      return;
+    }
+    if (!('connection' in annotation)) {
+      this.recorder.event(annotation);
+      return;
+    }
+    const stream = this.restored.get(annotation.connection);
+    if (!stream) return;
+    if (annotation.type !== 'frame') this.recorder.event({ ...annotation, connection: stream.connection });
+    else if (annotation.bytes === undefined) stream.annotation = annotation;
+    else stream.restore(annotation, fromBase64(annotation.bytes) ?? NO_BYTES, time);
+  }
+
+  private notices(cutShort: boolean): [string, string | false][] {
+    const { container, unknownLink } = this;
+    const { packets, otherPackets, otherFlows, cutPackets, skippedBytes } = this.counts;
+    const shown = `It is shown up to there, ${counted(packets, 'packet')} in.`;
+    const flows = otherFlows > 0 ? `, among them ${counted(otherFlows, 'TCP connection')}` : '';
+    const cut =
+      cutPackets > 0 ? ` The snap length cut ${counted(cutPackets, 'packet')}: capture with -s 0.` : '';
+    const none = this.connections === 0;
+    return [
+      ['damaged', container.damaged && `The file is damaged at byte ${container.offset}. ${shown}`],
+      [
+        'truncated',
+        !container.damaged && (cutShort || container.midRecord) && `The file is truncated. ${shown}`,
+      ],
+      [
+        'unknown-link-type',
+        unknownLink !== undefined &&
+          `Packets of link type ${unknownLink} were skipped. Kaftap reads Ethernet, Linux cooked, loopback and raw IP.`,
+      ],
+      ['no-kafka', none && `No Kafka traffic was found in ${counted(packets, 'packet')}${flows}.${cut}`],
+      [
+        'other-traffic',
+        !none && otherPackets > 0 && `Skipped ${counted(otherPackets, 'packet')} of other traffic${flows}.`,
+      ],
+      [
+        'skipped-bytes',
+        skippedBytes > 0 &&
+          `Packets are missing, so ${formatBytes(skippedBytes)} could not be read as frames and were not kept.`,
+      ],
+    ];
+  }
+}
