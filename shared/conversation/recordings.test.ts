@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { converse, inChunksOf, movesOf } from '../../main/testing/converse.ts';
 import { leakedSecrets, searchable } from '../../main/testing/leaks.ts';
 import { loadRecordings, MemoryRecorder, replay } from '../../main/testing/recordings.ts';
 import { decodeFrame } from '../describe/decode.ts';
@@ -30,9 +31,27 @@ describe.each(recordings)('$name', (recording) => {
     for (const fact of recording.visible) expect(kept).toContain(fact);
   });
 
-  it('is accepted only if the broker accepted it', () => {
+  it('ends accepted exactly if the broker accepted it', () => {
     const verdicts = frames.flatMap(({ notes }) => notes?.login ?? []);
-    if (recording.login === 'ok') expect(verdicts[0]).toBe('accepted');
-    else if (!verdicts.includes('refused')) expect(verdicts).toEqual([]);
+    expect(verdicts.at(-1) === 'accepted').toBe(recording.login === 'ok');
+  });
+
+  it('gives the same results however TCP splits it', () => {
+    const moves = movesOf(recording);
+    const whole = searchable(converse(moves));
+    for (const size of [1, 2, 3, 5, 7, 9, 64]) {
+      expect(searchable(converse(moves, { split: inChunksOf(size) })), `chunks of ${size}`).toBe(whole);
+    }
+    expect(searchable(converse(joined(moves)))).toBe(whole);
   });
 });
+
+function joined(moves) {
+  const all = [];
+  for (const [from, what] of moves) {
+    const last = all.at(-1);
+    if (last?.[0] === from && typeof what !== 'string') last[1] = Buffer.concat([last[1], what]);
+    else all.push([from, what]);
+  }
+  return all;
+}

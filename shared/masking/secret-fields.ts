@@ -66,7 +66,7 @@ export function findFields(spans: readonly Span[], names: readonly string[], int
     if (span.field.name !== 'ClientTags') findFields(span.children, names, into);
     if (!names.includes(span.field.name) || span.contentStart === span.end) continue;
     if (span.field.name === CONFIG_VALUE) {
-      const name = asText(spans.find((sibling) => /^(Name|Key)$/i.test(sibling.field.name))?.value);
+      const name = asText(spans.find((sibling) => /^(Name|Key)$/.test(sibling.field.name))?.value);
       if (isPublicConfig(name ?? '', asText(span.value) ?? '')) continue;
     }
     into.push([span.contentStart, span.end]);

@@ -1,21 +1,10 @@
-import { readFileSync } from 'node:fs';
-import { gunzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
+import { loadSamples } from '../../main/testing/messages.ts';
 import { readMessage } from './reader.ts';
 import { findLayout, listApis } from './schemas.ts';
 import { writeMessage } from './writer.ts';
 
-// Kafka's own Java classes wrote these frames and stated their values; `npm run samples` renews them.
-const samples = gunzipSync(readFileSync(new URL('../../fixtures/message-samples.jsonl.gz', import.meta.url)))
-  .toString()
-  .split('\n')
-  .map((line) => JSON.parse(line, revive));
-
-function revive(_key, value) {
-  if (typeof value !== 'string') return value;
-  if (/^-?\d+n$/.test(value)) return BigInt(value.slice(0, -1));
-  return /^0x([\da-f]{2})*$/.test(value) ? bytes(value.slice(2)) : value;
-}
+const samples = loadSamples();
 
 function bytes(hex) {
   return new Uint8Array(Buffer.from(hex, 'hex'));

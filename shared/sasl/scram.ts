@@ -27,7 +27,7 @@ function nameFlaws(name: string): Flaw[] {
 
 function readClientFirst(text: string): TokenReading | undefined {
   const [, authorizationId, name, nonce, rest = ''] = CLIENT_FIRST.exec(text) ?? [];
-  if (name === undefined) return undefined;
+  if (name === undefined || /,p=[\w+/]{43}/.test(text)) return undefined;
   const pairs = [...rest.matchAll(/,([A-Za-z]+)=([^,]*)/g)].map(([, key = '', value = '']) => [key, value]);
   const extensions: Record<string, string> = Object.fromEntries(pairs);
   const user = unescapeName(name);
@@ -99,7 +99,8 @@ function readServerFinal(text: string, length: number): TokenReading | undefined
 export const scram: Mechanism = {
   name: /^SCRAM-/,
   read(token, { from, earlier }) {
-    const text = token.length > MAX_MESSAGE_BYTES ? '' : fromUtf8(token);
+    // No message holds a NUL, but the size of a frame that was run into this one does.
+    const text = token.length > MAX_MESSAGE_BYTES || token.includes(0) ? '' : fromUtf8(token);
     const firstRound = earlier.length < 2;
     if (from === 'client') {
       return (
