@@ -57,3 +57,15 @@ export const MAX_HELD_SEGMENTS = 10_000;
 export const MAX_HELD_BYTES = 64 * MiB;
 /** The largest frame at which reading resumes after a gap. */
 export const MAX_SOUGHT_FRAME_BYTES = 8 * MiB;
+/** Distinct client ids in one capture. Later ones are shown in their frames, but cannot be filtered by. */
+export const MAX_CLIENT_IDS = 100_000;
+export const MAX_NOTICES = 100;
+export const MAX_ROWS_PER_CALL = 1000;
+export const MAX_BYTES_PER_CALL = 4 * MiB;
+/** Connections followed at once. Past it, the oldest is judged as it stands. */
+export const MAX_OPEN_STORIES = 50_000;
+/** Different ways in which closed connections went. Past it, the oldest leave the lists, healthy ones first. */
+export const MAX_FOLDED_CASES = 4096;
+export const MAX_FINDINGS = 1000;
+/** Ids listed with one finding. All its connections are counted. */
+export const MAX_LISTED_CONNECTIONS = 100;

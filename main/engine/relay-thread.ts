@@ -39,7 +39,8 @@ function progress(): RelayProgress {
 }
 
 function report(): void {
-  reporting ??= setTimeout(() => {
+  if (reporting) return;
+  reporting = setTimeout(() => {
     reporting = undefined;
     engine.progress(progress());
   }, PROGRESS_MS);

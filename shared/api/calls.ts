@@ -41,6 +41,8 @@ export const ENGINE_CALLS: Calls<EngineApi> = {
   rowDetail: z.tuple([natural]),
   frameBytes: z.tuple([natural, z.enum(['received', 'forwarded']), natural, natural]),
   clients: none,
+  diagnosis: none,
+  handshake: z.tuple([natural]),
 };
 
 export const HOST_CALLS: Calls<HostApi> = {

@@ -1,5 +1,7 @@
 import type { ClientGroup } from './connections.ts';
+import type { Diagnosis } from './findings.ts';
 import type { FrameForm, RowDetail } from './frame-detail.ts';
+import type { Handshake } from './handshake.ts';
 import type { ProxyOptions } from './proxy-options.ts';
 import type { RowPage, RowQuery } from './rows.ts';
 import type { Status } from './status.ts';
@@ -29,6 +31,9 @@ export interface EngineApi {
   frameBytes(row: number, form: FrameForm, start: number, length: number): Promise<Uint8Array>;
   /** The newest clients, with a count of those left out. */
   clients(): Promise<{ groups: ClientGroup[]; more: number }>;
+  diagnosis(): Promise<Diagnosis>;
+  /** Null if there is no such connection. */
+  handshake(connection: number): Promise<Handshake | null>;
 }
 
 /** Calls that take a path. Only a front makes them, with a path from its own dialog or command line. */

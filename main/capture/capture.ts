@@ -1,0 +1,225 @@
+import type { BrokerListener, Notice, ProxySetup } from '../../shared/api/status.ts';
+import type { CaptureEvent, ConnectionEvent } from '../../shared/capture/events.ts';
+import { LABEL, NO_API, type RecordedFrame } from '../../shared/conversation/frame.ts';
+import { layoutOf } from '../../shared/conversation/frame-layout.ts';
+import { CLIENT_ID_AT } from '../../shared/conversation/request-head.ts';
+import { decodeFrame } from '../../shared/describe/decode.ts';
+import { isRowEvent, type RowEvent } from '../../shared/describe/events.ts';
+import { TopicNames } from '../../shared/describe/subjects.ts';
+import { Casebook } from '../../shared/diagnosis/casebook.ts';
+import { clientName, newStory, type Story, userOf } from '../../shared/diagnosis/story.ts';
+import { tellEvent, tellFrame } from '../../shared/diagnosis/tell.ts';
+import { MAX_NOTICES } from '../../shared/limits.ts';
+import { FOUND, scanMessage } from '../../shared/protocol/scan.ts';
+import { ClientIds } from './client-ids.ts';
+import { type Block, entryKind, KIND, readEventEntry, readFrameEntry } from './format.ts';
+import type { LogReader, ScanResult } from './log-reader.ts';
+import { ROW, RowIndex } from './row-index.ts';
+
+/** The little that is kept of every connection. `Capture.story` tells the rest. */
+export interface ConnectionRecord {
+  /** Both -1 until it has a row. */
+  firstRow: number;
+  lastRow: number;
+  /** Where its `open` and `connected` events are in the log, or 0. */
+  openOffset: number;
+  connectedOffset: number;
+  /** The broker's own address. */
+  broker: string;
+  nodeId: number | null;
+  /** Its `ClientGroup.key`. */
+  clientKey: string;
+  /** The place in `Capture.clientIds` of its latest request. */
+  client: number;
+  /** The identity that it presented last. */
+  user: string | undefined;
+}
+
+/** A log with its index: what the window, the command line and the exports read. */
+export class Capture {
+  readonly log: LogReader;
+  readonly index = new RowIndex();
+  readonly clientIds = new ClientIds();
+  readonly topics = new TopicNames();
+  readonly casebook = new Casebook();
+  readonly connections = new Map<number, ConnectionRecord>();
+  readonly brokers: BrokerListener[] = [];
+  readonly notices: Notice[] = [];
+  setup: ProxySetup | null = null;
+  droppedFrames = 0;
+
+  constructor(log: LogReader) {
+    this.log = log;
+  }
+
+  /** Indexes about a block more of the log, up to the byte `end`. */
+  readOn(end: number): ScanResult {
+    return this.log.scan(end, (block, at, offset) => this.addEntry(block, at, offset));
+  }
+
+  /** Undefined if the row is an event. */
+  frameAt(row: number): RecordedFrame | undefined {
+    const { index } = this;
+    if (row < 0 || row >= index.rows || index.has(row, ROW.event)) return undefined;
+    const { block, at } = this.log.entryAt(index.offset[row] ?? 0);
+    return readFrameEntry(block, at, index.frameId[row] ?? 0);
+  }
+
+  /** Undefined if the row is a frame. */
+  eventAt(row: number): RowEvent | undefined {
+    const event = this.index.has(row, ROW.event) ? this.eventAtOffset(this.index.offset[row]) : undefined;
+    return event && isRowEvent(event) ? event : undefined;
+  }
+
+  frame(id: number): RecordedFrame | undefined {
+    return this.frameAt(this.index.rowOfFrame(id));
+  }
+
+  clientIdAt(row: number): string | null {
+    return this.clientIds.names[this.index.client[row] ?? 0] ?? null;
+  }
+
+  /** A connection's `open` and `connected` events, which are not rows. */
+  openingOf(connection: number): ConnectionEvent[] {
+    const record = this.connections.get(connection);
+    return [record?.openOffset, record?.connectedOffset].flatMap((offset) => {
+      const event = this.eventAtOffset(offset);
+      return event && 'connection' in event ? event : [];
+    });
+  }
+
+  *rowsOf(connection: number): Generator<number> {
+    const { firstRow = -1, lastRow = -1 } = this.connections.get(connection) ?? {};
+    for (
+      let row = firstRow;
+      row >= 0 && row <= lastRow;
+      row = this.index.connection.indexOf(connection, row + 1)
+    ) {
+      yield row;
+      if (row === lastRow) return;
+    }
+  }
+
+  /** The casebook lets go of most closed connections, so their stories are told again from the log. */
+  story(connection: number): Story | undefined {
+    const kept = this.casebook.find(connection);
+    if (kept || !this.connections.has(connection)) return kept;
+    const story = newStory(connection);
+    for (const event of this.openingOf(connection)) tellEvent(story, event, -1);
+    for (const row of this.rowsOf(connection)) {
+      const frame = this.frameAt(row);
+      const event = this.eventAt(row);
+      if (frame) tellFrame(story, frame, row, this.index.has(row, ROW.error), this);
+      if (event) tellEvent(story, event, row);
+    }
+    return story;
+  }
+
+  private eventAtOffset(offset: number | undefined): CaptureEvent | undefined {
+    if (!offset) return undefined;
+    const { block, at } = this.log.entryAt(offset);
+    return readEventEntry(block, at);
+  }
+
+  /** Entries of a kind that this version does not know are passed over. */
+  private addEntry(block: Block, at: number, offset: number): boolean {
+    const kind = entryKind(block, at);
+    if (kind === KIND.frame) {
+      const frame = readFrameEntry(block, at, this.index.frames + 1);
+      if (frame) this.addFrame(frame, offset);
+      return frame !== undefined;
+    }
+    const event = kind === KIND.event && readEventEntry(block, at);
+    if (event) this.addEvent(event, offset);
+    return true;
+  }
+
+  private addFrame(frame: RecordedFrame, offset: number): void {
+    const { index } = this;
+    const { apiKey, version, direction, bytes, notes } = frame;
+    const response = direction === 'response';
+    const raw = (frame.labels & LABEL['raw-sasl']) !== 0;
+    const layout = raw || notes?.problem ? undefined : layoutOf(apiKey, version, direction, frame.labels);
+    const found = layout ? scanMessage(bytes, layout) : 0;
+    const error = response && (found & FOUND.error) !== 0;
+    const flags = (response ? ROW.response : 0) | (error ? ROW.error : 0) | (notes?.login ? ROW.login : 0);
+    const request = response ? index.rowOfFrame(frame.requestId) : -1;
+    const row = index.add(offset, frame.time, frame.connection, flags);
+    const record = this.recordOf(frame.connection, row);
+    const named = !response && !raw && apiKey !== NO_API && (notes?.readable ?? Infinity) > CLIENT_ID_AT;
+    if (named) record.client = this.clientIds.placeOf(bytes, record.client);
+    index.client[row] = request < 0 ? record.client : (index.client[request] ?? 0);
+    index.size[row] = frame.size;
+    index.apiKey[row] = apiKey;
+    index.version[row] = version;
+    index.labels[row] = frame.labels | (found & FOUND.malformed ? LABEL.malformed : 0);
+    if (request >= 0) {
+      this.link(row, request);
+      index.partner[request] = row;
+    }
+    if (response && TopicNames.teaches(apiKey, version)) this.topics.learn(decodeFrame(frame).body);
+
+    const story = this.casebook.addFrame(frame, row, error, this);
+    if (story) record.clientKey = clientName(story);
+    if (story && notes?.sasl) record.user = userOf(story);
+  }
+
+  private addEvent(event: CaptureEvent, offset: number): void {
+    if ('connection' in event) {
+      this.addConnectionEvent(event, offset);
+      return;
+    }
+    this.casebook.addCaptureEvent(event);
+    if (event.type === 'start')
+      this.setup = { listen: event.listen, targets: event.targets, options: event.options };
+    if (event.type === 'listener')
+      this.brokers.push({ nodeId: event.nodeId, advertised: event.advertised, listen: event.listen });
+    if (event.type === 'notice' && this.notices.length < MAX_NOTICES)
+      this.notices.push({ code: event.code, message: event.message });
+    if (event.type === 'dropped') this.droppedFrames = event.frames;
+  }
+
+  private addConnectionEvent(event: ConnectionEvent, offset: number): void {
+    const { index } = this;
+    const row = isRowEvent(event) ? index.add(offset, event.time, event.connection, ROW.event) : -1;
+    const record = this.recordOf(event.connection, row);
+    const story = this.casebook.addEvent(event, row);
+    if (story) record.clientKey = clientName(story);
+    if (event.type === 'open') Object.assign(record, { openOffset: offset, nodeId: event.nodeId });
+    if (event.type === 'connected') record.connectedOffset = offset;
+    if (event.type === 'open' || event.type === 'connected') record.broker = event.broker;
+    if (row < 0) return;
+    index.apiKey[row] = NO_API;
+    index.client[row] = record.client;
+    const unanswered = event.type === 'close' && story?.unanswered[0];
+    if (unanswered) this.link(row, unanswered.row);
+  }
+
+  private link(row: number, request: number): void {
+    const { partner, latency, time } = this.index;
+    partner[row] = request;
+    latency[row] = Math.max(0, (time[row] ?? 0) - (time[request] ?? 0));
+  }
+
+  private recordOf(connection: number, row: number): ConnectionRecord {
+    let record = this.connections.get(connection);
+    if (!record) {
+      record = {
+        firstRow: -1,
+        lastRow: -1,
+        openOffset: 0,
+        connectedOffset: 0,
+        broker: '',
+        nodeId: null,
+        clientKey: '',
+        client: 0,
+        user: undefined,
+      };
+      this.connections.set(connection, record);
+      this.casebook.begin(connection);
+    }
+    if (record.firstRow < 0) record.firstRow = row;
+    if (row >= 0) record.lastRow = row;
+    return record;
+  }
+}

@@ -1,0 +1,114 @@
+import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import { UserError } from '../../shared/user-error.ts';
+import { fileError } from '../system-error.ts';
+import {
+  type Block,
+  ENTRY_HEADER_BYTES,
+  entryLength,
+  FILE_HEADER_BYTES,
+  FORMAT_VERSION,
+  MAGIC,
+  MAX_ENTRY_BYTES,
+  newBlock,
+} from './format.ts';
+
+const SCAN_BYTES = 1024 * 1024;
+const LOOKUP_BYTES = 64 * 1024;
+
+/** Returns false for a damaged entry. The block is only lent. */
+export type VisitEntry = (block: Block, at: number, offset: number) => boolean;
+
+/** `waiting`: the next entry is not whole before the given end. */
+export type ScanResult = 'more' | 'waiting' | 'damaged';
+
+/** Whether a file's first bytes are those of a capture, however early it was cut. */
+export function startsLikeLog(head: Buffer): boolean {
+  return head.length > 0 && head.subarray(0, MAGIC.length).equals(MAGIC.subarray(0, head.length));
+}
+
+/** Reads a log's entries: in order while it grows, and again by their offsets. */
+export class LogReader {
+  /** The log has been read in order up to this byte. */
+  scanned = FILE_HEADER_BYTES;
+
+  private readonly file: number;
+  private readonly scanBlock = newBlock(SCAN_BYTES);
+  private cached = { block: newBlock(0), offset: 0, length: 0 };
+
+  constructor(path: string) {
+    try {
+      this.file = openSync(path, 'r');
+    } catch (error) {
+      throw fileError(error, 'read', path);
+    }
+    const header = newBlock(FILE_HEADER_BYTES);
+    const whole = this.read(header, 0, FILE_HEADER_BYTES) === FILE_HEADER_BYTES;
+    const version = header.view.getUint16(MAGIC.length, true);
+    if (whole && version > FORMAT_VERSION) {
+      this.close();
+      throw new UserError(`${path} has capture format ${version}, from a newer Kaftap: upgrade to open it`);
+    }
+  }
+
+  get fileSize(): number {
+    return fstatSync(this.file).size;
+  }
+
+  /** Visits about a block of further entries that end by `end`. */
+  scan(end: number, visit: VisitEntry): ScanResult {
+    const start = this.scanned;
+    const block = this.scanBlock;
+    const filled = this.read(block, start, Math.max(0, Math.min(SCAN_BYTES, end - start)));
+    let at = 0;
+    while (at + ENTRY_HEADER_BYTES <= filled) {
+      const length = entryLength(block, at);
+      if (length < ENTRY_HEADER_BYTES || length > MAX_ENTRY_BYTES) return 'damaged';
+      if (start + at + length > end) return 'waiting';
+      if (at + length > filled) return at > 0 ? 'more' : this.scanLarge(length, visit);
+      if (!visit(block, at, start + at)) return 'damaged';
+      at += length;
+      this.scanned = start + at;
+    }
+    return filled === SCAN_BYTES ? 'more' : 'waiting';
+  }
+
+  /** An entry that was scanned. Its block is never written again, so views of it stay good. */
+  entryAt(offset: number): { block: Block; at: number } {
+    const holds = (length: number): boolean =>
+      offset >= this.cached.offset && offset + length <= this.cached.offset + this.cached.length;
+    if (!holds(ENTRY_HEADER_BYTES)) this.load(offset, LOOKUP_BYTES);
+    const length = entryLength(this.cached.block, offset - this.cached.offset);
+    if (!holds(length)) this.load(offset, Math.max(length, LOOKUP_BYTES));
+    return { block: this.cached.block, at: offset - this.cached.offset };
+  }
+
+  /** Fills `bytes` from the log, whatever has become of its file's name. */
+  copyInto(bytes: Uint8Array, offset: number): number {
+    return readSync(this.file, bytes, 0, bytes.length, offset);
+  }
+
+  close(): void {
+    closeSync(this.file);
+  }
+
+  private scanLarge(length: number, visit: VisitEntry): ScanResult {
+    const block = newBlock(length);
+    if (this.read(block, this.scanned, length) < length) return 'waiting';
+    if (!visit(block, 0, this.scanned)) return 'damaged';
+    this.scanned += length;
+    return 'more';
+  }
+
+  private load(offset: number, wanted: number): void {
+    const size = Math.min(wanted, MAX_ENTRY_BYTES);
+    const block = newBlock(size);
+    const length = this.read(block, offset, size);
+    if (length < ENTRY_HEADER_BYTES)
+      throw new UserError('The capture file was changed while it was open: open it again');
+    this.cached = { block, offset, length };
+  }
+
+  private read({ bytes }: Block, offset: number, length: number): number {
+    return this.copyInto(bytes.subarray(0, length), offset);
+  }
+}

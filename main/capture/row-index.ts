@@ -1,0 +1,91 @@
+const FIRST_CAPACITY = 1024;
+const GROWTH = 1.5;
+
+/** Bits of `RowIndex.flags`. */
+export const ROW = { event: 1, response: 2, error: 4, login: 8 } as const;
+
+function grown<Column extends { length: number; set(from: Column): void }>(
+  column: Column,
+  capacity: number,
+): Column {
+  const larger: Column = Reflect.construct(column.constructor, [capacity]);
+  larger.set(column);
+  return larger;
+}
+
+/**
+ * What is known of each row without reading the log, in 45 bytes. The columns are replaced as they grow,
+ * so a loop may hold one only until it yields.
+ */
+export class RowIndex {
+  rows = 0;
+  frames = 0;
+
+  /** Where the row's entry starts in the log. */
+  offset = new Float64Array(FIRST_CAPACITY);
+  time = new Float64Array(FIRST_CAPACITY);
+  /** Milliseconds, or NaN. */
+  latency = new Float32Array(FIRST_CAPACITY);
+  connection = new Uint32Array(FIRST_CAPACITY);
+  /** The frame's id. An event has that of the frame before it, so the column never falls. */
+  frameId = new Uint32Array(FIRST_CAPACITY);
+  /** The row of a frame's request or response, or of the request that a close left unanswered; else -1. */
+  partner = new Int32Array(FIRST_CAPACITY);
+  size = new Uint32Array(FIRST_CAPACITY);
+  /** A place in `Capture.clientIds`. */
+  client = new Uint32Array(FIRST_CAPACITY);
+  apiKey = new Int16Array(FIRST_CAPACITY);
+  version = new Int16Array(FIRST_CAPACITY);
+  labels = new Uint16Array(FIRST_CAPACITY);
+  flags = new Uint8Array(FIRST_CAPACITY);
+
+  /** Returns the new row, whose other columns are for the caller to fill. */
+  add(offset: number, time: number, connection: number, flags: number): number {
+    if (this.rows === this.offset.length) this.grow();
+    const row = this.rows++;
+    if (!(flags & ROW.event)) this.frames++;
+    this.offset[row] = offset;
+    this.time[row] = time;
+    this.latency[row] = Number.NaN;
+    this.connection[row] = connection;
+    this.frameId[row] = this.frames;
+    this.partner[row] = -1;
+    this.flags[row] = flags;
+    return row;
+  }
+
+  has(row: number, flag: number): boolean {
+    return ((this.flags[row] ?? 0) & flag) !== 0;
+  }
+
+  /** -1 if there is no such frame. */
+  rowOfFrame(id: number): number {
+    if (id < 1 || id > this.frames) return -1;
+    // Most lookups are for a recent request, with no event since.
+    let high = this.rows - 1 - (this.frames - id);
+    if (this.frameId[high] === id && !this.has(high, ROW.event)) return high;
+    let low = id - 1;
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if ((this.frameId[middle] ?? 0) < id) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  }
+
+  private grow(): void {
+    const capacity = Math.ceil(this.rows * GROWTH);
+    this.offset = grown(this.offset, capacity);
+    this.time = grown(this.time, capacity);
+    this.latency = grown(this.latency, capacity);
+    this.connection = grown(this.connection, capacity);
+    this.frameId = grown(this.frameId, capacity);
+    this.partner = grown(this.partner, capacity);
+    this.size = grown(this.size, capacity);
+    this.client = grown(this.client, capacity);
+    this.apiKey = grown(this.apiKey, capacity);
+    this.version = grown(this.version, capacity);
+    this.labels = grown(this.labels, capacity);
+    this.flags = grown(this.flags, capacity);
+  }
+}

@@ -1,0 +1,108 @@
+// A capture's rows as the window and the command line show them.
+import type { EventDetail, FrameDetail, RowDetail } from '../../shared/api/frame-detail.ts';
+import type { EventRow, FrameRow, Row } from '../../shared/api/rows.ts';
+import { LABEL, labelNames, NO_API, type RecordedFrame } from '../../shared/conversation/frame.ts';
+import { type Decoded, decodeFrame } from '../../shared/describe/decode.ts';
+import { describeEvent, type RowEvent } from '../../shared/describe/events.ts';
+import { fieldTree } from '../../shared/describe/field-tree.ts';
+import { eventJson, frameJson } from '../../shared/describe/json.ts';
+import { summarise } from '../../shared/describe/summary.ts';
+import { distinctErrorNames } from '../../shared/protocol/errors.ts';
+import { apiName } from '../../shared/protocol/schemas.ts';
+import type { Capture } from './capture.ts';
+
+function latencyAt({ index }: Capture, row: number): number | null {
+  const latency = index.latency[row] ?? Number.NaN;
+  return Number.isNaN(latency) ? null : latency;
+}
+
+export function frameRow(capture: Capture, row: number, frame: RecordedFrame, decoded: Decoded): FrameRow {
+  const known = frame.apiKey !== NO_API;
+  // An API's two bounds, or a broker's host and port, are one rewrite.
+  const rewritten = frame.notes?.changes?.map(({ path }) => path.replace(/\.?\w+$/, ''));
+  return {
+    kind: 'frame',
+    row,
+    id: frame.id,
+    time: frame.time,
+    connection: frame.connection,
+    latency: latencyAt(capture, row),
+    summary: summarise(frame, decoded, capture.topics),
+    direction: frame.direction,
+    api: known ? apiName(frame.apiKey) : 'Unknown',
+    version: known ? frame.version : null,
+    size: frame.size,
+    labels: labelNames(decoded.labels),
+    errors: distinctErrorNames(decoded.errors),
+    rewritten: rewritten ? new Set(rewritten).size : 0,
+    login: frame.notes?.login ?? null,
+  };
+}
+
+function requestName({ index }: Capture, row: number): string | undefined {
+  if (row < 0) return undefined;
+  return (index.labels[row] ?? 0) & LABEL['raw-sasl']
+    ? 'the SASL token'
+    : apiName(index.apiKey[row] ?? NO_API);
+}
+
+function eventDetail(capture: Capture, row: number, event: RowEvent): EventDetail {
+  return {
+    kind: 'event',
+    row,
+    time: event.time,
+    connection: event.connection,
+    latency: latencyAt(capture, row),
+    ...describeEvent(event, requestName(capture, capture.index.partner[row] ?? -1)),
+  };
+}
+
+function eventRow(capture: Capture, row: number, event: RowEvent): EventRow {
+  const { facts: _, ...listed } = eventDetail(capture, row, event);
+  return listed;
+}
+
+function frameDetail(capture: Capture, row: number, frame: RecordedFrame): FrameDetail {
+  const { index, topics } = capture;
+  const { bytes, forwarded, notes } = frame;
+  const decoded = decodeFrame(frame);
+  const partner = index.partner[row] ?? -1;
+  return {
+    ...frameRow(capture, row, frame, decoded),
+    correlationId: frame.correlationId,
+    clientId: capture.clientIdAt(row),
+    partner: partner < 0 ? null : { id: index.frameId[partner] ?? 0, row: partner },
+    problem: decoded.problem ?? null,
+    sasl: notes?.sasl ?? null,
+    masks: notes?.masks ?? [],
+    received: { fields: fieldTree(frame, bytes, topics), length: bytes.length },
+    forwarded: forwarded ? { fields: fieldTree(frame, forwarded, topics), length: forwarded.length } : null,
+    changes: notes?.changes ?? [],
+  };
+}
+
+/** Undefined, here and below, if there is no such row. */
+export function rowAt(capture: Capture, row: number): Row | undefined {
+  const frame = capture.frameAt(row);
+  if (frame) return frameRow(capture, row, frame, decodeFrame(frame));
+  const event = capture.eventAt(row);
+  return event && eventRow(capture, row, event);
+}
+
+export function rowDetail(capture: Capture, row: number): RowDetail | undefined {
+  const frame = capture.frameAt(row);
+  if (frame) return frameDetail(capture, row, frame);
+  const event = capture.eventAt(row);
+  return event && eventDetail(capture, row, event);
+}
+
+/** The object that `--json` prints. */
+export function rowJson(capture: Capture, row: number): object | undefined {
+  const frame = capture.frameAt(row);
+  if (!frame) {
+    const event = capture.eventAt(row);
+    return event && eventJson(event);
+  }
+  const decoded = decodeFrame(frame);
+  return frameJson(frame, frameRow(capture, row, frame, decoded), decoded, capture.clientIdAt(row));
+}

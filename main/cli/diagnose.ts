@@ -1,0 +1,13 @@
+import { diagnose } from '../../shared/diagnosis/diagnose.ts';
+import { EXIT } from './exit.ts';
+import { closingWords, findingLines } from './finding-lines.ts';
+import { loadCapture } from './load.ts';
+import { print, tell } from './output.ts';
+
+export async function diagnoseFile(file: string, json: boolean): Promise<void> {
+  const diagnosis = diagnose((await loadCapture(file)).casebook);
+  if (diagnosis.findings.some(({ severity }) => severity === 'error')) process.exitCode = EXIT.found;
+  await print(diagnosis.findings.flatMap((finding) => findingLines(finding, json)));
+  if (json) closingWords(diagnosis).forEach(tell);
+  else await print(closingWords(diagnosis));
+}

@@ -1,0 +1,40 @@
+// Findings as lines of output.
+import type { Diagnosis, Finding } from '../../shared/api/findings.ts';
+import { jsonLine } from '../../shared/describe/json.ts';
+import { counted } from '../../shared/format.ts';
+import { styled } from './output.ts';
+
+const LISTED_IDS = 8;
+
+function numbered(noun: string, ids: number[], count = ids.length): string {
+  const shown = ids.slice(0, LISTED_IDS);
+  const rest = count > shown.length ? ` and ${counted(count - shown.length, 'more', 'more')}` : '';
+  return `${noun}${count === 1 ? '' : 's'} ${shown.join(', ')}${rest}`;
+}
+
+export function findingLines(finding: Finding, json: boolean): string[] {
+  const { key: _, ...fields } = finding;
+  if (json) return [jsonLine({ type: 'finding', ...fields })];
+  const { severity, title, certainty, rule, frames, command } = finding;
+  const where = [
+    `client ${finding.client}`,
+    numbered('connection', finding.connections, finding.connectionCount),
+    frames.length > 0 && numbered('frame', frames),
+  ];
+  return [
+    `${styled(severity === 'error' ? 'red' : 'yellow', severity.toUpperCase())} ${styled('bold', title)} (${certainty}) ${styled('dim', `[${rule}]`)}`,
+    `  ${finding.summary}`,
+    `  Why:  ${finding.evidence}`,
+    `  ${styled('green', 'Fix:')}  ${finding.fix}`,
+    ...(command ? [`        ${command}`] : []),
+    `  Seen: ${where.filter(Boolean).join('; ')}`,
+    '',
+  ];
+}
+
+/** One line or more on the whole capture, for after its findings. */
+export function closingWords({ findings, seen }: Diagnosis): string[] {
+  const errors = findings.filter(({ severity }) => severity === 'error').length;
+  const counts = `${counted(errors, 'error')}, ${counted(findings.length - errors, 'warning')}.`;
+  return [findings.length === 0 ? 'No findings.' : counts, ...seen];
+}

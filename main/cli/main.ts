@@ -1,0 +1,45 @@
+#!/usr/bin/env node
+// The command line. Each command loads what it needs only when it runs.
+import { Command, CommanderError } from 'commander';
+import manifest from '../../package.json' with { type: 'json' };
+import { UserError } from '../../shared/user-error.ts';
+import { addDiagnoseCommand } from './diagnose-command.ts';
+import { EXIT } from './exit.ts';
+import { complain, exitOnClosedPipe } from './output.ts';
+import { addProxyCommand } from './proxy-command.ts';
+import { addShowCommand } from './show-command.ts';
+
+const program = new Command('kaftap')
+  .description('Shows Kafka traffic, and says why a client cannot log in.')
+  .version(manifest.version)
+  .exitOverride()
+  .configureOutput({
+    outputError: (text) =>
+      complain(
+        text
+          .replace(/^error: /, '')
+          .trim()
+          .replace(/\s*\n/g, ' '),
+      ),
+  })
+  .addHelpText('after', '\nExample:\n  kaftap proxy --target localhost:9092');
+
+addProxyCommand(program);
+addShowCommand(program);
+addDiagnoseCommand(program);
+
+/** `brokerPorts` is typed as `--broker-ports`. */
+function flagOf(option: string): string {
+  const flags: Record<string, string> = { routes: 'route', caps: 'cap' };
+  return `--${flags[option] ?? option.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+}
+
+exitOnClosedPipe();
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof UserError)
+    complain(error.option ? `${flagOf(error.option)}: ${error.message}` : error.message);
+  else if (!(error instanceof CommanderError)) throw error;
+  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? EXIT.ok : EXIT.badInput;
+}

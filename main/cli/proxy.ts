@@ -1,0 +1,41 @@
+import type { ProxyOptions } from '../../shared/api/proxy-options.ts';
+import { counted } from '../../shared/format.ts';
+import { Recording } from '../engine/recording.ts';
+import { interruption } from './exit.ts';
+import { LivePrinter } from './live-printer.ts';
+import { tellDropped } from './load.ts';
+import { tell, whenPipeCloses } from './output.ts';
+
+export interface ProxyFlags extends Omit<ProxyOptions, 'caps' | 'routes'> {
+  cap?: string[];
+  route?: string[];
+  write?: string;
+  force?: boolean;
+  frames?: boolean;
+  json?: boolean;
+}
+
+export async function runProxy(flags: ProxyFlags): Promise<void> {
+  const { cap: caps, route: routes, write, force = false, frames = false, json = false, ...options } = flags;
+  const interrupted = interruption();
+  let printer: LivePrinter | undefined;
+  const recording = await Recording.start(
+    { ...options, caps, routes },
+    {
+      relayThread: new URL('./relay-thread.js', import.meta.url),
+      write: write === undefined ? undefined : { path: write, replace: force },
+      changed: () => printer?.wake(),
+    },
+  );
+  whenPipeCloses(() => recording.close());
+  tell(`listening on ${recording.capture.setup?.listen}`);
+  printer = new LivePrinter(recording, { frames: frames || json, json });
+  printer.wake();
+
+  await interrupted;
+  await recording.stop();
+  await printer.finish();
+  tellDropped(recording);
+  if (write !== undefined) tell(`wrote ${counted(recording.capture.index.frames, 'frame')} to ${write}`);
+  await recording.close();
+}

@@ -1,0 +1,85 @@
+// Rows as lines of output.
+import type { FrameRow, Row } from '../../shared/api/rows.ts';
+import { eventJson, jsonLine } from '../../shared/describe/json.ts';
+import { formatBytes, formatDuration, printable } from '../../shared/format.ts';
+import type { Capture } from '../capture/capture.ts';
+import { rowAt, rowJson } from '../capture/rows.ts';
+import { styled } from './output.ts';
+
+/** A negative width aligns to the right. */
+const COLUMNS: [string, number][] = [
+  ['FRAME', -7],
+  ['TIME (UTC)', 12],
+  ['CONN', -5],
+  ['', 1],
+  ['API', 28],
+  ['SIZE', -9],
+  ['LATENCY', -8],
+  ['SUMMARY', 0],
+];
+
+function aligned(cells: string[]): string {
+  const padded = COLUMNS.map(([, width], at) =>
+    width < 0 ? (cells[at] ?? '').padStart(-width) : (cells[at] ?? '').padEnd(width),
+  );
+  return padded.join('  ').trimEnd();
+}
+
+export function headerLine(): string {
+  return styled('bold', aligned(COLUMNS.map(([name]) => name)));
+}
+
+function clock(time: number): string {
+  return new Date(time).toISOString().slice(-13, -1);
+}
+
+function frameSummary({ errors, summary, labels }: FrameRow): string {
+  const parts = [
+    errors.length > 0 && styled('red', errors.join(' ')),
+    summary,
+    labels.length > 0 && styled('dim', `[${labels.join(' ')}]`),
+  ];
+  return parts.filter(Boolean).join('  ');
+}
+
+function rowLine(row: Row): string {
+  const [time, connection] = [clock(row.time), `#${row.connection}`];
+  const latency = row.latency === null ? '' : formatDuration(row.latency);
+  if (row.kind === 'event') {
+    const line = aligned(['', time, connection, '·', row.title, '', latency, row.summary]);
+    return row.failed ? styled('red', line) : line;
+  }
+  const api = row.version === null ? row.api : `${row.api} v${row.version}`;
+  const arrow = row.direction === 'request' ? '→' : '←';
+  return aligned([
+    `${row.id}`,
+    time,
+    connection,
+    arrow,
+    api,
+    formatBytes(row.size),
+    latency,
+    frameSummary(row),
+  ]);
+}
+
+/** A connection's `open` and `connected` events, if `row` is its first. */
+export function openingLines(capture: Capture, row: number, json: boolean): string[] {
+  const connection = capture.index.connection[row] ?? 0;
+  if (capture.connections.get(connection)?.firstRow !== row) return [];
+  const events = capture.openingOf(connection);
+  if (json) return events.map((event) => jsonLine(eventJson(event)));
+  const [opened] = events;
+  if (opened?.type !== 'open') return [];
+  const route = printable(`${opened.client} to ${capture.connections.get(connection)?.broker}`);
+  return [aligned(['', clock(opened.time), `#${connection}`, '·', 'Client connected', '', '', route])];
+}
+
+export function rowLines(capture: Capture, row: number, json: boolean): string[] {
+  if (json) {
+    const object = rowJson(capture, row);
+    return object ? [jsonLine(object)] : [];
+  }
+  const listed = rowAt(capture, row);
+  return listed ? [rowLine(listed)] : [];
+}

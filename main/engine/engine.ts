@@ -1,0 +1,193 @@
+import { basename } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { ClientGroup } from '../../shared/api/connections.ts';
+import type { EngineApi, EngineFiles, Outcome } from '../../shared/api/engine.ts';
+import type { Diagnosis } from '../../shared/api/findings.ts';
+import type { FrameForm, RowDetail } from '../../shared/api/frame-detail.ts';
+import type { Handshake } from '../../shared/api/handshake.ts';
+import type { ProxyOptions } from '../../shared/api/proxy-options.ts';
+import type { RowPage, RowQuery } from '../../shared/api/rows.ts';
+import type { CaptureStatus, Status } from '../../shared/api/status.ts';
+import { copyOf, NO_BYTES } from '../../shared/bytes.ts';
+import { listClients } from '../../shared/diagnosis/client-list.ts';
+import { diagnose } from '../../shared/diagnosis/diagnose.ts';
+import { MAX_BYTES_PER_CALL, MAX_ROWS_PER_CALL } from '../../shared/limits.ts';
+import { UserError } from '../../shared/user-error.ts';
+import type { Capture } from '../capture/capture.ts';
+import { RowQueries } from '../capture/row-queries.ts';
+import { rowAt, rowDetail } from '../capture/rows.ts';
+import { saveLog } from '../capture/save.ts';
+import { openFile } from './opened-file.ts';
+import { outcomeOf } from './outcome.ts';
+import { Recording } from './recording.ts';
+import type { Source, SourceOptions } from './source.ts';
+
+export interface EngineOptions extends Pick<SourceOptions, 'scratch'> {
+  relayThread: URL;
+}
+
+interface Current {
+  id: number;
+  source: Source;
+  queries: RowQueries;
+  name: string | null;
+  /** How many of its rows are in a file of the user's. */
+  savedRows: number;
+}
+
+/** Holds one capture at a time, and answers a window's questions about it. */
+export class Engine implements EngineApi, EngineFiles {
+  private readonly options: EngineOptions & SourceOptions;
+  private current: Current | undefined;
+  private captures = 0;
+  private revision = 0;
+  private readonly waiting: (() => void)[] = [];
+  private lastChange: Promise<unknown> = Promise.resolve();
+
+  constructor(options: EngineOptions) {
+    this.options = { ...options, changed: () => this.changed() };
+  }
+
+  async nextStatus(seen: number): Promise<Status> {
+    if (seen === this.revision) await new Promise<void>((resolve) => this.waiting.push(resolve));
+    return { revision: this.revision, capture: this.current ? statusOf(this.current) : null };
+  }
+
+  startProxy(options: ProxyOptions): Promise<Outcome> {
+    return this.change(async () => {
+      const start = (): Promise<Recording> => Recording.start(options, this.options);
+      // The port may be busy only because the proxy to be replaced holds it.
+      const recording = await start().catch(async (error: unknown) => {
+        const busy = error instanceof UserError && error.option === 'listen' && /in use/.test(error.message);
+        if (!busy || !this.current?.source.status().recording) throw error;
+        await this.current.source.stop();
+        return start();
+      });
+      await this.replace(recording, null);
+    });
+  }
+
+  async stopProxy(): Promise<void> {
+    await this.change(async () => this.current?.source.stop());
+  }
+
+  async closeCapture(): Promise<void> {
+    await this.change(() => this.replace(undefined, null));
+  }
+
+  openCapture(path: string): Promise<Outcome> {
+    return this.change(async () => this.replace(await openFile(path, this.options), basename(path)));
+  }
+
+  saveCapture(path: string, replace: boolean): Promise<Outcome> {
+    return this.change(async () => {
+      const { current } = this;
+      if (!current) throw new UserError('There is no capture to save');
+      await current.source.settled();
+      const { rows } = current.source.capture.index;
+      await saveLog(current.source.capture.log, { path, replace });
+      Object.assign(current, { name: basename(path), savedRows: rows });
+    });
+  }
+
+  shutDown(): Promise<void> {
+    return this.closeCapture();
+  }
+
+  async rows(query: RowQuery, start: number, count: number): Promise<RowPage> {
+    if (!this.current) return { total: 0, searched: 1, start: 0, rows: [] };
+    const { capture } = this.current.source;
+    const list = this.current.queries.list(query);
+    const most = Math.min(count, MAX_ROWS_PER_CALL);
+    const first = start < 0 ? Math.max(0, list.length - most) : start;
+    const places = Array.from(
+      { length: Math.max(0, Math.min(most, list.length - first)) },
+      (_, at) => first + at,
+    );
+    const rows = places.flatMap((position) => rowAt(capture, list.rowAt(position)) ?? []);
+    return { total: list.length, searched: list.searched, start: first, rows };
+  }
+
+  async position(query: RowQuery, row: number): Promise<number | null> {
+    for (const { current } = this; current && current === this.current; await nextTurn()) {
+      const list = current.queries.list(query);
+      const position = list.positionOf(row);
+      if (position !== null || list.searched === 1) return position;
+    }
+    return null;
+  }
+
+  async rowOfFrame(id: number): Promise<number | null> {
+    const row = this.capture?.index.rowOfFrame(id) ?? -1;
+    return row < 0 ? null : row;
+  }
+
+  async rowDetail(row: number): Promise<RowDetail | null> {
+    return (this.capture && rowDetail(this.capture, row)) ?? null;
+  }
+
+  async frameBytes(row: number, form: FrameForm, start: number, length: number): Promise<Uint8Array> {
+    const frame = this.capture?.frameAt(row);
+    const bytes = (form === 'received' ? frame?.bytes : frame?.forwarded) ?? NO_BYTES;
+    return copyOf(bytes.subarray(start, start + Math.min(length, MAX_BYTES_PER_CALL)));
+  }
+
+  async clients(): Promise<{ groups: ClientGroup[]; more: number }> {
+    return this.capture ? listClients(this.capture.casebook) : { groups: [], more: 0 };
+  }
+
+  async diagnosis(): Promise<Diagnosis> {
+    return this.capture ? diagnose(this.capture.casebook) : { findings: [], seen: [] };
+  }
+
+  async handshake(connection: number): Promise<Handshake | null> {
+    throw new Error(`The handshake of connection ${connection} cannot be drawn yet`);
+  }
+
+  private get capture(): Capture | undefined {
+    return this.current?.source.capture;
+  }
+
+  /** Starts, stops, opens and saves take turns, so that none finds its capture closed under it. */
+  private change(action: () => Promise<void>): Promise<Outcome> {
+    const outcome = this.lastChange.then(() => outcomeOf(action)).finally(() => this.changed());
+    this.lastChange = outcome.catch(() => {});
+    return outcome;
+  }
+
+  /** A source with a name is a file of the user's, so none of it is unsaved. */
+  private async replace(source: Source | undefined, name: string | null): Promise<void> {
+    const previous = this.current;
+    this.current = source && {
+      id: ++this.captures,
+      source,
+      queries: new RowQueries(source.capture),
+      name,
+      savedRows: name === null ? 0 : Infinity,
+    };
+    await previous?.source.close();
+  }
+
+  private changed(): void {
+    this.revision++;
+    for (const resolve of this.waiting.splice(0)) resolve();
+  }
+}
+
+function statusOf({ id, source, name, savedRows }: Current): CaptureStatus {
+  const { index, log, setup, brokers, connections, casebook } = source.capture;
+  return {
+    ...source.status(),
+    id,
+    name,
+    unsaved: index.rows > savedRows,
+    setup,
+    brokers,
+    startedAt: index.rows > 0 ? (index.time[0] ?? null) : null,
+    rows: index.rows,
+    frames: index.frames,
+    connections: connections.size,
+    openConnections: casebook.openCount,
+    bytes: log.scanned,
+  };
+}

@@ -1,0 +1,91 @@
+import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import type { Notice } from '../../shared/api/status.ts';
+import { counted, formatBytes } from '../../shared/format.ts';
+import { UserError } from '../../shared/user-error.ts';
+import { Capture } from '../capture/capture.ts';
+import { LogReader, startsLikeLog } from '../capture/log-reader.ts';
+import { fileError } from '../system-error.ts';
+import { Follower } from './follower.ts';
+import type { Source, SourceOptions, SourceStatus } from './source.ts';
+
+const HEAD_BYTES = 64;
+
+/** A `.kaftap` file, read as far as it went when it was opened. */
+class OpenedLog implements Source {
+  readonly capture: Capture;
+
+  private readonly follower: Follower;
+  private readonly loaded: Promise<void>;
+  private done = false;
+
+  constructor(path: string, { changed }: SourceOptions) {
+    this.capture = new Capture(new LogReader(path));
+    this.follower = new Follower(this.capture, changed);
+    this.loaded = this.follower.follow(this.capture.log.fileSize).then(() => {
+      this.done = true;
+      changed();
+    });
+  }
+
+  status(): SourceStatus {
+    const { log, droppedFrames, notices } = this.capture;
+    return {
+      recording: false,
+      loading: this.done ? null : Math.min(1, log.scanned / this.follower.end),
+      maxBytes: null,
+      droppedFrames,
+      notices: [...notices, ...this.damage()],
+    };
+  }
+
+  settled(): Promise<void> {
+    return this.loaded;
+  }
+
+  async stop(): Promise<void> {}
+
+  async close(): Promise<void> {
+    this.follower.stop();
+    this.capture.log.close();
+  }
+
+  private damage(): Notice[] {
+    const { log, index } = this.capture;
+    const unread = this.follower.end - log.scanned;
+    if (!this.done || unread === 0) return [];
+    const frames = counted(index.frames, 'frame');
+    return this.follower.damaged
+      ? [
+          {
+            code: 'damaged',
+            message: `The file is damaged after ${frames}. The last ${formatBytes(unread)} cannot be read.`,
+          },
+        ]
+      : [{ code: 'truncated', message: `The file is cut short. It was read up to the cut: ${frames}.` }];
+  }
+}
+
+function readHead(path: string): Buffer {
+  try {
+    const file = openSync(path, 'r');
+    try {
+      const stats = fstatSync(file);
+      if (!stats.isFile() && !stats.isDirectory())
+        throw new UserError(`${path} is a pipe or a device: save the capture to a file first`);
+      const head = Buffer.alloc(HEAD_BYTES);
+      return head.subarray(0, readSync(file, head));
+    } finally {
+      closeSync(file);
+    }
+  } catch (error) {
+    throw fileError(error, 'read', path);
+  }
+}
+
+/** Tells a file's kind by its content. Resolves once it is recognised; `settled` waits for the rest. */
+export async function openFile(path: string, options: SourceOptions): Promise<Source> {
+  const head = readHead(path);
+  if (head.length === 0) throw new UserError(`${path} is empty`);
+  if (startsLikeLog(head)) return new OpenedLog(path, options);
+  throw new UserError(`${path} is not a Kaftap capture, a pcap or a pcapng`);
+}

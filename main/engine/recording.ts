@@ -1,0 +1,120 @@
+import type { ProxyOptions } from '../../shared/api/proxy-options.ts';
+import type { Notice } from '../../shared/api/status.ts';
+import { Capture } from '../capture/capture.ts';
+import { LogReader } from '../capture/log-reader.ts';
+import type { LogTarget } from '../capture/log-writer.ts';
+import { now } from '../clock.ts';
+import { parseSettings } from '../proxy/settings.ts';
+import { Follower } from './follower.ts';
+import { Relay } from './relay.ts';
+import type { RelayProgress } from './relay-thread.ts';
+import type { Source, SourceOptions, SourceStatus } from './source.ts';
+import { removeTemporaryLog, temporaryLogPath } from './temporary-log.ts';
+
+/** Silence is a finding too, so the diagnosis is told the time this often. */
+const TICK_MS = 1000;
+
+export interface RecordingOptions extends SourceOptions {
+  relayThread: URL;
+  /** Without it, the log is a temporary file. */
+  write?: LogTarget;
+}
+
+/** A running proxy, and the capture that it fills. */
+export class Recording implements Source {
+  readonly capture: Capture;
+  /** Undefined once the proxy has stopped. */
+  relay: Relay | undefined;
+  /** Why the proxy died, if it did. */
+  crash: Error | undefined;
+
+  private readonly path: string;
+  private readonly maxBytes: number;
+  private readonly follower: Follower;
+  private readonly changed: () => void;
+  private readonly ticker = setInterval(() => this.tick(), TICK_MS);
+  private progress: RelayProgress = { written: 0, dropped: 0, failure: undefined };
+  private stopping: Promise<void> | undefined;
+
+  /** Resolves once the proxy listens, with `capture.setup` saying where. */
+  static async start(proxy: ProxyOptions, options: RecordingOptions): Promise<Recording> {
+    const { maxBytes } = parseSettings(proxy).recording;
+    const target = options.write ?? { path: temporaryLogPath(options.scratch), replace: false };
+    let recording: Recording | undefined;
+    const relay = await Relay.start(options.relayThread, proxy, target, {
+      progress: (progress) => void recording?.advance(progress),
+      crashed: (error) => recording?.crashed(error),
+    });
+    recording = new Recording(relay, target.path, maxBytes, options.changed);
+    await recording.settled();
+    return recording;
+  }
+
+  private constructor(relay: Relay, path: string, maxBytes: number, changed: () => void) {
+    this.relay = relay;
+    this.path = path;
+    this.maxBytes = maxBytes;
+    this.changed = changed;
+    this.capture = new Capture(new LogReader(path));
+    this.follower = new Follower(this.capture, changed);
+  }
+
+  status(): SourceStatus {
+    const { failure, dropped } = this.progress;
+    const notices: Notice[] = [...this.capture.notices];
+    if (failure) {
+      const message = `The capture cannot be written: ${failure}. Traffic is still relayed.`;
+      notices.push({ code: 'write-failed', message });
+    }
+    if (this.crash)
+      notices.push({ code: 'proxy-crashed', message: `The proxy stopped: ${this.crash.message}` });
+    return {
+      recording: !!this.relay,
+      loading: null,
+      maxBytes: this.maxBytes,
+      droppedFrames: dropped,
+      notices,
+    };
+  }
+
+  async settled(): Promise<void> {
+    await (this.stopping ?? this.advance((await this.relay?.calls.flush()) ?? this.progress));
+  }
+
+  stop(): Promise<void> {
+    this.stopping ??= this.finish();
+    return this.stopping;
+  }
+
+  async close(): Promise<void> {
+    this.follower.stop();
+    await this.stop();
+    this.capture.log.close();
+    removeTemporaryLog(this.path);
+  }
+
+  private async finish(): Promise<void> {
+    const { relay } = this;
+    clearInterval(this.ticker);
+    const progress = (await relay?.stop()) ?? this.progress;
+    this.relay = undefined;
+    await this.advance(progress);
+  }
+
+  private advance(progress: RelayProgress): Promise<void> {
+    this.progress = progress;
+    return this.follower.follow(progress.written);
+  }
+
+  private crashed(error: Error): void {
+    this.crash = error;
+    this.relay = undefined;
+    void this.stop();
+  }
+
+  /** While the index lags behind the wire, an answer may be on its way to it. */
+  private tick(): void {
+    const current = !this.progress.failure && this.capture.log.scanned >= this.follower.end;
+    if (current && this.capture.casebook.advanceTo(now())) this.changed();
+  }
+}

@@ -1,0 +1,26 @@
+import type { CaptureStatus } from '../../shared/api/status.ts';
+import type { Capture } from '../capture/capture.ts';
+
+export type SourceStatus = Pick<
+  CaptureStatus,
+  'recording' | 'loading' | 'maxBytes' | 'droppedFrames' | 'notices'
+>;
+
+/** Where a capture comes from: a running proxy or a file. */
+export interface Source {
+  readonly capture: Capture;
+  status(): SourceStatus;
+  /** Resolves once all that the source has so far is in the capture. */
+  settled(): Promise<void>;
+  /** Ends the source. The capture stays readable. */
+  stop(): Promise<void>;
+  /** Lets go of the capture, and removes its log if that is temporary. */
+  close(): Promise<void>;
+}
+
+export interface SourceOptions {
+  /** Called when the capture or the status has changed. */
+  changed(): void;
+  /** The folder for temporary logs. The default is the system's. */
+  scratch?: string;
+}

@@ -1,0 +1,38 @@
+export type Severity = 'error' | 'warning';
+export type Certainty = 'certain' | 'likely' | 'possible';
+
+/**
+ * Why something failed, folded over all connections that failed alike. In its sentences, backticks mark
+ * settings and commands. Text from the wire is printable and holds none, but is otherwise unescaped.
+ */
+export interface Finding {
+  /** Stays the same while more connections fold into the finding. */
+  key: string;
+  /** The rule's id, such as `scram-wrong-password`. */
+  rule: string;
+  severity: Severity;
+  certainty: Certainty;
+  /** A few words for a list: "Wrong SCRAM password". */
+  title: string;
+  /** One sentence on what failed. */
+  summary: string;
+  /** What on the wire shows it. */
+  evidence: string;
+  /** What to change, in the client's own setting names where the client is known. */
+  fix: string;
+  /** A shell line to adapt and run, quoted for a POSIX shell. */
+  command?: string;
+  /** The client id, or the client's host when it sent none. */
+  client: string;
+  /** The first connection is the one that `frames` and `evidence` are about. The list is bounded. */
+  connections: number[];
+  connectionCount: number;
+  frames: number[];
+}
+
+export interface Diagnosis {
+  /** Errors first, then in the order that they arose. */
+  findings: Finding[];
+  /** What was seen apart from findings: healthy logins, no login at all, only ciphertext, or nothing. */
+  seen: string[];
+}

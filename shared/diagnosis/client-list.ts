@@ -1,0 +1,49 @@
+import type { ClientGroup, ConnectionItem } from '../api/connections.ts';
+import { printable } from '../format.ts';
+import type { Case, Casebook } from './casebook.ts';
+import { softwareOf } from './clients.ts';
+import { describeConnection, verdictOf } from './describe-connection.ts';
+import { brokerOf, clientName } from './story.ts';
+
+const MAX_CLIENTS = 100;
+const MAX_CONNECTIONS_PER_CLIENT = 30;
+
+function itemOf({ story, claims, count, ids }: Case): ConnectionItem {
+  const nodeId = story.opened?.nodeId ?? null;
+  return {
+    id: story.connection,
+    broker: nodeId === null ? 'bootstrap' : `broker ${nodeId}`,
+    address: printable(brokerOf(story)),
+    summary: describeConnection(story),
+    verdict: verdictOf(story, claims),
+    open: !story.close,
+    alike: count - 1,
+    alikeIds: ids.slice(1),
+  };
+}
+
+/** The newest clients with their newest connections, oldest first. */
+export function listClients(casebook: Casebook): { groups: ClientGroup[]; more: number } {
+  const byClient = new Map<string, Case[]>();
+  for (const entry of casebook.cases()) {
+    const name = clientName(entry.story);
+    if (!byClient.has(name)) byClient.set(name, []);
+    byClient.get(name)?.push(entry);
+  }
+  const groups = [...byClient].slice(-MAX_CLIENTS).map(([name, cases]): ClientGroup => {
+    const listed = cases.slice(-MAX_CONNECTIONS_PER_CLIENT);
+    const software = [...new Set(listed.flatMap(({ story }) => softwareOf(story) ?? []))];
+    const sure = software.filter((label) => !label.startsWith('probably'));
+    const connections = listed.map(itemOf);
+    // A packet capture does not tell which address was the bootstrap.
+    if (!casebook.overview.setup) for (const item of connections) item.broker = item.address;
+    return {
+      key: name,
+      name,
+      software: (sure.length > 0 ? sure : software).join(', ') || null,
+      connections,
+      more: cases.slice(0, -MAX_CONNECTIONS_PER_CLIENT).reduce((sum, { count }) => sum + count, 0),
+    };
+  });
+  return { groups, more: byClient.size - groups.length };
+}

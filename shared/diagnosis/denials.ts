@@ -1,0 +1,49 @@
+import type { RecordedFrame } from '../conversation/frame.ts';
+import { decodeFrame } from '../describe/decode.ts';
+import { findSubjects, type TopicNames } from '../describe/subjects.ts';
+import { ERROR } from '../protocol/error-codes.ts';
+import { asText } from '../protocol/value.ts';
+import type { Denial, Mark } from './story.ts';
+
+const MAX_NAMED = 10;
+const DENIED: ReadonlySet<number> = new Set([
+  ERROR.TOPIC_AUTHORIZATION_FAILED,
+  ERROR.GROUP_AUTHORIZATION_FAILED,
+  ERROR.CLUSTER_AUTHORIZATION_FAILED,
+  ERROR.TRANSACTIONAL_ID_AUTHORIZATION_FAILED,
+]);
+
+function named(names: (string | undefined)[], otherwise: string[] = []): string[] {
+  const distinct = [...new Set(names)].filter((name) => name !== undefined);
+  return (distinct.length > 0 ? distinct : otherwise).sort().slice(0, MAX_NAMED);
+}
+
+/** A response's authorization errors, one for each code, that say something other than those `known`. */
+export function findDenials(
+  response: RecordedFrame,
+  { id, row, time }: Mark,
+  known: readonly Denial[],
+  capture: { frame(id: number): RecordedFrame | undefined; topics: TopicNames },
+): Denial[] {
+  const errors = decodeFrame(response).errors.filter(({ code }) => DENIED.has(code));
+  const request = errors.length > 0 ? capture.frame(response.requestId) : undefined;
+  const asked = request && decodeFrame(request);
+  const subjects = asked?.layout && findSubjects(asked.body, asked.layout.body, capture.topics);
+  const denials = [...new Set(errors.map(({ code }) => code))].map((code): Denial => {
+    // The structs around an error code name what was denied. A request may be about more than that.
+    const around = errors.filter((error) => error.code === code).flatMap(({ within }) => within);
+    const topics = around.map((struct) => capture.topics.of(struct) ?? asText(struct.ResourceName));
+    return {
+      ...{ id, row, time, code, apiKey: response.apiKey, request: response.requestId },
+      topics: named(topics, subjects?.topics),
+      groups: named(
+        around.map((struct) => asText(struct.GroupId)),
+        subjects?.groups,
+      ),
+      transactions: named([], subjects?.transactions),
+    };
+  });
+  const gist = ({ code, apiKey, topics, groups, transactions }: Denial): string =>
+    JSON.stringify([code, apiKey, topics, groups, transactions]);
+  return denials.filter((denial) => !known.some((earlier) => gist(earlier) === gist(denial)));
+}

@@ -1,0 +1,97 @@
+import type { ProxySetup } from '../api/status.ts';
+import { MAX_DISTINCT_SECRETS } from '../limits.ts';
+import type { SaslFacts } from '../sasl/facts.ts';
+import { type ApiRanges, brokerOf, clientName, credentialOf, isEncrypted, type Story } from './story.ts';
+
+/** The bound of each table below, apart from that of secrets. */
+const MAX_ENTRIES = 1024;
+
+export interface AcceptedLogin {
+  connection: number;
+  client: string;
+  /** Those of the client's first token. */
+  facts: SaslFacts;
+}
+
+interface SecretUse {
+  first: number;
+  accepted: number | undefined;
+}
+
+/** What connections show of the cluster that they went to. */
+interface ClusterFacts {
+  answers: boolean;
+  servesWithoutLogin: boolean;
+  offered: ApiRanges | undefined;
+}
+
+const UNSEEN: ClusterFacts = { answers: false, servesWithoutLogin: false, offered: undefined };
+
+/** What the whole capture shows, for rules to set one connection against. */
+export class Overview {
+  /** Grows when something changes that may change a finding. */
+  revision = 0;
+  /** The latest time that the capture can speak for. */
+  now = 0;
+  /** Null for traffic that did not pass through Kaftap. */
+  setup: ProxySetup | null = null;
+  /** The first accepted login of each client, mechanism and user. */
+  readonly accepted = new Map<string, AcceptedLogin>();
+  /** The connections on which each secret was first sent, and first accepted. */
+  readonly secrets = new Map<number, SecretUse>();
+  /** Clients that had an ordinary request answered. */
+  readonly workingClients = new Set<string>();
+  /** When each broker last could not be dialled. */
+  readonly lastDialFailure = new Map<string, number>();
+
+  private readonly clusters = new Map<string, ClusterFacts>();
+
+  clusterOf(story: Story): ClusterFacts {
+    return this.clusters.get(this.clusterKey(story)) ?? UNSEEN;
+  }
+
+  /** Takes in what a story now shows. */
+  learn(story: Story): void {
+    const known = this.clusterOf(story);
+    const cluster: ClusterFacts = {
+      answers: known.answers || story.responses > 0 || isEncrypted(story),
+      servesWithoutLogin:
+        known.servesWithoutLogin || (story.served > 0 && story.loginCount === 0 && !story.gap),
+      offered: known.offered ?? story.versions?.offered,
+    };
+    if (Object.entries(cluster).some(([name, value]) => value !== Reflect.get(known, name)))
+      this.put(this.clusters, this.clusterKey(story), cluster);
+    const client = clientName(story);
+    if (story.served > 0 && !this.workingClients.has(client) && this.workingClients.size < MAX_ENTRIES) {
+      this.workingClients.add(client);
+      this.revision++;
+    }
+    for (const { broker, time } of story.dialFailures)
+      if (time > (this.lastDialFailure.get(broker) ?? 0)) this.put(this.lastDialFailure, broker, time);
+    this.learnLogin(story, client);
+  }
+
+  private learnLogin({ connection, logins }: Story, client: string): void {
+    const login = logins.at(-1);
+    const facts = credentialOf(login)?.facts;
+    if (!login || !facts) return;
+    const key = JSON.stringify([client, facts.mechanism, facts.user]);
+    if (login.accepted && !this.accepted.has(key))
+      this.put(this.accepted, key, { connection, client, facts });
+    if (facts.secretId === undefined || this.secrets.size > MAX_DISTINCT_SECRETS) return;
+    const use = this.secrets.get(facts.secretId) ?? { first: connection, accepted: undefined };
+    if (login.accepted) use.accepted ??= connection;
+    this.secrets.set(facts.secretId, use);
+  }
+
+  /** A proxy stands before one listener of one cluster. A packet capture may hold any number. */
+  private clusterKey(story: Story): string {
+    return this.setup ? '' : brokerOf(story);
+  }
+
+  private put<Value>(table: Map<string, Value>, key: string, value: Value): void {
+    if (table.size >= MAX_ENTRIES && !table.has(key)) return;
+    table.set(key, value);
+    this.revision++;
+  }
+}

@@ -1,0 +1,75 @@
+import type { Certainty, Severity } from '../api/findings.ts';
+import type { StageName } from '../api/handshake.ts';
+import type { Overview } from './overview.ts';
+import type { Story } from './story.ts';
+
+/** Every rule, by its id, with its title and the stage that it fails. Programs rely on the ids. */
+export const RULES = {
+  'broker-unreachable': ['Broker unreachable', 'TCP'],
+  'advertised-address-unreachable': ['Advertised address unreachable', 'TCP'],
+  'not-a-broker': ['Not a Kafka broker', 'Versions'],
+  'no-response': ['No response', null],
+  'closed-without-reply': ['Closed without a reply', null],
+  'plaintext-to-tls': ['Plaintext to a TLS listener', 'TLS'],
+  'tls-to-plaintext': ['TLS to a plaintext listener', 'TLS'],
+  'tls-untrusted-chain': ['Certificate not trusted', 'TLS'],
+  'tls-name-mismatch': ['Certificate is for another name', 'TLS'],
+  'tls-client-certificate': ['Client certificate missing or refused', 'TLS'],
+  'tls-no-common-version': ['No common TLS version or cipher', 'TLS'],
+  'tls-failed': ['TLS handshake failed', 'TLS'],
+  'sasl-required': ['Login required', 'Mechanism'],
+  'sasl-not-enabled': ['Listener has no SASL', 'Mechanism'],
+  'mechanism-not-enabled': ['Mechanism not enabled', 'Mechanism'],
+  'sasl-framing-mismatch': ['Wrong SASL framing', 'Credentials'],
+  'plain-rejected': ['User or password rejected', 'Credentials'],
+  'secret-malformed': ['Stray characters in a credential', 'Credentials'],
+  'scram-unknown-user': ['Unknown SCRAM user', 'Credentials'],
+  'scram-wrong-password': ['Wrong SCRAM password', 'Credentials'],
+  'scram-nonce-doubled': ['SCRAM nonce doubled', 'Credentials'],
+  'scram-username-unescaped': ['SCRAM user name not escaped', 'Credentials'],
+  'delegation-token-rejected': ['Delegation token rejected', 'Credentials'],
+  'login-failed': ['Login failed', 'Credentials'],
+  'oauth-token-expired': ['OAuth token expired', 'Credentials'],
+  'oauth-token-rejected': ['OAuth token rejected', 'Credentials'],
+  'oauth-refusal-ignored': ['Client missed the OAuth refusal', 'Credentials'],
+  'oauth-message-malformed': ['Malformed OAuth message', 'Credentials'],
+  'oauth-extension-missing': ['OAuth extension missing', 'Credentials'],
+  'event-hubs-mismatch': ['Login does not fit Event Hubs', 'Credentials'],
+  'msk-wrong-region': ['Signed for the wrong AWS region', 'Credentials'],
+  'msk-wrong-host': ['Signed for the wrong host', 'Credentials'],
+  'msk-credentials-expiring': ['AWS credentials expiring', 'Credentials'],
+  'msk-connection-rate': ['Too many MSK connections', 'Credentials'],
+  'msk-access-denied': ['MSK access denied', 'Credentials'],
+  'session-expired': ['Session expired', 'Credentials'],
+  'principal-changed': ['Identity changed at re-authentication', 'Credentials'],
+  'kerberos-no-ticket': ['No Kerberos ticket', 'Credentials'],
+  'kerberos-ticket-rejected': ['Kerberos ticket rejected', 'Credentials'],
+  'acl-denied': ['Denied by ACLs', 'Authorization'],
+  'idempotent-write-denied': ['Idempotent writes denied', 'Authorization'],
+  'version-unsupported': ['Unsupported request version', 'Versions'],
+  'version-removed-in-kafka-4': ['Kafka 4 removed a version in use', 'Versions'],
+  'proxy-interference': ['Kaftap may be the cause', null],
+} as const satisfies Record<string, [string, StageName | null]>;
+
+export type RuleId = keyof typeof RULES;
+
+/** A finding about one connection. */
+export interface Claim {
+  rule: RuleId;
+  /** `error` if left out. */
+  severity?: Severity;
+  certainty: Certainty;
+  /** Retries fold where this is the same, so it holds no time, nonce or connection id. */
+  summary: string;
+  evidence: string;
+  fix: string;
+  command?: string;
+  frames: number[];
+}
+
+/** A pure function of one connection and the capture-wide summary. */
+export type Rule = (story: Story, overview: Overview) => Claim | Claim[] | undefined;
+
+export function isError({ severity }: Pick<Claim, 'severity'>): boolean {
+  return severity !== 'warning';
+}

@@ -1,0 +1,146 @@
+// What the rules know of one connection. Its size is bounded, however long the connection lives.
+import { hostOf } from '../address.ts';
+import type { CloseEvent, EventOf, TlsEvent } from '../capture/events.ts';
+import type { Change, Side } from '../conversation/frame.ts';
+import type { Subjects } from '../describe/subjects.ts';
+import { printable } from '../format.ts';
+import type { SaslFacts } from '../sasl/facts.ts';
+
+/** A frame's place in the capture. */
+export interface Mark {
+  id: number;
+  row: number;
+  time: number;
+}
+
+export interface Sent extends Mark {
+  apiKey: number;
+  version: number;
+}
+
+export interface Token extends Mark {
+  from: Side;
+  raw: boolean;
+  facts: SaslFacts;
+}
+
+/** One login or re-authentication. */
+export interface LoginAttempt {
+  mechanism: string;
+  raw: boolean;
+  reauth: boolean;
+  /** Part of it is missing from the capture. */
+  incomplete: boolean;
+  /** Kerberos may come without one. */
+  handshake?: Sent;
+  reply?: Mark & { code: number; enabled: string[] };
+  tokens: Token[];
+  /** An error code in answer to a token. */
+  error?: Mark & { code: number; message: string | undefined };
+  /** `lifetimeMs` is 0 for a session without end, and undefined where the framing cannot tell. */
+  accepted?: Mark & { lifetimeMs: number | undefined };
+  /** The first ordinary request that was sent before the login was accepted. */
+  stray?: Sent;
+}
+
+export type ApiRanges = ReadonlyMap<number, { min: number; max: number }>;
+
+/** An authorization error, with what its request was about. */
+export interface Denial extends Mark, Subjects {
+  code: number;
+  apiKey: number;
+  request: number;
+}
+
+export interface Story {
+  connection: number;
+  /** Grows with each frame and event. */
+  revision: number;
+  opened?: EventOf<'open'>;
+  connected?: EventOf<'connected'>;
+  dialFailures: EventOf<'dial-failed'>[];
+  tls: TlsEvent[];
+  /** The first bytes that were not Kafka's. */
+  foreign?: Mark & { from: Side; protocol: 'http' | 'unknown' };
+  /** Some of its traffic is missing from the capture, so silence proves nothing. */
+  gap: boolean;
+  close?: CloseEvent;
+
+  clientId?: string;
+  software?: { name: string; version: string };
+  /** The first few requests, by which a client can be known. */
+  opening: Sent[];
+  /** The broker's own ranges, and what Kaftap changed of them. */
+  versions?: Mark & { offered: ApiRanges; changes: Change[] };
+  /** The first login and the latest few. */
+  logins: LoginAttempt[];
+  loginCount: number;
+
+  /** Oldest first. */
+  unanswered: Sent[];
+  /** Responses of any kind, and those to requests that need a login where one is required. */
+  responses: number;
+  served: number;
+  /** Responses since a login was last accepted. */
+  answeredSinceLogin: number;
+  /** By API key, the first answered request. */
+  used: Map<number, Sent>;
+  denials: Denial[];
+  /** The rows that the handshake is drawn from, beside those of `logins` and `unanswered`. */
+  landmarks: number[];
+}
+
+export function newStory(connection: number): Story {
+  return {
+    connection,
+    revision: 0,
+    opened: undefined,
+    connected: undefined,
+    dialFailures: [],
+    tls: [],
+    foreign: undefined,
+    gap: false,
+    close: undefined,
+    clientId: undefined,
+    software: undefined,
+    opening: [],
+    versions: undefined,
+    logins: [],
+    loginCount: 0,
+    unanswered: [],
+    responses: 0,
+    served: 0,
+    answeredSinceLogin: 0,
+    used: new Map(),
+    denials: [],
+    landmarks: [],
+  };
+}
+
+/** The client id, or the client's host when it sent none. */
+export function clientName({ clientId, opened }: Story): string {
+  return printable(clientId ?? (opened ? hostOf(opened.client) : 'unknown client'), 200);
+}
+
+/** The broker's own address. */
+export function brokerOf({ connected, opened }: Story): string {
+  return (connected ?? opened)?.broker ?? 'the broker';
+}
+
+/** The client's first token, which says who it is. */
+export function credentialOf(login: LoginAttempt | undefined): Token | undefined {
+  return login?.tokens.find(({ from }) => from === 'client');
+}
+
+export function loginUser(login: LoginAttempt | undefined): string | undefined {
+  return login?.tokens.find(({ facts }) => facts.user !== undefined)?.facts.user;
+}
+
+export function userOf(story: Story): string | undefined {
+  return loginUser(story.logins.findLast((login) => loginUser(login) !== undefined));
+}
+
+/** Whether the connection's Kafka frames are hidden in TLS that Kaftap did not terminate. */
+export function isEncrypted({ tls }: Story): boolean {
+  return tls.some(({ leg, step }) => leg === 'relayed' && step === 'server-hello');
+}

@@ -1,0 +1,42 @@
+// The pieces that findings are worded from.
+import { listed, printable } from '../format.ts';
+import { apiName } from '../protocol/schemas.ts';
+import type { Json } from '../sasl/facts.ts';
+import type { Mark, Sent } from './story.ts';
+
+/** Text from the wire, made safe for a sentence in which backticks mark code. */
+export function plain(text: string, maxLength = 200): string {
+  return printable(text, maxLength).replaceAll('`', '\\x60');
+}
+
+export function quoted(text: string | undefined, maxLength?: number): string {
+  return `“${plain(text ?? '', maxLength)}”`;
+}
+
+export function quotedList(texts: readonly string[]): string {
+  return listed(texts.map((text) => quoted(text)));
+}
+
+export function jsonText(value: Json | undefined): string {
+  if (Array.isArray(value)) return value.map(jsonText).join(', ');
+  return typeof value === 'string' ? value : (JSON.stringify(value) ?? 'none');
+}
+
+export function requestName({ apiKey, version }: Pick<Sent, 'apiKey' | 'version'>): string {
+  return `${apiName(apiKey)} v${version}`;
+}
+
+/** Joins the sentences that apply. */
+export function sentences(...parts: (string | false | null | undefined)[]): string {
+  return parts.filter(Boolean).join(' ');
+}
+
+export function frameIds(...marks: (Pick<Mark, 'id'> | undefined)[]): number[] {
+  const ids = marks.flatMap((mark) => mark?.id || []);
+  return [...new Set(ids)].sort((one, other) => one - other);
+}
+
+/** One word for a POSIX shell. Control characters stay visible, as in all text from the wire. */
+export function shellWord(text: string): string {
+  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${printable(text, 1000).replaceAll("'", "'\\''")}'`;
+}
