@@ -54,7 +54,7 @@ function handshake(
   identity: Identity,
   ca: string[] | undefined,
 ): Promise<{ secure: TLSSocket; failed?: SessionStep }> {
-  const options = { ...identity, ca, requestCert: !!ca, allowPartialTrustChain: true };
+  const options = { ...identity, ca, requestCert: !!ca };
   // Half open, a handshake that the client has abandoned would wait out its time limit.
   tcp.allowHalfOpen = false;
   return new Promise((resolve) => {
