@@ -1,10 +1,12 @@
 import {
   type Address,
   formatAddress,
+  isWildcard,
   parseAddress,
   parseAddressList,
   parseHost,
   parsePort,
+  refuseCredentials,
   unquoted,
 } from '../../shared/address.ts';
 import type { ProxyOptions } from '../../shared/api/proxy-options.ts';
@@ -62,6 +64,12 @@ function parsePortRange(text: string): PortRange {
 }
 
 function parseAdvertiseHost(text: string): string {
+  refuseCredentials(text, 'advertiseHost');
+  if (isWildcard(text))
+    throw new UserError(
+      `${text} is an address that no client can dial: give the name by which they reach this machine`,
+      'advertiseHost',
+    );
   if (!/^[^:]*:\d+$/.test(text)) return parseHost(text, 'advertiseHost');
   throw new UserError(
     `"${text}" has a port, but each broker gets its own: give the host alone`,
@@ -70,6 +78,7 @@ function parseAdvertiseHost(text: string): string {
 }
 
 function parseRoute(text: string): Route {
+  refuseCredentials(text, 'routes');
   const sides = text.split('=').map((side) => side.trim());
   const [from, to] = sides.map((side) =>
     /:\d+\/?$/.test(side) ? parseAddress(side, 'routes') : side && { host: parseHost(side, 'routes') },
