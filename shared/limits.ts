@@ -27,6 +27,8 @@ export const MAX_TLS_FILE_BYTES = 2 * MiB;
 /** Distinct secrets that can be told apart as "same" or "different" in one run. */
 export const MAX_DISTINCT_SECRETS = 100_000;
 
+/** A larger frame is not copied to the clipboard as hex or JSON. */
+export const MAX_COPIED_BYTES = 1 * MiB;
 /** Nodes in one frame's field tree. Array items past it are counted, not listed. */
 export const MAX_FIELD_NODES = 50_000;
 /** Values decoded from one frame, so that a few bytes per item cannot become gigabytes of objects. */

@@ -12,8 +12,10 @@ interface Selection {
 export const useSelection = create<Selection>(() => ({ scope: {}, row: null }));
 resetWithCapture(useSelection);
 
+/** The selected row stays only on the way out to all traffic, where it is then seen among the rest. */
 export function selectScope(scope: Selection['scope']): void {
-  useSelection.setState({ scope });
+  const all = scope.client === undefined && scope.connection === undefined;
+  useSelection.setState(({ row }) => ({ scope, row: all ? row : null }));
 }
 
 export function selectRow(row: number | null): void {

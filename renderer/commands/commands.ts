@@ -1,7 +1,15 @@
 import { copyAddress, newCapture, openCapture, saveCapture, stopProxy } from '../capture/commands.ts';
 import { showAllTraffic } from '../connections/commands.ts';
-import { goToPartner } from '../detail/commands.ts';
-import { followTail, resizeColumns } from '../frames/commands.ts';
+import { copyAsHex, copyAsJson, copyAsText, goToPartner } from '../detail/commands.ts';
+import {
+  clearList,
+  followTail,
+  nextError,
+  previousError,
+  resizeColumns,
+  togglePause,
+  undoClear,
+} from '../frames/commands.ts';
 import { nextPane, previousPane, toggleSidebar, viewCommand } from '../shell/commands.ts';
 import { VIEWS } from '../shell/parts.ts';
 import type { Command } from './command.ts';
@@ -12,8 +20,16 @@ export const COMMANDS: Command[] = [
   newCapture,
   openCapture,
   saveCapture,
+  copyAsJson,
+  copyAsHex,
+  copyAsText,
+  togglePause,
+  clearList,
+  undoClear,
   copyAddress,
   stopProxy,
+  nextError,
+  previousError,
   goToPartner,
   followTail,
   showAllTraffic,

@@ -1,5 +1,6 @@
 import { useSelection } from '../capture/selection.ts';
 import { useCapture } from '../capture/store.ts';
+import { useSpan } from '../frames/span.ts';
 import { host, windowCalls } from '../transport/connection.ts';
 import { type Command, isEnabled } from './command.ts';
 import { COMMANDS } from './commands.ts';
@@ -33,6 +34,7 @@ function keepMenuCurrent(): void {
   };
   useCapture.subscribe(update);
   useSelection.subscribe(update);
+  useSpan.subscribe(update);
   update();
 }
 

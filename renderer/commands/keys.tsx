@@ -1,7 +1,7 @@
 import './commands.css';
-import type { ReactNode } from 'react';
+import type { KeyboardEvent, ReactNode } from 'react';
 import type { Command } from './command.ts';
-import { shortcutText } from './shortcut.ts';
+import { matchesShortcut, shortcutText } from './shortcut.ts';
 
 export const IS_MAC = navigator.platform.startsWith('Mac');
 
@@ -12,4 +12,9 @@ export function Keys({ shortcut }: { shortcut: string }): ReactNode {
 /** A tooltip for a button that runs the command. */
 export function commandHint({ title, shortcut }: Command): string {
   return shortcut ? `${title} (${shortcutText(shortcut, IS_MAC)})` : title;
+}
+
+/** Text that the user has marked is copied as usual. */
+export function isCopyKey(event: KeyboardEvent): boolean {
+  return matchesShortcut('CmdOrCtrl+C', event, IS_MAC) && !getSelection()?.toString();
 }

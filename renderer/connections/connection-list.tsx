@@ -1,28 +1,20 @@
 import './connections.css';
-import type { KeyboardEvent, ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import type { ClientGroup, ConnectionItem } from '../../shared/api/connections.ts';
 import type { RowQuery } from '../../shared/api/rows.ts';
 import { counted, printable } from '../../shared/format.ts';
 import { selectScope, useSelection } from '../capture/selection.ts';
+import { clientsSince } from '../frames/clearing.ts';
+import { useSpan } from '../frames/span.ts';
 import { engine } from '../transport/connection.ts';
 import { useAnswer } from '../transport/use-answer.ts';
 import { FieldError } from '../widgets/field.tsx';
-import { indexAfterKey } from '../widgets/scroll-geometry.ts';
+import { moveAmongButtons } from '../widgets/move-among-buttons.ts';
 import { VerdictMark } from './verdict-mark.tsx';
 
 const REFRESH_MS = 250;
 
 const askClients = (): ReturnType<typeof engine.clients> => engine.clients();
-
-/** The list is one stop for Tab: arrows move from entry to entry. */
-function moveFocus(event: KeyboardEvent<HTMLButtonElement>): void {
-  const entries = [...(event.currentTarget.closest('.connections')?.querySelectorAll('button') ?? [])];
-  const index = indexAfterKey(event.key, entries.indexOf(event.currentTarget), entries.length, 10);
-  if (index === null) return;
-  event.preventDefault();
-  entries[index]?.focus();
-  entries[index]?.click();
-}
 
 function Entry(props: { scope: RowQuery; look: string; hint?: string; children: ReactNode }): ReactNode {
   const { client, connection } = props.scope;
@@ -35,7 +27,7 @@ function Entry(props: { scope: RowQuery; look: string; hint?: string; children: 
       aria-current={current}
       tabIndex={current || props.look === 'all' ? 0 : -1}
       onClick={() => selectScope(props.scope)}
-      onKeyDown={moveFocus}
+      onKeyDown={moveAmongButtons}
     >
       {props.children}
     </button>
@@ -94,6 +86,8 @@ function Client({ group }: { group: ClientGroup }): ReactNode {
 export function ConnectionList(): ReactNode {
   const answer = useAnswer(askClients, { afterMs: REFRESH_MS });
   const clients = answer.state === 'ready' ? answer.value : null;
+  const cleared = useSpan((state) => state.cleared);
+  const groups = clientsSince(cleared, clients?.groups ?? []);
   return (
     <section className="connections" aria-label="Connections">
       <h2 className="section-title">Connections</h2>
@@ -101,13 +95,13 @@ export function ConnectionList(): ReactNode {
         <strong>All traffic</strong>
       </Entry>
       <ul>
-        {clients?.groups.map((group) => (
+        {groups.map((group) => (
           <Client key={group.key} group={group} />
         ))}
       </ul>
       <div className="connections-note">
         {answer.state === 'failed' && <FieldError message={answer.message} />}
-        {clients?.groups.length === 0 && 'No client has connected.'}
+        {clients && groups.length === 0 && (cleared ? 'None since you cleared.' : 'No client has connected.')}
         {clients && clients.more > 0 && `and ${counted(clients.more, 'earlier client')}`}
       </div>
     </section>

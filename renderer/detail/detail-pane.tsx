@@ -1,14 +1,13 @@
 import './detail.css';
-import { MousePointerClick } from 'lucide-react';
 import { type ReactNode, useCallback } from 'react';
 import type { EventDetail, RowDetail } from '../../shared/api/frame-detail.ts';
 import { printable } from '../../shared/format.ts';
-import { useSelection } from '../capture/selection.ts';
 import { formatClock } from '../text/clock.ts';
 import { engine } from '../transport/connection.ts';
 import { useAnswer } from '../transport/use-answer.ts';
 import { FactList } from '../widgets/fact-list.tsx';
 import { Failure, Loading, Placeholder } from '../widgets/placeholder.tsx';
+import { CopyButtons } from './copy-buttons.tsx';
 import { FrameDetails } from './frame-detail.tsx';
 
 const REFRESH_MS = 500;
@@ -25,8 +24,11 @@ function isSettled(detail: RowDetail | null): boolean {
 
 function EventDetails({ event }: { event: EventDetail }): ReactNode {
   return (
-    <div className="detail-header">
-      <h2 className={event.failed ? 'tone-error' : undefined}>{printable(event.title)}</h2>
+    <div className="detail-header detail-event">
+      <div className="detail-title">
+        <h2 className={event.failed ? 'tone-error' : undefined}>{printable(event.title)}</h2>
+        <CopyButtons hasBytes={false} />
+      </div>
       <p className="muted">
         Connection #{event.connection} · {formatClock(event.time)}
       </p>
@@ -49,17 +51,10 @@ function RowDetails({ row }: { row: number }): ReactNode {
   return detail.kind === 'frame' ? <FrameDetails frame={detail} /> : <EventDetails event={detail} />;
 }
 
-export function DetailPane(): ReactNode {
-  const row = useSelection((state) => state.row);
+export function DetailPane({ row }: { row: number }): ReactNode {
   return (
     <section className="detail column" aria-label="Details">
-      {row === null ? (
-        <Placeholder icon={<MousePointerClick />} title="No frame selected">
-          <p>Select one to see its fields and bytes.</p>
-        </Placeholder>
-      ) : (
-        <RowDetails row={row} />
-      )}
+      <RowDetails row={row} />
     </section>
   );
 }

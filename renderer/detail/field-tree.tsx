@@ -4,6 +4,7 @@ import { ChevronDown, ChevronRight, Copy } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useEffect, useMemo } from 'react';
 import type { FieldNode, FrameForm } from '../../shared/api/frame-detail.ts';
 import { counted, printable } from '../../shared/format.ts';
+import { isCopyKey } from '../commands/keys.tsx';
 import { copyText } from '../shell/toast-store.ts';
 import { Button } from '../widgets/button.tsx';
 import { Placeholder } from '../widgets/placeholder.tsx';
@@ -88,6 +89,7 @@ export function FieldTree({ view, form }: { view: { fields: FieldNode[] }; form:
 
   const current = lines[selected];
   const onKeyDown = (event: KeyboardEvent): void => {
+    if (current && isCopyKey(event)) void copyText(current.node.value, 'the value');
     let next = lines[indexAfterKey(event.key, selected, lines.length, pageRows) ?? -1];
     if (current && (event.key === 'ArrowLeft' || event.key === 'ArrowRight')) {
       const opening = event.key === 'ArrowRight';

@@ -2,13 +2,15 @@ import type { ReactNode } from 'react';
 import type { FrameDetail } from '../../shared/api/frame-detail.ts';
 import { counted, formatDuration, printable } from '../../shared/format.ts';
 import { selectRow } from '../capture/selection.ts';
-import { RowBadges, rowTitle } from '../frames/row-badges.tsx';
+import { RowBadges } from '../frames/row-badges.tsx';
+import { rowTitle } from '../frames/row-title.ts';
 import { formatClock } from '../text/clock.ts';
 import { Button } from '../widgets/button.tsx';
 import { FieldError } from '../widgets/field.tsx';
 import { Split } from '../widgets/split.tsx';
 import { Tabs } from '../widgets/tabs.tsx';
 import { ChangeList } from './change-list.tsx';
+import { CopyButtons } from './copy-buttons.tsx';
 import { HexView } from './hex-view.tsx';
 import { DETAIL_SECTIONS, type SectionProps } from './sections.ts';
 import { type DetailTab, useDetail } from './store.ts';
@@ -79,9 +81,12 @@ export function FrameDetails({ frame }: { frame: FrameDetail }): ReactNode {
   return (
     <>
       <div className="detail-header">
-        <h2>
-          {printable(rowTitle(frame))} {frame.direction}
-        </h2>
+        <div className="detail-title">
+          <h2>
+            {printable(rowTitle(frame))} {frame.direction}
+          </h2>
+          <CopyButtons hasBytes />
+        </div>
         <div className="muted">
           <p>
             Frame {frame.id} · {counted(frame.size, 'byte')} · {formatClock(frame.time)}

@@ -2,7 +2,8 @@ import { ArrowLeft, ArrowRight, Dot } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Row } from '../../shared/api/rows.ts';
 import { formatBytes, formatDuration, printable } from '../../shared/format.ts';
-import { RowBadges, rowTitle } from './row-badges.tsx';
+import { RowBadges } from './row-badges.tsx';
+import { rowTitle } from './row-title.ts';
 
 interface Column {
   /** Its width is set by `.cell-ID` in frames.css. */

@@ -2,17 +2,25 @@ import './frames.css';
 import type { ReactNode } from 'react';
 import { useSelection } from '../capture/selection.ts';
 import { DetailPane } from '../detail/detail-pane.tsx';
+import { FindingBanner } from '../findings/finding-banner.tsx';
 import { Split } from '../widgets/split.tsx';
 import { FrameList } from './frame-list.tsx';
+import { useRowQuery } from './query.ts';
 
 export function FramesView(): ReactNode {
-  const query = useSelection((state) => state.scope);
+  const query = useRowQuery();
+  const row = useSelection((state) => state.row);
+  // A pause keeps the list where it is.
+  const list = <FrameList key={JSON.stringify({ ...query, until: undefined })} query={query} />;
   return (
-    <Split
-      id="frames"
-      label="Resize the detail pane"
-      first={{ content: <FrameList key={JSON.stringify(query)} query={query} />, minSize: 280 }}
-      second={{ content: <DetailPane />, defaultSize: '37%', minSize: 240 }}
-    />
+    <>
+      <FindingBanner />
+      <Split
+        id="frames"
+        label="Resize the detail pane"
+        first={{ content: list, minSize: 200 }}
+        second={{ content: row !== null && <DetailPane row={row} />, defaultSize: '37%', minSize: 200 }}
+      />
+    </>
   );
 }

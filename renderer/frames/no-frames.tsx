@@ -1,21 +1,23 @@
-import { Copy, Inbox, Radio } from 'lucide-react';
+import { Eraser, Inbox, Pause } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { copyAddress } from '../capture/commands.ts';
 import { useCapture } from '../capture/store.ts';
-import { Button } from '../widgets/button.tsx';
+import { Waiting } from '../capture/waiting.tsx';
 import { Loading, Placeholder } from '../widgets/placeholder.tsx';
+import { useSpan } from './span.ts';
 
 export function NoFrames(): ReactNode {
   const capture = useCapture((state) => state.capture);
+  const { cleared, pausedAt } = useSpan();
   if (!capture || capture.loading !== null) return <Loading />;
-  if (capture.rows > 0) return <Placeholder icon={<Inbox />} title="No frames here" />;
-  if (!capture.recording) return <Placeholder icon={<Inbox />} title="This capture holds no traffic" />;
-  return (
-    <Placeholder icon={<Radio />} title="Waiting for a client">
-      <p>Change one setting in your client and leave its login as it is.</p>
-      <Button title="Copy the address for clients" onClick={copyAddress.run}>
-        <code>bootstrap.servers={capture.setup?.listen}</code> <Copy />
-      </Button>
-    </Placeholder>
-  );
+  if (pausedAt !== null) return <Placeholder icon={<Pause />} title="The list is paused" />;
+  if (cleared) {
+    return (
+      <Placeholder icon={<Eraser />} title="No frames since you cleared">
+        <p>Earlier ones are hidden, and still in the capture.</p>
+      </Placeholder>
+    );
+  }
+  if (capture.connections > 0) return <Placeholder icon={<Inbox />} title="No frames here" />;
+  if (capture.recording && capture.setup) return <Waiting address={capture.setup.listen} />;
+  return <Placeholder icon={<Inbox />} title="This capture holds no traffic" />;
 }

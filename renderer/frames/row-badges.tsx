@@ -43,12 +43,6 @@ const LABELS: Record<Label, { tone: Tone; text(row: FrameRow): string; hint: str
   },
 };
 
-export function rowTitle(row: Row): string {
-  if (row.kind === 'event') return row.title;
-  // A raw token has no header, and so no version on the wire.
-  return row.version === null || row.labels.includes('raw-sasl') ? row.api : `${row.api} v${row.version}`;
-}
-
 /** `brief` leaves out what would crowd a line of the list. */
 export function RowBadges({ row, brief = false }: { row: Row; brief?: boolean }): ReactNode {
   if (row.kind === 'event') return row.failed && <Badge tone="error">failed</Badge>;

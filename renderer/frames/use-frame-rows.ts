@@ -2,6 +2,8 @@ import { type KeyboardEvent, useCallback, useEffect, useLayoutEffect, useRef, us
 import type { Row, RowPage, RowQuery } from '../../shared/api/rows.ts';
 import { selectRow, useSelection } from '../capture/selection.ts';
 import { currentCapture } from '../capture/store.ts';
+import { isCopyKey } from '../commands/keys.tsx';
+import { copyAsText } from '../detail/commands.ts';
 import { engine } from '../transport/connection.ts';
 import { type Answer, useAnswer } from '../transport/use-answer.ts';
 import { indexAfterKey } from '../widgets/scroll-geometry.ts';
@@ -56,7 +58,7 @@ export function useFrameRows(query: RowQuery): FrameRows {
   // Keys may outrun the engine, so the position moves at once and its row follows.
   const cursor = useRef<{ position: number; row: number | null }>({ position: -1, row: null });
 
-  // A row that was selected elsewhere is brought into view, or let go when this list leaves it out.
+  // A row that was selected elsewhere is brought into view, if this list has it.
   useEffect(() => {
     if (selected === cursor.current.row) return;
     const mine = { position: -1, row: selected };
@@ -64,8 +66,8 @@ export function useFrameRows(query: RowQuery): FrameRows {
     if (selected === null) return;
     void engine.position(query, selected).then((position) => {
       if (cursor.current !== mine || useSelection.getState().row !== selected) return;
-      setFollowing(position === null && currentCapture()?.recording === true);
-      if (position === null) return selectRow(null);
+      if (position === null) return;
+      setFollowing(false);
       mine.position = position;
       reveal(position);
     });
@@ -88,6 +90,8 @@ export function useFrameRows(query: RowQuery): FrameRows {
   };
 
   const onKeyDown = (event: KeyboardEvent): void => {
+    if (isCopyKey(event) && selected !== null) copyAsText.run();
+    if (event.key === 'Escape') selectRow(null);
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     const from = cursor.current.position < 0 || following ? -1 : cursor.current.position;
     const position = indexAfterKey(

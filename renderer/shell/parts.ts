@@ -4,7 +4,10 @@ import { LinkState } from '../browser/link-state.tsx';
 import { Palette } from '../commands/palette.tsx';
 import { ShortcutSheet } from '../commands/shortcut-sheet.tsx';
 import { ConnectionList } from '../connections/connection-list.tsx';
+import { FindingList } from '../findings/finding-list.tsx';
+import { FrameTools } from '../frames/frame-tools.tsx';
 import { FramesView } from '../frames/frames-view.tsx';
+import { HandshakeView } from '../handshake/handshake-view.tsx';
 import { Question } from './question.tsx';
 import { Toast } from './toast.tsx';
 
@@ -13,11 +16,23 @@ interface Part {
   Component: ComponentType;
 }
 
-/** The tabs beside the sidebar. The tab bar shows once there are two. */
-export const VIEWS: (Part & { title: string })[] = [{ id: 'frames', title: 'Frames', Component: FramesView }];
+interface View extends Part {
+  title: string;
+  /** Buttons at the end of the tab bar. */
+  Tools?: ComponentType;
+}
+
+/** The tabs beside the sidebar. */
+export const VIEWS: View[] = [
+  { id: 'frames', title: 'Frames', Component: FramesView, Tools: FrameTools },
+  { id: 'handshake', title: 'Handshake', Component: HandshakeView },
+];
 
 /** From top to bottom. */
-export const SIDEBAR_SECTIONS: Part[] = [{ id: 'connections', Component: ConnectionList }];
+export const SIDEBAR_SECTIONS: Part[] = [
+  { id: 'findings', Component: FindingList },
+  { id: 'connections', Component: ConnectionList },
+];
 
 /** Always mounted, over the start screen too. Each draws nothing until its own store says so. */
 export const OVERLAYS: Part[] = [

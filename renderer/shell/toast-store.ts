@@ -5,7 +5,7 @@ import { host } from '../transport/connection.ts';
 const DONE_SHOWN_MS = 2500;
 
 interface Toast {
-  kind: 'done' | 'error';
+  kind: 'done' | 'note' | 'error';
   message: string;
 }
 
@@ -24,10 +24,18 @@ export function showFailure(error: unknown): void {
   showError(messageOf(error));
 }
 
-export function showDone(message: string): void {
-  const toast: Toast = { kind: 'done', message };
+function showBriefly(toast: Toast): void {
   useToast.setState({ toast });
   setTimeout(() => useToast.getState().toast === toast && dismissToast(), DONE_SHOWN_MS);
+}
+
+export function showDone(message: string): void {
+  showBriefly({ kind: 'done', message });
+}
+
+/** Says why a command had nothing to do. */
+export function showNote(message: string): void {
+  showBriefly({ kind: 'note', message });
 }
 
 /** `what` completes "Copied …". */

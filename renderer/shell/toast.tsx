@@ -1,4 +1,4 @@
-import { Check, CircleAlert, X } from 'lucide-react';
+import { Check, CircleAlert, Info, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { printable } from '../../shared/format.ts';
 import { Button } from '../widgets/button.tsx';
@@ -8,9 +8,10 @@ export function Toast(): ReactNode {
   const { toast } = useToast();
   return (
     <div role="status">
-      {toast?.kind === 'done' && (
+      {toast && toast.kind !== 'error' && (
         <div className="toast">
-          <Check className="tone-ok" /> {printable(toast.message)}
+          {toast.kind === 'done' ? <Check className="tone-ok" /> : <Info className="muted" />}{' '}
+          {printable(toast.message)}
         </div>
       )}
       {toast?.kind === 'error' && (

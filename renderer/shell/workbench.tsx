@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { ErrorBoundary } from '../widgets/error-boundary.tsx';
 import { Split } from '../widgets/split.tsx';
 import { Tabs } from '../widgets/tabs.tsx';
 import { Notices } from './notices.tsx';
@@ -22,8 +23,11 @@ function Views(): ReactNode {
   const shown = VIEWS.find(({ id }) => id === view);
   return (
     <div className="column">
-      {VIEWS.length > 1 && <Tabs label="Views" tabs={VIEWS} selected={view} onSelect={showView} />}
-      {shown && <shown.Component />}
+      <div className="view-bar">
+        <Tabs label="Views" tabs={VIEWS} selected={view} onSelect={showView} />
+        <div className="view-tools">{shown?.Tools && <shown.Tools />}</div>
+      </div>
+      <ErrorBoundary key={view}>{shown && <shown.Component />}</ErrorBoundary>
     </div>
   );
 }

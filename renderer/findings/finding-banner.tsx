@@ -1,0 +1,41 @@
+import { ArrowRight, X } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { printable } from '../../shared/format.ts';
+import { useSelection } from '../capture/selection.ts';
+import { Button } from '../widgets/button.tsx';
+import { Fix, Headline } from './finding-card.tsx';
+import { concerns, leadingFinding } from './leading-finding.ts';
+import { showFinding, useDiagnosis, useFindings } from './store.ts';
+
+/** The answer comes first: the newest failure among the listed traffic, with its fix. */
+export function FindingBanner(): ReactNode {
+  const scope = useSelection((state) => state.scope);
+  const dismissed = useDiagnosis((state) => state.dismissed);
+  const errors = useFindings().filter(
+    (each) => each.severity === 'error' && concerns(each, scope) && !dismissed.includes(each.key),
+  );
+  const finding = leadingFinding(errors);
+  const dismiss = (): void =>
+    useDiagnosis.setState({ dismissed: [...dismissed, ...errors.map(({ key }) => key)] });
+  return (
+    <div aria-live="polite" className="finding-banner">
+      {finding && (
+        <section className="finding finding-error" aria-label="Latest failure">
+          <div>
+            <Headline finding={finding} />
+            <Fix finding={finding} />
+          </div>
+          <Button
+            title={`Show the handshake of ${printable(finding.client)}`}
+            onClick={() => showFinding(finding)}
+          >
+            Show why <ArrowRight />
+          </Button>
+          <Button look="quiet" aria-label="Dismiss" onClick={dismiss}>
+            <X />
+          </Button>
+        </section>
+      )}
+    </div>
+  );
+}

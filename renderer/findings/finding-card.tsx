@@ -1,0 +1,86 @@
+import './findings.css';
+import { Copy } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Certainty, Finding } from '../../shared/api/findings.ts';
+import { counted, listed, printable } from '../../shared/format.ts';
+import { selectRow } from '../capture/selection.ts';
+import { copyText } from '../shell/toast-store.ts';
+import { showView } from '../shell/view-store.ts';
+import { engine } from '../transport/connection.ts';
+import { Badge } from '../widgets/badge.tsx';
+import { Button } from '../widgets/button.tsx';
+import { Prose } from '../widgets/prose.tsx';
+
+const CERTAINTIES: Record<Certainty, { name: string; hint: string }> = {
+  certain: { name: 'Certain', hint: 'The bytes on the wire say so' },
+  likely: { name: 'Likely', hint: 'The bytes fit this best, but another cause would look the same' },
+  possible: { name: 'Possible', hint: 'The bytes allow this, among other causes' },
+};
+
+export function Headline({ finding }: { finding: Finding }): ReactNode {
+  const { name, hint } = CERTAINTIES[finding.certainty];
+  return (
+    <h2 className="finding-headline">
+      <Badge tone={finding.severity} hint={hint}>
+        {finding.severity === 'warning' ? `Warning, ${finding.certainty}` : name}
+      </Badge>{' '}
+      <Prose text={finding.summary} />
+    </h2>
+  );
+}
+
+export function Fix({ finding }: { finding: Finding }): ReactNode {
+  return (
+    <p>
+      <strong className="tone-ok">Fix:</strong> <Prose text={finding.fix} />
+    </p>
+  );
+}
+
+function report(finding: Finding): string {
+  const { rule, severity, certainty, client, connections, connectionCount, command } = finding;
+  return [
+    `${finding.summary} (${rule}, ${severity}, ${certainty})`,
+    `Client ${client}, ${counted(connectionCount, 'connection')}: ${listed(connections.map(String))}`,
+    `Evidence: ${finding.evidence}`,
+    `Fix: ${finding.fix}`,
+    ...(command ? [command] : []),
+  ].join('\n');
+}
+
+async function showFrame(id: number): Promise<void> {
+  selectRow(await engine.rowOfFrame(id));
+  showView('frames');
+}
+
+export function FindingCard({ finding }: { finding: Finding }): ReactNode {
+  const { command } = finding;
+  return (
+    <article className={`finding finding-${finding.severity}`} aria-label={printable(finding.title)}>
+      <Headline finding={finding} />
+      <p>
+        <Prose text={finding.evidence} />
+      </p>
+      <Fix finding={finding} />
+      {command && (
+        <div className="finding-command">
+          <code>{command}</code>
+          <Button look="quiet" aria-label="Copy the command" onClick={() => copyText(command, 'the command')}>
+            <Copy />
+          </Button>
+        </div>
+      )}
+      <div className="finding-actions">
+        <Button onClick={() => copyText(report(finding), 'the finding')}>Copy report</Button>
+        <span className="finding-source muted">
+          {finding.frames.map((id) => (
+            <Button key={id} look="link" onClick={() => showFrame(id)}>
+              frame {id}
+            </Button>
+          ))}
+          <code title="The rule’s id, as docs/findings.md lists it">{finding.rule}</code>
+        </span>
+      </div>
+    </article>
+  );
+}

@@ -1,0 +1,67 @@
+import './findings.css';
+import type { ReactNode } from 'react';
+import type { Finding } from '../../shared/api/findings.ts';
+import { counted, printable } from '../../shared/format.ts';
+import { useSelection } from '../capture/selection.ts';
+import { VerdictMark } from '../connections/verdict-mark.tsx';
+import { useSpan } from '../frames/span.ts';
+import { FieldError } from '../widgets/field.tsx';
+import { moveAmongButtons } from '../widgets/move-among-buttons.ts';
+import { Prose } from '../widgets/prose.tsx';
+import { showFinding, useDiagnosis, useFindings } from './store.ts';
+
+function Entry({ finding, first }: { finding: Finding; first: boolean }): ReactNode {
+  const picked = useDiagnosis((state) => state.picked === finding.key);
+  const current = useSelection(({ scope }) => scope.connection === finding.connections[0]) && picked;
+  return (
+    <li>
+      <button
+        type="button"
+        className="scope scope-connection"
+        title={printable(finding.summary)}
+        aria-current={current}
+        tabIndex={current || first ? 0 : -1}
+        onClick={() => showFinding(finding)}
+        onKeyDown={moveAmongButtons}
+      >
+        <VerdictMark verdict={finding.severity === 'error' ? 'failed' : 'warning'} />
+        <span className="clipped">{printable(finding.title)}</span>
+        <span className="scope-summary clipped">
+          {printable(finding.client)} · {counted(finding.connectionCount, 'connection')}
+        </span>
+      </button>
+    </li>
+  );
+}
+
+function NoFindings(): ReactNode {
+  const seen = useDiagnosis((state) => state.seen);
+  const cleared = useSpan((state) => state.cleared !== null);
+  return (
+    <p className="connections-note">
+      {cleared ? 'None since you cleared.' : <Prose text={['None.', ...seen].join(' ')} />}
+    </p>
+  );
+}
+
+export function FindingList(): ReactNode {
+  const findings = useFindings();
+  const failure = useDiagnosis((state) => state.failure);
+  return (
+    <section aria-label="Findings">
+      <h2 className="section-title">Findings</h2>
+      <ul className="finding-list">
+        {findings.map((finding, index) => (
+          <Entry key={finding.key} finding={finding} first={index === 0} />
+        ))}
+      </ul>
+      {failure ? (
+        <div className="connections-note">
+          <FieldError message={failure} />
+        </div>
+      ) : (
+        findings.length === 0 && <NoFindings />
+      )}
+    </section>
+  );
+}

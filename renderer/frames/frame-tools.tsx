@@ -1,0 +1,39 @@
+import { CircleAlert, Eraser, Pause, Play, Undo2 } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { counted } from '../../shared/format.ts';
+import { useCapture } from '../capture/store.ts';
+import type { Command } from '../commands/command.ts';
+import { commandHint } from '../commands/keys.tsx';
+import { Button } from '../widgets/button.tsx';
+import { clearList, nextError, togglePause, undoClear } from './commands.ts';
+import { useSpan } from './span.ts';
+
+function Tool({ command, icon, name }: { command: Command; icon: ReactNode; name: string }): ReactNode {
+  return (
+    <Button look="quiet" aria-label={name} title={commandHint(command)} onClick={command.run}>
+      {icon} <span className="tool-name">{name}</span>
+    </Button>
+  );
+}
+
+function Held({ since }: { since: number }): ReactNode {
+  const held = useCapture(({ capture }) => (capture?.rows ?? since) - since);
+  return <span className="clipped tone-warning">Paused, {counted(held, 'new row')}</span>;
+}
+
+export function FrameTools(): ReactNode {
+  const { cleared, pausedAt } = useSpan();
+  const recording = useCapture((state) => state.capture?.recording);
+  const paused = pausedAt !== null;
+  return (
+    <>
+      {paused && <Held since={pausedAt} />}
+      {(recording || paused) && (
+        <Tool command={togglePause} icon={paused ? <Play /> : <Pause />} name={paused ? 'Resume' : 'Pause'} />
+      )}
+      {recording && <Tool command={clearList} icon={<Eraser />} name="Clear" />}
+      {cleared && <Tool command={undoClear} icon={<Undo2 />} name="Show cleared" />}
+      <Tool command={nextError} icon={<CircleAlert />} name="Next error" />
+    </>
+  );
+}

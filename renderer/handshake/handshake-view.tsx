@@ -1,0 +1,88 @@
+import './handshake.css';
+import { Inbox } from 'lucide-react';
+import { type ReactNode, useCallback } from 'react';
+import type { Handshake, HandshakeStep } from '../../shared/api/handshake.ts';
+import type { RowQuery } from '../../shared/api/rows.ts';
+import { useSelection } from '../capture/selection.ts';
+import { useCapture } from '../capture/store.ts';
+import { FindingCard } from '../findings/finding-card.tsx';
+import { concerns, leadingFinding } from '../findings/leading-finding.ts';
+import { useDiagnosis, useFindings } from '../findings/store.ts';
+import { NoFrames } from '../frames/no-frames.tsx';
+import { engine } from '../transport/connection.ts';
+import { useAnswer } from '../transport/use-answer.ts';
+import { Failure, Loading, Placeholder } from '../widgets/placeholder.tsx';
+import { Split } from '../widgets/split.tsx';
+import { Sequence } from './sequence.tsx';
+import { Stages } from './stages.tsx';
+import { StepDetail } from './step-detail.tsx';
+
+const REFRESH_MS = 250;
+
+/** With no connection picked: that of the selected row, or else of the leading finding, or else the newest. */
+async function connectionToDraw(
+  scope: RowQuery,
+  row: number | null,
+  failed?: number,
+): Promise<number | undefined> {
+  if (scope.connection !== undefined) return scope.connection;
+  if (row !== null) return (await engine.rows({}, row, 1)).rows[0]?.connection;
+  if (failed !== undefined) return failed;
+  const { groups } = await engine.clients();
+  const ids = groups
+    .filter(({ key }) => scope.client === undefined || key === scope.client)
+    .flatMap(({ connections }) => connections.map(({ id }) => id));
+  return ids.length > 0 ? Math.max(...ids) : undefined;
+}
+
+/** Where the outcome was decided. */
+function tellingStep(steps: HandshakeStep[]): HandshakeStep | undefined {
+  return (
+    steps.find(({ tone }) => tone === 'failed') ?? steps.findLast(({ tone }) => tone === 'ok') ?? steps[0]
+  );
+}
+
+function Story({ handshake, step }: { handshake: Handshake; step: HandshakeStep | undefined }): ReactNode {
+  const picked = useDiagnosis((state) => state.picked);
+  const findings = handshake.findings.toSorted((a, b) => Number(b.key === picked) - Number(a.key === picked));
+  return (
+    <section className="handshake" aria-label="Handshake">
+      {findings.map((finding) => (
+        <FindingCard key={finding.key} finding={finding} />
+      ))}
+      <Stages handshake={handshake} />
+      <Sequence handshake={handshake} selected={step} />
+    </section>
+  );
+}
+
+export function HandshakeView(): ReactNode {
+  const { scope, row } = useSelection();
+  const empty = useCapture((state) => state.capture?.connections === 0);
+  const failed = leadingFinding(useFindings().filter((finding) => concerns(finding, scope)))?.connections[0];
+  const answer = useAnswer(
+    useCallback(async () => {
+      const connection = await connectionToDraw(scope, row, failed);
+      return connection === undefined ? null : engine.handshake(connection);
+    }, [scope, row, failed]),
+    { afterMs: REFRESH_MS },
+  );
+  if (empty) return <NoFrames />;
+  if (answer.state === 'loading') return <Loading />;
+  if (answer.state === 'failed')
+    return <Failure title="The handshake could not be read" message={answer.message} />;
+  const handshake = answer.value;
+  if (!handshake) return <Placeholder icon={<Inbox />} title="No connection to draw" />;
+  const step = handshake.steps.find((each) => each.row === row) ?? tellingStep(handshake.steps);
+  return (
+    <Split
+      id="handshake"
+      label="Resize the step pane"
+      first={{
+        content: <Story key={handshake.connection} handshake={handshake} step={step} />,
+        minSize: 240,
+      }}
+      second={{ content: step && <StepDetail step={step} />, defaultSize: '30%', minSize: 170 }}
+    />
+  );
+}
