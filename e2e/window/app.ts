@@ -60,6 +60,23 @@ export class App {
     return this.page.getByRole('region', { name: 'Details' });
   }
 
+  get findings(): Locator {
+    return this.page.getByRole('region', { name: 'Findings' });
+  }
+
+  /** The Handshake view's diagram. */
+  get steps(): Locator {
+    return this.page.getByRole('listbox', { name: 'Steps' });
+  }
+
+  get stepDetail(): Locator {
+    return this.page.getByRole('region', { name: 'Step', exact: true });
+  }
+
+  stage(name: string): Locator {
+    return this.page.getByRole('list', { name: 'Stages' }).getByRole('listitem').filter({ hasText: name });
+  }
+
   get statusBar(): Locator {
     return this.page.getByRole('contentinfo');
   }
