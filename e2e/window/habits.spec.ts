@@ -4,14 +4,21 @@ import { failToLogIn, WRONG_PASSWORD } from './traffic.ts';
 test('a failed login is found, followed and copied by keyboard alone', async ({ app, lab }) => {
   const { keyboard } = app.page;
   const address = await app.startProxy(lab.address('sasl'));
-  await failToLogIn('confluent-kafka', address, 'billing', { mechanism: 'PLAIN', username: 'alice', password: WRONG_PASSWORD });
+  await failToLogIn('confluent-kafka', address, 'billing', {
+    mechanism: 'PLAIN',
+    username: 'alice',
+    password: WRONG_PASSWORD,
+  });
   await expect(app.rows('SASL_AUTHENTICATION_FAILED').first()).toBeVisible();
 
   await keyboard.press('F8');
   await expect(app.details).toContainText('SASL_AUTHENTICATION_FAILED');
   await keyboard.press('Control+Shift+C');
   await expect(app.page.getByText('Copied as JSON')).toBeVisible();
-  expect(JSON.parse(await app.clipboard())).toMatchObject({ api: 'SaslAuthenticate', body: { ErrorCode: 58 } });
+  expect(JSON.parse(await app.clipboard())).toMatchObject({
+    api: 'SaslAuthenticate',
+    body: { ErrorCode: 58 },
+  });
 
   await keyboard.press('Control+J');
   await expect(app.details.getByRole('heading')).toHaveText(/SaslAuthenticate v\d request/);
@@ -28,7 +35,11 @@ test('a failed login is found, followed and copied by keyboard alone', async ({ 
   expect(await app.clipboard()).toMatch(/^SaslAuthenticate v\d request, .*\n {4}ClientId: "?billing/s);
 
   await app.frames.focus();
-  for (const pane of [app.details.getByRole('tree'), app.details.getByRole('grid'), app.scope('All traffic')]) {
+  for (const pane of [
+    app.details.getByRole('tree'),
+    app.details.getByRole('grid'),
+    app.scope('All traffic'),
+  ]) {
     await keyboard.press('F6');
     await expect(pane).toBeFocused();
   }
@@ -43,8 +54,8 @@ test('a failed login is found, followed and copied by keyboard alone', async ({ 
 test('panes and columns keep their sizes in the next launch', async ({ launch, lab }) => {
   const sizes = (app) =>
     Promise.all(
-      [app.page.getByRole('navigation'), app.frames.getByRole('columnheader', { name: /Message/ })].map(async (part) =>
-        Math.round((await part.boundingBox()).width),
+      [app.page.getByRole('navigation'), app.frames.getByRole('columnheader', { name: /Message/ })].map(
+        async (part) => Math.round((await part.boundingBox()).width),
       ),
     );
   const first = await launch();

@@ -2,12 +2,19 @@ import { startClient } from '../lab/clients/clients.ts';
 import { expect, test } from './fixtures.ts';
 import { failToLogIn, logIn, SCRAM, WRONG_PASSWORD } from './traffic.ts';
 
-test('a refused raw SCRAM login is answered unasked, drawn step by step, and leads to its bytes', async ({ app, lab }) => {
+test('a refused raw SCRAM login is answered unasked, drawn step by step, and leads to its bytes', async ({
+  app,
+  lab,
+}) => {
   const address = await app.startProxy(lab.address('sasl'));
-  await expect(app.page.getByRole('region', { name: 'Waiting for a client' })).toContainText('only inside poll()');
+  await expect(app.page.getByRole('region', { name: 'Waiting for a client' })).toContainText(
+    'only inside poll()',
+  );
   await failToLogIn('kafka-python-2.0.2', address, 'billing-worker', { ...SCRAM, password: WRONG_PASSWORD });
 
-  await expect(app.page.getByRole('region', { name: 'Latest failure' })).toContainText(/Fix:.*sasl_plain_password/);
+  await expect(app.page.getByRole('region', { name: 'Latest failure' })).toContainText(
+    /Fix:.*sasl_plain_password/,
+  );
   await expect(app.scope(/^Failed #\d+ bootstrap/).first()).toBeVisible();
   await app.button('Show why').click();
 
@@ -31,12 +38,18 @@ test('a refused raw SCRAM login is answered unasked, drawn step by step, and lea
     await expect(app.statusBar).toContainText(', 0 open');
     await app.button('Clear').click();
     await expect(app.findings).toContainText('None since you cleared');
-    await failToLogIn('kafka-python-2.0.2', address, 'billing-worker', { ...SCRAM, password: WRONG_PASSWORD });
+    await failToLogIn('kafka-python-2.0.2', address, 'billing-worker', {
+      ...SCRAM,
+      password: WRONG_PASSWORD,
+    });
     await expect(app.findings.getByRole('button')).toContainText(['billing-worker']);
   });
 });
 
-test('secrets are compared between connections, and a re-authentication is drawn as it happens', async ({ app, lab }) => {
+test('secrets are compared between connections, and a re-authentication is drawn as it happens', async ({
+  app,
+  lab,
+}) => {
   const address = await app.startProxy(lab.address('reauth'));
   const plain = { mechanism: 'PLAIN', ...lab.users.alice } as const;
   expect(await logIn('confluent-kafka', address, 'first', plain)).toBe(true);
@@ -50,7 +63,10 @@ test('secrets are compared between connections, and a re-authentication is drawn
     await app.scope(/^second/).click();
     await app.showView('Handshake');
     await expect(app.steps.getByRole('group', { name: /Re-authentication/ }).first()).toBeVisible();
-    await app.steps.getByRole('option', { name: /^From the client.*alice/ }).first().click();
+    await app.steps
+      .getByRole('option', { name: /^From the client.*alice/ })
+      .first()
+      .click();
     await expect(app.stepDetail).toContainText(/same secret as on connection 1\b/i);
     await expect(app.findings.getByRole('button')).toHaveCount(0);
   } finally {

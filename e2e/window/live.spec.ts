@@ -5,7 +5,11 @@ import { join } from 'node:path';
 import { expect, test } from './fixtures.ts';
 import { produceAndConsume } from './traffic.ts';
 
-test('kafka-python 2.0.2 and KafkaJS work through the app, which shows raw SASL and a capped range', async ({ app, lab, folder }) => {
+test('kafka-python 2.0.2 and KafkaJS work through the app, which shows raw SASL and a capped range', async ({
+  app,
+  lab,
+  folder,
+}) => {
   const address = await app.startProxy(lab.address('sasl'), { 'Version caps': 'Fetch=4..9' });
   await expect(app.page.getByText(`bootstrap.servers=${address}`)).toBeVisible();
   await produceAndConsume(lab, address);
@@ -72,7 +76,10 @@ test('the start screen names what is wrong, beside its field', async ({ app, lab
 
   const busy = createServer().listen(0, '127.0.0.1').unref();
   await once(busy, 'listening');
-  await app.submitStart(lab.address('sasl'), { 'Version caps': '', 'Listen address': `127.0.0.1:${busy.address().port}` });
+  await app.submitStart(lab.address('sasl'), {
+    'Version caps': '',
+    'Listen address': `127.0.0.1:${busy.address().port}`,
+  });
   await expect(field('Listen address')).toHaveAccessibleDescription(/in use/);
   busy.close();
 

@@ -1,9 +1,12 @@
 import { expect, test } from './fixtures.ts';
 import { heartbeatClient, startHeartbeatPeer } from './flood.ts';
 
-test('a list too tall for one element reaches every row, and pauses and clears while traffic goes on', async ({ app }) => {
+test('a list too tall for one element reaches every row, and pauses and clears while traffic goes on', async ({
+  app,
+}) => {
   const client = heartbeatClient(await app.startProxy(await startHeartbeatPeer()));
-  const expectLastRow = (count: number) => expect(app.rows('Heartbeat').last()).toHaveAttribute('aria-rowindex', String(count + 1));
+  const expectLastRow = (count: number) =>
+    expect(app.rows('Heartbeat').last()).toHaveAttribute('aria-rowindex', String(count + 1));
   for (let batch = 0; batch < 10; batch++) await client.send(10_000);
   await expectLastRow(200_000);
 

@@ -27,13 +27,23 @@ export async function produceAndConsume(lab: Lab, bootstrap: string): Promise<vo
 }
 
 /** Logs in and asks for metadata. Returns whether that worked. */
-export async function logIn(client: ClientName, bootstrap: string, clientId: string, login: Login): Promise<boolean> {
+export async function logIn(
+  client: ClientName,
+  bootstrap: string,
+  clientId: string,
+  login: Login,
+): Promise<boolean> {
   const { ok } = await runClient(client, { bootstrap, clientId, login, action: { kind: 'metadata' } });
   return ok;
 }
 
 /** Tries a login that must fail, with little patience. */
-export async function failToLogIn(client: ClientName, bootstrap: string, clientId: string, login: Login): Promise<void> {
+export async function failToLogIn(
+  client: ClientName,
+  bootstrap: string,
+  clientId: string,
+  login: Login,
+): Promise<void> {
   const action = { kind: 'metadata' } as const;
   expect((await runClient(client, { bootstrap, clientId, login, action, timeoutMs: 3000 })).ok).toBe(false);
 }

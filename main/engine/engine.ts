@@ -9,13 +9,16 @@ import type { ProxyOptions } from '../../shared/api/proxy-options.ts';
 import type { RowPage, RowQuery } from '../../shared/api/rows.ts';
 import type { CaptureStatus, Status } from '../../shared/api/status.ts';
 import { copyOf, NO_BYTES } from '../../shared/bytes.ts';
+import { jsonLine } from '../../shared/describe/json.ts';
 import { listClients } from '../../shared/diagnosis/client-list.ts';
 import { diagnose } from '../../shared/diagnosis/diagnose.ts';
 import { MAX_BYTES_PER_CALL, MAX_ROWS_PER_CALL } from '../../shared/limits.ts';
 import { UserError } from '../../shared/user-error.ts';
 import type { Capture } from '../capture/capture.ts';
+import { nearestError } from '../capture/error-rows.ts';
 import { RowQueries } from '../capture/row-queries.ts';
-import { rowAt, rowDetail } from '../capture/rows.ts';
+import { rowSpan } from '../capture/row-span.ts';
+import { rowAt, rowDetail, rowJson } from '../capture/rows.ts';
 import { saveLog } from '../capture/save.ts';
 import { openFile } from './opened-file.ts';
 import { outcomeOf } from './outcome.ts';
@@ -97,7 +100,7 @@ export class Engine implements EngineApi, EngineFiles {
   async rows(query: RowQuery, start: number, count: number): Promise<RowPage> {
     if (!this.current) return { total: 0, searched: 1, start: 0, rows: [] };
     const { capture } = this.current.source;
-    const list = this.current.queries.list(query);
+    const list = rowSpan(this.current.queries.list(query), query);
     const most = Math.min(count, MAX_ROWS_PER_CALL);
     const first = start < 0 ? Math.max(0, list.length - most) : start;
     const places = Array.from(
@@ -110,9 +113,17 @@ export class Engine implements EngineApi, EngineFiles {
 
   async position(query: RowQuery, row: number): Promise<number | null> {
     for (const { current } = this; current && current === this.current; await nextTurn()) {
-      const list = current.queries.list(query);
+      const list = rowSpan(current.queries.list(query), query);
       const position = list.positionOf(row);
       if (position !== null || list.searched === 1) return position;
+    }
+    return null;
+  }
+
+  async errorRow(query: RowQuery, from: number | null, step: 1 | -1): Promise<number | null> {
+    for (const { current } = this; current && current === this.current; await nextTurn()) {
+      const list = rowSpan(current.queries.list(query), query);
+      if (list.searched === 1) return nearestError(current.source.capture, list, from, step);
     }
     return null;
   }
@@ -124,6 +135,11 @@ export class Engine implements EngineApi, EngineFiles {
 
   async rowDetail(row: number): Promise<RowDetail | null> {
     return (this.capture && rowDetail(this.capture, row)) ?? null;
+  }
+
+  async rowJson(row: number): Promise<string | null> {
+    const object = this.capture && rowJson(this.capture, row);
+    return object ? jsonLine(object) : null;
   }
 
   async frameBytes(row: number, form: FrameForm, start: number, length: number): Promise<Uint8Array> {

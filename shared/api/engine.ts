@@ -26,8 +26,12 @@ export interface EngineApi {
   rows(query: RowQuery, start: number, count: number): Promise<RowPage>;
   /** Where `row` stands under `query`; null when the query leaves it out. */
   position(query: RowQuery, row: number): Promise<number | null>;
+  /** The nearest row under `query` that shows an error, after (1) or before (-1) the row `from`. */
+  errorRow(query: RowQuery, from: number | null, step: 1 | -1): Promise<number | null>;
   rowOfFrame(id: number): Promise<number | null>;
   rowDetail(row: number): Promise<RowDetail | null>;
+  /** The row as `kaftap show --json` prints it. */
+  rowJson(row: number): Promise<string | null>;
   frameBytes(row: number, form: FrameForm, start: number, length: number): Promise<Uint8Array>;
   /** The newest clients, with a count of those left out. */
   clients(): Promise<{ groups: ClientGroup[]; more: number }>;

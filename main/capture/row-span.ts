@@ -1,0 +1,28 @@
+import type { RowQuery } from '../../shared/api/rows.ts';
+import type { RowList } from './row-queries.ts';
+
+/** How many of the list's rows come before `row`. */
+export function countBefore(list: RowList, row: number): number {
+  let low = 0;
+  let high = list.length;
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (list.rowAt(middle) < row) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** The part of a list between a query's bounds, so that a pause or a clear needs no new search. */
+export function rowSpan(list: RowList, { from = 0, until = Infinity }: RowQuery): RowList {
+  const start = countBefore(list, from);
+  return {
+    ...list,
+    length: Math.max(0, countBefore(list, until) - start),
+    rowAt: (position) => list.rowAt(start + position),
+    positionOf(row) {
+      const position = row >= from && row < until ? list.positionOf(row) : null;
+      return position === null ? null : position - start;
+    },
+  };
+}
