@@ -1,0 +1,48 @@
+import { isLoopback } from '../../shared/address.ts';
+import type { Outcome } from '../../shared/api/engine.ts';
+import { lossesOnClose } from '../../shared/api/losses.ts';
+import { Engine } from '../engine/engine.ts';
+import { orThrow } from '../engine/outcome.ts';
+import { parseListen } from '../proxy/settings.ts';
+import { serveWeb } from '../web/server.ts';
+import { interruption } from './exit.ts';
+import { runDesktopApp } from './desktop-app.ts';
+import { tell } from './output.ts';
+
+export interface WebFlags {
+  listen?: string;
+}
+
+/** Only someone at a terminal can answer, so for all others the first signal is the last. */
+async function confirmEnd(engine: Engine): Promise<void> {
+  const losses = lossesOnClose((await engine.nextStatus(-1)).capture);
+  if (losses.length === 0 || !process.stdin.isTTY) return;
+  const again = interruption();
+  tell(`${losses.join(' ')} Press Ctrl+C again to quit all the same.`);
+  await again;
+}
+
+async function serve(flags: WebFlags, begin: (engine: Engine) => Promise<Outcome> | undefined): Promise<void> {
+  const listen = flags.listen === undefined ? undefined : parseListen(flags.listen.trim());
+  const interrupted = interruption();
+  const engine = new Engine({ relayThread: new URL('./relay-thread.js', import.meta.url) });
+  const front = await serveWeb({ engine, page: new URL('./renderer/', import.meta.url), listen });
+  try {
+    orThrow((await begin(engine)) ?? { ok: true });
+    if (listen && !isLoopback(listen.host))
+      tell('Serving beyond loopback, without encryption: others on the network can read the token and the capture.');
+    tell(`Open ${front.url}`);
+    if ((await interrupted) === 'SIGINT') await confirmEnd(engine);
+  } finally {
+    await engine.shutDown().finally(front.close);
+  }
+}
+
+export function runWeb(file: string | undefined, flags: WebFlags): Promise<void> {
+  return serve(flags, (engine) => (file === undefined ? undefined : engine.openCapture(file)));
+}
+
+export async function runDemo(flags: WebFlags): Promise<void> {
+  if (flags.listen === undefined && runDesktopApp(new URL('..', import.meta.url), ['--demo'])) return;
+  await serve(flags, (engine) => engine.startDemo());
+}
