@@ -8,7 +8,9 @@ const ROOT = new URL('..', import.meta.url);
 const DOWNLOAD_MS = 10 * 60_000;
 
 if (hasDisplay() && !electronBinary(ROOT) && !process.env.ELECTRON_OVERRIDE_DIST_PATH) {
-  console.error("Downloading Electron's binary, about 120 MB, once. To see why that fails: npx install-electron");
+  console.error(
+    "Downloading Electron's binary, about 120 MB, once. To see why that fails: npx install-electron",
+  );
   const installer = fileURLToPath(new URL('node_modules/electron/install.js', ROOT));
   spawnSync(process.execPath, [installer], { stdio: ['ignore', 'inherit', 'ignore'], timeout: DOWNLOAD_MS });
 }
@@ -16,7 +18,9 @@ if (hasDisplay() && !electronBinary(ROOT) && !process.env.ELECTRON_OVERRIDE_DIST
 // npm runs scripts in the project's folder, but a FILE is relative to where the user typed it.
 const given = process.argv.slice(2);
 const flags = given.filter((argument) => argument.startsWith('-'));
-const files = given.filter((argument) => !flags.includes(argument)).map((file) => resolve(process.env.INIT_CWD ?? '', file));
+const files = given
+  .filter((argument) => !flags.includes(argument))
+  .map((file) => resolve(process.env.INIT_CWD ?? '', file));
 
 if (!runDesktopApp(ROOT, [...flags, ...files])) {
   process.argv.splice(2, Infinity, 'web', ...files);

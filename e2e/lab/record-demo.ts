@@ -7,8 +7,8 @@ import kafkajs from 'kafkajs';
 import { framesOf } from '../../main/demo/frames.ts';
 import type { Script } from '../../main/demo/script.ts';
 import { parseAddress } from '../../shared/address.ts';
-import type { ClientJob } from './clients/job.ts';
 import { type ClientName, runClient } from './clients/clients.ts';
+import type { ClientJob } from './clients/job.ts';
 import { startProxy } from './kaftap-cli.ts';
 import { attachLab, uniqueName } from './lab.ts';
 import { unsecuredToken } from './users.ts';
@@ -62,7 +62,11 @@ for (const route of lab.routes('sasl')) {
   routes.push('--route', `${advertised}=${await tap(address, advertised)}`);
 }
 const topic = await lab.createTopic('orders');
-const proxy = await startProxy(await tap(lab.address('sasl'), null), [...routes, '--cap', script.caps.join()]);
+const proxy = await startProxy(await tap(lab.address('sasl'), null), [
+  ...routes,
+  '--cap',
+  script.caps.join(),
+]);
 
 async function run(client: ClientName, succeeds: boolean, job: Omit<ClientJob, 'bootstrap'>): Promise<void> {
   const result = await runClient(client, { bootstrap: proxy.address, ...job });
@@ -111,5 +115,8 @@ try {
 } finally {
   await proxy.dispose();
 }
-await writeFile(new URL('../../main/demo/recording.json', import.meta.url), `${JSON.stringify(script, null, 2)}\n`);
+await writeFile(
+  new URL('../../main/demo/recording.json', import.meta.url),
+  `${JSON.stringify(script, null, 2)}\n`,
+);
 console.log(`Recorded ${script.steps.length} steps on ${script.connections.length} connections`);

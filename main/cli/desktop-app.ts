@@ -29,7 +29,10 @@ function whyNotRun(root: URL, args: string[]): string | undefined {
   // An editor's terminal may set this, which would turn Electron into plain Node.
   const env = { ...process.env, ELECTRON_RUN_AS_NODE: undefined };
   const started = performance.now();
-  const { status, signal, error } = spawnSync(binary, [fileURLToPath(root), ...flags, ...args], { stdio: 'inherit', env });
+  const { status, signal, error } = spawnSync(binary, [fileURLToPath(root), ...flags, ...args], {
+    stdio: 'inherit',
+    env,
+  });
   if (status !== 0 && performance.now() - started < START_MS)
     return `The desktop app did not start (${error?.message ?? signal ?? `exit code ${status}`})`;
   process.exitCode = status ?? 1;

@@ -8,6 +8,7 @@ import { EXIT } from './exit.ts';
 import { complain, exitOnClosedPipe } from './output.ts';
 import { addProxyCommand } from './proxy-command.ts';
 import { addShowCommand } from './show-command.ts';
+import { addDemoCommand, addWebCommand } from './web-command.ts';
 
 const program = new Command('kaftap')
   .description('Shows Kafka traffic, and says why a client cannot log in.')
@@ -27,6 +28,8 @@ const program = new Command('kaftap')
 addProxyCommand(program);
 addShowCommand(program);
 addDiagnoseCommand(program);
+addWebCommand(program);
+addDemoCommand(program);
 
 /** `brokerPorts` is typed as `--broker-ports`. */
 function flagOf(option: string): string {

@@ -13,7 +13,9 @@ export function addWebCommand(program: Command): void {
       'after',
       '\nExample:\n  kaftap web login.kaftap\n  Then open the address that it prints. From elsewhere, first: ssh -L 19080:localhost:19080 HOST',
     )
-    .action(async (file: string | undefined, flags: WebFlags) => (await import('./web.ts')).runWeb(file, flags));
+    .action(async (file: string | undefined, flags: WebFlags) =>
+      (await import('./web.ts')).runWeb(file, flags),
+    );
 }
 
 export function addDemoCommand(program: Command): void {

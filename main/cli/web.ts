@@ -5,8 +5,8 @@ import { Engine } from '../engine/engine.ts';
 import { orThrow } from '../engine/outcome.ts';
 import { parseListen } from '../proxy/settings.ts';
 import { serveWeb } from '../web/server.ts';
-import { interruption } from './exit.ts';
 import { runDesktopApp } from './desktop-app.ts';
+import { interruption } from './exit.ts';
 import { tell } from './output.ts';
 
 export interface WebFlags {
@@ -22,7 +22,10 @@ async function confirmEnd(engine: Engine): Promise<void> {
   await again;
 }
 
-async function serve(flags: WebFlags, begin: (engine: Engine) => Promise<Outcome> | undefined): Promise<void> {
+async function serve(
+  flags: WebFlags,
+  begin: (engine: Engine) => Promise<Outcome> | undefined,
+): Promise<void> {
   const listen = flags.listen === undefined ? undefined : parseListen(flags.listen.trim());
   const interrupted = interruption();
   const engine = new Engine({ relayThread: new URL('./relay-thread.js', import.meta.url) });
@@ -30,7 +33,9 @@ async function serve(flags: WebFlags, begin: (engine: Engine) => Promise<Outcome
   try {
     orThrow((await begin(engine)) ?? { ok: true });
     if (listen && !isLoopback(listen.host))
-      tell('Serving beyond loopback, without encryption: others on the network can read the token and the capture.');
+      tell(
+        'Serving beyond loopback, without encryption: others on the network can read the token and the capture.',
+      );
     tell(`Open ${front.url}`);
     if ((await interrupted) === 'SIGINT') await confirmEnd(engine);
   } finally {

@@ -1,6 +1,7 @@
 // The desktop front. This thread only passes checked messages and shows native dialogs.
 import { join } from 'node:path';
 import { app, type BrowserWindow, clipboard, nativeTheme } from 'electron';
+import type { Outcome } from '../../shared/api/engine.ts';
 import type { HostApi } from '../../shared/api/host.ts';
 import { serveWindow } from '../../shared/api/serve-window.ts';
 import { withRecent } from '../front.ts';
@@ -62,7 +63,8 @@ async function run(firstRequest: LaunchRequest): Promise<void> {
 
   const window = createWindow(settings);
   const files = new CaptureFiles(window, engine, settings);
-  const open = ({ file }: LaunchRequest) => (file ? files.open(file) : null);
+  const open = ({ file, demo }: LaunchRequest): Promise<Outcome> | null =>
+    file ? files.open(file) : demo ? engine.startDemo() : null;
   let launch = open(request);
   const plainStart = launch === null;
   const host: HostApi = {

@@ -23,7 +23,7 @@ async function loaded(engine: DesktopEngine): Promise<CaptureStatus | null> {
 
 /** An imported pcap has no setup, and its original is still there. */
 function worthKeeping(capture: CaptureStatus | null): capture is CaptureStatus {
-  return !!capture?.setup && capture.connections > 0;
+  return !!capture?.setup && !capture.setup.options.replay && capture.connections > 0;
 }
 
 async function ask(window: BrowserWindow, capture: CaptureStatus): Promise<'save' | 'discard' | 'later'> {

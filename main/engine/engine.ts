@@ -70,6 +70,10 @@ export class Engine implements EngineApi, EngineFiles {
     });
   }
 
+  async startDemo(): Promise<Outcome> {
+    return (await import('../demo/demo.ts')).runDemo(this);
+  }
+
   async stopProxy(): Promise<void> {
     await this.change(async () => this.current?.source.stop());
   }
@@ -196,7 +200,7 @@ function statusOf({ id, source, name, savedRows }: Current): CaptureStatus {
     ...source.status(),
     id,
     name,
-    unsaved: index.rows > savedRows,
+    unsaved: index.rows > savedRows && !setup?.options.replay,
     setup,
     brokers,
     startedAt: index.rows > 0 ? (index.time[0] ?? null) : null,

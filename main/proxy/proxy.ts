@@ -23,6 +23,8 @@ import { Listeners, listenError } from './listeners.ts';
 import { type ProxySettings, routeFor } from './settings.ts';
 
 const LAST_PORT = 65535;
+const REPLAY_NOTICE =
+  'This is a replay. Real clients and a real Kafka were recorded, and played back through the proxy.';
 const UNREACHABLE = 'the broker could not be reached';
 const SKIPPED_CHECKS = {
   all: undefined,
@@ -144,6 +146,7 @@ export class KafkaProxy {
     const listen = formatAddress(this.address);
     const targets = this.settings.targets.map(formatAddress);
     this.recorder.event({ type: 'start', time: now(), listen, targets, options });
+    if (options.replay) this.recorder.notice('replay', now(), REPLAY_NOTICE);
     const skipped = SKIPPED_CHECKS[this.tls.broker?.checks ?? 'all'];
     if (skipped) this.recorder.notice('tls-unverified', now(), skipped);
     if (isLoopback(this.address.host)) return;

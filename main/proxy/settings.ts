@@ -45,7 +45,7 @@ function given<Result>(typed: string | undefined, parse: (text: string) => Resul
   return text === '' ? undefined : parse(text);
 }
 
-function parseListen(text: string): Address {
+export function parseListen(text: string): Address {
   return parseAddress(
     /^:?\d+$/.test(text) ? `${DEFAULT_LISTEN.host}:${text.replace(':', '')}` : text,
     'listen',

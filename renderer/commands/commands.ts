@@ -12,6 +12,7 @@ import {
 } from '../frames/commands.ts';
 import { nextPane, previousPane, toggleSidebar, viewCommand } from '../shell/commands.ts';
 import { VIEWS } from '../shell/parts.ts';
+import { tryDemo } from '../start/demo.ts';
 import type { Command } from './command.ts';
 import { showPalette, showShortcuts } from './store.ts';
 
@@ -19,6 +20,7 @@ import { showPalette, showShortcuts } from './store.ts';
 export const COMMANDS: Command[] = [
   newCapture,
   openCapture,
+  tryDemo,
   saveCapture,
   copyAsJson,
   copyAsHex,

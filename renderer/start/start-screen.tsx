@@ -1,11 +1,12 @@
 import './start.css';
-import { FolderOpen, History, Play } from 'lucide-react';
+import { Clapperboard, FolderOpen, History, Play } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { openCapture } from '../capture/commands.ts';
 import { host } from '../transport/connection.ts';
 import { useAnswer } from '../transport/use-answer.ts';
 import { Button } from '../widgets/button.tsx';
 import { FieldError } from '../widgets/field.tsx';
+import { tryDemo } from './demo.ts';
 import { FurtherOptions } from './further-options.tsx';
 import { OptionField } from './option-field.tsx';
 import { editForm, startProxy, useStart } from './store.ts';
@@ -70,6 +71,9 @@ export function StartScreen(): ReactNode {
           </Button>
           <Button onClick={openCapture.run}>
             <FolderOpen /> Open a capture…
+          </Button>
+          <Button look="quiet" onClick={tryDemo.run}>
+            <Clapperboard /> Try a demo
           </Button>
         </div>
       </form>

@@ -33,6 +33,7 @@ const menuEntry = z.strictObject({
 export const ENGINE_CALLS: Calls<EngineApi> = {
   nextStatus: z.tuple([z.int()]),
   startProxy: z.tuple([z.strictObject(proxyOptions.shape)]),
+  startDemo: none,
   stopProxy: none,
   closeCapture: none,
   rows: z.tuple([rowQuery, z.int(), natural]),

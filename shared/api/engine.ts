@@ -18,6 +18,8 @@ export interface EngineApi {
   nextStatus(seen: number): Promise<Status>;
   /** Starts a new capture in place of the current one, which stays if the start is refused. */
   startProxy(options: ProxyOptions): Promise<Outcome>;
+  /** As `startProxy`, with recorded traffic. Resolves when the replay is over. */
+  startDemo(): Promise<Outcome>;
   /** Closes the listeners and their connections. The capture stays open. */
   stopProxy(): Promise<void>;
   closeCapture(): Promise<void>;

@@ -24,6 +24,8 @@ export const proxyOptions = z.object({
   maxSize: text,
   /** False keeps record contents out of the capture. */
   records: flag,
+  /** Set by the demo, whose clients and brokers are recordings. */
+  replay: flag,
   /** TLS towards the brokers. Certificates, keys and passwords come beside these options, as `TlsFiles`. */
   tls: flag,
   /** Accepts any certificate from a broker. */
