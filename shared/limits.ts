@@ -71,3 +71,10 @@ export const MAX_FOLDED_CASES = 4096;
 export const MAX_FINDINGS = 1000;
 /** Ids listed with one finding. All its connections are counted. */
 export const MAX_LISTED_CONNECTIONS = 100;
+
+/** A client's configuration file. */
+export const MAX_CONFIG_BYTES = 256 * KiB;
+/** A token or password, and the answer of whatever gives one. */
+export const MAX_TOKEN_BYTES = 256 * KiB;
+/** For each stage of a check, unless the user sets another. It outlasts a dial, whose failure says more. */
+export const CHECK_STAGE_TIMEOUT_MS = 15_000;

@@ -1,0 +1,45 @@
+// Tokens that need nothing run and nothing called.
+import { toBase64Url, toUtf8 } from '../../../shared/bytes.ts';
+import { MAX_TOKEN_BYTES } from '../../../shared/limits.ts';
+import { readSmallFile } from '../small-file.ts';
+import { type Source, TokenError } from './source.ts';
+
+const UNSECURED_LIFETIME_SECONDS = 3600;
+
+export function typedSource(secret: string | undefined): Source {
+  return { name: 'the given text', fetch: async () => ({ value: secret ?? '' }) };
+}
+
+/** Read anew each time, as Kubernetes and others replace such files. */
+export function fileSource(path: string): Source {
+  return {
+    name: `the file ${path}`,
+    fetch: async () => ({ value: new TextDecoder().decode(readSmallFile(path, MAX_TOKEN_BYTES, 'token')) }),
+  };
+}
+
+export function variableSource(variable: string): Source {
+  return {
+    name: 'the environment',
+    async fetch() {
+      const value = process.env[variable];
+      if (value !== undefined) return { value };
+      throw new TokenError(
+        /^[A-Z_][A-Z\d_]{0,63}$/.test(variable)
+          ? `The environment variable ${variable} is not set`
+          : 'No such environment variable is set. Give its name, not its value',
+      );
+    },
+  };
+}
+
+export function unsecuredSource(claims: Record<string, string>): Source {
+  return {
+    name: 'the claims in the configuration',
+    async fetch() {
+      const iat = Math.floor(Date.now() / 1000);
+      const parts = [{ alg: 'none' }, { ...claims, iat, exp: iat + UNSECURED_LIFETIME_SECONDS }];
+      return { value: `${parts.map((part) => toBase64Url(toUtf8(JSON.stringify(part)))).join('.')}.` };
+    },
+  };
+}

@@ -1,0 +1,216 @@
+// From a client's configuration file to a target, TLS settings, a login and the mistakes in them.
+import { MECHANISMS } from '../api/login.ts';
+import { toBinaryText } from '../bytes.ts';
+import { UserError } from '../user-error.ts';
+import type { ClientLogin, ClientTls } from './connection.ts';
+import { javaLogin, javaTls } from './java-client.ts';
+import { javaTrim, readJavaProperties } from './java-properties.ts';
+import { readKcatFile } from './kcat-file.ts';
+import { type Client, checkKeys, isKnownKey } from './known-keys.ts';
+import { librdkafkaLogin, librdkafkaTls } from './librdkafka-client.ts';
+import { checkCallbacks, checkValues, isAboutLogin } from './lint.ts';
+import { readRecipe, type Section, type SectionName } from './recipe.ts';
+import {
+  type ConfigFormat,
+  type ConfigProblem,
+  keyName,
+  lastOf,
+  Problems,
+  type Setting,
+  type Surroundings,
+} from './settings.ts';
+import { expandJavaValue, expandRecipeValue, holdsVariable } from './variables.ts';
+
+/** It holds secrets: never give it to a window, a file or a log. */
+export interface ClientConfig extends ClientLogin {
+  format: ConfigFormat;
+  /** The part of a recipe that was read, and the parts that it has. */
+  section: SectionName | undefined;
+  sections: SectionName[];
+  target: string | undefined;
+  /** Undefined for a plaintext protocol. */
+  tls: ClientTls | undefined;
+  problems: ConfigProblem[];
+}
+
+export interface ReadingChoices {
+  format?: ConfigFormat;
+  /** Taken if the file has it. */
+  section?: SectionName;
+}
+
+const BYTE_ORDER_MARK = '\xef\xbb\xbf';
+const PROTOCOLS = ['PLAINTEXT', 'SSL', 'SASL_PLAINTEXT', 'SASL_SSL'];
+const ALL_MECHANISMS = [...MECHANISMS, 'GSSAPI', 'AWS_MSK_IAM'];
+
+/** By the keys that only one client knows. Where those do not tell, by the file's name. */
+function formatOf(name: string, text: string, bytes: Uint8Array): ConfigFormat {
+  if (/\.(ya?ml|json)$/i.test(name) || /^\s*\{/.test(text) || /^[ \t]*\w+_config:/m.test(text)) return 'yaml';
+  const settings = readJavaProperties(bytes, new Problems()).filter(isAboutLogin);
+  const onlyIn = (client: Client, other: Client): number =>
+    settings.filter(({ key }) => isKnownKey(client, key) && !isKnownKey(other, key)).length;
+  const lead = onlyIn('java', 'librdkafka') - onlyIn('librdkafka', 'java');
+  if (/k(afka)?cat|rdkafka/i.test(name)) return 'librdkafka';
+  return lead > 0 || (lead === 0 && !/\.conf$/i.test(name)) ? 'java' : 'librdkafka';
+}
+
+function readSections(
+  format: ConfigFormat,
+  bytes: Uint8Array,
+  around: Surroundings,
+  problems: Problems,
+): Section[] {
+  const mapped = (settings: Setting[], change: (value: string) => string): Setting[] =>
+    settings.map((setting) => ({ ...setting, value: change(setting.value) }));
+  if (format === 'librdkafka') return [{ name: undefined, settings: readKcatFile(bytes, problems) }];
+  if (format === 'yaml') {
+    return readRecipe(bytes, problems).map(({ name, settings }) => ({
+      name,
+      // librdkafka drops the space before a value, and keeps the space after it.
+      settings: mapped(settings, (value) => expandRecipeValue(value, around).trimStart()),
+    }));
+  }
+  const settings = mapped(readJavaProperties(bytes, problems), javaTrim);
+  return [
+    {
+      name: undefined,
+      settings: mapped(settings, (value) => javaTrim(expandJavaValue(value, settings, around))),
+    },
+  ];
+}
+
+/** Neither Java nor kcat skips the mark. Kaftap says so, and goes on as if it were gone. */
+function checkByteOrderMark(format: ConfigFormat, settings: Setting[], problems: Problems): void {
+  const first = settings.find(({ line }) => line === 1);
+  const advice = 'Save it as UTF-8 without the mark.';
+  if (format === 'librdkafka') {
+    problems.error(
+      'byte-order-mark',
+      { line: 1 },
+      `The file starts with a byte-order mark, so kcat refuses it. ${advice}`,
+    );
+  } else if (format === 'java' && first) {
+    const message = `The file starts with a byte-order mark, so Java does not see ${keyName(first)}. ${advice}`;
+    problems[isAboutLogin(first) ? 'error' : 'warning']('byte-order-mark', first, message);
+  }
+}
+
+/** The name that a value plainly stands for, with a problem if the client would not take it as written. */
+function choiceOf(
+  setting: Setting,
+  names: string[],
+  anyCase: boolean,
+  problems: Problems,
+): string | undefined {
+  const plain = /[\w-]+/.exec(setting.value)?.[0].toUpperCase().replaceAll('-', '_');
+  const name = names.find((each) => each.replaceAll('-', '_') === plain);
+  if (name !== (anyCase ? setting.value.toUpperCase() : setting.value)) {
+    const wanted = name ? `exactly ${name}` : `one of ${names.join(', ')}`;
+    problems.error('bad-value', setting, `${setting.key} must be ${wanted}.`);
+  }
+  return name;
+}
+
+function targetOf(client: Client, settings: readonly Setting[]): string | undefined {
+  const keys = client === 'java' ? ['bootstrap.servers'] : ['bootstrap.servers', 'metadata.broker.list'];
+  const value = lastOf(settings, ...keys)?.value.replace(/\s#.*/s, '');
+  // With an equals sign it has swallowed another line, which may be a secret.
+  if (!value || value.includes('=')) return undefined;
+  if (client === 'java') return value;
+  return value.replace(/[^,\s]+/g, (address) => (/:\d+["']?$/.test(address) ? address : `${address}:9092`));
+}
+
+function connectionOf(
+  client: Client,
+  settings: readonly Setting[],
+  problems: Problems,
+): ClientLogin & Pick<ClientConfig, 'tls'> {
+  const protocolSetting = lastOf(settings, 'security.protocol');
+  const protocol = (protocolSetting && choiceOf(protocolSetting, PROTOCOLS, true, problems)) ?? 'PLAINTEXT';
+  const tls = protocol.endsWith('SSL') ? (client === 'java' ? javaTls : librdkafkaTls)(settings) : undefined;
+  const unusedTls = !tls && settings.find(({ key }) => /^ssl\..*\.(location|pem|certificates)$/.test(key));
+  if (unusedTls)
+    problems.warning(
+      'tls-unused',
+      unusedTls,
+      `${keyName(unusedTls)} has no effect, as security.protocol is ${protocol}.`,
+    );
+
+  const mechanismSetting = lastOf(
+    settings,
+    'sasl.mechanism',
+    ...(client === 'java' ? [] : ['sasl.mechanisms']),
+  );
+  if (!protocol.startsWith('SASL')) {
+    const unused = mechanismSetting ?? lastOf(settings, 'sasl.jaas.config', 'sasl.username', 'oauth_cb');
+    if (unused) {
+      const message = `${unused.key} is set, but security.protocol is ${protocolSetting ? protocol : 'not'}, so the client never logs in.`;
+      problems.warning(
+        'sasl-unused',
+        unused,
+        `${message} Set security.protocol to SASL_SSL${tls ? '' : ' or SASL_PLAINTEXT'}.`,
+      );
+    }
+    return { tls };
+  }
+  const mechanism = mechanismSetting ? choiceOf(mechanismSetting, ALL_MECHANISMS, false, problems) : 'GSSAPI';
+  if (
+    !mechanismSetting &&
+    !settings.some(({ key, value }) => key.includes('kerberos') || value.includes('Krb5'))
+  ) {
+    const message = 'sasl.mechanism is not set, so the client tries GSSAPI (Kerberos). Name the mechanism.';
+    problems.error('mechanism-missing', protocolSetting, message);
+    return { tls, untried: 'The file names no mechanism' };
+  }
+  return { tls, ...(client === 'java' ? javaLogin : librdkafkaLogin)(mechanism ?? '', settings, problems) };
+}
+
+/** Reads a file as its own client does. It runs nothing and calls nothing that the file names. */
+export function readConfig(
+  name: string,
+  file: Uint8Array,
+  around: Surroundings,
+  choices: ReadingChoices = {},
+): ClientConfig {
+  if (file.includes(0))
+    throw new UserError(
+      'it is not plain text. If it was saved as UTF-16 ("Unicode"), save it as UTF-8',
+      'config',
+    );
+  const marked = toBinaryText(file.subarray(0, BYTE_ORDER_MARK.length)) === BYTE_ORDER_MARK;
+  const bytes = file.subarray(marked ? BYTE_ORDER_MARK.length : 0);
+  const format = choices.format ?? formatOf(name, toBinaryText(bytes), bytes);
+  const client = format === 'java' ? 'java' : 'librdkafka';
+  const problems = new Problems();
+  const sections = readSections(format, bytes, around, problems);
+  const chosen = sections.find((section) => section.name === choices.section) ?? sections[0];
+  if (!chosen?.settings.some(isAboutLogin))
+    throw new UserError(
+      'it has no Kafka client settings, such as bootstrap.servers or security.protocol',
+      'config',
+    );
+
+  const { settings } = chosen;
+  if (marked) checkByteOrderMark(format, settings, problems);
+  checkKeys(client, settings, problems);
+  checkValues(settings, format !== 'yaml', problems);
+  checkCallbacks(sections, problems);
+  const unexpanded = settings.filter((setting) => isAboutLogin(setting) && holdsVariable(setting.value));
+  for (const setting of unexpanded) {
+    const why = format === 'yaml' ? 'that is not set here' : 'that the client does not expand';
+    problems.error('unexpanded-variable', setting, `${keyName(setting)} holds a variable ${why}.`);
+  }
+  const connection = connectionOf(client, settings, problems);
+  const target = targetOf(client, settings);
+  // A placeholder is certain to be refused, and a refusal may count towards locking the account.
+  const placeholder = [connection.login?.user, connection.secret].some((value) => holdsVariable(value ?? ''));
+  return {
+    format,
+    section: chosen.name,
+    sections: [...new Set(sections.flatMap((section) => section.name ?? []))],
+    target: holdsVariable(target ?? '') ? undefined : target,
+    ...connection,
+    ...(placeholder && { secret: undefined, untried: 'The credentials are a placeholder' }),
+    problems: problems.list.toSorted((left, right) => (left.line ?? 0) - (right.line ?? 0)),
+  };
+}

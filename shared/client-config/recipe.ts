@@ -1,0 +1,95 @@
+// Reads YAML or JSON that holds librdkafka's keys, at its top or as a DataHub recipe does.
+import { type Document, isNode, LineCounter, parseDocument } from 'yaml';
+import { fromUtf8 } from '../bytes.ts';
+import { UserError } from '../user-error.ts';
+import { keyName, type Problems, type Setting } from './settings.ts';
+
+export const SECTIONS = ['consumer', 'producer'] as const;
+export type SectionName = (typeof SECTIONS)[number];
+
+export interface Section {
+  /** Undefined when the keys stand at the top. */
+  name: SectionName | undefined;
+  settings: Setting[];
+}
+
+type Path = (string | number)[];
+type Mapping = Record<string, unknown>;
+
+const MAX_DEPTH = 12;
+
+function isMapping(value: unknown): value is Mapping {
+  return typeof value === 'object' && value !== null;
+}
+
+/** The library's own messages quote the file, which may hold secrets. */
+function parse(text: string, lineCounter: LineCounter): { document: Document; root: unknown } {
+  // PyYAML reads YAML 1.1, and lets a repeated key win.
+  const document = parseDocument(text, { version: '1.1', uniqueKeys: false, lineCounter, logLevel: 'error' });
+  const [fault] = [...document.errors, ...document.warnings.filter(({ code }) => code.startsWith('TAG'))];
+  const advice = 'A value with ": " in it, or that starts with a sign such as * ! @ or {, needs quotes';
+  if (fault) {
+    const kind = fault.code.toLowerCase().replaceAll('_', ' ');
+    const { line } = lineCounter.linePos(fault.pos[0]);
+    throw new UserError(`line ${line} is not valid YAML or JSON (${kind}). ${advice}`, 'config');
+  }
+  try {
+    return { document, root: document.toJS() };
+  } catch {
+    throw new UserError(`it has a YAML alias that cannot be followed. ${advice}`, 'config');
+  }
+}
+
+/** Every mapping with a `bootstrap` or a section of client settings. */
+function* connections(value: unknown, path: Path, seen: Set<unknown>): Generator<[Mapping, Path]> {
+  if (!isMapping(value) || path.length > MAX_DEPTH) return;
+  if ('bootstrap' in value || SECTIONS.some((name) => `${name}_config` in value)) yield [value, path];
+  else if (!seen.has(value)) {
+    seen.add(value);
+    for (const [key, item] of Object.entries(value))
+      yield* connections(item, [...path, Array.isArray(value) ? Number(key) : key], seen);
+  }
+}
+
+export function readRecipe(bytes: Uint8Array, problems: Problems): Section[] {
+  const lineCounter = new LineCounter();
+  const { document, root } = parse(fromUtf8(bytes), lineCounter);
+
+  /** A merged or aliased key has no node of its own, and takes its parent's line. */
+  const lineOf = (path: Path): number => {
+    const node = document.getIn(path, true);
+    if (isNode(node) && node.range) return lineCounter.linePos(node.range[0]).line;
+    return path.length > 0 ? lineOf(path.slice(0, -1)) : 1;
+  };
+  const settingsOf = (mapping: unknown, path: Path): Setting[] =>
+    Object.entries(isMapping(mapping) ? mapping : {}).flatMap(([key, value]) => {
+      if (value === null) return [];
+      const setting = { key, value: String(value), line: lineOf([...path, key]) };
+      if (typeof value !== 'string' && /(password|secret|username)$/.test(key)) {
+        const message = `${keyName(setting)} has no quotes and is not read as text, which can change it.`;
+        problems.warning('not-text', setting, `${message} Put it in quotes.`);
+      }
+      return setting;
+    });
+
+  const sections = [...connections(root, [], new Set())].flatMap(([connection, path]) => {
+    const line = lineOf([...path, 'bootstrap']);
+    const target = connection.bootstrap
+      ? [{ key: 'bootstrap.servers', value: String(connection.bootstrap), line }]
+      : [];
+    const present = SECTIONS.filter((name) => `${name}_config` in connection);
+    const implied: SectionName = path[0] === 'sink' ? 'producer' : 'consumer';
+    const stray = settingsOf(connection, path).find(({ key }) =>
+      /^(sasl\.|security\.|ssl\.|oauth_cb)/.test(key),
+    );
+    if (stray) {
+      const message = `${keyName(stray)} stands beside ${implied}_config, where no client reads it.`;
+      problems.error('misplaced-key', stray, `${message} Indent it under ${implied}_config.`);
+    }
+    return (present.length > 0 ? present : [implied]).map((name) => ({
+      name,
+      settings: [...target, ...settingsOf(connection[`${name}_config`], [...path, `${name}_config`])],
+    }));
+  });
+  return sections.length > 0 ? sections : [{ name: undefined, settings: settingsOf(root, []) }];
+}

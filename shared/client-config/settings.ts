@@ -1,0 +1,54 @@
+/** Whose rules a file is read by. `yaml` holds librdkafka's keys, in YAML or JSON. */
+export const CONFIG_FORMATS = ['java', 'librdkafka', 'yaml'] as const;
+export type ConfigFormat = (typeof CONFIG_FORMATS)[number];
+
+/** A key and its value, as the file's own client gets them. */
+export interface Setting {
+  key: string;
+  value: string;
+  /** Counts from 1. */
+  line: number;
+}
+
+/** A mistake that needs no network to see. Its message never quotes a value that could be a secret. */
+export interface ConfigProblem {
+  rule: string;
+  /** `error` when the file's own client would not start or could not log in. */
+  severity: 'error' | 'warning';
+  line: number | null;
+  message: string;
+}
+
+export class Problems {
+  readonly list: ConfigProblem[] = [];
+
+  error(rule: string, at: { line: number } | undefined, message: string): void {
+    this.list.push({ rule, severity: 'error', line: at?.line ?? null, message });
+  }
+
+  warning(rule: string, at: { line: number } | undefined, message: string): void {
+    this.list.push({ rule, severity: 'warning', line: at?.line ?? null, message });
+  }
+}
+
+/** What a file may refer to. */
+export interface Surroundings {
+  variable(name: string): string | undefined;
+  /** Undefined when it cannot be read. */
+  file(path: string): Uint8Array | undefined;
+}
+
+/** A line that is no setting may be a stray piece of a secret, so a key is named only if it looks like one. */
+export function keyName({ key, value }: Setting): string {
+  return value !== '' && /^[a-z]+([._][a-z\d]+)+$/.test(key) ? key : 'This key';
+}
+
+/** The last setting under any of these names, which is the one that counts. */
+export function lastOf(settings: readonly Setting[], ...keys: string[]): Setting | undefined {
+  return settings.findLast(({ key }) => keys.includes(key));
+}
+
+/** An empty value is a setting left out. */
+export function valueOfKey(settings: readonly Setting[], ...keys: string[]): string | undefined {
+  return lastOf(settings, ...keys)?.value || undefined;
+}

@@ -1,0 +1,37 @@
+// Expands the variables that a file's own client expands, and no others.
+import { javaTrim, readJavaProperties } from './java-properties.ts';
+import { Problems, type Setting, type Surroundings, valueOfKey } from './settings.ts';
+
+/** DataHub's `${NAME}` and `${NAME:-default}`, and `$NAME` where the value starts with it. */
+export function expandRecipeValue(value: string, surroundings: Surroundings): string {
+  if (!value.includes('${') && !value.startsWith('$')) return value;
+  return value.replace(
+    /\$(?:\{(\w+)(?:(:?)[-=]([^{}]*))?\}|(\w+))/g,
+    (whole, braced?: string, colon?: string, fallback?: string, bare?: string) => {
+      const found = surroundings.variable(braced ?? bare ?? '');
+      return (found === '' && colon ? undefined : found) ?? fallback ?? whole;
+    },
+  );
+}
+
+/** Kafka's `${provider:[path:]key}`, for the environment and file providers that `config.providers` names. */
+export function expandJavaValue(value: string, all: readonly Setting[], surroundings: Surroundings): string {
+  const providers = valueOfKey(all, 'config.providers')?.split(',').map(javaTrim) ?? [];
+  return value.replace(
+    /\$\{([^${}:]+):(?:([^${}:]*):)?([^${}]*)\}/g,
+    (whole, name: string, path: string | undefined, key: string) => {
+      const provider = providers.includes(name) && valueOfKey(all, `config.providers.${name}.class`);
+      if (!provider) return whole;
+      if (provider.endsWith('.EnvVarConfigProvider')) return surroundings.variable(key) ?? whole;
+      const file = provider.endsWith('.FileConfigProvider') && path && surroundings.file(path);
+      return (file && valueOfKey(readJavaProperties(file, new Problems(), 'utf-8'), key)) || whole;
+    },
+  );
+}
+
+/** A placeholder that a shell, a template or a client should have replaced. */
+export function holdsVariable(value: string): boolean {
+  return /\$\{[\w.:/-]{1,200}\}|\$\([\w ./-]{1,200}\)|\{\{[^{}]{1,200}\}\}|^\$[A-Z][A-Z\d]*_[A-Z\d_]+$/.test(
+    value,
+  );
+}
