@@ -68,7 +68,7 @@ export function Waiting({ address }: { address: string }): ReactNode {
           </Button>
         </p>
       </div>
-      <h3 className="section-title">If nothing arrives, it may be that</h3>
+      <h3 className="section-title">Possible causes, if nothing arrives</h3>
       <ul>
         {CAUSES_OF_SILENCE.map(({ cause, remedy }) => (
           <li key={cause}>
