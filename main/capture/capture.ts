@@ -10,7 +10,7 @@ import { Casebook } from '../../shared/diagnosis/casebook.ts';
 import { clientName, newStory, type Story, userOf } from '../../shared/diagnosis/story.ts';
 import { tellEvent, tellFrame } from '../../shared/diagnosis/tell.ts';
 import { MAX_NOTICES } from '../../shared/limits.ts';
-import { FOUND, scanMessage } from '../../shared/protocol/scan.ts';
+import { FOUND, scanMessage, soleErrorCode } from '../../shared/protocol/scan.ts';
 import { ClientIds } from './client-ids.ts';
 import { type Block, entryKind, KIND, readEventEntry, readFrameEntry } from './format.ts';
 import type { LogReader, ScanResult } from './log-reader.ts';
@@ -45,6 +45,8 @@ export class Capture {
   readonly connections = new Map<number, ConnectionRecord>();
   readonly brokers: BrokerListener[] = [];
   readonly notices: Notice[] = [];
+  /** A connection's first row, each time that a later row changes its user or client. Searches go back to it. */
+  readonly renamed: number[] = [];
   setup: ProxySetup | null = null;
   droppedFrames = 0;
 
@@ -152,6 +154,7 @@ export class Capture {
     index.size[row] = frame.size;
     index.apiKey[row] = apiKey;
     index.version[row] = version;
+    if (error && layout) index.errorCode[row] = soleErrorCode(bytes, layout);
     index.labels[row] = frame.labels | (found & FOUND.malformed ? LABEL.malformed : 0);
     if (request >= 0) {
       this.link(row, request);
@@ -160,8 +163,13 @@ export class Capture {
     if (response && TopicNames.teaches(apiKey, version)) this.topics.learn(decodeFrame(frame).body);
 
     const story = this.casebook.addFrame(frame, row, error, this);
-    if (story) record.clientKey = clientName(story);
-    if (story && notes?.sasl) record.user = userOf(story);
+    if (story) this.rename(record, clientName(story), notes?.sasl ? userOf(story) : record.user);
+  }
+
+  private rename(record: ConnectionRecord, clientKey: string, user: string | undefined): void {
+    if (record.clientKey === clientKey && record.user === user) return;
+    Object.assign(record, { clientKey, user });
+    if (record.firstRow < record.lastRow) this.renamed.push(record.firstRow);
   }
 
   private addEvent(event: CaptureEvent, offset: number): void {
@@ -184,7 +192,7 @@ export class Capture {
     const row = isRowEvent(event) ? index.add(offset, event.time, event.connection, ROW.event) : -1;
     const record = this.recordOf(event.connection, row);
     const story = this.casebook.addEvent(event, row);
-    if (story) record.clientKey = clientName(story);
+    if (story) this.rename(record, clientName(story), record.user);
     if (event.type === 'open') Object.assign(record, { openOffset: offset, nodeId: event.nodeId });
     if (event.type === 'connected') record.connectedOffset = offset;
     if (event.type === 'open' || event.type === 'connected') record.broker = event.broker;

@@ -2,8 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { LABEL } from '../../shared/conversation/frame.ts';
 import type { Capture } from './capture.ts';
 import { ROW } from './row-index.ts';
-import type { RowList } from './row-queries.ts';
-import { countBefore } from './row-span.ts';
+import { countBefore, type RowList } from './row-span.ts';
 import { rowAt } from './rows.ts';
 
 const ROWS_PER_TURN = 16_384;

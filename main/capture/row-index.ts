@@ -14,7 +14,7 @@ function grown<Column extends { length: number; set(from: Column): void }>(
 }
 
 /**
- * What is known of each row without reading the log, in 45 bytes. The columns are replaced as they grow,
+ * What is known of each row without reading the log, in 51 bytes. The columns are replaced as they grow,
  * so a loop may hold one only until it yields.
  */
 export class RowIndex {
@@ -36,6 +36,8 @@ export class RowIndex {
   client = new Uint32Array(FIRST_CAPACITY);
   apiKey = new Int16Array(FIRST_CAPACITY);
   version = new Int16Array(FIRST_CAPACITY);
+  /** The frame's error code; 0 when it has none, or several different ones. */
+  errorCode = new Int16Array(FIRST_CAPACITY);
   labels = new Uint16Array(FIRST_CAPACITY);
   flags = new Uint8Array(FIRST_CAPACITY);
 
@@ -85,6 +87,7 @@ export class RowIndex {
     this.client = grown(this.client, capacity);
     this.apiKey = grown(this.apiKey, capacity);
     this.version = grown(this.version, capacity);
+    this.errorCode = grown(this.errorCode, capacity);
     this.labels = grown(this.labels, capacity);
     this.flags = grown(this.flags, capacity);
   }

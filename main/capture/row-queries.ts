@@ -1,93 +1,137 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { RowQuery } from '../../shared/api/rows.ts';
+import { requireFilter } from '../../shared/filter/parse.ts';
+import type { RowTest } from '../../shared/filter/source.ts';
 import type { Capture } from './capture.ts';
+import { CaptureSource } from './filter-source.ts';
+import { countBefore, type RowList, rowSpan } from './row-span.ts';
 
 /** A search yields to other calls after this long. */
 const SLICE_MS = 30;
-const ROWS_BETWEEN_CLOCK_READS = 4096;
+const INDEXED_ROWS_BETWEEN_CLOCK_READS = 4096;
 const MAX_KEPT_SEARCHES = 8;
 
-/** The rows that match a query, as far as they have been searched. */
-export interface RowList {
-  length: number;
-  /** The share of the capture searched so far, from 0 to 1. */
-  searched: number;
-  rowAt(position: number): number;
-  positionOf(row: number): number | null;
+/** Leaves `from` and `until` to the caller. Throws a `UserError` for a bad filter. */
+function testOf(source: CaptureSource, query: RowQuery): { passes: RowTest; decodes: boolean } {
+  const { connection, client, filter = '' } = query;
+  const { bind, decodes } = requireFilter(filter);
+  const passesFilter = bind(source);
+  const passes: RowTest = (row) =>
+    (connection === undefined || source.connection(row) === connection) &&
+    (client === undefined || source.clientKey(row) === client) &&
+    passesFilter(row);
+  return { passes, decodes };
 }
 
-type RowTest = (row: number) => boolean;
-
-function testsOf({ index, connections }: Capture, { connection, client, from, until }: RowQuery): RowTest[] {
-  const tests: RowTest[] = [];
-  if (connection !== undefined) tests.push((row) => index.connection[row] === connection);
-  if (client !== undefined)
-    tests.push((row) => connections.get(index.connection[row] ?? 0)?.clientKey === client);
-  if (from !== undefined) tests.push((row) => row >= from);
-  if (until !== undefined) tests.push((row) => row < until);
-  return tests;
+/** For a caller that walks the rows itself, such as a command or an export. */
+export function rowTest(capture: Capture, query: RowQuery): RowTest {
+  const { from = 0, until = Infinity } = query;
+  const { passes } = testOf(new CaptureSource(capture), query);
+  return (row) => row >= from && row < until && passes(row);
 }
 
-class Search implements RowList {
-  searched = 0;
+class Search {
+  private readonly source: CaptureSource;
+  private readonly test: ReturnType<typeof testOf>;
+  private readonly first: number;
+  private matches = new Uint32Array(1024);
+  private length = 0;
+  private next: number;
 
-  private readonly matches: number[] = [];
-  private readonly tests: RowTest[];
-  private next = 0;
-
-  constructor(tests: RowTest[]) {
-    this.tests = tests;
+  constructor(capture: Capture, query: RowQuery) {
+    this.source = new CaptureSource(capture);
+    this.test = testOf(this.source, query);
+    this.first = query.from ?? 0;
+    this.next = this.first;
   }
 
-  get length(): number {
-    return this.matches.length;
-  }
-
-  advance(rows: number): void {
-    const until = performance.now() + SLICE_MS;
-    while (this.next < rows && performance.now() < until) {
-      const end = Math.min(rows, this.next + ROWS_BETWEEN_CLOCK_READS);
-      for (let row = this.next; row < end; row++)
-        if (this.tests.every((test) => test(row))) this.matches.push(row);
-      this.next = end;
+  /** Searches for one slice of time, towards the row `end`. */
+  advance(end: number): RowList {
+    const changed = this.source.takeFirstChanged();
+    if (changed < this.next) {
+      this.length = countBefore(this.list(end), changed);
+      this.next = Math.max(this.first, changed);
     }
-    this.searched = rows === 0 ? 1 : this.next / rows;
+    const { passes, decodes } = this.test;
+    const step = decodes ? 1 : INDEXED_ROWS_BETWEEN_CLOCK_READS;
+    const until = performance.now() + SLICE_MS;
+    while (this.next < end && performance.now() < until) {
+      for (const stop = Math.min(end, this.next + step); this.next < stop; this.next++)
+        if (passes(this.next)) this.add(this.next);
+    }
+    return this.list(end);
   }
 
-  rowAt(position: number): number {
-    return this.matches[position] ?? -1;
+  private add(row: number): void {
+    if (this.length === this.matches.length) {
+      const grown = new Uint32Array(this.length * 2);
+      grown.set(this.matches);
+      this.matches = grown;
+    }
+    this.matches[this.length++] = row;
   }
 
-  positionOf(row: number): number | null {
-    const position = this.matches.indexOf(row);
-    return position < 0 ? null : position;
+  private list(end: number): RowList {
+    const { matches, length, first, next } = this;
+    const list: RowList = {
+      length,
+      searched: next >= end ? 1 : (next - first) / (end - first),
+      rowAt: (position) => (position < length ? (matches[position] ?? -1) : -1),
+      positionOf(row) {
+        const position = countBefore(list, row);
+        return list.rowAt(position) === row ? position : null;
+      },
+    };
+    return list;
   }
 }
 
-/** Answers queries a slice at a time, going on where the last call for the same query stopped. */
+/**
+ * Answers queries a slice at a time, going on where the last call for the same query stopped. So a search
+ * that nobody asks about any more costs nothing, and live traffic costs only its new rows.
+ */
 export class RowQueries {
   private readonly capture: Capture;
   private readonly searches = new Map<string, Search>();
+  /** The filter on screen; null once the capture is closed. */
+  private shown: string | undefined | null;
 
   constructor(capture: Capture) {
     this.capture = capture;
   }
 
   list(query: RowQuery): RowList {
+    const { connection, client, filter = '', from, until = Infinity } = query;
     const { rows } = this.capture.index;
-    const key = JSON.stringify([query.connection, query.client, query.from, query.until]);
-    const tests = testsOf(this.capture, query);
-    if (tests.length === 0)
-      return {
-        length: rows,
-        searched: 1,
-        rowAt: (position) => position,
-        positionOf: (row) => (row < rows ? row : null),
-      };
-    const search = this.searches.get(key) ?? new Search(tests);
+    if (connection === undefined && client === undefined && filter.trim() === '') {
+      const positionOf = (row: number): number | null => (row < rows ? row : null);
+      return rowSpan({ length: rows, searched: 1, rowAt: (position) => position, positionOf }, query);
+    }
+    const key = JSON.stringify([connection, client, filter, from]);
+    const search = this.searches.get(key) ?? new Search(this.capture, query);
     this.searches.delete(key);
     this.searches.set(key, search);
     for (const oldest of [...this.searches.keys()].slice(0, -MAX_KEPT_SEARCHES)) this.searches.delete(oldest);
-    search.advance(rows);
-    return search;
+    return rowSpan(search.advance(Math.min(rows, until)), query);
+  }
+
+  /** The list on screen. A new filter there cancels what `search` does for an older one. */
+  show(query: RowQuery): RowList {
+    this.shown = query.filter;
+    return this.list(query);
+  }
+
+  close(): void {
+    this.shown = null;
+  }
+
+  /** Searches on until `enough` or the end. Undefined if it was cancelled. */
+  async search(query: RowQuery, enough: (list: RowList) => boolean): Promise<RowList | undefined> {
+    const before = this.shown;
+    for (; this.shown === before || this.shown === query.filter; await nextTurn()) {
+      const list = this.list(query);
+      if (list.searched === 1 || enough(list)) return list;
+    }
+    return undefined;
   }
 }

@@ -1,5 +1,13 @@
 import type { RowQuery } from '../../shared/api/rows.ts';
-import type { RowList } from './row-queries.ts';
+
+/** The rows that match a query, as far as they have been searched. */
+export interface RowList {
+  length: number;
+  /** The share of the capture searched so far, from 0 to 1. */
+  searched: number;
+  rowAt(position: number): number;
+  positionOf(row: number): number | null;
+}
 
 /** How many of the list's rows come before `row`. */
 export function countBefore(list: RowList, row: number): number {

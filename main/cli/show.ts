@@ -1,22 +1,50 @@
+import { LABEL } from '../../shared/conversation/frame.ts';
+import { requireFilter } from '../../shared/filter/parse.ts';
+import { counted } from '../../shared/format.ts';
 import type { Capture } from '../capture/capture.ts';
+import { rowTest } from '../capture/row-queries.ts';
 import { loadCapture } from './load.ts';
 import { print, tell } from './output.ts';
+import { recordLines } from './record-lines.ts';
 import { headerLine, openingLines, rowLines } from './row-lines.ts';
 
 export interface ShowFlags {
   json?: boolean;
+  filter?: string;
+  records?: boolean;
 }
 
-function* lines(capture: Capture, json: boolean): Generator<string> {
-  if (!json) yield headerLine();
+interface Tally {
+  rows: number;
+  withoutRecords: number;
+}
+
+function* lines(
+  capture: Capture,
+  { json = false, filter = '', records }: ShowFlags,
+  tally: Tally,
+): Generator<string> {
+  const passes = rowTest(capture, { filter });
+  const unfiltered = filter.trim() === '';
   for (let row = 0; row < capture.index.rows; row++) {
-    yield* openingLines(capture, row, json);
+    if (!passes(row)) continue;
+    if (tally.rows++ === 0 && !json) yield headerLine();
+    if (unfiltered) yield* openingLines(capture, row, json);
     yield* rowLines(capture, row, json);
+    if (!records) continue;
+    yield* recordLines(capture, row, json);
+    if ((capture.index.labels[row] ?? 0) & LABEL['records-dropped']) tally.withoutRecords++;
   }
 }
 
-export async function show(file: string, { json = false }: ShowFlags): Promise<void> {
+export async function show(file: string, flags: ShowFlags): Promise<void> {
+  // A bad filter is refused before a large file is read.
+  requireFilter(flags.filter ?? '');
   const capture = await loadCapture(file);
-  if (capture.index.rows === 0) tell('The capture holds no traffic.');
-  else await print(lines(capture, json));
+  const tally = { rows: 0, withoutRecords: 0 };
+  await print(lines(capture, flags, tally));
+  if (tally.rows === 0)
+    tell(capture.index.rows === 0 ? 'The capture holds no traffic.' : 'No frame matches the filter.');
+  if (tally.withoutRecords > 0)
+    tell(`The records of ${counted(tally.withoutRecords, 'frame')} were not kept in this capture.`);
 }

@@ -1,25 +1,31 @@
 import { basename } from 'node:path';
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { ClientGroup } from '../../shared/api/connections.ts';
 import type { EngineApi, EngineFiles, Outcome } from '../../shared/api/engine.ts';
 import type { Diagnosis } from '../../shared/api/findings.ts';
 import type { FrameForm, RowDetail } from '../../shared/api/frame-detail.ts';
 import type { Handshake } from '../../shared/api/handshake.ts';
 import type { ProxyOptions } from '../../shared/api/proxy-options.ts';
-import type { RowPage, RowQuery } from '../../shared/api/rows.ts';
+import type { BatchLine, RecordDetail, RecordPage } from '../../shared/api/records.ts';
+import type { FilterTerm, RowPage, RowQuery } from '../../shared/api/rows.ts';
 import type { CaptureStatus, Status } from '../../shared/api/status.ts';
 import { copyOf, NO_BYTES } from '../../shared/bytes.ts';
 import { jsonLine } from '../../shared/describe/json.ts';
 import { listClients } from '../../shared/diagnosis/client-list.ts';
 import { diagnose } from '../../shared/diagnosis/diagnose.ts';
+import { NOTHING_SEEN, type SeenValues } from '../../shared/filter/complete.ts';
 import { MAX_BYTES_PER_CALL, MAX_ROWS_PER_CALL } from '../../shared/limits.ts';
+import type { GroupBlob } from '../../shared/records/group-blobs.ts';
 import { UserError } from '../../shared/user-error.ts';
 import type { Capture } from '../capture/capture.ts';
 import { nearestError } from '../capture/error-rows.ts';
+import { fieldTerms, rowTerms } from '../capture/filter-terms.ts';
 import { RowQueries } from '../capture/row-queries.ts';
-import { rowSpan } from '../capture/row-span.ts';
+import type { RowList } from '../capture/row-span.ts';
 import { rowAt, rowDetail, rowJson } from '../capture/rows.ts';
 import { saveLog } from '../capture/save.ts';
+import { SeenValuesIndex } from '../capture/seen-values.ts';
+import { FrameRecords } from '../records/frame-records.ts';
+import { groupBlobsAt } from '../records/group-blobs.ts';
 import { openFile } from './opened-file.ts';
 import { outcomeOf } from './outcome.ts';
 import { Recording } from './recording.ts';
@@ -33,6 +39,8 @@ interface Current {
   id: number;
   source: Source;
   queries: RowQueries;
+  seen: SeenValuesIndex;
+  records: FrameRecords;
   name: string | null;
   /** How many of its rows are in a file of the user's. */
   savedRows: number;
@@ -104,7 +112,7 @@ export class Engine implements EngineApi, EngineFiles {
   async rows(query: RowQuery, start: number, count: number): Promise<RowPage> {
     if (!this.current) return { total: 0, searched: 1, start: 0, rows: [] };
     const { capture } = this.current.source;
-    const list = rowSpan(this.current.queries.list(query), query);
+    const list = this.current.queries.show(query);
     const most = Math.min(count, MAX_ROWS_PER_CALL);
     const first = start < 0 ? Math.max(0, list.length - most) : start;
     const places = Array.from(
@@ -116,20 +124,26 @@ export class Engine implements EngineApi, EngineFiles {
   }
 
   async position(query: RowQuery, row: number): Promise<number | null> {
-    for (const { current } = this; current && current === this.current; await nextTurn()) {
-      const list = rowSpan(current.queries.list(query), query);
-      const position = list.positionOf(row);
-      if (position !== null || list.searched === 1) return position;
-    }
-    return null;
+    const passed = (list: RowList): boolean => list.length > 0 && list.rowAt(list.length - 1) >= row;
+    return (await this.current?.queries.search(query, passed))?.positionOf(row) ?? null;
   }
 
   async errorRow(query: RowQuery, from: number | null, step: 1 | -1): Promise<number | null> {
-    for (const { current } = this; current && current === this.current; await nextTurn()) {
-      const list = rowSpan(current.queries.list(query), query);
-      if (list.searched === 1) return nearestError(current.source.capture, list, from, step);
-    }
-    return null;
+    const { current } = this;
+    const list = await current?.queries.search(query, () => false);
+    return current && list ? nearestError(current.source.capture, list, from, step) : null;
+  }
+
+  async filterValues(): Promise<{ seen: SeenValues; complete: boolean }> {
+    return this.current?.seen.values() ?? { seen: NOTHING_SEEN, complete: true };
+  }
+
+  async rowTerms(row: number): Promise<FilterTerm[]> {
+    return this.capture ? rowTerms(this.capture, row) : [];
+  }
+
+  async fieldTerms(row: number, start: number, end: number): Promise<FilterTerm[]> {
+    return this.capture ? fieldTerms(this.capture, row, start, end) : [];
   }
 
   async rowOfFrame(id: number): Promise<number | null> {
@@ -150,6 +164,18 @@ export class Engine implements EngineApi, EngineFiles {
     const frame = this.capture?.frameAt(row);
     const bytes = (form === 'received' ? frame?.bytes : frame?.forwarded) ?? NO_BYTES;
     return copyOf(bytes.subarray(start, start + Math.min(length, MAX_BYTES_PER_CALL)));
+  }
+
+  async records(row: number, start: number, count: number): Promise<RecordPage> {
+    return this.current?.records.page(row, start, count) ?? { total: 0, searched: 1, start: 0, lines: [] };
+  }
+
+  async recordDetail(row: number, line: number): Promise<RecordDetail | BatchLine | null> {
+    return this.current?.records.detail(row, line) ?? null;
+  }
+
+  async groupBlobs(row: number): Promise<GroupBlob[]> {
+    return this.capture ? groupBlobsAt(this.capture, row) : [];
   }
 
   async clients(): Promise<{ groups: ClientGroup[]; more: number }> {
@@ -182,9 +208,12 @@ export class Engine implements EngineApi, EngineFiles {
       id: ++this.captures,
       source,
       queries: new RowQueries(source.capture),
+      seen: new SeenValuesIndex(source.capture),
+      records: new FrameRecords(source.capture),
       name,
       savedRows: name === null ? 0 : Infinity,
     };
+    previous?.queries.close();
     await previous?.source.close();
   }
 

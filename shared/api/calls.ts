@@ -18,6 +18,7 @@ const text = z.string();
 const rowQuery = z.strictObject({
   connection: z.optional(natural),
   client: z.optional(text),
+  filter: z.optional(text),
   from: z.optional(natural),
   until: z.optional(natural),
 } satisfies Shape<RowQuery>);
@@ -43,6 +44,12 @@ export const ENGINE_CALLS: Calls<EngineApi> = {
   rowDetail: z.tuple([natural]),
   rowJson: z.tuple([natural]),
   frameBytes: z.tuple([natural, z.enum(['received', 'forwarded']), natural, natural]),
+  records: z.tuple([natural, natural, natural]),
+  recordDetail: z.tuple([natural, natural]),
+  groupBlobs: z.tuple([natural]),
+  filterValues: none,
+  rowTerms: z.tuple([natural]),
+  fieldTerms: z.tuple([natural, natural, natural]),
   clients: none,
   diagnosis: none,
   handshake: z.tuple([natural]),

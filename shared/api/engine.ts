@@ -1,16 +1,18 @@
+import type { SeenValues } from '../filter/complete.ts';
 import type { ClientGroup } from './connections.ts';
 import type { Diagnosis } from './findings.ts';
 import type { FrameForm, RowDetail } from './frame-detail.ts';
 import type { Handshake } from './handshake.ts';
 import type { ProxyOptions } from './proxy-options.ts';
-import type { RowPage, RowQuery } from './rows.ts';
+import type { RecordsApi } from './records.ts';
+import type { FilterTerm, RowPage, RowQuery } from './rows.ts';
 import type { Status } from './status.ts';
 
 /** A refusal is a value, so that it crosses threads and sockets whole. */
 export type Outcome = { ok: true } | { ok: false; message: string; option?: string };
 
 /** What a window may ask of the engine. Nothing here names a file: see `EngineFiles`. */
-export interface EngineApi {
+export interface EngineApi extends RecordsApi {
   /**
    * Resolves once the revision differs from `seen` (pass -1 at first). A window asks again after it has
    * drawn, so a slow or frozen window builds up no queue.
@@ -35,6 +37,11 @@ export interface EngineApi {
   /** The row as `kaftap show --json` prints it. */
   rowJson(row: number): Promise<string | null>;
   frameBytes(row: number, form: FrameForm, start: number, length: number): Promise<Uint8Array>;
+  /** What the filter bar offers for topics, clients and the like. Ask again until it is `complete`. */
+  filterValues(): Promise<{ seen: SeenValues; complete: boolean }>;
+  rowTerms(row: number): Promise<FilterTerm[]>;
+  /** For the body's field at these bytes of the frame as received. */
+  fieldTerms(row: number, start: number, end: number): Promise<FilterTerm[]>;
   /** The newest clients, with a count of those left out. */
   clients(): Promise<{ groups: ClientGroup[]; more: number }>;
   diagnosis(): Promise<Diagnosis>;

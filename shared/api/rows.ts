@@ -6,6 +6,8 @@ export interface RowQuery {
   connection?: number;
   /** A `ClientGroup.key`. */
   client?: string;
+  /** In the language of docs/filters.md. A bad one is refused. */
+  filter?: string;
   /** The first `Row.row` to list, and the one to stop before. */
   from?: number;
   until?: number;
@@ -57,4 +59,10 @@ export interface RowPage {
   searched: number;
   start: number;
   rows: Row[];
+}
+
+/** A filter that some row passes, on one of its fields. */
+export interface FilterTerm {
+  field: string;
+  filter: string;
 }

@@ -2,6 +2,7 @@
 import { API } from '../protocol/api-keys.ts';
 import { walkStructs } from '../protocol/errors.ts';
 import type { StructLayout } from '../protocol/layout.ts';
+import { findLayout, listApis } from '../protocol/schemas.ts';
 import { asStructs, asText, asTexts, type Struct } from '../protocol/value.ts';
 
 const ZERO_UUID = 'AAAAAAAAAAAAAAAAAAAAAA';
@@ -63,4 +64,23 @@ export function findSubjects(body: Struct, layout: StructLayout, names: TopicNam
     groups: [...found.groupId],
     transactions: [...found.transactionalId],
   };
+}
+
+function hasGroupId({ fields }: StructLayout): boolean {
+  return fields.some(({ entity, struct }) => entity === 'groupId' || (struct && hasGroupId(struct)));
+}
+
+let groupApis: Set<number> | undefined;
+
+/** Whether frames of an API can be about a group. Others need no decoding to tell. */
+export function namesGroups(apiKey: number): boolean {
+  groupApis ??= new Set(
+    listApis().flatMap(({ key, max }) => {
+      const layouts = [findLayout(key, max, 'request'), findLayout(key, max, 'response')];
+      return key === API.FindCoordinator || layouts.some((layout) => layout && hasGroupId(layout.body))
+        ? key
+        : [];
+    }),
+  );
+  return groupApis.has(apiKey);
 }

@@ -9,8 +9,9 @@ import { filterValue } from './write.ts';
 const MAX_SUGGESTIONS = 50;
 
 /** The fields whose values only a capture can tell. */
-export const SEEN_FIELDS = ['topic', 'group', 'client', 'user', 'broker'] as const;
+const SEEN_FIELDS = ['topic', 'group', 'client', 'user', 'broker'] as const;
 export type SeenValues = Record<(typeof SEEN_FIELDS)[number], string[]>;
+export const NOTHING_SEEN: SeenValues = { topic: [], group: [], client: [], user: [], broker: [] };
 
 export interface Suggestion {
   label: string;

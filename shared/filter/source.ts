@@ -18,6 +18,7 @@ export interface FilterSource {
   size(row: number): number;
   /** In milliseconds. */
   latency(row: number): number;
+  hasError(row: number): boolean;
   errorCodes(row: number): readonly number[];
 
   // These read and decode the row, where those above look it up in the index.

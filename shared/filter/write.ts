@@ -36,7 +36,7 @@ export function allOf(...filters: string[]): string {
 
 export function noneOf(filter: string): string {
   const [field, operator, ...rest] = tokenize(filter);
-  if (field && operator && signOf(operator) === '==' && rest.length === 1)
+  if (field?.kind === 'word' && operator && signOf(operator) === '==' && rest.length === 1)
     return `${field.text} != ${filter.slice(operator.end).trim()}`;
   return `!(${filter})`;
 }

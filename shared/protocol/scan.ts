@@ -31,6 +31,8 @@ function fixedWidth(type: Primitive | 'struct'): number {
 class Scanner extends Cursor {
   found = 0;
   lenient = false;
+  /** The error code seen so far: 0 for none, NaN for several different ones. */
+  errorCode = 0;
 
   struct(layout: StructLayout): void {
     for (const field of layout.fields) this.field(field);
@@ -63,9 +65,15 @@ class Scanner extends Cursor {
 
   private item(field: Field): void {
     if (field.struct) this.struct(field.struct);
-    else if (field.errorCode) this.found |= this.int16() === 0 ? 0 : FOUND.error;
+    else if (field.errorCode) this.noteError(this.int16());
     else
       this.skip(fixedWidth(field.type) || Math.max(0, this.nullableLength(field, field.type === 'string')));
+  }
+
+  private noteError(code: number): void {
+    if (code === 0) return;
+    this.found |= FOUND.error;
+    this.errorCode = this.errorCode === 0 || this.errorCode === code ? code : Number.NaN;
   }
 
   private nullableLength(field: Field, short: boolean): number {
@@ -88,6 +96,7 @@ export function scanMessage(
   scanner.at = start + SIZE_PREFIX;
   scanner.end = end;
   scanner.found = 0;
+  scanner.errorCode = 0;
   scanner.lenient = layout.direction === 'response';
   try {
     scanner.struct(layout.header);
@@ -99,4 +108,10 @@ export function scanMessage(
   } finally {
     scanner.bytes = NO_BYTES;
   }
+}
+
+/** The one error code that a frame has, however often; 0 when it has none or several. */
+export function soleErrorCode(bytes: Uint8Array, layout: Layout): number {
+  scanMessage(bytes, layout);
+  return scanner.errorCode || 0;
 }

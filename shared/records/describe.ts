@@ -1,0 +1,112 @@
+// Batches and records as the window lists them, and as `--json` prints them.
+import type { BatchLine, Payload, RecordDetail, RecordLine } from '../api/records.ts';
+import { copyOf, toHex } from '../bytes.ts';
+import { counted, formatBytes, printable } from '../format.ts';
+import { MAX_SHOWN_VALUE_BYTES } from '../limits.ts';
+import type { KafkaRecord } from './batch.ts';
+import { contentOf, markerOf, markerText, previewOf, schemaIdOf, textOf } from './payload.ts';
+import type { Batch } from './read-batch.ts';
+import type { RecordSet } from './record-sets.ts';
+
+const LINE_BYTES = 200;
+
+function placeOf({ topic, partition }: RecordSet): string {
+  return `${printable(topic)}[${partition}]`;
+}
+
+export function batchLine(set: RecordSet, { header, count, problem, start, end }: Batch): BatchLine {
+  const producer = header?.producer;
+  const parts = [
+    (count > 0 || !problem) && counted(count, header?.control ? 'marker' : 'record'),
+    formatBytes(end - start),
+    header?.codec !== 'none' && header?.codec,
+    header && header.magic < 2 && `message format v${header.magic}`,
+    header?.transactional && 'transactional',
+    producer && `producer ${producer.id} epoch ${producer.epoch}`,
+    producer && producer.sequence >= 0 && `sequence ${producer.sequence}`,
+  ];
+  return {
+    kind: 'batch',
+    place: placeOf(set),
+    summary: parts.filter(Boolean).join(', '),
+    problem: problem && { kind: problem.kind, message: problem.message },
+  };
+}
+
+export function recordLine({ header }: Batch, record: KafkaRecord, mostBytes = LINE_BYTES): RecordLine {
+  return {
+    kind: 'record',
+    offset: String(record.offset),
+    key: header?.control ? '' : previewOf(record.key, mostBytes),
+    value: header?.control ? markerText(markerOf(record)) : previewOf(record.value, mostBytes),
+  };
+}
+
+function payloadOf(bytes: Uint8Array | null): Payload {
+  return bytes && { bytes: copyOf(bytes.subarray(0, MAX_SHOWN_VALUE_BYTES)), length: bytes.length };
+}
+
+/** A timestamp is any int64, and most of those are no date. */
+export function dateOf({ timestamp }: KafkaRecord): Date | undefined {
+  const date = new Date(timestamp ?? Number.NaN);
+  return Number.isNaN(date.getTime()) ? undefined : date;
+}
+
+export function recordDetail(set: RecordSet, { header }: Batch, record: KafkaRecord): RecordDetail {
+  return {
+    kind: 'record',
+    place: placeOf(set),
+    offset: String(record.offset),
+    time: dateOf(record)?.getTime() ?? null,
+    logAppendTime: header?.logAppendTime ?? false,
+    marker: header?.control ? markerText(markerOf(record)) : null,
+    key: payloadOf(record.key),
+    value: payloadOf(record.value),
+    headers: record.headers.map(({ key, value }) => ({ key, value: payloadOf(value) })),
+  };
+}
+
+export function batchJson(frame: number, { topic, partition }: RecordSet, batch: Batch): object {
+  const { header, problem } = batch;
+  return {
+    type: 'batch',
+    frame,
+    topic,
+    partition,
+    size: batch.end - batch.start,
+    records: batch.count,
+    magic: header?.magic,
+    codec: header?.codec,
+    transactional: header?.transactional,
+    control: header?.control,
+    producerId: header?.producer?.id.toString(),
+    producerEpoch: header?.producer?.epoch,
+    baseSequence: header?.producer?.sequence,
+    problem: problem?.kind,
+    message: problem?.message,
+  };
+}
+
+/** Hex under `name`; beside it the text and the schema id, where the bytes have them. */
+function payloadJson(name: string, bytes: Uint8Array | null): object {
+  return {
+    [name]: bytes && toHex(bytes),
+    [`${name}Text`]: bytes ? textOf(contentOf(bytes)) : undefined,
+    [`${name}SchemaId`]: schemaIdOf(bytes),
+  };
+}
+
+export function recordJson(frame: number, set: RecordSet, { header }: Batch, record: KafkaRecord): object {
+  return {
+    type: 'record',
+    frame,
+    topic: set.topic,
+    partition: set.partition,
+    offset: String(record.offset),
+    time: dateOf(record)?.toISOString() ?? null,
+    ...payloadJson('key', record.key),
+    ...payloadJson('value', record.value),
+    headers: record.headers.map(({ key, value }) => ({ key, ...payloadJson('value', value) })),
+    marker: header?.control ? markerOf(record) : undefined,
+  };
+}
