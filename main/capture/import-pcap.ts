@@ -56,7 +56,7 @@ export async function importPcap(
       importer.feed(chunk);
       if (importer.stopped) break;
       read += chunk.length;
-      await onProgress(Math.min(1, (gunzip?.bytesWritten ?? read) / size));
+      if (importer.started) await onProgress(Math.min(1, (gunzip?.bytesWritten ?? read) / size));
     }
   } catch (error) {
     cutShort = errorCode(error)?.startsWith('Z_') ?? false;

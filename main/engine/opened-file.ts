@@ -3,12 +3,15 @@ import type { Notice } from '../../shared/api/status.ts';
 import { counted, formatBytes } from '../../shared/format.ts';
 import { UserError } from '../../shared/user-error.ts';
 import { Capture } from '../capture/capture.ts';
+import { holdsPackets } from '../capture/import-pcap.ts';
 import { LogReader, startsLikeLog } from '../capture/log-reader.ts';
 import { fileError } from '../system-error.ts';
 import { Follower } from './follower.ts';
+import { ImportedPcap } from './imported-pcap.ts';
 import type { Source, SourceOptions, SourceStatus } from './source.ts';
 
-const HEAD_BYTES = 64;
+/** Enough to get past a gzip header with a long file name. */
+const HEAD_BYTES = 4096;
 
 /** A `.kaftap` file, read as far as it went when it was opened. */
 class OpenedLog implements Source {
@@ -87,5 +90,6 @@ export async function openFile(path: string, options: SourceOptions): Promise<So
   const head = readHead(path);
   if (head.length === 0) throw new UserError(`${path} is empty`);
   if (startsLikeLog(head)) return new OpenedLog(path, options);
+  if (holdsPackets(head)) return ImportedPcap.open(path, options);
   throw new UserError(`${path} is not a Kaftap capture, a pcap or a pcapng`);
 }

@@ -7,7 +7,7 @@ import type { FlowStart } from './flow-table.ts';
 import { FrameSeeker } from './frame-seeker.ts';
 import type { KafkaStream } from './kafka-stream.ts';
 import { isClientHello, isTlsRecord, judgeOpening, requestLayoutAt } from './recognise.ts';
-import type { End, Loss, StreamReader, TcpFlow } from './tcp-flow.ts';
+import { type End, type Loss, otherEnd, type StreamReader, type TcpFlow } from './tcp-flow.ts';
 
 /** What a flow needs of the capture as a whole. */
 export interface FlowContext {
@@ -76,7 +76,7 @@ export class FlowReader implements StreamReader {
   }
 
   private talksToBroker(from: End): boolean {
-    return this.context.isBroker(this.start.ends[from === 0 ? 1 : 0]);
+    return this.context.isBroker(this.start.ends[otherEnd(from)]);
   }
 
   private newSeeker(from: End): FrameSeeker {
@@ -106,12 +106,12 @@ export class FlowReader implements StreamReader {
       return;
     }
     this.join(from, seeker.feed(bytes), time);
-    if (seeker.skipped > MAX_SOUGHT_FRAME_BYTES && !toBroker) this.seekers[from] = undefined;
+    if (seeker.unread > 2 * MAX_SOUGHT_FRAME_BYTES && !toBroker) this.seekers[from] = undefined;
   }
 
   private join(clientEnd: End, found: Uint8Array | undefined, time: number, encrypted = false): void {
     if (!found) return;
-    const skipped = this.seekers.reduce((sum, seeker) => sum + (seeker?.skipped ?? 0), 0);
+    const skipped = this.seekers.reduce((sum, seeker) => sum + (seeker?.unread ?? 0), 0);
     this.seekers = [undefined, undefined];
     this.stream = this.context.openStream(this.start, clientEnd, !encrypted);
     this.stream.joinLate(time, encrypted, skipped);

@@ -3,7 +3,7 @@ import { copyOf, int32At } from '../bytes.ts';
 import { MAX_HELD_BYTES, MAX_TRACKED_FLOWS } from '../limits.ts';
 import { formatIp } from './ip-address.ts';
 import { type Segment, TCP } from './segment.ts';
-import { type End, REORDER_MS, type StreamReader, TcpFlow } from './tcp-flow.ts';
+import { type End, otherEnd, REORDER_MS, type StreamReader, TcpFlow } from './tcp-flow.ts';
 
 export interface FlowStart {
   ends: readonly [Address, Address];
@@ -51,7 +51,7 @@ function senderOf(entry: Entry, segment: Segment): End | undefined {
   }
   if (entry.sourcePort !== destinationPort || entry.destinationPort !== sourcePort) return undefined;
   if (!hasAddresses(entry, segment, segment.addressBytes)) return undefined;
-  return entry.source === 0 ? 1 : 0;
+  return otherEnd(entry.source);
 }
 
 /** Sorts segments into flows, and bounds what all of them together may hold. */

@@ -26,8 +26,7 @@ interface Candidate {
 /** Looks for the next sound frame in a stream that was joined midway. What lies before it is thrown away. */
 export class FrameSeeker {
   /** Bytes thrown away, which is also where `queue` starts. */
-  skipped = 0;
-
+  private skipped = 0;
   private readonly queue = new ByteQueue();
   private candidates: Candidate[] = [];
   private searched = 0;
@@ -35,6 +34,11 @@ export class FrameSeeker {
 
   constructor(sought: Sought) {
     this.sought = sought;
+  }
+
+  /** How many of the bytes that it was given it has not returned. */
+  get unread(): number {
+    return this.skipped + this.queue.bytes.length;
   }
 
   /** Once a frame is found, returns all bytes from its start on. */

@@ -12,7 +12,7 @@ import { type FlowStart, FlowTable } from './flow-table.ts';
 import { KafkaStream } from './kafka-stream.ts';
 import { RestoredStream } from './restored-stream.ts';
 import { isKnownLink, Segment } from './segment.ts';
-import type { End, StreamReader, TcpFlow } from './tcp-flow.ts';
+import { type End, otherEnd, type StreamReader, type TcpFlow } from './tcp-flow.ts';
 
 export interface CaptureRecorder extends Recorder {
   event(event: CaptureEvent): void;
@@ -84,7 +84,7 @@ export class PcapImporter implements FlowContext {
   }
 
   openStream(start: FlowStart, clientEnd: End, proven: boolean): KafkaStream {
-    const broker = start.ends[clientEnd === 0 ? 1 : 0];
+    const broker = start.ends[otherEnd(clientEnd)];
     if (proven) this.brokers.add(formatAddress(broker));
     this.failedDials.reached(broker);
     return new KafkaStream({
@@ -107,7 +107,7 @@ export class PcapImporter implements FlowContext {
   private open({ ends, time }: FlowStart, clientEnd: End): number {
     const connection = ++this.connections;
     const client = formatAddress(ends[clientEnd]);
-    const broker = formatAddress(ends[clientEnd === 0 ? 1 : 0]);
+    const broker = formatAddress(ends[otherEnd(clientEnd)]);
     this.recorder.event({ type: 'open', time, connection, client, broker, nodeId: null });
     return connection;
   }

@@ -1,12 +1,15 @@
 import { int32At } from '../bytes.ts';
 import type { CloseEvent } from '../capture/events.ts';
 import { Conversation, type ConversationOptions } from '../conversation/conversation.ts';
-import type { Side } from '../conversation/frame.ts';
+import { NO_API, type Side } from '../conversation/frame.ts';
 import { RESPONSE_CORRELATION_AT } from '../conversation/request-head.ts';
 import { formatBytes } from '../format.ts';
+import { API } from '../protocol/api-keys.ts';
 import { FrameSeeker } from './frame-seeker.ts';
 import { requestLayoutAt } from './recognise.ts';
 import type { End, Loss, StreamReader, TcpFlow } from './tcp-flow.ts';
+
+const MAY_BE_LOGIN: readonly number[] = [API.SaslHandshake, API.SaslAuthenticate, NO_API];
 
 export interface StreamOptions extends ConversationOptions {
   clientEnd: End;
@@ -19,12 +22,23 @@ export class KafkaStream implements StreamReader {
   private readonly options: StreamOptions;
   private readonly conversation: Conversation;
   private readonly seekers: Record<Side, FrameSeeker | undefined> = { client: undefined, broker: undefined };
-  /** Losses that left the framing whole are told once: each frame that they cut says so itself. */
-  private readonly told = new Set<Loss>();
+  /** The weightiest frame since the user was last told of a gap. `untold`: they never were. */
+  private sinceGap: 'untold' | 'nothing' | 'ordinary' | 'login' = 'untold';
 
   constructor(options: StreamOptions) {
+    const { recorder } = options;
     this.options = options;
-    this.conversation = new Conversation(options);
+    this.conversation = new Conversation({
+      ...options,
+      recorder: {
+        event: (event) => recorder.event(event),
+        frame: (frame) => {
+          if (this.sinceGap === 'nothing' || this.sinceGap === 'ordinary')
+            this.sinceGap = MAY_BE_LOGIN.includes(frame.apiKey) ? 'login' : 'ordinary';
+          return recorder.frame(frame);
+        },
+      },
+    });
   }
 
   /** The capture lacks the connection's first bytes. The client's next ones start a frame or a TLS record. */
@@ -45,31 +59,39 @@ export class KafkaStream implements StreamReader {
   gap(from: End, missing: number, loss: Loss, time: number): void {
     const side = this.sideOf(from);
     this.resume(side, this.seekers[side]?.breakOff(), time);
-    if (this.seekers[side]) return;
+    const wasSeeking = this.seekers[side] !== undefined;
+    const framed = this.conversation.lose(side, missing, time);
+    if (!framed && !wasSeeking) this.seek(side);
+    // An ordinary frame that was cut says so itself, and still pairs with its partner.
+    if (this.sinceGap === 'nothing' || (this.sinceGap === 'ordinary' && (framed || wasSeeking))) return;
     const reason =
       loss === 'snap-length'
         ? 'packets were cut by the snap length (capture with tcpdump -s 0)'
         : `the capture lacks ${formatBytes(missing)} from the ${side}`;
-    if (!this.told.has(loss)) this.tell(reason, time);
-    const framed = this.conversation.lose(side, missing, time);
-    if (!framed && loss === 'not-captured' && this.told.has(loss)) this.tell(reason, time);
-    this.told.add(loss);
-    if (!framed) this.seek(side);
+    this.tell(reason, time);
   }
 
   close(from: End, how: CloseEvent['how'], time: number): void {
+    this.tellIfStillLost(time);
     this.conversation.close(this.sideOf(from), how, time);
   }
 
   finish(flow: TcpFlow): void {
     for (const end of [0, 1] as const) {
       const side = this.sideOf(end);
-      const seeker = this.seekers[side];
-      this.resume(side, seeker?.breakOff(), flow.time);
-      this.options.onSkipped(this.seekers[side]?.skipped ?? 0);
-      if (flow.packetsFrom(end) === 0) this.tell(`the capture holds no packet from the ${side}`, flow.time);
+      this.resume(side, this.seekers[side]?.breakOff(), flow.time);
+      this.options.onSkipped(this.seekers[side]?.unread ?? 0);
     }
     this.conversation.finish(flow.time);
+    const silent = ([0, 1] as const).find((end) => flow.packetsFrom(end) === 0);
+    if (silent === undefined) this.tellIfStillLost(flow.time);
+    else this.tell(`the capture holds no packet from the ${this.sideOf(silent)}`, flow.time);
+  }
+
+  /** Otherwise the requests since the gap would look unanswered. */
+  private tellIfStillLost(time: number): void {
+    if (this.seekers.broker && this.sinceGap !== 'nothing')
+      this.tell('no frame from the broker was found after the gap', time);
   }
 
   private sideOf(end: End): Side {
@@ -78,6 +100,7 @@ export class KafkaStream implements StreamReader {
 
   private tell(reason: string, time: number): void {
     const { recorder, connection } = this.options;
+    this.sinceGap = 'nothing';
     recorder.event({ type: 'gap', time, connection, reason });
   }
 
@@ -94,7 +117,7 @@ export class KafkaStream implements StreamReader {
 
   private resume(side: Side, found: Uint8Array | undefined, time: number): void {
     if (!found) return;
-    this.options.onSkipped(this.seekers[side]?.skipped ?? 0);
+    this.options.onSkipped(this.seekers[side]?.unread ?? 0);
     this.seekers[side] = undefined;
     this.conversation.receive(side, found, time);
   }

@@ -51,6 +51,10 @@ class Direction {
   }
 }
 
+export function otherEnd(end: End): End {
+  return end === 0 ? 1 : 0;
+}
+
 function acknowledges({ flags, acknowledged }: Piece): boolean {
   return (flags & TCP.ack) !== 0 && acknowledged !== 0;
 }
@@ -151,7 +155,7 @@ export class TcpFlow {
   }
 
   private peerOf(end: End): Direction {
-    return this.directions[end === 0 ? 1 : 0];
+    return this.directions[otherEnd(end)];
   }
 
   private isDue(from: End, piece: Piece): boolean {
@@ -207,21 +211,24 @@ export class TcpFlow {
     return first && first.time <= second.time ? 0 : 1;
   }
 
-  /** Gives up on what the segment that has waited longest is waiting for. */
+  /** Gives up on what the first of the waiting segments waits for. */
   private skipHole(): void {
-    const from = this.longestWaiting();
-    const piece = from === undefined ? undefined : this.directions[from].held[0];
-    if (from === undefined || !piece) return;
-    const other = from === 0 ? 1 : 0;
-    const [earlier] = this.directions[other].held;
-    if (acknowledges(piece) && earlier && ((piece.acknowledged - earlier.sequence) | 0) > 0) {
-      this.release(other);
-    } else {
-      this.time = Math.max(this.time, piece.time);
-      if (acknowledges(piece)) this.skipTo(other, piece.acknowledged);
-      this.release(from);
-    }
+    const longest = this.longestWaiting();
+    if (longest === undefined) return;
+    const from = this.followsPeer(longest) ? otherEnd(longest) : longest;
+    const [piece] = this.directions[from].held;
+    this.time = Math.max(this.time, piece?.time ?? 0);
+    if (piece && acknowledges(piece) && !this.followsPeer(from))
+      this.skipTo(otherEnd(from), piece.acknowledged);
+    this.release(from);
     this.drain();
+  }
+
+  /** Whether this end's first waiting segment acknowledges one that waits at the other end. */
+  private followsPeer(from: End): boolean {
+    const [piece] = this.directions[from].held;
+    const [other] = this.peerOf(from).held;
+    return !!piece && !!other && acknowledges(piece) && ((piece.acknowledged - other.sequence) | 0) > 0;
   }
 
   private skipTo(from: End, sequence: number): void {

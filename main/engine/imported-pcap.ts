@@ -1,0 +1,87 @@
+import type { Notice } from '../../shared/api/status.ts';
+import { UserError } from '../../shared/user-error.ts';
+import type { Capture } from '../capture/capture.ts';
+import { importPcap } from '../capture/import-pcap.ts';
+import { ScratchCapture } from './scratch-capture.ts';
+import type { Source, SourceOptions, SourceStatus } from './source.ts';
+
+/** A pcap or pcapng. Its rows appear as it is read. */
+export class ImportedPcap implements Source {
+  readonly capture: Capture;
+
+  private readonly scratch: ScratchCapture;
+  private readonly cancelled = new AbortController();
+  private loaded: Promise<void> = Promise.resolve();
+  private loading: number | null = 0;
+  private failure: Notice | undefined;
+
+  /** Resolves once the first part is read. What goes wrong after that is a notice. */
+  static async open(path: string, options: SourceOptions): Promise<ImportedPcap> {
+    const source = new ImportedPcap(options);
+    try {
+      await new Promise<void>((begun, refuse) => {
+        source.loaded = source.load(path, options, begun, refuse);
+      });
+    } catch (error) {
+      await source.close();
+      throw error;
+    }
+    return source;
+  }
+
+  private constructor(options: SourceOptions) {
+    this.scratch = new ScratchCapture(options);
+    this.capture = this.scratch.capture;
+  }
+
+  status(): SourceStatus {
+    const { droppedFrames, notices } = this.capture;
+    const { loading, failure } = this;
+    return {
+      recording: false,
+      loading,
+      maxBytes: null,
+      droppedFrames,
+      notices: notices.concat(failure ?? []),
+    };
+  }
+
+  settled(): Promise<void> {
+    return this.loaded;
+  }
+
+  async stop(): Promise<void> {
+    this.cancelled.abort(new UserError('Reading was cancelled'));
+    await this.loaded;
+  }
+
+  async close(): Promise<void> {
+    await this.stop();
+    await this.scratch.close();
+  }
+
+  private async load(
+    path: string,
+    { changed }: SourceOptions,
+    begun: () => void,
+    refuse: (error: unknown) => void,
+  ): Promise<void> {
+    const { scratch } = this;
+    try {
+      await importPcap(path, scratch.recorder, this.cancelled.signal, async (share) => {
+        await scratch.catchUp();
+        this.loading = share;
+        begun();
+        changed();
+      });
+      await scratch.catchUp();
+    } catch (error) {
+      refuse(error);
+      const cause = error instanceof Error ? error.message : String(error);
+      this.failure = { code: 'incomplete', message: `${cause}. Only the start of the file is shown.` };
+    }
+    this.loading = null;
+    begun();
+    changed();
+  }
+}

@@ -1,0 +1,40 @@
+import { UserError } from '../../shared/user-error.ts';
+import { Capture } from '../capture/capture.ts';
+import { LogReader } from '../capture/log-reader.ts';
+import { DEFAULT_RECORDING, LogRecorder } from '../capture/log-recorder.ts';
+import { LogWriter } from '../capture/log-writer.ts';
+import { Follower } from './follower.ts';
+import type { SourceOptions } from './source.ts';
+import { removeTemporaryLog, temporaryLogPath } from './temporary-log.ts';
+
+/** A capture made from a file or from another capture. Its log has no name, so nothing can leave it behind. */
+export class ScratchCapture {
+  readonly recorder: LogRecorder;
+  readonly capture: Capture;
+
+  private readonly writer: LogWriter;
+  private readonly follower: Follower;
+
+  constructor({ scratch, changed }: SourceOptions) {
+    const path = temporaryLogPath(scratch);
+    this.writer = new LogWriter({ path, replace: false });
+    this.recorder = new LogRecorder(this.writer, DEFAULT_RECORDING);
+    this.capture = new Capture(new LogReader(path));
+    this.follower = new Follower(this.capture, changed);
+    removeTemporaryLog(path);
+  }
+
+  /** Writes and indexes all that was recorded. */
+  async catchUp(): Promise<void> {
+    const { writer } = this;
+    await writer.flush();
+    if (writer.failure) throw new UserError(`Cannot write a temporary file: ${writer.failure}`);
+    await this.follower.follow(writer.written);
+  }
+
+  async close(): Promise<void> {
+    this.follower.stop();
+    await this.writer.close();
+    this.capture.log.close();
+  }
+}

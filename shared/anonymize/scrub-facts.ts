@@ -1,0 +1,84 @@
+import type { Json, JsonObject, SaslFacts } from '../sasl/facts.ts';
+import { ifPresent, type Scrubber } from './scrubber.ts';
+
+/** Members of a JWT or of a broker's reply whose values are times or vocabulary. */
+const PUBLIC_MEMBERS = /^(exp|iat|nbf|auth_time|alg|typ|enc|ver|version|tokenauth)$/;
+const SENTENCES = /^(status|error|error_description|message)$/;
+const USERS = /^(sub|client_id|azp|appid|email|upn|preferred_username|username|name)$/;
+/** Any other member's name may be its owner's own, as in `https://example.com/roles`. */
+const STANDARD_NAMES =
+  /^(iss|aud|jti|kid|x5t|scope|scp|roles|groups|tid|oid|request-id|openid-configuration|logicalCluster|identityPoolId)$/;
+
+function scrubJson(name: string, value: Json, scrubber: Scrubber): Json {
+  if (Array.isArray(value)) return value.map((item) => scrubJson(name, item, scrubber));
+  if (value === null || typeof value === 'boolean') return value;
+  if (typeof value === 'object') return scrubObject(value, scrubber);
+  return PUBLIC_MEMBERS.test(name) ? value : scrubMember(name, String(value), scrubber);
+}
+
+function scrubMember(name: string, value: string, scrubber: Scrubber): string {
+  if (PUBLIC_MEMBERS.test(name)) return value;
+  if (SENTENCES.test(name)) return scrubber.text(value);
+  if (USERS.test(name)) return scrubber.name('user', value);
+  return /^\w+:\/\/[^\s,]+$/.test(value) ? scrubber.address(value) : scrubber.name('value', value);
+}
+
+function scrubName(name: string, scrubber: Scrubber): string {
+  const standard = [PUBLIC_MEMBERS, SENTENCES, USERS, STANDARD_NAMES].some((names) => names.test(name));
+  return standard ? name : scrubber.name('value', name);
+}
+
+function scrubObject(object: JsonObject, scrubber: Scrubber): JsonObject {
+  return Object.fromEntries(
+    Object.entries(object).map(([name, value]) => [
+      scrubName(name, scrubber),
+      scrubJson(name, value, scrubber),
+    ]),
+  );
+}
+
+/** Names every fact, so that a new one does not compile until someone has decided whether it may leave. */
+export function scrubFacts(facts: SaslFacts, scrubber: Scrubber): SaslFacts {
+  const user = (name: string): string => scrubber.name('user', name);
+  const value = (text: string): string => scrubber.name('value', text);
+  const object = (members: JsonObject): JsonObject => scrubObject(members, scrubber);
+  return {
+    mechanism: facts.mechanism,
+    step: facts.step,
+    user: ifPresent(facts.user, user),
+    authorizationId: ifPresent(facts.authorizationId, user),
+    flaws: facts.flaws,
+    secretLength: facts.secretLength,
+    secretId: facts.secretId,
+    extensions: ifPresent(facts.extensions, (extensions) =>
+      Object.fromEntries(
+        Object.entries(extensions).map(([name, text]) => [
+          scrubName(name, scrubber),
+          scrubMember(name, text, scrubber),
+        ]),
+      ),
+    ),
+    tokenId: ifPresent(facts.tokenId, user),
+    nonce: undefined,
+    nonceCheck: facts.nonceCheck,
+    salt: undefined,
+    iterations: facts.iterations,
+    channelBinding: undefined,
+    tokenFormat: facts.tokenFormat,
+    jwtHeader: ifPresent(facts.jwtHeader, object),
+    claims: ifPresent(facts.claims, object),
+    reply: ifPresent(facts.reply, object),
+    host: ifPresent(facts.host, (host) => scrubber.name('host', host)),
+    action: facts.action,
+    region: facts.region,
+    signedAt: facts.signedAt,
+    expiresInSeconds: facts.expiresInSeconds,
+    accessKeyEnding: undefined,
+    temporaryCredentials: facts.temporaryCredentials,
+    realm: ifPresent(facts.realm, value),
+    service: ifPresent(facts.service, value),
+    mutual: facts.mutual,
+    keyVersion: facts.keyVersion,
+    encryptionType: facts.encryptionType,
+  } satisfies Record<keyof SaslFacts, unknown>;
+}

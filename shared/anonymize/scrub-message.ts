@@ -1,0 +1,57 @@
+// Every string and every run of bytes is replaced unless it is listed here as the protocol's own vocabulary.
+import { NO_BYTES } from '../bytes.ts';
+import { MASK_BYTE } from '../masking/mask.ts';
+import type { Field, StructLayout } from '../protocol/layout.ts';
+import { isStruct, type Struct, type Value } from '../protocol/value.ts';
+import { isPublicConfig } from './scrub-text.ts';
+import type { Scrubber } from './scrubber.ts';
+import type { Kind } from './stand-ins.ts';
+
+const VOCABULARY_FIELDS =
+  /^(Mechanisms?|ClientSoftware(Name|Version)|Feature|EntityType|\w*PrincipalType|Group(State|Type)|TransactionState|\w*States?Filters?|TypesFilter)$/;
+/** What a `Name`, a `Value` or the like may hold without telling anything about its owner. */
+const VOCABULARY =
+  /^(-?\d{1,19}(\.\d+)?|true|false|consumer|connect|share|streams|range|roundrobin|(cooperative-)?sticky|uniform|delete|compact|producer|gzip|snappy|lz4|zstd|(Create|LogAppend)Time|(SASL_)?(PLAINTEXT|SSL)|(metadata|kraft|transaction|group|share|streams|eligible\.leader\.replicas)\.version)$/;
+
+const KIND_OF_FIELD: [RegExp, Kind][] = [
+  [/^ClientId$/, 'client'],
+  [/^(Host|V0Host|HostName|HostFilter|ClientHost)$/, 'host'],
+  [/^(User|TokenId|\w*PrincipalName)$/, 'user'],
+  [/^GroupId$/, 'group'],
+];
+const KIND_OF_ENTITY: Record<string, Kind> = { topicName: 'topic', groupId: 'group' };
+
+function scrubString({ name, entity }: Field, text: string, scrubber: Scrubber): string {
+  const kind = KIND_OF_ENTITY[entity ?? ''] ?? KIND_OF_FIELD.find(([pattern]) => pattern.test(name))?.[1];
+  // Java writes a client's host as "/10.0.0.7".
+  if (kind === 'host') return text.replace(/[^/]+/g, (host) => scrubber.name(kind, host));
+  if (kind) return scrubber.name(kind, text);
+  if (/ErrorMessage$|^(Reason|StatusDetail)$/.test(name)) return scrubber.text(text);
+  if (/^Principal(Filter)?$/.test(name))
+    return text.replace(/^(User:)?(.*)$/s, (_, type = '', user) => type + scrubber.name('user', user));
+  const open = /^(Name|Value|ConfigurationKeys|Protocol\w+|\w*Assignor\w*)$/.test(name);
+  if (VOCABULARY_FIELDS.test(name) || (open && (VOCABULARY.test(text) || isPublicConfig(text)))) return text;
+  return scrubber.name('value', text);
+}
+
+/** An empty token and OAUTHBEARER's one-byte acknowledgement are steps of a login, and say nothing. */
+export function maskedToken(token: Uint8Array): Uint8Array {
+  return token.length === 1 && token[0] === 1 ? token : new Uint8Array(token.length).fill(MASK_BYTE);
+}
+
+function scrubValue(field: Field, value: Value, scrubber: Scrubber): Value {
+  if (Array.isArray(value)) return value.map((item) => scrubValue(field, item, scrubber));
+  if (field.struct && isStruct(value)) return scrubStruct(value, field.struct, scrubber);
+  if (value instanceof Uint8Array) return field.name === 'AuthBytes' ? maskedToken(value) : NO_BYTES;
+  return field.type === 'string' && typeof value === 'string' ? scrubString(field, value, scrubber) : value;
+}
+
+/** Unknown tagged fields are left behind. */
+export function scrubStruct(struct: Struct, layout: StructLayout, scrubber: Scrubber): Struct {
+  const scrubbed: Struct = {};
+  for (const field of [...layout.fields, ...layout.tagged]) {
+    const value = struct[field.name];
+    if (value !== undefined) scrubbed[field.name] = scrubValue(field, value, scrubber);
+  }
+  return scrubbed;
+}

@@ -1,0 +1,77 @@
+import { formatAddress, hostOf, isLoopback, isWildcard } from '../address.ts';
+import { MASKED_TEXT } from '../masking/mask.ts';
+import { parseIp } from '../pcap/ip-address.ts';
+
+export const KINDS = ['user', 'host', 'client', 'topic', 'group', 'value'] as const;
+export type Kind = (typeof KINDS)[number];
+
+/** Names that are the same everywhere, so that they tell what is going on and not who is involved. */
+const PUBLIC: Record<Kind, RegExp> = {
+  user: /^(\$ConnectionString|ANONYMOUS)$/,
+  host: /^$/,
+  client:
+    /^(kafkajs|rdkafka|kgo|sarama|kcat|kaftap|console-(producer|consumer)|(producer|adminclient)-\d+|(kafka-python|aiokafka)(-producer)?-[\d.]+)$/,
+  topic: /^__(consumer_offsets|transaction_state|share_group_state|cluster_metadata)$/,
+  group: /^$/,
+  value: /^kafka(-cluster)?$/,
+};
+
+/** The ending that tells which service a host belongs to, and in which region. Findings depend on it. */
+const SERVICE_DOMAIN =
+  /(?:^|\.)((?:kafka(?:-serverless)?\.)?(?:[a-z]{2}(?:-[a-z]+)+-\d\.)?amazonaws\.com(?:\.cn)?|servicebus\.windows\.net|confluent\.cloud|aivencloud\.com|svc\.cluster\.local|docker\.internal)$/;
+
+/** Gives each name the same stand-in wherever it appears. A stand-in is a counter, so it cannot be reversed. */
+export class StandIns {
+  private readonly names = new Map(KINDS.map((kind) => [kind, new Map<string, string>()]));
+
+  /** Each original with its stand-in, users first. */
+  list(): { kind: Kind; original: string; standIn: string }[] {
+    return KINDS.flatMap((kind) =>
+      [...(this.names.get(kind) ?? [])].map(([original, standIn]) => ({ kind, original, standIn })),
+    );
+  }
+
+  /** The stand-in of a name that was seen as any kind. */
+  find(name: string): string | undefined {
+    for (const [kind, names] of this.names) {
+      const standIn = names.get(kind === 'host' ? name.toLowerCase() : name);
+      if (standIn !== undefined) return standIn;
+    }
+    return undefined;
+  }
+
+  /** A `value` is of no known kind, and takes the stand-in that the name has as any other. */
+  of(kind: Kind, name: string): string {
+    if (/^\**$/.test(name) || name === MASKED_TEXT || PUBLIC[kind].test(name)) return name;
+    if (kind === 'host') return this.host(name);
+    return (kind === 'value' && this.find(name)) || this.assign(kind, name, (number) => `${kind}-${number}`);
+  }
+
+  /** `HOST:PORT` keeps its port. */
+  address(address: string): string {
+    if (/^\d+$/.test(address)) return address;
+    const port = /:(\d+)$/.exec(address)?.[1];
+    if (port === undefined || parseIp(address)) return this.of('host', address);
+    return formatAddress({ host: this.of('host', hostOf(address)), port: Number(port) });
+  }
+
+  private host(name: string): string {
+    const host = name.toLowerCase().replace(/^::ffff:(?=\d+\.)/, '');
+    const domain = SERVICE_DOMAIN.exec(host)?.[1];
+    if (isLoopback(host) || isWildcard(host) || domain === host) return name;
+    const ipBytes = parseIp(host)?.length;
+    // Addresses come from the ranges kept for tests and documents (RFC 2544, RFC 3849, RFC 2606).
+    return this.assign('host', host, (number) => {
+      if (ipBytes === 4) return `198.19.${(number >> 8) & 0xff}.${number & 0xff}`;
+      if (ipBytes === 16) return `2001:db8::${(number & 0xffff).toString(16)}`;
+      return host.includes('.') ? `host-${number}.${domain ?? 'example'}` : `host-${number}`;
+    });
+  }
+
+  private assign(kind: Kind, name: string, make: (number: number) => string): string {
+    const names = this.names.get(kind) ?? new Map<string, string>();
+    const standIn = names.get(name) ?? make(names.size + 1);
+    names.set(name, standIn);
+    return standIn;
+  }
+}
