@@ -1,11 +1,17 @@
 appId: org.kaftap.app
 productName: Kaftap
+copyright: The Kaftap authors. Apache License 2.0.
+artifactName: kaftap-${version}-${os}-${arch}.${ext}
 directories:
   output: release
+icon: main/desktop/icon.png
 files:
   - dist/**
+  - "!dist/cli.js"
   - LICENSE
   - NOTICE
+  - "!**/node_modules/**/*.{map,ts,mts,cts}"
+electronLanguages: [en-US, en]
 asar: true
 npmRebuild: false
 publish: null
@@ -21,13 +27,21 @@ electronFuses:
 fileAssociations:
   - ext: kaftap
     name: Kaftap capture
+    description: Kaftap capture
     mimeType: application/x-kaftap
 linux:
-  target: [AppImage, deb, tar.gz]
+  target: [tar.gz, AppImage, deb]
   category: Development
   maintainer: The Kaftap project
+  syncDesktopName: true
 mac:
-  target: dmg
+  target:
+    - target: dmg
+      arch: [arm64, x64]
   category: public.app-category.developer-tools
 win:
   target: nsis
+nsis:
+  oneClick: false
+  # electron-builder registers file associations only in an install for all users.
+  perMachine: true

@@ -5,6 +5,8 @@ import { obey } from './orders.ts';
 import { useBrowser } from './store.ts';
 
 const RETRY_MS = 1000;
+/** A lost call of these kinds may have had its effect already. Any other does no harm twice. */
+const ACTIONS = /^(start|stop|close|choose|run|export|import)/;
 
 interface Call {
   i: string;
@@ -33,11 +35,11 @@ export function socketChannel(): Channel {
     socket.send(encodeMessage(message));
   }
 
-  /** A lost call may have had its effect, so it fails. Only the status is asked anew, which refreshes every view. */
   function settleLostCalls(): void {
     for (const call of unanswered.values()) {
-      if (call.m === 'nextStatus') unsent.push({ ...call, a: [-1] });
-      else receive({ t: 's', i: call.i, e: new Error('The connection dropped before Kaftap answered') });
+      if (ACTIONS.test(call.m))
+        receive({ t: 's', i: call.i, e: new Error('The connection dropped before Kaftap answered') });
+      else unsent.push(call);
     }
     unanswered.clear();
   }

@@ -1,0 +1,172 @@
+import { mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { diagnoseCapture, showCapture } from '../lab/kaftap-cli.ts';
+import { type RunningProcess, startProcess } from '../lab/processes.ts';
+import { launchChromium, Tunnel } from './browser.ts';
+import { test as base, expect } from './fixtures.ts';
+import { failToLogIn, logIn, SCRAM, WRONG_PASSWORD } from './traffic.ts';
+import { WindowPage } from './window-page.ts';
+
+const CLI = fileURLToPath(new URL('../../dist/cli.js', import.meta.url));
+
+interface Fixtures {
+  tab: WindowPage;
+  /** Runs a command that serves the window, with `folder`/tmp for its temporary files. */
+  serve(...args: string[]): Promise<RunningProcess & { url: string }>;
+}
+
+const test = base.extend<Fixtures>({
+  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from the pattern
+  tab: async ({}, use) => {
+    const browser = await launchChromium();
+    const context = await browser.newContext({
+      viewport: { width: 1440, height: 900 },
+      permissions: ['clipboard-read', 'clipboard-write'],
+    });
+    await use(new WindowPage(await context.newPage()));
+    await browser.close();
+  },
+  serve: async ({ folder }, use) => {
+    const env = { TMPDIR: join(folder, 'tmp'), DISPLAY: '', WAYLAND_DISPLAY: '' };
+    await mkdir(env.TMPDIR);
+    const servers: RunningProcess[] = [];
+    await use(async (...args) => {
+      const server = startProcess(process.execPath, [CLI, ...args], { env });
+      servers.push(server);
+      const [url] = await server.waitFor(/http:\/\/localhost:\d+\/\?token=\w+(?=\n)/);
+      return { ...server, url };
+    });
+    await Promise.all(servers.map((server) => server.stop()));
+  },
+});
+
+async function save(tab: WindowPage, path: string): Promise<void> {
+  const download = tab.page.waitForEvent('download');
+  await tab.button('Save').click();
+  expect((await download).suggestedFilename()).toMatch(/^capture-.*\.kaftap$/);
+  await (await download).saveAs(path);
+}
+
+async function open(tab: WindowPage, path: string): Promise<void> {
+  const chooser = tab.page.waitForEvent('filechooser');
+  await tab.button('Open a capture…').click();
+  await (await chooser).setFiles(path);
+}
+
+test('a browser proxies a failed login, downloads the capture and uploads it again', async ({
+  tab,
+  serve,
+  lab,
+  folder,
+}) => {
+  const server = await serve('web', '--listen', '0');
+  const { page } = tab;
+  await page.goto(server.url);
+  expect(page.url()).not.toContain('token');
+  const address = await tab.startProxy(lab.address('sasl'));
+  await page.getByRole('banner').getByTitle('Copy the address for clients').click();
+  await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toBe(address);
+
+  await failToLogIn('kafka-python-2.0.2', address, 'billing', { ...SCRAM, password: WRONG_PASSWORD });
+  await tab.rows('client-final').first().click();
+  await expect(tab.details.getByRole('gridcell', { name: 'masked' }).first()).toBeVisible();
+  const file = join(folder, 'Prüfung 1.kaftap');
+  await save(tab, file);
+  expect((await diagnoseCapture(file)).map(({ rule }) => rule)).toContain('scram-wrong-password');
+
+  await tab.button('Stop').click();
+  await tab.button('New capture').click();
+  await tab.button('Don’t save').click();
+  await writeFile(join(folder, 'notes.txt'), 'These are not packets.');
+  await open(tab, join(folder, 'notes.txt'));
+  await expect(page.getByRole('alert')).toHaveText(/^\s*notes\.txt is not a/);
+  await open(tab, file);
+  await expect(page.getByRole('banner')).toContainText('Prüfung 1.kaftap');
+  await expect(tab.findings).toContainText('billing');
+  expect(tab.pageErrors).toEqual([]);
+
+  expect(await server.stop('SIGINT')).toMatchObject({ code: 0, stdout: '' });
+  expect(await readdir(join(folder, 'tmp'))).toEqual([]);
+});
+
+test('a tab behind a tunnel outlasts a drop, a stall and a restart', async ({ tab, serve, lab }) => {
+  const server = await serve('web', '--listen', '0');
+  const { page } = tab;
+  const tunnel = new Tunnel();
+  await page.goto(await tunnel.leadTo(server.url));
+  const address = await tab.startProxy(lab.address('sasl'));
+  expect(await logIn('kafkajs', address, 'before', SCRAM)).toBe(true);
+  await tab.rows('client-first').first().click();
+
+  tunnel.cut();
+  await expect(page.getByRole('alert').filter({ hasText: 'Reconnecting' })).toBeVisible();
+  expect(await logIn('kafkajs', address, 'meanwhile', SCRAM)).toBe(true);
+  await tunnel.leadTo(server.url);
+  await expect(tab.scope(/meanwhile/)).toBeVisible();
+  await expect(page.getByRole('alert')).toHaveCount(0);
+  await expect(tab.rows('client-first').first()).toHaveAttribute('aria-selected', 'true');
+
+  const debug = await page.context().newCDPSession(page);
+  await debug.send('Debugger.enable');
+  await debug.send('Debugger.pause');
+  expect(await logIn('kafkajs', address, 'stalled', SCRAM)).toBe(true);
+  await debug.send('Debugger.disable');
+  await expect(tab.scope(/stalled/)).toBeVisible();
+
+  await server.stop('SIGTERM');
+  const url = await tunnel.leadTo((await serve('web', '--listen', '0')).url);
+  await expect(page.getByRole('alert').filter({ hasText: 'new token' })).toBeVisible();
+  await (await page.context().newPage()).goto(url);
+  await page.bringToFront();
+  await expect(tab.button('Start proxy')).toBeVisible();
+});
+
+test('without the token, no file of the page is served and no socket opens', async ({ tab, serve }) => {
+  const { origin } = new URL((await serve('web', '--listen', '0')).url);
+  const names = await readdir(new URL('../../dist/renderer', import.meta.url));
+  expect(names).toContain('main.js');
+  for (const name of [...names, 'socket', ''])
+    expect((await tab.page.goto(`${origin}/${name}`))?.status()).toBe(401);
+  await expect(tab.page.locator('body')).toContainText('needs its token');
+  const outcome = await tab.page.evaluate(
+    () =>
+      new Promise((resolve) => {
+        const socket = new WebSocket(`ws://${location.host}/socket`);
+        socket.onopen = socket.onerror = ({ type }) => resolve(type);
+      }),
+  );
+  expect(outcome).toBe('error');
+});
+
+test('with no display, the demo is served to a browser, and its findings come from its bytes', async ({
+  tab,
+  serve,
+  folder,
+}) => {
+  const server = await serve('demo');
+  await server.waitFor(/There is no display/);
+  await tab.page.goto(server.url);
+  await expect(tab.page.getByText('This is a replay')).toBeVisible();
+  await expect(tab.findings).toContainText('billing');
+  const file = join(folder, 'demo.kaftap');
+  await save(tab, file);
+
+  const findings = await diagnoseCapture(file);
+  const serious = findings.filter(({ severity }) => severity !== 'info').map(({ rule }) => rule);
+  expect(serious.sort()).toEqual(['oauth-token-expired', 'scram-wrong-password']);
+  const { frames } = await showCapture(file);
+  const recorded = JSON.parse(
+    await readFile(new URL('../../main/demo/recording.json', import.meta.url), 'utf8'),
+  );
+  expect(frames).toHaveLength(recorded.steps.filter(({ hex }) => hex !== null).length);
+  expect(new Set(frames.flatMap(({ labels }) => labels))).toEqual(
+    new Set(['raw-sasl', 'masked', 'versions-rewritten', 'addresses-rewritten']),
+  );
+  expect(frames.map(({ api }) => api)).toEqual(expect.arrayContaining(['Produce', 'Fetch']));
+
+  await tab.page.goto((await serve('web', file, '--listen', '0')).url);
+  await expect(tab.page.getByRole('banner')).toContainText('demo.kaftap');
+  await expect(tab.page.getByText('This is a replay')).toBeVisible();
+  expect(tab.pageErrors).toEqual([]);
+});
