@@ -1,4 +1,4 @@
-import { createSecureContext, type SecureContext, type SecureContextOptions } from 'node:tls';
+import { createSecureContext } from 'node:tls';
 import type { ProxyOptions } from '../../shared/api/proxy-options.ts';
 import type { TlsFileOption, TlsFiles } from '../../shared/api/tls-files.ts';
 import { UserError } from '../../shared/user-error.ts';
@@ -39,33 +39,42 @@ async function identity(
   return loaded;
 }
 
-/** As in Java, any certificate among the roots is trusted, though it be an intermediate or the broker's own. */
-function trusting(ca: string[], own: Identity | undefined): SecureContext {
-  const options: SecureContextOptions = { ...own, ca, allowPartialTrustChain: true };
-  return createSecureContext(options);
+interface Opened {
+  brokerRoots?: string[];
+  towardsBroker?: Identity;
+  clientRoots?: string[];
+  towardsClient?: Identity;
 }
 
-async function brokerTls({ skipVerify, skipNameCheck }: ProxyOptions, files: TlsFiles): Promise<BrokerTls> {
-  const ca = (await roots(files, 'ca')) ?? (await systemRoots());
-  const own = await identity(files, 'cert', 'key');
+export async function openTlsFiles(files: TlsFiles): Promise<Opened> {
   return {
-    context: trusting(ca, own),
-    checks: skipVerify ? 'none' : skipNameCheck ? 'chain' : 'all',
-    presentsCertificate: own !== undefined,
+    brokerRoots: await roots(files, 'ca'),
+    towardsBroker: await identity(files, 'cert', 'key'),
+    clientRoots: await roots(files, 'listenClientCa'),
+    towardsClient: await identity(files, 'listenCert', 'listenKey'),
   };
 }
 
-async function clientTls(files: TlsFiles): Promise<ClientTls> {
-  const clientRoots = await roots(files, 'listenClientCa');
-  const own = await identity(files, 'listenCert', 'listenKey');
-  const identityFor = own ? () => own : await (await import('./local-ca.ts')).openLocalCa();
-  return { identityFor, clientRoots };
+async function brokerTls(options: ProxyOptions, { brokerRoots, towardsBroker }: Opened): Promise<BrokerTls> {
+  const ca = brokerRoots ?? (await systemRoots());
+  return {
+    // As in Java, any certificate among the roots is trusted, though it be an intermediate or the broker's own.
+    context: createSecureContext({ ...towardsBroker, ca, allowPartialTrustChain: true }),
+    checks: options.skipVerify ? 'none' : options.skipNameCheck ? 'chain' : 'all',
+    presentsCertificate: towardsBroker !== undefined,
+  };
+}
+
+async function clientTls({ clientRoots, towardsClient }: Opened): Promise<ClientTls> {
+  if (towardsClient) return { clientRoots, identityFor: () => towardsClient };
+  return { clientRoots, identityFor: await (await import('./local-ca.ts')).openLocalCa() };
 }
 
 /** Opens every file, so that a bad one is refused before the proxy starts. */
 export async function loadProxyTls(options: ProxyOptions, files: TlsFiles): Promise<ProxyTls> {
+  const opened = await openTlsFiles(files);
   return {
-    broker: options.tls ? await brokerTls(options, files) : undefined,
-    client: options.listenTls ? await clientTls(files) : undefined,
+    broker: options.tls ? await brokerTls(options, opened) : undefined,
+    client: options.listenTls ? await clientTls(opened) : undefined,
   };
 }

@@ -1,0 +1,65 @@
+// Turns the TLS flags of `proxy` into what the engine takes: options, and files by content.
+import type { ProxyOptions } from '../../shared/api/proxy-options.ts';
+import type { TlsFile, TlsFileOption, TlsFiles } from '../../shared/api/tls-files.ts';
+import type { ClientSetup } from '../../shared/tls/client-settings.ts';
+import { UserError } from '../../shared/user-error.ts';
+import { PasswordError, readTlsFile } from '../tls/credentials.ts';
+import { openTlsFiles } from '../tls/proxy-tls.ts';
+import { askSecret } from './ask-secret.ts';
+import { tell } from './output.ts';
+import { PASSWORD_VARIABLE, type TlsFlags } from './tls-flags.ts';
+
+async function givenPasswords(file: string | undefined): Promise<string[]> {
+  const text = file === undefined
+    ? (process.env[PASSWORD_VARIABLE] ?? '')
+    : new TextDecoder().decode(Buffer.from((await readTlsFile(file)).base64, 'base64'));
+  return text.split(/\r?\n/).filter((line) => line !== '');
+}
+
+/** Asks for passwords until every file opens. */
+async function unlock(files: TlsFiles, passwords: string[]): Promise<TlsFiles> {
+  let askedFor: string | undefined;
+  for (;;) {
+    try {
+      await openTlsFiles({ ...files, passwords });
+      return { ...files, passwords };
+    } catch (error) {
+      if (!(error instanceof PasswordError)) throw error;
+      if (askedFor === error.file) tell(error.message);
+      askedFor = error.file;
+      const password = await askSecret(`Password for ${error.file}:`);
+      if (!password)
+        throw new UserError(`${error.message}: give it in ${PASSWORD_VARIABLE} or --password-file`);
+      passwords.push(password);
+    }
+  }
+}
+
+export async function readTlsFlags(flags: ProxyOptions & TlsFlags): Promise<[ProxyOptions, TlsFiles]> {
+  const { ca, cert, key, listenCert, listenKey, listenClientCa, passwordFile, ...options } = flags;
+  const read = async (option: TlsFileOption): Promise<TlsFile | undefined> => {
+    const path = flags[option];
+    return path === undefined ? undefined : readTlsFile(path);
+  };
+  const broker = { ca: await read('ca'), cert: await read('cert'), key: await read('key') };
+  const client = {
+    listenCert: await read('listenCert'),
+    listenKey: await read('listenKey'),
+    listenClientCa: await read('listenClientCa'),
+  };
+  if ([...Object.values(broker), options.skipVerify, options.skipNameCheck].some(Boolean)) options.tls = true;
+  if (Object.values(client).some(Boolean)) options.listenTls = true;
+  return [options, await unlock({ ...broker, ...client }, await givenPasswords(passwordFile))];
+}
+
+export function tellClientSetup(setup: ClientSetup | null, { listenTls }: ProxyOptions): void {
+  if (!setup) return;
+  if (!listenTls) {
+    tell('Clients reach Kaftap without TLS: use SASL_PLAINTEXT or PLAINTEXT there, or add --listen-tls.');
+    return;
+  }
+  for (const { client, lines } of setup.settings) {
+    tell(`Settings for ${client}:`);
+    for (const line of lines) tell(`  ${line}`);
+  }
+}

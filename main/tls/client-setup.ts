@@ -1,0 +1,17 @@
+import { readFile } from 'node:fs/promises';
+import type { ProxySetup } from '../../shared/api/status.ts';
+import type { TlsFiles } from '../../shared/api/tls-files.ts';
+import { type ClientSetup, clientSettings } from '../../shared/tls/client-settings.ts';
+import { localCaFiles } from './local-ca-files.ts';
+
+/** For a proxy that has started. Null when it has no TLS of its own, and a client needs only the address. */
+export async function clientSetup(setup: ProxySetup | null, files: TlsFiles): Promise<ClientSetup | null> {
+  if (!setup?.options.tls && !setup?.options.listenTls) return null;
+  const tls = setup.options.listenTls ?? false;
+  const caFile = tls && !files.listenCert ? localCaFiles().certificate : undefined;
+  const demandsCertificate = tls && files.listenClientCa !== undefined;
+  return {
+    settings: clientSettings({ listen: setup.listen, tls, caFile, demandsCertificate }),
+    localCa: caFile ? await readFile(caFile, 'utf8') : null,
+  };
+}
