@@ -10,9 +10,10 @@ import { tell } from './output.ts';
 import { PASSWORD_VARIABLE, type TlsFlags } from './tls-flags.ts';
 
 async function givenPasswords(file: string | undefined): Promise<string[]> {
-  const text = file === undefined
-    ? (process.env[PASSWORD_VARIABLE] ?? '')
-    : new TextDecoder().decode(Buffer.from((await readTlsFile(file)).base64, 'base64'));
+  const text =
+    file === undefined
+      ? (process.env[PASSWORD_VARIABLE] ?? '')
+      : new TextDecoder().decode(Buffer.from((await readTlsFile(file)).base64, 'base64'));
   return text.split(/\r?\n/).filter((line) => line !== '');
 }
 

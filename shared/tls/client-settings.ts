@@ -34,8 +34,13 @@ export function clientSettings({ listen, tls, caFile, demandsCertificate }: List
   const protocol = tls ? 'SSL' : 'PLAINTEXT';
   const withoutSasl = `${protocol} if you have no SASL login`;
   const quoted = JSON.stringify;
-  const properties = [`bootstrap.servers=${listen}`, `# ${withoutSasl}`, `security.protocol=SASL_${protocol}`];
-  const certificate = (names: string): Line => demandsCertificate && `Give your client certificate in ${names}`;
+  const properties = [
+    `bootstrap.servers=${listen}`,
+    `# ${withoutSasl}`,
+    `security.protocol=SASL_${protocol}`,
+  ];
+  const certificate = (names: string): Line =>
+    demandsCertificate && `Give your client certificate in ${names}`;
   const comment = (mark: string, text: Line): Line => text && `${mark} ${text}`;
   const kafkaJsSsl = caFile ? `{ ca: fs.readFileSync(${quoted(caFile)}, "utf8") }` : String(tls);
   const all: Record<string, Line[]> = {
@@ -63,5 +68,8 @@ export function clientSettings({ listen, tls, caFile, demandsCertificate }: List
       comment('//', certificate('ssl.cert and ssl.key')),
     ],
   };
-  return Object.entries(all).map(([client, lines]) => ({ client, lines: lines.flatMap((line) => line || []) }));
+  return Object.entries(all).map(([client, lines]) => ({
+    client,
+    lines: lines.flatMap((line) => line || []),
+  }));
 }

@@ -1,0 +1,62 @@
+import './tls.css';
+import { Copy, Lock, LockOpen } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { ProxyOptions } from '../../shared/api/proxy-options.ts';
+import type { ClientSetup } from '../../shared/tls/client-settings.ts';
+import { copyText } from '../shell/toast-store.ts';
+import { engine } from '../transport/connection.ts';
+import { useAnswer } from '../transport/use-answer.ts';
+import { Badge } from '../widgets/badge.tsx';
+import { Button } from '../widgets/button.tsx';
+import { FieldError } from '../widgets/field.tsx';
+import { Tabs } from '../widgets/tabs.tsx';
+
+const askClientSetup = (): Promise<ClientSetup | null> => engine.clientSetup();
+
+/** The lines to paste into a client. It draws nothing unless the proxy has TLS of its own. */
+export function ClientSettings(): ReactNode {
+  const answer = useAnswer(askClientSetup);
+  const [chosen, choose] = useState('Java');
+  if (answer.state === 'failed') return <FieldError message={answer.message} />;
+  if (answer.state === 'loading' || !answer.value) return null;
+  const { settings, localCa } = answer.value;
+  const text = settings.find(({ client }) => client === chosen)?.lines.join('\n') ?? '';
+  const tabs = settings.map(({ client }) => ({ id: client, title: client }));
+  return (
+    <section className="client-settings" aria-label="Client settings">
+      <Tabs label="Client library" tabs={tabs} selected={chosen} onSelect={choose} />
+      <pre className="mono">{text}</pre>
+      <div className="client-settings-actions">
+        <Button onClick={() => copyText(text, `the settings for ${chosen}`)}>
+          <Copy /> Copy settings
+        </Button>
+        {localCa && (
+          <Button title="For a client that cannot read that file" onClick={() => copyText(localCa, 'the CA certificate')}>
+            <Copy /> Copy CA certificate
+          </Button>
+        )}
+      </div>
+    </section>
+  );
+}
+
+/** The transport towards clients, with their settings behind it. */
+export function ListenerTransport({ options }: { options: ProxyOptions }): ReactNode {
+  if (!options.tls && !options.listenTls) return null;
+  return (
+    <>
+      <Button look="quiet" title="Settings for clients" popoverTarget="client-settings">
+        {options.listenTls ? <Lock /> : <LockOpen />} {options.listenTls ? 'TLS' : 'plaintext'}
+      </Button>
+      <div id="client-settings" popover="auto" className="broker-listeners">
+        <ClientSettings />
+      </div>
+    </>
+  );
+}
+
+export function BrokerTransport({ options }: { options: ProxyOptions }): ReactNode {
+  if (!options.tls) return options.listenTls ? <Badge tone="neutral">plaintext</Badge> : null;
+  if (options.skipVerify) return <Badge tone="error">TLS, not verified</Badge>;
+  return options.skipNameCheck ? <Badge tone="warning">TLS, name not checked</Badge> : <Badge tone="ok">TLS</Badge>;
+}
