@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
 import { VERSION_MODES } from '../../shared/api/proxy-options.ts';
 import type { ProxyFlags } from './proxy.ts';
+import { addTlsFlags } from './tls-flags.ts';
 
 /** For an option that may be given more than once. */
 export function collect(value: string, earlier: string[] = []): string[] {
@@ -8,7 +9,7 @@ export function collect(value: string, earlier: string[] = []): string[] {
 }
 
 export function addProxyCommand(program: Command): void {
-  program
+  const command = program
     .command('proxy')
     .description('relay clients to a cluster, and explain what fails')
     .requiredOption('--target <host:port>', 'the broker, or several with commas')
@@ -29,6 +30,7 @@ export function addProxyCommand(program: Command): void {
     .option('--broker-ports <first-last>', 'ports for the broker listeners (default: those after --listen)')
     .option('--advertise-host <host>', 'the name by which clients reach Kaftap, as from a container')
     .option('--route <advertised=reachable>', 'dial a broker at another address; may be repeated', collect)
+    .option('--keep-hosts', "rewrite only brokers' ports, for Kerberos and AWS_MSK_IAM; needs a hosts file")
     .option('--max-size <size>', 'stop keeping record contents at this capture size (default: 2GiB)')
     .option('--no-records', 'keep record contents out of the capture')
     .addHelpText(
@@ -36,4 +38,5 @@ export function addProxyCommand(program: Command): void {
       '\nExample:\n  kaftap proxy --target localhost:9092 --write login.kaftap\n  Then point the client at localhost:19092.',
     )
     .action(async (flags: ProxyFlags) => (await import('./proxy.ts')).runProxy(flags));
+  addTlsFlags(command);
 }

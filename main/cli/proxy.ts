@@ -5,8 +5,10 @@ import { interruption } from './exit.ts';
 import { LivePrinter } from './live-printer.ts';
 import { tellDropped } from './load.ts';
 import { tell, whenPipeCloses } from './output.ts';
+import { readTlsFlags, tellClientSetup } from './tls.ts';
+import type { TlsFlags } from './tls-flags.ts';
 
-export interface ProxyFlags extends Omit<ProxyOptions, 'caps' | 'routes'> {
+export interface ProxyFlags extends Omit<ProxyOptions, 'caps' | 'routes'>, TlsFlags {
   cap?: string[];
   route?: string[];
   write?: string;
@@ -16,7 +18,8 @@ export interface ProxyFlags extends Omit<ProxyOptions, 'caps' | 'routes'> {
 }
 
 export async function runProxy(flags: ProxyFlags): Promise<void> {
-  const { cap: caps, route: routes, write, force = false, frames = false, json = false, ...options } = flags;
+  const { cap: caps, route: routes, write, force = false, frames = false, json = false, ...rest } = flags;
+  const [options, tlsFiles] = await readTlsFlags(rest);
   const interrupted = interruption();
   let printer: LivePrinter | undefined;
   const recording = await Recording.start(
@@ -24,11 +27,13 @@ export async function runProxy(flags: ProxyFlags): Promise<void> {
     {
       relayThread: new URL('./relay-thread.js', import.meta.url),
       write: write === undefined ? undefined : { path: write, replace: force },
+      tlsFiles,
       changed: () => printer?.wake(),
     },
   );
   whenPipeCloses(() => recording.close());
   tell(`listening on ${recording.capture.setup?.listen}`);
+  tellClientSetup(recording.clientSetup, options);
   printer = new LivePrinter(recording, { frames: frames || json, json });
   printer.wake();
 

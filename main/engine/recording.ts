@@ -1,10 +1,13 @@
 import type { ProxyOptions } from '../../shared/api/proxy-options.ts';
 import type { Notice } from '../../shared/api/status.ts';
+import type { TlsFiles } from '../../shared/api/tls-files.ts';
+import type { ClientSetup } from '../../shared/tls/client-settings.ts';
 import { Capture } from '../capture/capture.ts';
 import { LogReader } from '../capture/log-reader.ts';
 import type { LogTarget } from '../capture/log-writer.ts';
 import { now } from '../clock.ts';
 import { parseSettings } from '../proxy/settings.ts';
+import { clientSetup } from '../tls/client-setup.ts';
 import { Follower } from './follower.ts';
 import { Relay } from './relay.ts';
 import type { RelayProgress } from './relay-thread.ts';
@@ -18,6 +21,7 @@ export interface RecordingOptions extends SourceOptions {
   relayThread: URL;
   /** Without it, the log is a temporary file. */
   write?: LogTarget;
+  tlsFiles?: TlsFiles;
 }
 
 /** A running proxy, and the capture that it fills. */
@@ -27,6 +31,7 @@ export class Recording implements Source {
   relay: Relay | undefined;
   /** Why the proxy died, if it did. */
   crash: Error | undefined;
+  clientSetup: ClientSetup | null = null;
 
   private readonly path: string;
   private readonly maxBytes: number;
@@ -41,12 +46,14 @@ export class Recording implements Source {
     const { maxBytes } = parseSettings(proxy).recording;
     const target = options.write ?? { path: temporaryLogPath(options.scratch), replace: false };
     let recording: Recording | undefined;
-    const relay = await Relay.start(options.relayThread, proxy, target, {
+    const { tlsFiles = {} } = options;
+    const relay = await Relay.start(options.relayThread, proxy, tlsFiles, target, {
       progress: (progress) => void recording?.advance(progress),
       crashed: (error) => recording?.crashed(error),
     });
     recording = new Recording(relay, target.path, maxBytes, options.changed);
     await recording.settled();
+    recording.clientSetup = await clientSetup(recording.capture.setup, tlsFiles);
     return recording;
   }
 

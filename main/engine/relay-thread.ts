@@ -3,6 +3,7 @@ import { parentPort } from 'node:worker_threads';
 import { createBirpc } from 'birpc';
 import type { Outcome } from '../../shared/api/engine.ts';
 import type { ProxyOptions } from '../../shared/api/proxy-options.ts';
+import type { TlsFiles } from '../../shared/api/tls-files.ts';
 import { type LogTarget, LogWriter } from '../capture/log-writer.ts';
 import { now } from '../clock.ts';
 import { KafkaProxy } from '../proxy/proxy.ts';
@@ -18,7 +19,7 @@ export interface RelayProgress {
 }
 
 export interface RelayCalls {
-  start(options: ProxyOptions, target: LogTarget): Promise<Outcome>;
+  start(options: ProxyOptions, files: TlsFiles, target: LogTarget): Promise<Outcome>;
   flush(): Promise<RelayProgress>;
   stop(): Promise<RelayProgress>;
 }
@@ -47,13 +48,14 @@ function report(): void {
 }
 
 const calls: RelayCalls = {
-  start: (options, target) =>
+  start: (options, files, target) =>
     outcomeOf(async () => {
-      proxy = await KafkaProxy.start(parseSettings(options), options, () => {
+      const openLog = (): LogWriter => {
         writer = new LogWriter(target);
         writer.onProgress = report;
         return writer;
-      });
+      };
+      proxy = await KafkaProxy.start(parseSettings(options), options, openLog, files);
       // Dropped frames cause no write, so they are reported by the clock.
       setInterval(() => {
         proxy?.recorder.reportDropped(now());

@@ -1,6 +1,7 @@
 import { Worker } from 'node:worker_threads';
 import { type BirpcReturn, createBirpc } from 'birpc';
 import type { ProxyOptions } from '../../shared/api/proxy-options.ts';
+import type { TlsFiles } from '../../shared/api/tls-files.ts';
 import type { LogTarget } from '../capture/log-writer.ts';
 import { orThrow } from './outcome.ts';
 import type { RelayCalls, RelayEvents, RelayProgress } from './relay-thread.ts';
@@ -18,12 +19,13 @@ export class Relay {
   static async start(
     script: URL,
     options: ProxyOptions,
+    files: TlsFiles,
     target: LogTarget,
     watcher: RelayWatcher,
   ): Promise<Relay> {
     const relay = new Relay(script, watcher);
     try {
-      orThrow(await relay.calls.start(options, target));
+      orThrow(await relay.calls.start(options, files, target));
     } catch (error) {
       await relay.worker.terminate();
       throw error;

@@ -13,12 +13,13 @@ import { Tabs } from '../widgets/tabs.tsx';
 
 const askClientSetup = (): Promise<ClientSetup | null> => engine.clientSetup();
 
-/** The lines to paste into a client. It draws nothing unless the proxy has TLS of its own. */
-export function ClientSettings(): ReactNode {
+/** The lines to paste into a client. `children` stand in when the proxy has no TLS of its own. */
+export function ClientSettings({ children }: { children?: ReactNode }): ReactNode {
   const answer = useAnswer(askClientSetup);
   const [chosen, choose] = useState('Java');
   if (answer.state === 'failed') return <FieldError message={answer.message} />;
-  if (answer.state === 'loading' || !answer.value) return null;
+  if (answer.state === 'loading') return null;
+  if (!answer.value) return children;
   const { settings, localCa } = answer.value;
   const text = settings.find(({ client }) => client === chosen)?.lines.join('\n') ?? '';
   const tabs = settings.map(({ client }) => ({ id: client, title: client }));
@@ -31,7 +32,10 @@ export function ClientSettings(): ReactNode {
           <Copy /> Copy settings
         </Button>
         {localCa && (
-          <Button title="For a client that cannot read that file" onClick={() => copyText(localCa, 'the CA certificate')}>
+          <Button
+            title="For a client that cannot read that file"
+            onClick={() => copyText(localCa, 'the CA certificate')}
+          >
             <Copy /> Copy CA certificate
           </Button>
         )}
@@ -58,5 +62,9 @@ export function ListenerTransport({ options }: { options: ProxyOptions }): React
 export function BrokerTransport({ options }: { options: ProxyOptions }): ReactNode {
   if (!options.tls) return options.listenTls ? <Badge tone="neutral">plaintext</Badge> : null;
   if (options.skipVerify) return <Badge tone="error">TLS, not verified</Badge>;
-  return options.skipNameCheck ? <Badge tone="warning">TLS, name not checked</Badge> : <Badge tone="ok">TLS</Badge>;
+  return options.skipNameCheck ? (
+    <Badge tone="warning">TLS, name not checked</Badge>
+  ) : (
+    <Badge tone="ok">TLS</Badge>
+  );
 }

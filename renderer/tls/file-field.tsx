@@ -25,10 +25,15 @@ export function FileField({ option, label, otherwise }: FileFieldProps): ReactNo
       <label htmlFor={id}>{label}</label>
       <div className="tls-file-choice">
         <Button id={id} title={file && printable(file.name)} onClick={() => picker.current?.click()}>
-          <FileKey className="muted" /> <span className="clipped">{file ? printable(file.name) : 'Choose…'}</span>
+          <FileKey className="muted" />{' '}
+          <span className="clipped">{file ? printable(file.name) : 'Choose…'}</span>
         </Button>
         {file && (
-          <Button look="quiet" aria-label={`Remove ${printable(file.name)}`} onClick={() => choose(undefined)}>
+          <Button
+            look="quiet"
+            aria-label={`Remove ${printable(file.name)}`}
+            onClick={() => choose(undefined)}
+          >
             <X />
           </Button>
         )}

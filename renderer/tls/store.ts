@@ -45,7 +45,9 @@ export async function readTlsFiles(): Promise<TlsFiles> {
     const bytes = await file
       .slice(0, MAX_TLS_FILE_BYTES + 1)
       .arrayBuffer()
-      .catch(() => Promise.reject(new UserError(`${file.name} has changed or is gone: choose it again`, option)));
+      .catch(() =>
+        Promise.reject(new UserError(`${file.name} has changed or is gone: choose it again`, option)),
+      );
     files[option] = { name: file.name, base64: btoa(toBinaryText(new Uint8Array(bytes))) };
   }
   return files;

@@ -9,11 +9,24 @@ import { type Checks, filesInUse, useTlsForm } from './store.ts';
 
 const CHECKS: { checks: Checks; title: string; risk?: string }[] = [
   { checks: 'all', title: 'Verify the certificate' },
-  { checks: 'chain', title: 'Skip the name check', risk: 'Any holder of a trusted certificate can pose as a broker.' },
-  { checks: 'none', title: 'Skip verification', risk: 'Anyone on the way can pose as a broker and read the login.' },
+  {
+    checks: 'chain',
+    title: 'Skip the name check',
+    risk: 'Any holder of a trusted certificate can pose as a broker.',
+  },
+  {
+    checks: 'none',
+    title: 'Skip verification',
+    risk: 'Anyone on the way can pose as a broker and read the login.',
+  },
 ];
 
-function Side(props: { side: 'tls' | 'listenTls'; title: string; hint: string; children: ReactNode }): ReactNode {
+function Side(props: {
+  side: 'tls' | 'listenTls';
+  title: string;
+  hint: string;
+  children: ReactNode;
+}): ReactNode {
   const on = useTlsForm((form) => form[props.side]);
   return (
     <div className="tls-side">
@@ -38,7 +51,12 @@ function Verification(): ReactNode {
     <div className="tls-checks" role="radiogroup" aria-label="Verification">
       {CHECKS.map(({ checks, title }) => (
         <label key={checks}>
-          <input type="radio" name="checks" checked={checks === chosen} onChange={() => useTlsForm.setState({ checks })} />
+          <input
+            type="radio"
+            name="checks"
+            checked={checks === chosen}
+            onChange={() => useTlsForm.setState({ checks })}
+          />
           {title}
         </label>
       ))}
@@ -58,7 +76,6 @@ function Passwords(): ReactNode {
     <div className="tls-passwords">
       {passwords.map((password, at) => (
         <Field
-          // biome-ignore lint/suspicious/noArrayIndexKey: fields are only ever added at the end
           key={at}
           type="password"
           label={at === 0 ? 'File password' : `File password ${at + 1}`}
