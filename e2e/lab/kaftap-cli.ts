@@ -51,6 +51,8 @@ export interface Capture {
 export interface RunningProxy {
   /** HOST:PORT for clients. */
   address: string;
+  /** Waits until the proxy has printed a match, and returns it. */
+  printed(pattern: RegExp): Promise<string>;
   /** Interrupts the proxy and reads its capture back. */
   stop(): Promise<Capture>;
   /** Kills the proxy if it still runs, and deletes its capture. */
@@ -82,6 +84,7 @@ export async function startProxy(target: string, args: string[] = []): Promise<R
   });
   return {
     address,
+    printed: async (pattern) => (await proxy.waitFor(pattern))[0],
     dispose,
     stop: async () => {
       const live = expectExit(await proxy.stop('SIGINT'), [0]);

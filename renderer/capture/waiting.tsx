@@ -2,6 +2,7 @@ import './waiting.css';
 import { Copy, Radio } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { copyText } from '../shell/toast-store.ts';
+import { ClientSettings } from '../tls/client-setup.tsx';
 import { Button } from '../widgets/button.tsx';
 import { Prose } from '../widgets/prose.tsx';
 import { Tabs } from '../widgets/tabs.tsx';
@@ -59,15 +60,17 @@ export function Waiting({ address }: { address: string }): ReactNode {
         <h2>Waiting for a client</h2>
         <p className="muted">Give your client this address, leave its login as it is, and start it.</p>
       </header>
-      <div className="waiting-setting">
-        <Tabs label="Client" tabs={CLIENTS} selected={client} onSelect={setClient} />
-        <p>
-          <code>{setting}</code>
-          <Button onClick={() => copyText(setting, 'the setting')}>
-            <Copy /> Copy
-          </Button>
-        </p>
-      </div>
+      <ClientSettings>
+        <div className="waiting-setting">
+          <Tabs label="Client" tabs={CLIENTS} selected={client} onSelect={setClient} />
+          <p>
+            <code>{setting}</code>
+            <Button onClick={() => copyText(setting, 'the setting')}>
+              <Copy /> Copy
+            </Button>
+          </p>
+        </div>
+      </ClientSettings>
       <h3 className="section-title">Possible causes, if nothing arrives</h3>
       <ul>
         {CAUSES_OF_SILENCE.map(({ cause, remedy }) => (

@@ -5,6 +5,7 @@ import { counted, printable } from '../../shared/format.ts';
 import { copyAddress, newCapture, saveCapture, stopProxy } from '../capture/commands.ts';
 import { useCapture } from '../capture/store.ts';
 import { isEnabled } from '../commands/command.ts';
+import { BrokerTransport, ListenerTransport } from '../tls/client-setup.tsx';
 import { Badge } from '../widgets/badge.tsx';
 import { Button } from '../widgets/button.tsx';
 
@@ -77,12 +78,14 @@ export function TopBar(): ReactNode {
           >
             <code>{printable(setup.listen)}</code> <Copy aria-label="Copy" />
           </button>
+          <ListenerTransport options={setup.options} />
           <ArrowRight className="muted" aria-label="relayed to" />
         </>
       )}
       {setup && (
         <span className="address address-target" title={targets}>
           <code className="clipped">{targets}</code>
+          <BrokerTransport options={setup.options} />
           {versions === 'legacy-sasl' && <Badge tone="raw">legacy SASL</Badge>}
           {caps.length > 0 && (
             <Badge tone="warning" hint={printable(caps.join(', '))}>

@@ -37,7 +37,9 @@ const OPTIONS = [...FIELDS.map(({ option }) => option), ROUTES];
 
 export function FurtherOptions(): ReactNode {
   const { form, refusal } = useStart();
-  const [open, setOpen] = useState(!form.records || OPTIONS.some((option) => form[option] !== ''));
+  const [open, setOpen] = useState(
+    !form.records || form.keepHosts || OPTIONS.some((option) => form[option] !== ''),
+  );
   if (!open && OPTIONS.some((option) => option === refusal?.option)) setOpen(true);
   return (
     <details className="further-options" open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
@@ -63,6 +65,15 @@ export function FurtherOptions(): ReactNode {
           onChange={(event) => editForm({ records: event.target.checked })}
         />
         Keep record contents in the capture
+      </label>
+      <label className="start-check">
+        <input
+          type="checkbox"
+          checked={form.keepHosts}
+          onChange={(event) => editForm({ keepHosts: event.target.checked })}
+        />
+        Keep brokers’ host names
+        <span className="field-note">For Kerberos and AWS_MSK_IAM. Needs a hosts file</span>
       </label>
     </details>
   );

@@ -2,6 +2,7 @@ import './start.css';
 import { Clapperboard, FolderOpen, History, Play } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { openCapture } from '../capture/commands.ts';
+import { TlsOptions } from '../tls/tls-options.tsx';
 import { host } from '../transport/connection.ts';
 import { useAnswer } from '../transport/use-answer.ts';
 import { Button } from '../widgets/button.tsx';
@@ -62,6 +63,7 @@ export function StartScreen(): ReactNode {
           autoFocus
         />
         <RecentTargets />
+        <TlsOptions />
         <VersionOptions />
         <FurtherOptions />
         <OtherRefusal />

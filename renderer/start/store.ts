@@ -1,6 +1,8 @@
 import { create } from 'zustand';
 import type { ProxyOptions, VersionMode } from '../../shared/api/proxy-options.ts';
+import { UserError } from '../../shared/user-error.ts';
 import { dismissToast } from '../shell/toast-store.ts';
+import { forgetPasswords, readTlsFiles, tlsOptions } from '../tls/store.ts';
 import { engine, host } from '../transport/connection.ts';
 
 /** Named as in `ProxyOptions`, which is how a refusal finds its field. */
@@ -10,6 +12,7 @@ export type TextOption =
 interface StartForm extends Record<TextOption, string> {
   versions: VersionMode;
   records: boolean;
+  keepHosts: boolean;
 }
 
 interface StartState {
@@ -30,6 +33,7 @@ export const useStart = create<StartState>(() => ({
     maxSize: '',
     versions: 'known',
     records: true,
+    keepHosts: false,
   },
   starting: false,
   refusal: null,
@@ -61,6 +65,8 @@ function proxyOptions(form: StartForm): ProxyOptions {
     caps: list(form.caps),
     maxSize: optional(form.maxSize),
     records: form.records,
+    keepHosts: form.keepHosts,
+    ...tlsOptions(),
   };
 }
 
@@ -69,9 +75,13 @@ export async function startProxy(): Promise<void> {
   useStart.setState({ starting: true, refusal: null });
   dismissToast();
   try {
-    const outcome = await engine.startProxy(options);
-    if (outcome.ok) await host.rememberTarget(options.target);
-    else useStart.setState({ refusal: outcome });
+    const outcome = await engine.startProxy(options, await readTlsFiles());
+    if (!outcome.ok) throw new UserError(outcome.message, outcome.option);
+    forgetPasswords();
+    await host.rememberTarget(options.target);
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    useStart.setState({ refusal: { message: error.message, option: error.option } });
   } finally {
     useStart.setState({ starting: false });
   }

@@ -11,6 +11,7 @@ interface FieldProps {
   placeholder?: string;
   /** Shown in place of the hint. The field takes the focus when it appears. */
   error?: string;
+  type?: 'password';
   multiline?: boolean;
   autoFocus?: boolean;
 }
