@@ -8,6 +8,7 @@ import type { ProxyOptions } from '../../shared/api/proxy-options.ts';
 import type { BatchLine, RecordDetail, RecordPage } from '../../shared/api/records.ts';
 import type { FilterTerm, RowPage, RowQuery } from '../../shared/api/rows.ts';
 import type { CaptureStatus, Status } from '../../shared/api/status.ts';
+import type { TlsFiles } from '../../shared/api/tls-files.ts';
 import { copyOf, NO_BYTES } from '../../shared/bytes.ts';
 import { jsonLine } from '../../shared/describe/json.ts';
 import { listClients } from '../../shared/diagnosis/client-list.ts';
@@ -15,6 +16,7 @@ import { diagnose } from '../../shared/diagnosis/diagnose.ts';
 import { NOTHING_SEEN, type SeenValues } from '../../shared/filter/complete.ts';
 import { MAX_BYTES_PER_CALL, MAX_ROWS_PER_CALL } from '../../shared/limits.ts';
 import type { GroupBlob } from '../../shared/records/group-blobs.ts';
+import type { ClientSetup } from '../../shared/tls/client-settings.ts';
 import { UserError } from '../../shared/user-error.ts';
 import type { Capture } from '../capture/capture.ts';
 import { nearestError } from '../capture/error-rows.ts';
@@ -64,9 +66,9 @@ export class Engine implements EngineApi, EngineFiles {
     return { revision: this.revision, capture: this.current ? statusOf(this.current) : null };
   }
 
-  startProxy(options: ProxyOptions): Promise<Outcome> {
+  startProxy(options: ProxyOptions, tlsFiles?: TlsFiles): Promise<Outcome> {
     return this.change(async () => {
-      const start = (): Promise<Recording> => Recording.start(options, this.options);
+      const start = (): Promise<Recording> => Recording.start(options, { ...this.options, tlsFiles });
       // The port may be busy only because the proxy to be replaced holds it.
       const recording = await start().catch(async (error: unknown) => {
         const busy = error instanceof UserError && error.option === 'listen' && /in use/.test(error.message);
@@ -80,6 +82,10 @@ export class Engine implements EngineApi, EngineFiles {
 
   async startDemo(): Promise<Outcome> {
     return (await import('../demo/demo.ts')).runDemo(this);
+  }
+
+  async clientSetup(): Promise<ClientSetup | null> {
+    return this.current?.source instanceof Recording ? this.current.source.clientSetup : null;
   }
 
   async stopProxy(): Promise<void> {

@@ -4,6 +4,7 @@ import type { EngineApi } from './engine.ts';
 import { type HostApi, MENU_NAMES } from './host.ts';
 import { proxyOptions } from './proxy-options.ts';
 import type { RowQuery } from './rows.ts';
+import { tlsFiles } from './tls-files.ts';
 
 /** Makes the compiler ask for a line here when an API gains a method, or an object a key. */
 type Calls<Api> = {
@@ -33,7 +34,8 @@ const menuEntry = z.strictObject({
 
 export const ENGINE_CALLS: Calls<EngineApi> = {
   nextStatus: z.tuple([z.int()]),
-  startProxy: z.tuple([z.strictObject(proxyOptions.shape)]),
+  startProxy: z.tuple([z.strictObject(proxyOptions.shape), z.optional(tlsFiles)]),
+  clientSetup: none,
   startDemo: none,
   stopProxy: none,
   closeCapture: none,

@@ -1,4 +1,5 @@
 import type { SeenValues } from '../filter/complete.ts';
+import type { ClientSetup } from '../tls/client-settings.ts';
 import type { ClientGroup } from './connections.ts';
 import type { Diagnosis } from './findings.ts';
 import type { FrameForm, RowDetail } from './frame-detail.ts';
@@ -7,6 +8,7 @@ import type { ProxyOptions } from './proxy-options.ts';
 import type { RecordsApi } from './records.ts';
 import type { FilterTerm, RowPage, RowQuery } from './rows.ts';
 import type { Status } from './status.ts';
+import type { TlsFiles } from './tls-files.ts';
 
 /** A refusal is a value, so that it crosses threads and sockets whole. */
 export type Outcome = { ok: true } | { ok: false; message: string; option?: string };
@@ -19,7 +21,9 @@ export interface EngineApi extends RecordsApi {
    */
   nextStatus(seen: number): Promise<Status>;
   /** Starts a new capture in place of the current one, which stays if the start is refused. */
-  startProxy(options: ProxyOptions): Promise<Outcome>;
+  startProxy(options: ProxyOptions, tlsFiles?: TlsFiles): Promise<Outcome>;
+  /** What a client must set beside the address. Null when the proxy has no TLS of its own. */
+  clientSetup(): Promise<ClientSetup | null>;
   /** As `startProxy`, with recorded traffic. Resolves when the replay is over. */
   startDemo(): Promise<Outcome>;
   /** Closes the listeners and their connections. The capture stays open. */
