@@ -4,6 +4,7 @@ import { Search } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useState } from 'react';
 import { flushSync } from 'react-dom';
 import { useModal } from '../widgets/dialog.tsx';
+import { scrollIntoView } from '../widgets/scroll-into-view.ts';
 import { type Command, isEnabled } from './command.ts';
 import { Keys } from './keys.tsx';
 import { closeCommandDialog, showPalette, useCommands } from './store.ts';
@@ -22,10 +23,6 @@ function choose(command: Command): void {
   // The focus must be back where it was before a command moves it or opens a dialog.
   flushSync(closeCommandDialog);
   command.run();
-}
-
-function scrollIntoView(element: HTMLElement | null): void {
-  element?.scrollIntoView({ block: 'nearest' });
 }
 
 function OpenPalette(): ReactNode {

@@ -1,5 +1,5 @@
 import './connections.css';
-import type { ReactNode } from 'react';
+import { memo, type ReactNode } from 'react';
 import type { ClientGroup, ConnectionItem } from '../../shared/api/connections.ts';
 import type { RowQuery } from '../../shared/api/rows.ts';
 import { counted, printable } from '../../shared/format.ts';
@@ -10,17 +10,24 @@ import { engine } from '../transport/connection.ts';
 import { useAnswer } from '../transport/use-answer.ts';
 import { FieldError } from '../widgets/field.tsx';
 import { moveAmongButtons } from '../widgets/move-among-buttons.ts';
+import { scrollIntoView } from '../widgets/scroll-into-view.ts';
 import { VerdictMark } from './verdict-mark.tsx';
 
 const REFRESH_MS = 250;
 
 const askClients = (): ReturnType<typeof engine.clients> => engine.clients();
 
+/** Each answer brings new copies of up to thousands of entries, and few of them differ. */
+function sameProps(before: object, now: object): boolean {
+  return JSON.stringify(before) === JSON.stringify(now);
+}
+
 function Entry(props: { scope: RowQuery; look: string; hint?: string; children: ReactNode }): ReactNode {
   const { client, connection } = props.scope;
   const current = useSelection(({ scope }) => scope.client === client && scope.connection === connection);
   return (
     <button
+      ref={current ? scrollIntoView : undefined}
       type="button"
       className={`scope scope-${props.look}`}
       title={props.hint}
@@ -34,7 +41,7 @@ function Entry(props: { scope: RowQuery; look: string; hint?: string; children: 
   );
 }
 
-function Connection({ item }: { item: ConnectionItem }): ReactNode {
+const Connection = memo(({ item }: { item: ConnectionItem }): ReactNode => {
   const inside = useSelection(({ scope }) => [item.id, ...item.alikeIds].includes(scope.connection ?? 0));
   const summary = printable(item.summary);
   return (
@@ -63,9 +70,9 @@ function Connection({ item }: { item: ConnectionItem }): ReactNode {
       )}
     </li>
   );
-}
+}, sameProps);
 
-function Client({ group }: { group: ClientGroup }): ReactNode {
+const Client = memo(({ group }: { group: ClientGroup }): ReactNode => {
   const name = printable(group.name);
   const software = printable(group.software ?? '');
   return (
@@ -81,7 +88,7 @@ function Client({ group }: { group: ClientGroup }): ReactNode {
       {group.more > 0 && <p className="connections-note">and {counted(group.more, 'more connection')}</p>}
     </li>
   );
-}
+}, sameProps);
 
 export function ConnectionList(): ReactNode {
   const answer = useAnswer(askClients, { afterMs: REFRESH_MS });
@@ -91,18 +98,22 @@ export function ConnectionList(): ReactNode {
   return (
     <section className="connections" aria-label="Connections">
       <h2 className="section-title">Connections</h2>
-      <Entry scope={{}} look="all">
-        <strong>All traffic</strong>
-      </Entry>
-      <ul>
-        {groups.map((group) => (
-          <Client key={group.key} group={group} />
-        ))}
-      </ul>
-      <div className="connections-note">
-        {answer.state === 'failed' && <FieldError message={answer.message} />}
-        {clients && groups.length === 0 && (cleared ? 'None since you cleared.' : 'No client has connected.')}
-        {clients && clients.more > 0 && `and ${counted(clients.more, 'earlier client')}`}
+      <div className="connections-scroller">
+        <Entry scope={{}} look="all">
+          <strong>All traffic</strong>
+        </Entry>
+        <ul>
+          {groups.map((group) => (
+            <Client key={group.key} group={group} />
+          ))}
+        </ul>
+        <div className="connections-note">
+          {answer.state === 'failed' && <FieldError message={answer.message} />}
+          {clients &&
+            groups.length === 0 &&
+            (cleared ? 'None since you cleared.' : 'No client has connected.')}
+          {clients && clients.more > 0 && `and ${counted(clients.more, 'earlier client')}`}
+        </div>
       </div>
     </section>
   );

@@ -38,7 +38,7 @@ function NoFindings(): ReactNode {
   const seen = useDiagnosis((state) => state.seen);
   const cleared = useSpan((state) => state.cleared !== null);
   return (
-    <p className="connections-note">
+    <p className="findings-none" title={cleared ? undefined : seen.join('\n')}>
       {cleared ? 'None since you cleared.' : <Prose text={['None.', ...seen].join(' ')} />}
     </p>
   );

@@ -16,7 +16,7 @@ export function StatusBar(): ReactNode {
         {counted(capture.connections, 'connection')}
         {recording && `, ${capture.openConnections} open`}
       </span>
-      <span>
+      <span className="status-bar-aside">
         {formatBytes(capture.bytes)}
         {recording && maxBytes !== null && ` of ${formatBytes(maxBytes)}`}
       </span>
@@ -32,7 +32,10 @@ export function StatusBar(): ReactNode {
       )}
       <div className="status-bar-gap" />
       {capture.unsaved && <span>Not saved</span>}
-      <span title="Passwords, proofs and tokens are masked before anything is stored or shown">
+      <span
+        className="status-bar-aside"
+        title="Passwords, proofs and tokens are masked before anything is stored or shown"
+      >
         <EyeOff /> Secrets masked
       </span>
       <button type="button" onClick={showPalette.run}>

@@ -9,4 +9,8 @@ export function showView(view: string): void {
   useView.setState({ view });
 }
 
-export const useSidebar = create<{ hidden: boolean }>(() => ({ hidden: false }));
+/** A window this narrow has no room for the sidebar beside a view, so it shows only when asked. */
+const narrow = matchMedia('(width < 700px)');
+
+export const useSidebar = create<{ hidden: boolean }>(() => ({ hidden: narrow.matches }));
+narrow.addEventListener('change', ({ matches }) => useSidebar.setState({ hidden: matches }));
