@@ -11,7 +11,7 @@ test('a list too tall for one element reaches every row, and pauses and clears w
   await expectLastRow(200_000);
 
   await app.goToTop();
-  await app.frames.getByRole('rowgroup').evaluate((list) => list.scrollTo(0, list.scrollHeight));
+  await app.frames.evaluate((list) => list.scrollTo(0, list.scrollHeight));
   await expectLastRow(200_000);
   await app.rows().last().click();
   await app.frames.press('ArrowUp');

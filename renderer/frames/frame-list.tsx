@@ -53,22 +53,17 @@ export function FrameList({ query }: { query: RowQuery }): ReactNode {
   );
   return (
     <div className="frame-list column" style={style}>
-      <div
+      <VirtualScroller
+        rows={virtual}
+        header={<FrameHeader />}
         role="grid"
-        className="column"
         aria-label="Frames"
         aria-rowcount={total + 1}
         aria-activedescendant={active === undefined ? undefined : `frame-row-${active}`}
         tabIndex={0}
         onKeyDown={onKeyDown}
       >
-        <FrameHeader />
-        <VirtualScroller
-          rows={virtual}
-          role="rowgroup"
-          tabIndex={-1}
-          onFocus={(event) => event.currentTarget.parentElement?.focus()}
-        >
+        <div role="rowgroup">
           {virtual.indexes.map((position) => (
             <div
               key={position}
@@ -83,8 +78,8 @@ export function FrameList({ query }: { query: RowQuery }): ReactNode {
               <Cells row={rowAt(position)} startedAt={startedAt} />
             </div>
           ))}
-        </VirtualScroller>
-      </div>
+        </div>
+      </VirtualScroller>
       {searched < 1 && (
         <progress className="frame-search" value={searched} aria-label="Searching the capture" />
       )}

@@ -19,7 +19,7 @@ export function FramesView(): ReactNode {
         id="frames"
         label="Resize the detail pane"
         first={{ content: list, minSize: 200 }}
-        second={{ content: row !== null && <DetailPane row={row} />, defaultSize: '37%', minSize: 200 }}
+        second={{ content: row !== null && <DetailPane row={row} />, defaultSize: '37%', minSize: 270 }}
       />
     </>
   );

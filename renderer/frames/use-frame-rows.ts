@@ -11,6 +11,8 @@ import { useVirtualRows, type VirtualRows } from '../widgets/virtual-rows.tsx';
 import { setFollowing, useFrameList } from './store.ts';
 
 export const ROW_HEIGHT = 27;
+/** As in frames.css. */
+const HEADER_HEIGHT = 32;
 /** Rows are fetched from a multiple of this, with as many to spare on each side, so slow scrolling has no gaps. */
 const SPARE_ROWS = 32;
 
@@ -40,6 +42,7 @@ export function useFrameRows(query: RowQuery): FrameRows {
   const virtual = useVirtualRows({
     count: total,
     rowHeight: ROW_HEIGHT,
+    headerHeight: HEADER_HEIGHT,
     pinnedToEnd: following,
     onUserScroll: setFollowing,
   });

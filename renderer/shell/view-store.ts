@@ -10,7 +10,7 @@ export function showView(view: string): void {
 }
 
 /** A window this narrow has no room for the sidebar beside a view, so it shows only when asked. */
-const narrow = matchMedia('(width < 700px)');
+const narrow = matchMedia('(width < 800px)');
 
 export const useSidebar = create<{ hidden: boolean }>(() => ({ hidden: narrow.matches }));
 narrow.addEventListener('change', ({ matches }) => useSidebar.setState({ hidden: matches }));

@@ -12,6 +12,8 @@ import { offsetAt, scrollGeometry } from './scroll-geometry.ts';
 interface VirtualOptions {
   count: number;
   rowHeight: number;
+  /** The height of the scroller's `header`, if it has one. */
+  headerHeight?: number;
   /** Keeps the last row in view as the count grows. */
   pinnedToEnd?: boolean;
   onUserScroll?(atEnd: boolean): void;
@@ -26,7 +28,13 @@ export interface VirtualRows {
   width: number;
   /** Scrolls no further than it takes to show the row. One that is far away lands in the middle. */
   reveal(index: number): void;
-  layout: { scroller: RefObject<HTMLDivElement | null>; scrollHeight: number; height: number; shift: number };
+  layout: {
+    scroller: RefObject<HTMLDivElement | null>;
+    scrollHeight: number;
+    headerHeight: number;
+    height: number;
+    shift: number;
+  };
 }
 
 /**
@@ -34,9 +42,10 @@ export interface VirtualRows {
  * mirrors it, so that wheel and keys still move by single rows when one pixel of the bar stands for hundreds.
  */
 export function useVirtualRows(options: VirtualOptions): VirtualRows {
-  const { count, rowHeight, pinnedToEnd } = options;
+  const { count, rowHeight, headerHeight = 0, pinnedToEnd } = options;
   const scroller = useRef<HTMLDivElement>(null);
-  const [{ width, height }, setSize] = useState({ width: 0, height: 0 });
+  const [size, setSize] = useState({ width: 0, height: 0 });
+  const height = Math.max(0, size.height - headerHeight);
   const [wanted, setWanted] = useState(0);
   const geometry = scrollGeometry(count * rowHeight, height);
   const offset = pinnedToEnd ? geometry.maxOffset : Math.min(wanted, geometry.maxOffset);
@@ -89,8 +98,8 @@ export function useVirtualRows(options: VirtualOptions): VirtualRows {
   }, []);
 
   const [reveal] = useState(() => (index: number): void => {
-    const rowSize = latest.current.options.rowHeight;
-    const room = (scroller.current?.clientHeight ?? 0) - rowSize;
+    const { rowHeight: rowSize, headerHeight: covered = 0 } = latest.current.options;
+    const room = (scroller.current?.clientHeight ?? 0) - covered - rowSize;
     const top = index * rowSize;
     setWanted((previous) => {
       const from = Math.min(previous, latest.current.geometry.maxOffset);
@@ -105,23 +114,41 @@ export function useVirtualRows(options: VirtualOptions): VirtualRows {
     indexes: Array.from({ length: Math.max(0, end - first) }, (_, index) => first + index),
     first,
     pageRows: Math.max(1, Math.floor(height / rowHeight)),
-    width,
+    width: size.width,
     reveal,
-    layout: { scroller, scrollHeight: geometry.scrollHeight, height, shift: first * rowHeight - offset },
+    layout: {
+      scroller,
+      scrollHeight: geometry.scrollHeight,
+      headerHeight,
+      height,
+      shift: first * rowHeight - offset,
+    },
   };
 }
 
 interface ScrollerProps extends ComponentProps<'div'> {
   rows: VirtualRows;
+  /** Stays above the rows. */
+  header?: ReactNode;
 }
 
 /** Its children are the rows of `rows.indexes`, each exactly one row high. */
-export function VirtualScroller({ rows, className = '', children, ...rest }: ScrollerProps): ReactNode {
-  const { scroller, scrollHeight, height, shift } = rows.layout;
+export function VirtualScroller({
+  rows,
+  header,
+  className = '',
+  children,
+  ...rest
+}: ScrollerProps): ReactNode {
+  const { scroller, scrollHeight, headerHeight, height, shift } = rows.layout;
   return (
     <div ref={scroller} className={`virtual-scroller ${className}`} {...rest}>
+      {header && <div className="virtual-header">{header}</div>}
       <div style={{ height: scrollHeight }}>
-        <div className="virtual-viewport" style={{ height: Math.min(height, scrollHeight) }}>
+        <div
+          className="virtual-viewport"
+          style={{ top: headerHeight, height: Math.min(height, scrollHeight) }}
+        >
           <div style={{ translate: `0 ${Math.round(shift)}px` }}>{children}</div>
         </div>
       </div>
