@@ -11,6 +11,7 @@ files:
   - LICENSE
   - NOTICE
   - "!**/node_modules/**/*.{map,ts,mts,cts}"
+  - "!**/node_modules/{@types,undici-types}/**"
 electronLanguages: [en-US, en]
 asar: true
 npmRebuild: false

@@ -1,4 +1,5 @@
 // Bundles the command line, the engine's threads and the desktop app into dist/.
+import { rmSync } from 'node:fs';
 import { build } from 'esbuild';
 import { buildPreload, buildRenderer } from './build-desktop.ts';
 
@@ -9,6 +10,8 @@ const NODE_ENTRIES: Record<string, string> = {
   'engine-thread': 'main/desktop/engine-thread.ts',
 };
 
+// Chunks are named by their content, so old ones would pile up and be shipped.
+rmSync('dist', { recursive: true, force: true });
 await build({
   entryPoints: NODE_ENTRIES,
   outdir: 'dist',

@@ -1,0 +1,126 @@
+// The Linux app as electron-builder makes it, in a folder far from the checkout.
+import { copyFile, mkdtemp, readFile, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import fuses from '@electron/fuses';
+import { chromium } from '@playwright/test';
+import { run, startProcess } from '../lab/processes.ts';
+import { App } from '../window/app.ts';
+import { expect, test } from '../window/fixtures.ts';
+import { failToLogIn, SCRAM, WRONG_PASSWORD } from '../window/traffic.ts';
+import { WindowPage } from '../window/window-page.ts';
+
+const { FuseV1Options, FuseVersion } = fuses;
+const ROOT = fileURLToPath(new URL('../..', import.meta.url));
+
+let output: string;
+/** As it would be released. */
+let finalApp: string;
+/** The same with one fuse unblown, since Playwright reaches the native dialogs through Node's inspector. */
+let inspectableApp: string;
+
+test.beforeAll(async () => {
+  output = await mkdtemp(join(tmpdir(), 'kaftap package ü-'));
+  const runtime = dirname(String((await import('electron')).default));
+  const version = (await readFile(join(runtime, 'version'), 'utf8')).trim();
+  const settings = [`electronDist=${runtime}`, `electronVersion=${version}`, `directories.output=${output}`];
+  await run('npx', ['electron-builder', '--linux', 'dir', ...settings.map((each) => `-c.${each}`)], {
+    cwd: ROOT,
+  });
+  finalApp = join(
+    output,
+    process.arch === 'x64' ? 'linux-unpacked' : `linux-${process.arch}-unpacked`,
+    'kaftap',
+  );
+  inspectableApp = `${finalApp}-inspectable`;
+  await copyFile(finalApp, inspectableApp);
+  await fuses.flipFuses(inspectableApp, {
+    version: FuseVersion.V1,
+    [FuseV1Options.EnableNodeCliInspectArguments]: true,
+  });
+});
+test.afterAll(() => rm(output, { recursive: true, force: true }));
+
+test('the packaged app explains a real failed login, saves it, and reopens it after a quit', async ({
+  lab,
+  folder,
+}) => {
+  const file = join(folder, 'login.kaftap');
+  const first = await App.launch({ folder, packaged: inspectableApp });
+  try {
+    expect(await first.electron.evaluate(({ app }) => app.getAppPath())).toBe(
+      join(dirname(finalApp), 'resources', 'app.asar'),
+    );
+    const address = await first.startProxy(lab.address('sasl'));
+    await failToLogIn('kafka-python-2.0.2', address, 'billing', { ...SCRAM, password: WRONG_PASSWORD });
+    await first.button('Show why').click();
+    await expect(first.page.getByRole('article').first()).toContainText('scram-wrong-password');
+    await first.button('Stop').click();
+    await expect(first.button('New capture')).toBeVisible();
+    await first.chooseFile(file);
+    await first.button('Save').click();
+    await expect(first.page.getByRole('banner')).toContainText('login.kaftap');
+    await Promise.all([
+      first.electron.waitForEvent('close'),
+      first.electron.evaluate(({ app }) => void setImmediate(() => app.quit())),
+    ]);
+  } finally {
+    await first.quit();
+  }
+
+  const second = await App.launch({ folder, packaged: inspectableApp, args: [file] });
+  try {
+    await second.findings.getByRole('button', { name: /billing/ }).click();
+    await expect(second.page.getByRole('article').first()).toContainText('scram-wrong-password');
+    expect([...first.pageErrors, ...second.pageErrors]).toEqual([]);
+  } finally {
+    await second.quit();
+  }
+});
+
+test('the archive holds only what runs', async () => {
+  const asar = join(dirname(finalApp), 'resources', 'app.asar');
+  const paths = (await run('npx', ['asar', 'list', asar], { cwd: ROOT })).trim().split('\n');
+  expect(new Set(paths.map((path) => path.split('/')[1]))).toEqual(
+    new Set(['dist', 'node_modules', 'package.json', 'LICENSE', 'NOTICE']),
+  );
+  expect(paths).toContain('/dist/renderer/LICENSES.txt');
+  expect(
+    paths.filter((path) => /\.(ts|map)$|node_modules\/(electron|react|vitest|esbuild)$/.test(path)),
+  ).toEqual([]);
+});
+
+test('the final build has its fuses set, ignores the ways in that they close, and runs the demo', async ({
+  folder,
+}) => {
+  const wire = await fuses.getCurrentFuseWire(finalApp);
+  const enabled = (name) => String.fromCharCode(wire[FuseV1Options[name]]) === '1';
+  const off = [
+    'RunAsNode',
+    'EnableNodeOptionsEnvironmentVariable',
+    'EnableNodeCliInspectArguments',
+    'GrantFileProtocolExtraPrivileges',
+  ];
+  const on = ['EnableEmbeddedAsarIntegrityValidation', 'OnlyLoadAppFromAsar'];
+  expect([...off, ...on].filter(enabled)).toEqual(on);
+
+  const flags = [
+    ...['--demo', '--inspect=0', '--remote-debugging-port=0', `--user-data-dir=${join(folder, 'profile')}`],
+    ...[
+      '--disable-gpu',
+      '--disable-background-networking',
+      ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
+    ],
+  ];
+  const env = { ELECTRON_RUN_AS_NODE: '1', NODE_OPTIONS: '--require=./missing.js' };
+  const running = startProcess(finalApp, flags, { env, cwd: folder });
+  try {
+    const [endpoint] = await running.waitFor(/(?<=DevTools listening on )\S+(?=\n)/);
+    const [context] = (await chromium.connectOverCDP(endpoint)).contexts();
+    const window = new WindowPage(context.pages()[0] ?? (await context.waitForEvent('page')));
+    await expect(window.findings).toContainText('billing');
+  } finally {
+    expect((await running.stop()).stderr).not.toContain('Debugger listening');
+  }
+});
