@@ -1,3 +1,4 @@
+import type { Handshake } from '../../shared/api/handshake.ts';
 import type { BrokerListener, Notice, ProxySetup } from '../../shared/api/status.ts';
 import type { CaptureEvent, ConnectionEvent } from '../../shared/capture/events.ts';
 import { LABEL, NO_API, type RecordedFrame } from '../../shared/conversation/frame.ts';
@@ -7,6 +8,7 @@ import { decodeFrame } from '../../shared/describe/decode.ts';
 import { isRowEvent, type RowEvent } from '../../shared/describe/events.ts';
 import { TopicNames } from '../../shared/describe/subjects.ts';
 import { Casebook } from '../../shared/diagnosis/casebook.ts';
+import { drawHandshake } from '../../shared/diagnosis/handshake/draw.ts';
 import { clientName, newStory, type Story, userOf } from '../../shared/diagnosis/story.ts';
 import { tellEvent, tellFrame } from '../../shared/diagnosis/tell.ts';
 import { MAX_NOTICES } from '../../shared/limits.ts';
@@ -115,6 +117,18 @@ export class Capture {
       if (event) tellEvent(story, event, row);
     }
     return story;
+  }
+
+  handshake(connection: number): Handshake | undefined {
+    const story = this.story(connection);
+    return story && drawHandshake(story, this);
+  }
+
+  rowsBetween(connection: number, after: number, before: number): number {
+    const column = this.index.connection;
+    let count = 0;
+    for (let row = after + 1; row < before; row++) if (column[row] === connection) count++;
+    return count;
   }
 
   private eventAtOffset(offset: number | undefined): CaptureEvent | undefined {

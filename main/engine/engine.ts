@@ -193,7 +193,7 @@ export class Engine implements EngineApi, EngineFiles {
   }
 
   async handshake(connection: number): Promise<Handshake | null> {
-    throw new Error(`The handshake of connection ${connection} cannot be drawn yet`);
+    return this.capture?.handshake(connection) ?? null;
   }
 
   private get capture(): Capture | undefined {

@@ -8,6 +8,9 @@ import { asNumber, asStructs, type Struct } from '../protocol/value.ts';
 import { UserError } from '../user-error.ts';
 import { REVIEWED_VERSIONS } from './reviewed-versions.ts';
 
+/** The reason given for a change that the user asked for. */
+export const CAP_REASON = 'your cap';
+
 export interface VersionPolicy {
   mode: VersionMode;
   caps: ReadonlyMap<number, VersionRange>;
@@ -63,7 +66,7 @@ function ownBounds(key: number, policy: VersionPolicy): Bound[] {
     reviewed
       ? { min: reviewed[0], max: reviewed[1], reason: 'beyond the versions that Kaftap has reviewed' }
       : { ...NONE, reason: 'an API that Kaftap does not know' },
-    ...(cap ? [{ ...cap, reason: 'your cap' }] : []),
+    ...(cap ? [{ ...cap, reason: CAP_REASON }] : []),
   ];
 }
 

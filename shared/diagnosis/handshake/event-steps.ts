@@ -1,0 +1,63 @@
+// Closes, dials and TLS steps as steps of a handshake.
+import type { CloseEvent, TlsEvent } from '../../capture/events.ts';
+import { describeEvent, type RowEvent } from '../../describe/events.ts';
+import { API } from '../../protocol/api-keys.ts';
+import { apiName } from '../../protocol/schemas.ts';
+import type { Story } from '../story.ts';
+import { type StepText, TOKEN_STEPS } from './frame-steps.ts';
+
+const TLS_STEPS: Record<TlsEvent['step'], string> = {
+  'client-hello': 'The client opens TLS, with the name that it wants and the versions that it knows.',
+  'server-hello': 'The broker chooses the TLS version and the cipher.',
+  certificate: 'A certificate chain, leaf first.',
+  'certificate-request': 'The listener asks for a client certificate.',
+  alert: 'An alert ends a TLS session, and says why.',
+  encrypted: 'From here on Kaftap can only relay the bytes.',
+  established: 'Kaftap holds this end of the TLS session, so it can read what passes inside.',
+  failed: 'This TLS session failed.',
+};
+
+/** What was due when the connection closed, and from whom. */
+function dueAtClose(story: Story): { from: 'client' | 'broker'; what: string } | undefined {
+  const login = story.logins.at(-1);
+  const token = login?.tokens.at(-1);
+  const [request] = story.unanswered;
+  if (request && request.apiKey !== API.SaslAuthenticate)
+    return { from: 'broker', what: `the ${apiName(request.apiKey)} response` };
+  if (story.tls.at(-1)?.step === 'client-hello') return { from: 'broker', what: 'a TLS ServerHello' };
+  if (!login || login.accepted || login.error || login.reply?.code || login.stray) return undefined;
+  const what = token ? TOKEN_STEPS[token.facts.step][2] : `the first ${login.mechanism} token`;
+  return what ? { from: token?.from === 'client' ? 'broker' : 'client', what } : undefined;
+}
+
+function closeStep(event: CloseEvent, story: Story, failed: boolean): StepText {
+  const { title, facts } = describeEvent(event);
+  const due = story.gap ? undefined : dueAtClose(story);
+  const mute = due?.from === event.by && event.by === 'broker';
+  return {
+    title: `${title} (${event.how === 'fin' ? 'FIN' : 'reset'})${mute ? ' without a reply' : ''}`,
+    detail: event.reason ?? (due ? `expected: ${due.what}` : ''),
+    explanation: due
+      ? `The connection ended while ${due.what} was due from the ${due.from}.`
+      : 'The connection ended with nothing left unanswered.',
+    fields: [...facts, ...(due ? [{ name: 'Expected', value: due.what }] : [])],
+    tone: failed && (due || event.by !== 'client') ? 'failed' : 'plain',
+  };
+}
+
+/** `failed` says that the connection has an error finding. */
+export function eventStep(event: RowEvent, story: Story, failed: boolean): StepText {
+  if (event.type === 'close') return closeStep(event, story, failed);
+  const text = describeEvent(event);
+  const other =
+    event.type === 'gap'
+      ? 'Part of this connection is not in the capture.'
+      : 'No TCP connection could be made.';
+  return {
+    title: text.title,
+    detail: text.summary,
+    explanation: event.type === 'tls' ? TLS_STEPS[event.step] : other,
+    fields: text.facts,
+    tone: text.failed ? 'failed' : event.type === 'tls' && event.step === 'established' ? 'ok' : 'plain',
+  };
+}

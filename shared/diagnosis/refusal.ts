@@ -1,0 +1,81 @@
+// The one reading of "this login was refused", for an error code, an OAuth challenge and a bare close alike.
+import type { Certainty } from '../api/findings.ts';
+import { formatDuration } from '../format.ts';
+import { ERROR, errorName } from '../protocol/error-codes.ts';
+import { dialectOf } from './clients.ts';
+import { credentialOf, type LoginAttempt, type Story, type Token } from './story.ts';
+import { frameIds, jsonText, quoted, sentences } from './words.ts';
+
+/** A broker that says nothing for this long is silent, whatever it does next. */
+export const SILENCE_MS = 10_000;
+const MAX_QUOTED_MESSAGE = 600;
+
+export interface Refusal {
+  login: LoginAttempt;
+  /** The client's first token, and the one that was refused. */
+  credential: Token;
+  last: Token;
+  /** The broker's own words, or "". */
+  message: string;
+  /** The most that this way of refusing allows. */
+  certainty: Certainty;
+  /** How the broker refused, in a sentence or two. */
+  how: string;
+  frames: number[];
+}
+
+type Manner = Pick<Refusal, 'message' | 'certainty' | 'how'> & { frames: number[] };
+
+function byReply({ tokens, error }: LoginAttempt): Manner | undefined {
+  const inToken = tokens.findLast(({ facts }) => facts.step === 'refusal' || facts.step === 'error');
+  const coded = error?.code === ERROR.ILLEGAL_SASL_STATE ? undefined : error;
+  if (!inToken && !coded) return undefined;
+  const said = inToken?.facts.reply && jsonText(inToken.facts.reply);
+  const message = [...new Set([said, coded?.message])].filter(Boolean).join(' ');
+  const what = coded ? errorName(coded.code) : 'a refusal in its token';
+  return {
+    message,
+    certainty: 'certain',
+    how: `The broker answered with ${what}${message ? `: ${quoted(message, MAX_QUOTED_MESSAGE)}` : ''}.`,
+    frames: frameIds(inToken, coded),
+  };
+}
+
+function byClose(story: Story, login: LoginAttempt): Manner | undefined {
+  const { close } = story;
+  const last = login.tokens.at(-1);
+  if (close?.by !== 'broker' || last?.from !== 'client' || login.error) return undefined;
+  const delay = Math.max(0, close.time - (login.stray ?? last).time);
+  if (delay >= SILENCE_MS) return undefined;
+  const { name, onClose } = dialectOf(story);
+  return {
+    message: '',
+    // In wrapped framing Kafka sends an error first, so a bare close may as well be a broker going down.
+    certainty: last.raw ? 'likely' : 'possible',
+    how: sentences(
+      `The broker closed ${formatDuration(delay)} later, without a reply.`,
+      last.raw &&
+        `Legacy raw SASL cannot carry an error${onClose ? `, so ${name} may only report \`${onClose}\`` : ''}.`,
+    ),
+    frames: [],
+  };
+}
+
+/** Undefined unless the connection's last login was seen whole, and refused after a token. */
+export function refusalOf(story: Story): Refusal | undefined {
+  const login = story.logins.at(-1);
+  const credential = credentialOf(login);
+  if (!login || !credential || login.accepted || login.incomplete) return undefined;
+  const manner = byReply(login) ?? byClose(story, login);
+  const sent = login.tokens.filter(
+    ({ from, facts }) => from === 'client' && facts.step !== 'refusal-acknowledged',
+  );
+  const last = sent.at(-1) ?? credential;
+  const frames = [...new Set([...frameIds(credential, last), ...(manner?.frames ?? [])])];
+  return manner && { ...manner, login, credential, last, frames };
+}
+
+/** For a rule that is no more than likely even when the refusal is certain. */
+export function atMostLikely({ certainty }: Refusal): Certainty {
+  return certainty === 'certain' ? 'likely' : certainty;
+}

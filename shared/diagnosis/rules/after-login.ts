@@ -1,0 +1,67 @@
+// The life of a login after it was accepted.
+import { formatDuration } from '../../format.ts';
+import { API } from '../../protocol/api-keys.ts';
+import { dialectOf } from '../clients.ts';
+import type { Overview } from '../overview.ts';
+import type { Refusal } from '../refusal.ts';
+import type { Claim } from '../rule.ts';
+import { brokerOf, loginUser, type Story } from '../story.ts';
+import { frameIds, quoted, requestName, sentences } from '../words.ts';
+
+/** The broker starts a session's clock a little before its answer reaches Kaftap. */
+const CLOCK_SLACK_MS = 250;
+/** A broker closes an expired session as it reads the request. A long poll that is cut off is something else. */
+const PROMPT_CLOSE_MS = 1000;
+const PROMPT_FOR_LONG_POLL_MS = 100;
+
+export function sessionExpired(story: Story, overview: Overview): Claim | undefined {
+  const { close, unanswered } = story;
+  const login = story.logins.at(-1);
+  const accepted = login?.accepted;
+  const [first] = unanswered;
+  if (!accepted || !first || close?.by !== 'broker' || story.gap || accepted.lifetimeMs === 0)
+    return undefined;
+  const dialect = dialectOf(story);
+  const fix = `Use a client that re-authenticates (KIP-368)${login.raw ? ', which legacy raw SASL cannot' : ''}, or let it reconnect and retry. The broker's \`connections.max.reauth.ms\` and a token's expiry set the lifetime.`;
+  const { lifetimeMs } = accepted;
+  if (lifetimeMs !== undefined) {
+    const late = unanswered.find(
+      ({ time }) => time - accepted.time >= lifetimeMs - Math.min(CLOCK_SLACK_MS, lifetimeMs / 10),
+    );
+    if (!late) return undefined;
+    return {
+      rule: 'session-expired',
+      certainty: 'certain',
+      summary: 'The session expired, because the client did not re-authenticate.',
+      evidence: `The broker granted ${formatDuration(lifetimeMs)}. The client sent ${requestName(late)} after ${formatDuration(late.time - accepted.time)}, and the broker closed.`,
+      fix: sentences(dialect.name === 'KafkaJS' && 'Check `reauthenticationThreshold`.', fix),
+      frames: frameIds(accepted, late),
+    };
+  }
+  const prompt =
+    close.time - first.time <= (first.apiKey === API.Fetch ? PROMPT_FOR_LONG_POLL_MS : PROMPT_CLOSE_MS);
+  const wentDown = (overview.lastDialFailure.get(brokerOf(story)) ?? 0) >= close.time;
+  if (!prompt || wentDown || story.answeredSinceLogin === 0) return undefined;
+  return {
+    rule: 'session-expired',
+    certainty: 'possible',
+    summary: 'The session may have expired: the broker closed on a request after serving earlier ones.',
+    evidence: `The close came on ${requestName(first)}, ${formatDuration(first.time - accepted.time)} after the login. ${login.raw ? 'Legacy raw SASL' : 'SaslAuthenticate v0'} never tells the client its session's lifetime. A broker that restarts looks the same.`,
+    fix,
+    frames: frameIds(accepted, first),
+  };
+}
+
+export function principalChanged(refusal: Refusal, story: Story): Claim | undefined {
+  const { login, message } = refusal;
+  if (!login.reauth || !/change principals/i.test(message)) return undefined;
+  const [before, after] = [loginUser(story.logins[0]), loginUser(login)];
+  return {
+    rule: 'principal-changed',
+    certainty: 'certain',
+    summary: `The client re-authenticated as another identity${before !== after ? `: ${quoted(after)} in place of ${quoted(before)}` : ''}.`,
+    evidence: sentences('A connection must keep the principal that it began with.', refusal.how),
+    fix: 'Keep the identity across refreshes, or open new connections when it changes. On AWS, pin the role session name with `AWS_ROLE_SESSION_NAME` or `awsRoleSessionName`.',
+    frames: refusal.frames,
+  };
+}

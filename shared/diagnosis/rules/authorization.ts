@@ -1,0 +1,110 @@
+import { API } from '../../protocol/api-keys.ts';
+import { ERROR, errorName } from '../../protocol/error-codes.ts';
+import { apiName } from '../../protocol/schemas.ts';
+import { dialectOf } from '../clients.ts';
+import type { Claim } from '../rule.ts';
+import { brokerOf, credentialOf, type Denial, type Story, userOf } from '../story.ts';
+import { frameIds, quoted, quotedList, sentences, shellWord } from '../words.ts';
+
+/** The operation that an API needs, first match first. Kafka's "Operations and Resources on Protocols" lists them. */
+const OPERATIONS: [RegExp, string][] = [
+  [/^(DescribeConfigs|DescribeClientQuotas|List(ClientMetrics|Config)Resources)$/, 'DescribeConfigs'],
+  [/^(AlterConfigs|IncrementalAlterConfigs|AlterClientQuotas)$/, 'AlterConfigs'],
+  [
+    /^(Metadata|ListOffsets|FindCoordinator|OffsetFetch|OffsetForLeaderEpoch)$|Describe(?!Producers)|^List/,
+    'Describe',
+  ],
+  [/^(Produce|InitProducerId|AddPartitionsToTxn|EndTxn)$/, 'Write'],
+  [/^CreateTopics$/, 'Create'],
+  [/^(DeleteTopics|DeleteRecords|DeleteGroups|OffsetDelete)$/, 'Delete'],
+  [/^(Create|Delete|Alter|Elect|Update|Unregister|Add|Remove)(?!OffsetsToTxn)/, 'Alter'],
+];
+
+function operationOf({ apiKey, code }: Denial): string {
+  const api = apiName(apiKey);
+  if (code === ERROR.TRANSACTIONAL_ID_AUTHORIZATION_FAILED && !/^(Find|Describe)/.test(api)) return 'Write';
+  return OPERATIONS.find(([pattern]) => pattern.test(api))?.[1] ?? 'Read';
+}
+
+function resourceOf({ code, topics, groups, transactions }: Denial): {
+  kind: string;
+  flag: string;
+  names: string[];
+} {
+  if (code === ERROR.TOPIC_AUTHORIZATION_FAILED) return { kind: 'topic', flag: '--topic', names: topics };
+  if (code === ERROR.GROUP_AUTHORIZATION_FAILED) return { kind: 'group', flag: '--group', names: groups };
+  if (code === ERROR.CLUSTER_AUTHORIZATION_FAILED)
+    return { kind: 'the cluster', flag: '--cluster', names: [] };
+  return { kind: 'transactional id', flag: '--transactional-id', names: transactions };
+}
+
+/** Who the broker most likely takes the client for. A broker may map names, so this is only what was presented. */
+function identityOf(story: Story): { who: string; principal: string } {
+  const user = userOf(story);
+  if (user !== undefined) return { who: `User ${quoted(user)}`, principal: `User:${user}` };
+  const certified = story.tls.some(({ leg, clientCertificate }) => leg === 'broker' && clientCertificate);
+  if (certified && story.logins.length === 0)
+    return { who: "The subject of Kaftap's client certificate", principal: 'User:SUBJECT' };
+  if (story.logins.length > 0 || story.gap) return { who: "The client's principal", principal: 'User:NAME' };
+  return { who: 'The anonymous user', principal: 'User:ANONYMOUS' };
+}
+
+function aclLine(story: Story, operation: string, denial: Denial): string {
+  const { flag, names } = resourceOf(denial);
+  const resources =
+    flag === '--cluster' ? [flag] : (names.length > 0 ? names : ['NAME']).flatMap((name) => [flag, name]);
+  const words = [
+    ...[
+      'kafka-acls.sh',
+      '--bootstrap-server',
+      brokerOf(story),
+      '--command-config',
+      'admin.properties',
+      '--add',
+    ],
+    ...['--allow-principal', identityOf(story).principal, '--operation', operation, ...resources],
+  ];
+  return words.map(shellWord).join(' ');
+}
+
+function explain(story: Story, denial: Denial): Claim {
+  const { who } = identityOf(story);
+  const { kind, names } = resourceOf(denial);
+  const operation = operationOf(denial);
+  const evidence = `The broker answered ${apiName(denial.apiKey)} with ${errorName(denial.code)}.`;
+  const common = { certainty: 'certain' as const, frames: frameIds({ id: denial.request }, denial) };
+  const idempotent = denial.apiKey === API.InitProducerId && denial.transactions.length === 0;
+  if (idempotent && denial.code === ERROR.CLUSTER_AUTHORIZATION_FAILED) {
+    return {
+      ...common,
+      rule: 'idempotent-write-denied',
+      summary: `${who} may not start an idempotent producer.`,
+      evidence: `${evidence} That takes Write on any one topic or, before Kafka 2.8, IdempotentWrite on the cluster.`,
+      fix: `Allow Write on the topic. For an older broker, set ${dialectOf(story).noIdempotence}, or allow IdempotentWrite:`,
+      command: aclLine(story, 'IdempotentWrite', denial),
+    };
+  }
+  const resource = names.length > 0 ? `${kind} ${quotedList(names)}` : kind.replace(/^(?!the )/, 'a ');
+  const { facts } = credentialOf(story.logins.at(-1)) ?? {};
+  const iam = facts?.step === 'signed-request' || facts?.tokenFormat === 'msk-iam';
+  const firstStep =
+    operation === 'Describe' && (denial.apiKey === API.Metadata || denial.apiKey === API.FindCoordinator);
+  return {
+    ...common,
+    rule: 'acl-denied',
+    summary: `${who} is not allowed to ${operation} ${resource}.`,
+    evidence: sentences(evidence, story.logins.length > 0 && 'The login itself was accepted.'),
+    fix: iam
+      ? "Allow the matching `kafka-cluster:` action on that resource in the identity's IAM policy. Kafka ACLs do not apply to IAM logins."
+      : sentences(
+          firstStep && 'To go on, a consumer needs Read and a producer Write; either includes Describe.',
+          'Have an administrator add the ACL:',
+        ),
+    command: iam ? undefined : aclLine(story, operation, denial),
+  };
+}
+
+export function denied(story: Story): Claim[] {
+  const claims = story.denials.map((denial) => explain(story, denial));
+  return claims.filter((claim, at) => claims.findIndex(({ summary }) => summary === claim.summary) === at);
+}

@@ -1,0 +1,99 @@
+// The ways in which Kaftap's own presence can break a client.
+import { hostOf, isLoopback } from '../../address.ts';
+import { listed } from '../../format.ts';
+import { CAP_REASON } from '../../rewrite/versions.ts';
+import type { Overview } from '../overview.ts';
+import { type Claim, isError, type RuleId } from '../rule.ts';
+import { brokerOf, clientName, credentialOf, type Story } from '../story.ts';
+import { frameIds, plain } from '../words.ts';
+
+type Draft = Omit<Claim, 'rule' | 'frames'> & { frames?: number[] };
+
+function signedOtherHost(story: Story, renamed: boolean, claims: readonly Claim[]): Draft | undefined {
+  const login = story.logins.at(-1);
+  const failed = claims.find(({ rule }) => /^(kerberos-|msk-wrong-host)/.test(rule));
+  const signed = credentialOf(login)?.facts.host?.toLowerCase();
+  if (!login || !failed || !renamed || signed === hostOf(brokerOf(story)).toLowerCase()) return undefined;
+  return {
+    certainty: signed ? 'likely' : 'possible',
+    summary: `${plain(login.mechanism)} names the host that the client dials, and through Kaftap that is not the broker's.`,
+    evidence: `The broker is ${plain(hostOf(brokerOf(story)))}${signed ? `, and the client named ${plain(signed)}` : ''}.`,
+    fix: "Start Kaftap with `--keep-hosts`, and point the brokers' names at it in the hosts file.",
+    frames: failed.frames,
+  };
+}
+
+function tlsInTheWay(story: Story, renamed: boolean, has: (rule: RuleId) => boolean): Draft | undefined {
+  const failure = story.tls.find(({ step }) => step === 'failed' || step === 'alert');
+  if (failure?.leg === 'client' && failure.cause === 'not-tls' && failure.from === 'kaftap') {
+    return {
+      certainty: 'certain',
+      summary: "The client speaks TLS, but Kaftap's listener is plaintext.",
+      evidence: '`--tls` adds TLS towards the broker only, and the client sent a ClientHello.',
+      fix: 'Add `--listen-tls`, or give the client a plaintext security protocol while it goes through Kaftap.',
+    };
+  }
+  const terminated = story.tls.some(({ leg }) => leg === 'client');
+  if (
+    has('tls-client-certificate') &&
+    failure?.leg === 'broker' &&
+    terminated &&
+    !failure.clientCertificate
+  ) {
+    return {
+      certainty: 'likely',
+      summary: "Kaftap ends the client's TLS, so the client's certificate cannot reach the broker.",
+      evidence: 'The broker demands a certificate, and Kaftap was given none of its own.',
+      fix: "Give Kaftap the client's certificate with `--cert` and `--key`.",
+    };
+  }
+  if (!has('tls-name-mismatch') || failure?.leg !== 'relayed' || !renamed) return undefined;
+  return {
+    certainty: 'likely',
+    summary: "The client checks the broker's certificate against Kaftap's name.",
+    evidence:
+      "Kaftap only relays this TLS session, so the client gets the broker's own certificate after dialling Kaftap.",
+    fix: 'Let Kaftap end TLS with `--tls --listen-tls`, or use `--keep-hosts`.',
+  };
+}
+
+function cappedOut(story: Story, overview: Overview): Draft | undefined {
+  const { versions } = story;
+  const capped = versions?.changes.filter(({ reason }) => reason === CAP_REASON) ?? [];
+  if (capped.length === 0) return undefined;
+  const dropped = capped.filter(({ to, path }) => to === null && !path.includes('SaslAuthenticate'));
+  const wentNoFurther =
+    story.served === 0 && story.unanswered.length === 0 && story.logins.every(({ accepted }) => accepted);
+  const stuck =
+    story.close?.by === 'client' && wentNoFurther && !overview.workingClients.has(clientName(story));
+  if (!stuck && dropped.length === 0) return undefined;
+  const apis = (dropped.length > 0 ? dropped : capped).map(({ path }) =>
+    plain(/\[(.*)\]/.exec(path)?.[1] ?? path),
+  );
+  return {
+    severity: stuck ? 'error' : 'warning',
+    certainty: dropped.length > 0 && stuck ? 'likely' : 'possible',
+    summary: `A cap may have left no version of ${listed([...new Set(apis)])} that both client and broker know.`,
+    evidence: stuck
+      ? 'The client read the narrowed ranges and closed without sending an ordinary request.'
+      : "The cap and the broker's range do not overlap, so the client is told that the broker lacks that API.",
+    fix: 'Widen or remove that `--cap`.',
+    frames: frameIds(versions),
+  };
+}
+
+/** `claims` are the other rules' on the same connection. */
+export function interference(story: Story, overview: Overview, claims: readonly Claim[]): Claim[] {
+  const { setup } = overview;
+  if (!setup) return [];
+  const [own, broker] = [setup.options.advertiseHost || hostOf(setup.listen), hostOf(brokerOf(story))];
+  const renamed = !setup.options.keepHosts && own !== broker && !(isLoopback(own) && isLoopback(broker));
+  const drafts = [
+    signedOtherHost(story, renamed, claims),
+    tlsInTheWay(story, renamed, (rule) => claims.some((claim) => claim.rule === rule)),
+    claims.some(isError) ? undefined : cappedOut(story, overview),
+  ];
+  return drafts.flatMap((draft) =>
+    draft ? { rule: 'proxy-interference' as const, frames: [], ...draft } : [],
+  );
+}

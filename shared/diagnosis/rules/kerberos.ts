@@ -1,0 +1,45 @@
+import { hostOf } from '../../address.ts';
+import { servicePrincipal } from '../../describe/sasl-summary.ts';
+import { dialectOf } from '../clients.ts';
+import type { Overview } from '../overview.ts';
+import type { Refusal } from '../refusal.ts';
+import type { Claim } from '../rule.ts';
+import { brokerOf, clientName, type Story } from '../story.ts';
+import { frameIds, plain, quoted, sentences } from '../words.ts';
+
+export function noTicket(story: Story, overview: Overview): Claim | undefined {
+  const login = story.logins.at(-1);
+  if (login?.mechanism !== 'GSSAPI' || login.reply?.code !== 0 || login.tokens.length > 0) return undefined;
+  if (story.close?.by !== 'client' || login.incomplete) return undefined;
+  // A client that has logged in may drop a spare connection at any point.
+  const client = clientName(story);
+  const worked = [...overview.accepted.values()].some(
+    (other) =>
+      other.client === client &&
+      other.facts.mechanism === 'GSSAPI' &&
+      other.facts.host === hostOf(brokerOf(story)),
+  );
+  if (worked) return undefined;
+  return {
+    rule: 'kerberos-no-ticket',
+    certainty: 'likely',
+    summary: 'The client chose Kerberos, but had no ticket to send.',
+    evidence:
+      'The broker accepted GSSAPI, and the client closed without a token. The cause lies between the client and its KDC, which the wire does not show.',
+    fix: `Check for a ticket with \`klist\`; that ${dialectOf(story).kerberosService} and the dialled host make a principal that the KDC knows, such as \`kafka/${plain(hostOf(brokerOf(story)))}\`; and, for librdkafka, that Cyrus SASL's GSSAPI plugin is installed.`,
+    frames: frameIds(login.handshake, login.reply),
+  };
+}
+
+export function ticketRejected(refusal: Refusal): Claim | undefined {
+  const { facts } = refusal.credential;
+  if (facts.step !== 'ticket') return undefined;
+  return {
+    rule: 'kerberos-ticket-rejected',
+    certainty: refusal.certainty,
+    summary: `The broker rejected the Kerberos ticket for ${quoted(servicePrincipal(facts))}.`,
+    evidence: sentences(refusal.how, 'A stale keytab, another service principal and clock skew look alike.'),
+    fix: `Check with \`klist -kte\` that the broker's keytab has that principal${facts.keyVersion === undefined ? '' : ` at key version ${facts.keyVersion}`}, and that the clocks are within five minutes.`,
+    frames: refusal.frames,
+  };
+}

@@ -1,0 +1,132 @@
+// Amazon MSK and Azure Event Hubs. Their replies are known from their docs and from clients' source.
+import { hostOf } from '../../address.ts';
+import { formatDuration } from '../../format.ts';
+import type { SaslFacts } from '../../sasl/facts.ts';
+import { dialectOf } from '../clients.ts';
+import { atMostLikely, type Refusal } from '../refusal.ts';
+import type { Claim } from '../rule.ts';
+import { brokerOf, type Story } from '../story.ts';
+import { jsonText, plain, quoted, sentences } from '../words.ts';
+
+const EVENT_HUBS_HOST = /\.servicebus\.(windows\.net|usgovcloudapi\.net|chinacloudapi\.cn)$/;
+const AWS_REGION = /\.([a-z]{2}(?:-[a-z]+)+-\d+)\.amazonaws\.com(?:\.cn)?$/;
+/** MSK starts an error with its request id in brackets. */
+const MSK_MESSAGE = /\[[\da-f]{8}-[\da-f-]{27}\]/i;
+
+function brokerHost(story: Story): string {
+  return hostOf(brokerOf(story)).toLowerCase().replace(/\.$/, '');
+}
+
+/** A packet capture has addresses in place of names. */
+function isName(host: string): boolean {
+  return !/^[\d.]+$|:/.test(host);
+}
+
+export function eventHubsMismatch(refusal: Refusal, story: Story): Claim | undefined {
+  const host = brokerHost(story);
+  if (!EVENT_HUBS_HOST.test(host)) return undefined;
+  const { facts } = refusal.credential;
+  const dialect = dialectOf(story);
+  const common = {
+    rule: 'event-hubs-mismatch',
+    certainty: atMostLikely(refusal),
+    frames: refusal.frames,
+  } as const;
+  if (facts.step === 'credentials' && facts.user !== '$ConnectionString') {
+    return {
+      ...common,
+      summary: `Event Hubs wants the user name \`$ConnectionString\`, and the client sent ${quoted(facts.user)}.`,
+      evidence: sentences(
+        refusal.how,
+        !facts.user && 'A shell expands that name to nothing unless it is in single quotes.',
+      ),
+      fix: `Set ${dialect.user} to the literal \`$ConnectionString\`, and ${dialect.password} to the connection string.`,
+    };
+  }
+  const audiences = [facts.claims?.aud].flat().map((audience) => jsonText(audience));
+  const named = audiences.map((audience) => audience.toLowerCase().replace(/^\w+:\/\/|(:\d+)?\/*$/g, ''));
+  if (!facts.claims || named.includes(host)) return undefined;
+  return {
+    ...common,
+    summary: `The token's audience is ${quoted(audiences.join(', '))}, not the Event Hubs namespace.`,
+    evidence: refusal.how,
+    fix: `Ask for the scope \`https://${plain(host)}/.default\` in ${dialect.token}.`,
+  };
+}
+
+/** How long before `time` the signature ran out; negative while it is good, NaN if it does not say. */
+function lapsed({ signedAt, expiresInSeconds }: SaslFacts, time: number): number {
+  return time - (Date.parse(signedAt ?? '') + (expiresInSeconds ?? Number.NaN) * 1000);
+}
+
+type Draft = Pick<Claim, 'rule' | 'summary' | 'fix'> & Partial<Claim>;
+
+function explainMsk(refusal: Refusal, story: Story): Draft {
+  const { facts, time } = refusal.credential;
+  const host = brokerHost(story);
+  const region = AWS_REGION.exec(host)?.[1];
+  const checksHost = facts.step === 'signed-request' && isName(host);
+  if (/too many connects/i.test(refusal.message)) {
+    return {
+      rule: 'msk-connection-rate',
+      summary: 'MSK is refusing new IAM connections, because they come too fast.',
+      fix: 'Reuse clients instead of making one for each message, and raise `reconnect.backoff.ms` to 1000 or more.',
+    };
+  }
+  if (region && facts.region && facts.region !== region) {
+    return {
+      rule: 'msk-wrong-region',
+      certainty: 'certain',
+      summary: `The login is signed for ${plain(facts.region)}, but the broker is in ${region}.`,
+      fix: `Give the signer the region \`${region}\`, in its own argument or in \`AWS_REGION\`.`,
+    };
+  }
+  if (checksHost && facts.host && facts.host.toLowerCase() !== host) {
+    return {
+      rule: 'msk-wrong-host',
+      certainty: 'certain',
+      summary: `The login is signed for the host ${plain(facts.host)}, but the broker is ${plain(host)}.`,
+      fix: 'Dial the broker by its own name: AWS_MSK_IAM signs the name that the client dials, so an alias or a tunnel breaks it.',
+    };
+  }
+  const short = /session too short/i.test(refusal.message);
+  const past = lapsed(facts, time);
+  if (short || past > 0) {
+    return {
+      rule: 'msk-credentials-expiring',
+      certainty: short ? refusal.certainty : atMostLikely(refusal),
+      summary: short
+        ? 'The AWS credentials expire too soon for MSK to open a session.'
+        : 'The AWS signature had expired when the client sent it.',
+      evidence: sentences(past > 0 && `It ran out ${formatDuration(past)} earlier.`, refusal.how),
+      fix: 'Sign each login anew, refresh the AWS credentials well before they expire, and check the clock.',
+    };
+  }
+  const ruledOut = [
+    region && facts.region && 'the region',
+    checksHost && facts.host && 'the host',
+    past <= 0 && 'an expired signature',
+  ].filter(Boolean);
+  return {
+    rule: 'msk-access-denied',
+    summary: `MSK denied the IAM login${facts.accessKeyEnding ? ` with the access key ending in ${quoted(facts.accessKeyEnding)}` : ''}.`,
+    evidence: sentences(
+      refusal.how,
+      ruledOut.length > 0 && `Ruled out: ${ruledOut.join(', ')}.`,
+      'A policy, the wrong identity and a bad key look alike.',
+    ),
+    fix: "Check the identity with `aws sts get-caller-identity` where the client runs, and that its policy allows `kafka-cluster:Connect` on the cluster's ARN.",
+  };
+}
+
+export function mskRefused(refusal: Refusal, story: Story): Claim | undefined {
+  const { facts } = refusal.credential;
+  const isMsk = AWS_REGION.test(brokerHost(story)) || MSK_MESSAGE.test(refusal.message);
+  if (facts.step !== 'signed-request' && !(facts.tokenFormat === 'msk-iam' && isMsk)) return undefined;
+  return {
+    certainty: refusal.certainty,
+    evidence: refusal.how,
+    frames: refusal.frames,
+    ...explainMsk(refusal, story),
+  };
+}

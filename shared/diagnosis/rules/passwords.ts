@@ -1,0 +1,175 @@
+// PLAIN and SCRAM.
+import type { Flaw } from '../../sasl/facts.ts';
+import { dialectOf } from '../clients.ts';
+import type { Overview } from '../overview.ts';
+import { atMostLikely, type Refusal } from '../refusal.ts';
+import type { Claim } from '../rule.ts';
+import { compareSecret } from '../secrets.ts';
+import type { Story } from '../story.ts';
+import { frameIds, plain, quoted, sentences, shellWord } from '../words.ts';
+
+const STRAY: Partial<Record<Flaw['kind'], string>> = {
+  'leading-space': 'starts with white space',
+  'trailing-space': 'ends in white space',
+  'trailing-newline': 'ends in a newline',
+  quoted: 'is wrapped in quotes',
+  'unexpanded-variable': 'is a variable that was never expanded',
+  empty: 'is empty',
+};
+
+const STRAY_FIXES: Partial<Record<Flaw['kind'], string>> = {
+  'trailing-newline':
+    'Trim it where it is read. `echo` adds a newline, as to a Kubernetes secret: use `printf %s`.',
+  quoted: "Remove the quotes. A properties file and Docker's `--env-file` keep them as part of the value.",
+  'unexpanded-variable': 'Set the variable, and expand it before the client reads its configuration.',
+  empty: 'Check that the variable or file that it comes from is set.',
+};
+
+export function secretMalformed({ credential, frames }: Refusal, story: Story): Claim | undefined {
+  const flaws = credential.facts.flaws?.filter(({ kind }) => STRAY[kind]) ?? [];
+  const [first] = flaws;
+  if (!first || first.field === 'extension') return undefined;
+  const noun = { user: 'user name', password: 'password', token: 'bearer token', extension: 'extension' };
+  return {
+    rule: 'secret-malformed',
+    certainty: 'likely',
+    summary: `The rejected ${flaws.map(({ field, kind }) => `${noun[field]} ${STRAY[kind]}`).join(', and the ')}.`,
+    evidence:
+      'Kaftap read this from the token before masking it. The broker takes every character as part of the value.',
+    fix: `Check ${dialectOf(story)[first.field]}. ${STRAY_FIXES[first.kind] ?? 'Trim it where it is read.'}`,
+    frames,
+  };
+}
+
+export function plainRejected(refusal: Refusal, story: Story, overview: Overview): Claim | undefined {
+  const { facts } = refusal.credential;
+  if (facts.step !== 'credentials') return undefined;
+  const { user, password } = dialectOf(story);
+  const compared = compareSecret(facts, story.connection, overview);
+  const impersonates = facts.authorizationId !== undefined && facts.authorizationId !== facts.user;
+  return {
+    rule: 'plain-rejected',
+    certainty: refusal.certainty,
+    summary: `The broker rejected the PLAIN login of user ${quoted(facts.user)}.`,
+    evidence: sentences(
+      'The client sent its user and password.',
+      refusal.how,
+      compared ? `Password: ${compared}.` : 'An unknown user and a wrong password look alike.',
+      impersonates && `The client also asks to act as ${quoted(facts.authorizationId)}, which Kafka refuses.`,
+    ),
+    fix: `Check ${user} and ${password} against the listener's PLAIN users. A user made with \`kafka-configs.sh\` exists only for SCRAM.`,
+    frames: refusal.frames,
+  };
+}
+
+function delegationTokenRejected(refusal: Refusal, story: Story): Claim {
+  const known = refusal.last.facts.step === 'client-final';
+  const id = quoted(refusal.credential.facts.tokenId);
+  const { user, password } = dialectOf(story);
+  return {
+    rule: 'delegation-token-rejected',
+    certainty: known ? refusal.certainty : atMostLikely(refusal),
+    summary: known
+      ? `The broker knows delegation token ${id} and rejected its HMAC.`
+      : `The broker does not know delegation token ${id}, or it has expired.`,
+    evidence: sentences(
+      `The login has \`tokenauth=true\`, and failed in its ${known ? 'second' : 'first'} round.`,
+      refusal.how,
+    ),
+    fix: known
+      ? `Set ${password} to the token's HMAC, in base64.`
+      : `Set ${user} to the id of a live token (\`kafka-delegation-tokens.sh --describe\`), or remove \`tokenauth\` for an ordinary user.`,
+    frames: refusal.frames,
+  };
+}
+
+function firstRoundRefused(refusal: Refusal, story: Story, overview: Overview): Claim {
+  const { facts } = refusal.credential;
+  const [user, mechanism] = [quoted(facts.user), plain(facts.mechanism)];
+  const flawed = (kind: Flaw['kind']): boolean => facts.flaws?.some((flaw) => flaw.kind === kind) ?? false;
+  const { frames, how } = refusal;
+  if (flawed('unescaped-name')) {
+    return {
+      rule: 'scram-username-unescaped',
+      certainty: 'certain',
+      summary: `The client sends the SCRAM user name ${user} without escaping its “,” or “=”.`,
+      evidence: sentences(
+        'SCRAM needs them as `=2C` and `=3D`, so the broker cannot parse the message.',
+        how,
+      ),
+      fix: `Upgrade the client library, or use a name without those characters in ${dialectOf(story).user}.`,
+      frames,
+    };
+  }
+  const working = [...overview.accepted.values()].find(
+    (login) => login.facts.user === facts.user && login.facts.mechanism !== facts.mechanism,
+  );
+  return {
+    rule: 'scram-unknown-user',
+    certainty: atMostLikely(refusal),
+    summary: `The broker has no ${mechanism} credential for user ${user}.`,
+    evidence: sentences(
+      'The client sent its name and got no salt, so the password was never checked.',
+      how,
+      working &&
+        `The same user logged in with ${plain(working.facts.mechanism)} on connection ${working.connection}.`,
+      flawed('non-ascii-name') && 'Kafka accepts only ASCII in a SCRAM name.',
+    ),
+    fix: `Check ${dialectOf(story).user}. The user may exist for the other SCRAM hash only; this lists its credentials:`,
+    command: `kafka-configs.sh --bootstrap-server BROKER --command-config admin.properties --describe --entity-type users --entity-name ${shellWord(facts.user ?? '')}`,
+    frames,
+  };
+}
+
+export function scramRefused(refusal: Refusal, story: Story, overview: Overview): Claim | undefined {
+  const { credential, last } = refusal;
+  const { step, nonceCheck } = last.facts;
+  if (credential.facts.step !== 'client-first' || (step !== 'client-first' && nonceCheck !== 'matches'))
+    return undefined;
+  if (credential.facts.tokenId !== undefined) return delegationTokenRejected(refusal, story);
+  if (step === 'client-first') return firstRoundRefused(refusal, story, overview);
+  return {
+    rule: 'scram-wrong-password',
+    certainty: refusal.certainty,
+    summary: `The broker knows user ${quoted(credential.facts.user)} and rejected its password.`,
+    evidence: sentences(
+      'The broker sent a salt, so the credential exists, and the client sent a well-formed proof.',
+      refusal.how,
+    ),
+    fix: `Check ${dialectOf(story).password}, or reset the user's ${plain(credential.facts.mechanism)} credential.`,
+    frames: refusal.frames,
+  };
+}
+
+const NONCE_FIX = 'Upgrade to librdkafka 2.6.1 or later, or to a client or kcat that is built on it.';
+
+export function nonceDoubledRefused({ last, how, frames }: Refusal): Claim | undefined {
+  if (last.facts.nonceCheck !== 'doubled') return undefined;
+  return {
+    rule: 'scram-nonce-doubled',
+    certainty: 'certain',
+    summary: 'The client repeats its nonce in the final SCRAM message, and the broker refuses that.',
+    evidence: sentences(
+      'librdkafka before 2.6.1 does this.',
+      how,
+      'It reads as bad credentials, but the password may well be right.',
+    ),
+    fix: NONCE_FIX,
+    frames,
+  };
+}
+
+export function nonceDoubledAccepted({ logins }: Story): Claim | undefined {
+  const tokens = logins.filter(({ accepted }) => accepted).flatMap((login) => login.tokens);
+  const doubled = tokens.find(({ facts }) => facts.nonceCheck === 'doubled');
+  if (!doubled) return undefined;
+  return {
+    rule: 'scram-nonce-doubled',
+    severity: 'warning',
+    certainty: 'certain',
+    summary: 'The client repeats its nonce in the final SCRAM message, which Kafka 4 will refuse.',
+    evidence: 'librdkafka before 2.6.1 does this. This broker let it pass.',
+    fix: NONCE_FIX,
+    frames: frameIds(doubled),
+  };
+}

@@ -1,0 +1,141 @@
+// Whether there is a Kafka broker at the other end at all.
+import { hostOf, isLoopback } from '../../address.ts';
+import { formatDuration } from '../../format.ts';
+import { API } from '../../protocol/api-keys.ts';
+import { dialectOf } from '../clients.ts';
+import type { Overview } from '../overview.ts';
+import { SILENCE_MS } from '../refusal.ts';
+import type { Claim } from '../rule.ts';
+import { brokerOf, type Sent, type Story } from '../story.ts';
+import { frameIds, plain, requestName, sentences } from '../words.ts';
+
+/** Just under the two seconds after which kafka-python gives up its version probe. */
+const GAVE_UP_MS = 1900;
+
+/** Where the user changes the broker's address. */
+function addressSetting(story: Story, { setup }: Overview): string {
+  return setup ? "Kaftap's target" : dialectOf(story).bootstrap;
+}
+
+function dialAdvice(code: string, host: string): string {
+  if (/ENOTFOUND|EAI_|ENODATA/.test(code)) return `The name ${plain(host)} does not resolve on this machine.`;
+  if (code === 'LOOP') return "That address leads back to Kaftap's own listener.";
+  if (/EMFILE|ENFILE/.test(code)) return 'Kaftap itself has run out of file descriptors: raise `ulimit -n`.';
+  if (code !== 'ECONNREFUSED')
+    return 'A firewall, a security group or a missing VPN or route looks like this.';
+  return `Nothing listens on that port${host === 'localhost' ? '; `localhost` may mean `::1` to one side and `127.0.0.1` to the other' : ''}.`;
+}
+
+export function unreachable(story: Story, overview: Overview): Claim[] {
+  const { dialFailures, opened, connected, close } = story;
+  const nodeId = opened?.nodeId ?? null;
+  if (!connected && !close && nodeId === null) return [];
+  return dialFailures.map(({ broker, dialled, code, message }): Claim => {
+    const host = hostOf(broker);
+    const failure = `${overview.setup ? "Kaftap's" : "The client's"} dial to ${plain(dialled)} failed: ${plain(message)} (${plain(code)}).`;
+    const common = { certainty: 'certain' as const, frames: [] };
+    if (nodeId === null) {
+      return {
+        ...common,
+        rule: 'broker-unreachable',
+        severity: connected ? 'warning' : 'error',
+        summary: `The broker at ${plain(broker)} cannot be reached.`,
+        evidence: sentences(failure, dialAdvice(code, host), connected && 'Another target answered.'),
+        fix: `Check the host and port in ${addressSetting(story, overview)}, and that the broker is running.`,
+      };
+    }
+    return {
+      ...common,
+      rule: 'advertised-address-unreachable',
+      summary: `The bootstrap address works, but broker ${nodeId} advertises ${plain(broker)}, which cannot be reached.`,
+      evidence: sentences(
+        failure,
+        dialAdvice(code, host),
+        'A client dials what the brokers advertise, not its bootstrap address.',
+        (isLoopback(host) || !host.includes('.')) && 'This is typical of a broker in Docker or Kubernetes.',
+      ),
+      fix: `If the broker is up, set its \`advertised.listeners\` to an address that clients can reach. To go on without that, give Kaftap \`--route ${plain(broker)}=HOST:PORT\`.`,
+    };
+  });
+}
+
+export function notABroker(story: Story, overview: Overview): Claim | undefined {
+  const { foreign, versions } = story;
+  const broker = plain(brokerOf(story));
+  const fix = `Point ${addressSetting(story, overview)} at a port from the brokers' \`listeners\`, often 9092.`;
+  if (foreign?.from === 'broker' && story.responses === 0 && !story.gap && story.opening.length > 0) {
+    const http = foreign.protocol === 'http';
+    return {
+      rule: 'not-a-broker',
+      certainty: http ? 'certain' : 'likely',
+      summary: `${broker} is ${http ? 'an HTTP server, ' : ''}not a Kafka broker.`,
+      evidence: http
+        ? 'It answered with HTTP, as a schema registry, a REST proxy, a web console or an ingress would.'
+        : 'Its first bytes are not a Kafka response.',
+      fix,
+      frames: frameIds(story.opening[0], foreign),
+    };
+  }
+  if (!versions || versions.offered.size === 0 || versions.offered.has(API.Metadata)) return undefined;
+  return {
+    rule: 'not-a-broker',
+    certainty: 'likely',
+    summary: `${broker} is a KRaft controller, not a broker.`,
+    evidence: 'Its ApiVersions list lacks Metadata, which every broker serves.',
+    fix: `${fix} Only admin tools may use a controller, through \`bootstrap.controllers\`.`,
+    frames: frameIds(versions),
+  };
+}
+
+/** A Fetch or a JoinGroup may rightly wait for minutes. These never do. */
+function isPrompt({ apiKey }: Sent, story: Story): boolean {
+  if (apiKey === API.SaslHandshake || apiKey === API.SaslAuthenticate) return true;
+  return story.served === 0 && (apiKey === API.ApiVersions || apiKey === API.Metadata);
+}
+
+export function noResponse(story: Story, overview: Overview): Claim | undefined {
+  const { close, tls, unanswered } = story;
+  const answeredOtherwise =
+    story.foreign || tls.some(({ leg, from }) => leg === 'relayed' && from === 'broker');
+  if (story.gap || answeredOtherwise || (story.dialFailures.length > 0 && !story.connected)) return undefined;
+  const request = unanswered[0] && isPrompt(unanswered[0], story) ? unanswered[0] : undefined;
+  const hello = tls.find(({ leg, step }) => leg === 'relayed' && step === 'client-hello');
+  const timedOut = tls.some(({ leg, cause }) => leg === 'broker' && cause === 'timeout');
+  const waited = (close?.time ?? overview.now) - ((request ?? hello)?.time ?? Infinity);
+  const gaveUp = close?.by === 'client' && waited >= GAVE_UP_MS;
+  if (!timedOut && !gaveUp && waited < SILENCE_MS) return undefined;
+  const token = request?.apiKey === API.SaslAuthenticate;
+  const what = request ? (token ? 'the SASL token' : requestName(request)) : 'the TLS ClientHello';
+  return {
+    rule: 'no-response',
+    certainty: 'certain',
+    summary: `${plain(brokerOf(story))} accepted the connection, but did not answer ${what}.`,
+    evidence: gaveUp
+      ? `The client gave up after ${formatDuration(waited)} with neither an answer nor a close. The silence is certain; its cause is not.`
+      : `Neither an answer nor a close came within ${formatDuration(SILENCE_MS)}. The silence is certain; its cause is not.`,
+    fix: token
+      ? 'Check what the broker asks in order to verify a login: its key set URL, introspection endpoint, directory or callback handler.'
+      : 'Check for a load balancer with no healthy back end, a firewall that drops packets, or a port that is not Kafka.',
+    frames: frameIds(request),
+  };
+}
+
+export function closedWithoutReply(story: Story, overview: Overview): Claim | undefined {
+  const [request] = story.unanswered;
+  const opens = request?.apiKey === API.ApiVersions || request?.apiKey === API.SaslHandshake;
+  const explained =
+    story.foreign ||
+    story.gap ||
+    story.tls.some(({ step }) => step !== 'established' && step !== 'client-hello' && step !== 'certificate');
+  if (!opens || explained || story.close?.by !== 'broker' || overview.clusterOf(story).answers)
+    return undefined;
+  if (story.close.time - request.time >= SILENCE_MS) return undefined;
+  return {
+    rule: 'closed-without-reply',
+    certainty: 'possible',
+    summary: `${plain(brokerOf(story))} closes every connection without answering anything.`,
+    evidence: `It closed after ${requestName(request)}, which a Kafka broker answers before any login. A port forward or load balancer with nothing behind it, a TLS-only front, a connection limit and a broker that is still starting look alike.`,
+    fix: 'Check that a broker is up behind that port, and whether the port expects TLS.',
+    frames: frameIds(request),
+  };
+}

@@ -1,0 +1,24 @@
+import type { SaslFacts } from '../sasl/facts.ts';
+import type { Overview } from './overview.ts';
+
+/** How a password or bearer token compares with the others in the capture. A SCRAM proof does not compare. */
+export function compareSecret(
+  { secretId, mechanism, user }: SaslFacts,
+  connection: number,
+  overview: Overview,
+): string | undefined {
+  const use = secretId === undefined ? undefined : overview.secrets.get(secretId);
+  if (!use) return undefined;
+  if (use.accepted !== undefined && use.accepted !== connection)
+    return `same secret as accepted on connection ${use.accepted}`;
+  const working = [...overview.accepted.values()].find(
+    ({ facts }) => facts.mechanism === mechanism && facts.user === user && facts.secretId !== undefined,
+  );
+  const notes = [
+    use.first !== connection && `same secret as on connection ${use.first}`,
+    working &&
+      working.facts.secretId !== secretId &&
+      `differs from the one accepted on connection ${working.connection}`,
+  ];
+  return notes.filter(Boolean).join('; ') || undefined;
+}
