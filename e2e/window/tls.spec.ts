@@ -1,0 +1,63 @@
+// Electron's TLS library is BoringSSL, which refuses some keys and certificates that Node takes.
+import { join } from 'node:path';
+import { runClient } from '../lab/clients/clients.ts';
+import type { App } from './app.ts';
+import { expect, test } from './fixtures.ts';
+
+async function choose(app: App, label: string, path: string): Promise<void> {
+  const [chooser] = await Promise.all([app.page.waitForEvent('filechooser'), app.button(label).click()]);
+  await chooser.setFiles(path);
+}
+
+test('a login passes over mTLS to the broker and the local CA to the client', async ({
+  launch,
+  lab,
+  folder,
+}) => {
+  process.env.KAFTAP_HOME = folder;
+  const app = await launch().finally(() => delete process.env.KAFTAP_HOME);
+  const { page } = app;
+  const { ca, client, password } = lab.certificates;
+  await page.getByLabel('TLS to the broker').check();
+  await page.getByLabel('TLS to clients').check();
+  await choose(app, 'Trusted CA', ca.pkcs12);
+  await choose(app, 'Client certificate', client.certificate);
+  await choose(app, 'Client key', client.encryptedKey);
+  await app.submitStart(lab.address('saslMtls'));
+  await expect(page.getByRole('alert')).toHaveText('ca.p12 needs a password');
+  expect(await app.axeViolations()).toEqual([]);
+
+  await page.getByLabel('File password').fill(password);
+  const bootstrap = await app.startProxy(lab.address('saslMtls'));
+  const settings = page.getByRole('region', { name: 'Waiting for a client' });
+  await settings.getByRole('tab', { name: 'kafka-python' }).click();
+  const pem = join(folder, 'local-ca', 'ca.pem');
+  await expect(settings).toContainText(`ssl_cafile="${pem}"`);
+  expect(await app.axeViolations()).toEqual([]);
+
+  const result = await runClient('kafka-python-2.0.2', {
+    bootstrap,
+    login: { mechanism: 'SCRAM-SHA-512', ...lab.users.alice },
+    settings: { security_protocol: 'SASL_SSL', ssl_cafile: pem },
+    action: { kind: 'produce', topic: await lab.createTopic(), count: 2 },
+  });
+  expect([result.error, result.produced]).toEqual([undefined, 2]);
+  await app.showView('Frames');
+  await app.goToTop();
+  await app.rows('TLS established', 'with the broker').first().click();
+  await expect(app.details).toContainText(
+    'CN=localhost, for localhost, 127.0.0.1, ::1; issued by CN=Kaftap lab CA',
+  );
+  await expect(app.details).toContainText('TLSv1.3');
+});
+
+test('skipping verification stays in sight', async ({ app, lab }) => {
+  await app.page.getByLabel('TLS to the broker').check();
+  await app.page.getByLabel('Skip verification').check();
+  const bootstrap = await app.startProxy(lab.address('sslExpired'));
+  expect((await runClient('kafkajs', { bootstrap, action: { kind: 'metadata' } })).ok).toBe(true);
+  await app.button('Dismiss').click();
+  await expect(app.page.getByRole('banner')).toContainText('TLS, not verified');
+  await app.button('plaintext').click();
+  await expect(app.page.getByRole('region', { name: 'Client settings' })).toContainText('SASL_PLAINTEXT');
+});
