@@ -129,7 +129,7 @@ describe.concurrent('without TLS of its own, Kaftap', () => {
     async (name, { proxyTo }) => {
       const proxy = await proxyTo('kerberos', ['--keep-hosts']);
       const result = await runClient(name, {
-        bootstrap: proxy.address.replace('127.0.0.1', 'localhost'),
+        bootstrap: await proxy.printed(/(?<=Point clients at )localhost:\d+(?=\.)/),
         login: { mechanism: 'GSSAPI', kerberos: lab.description.kerberos },
         action: [metadata, { kind: 'produce', topic: await lab.createTopic(), count: 3 }],
       });

@@ -25,6 +25,7 @@ test('a login passes over mTLS to the broker and the local CA to the client', as
   await choose(app, 'Client key', client.encryptedKey);
   await app.submitStart(lab.address('saslMtls'));
   await expect(page.getByRole('alert')).toHaveText('ca.p12 needs a password');
+  await expect(page.getByLabel('File password')).toBeFocused();
   expect(await app.axeViolations()).toEqual([]);
 
   await page.getByLabel('File password').fill(password);

@@ -33,7 +33,7 @@ export async function runProxy(flags: ProxyFlags): Promise<void> {
   );
   whenPipeCloses(() => recording.close());
   tell(`listening on ${recording.capture.setup?.listen}`);
-  tellClientSetup(recording.clientSetup, options);
+  tellClientSetup(recording);
   printer = new LivePrinter(recording, { frames: frames || json, json });
   printer.wake();
 

@@ -1,8 +1,9 @@
 // Turns the TLS flags of `proxy` into what the engine takes: options, and files by content.
+import { clientAddress } from '../../shared/api/client-address.ts';
 import type { ProxyOptions } from '../../shared/api/proxy-options.ts';
 import type { TlsFile, TlsFileOption, TlsFiles } from '../../shared/api/tls-files.ts';
-import type { ClientSetup } from '../../shared/tls/client-settings.ts';
 import { UserError } from '../../shared/user-error.ts';
+import type { Recording } from '../engine/recording.ts';
 import { PasswordError, readTlsFile } from '../tls/credentials.ts';
 import { openTlsFiles } from '../tls/proxy-tls.ts';
 import { askSecret } from './ask-secret.ts';
@@ -53,13 +54,14 @@ export async function readTlsFlags(flags: ProxyOptions & TlsFlags): Promise<[Pro
   return [options, await unlock({ ...broker, ...client }, await givenPasswords(passwordFile))];
 }
 
-export function tellClientSetup(setup: ClientSetup | null, { listenTls }: ProxyOptions): void {
-  if (!setup) return;
-  if (!listenTls) {
+export function tellClientSetup({ capture: { setup }, clientSetup }: Recording): void {
+  if (setup?.options.keepHosts) tell(`Point clients at ${clientAddress(setup)}.`);
+  if (!clientSetup) return;
+  if (!setup?.options.listenTls) {
     tell('Clients reach Kaftap without TLS: use SASL_PLAINTEXT or PLAINTEXT there, or add --listen-tls.');
     return;
   }
-  for (const { client, lines } of setup.settings) {
+  for (const { client, lines } of clientSetup.settings) {
     tell(`Settings for ${client}:`);
     for (const line of lines) tell(`  ${line}`);
   }

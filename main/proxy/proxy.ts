@@ -147,6 +147,7 @@ export class KafkaProxy {
     const targets = this.settings.targets.map(formatAddress);
     this.recorder.event({ type: 'start', time: now(), listen, targets, options });
     if (options.replay) this.recorder.notice('replay', now(), REPLAY_NOTICE);
+    if (this.settings.keepHosts) void this.adviseOnHosts('hosts-file-targets', this.settings.targets);
     const skipped = SKIPPED_CHECKS[this.tls.broker?.checks ?? 'all'];
     if (skipped) this.recorder.notice('tls-unverified', now(), skipped);
     if (isLoopback(this.address.host)) return;
@@ -199,10 +200,10 @@ export class KafkaProxy {
     };
   }
 
-  private async adviseOnHosts(brokers: Broker[]): Promise<void> {
+  private async adviseOnHosts(code: string, brokers: Address[]): Promise<void> {
     const hosts = brokers.map(({ host }) => host);
     const advice = await hostsFileAdvice(hosts, this.address, (address) => this.listeners.includes(address));
-    if (advice && !this.stopped) this.recorder.notice('hosts-file', now(), advice);
+    if (advice && !this.stopped) this.recorder.notice(code, now(), advice);
   }
 
   private link(connection: number, client: Socket, candidates: Address[], ownHost: string): void {
@@ -221,7 +222,7 @@ export class KafkaProxy {
       dial: (signal) => this.dialFirst(connection, candidates, signal),
       openListeners: (brokers, done) => {
         this.brokers.open(brokers, done);
-        if (this.settings.keepHosts) void this.adviseOnHosts(brokers);
+        if (this.settings.keepHosts) void this.adviseOnHosts('hosts-file-brokers', brokers);
       },
       finished: () => this.links.delete(link),
     });

@@ -1,4 +1,5 @@
 import { readFile } from 'node:fs/promises';
+import { clientAddress } from '../../shared/api/client-address.ts';
 import type { ProxySetup } from '../../shared/api/status.ts';
 import type { TlsFiles } from '../../shared/api/tls-files.ts';
 import { type ClientSetup, clientSettings } from '../../shared/tls/client-settings.ts';
@@ -11,7 +12,7 @@ export async function clientSetup(setup: ProxySetup | null, files: TlsFiles): Pr
   const caFile = tls && !files.listenCert ? localCaFiles().certificate : undefined;
   const demandsCertificate = tls && files.listenClientCa !== undefined;
   return {
-    settings: clientSettings({ listen: setup.listen, tls, caFile, demandsCertificate }),
+    settings: clientSettings({ listen: clientAddress(setup), tls, caFile, demandsCertificate }),
     localCa: caFile ? await readFile(caFile, 'utf8') : null,
   };
 }

@@ -76,11 +76,16 @@ async function load(files: LocalCaFiles): Promise<Identity> {
   }
 }
 
+/** node-forge reads no zone, and no IPv4 part inside an IPv6 address. */
+function plainIp(ip: string): string {
+  return isIP(ip) === 4 ? ip : new URL(`http://[${ip.replace(/%.*/, '')}]`).hostname.slice(1, -1);
+}
+
 function issue(authority: Identity, key: string, hosts: string[]): Identity {
   const issuer = pki.certificateFromPem(authority.cert);
   const certificate = draft('Kaftap', key, LISTENER_DAYS);
   const altNames = hosts.map((host) =>
-    isIP(host) ? { type: 7, ip: host.replace(/%.*/, '') } : { type: 2, value: domainToASCII(host) },
+    isIP(host) ? { type: 7, ip: plainIp(host) } : { type: 2, value: domainToASCII(host) },
   );
   certificate.setIssuer(issuer.subject.attributes);
   certificate.setExtensions([

@@ -1,3 +1,4 @@
+import { clientAddress } from '../../shared/api/client-address.ts';
 import { clientsCutOff, lossesOnClose } from '../../shared/api/losses.ts';
 import type { Command } from '../commands/command.ts';
 import { askQuestion } from '../shell/question-store.ts';
@@ -74,7 +75,7 @@ export const copyAddress: Command = {
   shortcut: 'CmdOrCtrl+Shift+L',
   enabled: stopProxy.enabled,
   async run() {
-    const address = currentCapture()?.setup?.listen;
-    if (address) await copyText(address, address);
+    const setup = currentCapture()?.setup;
+    if (setup) await copyText(clientAddress(setup), clientAddress(setup));
   },
 };

@@ -1,5 +1,6 @@
 import { Eraser, Inbox, Pause } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { clientAddress } from '../../shared/api/client-address.ts';
 import { useCapture } from '../capture/store.ts';
 import { Waiting } from '../capture/waiting.tsx';
 import { Loading, Placeholder } from '../widgets/placeholder.tsx';
@@ -18,6 +19,6 @@ export function NoFrames(): ReactNode {
     );
   }
   if (capture.connections > 0) return <Placeholder icon={<Inbox />} title="No frames here" />;
-  if (capture.recording && capture.setup) return <Waiting address={capture.setup.listen} />;
+  if (capture.recording && capture.setup) return <Waiting address={clientAddress(capture.setup)} />;
   return <Placeholder icon={<Inbox />} title="This capture holds no traffic" />;
 }

@@ -1,5 +1,6 @@
 import { ArrowRight, ChevronDown, Circle, Copy, FileText, Square } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { clientAddress } from '../../shared/api/client-address.ts';
 import type { BrokerListener, CaptureStatus } from '../../shared/api/status.ts';
 import { counted, printable } from '../../shared/format.ts';
 import { copyAddress, newCapture, saveCapture, stopProxy } from '../capture/commands.ts';
@@ -76,7 +77,7 @@ export function TopBar(): ReactNode {
             title="Copy the address for clients"
             onClick={copyAddress.run}
           >
-            <code>{printable(setup.listen)}</code> <Copy aria-label="Copy" />
+            <code>{printable(clientAddress(setup))}</code> <Copy aria-label="Copy" />
           </button>
           <ListenerTransport options={setup.options} />
           <ArrowRight className="muted" aria-label="relayed to" />

@@ -37,7 +37,9 @@ function OtherRefusal(): ReactNode {
   const atField = Object.entries(form).some(
     ([option, value]) => option === refusal?.option && option !== 'versions' && typeof value === 'string',
   );
-  return refusal && !atField ? <FieldError message={refusal.message} /> : null;
+  return refusal && !atField && refusal.option !== 'passwords' ? (
+    <FieldError message={refusal.message} />
+  ) : null;
 }
 
 export function StartScreen(): ReactNode {

@@ -71,6 +71,7 @@ function Verification(): ReactNode {
 
 function Passwords(): ReactNode {
   const passwords = useTlsForm((form) => form.passwords);
+  const error = useStart(({ refusal }) => (refusal?.option === 'passwords' ? refusal.message : undefined));
   const hint = 'For stores and encrypted keys. Never saved';
   return (
     <div className="tls-passwords">
@@ -80,6 +81,7 @@ function Passwords(): ReactNode {
           type="password"
           label={at === 0 ? 'File password' : `File password ${at + 1}`}
           hint={at === 0 ? hint : undefined}
+          error={at === passwords.length - 1 ? error : undefined}
           value={password}
           onChange={(typed) => useTlsForm.setState({ passwords: passwords.with(at, typed) })}
         />

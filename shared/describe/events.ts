@@ -60,6 +60,8 @@ function describeTls(event: TlsEvent): Draft {
   const { step, leg, serverName, protocols, protocol, cipher, chain = [] } = event;
   const alert = event.alert === undefined ? undefined : describeAlert(event.alert);
   const unverified = event.verified === false && 'certificate not verified';
+  // Kaftap cannot tell whether the broker asked for its certificate.
+  const shown = leg === 'broker' ? "Kaftap's, if the broker asked" : 'presented';
   const parts = [
     leg !== 'relayed' && `with the ${leg}`,
     event.message ?? alert,
@@ -87,7 +89,7 @@ function describeTls(event: TlsEvent): Draft {
       ['Verification', unverified && 'switched off'],
       [
         'Client certificate',
-        event.clientCertificate !== undefined && (event.clientCertificate ? 'presented' : 'none'),
+        event.clientCertificate !== undefined && (event.clientCertificate ? shown : 'none'),
       ],
       ...chain.map((certificate, index): Fact => [`Certificate ${index + 1}`, certificateText(certificate)]),
     ],
