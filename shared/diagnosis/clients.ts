@@ -149,8 +149,12 @@ const KNOWN: [RegExp, Dialect, string][] = [
   [/^sarama$/, SARAMA, 'Sarama'],
 ];
 
+/** The Java client names itself only after its login, whose requests it numbers from here. */
+const JAVA_LOGIN_CORRELATION_IDS = 2 ** 31 - 8;
+
 /** Only the start of a connection hints at a library that neither names itself nor kept its client id. */
 function byOpening({ opening: [first, second] }: Story): Dialect | undefined {
+  if ((first?.correlationId ?? 0) >= JAVA_LOGIN_CORRELATION_IDS) return JAVA;
   if (first?.apiKey === API.ApiVersions && first.version === 2) return KAFKAJS;
   const probes = first?.apiKey === API.ApiVersions && first.version === 0 && second?.apiKey === API.Metadata;
   const raw = first?.apiKey === API.SaslHandshake && first.version === 0;
@@ -174,5 +178,5 @@ export function softwareOf(story: Story): string | null {
   const label = KNOWN.find(([pattern]) => pattern.test(clientId))?.[2];
   if (label) return [label, /^(?:kafka-python|aiokafka)-(\d+\.[\d.]+)$/.exec(clientId)?.[1]].join(' ').trim();
   const hinted = byOpening(story);
-  return hinted ? `probably ${hinted.name}` : null;
+  return hinted ? `probably ${KNOWN.find(([, dialect]) => dialect === hinted)?.[2]}` : null;
 }

@@ -1,6 +1,7 @@
 import type { ProxySetup } from '../api/status.ts';
 import { MAX_DISTINCT_SECRETS } from '../limits.ts';
 import type { SaslFacts } from '../sasl/facts.ts';
+import { Spans } from './spans.ts';
 import { type ApiRanges, brokerOf, clientName, credentialOf, isEncrypted, type Story } from './story.ts';
 
 /** The bound of each table below, apart from that of secrets. */
@@ -21,11 +22,10 @@ interface SecretUse {
 /** What connections show of the cluster that they went to. */
 interface ClusterFacts {
   answers: boolean;
-  servesWithoutLogin: boolean;
   offered: ApiRanges | undefined;
 }
 
-const UNSEEN: ClusterFacts = { answers: false, servesWithoutLogin: false, offered: undefined };
+const UNSEEN: ClusterFacts = { answers: false, offered: undefined };
 
 /** What the whole capture shows, for rules to set one connection against. */
 export class Overview {
@@ -39,12 +39,23 @@ export class Overview {
   readonly accepted = new Map<string, AcceptedLogin>();
   /** The connections on which each secret was first sent, and first accepted. */
   readonly secrets = new Map<number, SecretUse>();
-  /** Clients that had an ordinary request answered. */
-  readonly workingClients = new Set<string>();
   /** When each broker last could not be dialled. */
   readonly lastDialFailure = new Map<string, number>();
 
   private readonly clusters = new Map<string, ClusterFacts>();
+
+  private readonly workingClients = new Spans();
+  private readonly servingWithoutLogin = new Spans();
+
+  /** Whether the client had a working connection when this one closed. If so, this one was only a spare. */
+  clientWorkedAtClose(story: Story): boolean {
+    return this.workingClients.covers(clientName(story), story.close?.time ?? this.now);
+  }
+
+  /** Whether the listener was serving others without a login when this connection closed. */
+  servedWithoutLoginAtClose(story: Story): boolean {
+    return this.servingWithoutLogin.covers(this.clusterKey(story), story.close?.time ?? this.now);
+  }
 
   clusterOf(story: Story): ClusterFacts {
     return this.clusters.get(this.clusterKey(story)) ?? UNSEEN;
@@ -55,16 +66,16 @@ export class Overview {
     const known = this.clusterOf(story);
     const cluster: ClusterFacts = {
       answers: known.answers || story.responses > 0 || isEncrypted(story),
-      servesWithoutLogin:
-        known.servesWithoutLogin || (story.served > 0 && story.loginCount === 0 && !story.gap),
       offered: known.offered ?? story.versions?.offered,
     };
     if (Object.entries(cluster).some(([name, value]) => value !== Reflect.get(known, name)))
       this.put(this.clusters, this.clusterKey(story), cluster);
     const client = clientName(story);
-    if (story.served > 0 && !this.workingClients.has(client) && this.workingClients.size < MAX_ENTRIES) {
-      this.workingClients.add(client);
-      this.revision++;
+    if (story.served > 0) {
+      const span = [story.connection, story.opened?.time ?? this.now, story.close?.time] as const;
+      const withoutLogin = story.loginCount === 0 && !story.gap;
+      if (this.workingClients.note(client, ...span)) this.revision++;
+      if (withoutLogin && this.servingWithoutLogin.note(this.clusterKey(story), ...span)) this.revision++;
     }
     for (const { broker, time } of story.dialFailures)
       if (time > (this.lastDialFailure.get(broker) ?? 0)) this.put(this.lastDialFailure, broker, time);

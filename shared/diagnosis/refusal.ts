@@ -31,7 +31,8 @@ function byReply({ tokens, error }: LoginAttempt): Manner | undefined {
   const coded = error?.code === ERROR.ILLEGAL_SASL_STATE ? undefined : error;
   if (!inToken && !coded) return undefined;
   const said = inToken?.facts.reply && jsonText(inToken.facts.reply);
-  const message = [...new Set([said, coded?.message])].filter(Boolean).join(' ');
+  // Kafka repeats an OAuth refusal's JSON as its error message.
+  const message = coded?.message?.startsWith('{') ? coded.message : sentences(said, coded?.message);
   const what = coded ? errorName(coded.code) : 'a refusal in its token';
   return {
     message,

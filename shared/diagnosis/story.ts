@@ -69,7 +69,7 @@ export interface Story {
   clientId?: string;
   software?: { name: string; version: string };
   /** The first few requests, by which a client can be known. */
-  opening: Sent[];
+  opening: (Sent & { correlationId: number | null })[];
   /** The broker's own ranges, and what Kaftap changed of them. */
   versions?: Mark & { offered: ApiRanges; changes: Change[] };
   /** The first login and the latest few. */

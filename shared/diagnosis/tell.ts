@@ -49,10 +49,9 @@ function learnVersions(story: Story, frame: RecordedFrame, { id, row, time }: Se
 function tellRequest(story: Story, frame: RecordedFrame, sent: Sent): void {
   const { apiKey, labels, notes } = frame;
   const raw = (labels & LABEL['raw-sasl']) !== 0;
-  if (story.opening.length < OPENING_REQUESTS) {
-    story.opening.push(sent);
-    learnClient(story, frame);
-  }
+  const opens = story.opening.length < OPENING_REQUESTS;
+  if (opens) story.opening.push({ ...sent, correlationId: frame.correlationId });
+  if (opens || apiKey === API.ApiVersions) learnClient(story, frame);
   const expectsAnswer =
     !(labels & LABEL['no-response-expected']) && !(raw && notes?.sasl?.step === 'layer-choice');
   if (expectsAnswer) keep(story.unanswered, sent);

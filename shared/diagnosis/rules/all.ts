@@ -44,6 +44,8 @@ function refused(story: Story, overview: Overview): Claim[] {
     undefined,
   );
   const stray = why?.rule === 'principal-changed' ? undefined : secretMalformed(refusal, story);
+  // A token with a stray character never reached the checks that `oauth-token-rejected` sends the user to.
+  if (stray && why?.rule === 'oauth-token-rejected') return [stray];
   return [stray, why].filter((claim) => claim !== undefined);
 }
 

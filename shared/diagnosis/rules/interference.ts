@@ -4,7 +4,7 @@ import { listed } from '../../format.ts';
 import { CAP_REASON } from '../../rewrite/versions.ts';
 import type { Overview } from '../overview.ts';
 import { type Claim, isError, type RuleId } from '../rule.ts';
-import { brokerOf, clientName, credentialOf, type Story } from '../story.ts';
+import { brokerOf, credentialOf, type Story } from '../story.ts';
 import { frameIds, plain } from '../words.ts';
 
 type Draft = Omit<Claim, 'rule' | 'frames'> & { frames?: number[] };
@@ -64,8 +64,7 @@ function cappedOut(story: Story, overview: Overview): Draft | undefined {
   const dropped = capped.filter(({ to, path }) => to === null && !path.includes('SaslAuthenticate'));
   const wentNoFurther =
     story.served === 0 && story.unanswered.length === 0 && story.logins.every(({ accepted }) => accepted);
-  const stuck =
-    story.close?.by === 'client' && wentNoFurther && !overview.workingClients.has(clientName(story));
+  const stuck = story.close?.by === 'client' && wentNoFurther && !overview.clientWorkedAtClose(story);
   if (!stuck && dropped.length === 0) return undefined;
   const apis = (dropped.length > 0 ? dropped : capped).map(({ path }) =>
     plain(/\[(.*)\]/.exec(path)?.[1] ?? path),

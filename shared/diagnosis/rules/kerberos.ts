@@ -4,22 +4,14 @@ import { dialectOf } from '../clients.ts';
 import type { Overview } from '../overview.ts';
 import type { Refusal } from '../refusal.ts';
 import type { Claim } from '../rule.ts';
-import { brokerOf, clientName, type Story } from '../story.ts';
+import { brokerOf, type Story } from '../story.ts';
 import { frameIds, plain, quoted, sentences } from '../words.ts';
 
 export function noTicket(story: Story, overview: Overview): Claim | undefined {
   const login = story.logins.at(-1);
   if (login?.mechanism !== 'GSSAPI' || login.reply?.code !== 0 || login.tokens.length > 0) return undefined;
-  if (story.close?.by !== 'client' || login.incomplete) return undefined;
-  // A client that has logged in may drop a spare connection at any point.
-  const client = clientName(story);
-  const worked = [...overview.accepted.values()].some(
-    (other) =>
-      other.client === client &&
-      other.facts.mechanism === 'GSSAPI' &&
-      other.facts.host === hostOf(brokerOf(story)),
-  );
-  if (worked) return undefined;
+  if (story.close?.by !== 'client' || login.incomplete || overview.clientWorkedAtClose(story))
+    return undefined;
   return {
     rule: 'kerberos-no-ticket',
     certainty: 'likely',

@@ -22,7 +22,7 @@ export function saslRequired(story: Story, overview: Overview): Claim | undefine
     story.foreign || story.tls.some(({ leg, step }) => leg === 'relayed' || step === 'failed');
   if (!request || close?.by !== 'broker' || story.logins.length > 0 || story.served > 0 || story.gap)
     return undefined;
-  if (otherCause || cluster.servesWithoutLogin || isRefusedVersion(request, story, overview))
+  if (otherCause || overview.servedWithoutLoginAtClose(story) || isRefusedVersion(request, story, overview))
     return undefined;
   // What closes on ApiVersions, and has never answered, is not asking for a login.
   const closedOnVersions = story.unanswered[0] !== request && !cluster.answers;

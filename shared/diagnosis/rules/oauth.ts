@@ -137,7 +137,7 @@ export function tokenRejected(refusal: Refusal, story: Story, overview: Overview
         ? `The token has ${claims.join(', ')}.`
         : 'The token is not a JWT, which Apache Kafka needs.',
       early && 'Its `nbf` was still in the future.',
-      facts.tokenFormat === 'jwt' && againstAccepted(facts, overview),
+      facts.tokenFormat === 'jwt' && !scope && againstAccepted(facts, overview),
     ),
     fix: scope
       ? `Ask for the scope that the broker names, in ${token}.`
@@ -154,7 +154,11 @@ export function refusalIgnored(story: Story): Claim | undefined {
     rule: 'oauth-refusal-ignored',
     certainty: 'certain',
     summary: "The client took the broker's refusal of its token for success.",
-    evidence: `An OAUTHBEARER refusal comes with error code 0, and the client went on to send ${requestName(login.stray)}. KafkaJS then reports that it is connected, and later an empty broker pool or a closed connection.`,
+    evidence: sentences(
+      `An OAUTHBEARER refusal comes with error code 0, and the client went on to send ${requestName(login.stray)}.`,
+      dialectOf(story).name === 'KafkaJS' &&
+        'KafkaJS reports that it is connected, and later an empty broker pool or a closed connection.',
+    ),
     fix: "Mend the token, as the other finding on this connection says. The client's own error is a side effect.",
     frames: frameIds(refusal, login.stray),
   };

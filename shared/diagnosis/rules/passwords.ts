@@ -25,7 +25,7 @@ const STRAY_FIXES: Partial<Record<Flaw['kind'], string>> = {
   empty: 'Check that the variable or file that it comes from is set.',
 };
 
-export function secretMalformed({ credential, frames }: Refusal, story: Story): Claim | undefined {
+export function secretMalformed({ credential, frames, how }: Refusal, story: Story): Claim | undefined {
   const flaws = credential.facts.flaws?.filter(({ kind }) => STRAY[kind]) ?? [];
   const [first] = flaws;
   if (!first || first.field === 'extension') return undefined;
@@ -34,8 +34,7 @@ export function secretMalformed({ credential, frames }: Refusal, story: Story): 
     rule: 'secret-malformed',
     certainty: 'likely',
     summary: `The rejected ${flaws.map(({ field, kind }) => `${noun[field]} ${STRAY[kind]}`).join(', and the ')}.`,
-    evidence:
-      'Kaftap read this from the token before masking it. The broker takes every character as part of the value.',
+    evidence: `Kaftap read this before masking the token, and every character counts as part of the value. ${how}`,
     fix: `Check ${dialectOf(story)[first.field]}. ${STRAY_FIXES[first.kind] ?? 'Trim it where it is read.'}`,
     frames,
   };

@@ -136,7 +136,7 @@ function clientCertificateRefused(session: Session): Draft {
       steps.some(({ protocol }) => protocol === 'TLSv1.3') &&
         'Under TLS 1.3 this comes after the handshake seems done.',
     ),
-    fix: `Set ${certificate} to an unexpired certificate from a CA in ${failure.leg === 'client' ? "Kaftap's `--client-ca`" : "the broker's `ssl.truststore.location`"}.`,
+    fix: `Set ${certificate} to an unexpired certificate from a CA in ${failure.leg === 'client' ? "Kaftap's `--listen-client-ca`" : "the broker's `ssl.truststore.location`"}.`,
   };
 }
 
@@ -197,7 +197,7 @@ function plaintextToTls(story: Story, { setup }: Overview, answer: TlsEvent): Cl
     summary: `The client speaks plaintext, but ${own ? "Kaftap's listener" : plain(brokerOf(story))} expects TLS.`,
     evidence: own
       ? 'Its first bytes were not a TLS ClientHello.'
-      : 'A TLS record came back in answer to a Kafka request. The Java client reads that as a huge size, and runs out of memory.',
+      : 'A TLS record came back in answer to a Kafka request. A client reads that as a huge size: Java runs out of memory.',
     fix: sentences(
       `In the client, ${order}.`,
       own && 'Or start Kaftap without `--listen-tls`.',

@@ -48,7 +48,9 @@ export function versionUnsupported(story: Story, overview: Overview): Claim | un
   if (!request || story.close?.by !== 'broker' || story.gap || isVersionProbe(story)) return undefined;
   const offered = offeredTo(story, overview);
   const loggedIn =
-    story.logins.some(({ accepted }) => accepted) || overview.clusterOf(story).servesWithoutLogin;
+    story.logins.some(({ accepted }) => accepted) ||
+    story.served > 0 ||
+    overview.servedWithoutLoginAtClose(story);
   const refused = offered ? isRefusedVersion(request, story, overview) : loggedIn && removedInKafka4(request);
   if (!refused) return undefined;
   const range = offered?.get(request.apiKey);
