@@ -1,3 +1,4 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are the variables of configuration files
 import { describe, expect, test } from 'vitest';
 import { readConfig } from './read-config.ts';
 

@@ -9,13 +9,14 @@ import { readKcatFile } from './kcat-file.ts';
 import { type Client, checkKeys, isKnownKey } from './known-keys.ts';
 import { librdkafkaLogin, librdkafkaTls } from './librdkafka-client.ts';
 import { checkCallbacks, checkValues, isAboutLogin } from './lint.ts';
-import { readRecipe, type Section, type SectionName } from './recipe.ts';
+import { readRecipe, type Section } from './recipe.ts';
 import {
   type ConfigFormat,
   type ConfigProblem,
   keyName,
   lastOf,
   Problems,
+  type SectionName,
   type Setting,
   type Surroundings,
 } from './settings.ts';

@@ -2,10 +2,7 @@
 import { type Document, isNode, LineCounter, parseDocument } from 'yaml';
 import { fromUtf8 } from '../bytes.ts';
 import { UserError } from '../user-error.ts';
-import { keyName, type Problems, type Setting } from './settings.ts';
-
-export const SECTIONS = ['consumer', 'producer'] as const;
-export type SectionName = (typeof SECTIONS)[number];
+import { keyName, type Problems, SECTIONS, type SectionName, type Setting } from './settings.ts';
 
 export interface Section {
   /** Undefined when the keys stand at the top. */

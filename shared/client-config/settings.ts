@@ -2,6 +2,10 @@
 export const CONFIG_FORMATS = ['java', 'librdkafka', 'yaml'] as const;
 export type ConfigFormat = (typeof CONFIG_FORMATS)[number];
 
+/** The parts of a recipe. */
+export const SECTIONS = ['consumer', 'producer'] as const;
+export type SectionName = (typeof SECTIONS)[number];
+
 /** A key and its value, as the file's own client gets them. */
 export interface Setting {
   key: string;
@@ -17,6 +21,10 @@ export interface ConfigProblem {
   severity: 'error' | 'warning';
   line: number | null;
   message: string;
+}
+
+export function problemText({ line, message }: ConfigProblem): string {
+  return line === null ? message : `Line ${line}: ${message}`;
 }
 
 export class Problems {

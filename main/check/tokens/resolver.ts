@@ -28,7 +28,7 @@ export interface ResolverOptions {
 /** A token is renewed once this share of its life is over, as by Kafka's own clients. */
 const RENEW_AFTER = 0.8;
 /** And no later than this before its end, so that it outlasts the login that it is fetched for. */
-const LEAST_LIFE_LEFT_MS = 2000;
+const LEAST_LIFE_LEFT_MS = 2500;
 
 function open(source: TokenSource, { secret, hosts }: ResolverOptions): Source {
   switch (source.kind) {
@@ -83,6 +83,8 @@ export class TokenResolver {
   readonly name: string;
   /** How many tokens the source has given. */
   fetched = 0;
+  /** Why it gives no more. */
+  failure: string | undefined;
 
   private readonly source: Source;
   private readonly options: ResolverOptions;
@@ -100,6 +102,9 @@ export class TokenResolver {
     if (!this.current || Date.now() >= this.renewAt) {
       this.renewAt = Number.POSITIVE_INFINITY;
       this.current = this.fetch();
+      this.current.catch((error: unknown) => {
+        if (error instanceof TokenError) this.failure = error.message;
+      });
     }
     return this.current;
   }

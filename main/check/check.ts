@@ -1,0 +1,249 @@
+// Tries a login with KafkaJS through Kaftap's own proxy, stage by stage.
+import { parseAddressList } from '../../shared/address.ts';
+import type {
+  CheckPlan,
+  CheckReport,
+  CheckStage,
+  CheckStageId,
+  ConfigNotes,
+} from '../../shared/api/check.ts';
+import type { ProxyOptions } from '../../shared/api/proxy-options.ts';
+import type { Story } from '../../shared/diagnosis/story.ts';
+import { counted, printable } from '../../shared/format.ts';
+import { DIAL_TIMEOUT_MS } from '../../shared/limits.ts';
+import { API } from '../../shared/protocol/api-keys.ts';
+import { asText, type Struct } from '../../shared/protocol/value.ts';
+import { UserError } from '../../shared/user-error.ts';
+import type { Source } from '../engine/source.ts';
+import { consume, type Errand, findGroup, hold, placeOf, produce, visit } from './errands.ts';
+import { type Errands, parseErrands } from './plan.ts';
+import { bearerSasl, HANDSHAKE_ONLY, parseExtensions, passwordSasl, type Sasl } from './sasl.ts';
+import type { Session } from './session.ts';
+import {
+  failed,
+  meetsTls,
+  openingStages,
+  passed,
+  type Result,
+  skipped,
+  tokenResult,
+  unanswered,
+} from './stages.ts';
+import { TokenResolver } from './tokens/resolver.ts';
+import { TokenError } from './tokens/source.ts';
+import { type Attempt, Trial } from './trial.ts';
+import { verdictOf } from './verdict.ts';
+import { advertisedBrokers } from './wire.ts';
+
+export interface CheckHost {
+  /** Starts a proxy in place of the check's present one. */
+  restart(options: ProxyOptions): Promise<Source>;
+  changed(): void;
+}
+
+function configResult({ name, format, section, problems }: ConfigNotes): Result {
+  const reader = { java: 'the Java client', librdkafka: 'kcat', yaml: 'DataHub and librdkafka' }[format];
+  const read = `Read ${name}${section ? ` (${section}_config)` : ''} by the rules of ${reader}`;
+  if (problems.length === 0) return passed(read);
+  const state = problems.some(({ severity }) => severity === 'error') ? 'failed' : 'warning';
+  return { state, summary: `${read}: ${counted(problems.length, 'problem')}` };
+}
+
+/** The proxy's next guess at a listener that the user said nothing about. No credential is at stake. */
+function nextGuess(story: Story, options: ProxyOptions): ProxyOptions | undefined {
+  if (!options.tls) return meetsTls(story) ? { ...options, tls: true } : undefined;
+  const distrusted = story.tls.some(
+    ({ cause }) => cause === 'untrusted' || cause === 'expired' || cause === 'name',
+  );
+  return distrusted && !options.skipVerify ? { ...options, skipVerify: true } : undefined;
+}
+
+export class Check {
+  readonly report: CheckReport;
+  /** Whether the check switched the verification of certificates off by itself. */
+  unverified = false;
+
+  private readonly plan: CheckPlan;
+  private readonly host: CheckHost;
+  private readonly errands: Errands;
+  private readonly cancelled = new AbortController();
+  private readonly tokens: TokenResolver | undefined;
+  private readonly sasl: Sasl | undefined;
+  /** Without credentials or a file that lacks them, a demand for a login is news and no failure. */
+  private readonly surveying: boolean;
+  /** Sessions whose findings come of Kaftap's own questions. */
+  private readonly probes: Session[] = [];
+  private trial: Trial | undefined;
+
+  /** Refuses a plan that cannot run. It starts nothing yet. */
+  constructor(plan: CheckPlan, host: CheckHost) {
+    const { login, secret, config } = plan;
+    this.plan = plan;
+    this.host = host;
+    this.errands = parseErrands(plan);
+    this.surveying = !login && (!config || config.untried !== undefined);
+    this.report = {
+      stages: [],
+      running: 'Starting',
+      problems: config?.problems ?? [],
+      findings: [],
+      verdict: null,
+    };
+    if (login?.mechanism !== 'OAUTHBEARER') {
+      this.sasl = login && passwordSasl(login, secret);
+      return;
+    }
+    if (!login.token) throw new UserError('OAUTHBEARER needs a source of tokens');
+    const hosts = parseAddressList(plan.proxy.target, 'target').map(({ host: name }) => name);
+    const { timeoutMs } = this.errands;
+    this.tokens = new TokenResolver(login.token, { secret, hosts, timeoutMs, signal: this.cancelled.signal });
+    this.sasl = bearerSasl(this.tokens, parseExtensions(login.extensions));
+  }
+
+  cancel(): void {
+    this.cancelled.abort();
+  }
+
+  async run(source: Source): Promise<void> {
+    const { report, plan } = this;
+    const { signal } = this.cancelled;
+    try {
+      if (plan.config) this.add('config', 'Configuration', configResult(plan.config));
+      if (await this.fetchToken()) await this.connect(source);
+    } catch (error) {
+      if (!signal.aborted) throw error;
+    } finally {
+      await this.tokens?.close();
+      report.findings.push(...((await this.trial?.finish(this.probes)) ?? []));
+    }
+    report.verdict = signal.aborted
+      ? { ok: false, summary: 'The check was cancelled.' }
+      : verdictOf(report, plan);
+    this.waitFor(null);
+  }
+
+  private waitFor(running: string | null): void {
+    this.report.running = running;
+    this.host.changed();
+  }
+
+  private add(stage: CheckStageId, title: string, { state, summary, ...rest }: Errand): void {
+    this.report.stages.push({ stage, title, state, summary: printable(summary, 1000), ...rest });
+    this.host.changed();
+  }
+
+  private async fetchToken(): Promise<boolean> {
+    const { tokens } = this;
+    if (!tokens) return true;
+    this.waitFor('Fetching a token');
+    const result = await tokens.token().then(
+      (token) => tokenResult(token, tokens.name),
+      (error: unknown) => (error instanceof TokenError ? failed(error.message) : Promise.reject(error)),
+    );
+    this.add('token', 'Token', result);
+    return result.state !== 'failed';
+  }
+
+  private async connect(source: Source, distrust?: CheckStage): Promise<void> {
+    const { plan, sasl, errands } = this;
+    const { options = plan.proxy, targets = [] } = source.capture.setup ?? {};
+    const trial = new Trial(source, {
+      // By this id, findings name the settings of the user's own client.
+      clientId: `kaftap-check${plan.config ? (plan.config.format === 'java' ? '-java' : '-librdkafka') : ''}`,
+      sasl,
+      secret: plan.secret,
+      timeoutMs: errands.timeoutMs,
+      signal: this.cancelled.signal,
+    });
+    this.trial = trial;
+    this.waitFor('Connecting');
+    const session = trial.open();
+    const topics = errands.topic ? [errands.topic] : [];
+    const otherDials = (targets.length - 1) * DIAL_TIMEOUT_MS;
+    const attempt = await trial.attempt(
+      session,
+      () => session.use((broker) => broker.metadata(topics)),
+      otherDials,
+    );
+    const { story, reason } = attempt;
+    if (!story) return this.add('tcp', 'TCP', unanswered(story, reason));
+
+    const stages = openingStages(story, { tls: options.tls ?? false, sasl: !!sasl, reason });
+    const guessing = this.surveying && !plan.config && !plan.joinProxy && !plan.proxy.tls;
+    const guess = guessing && nextGuess(story, options);
+    if (guess) {
+      await trial.finish();
+      this.unverified = guess.skipVerify ?? false;
+      return this.connect(await this.host.restart(guess), this.unverified ? stages.at(-1) : undefined);
+    }
+    for (const { stage, title, ...result } of stages) {
+      const untrusted = distrust && stage === 'tls' && result.state === 'warning';
+      this.add(
+        stage,
+        title,
+        untrusted ? { ...result, summary: `${result.summary}: ${distrust.summary}` } : result,
+      );
+    }
+    if (stages.at(-1)?.state === 'failed') return;
+
+    const metadata = trial.answer(session, API.Metadata)?.body;
+    if (metadata) return this.goOn(trial, session, metadata, story);
+    if (!sasl && story.close?.by === 'broker') return this.askForMechanisms(trial, session, attempt);
+    this.add('metadata', 'Metadata', { ...unanswered(story, reason), connection: story.connection });
+  }
+
+  /** A listener that wants a login closes on the first other request. Its handshake lists what it takes. */
+  private async askForMechanisms(trial: Trial, closed: Session, { story: first }: Attempt): Promise<void> {
+    const session = trial.open(undefined, HANDSHAKE_ONLY);
+    this.probes.push(session);
+    const { story } = await trial.attempt(session, () => session.use(async () => {}));
+    const enabled = story?.logins[0]?.reply?.enabled ?? [];
+    if (enabled.length === 0)
+      return this.add('metadata', 'Metadata', {
+        ...unanswered(first, undefined),
+        connection: first?.connection,
+      });
+    const { topic, group, holdMs } = this.errands;
+    const expected = this.surveying && !topic && !group && !holdMs;
+    if (expected) this.probes.push(closed);
+    const result = (expected ? passed : failed)('A SASL login is required', { enabled });
+    this.add('mechanism', 'Mechanism', { ...result, connection: story?.connection });
+  }
+
+  private async goOn(trial: Trial, session: Session, metadata: Struct, { connection }: Story): Promise<void> {
+    const { topic, group, holdMs } = this.errands;
+    const brokers = advertisedBrokers(trial.capture, metadata);
+    const cluster = asText(metadata.ClusterId);
+    if (!this.sasl)
+      this.add('mechanism', 'Mechanism', { ...skipped('No SASL login is required'), connection });
+    const advertised = `The cluster${cluster ? ` ${cluster}` : ''} advertises ${counted(brokers.length, 'broker')}`;
+    this.add('metadata', 'Metadata', { ...(brokers.length > 0 ? passed : failed)(advertised), connection });
+
+    const run = async (
+      stage: CheckStageId,
+      title: string,
+      errand: () => Promise<Errand>,
+    ): Promise<Errand> => {
+      this.waitFor(title);
+      const result = trial.refused ? skipped('Not tried, as a login was refused') : await errand();
+      // A token that cannot be renewed is the cause of whatever the wire then shows.
+      const stale = result.state === 'failed' && this.tokens?.failure;
+      this.add(stage, title, stale ? { ...result, summary: stale } : result);
+      return result;
+    };
+    for (const broker of brokers) await run('broker', `Broker ${broker.nodeId}`, () => visit(trial, broker));
+    if (topic) {
+      const place = placeOf(topic, metadata, brokers);
+      const absent = async (result: Result): Promise<Errand> => ({ ...result, connection });
+      const written = this.errands.produce
+        ? await run('produce', 'Produce', () => ('state' in place ? absent(place) : produce(trial, place)))
+        : undefined;
+      const offset = written?.state === 'passed' ? String(written.details?.offset) : undefined;
+      await run('consume', 'Consume', () =>
+        'state' in place ? absent(place) : consume(trial, place, offset),
+      );
+    }
+    if (group) await run('group', 'Group', () => findGroup(trial, session, group));
+    if (holdMs) await run('session', 'Session', () => hold(trial, session, holdMs, this.tokens));
+  }
+}

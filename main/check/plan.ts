@@ -1,0 +1,76 @@
+import { unquoted } from '../../shared/address.ts';
+import type { CheckOptions, ConfigNotes } from '../../shared/api/check.ts';
+import type { Login, TokenSource } from '../../shared/api/login.ts';
+import { CHECK_STAGE_TIMEOUT_MS, MAX_CHECK_SECONDS } from '../../shared/limits.ts';
+import { UserError } from '../../shared/user-error.ts';
+import type { ImportedConfig } from './import-config.ts';
+import { endpointName } from './tokens/oidc.ts';
+
+/** What comes after the login, checked. */
+export interface Errands {
+  topic: string | undefined;
+  group: string | undefined;
+  produce: boolean;
+  holdMs: number;
+  timeoutMs: number;
+}
+
+function milliseconds(typed: string | undefined, option: string): number | undefined {
+  const text = unquoted(typed ?? '');
+  if (text === '') return undefined;
+  const seconds = Number(/^(\d+(?:\.\d+)?) ?s?$/.exec(text)?.[1]);
+  if (seconds > 0 && seconds <= MAX_CHECK_SECONDS) return seconds * 1000;
+  throw new UserError(`"${text}" is not a number of seconds, above 0 and up to ${MAX_CHECK_SECONDS}`, option);
+}
+
+export function parseErrands(options: CheckOptions): Errands {
+  const topic = unquoted(options.topic ?? '') || undefined;
+  if (topic && !/^[\w.-]{1,249}$/.test(topic))
+    throw new UserError(`"${topic}" is not a topic name, which has only letters, digits and . _ -`, 'topic');
+  if (options.produce && !topic) throw new UserError('Name the topic that gets the record', 'topic');
+  return {
+    topic,
+    group: unquoted(options.group ?? '') || undefined,
+    produce: options.produce ?? false,
+    holdMs: milliseconds(options.hold, 'hold') ?? 0,
+    timeoutMs: milliseconds(options.timeout, 'timeout') ?? CHECK_STAGE_TIMEOUT_MS,
+  };
+}
+
+/** What a source does on this machine, to follow "Kaftap would". Undefined when there is nothing to agree to. */
+export function actionOf(source: TokenSource | undefined): string | undefined {
+  switch (source?.kind) {
+    case 'file':
+      return `read a token from the file ${source.path}`;
+    case 'env':
+      return `read a token from the environment variable ${source.name}`;
+    case 'command':
+      return `run the command ${source.command}`;
+    case 'callback':
+      return `load and call the JavaScript callback ${source.reference}`;
+    case 'python':
+      return `run the Python callback ${source.reference} with ${source.interpreter || 'the default Python'}`;
+    case 'oidc':
+      return `send the client secret to ${endpointName(source.endpoint) ?? 'the token endpoint'}`;
+    case 'msk':
+      return `sign an MSK token with this machine's AWS credentials${source.profile ? ` (profile ${source.profile})` : ''}${source.role ? ` (role ${source.role})` : ''}`;
+    default:
+      return undefined;
+  }
+}
+
+export function configNotes({ name, format, section, problems, untried }: ImportedConfig): ConfigNotes {
+  return { name, format, section, problems, untried };
+}
+
+/** A file's secret goes only where the file would send it: not to another user, endpoint or callback. */
+export function secretFor(login: Login, config: ImportedConfig | undefined): string | undefined {
+  const recipient = ({ user, token }: Login): string =>
+    JSON.stringify([
+      user,
+      token?.kind,
+      token?.kind === 'oidc' && token.endpoint,
+      token?.kind === 'python' && token.reference,
+    ]);
+  return config?.login && recipient(config.login) === recipient(login) ? config.secret : undefined;
+}

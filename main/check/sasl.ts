@@ -1,0 +1,63 @@
+// Kaftap's logins, as KafkaJS takes them.
+import type { KafkaConfig, Mechanism } from 'kafkajs';
+import type { Login } from '../../shared/api/login.ts';
+import { UserError } from '../../shared/user-error.ts';
+import type { TokenResolver } from './tokens/resolver.ts';
+
+export type Sasl = NonNullable<KafkaConfig['sasl']>;
+
+const SEPARATOR = '\x01';
+const SIZE_BYTES = 4;
+
+/** Shakes hands, which lists the enabled mechanisms, and then sends nothing. */
+export const HANDSHAKE_ONLY: Mechanism = {
+  mechanism: 'PLAIN',
+  authenticationProvider: () => ({ authenticate: async () => {} }),
+};
+
+export function parseExtensions(text: string | undefined): Record<string, string> {
+  const pairs = (text ?? '').split(/,(?=[^,]*=)/).filter((pair) => pair.trim() !== '');
+  return Object.fromEntries(
+    pairs.map((pair) => {
+      const [, key, value] = /^\s*([^=\s]+)\s*=\s*([ -~]*?)\s*$/.exec(pair) ?? [];
+      if (key && value) return [key, value];
+      throw new UserError('An extension is not KEY=VALUE, such as logicalCluster=lkc-abc123', 'extensions');
+    }),
+  );
+}
+
+/** KafkaJS's own OAUTHBEARER does not read the reply, and so never hears why a token was refused (RFC 7628). */
+export function bearerSasl(tokens: TokenResolver, extensions: Record<string, string>): Mechanism {
+  return {
+    mechanism: 'OAUTHBEARER',
+    authenticationProvider: ({ saslAuthenticate }) => {
+      const refuses = (message: string): Promise<unknown> => {
+        const bytes = Buffer.concat([Buffer.alloc(SIZE_BYTES), Buffer.from(message)]);
+        bytes.writeInt32BE(bytes.length - SIZE_BYTES);
+        return saslAuthenticate({
+          request: { encode: async () => bytes },
+          response: { decode: async (reply) => reply, parse: (reply) => reply.length > SIZE_BYTES },
+        });
+      };
+      return {
+        async authenticate() {
+          const token = await tokens.token();
+          const pairs = Object.entries({ ...token.extensions, ...extensions }).map((pair) => pair.join('='));
+          if (!(await refuses(['n,,', `auth=Bearer ${token.value}`, ...pairs, '', ''].join(SEPARATOR))))
+            return;
+          await refuses(SEPARATOR);
+          throw new Error('The broker refused the token');
+        },
+      };
+    },
+  };
+}
+
+export function passwordSasl({ mechanism, user }: Login, password: string | undefined): Sasl {
+  if (!user) throw new UserError(`${mechanism} needs a user name`, 'user');
+  if (!password) throw new UserError(`${mechanism} needs a password`, 'secret');
+  const credentials = { username: user, password };
+  if (mechanism === 'SCRAM-SHA-256') return { mechanism: 'scram-sha-256', ...credentials };
+  if (mechanism === 'SCRAM-SHA-512') return { mechanism: 'scram-sha-512', ...credentials };
+  return { mechanism: 'plain', ...credentials };
+}

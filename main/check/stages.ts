@@ -1,0 +1,142 @@
+// Words for what the wire shows of one connection. Why it failed is for the diagnosis to say.
+import type { CheckStage } from '../../shared/api/check.ts';
+import { describeConnection } from '../../shared/diagnosis/describe-connection.ts';
+import type { Story } from '../../shared/diagnosis/story.ts';
+import { counted, formatDuration } from '../../shared/format.ts';
+import { errorName } from '../../shared/protocol/error-codes.ts';
+import { apiName } from '../../shared/protocol/schemas.ts';
+import type { Token } from './tokens/resolver.ts';
+
+export type Result = Omit<CheckStage, 'stage' | 'title' | 'connection'>;
+
+export const passed = (summary: string, details?: Result['details']): Result => ({
+  state: 'passed',
+  summary,
+  details,
+});
+export const failed = (summary: string, details?: Result['details']): Result => ({
+  state: 'failed',
+  summary,
+  details,
+});
+export const skipped = (summary: string): Result => ({ state: 'skipped', summary });
+
+export function refused(code: number, message: string | undefined): Result {
+  const name = errorName(code);
+  return { ...failed(`${name} (${code})${message ? `: ${message}` : ''}`), error: { code, name, message } };
+}
+
+/** How a step ended that has no answer on the wire. `reason` is the client's own. */
+export function unanswered(story: Story | undefined, reason: string | undefined): Result {
+  if (story?.foreign)
+    return failed(`The answer is ${story.foreign.protocol === 'http' ? 'HTTP' : 'not Kafka’s'}`);
+  if (story?.close?.by === 'broker') return failed('The broker closed the connection without an answer');
+  return failed(reason ?? 'The capture does not show the answer');
+}
+
+export function tokenResult({ facts, expiresAt }: Token, source: string): Result {
+  const { tokenFormat, claims, jwtHeader, user: _, ...signature } = facts;
+  const kind = { jwt: 'A JWT', 'msk-iam': 'An MSK IAM token', opaque: 'An opaque token' }[
+    tokenFormat ?? 'opaque'
+  ];
+  const left = expiresAt === undefined ? undefined : expiresAt - Date.now();
+  const life =
+    left === undefined
+      ? 'with no known expiry'
+      : left > 0
+        ? `valid for ${formatDuration(left)}`
+        : `which expired ${formatDuration(-left)} ago`;
+  const details = JSON.parse(
+    JSON.stringify({ ...claims, alg: jwtHeader?.alg, kid: jwtHeader?.kid, ...signature }),
+  );
+  return {
+    state: left !== undefined && left <= 0 ? 'warning' : 'passed',
+    summary: `${kind} from ${source}, ${life}`,
+    details,
+  };
+}
+
+function tcp(story: Story, reason: string | undefined): Result {
+  const failures = story.dialFailures.map(({ dialled, message }) => `${dialled}: ${message}`).join('; ');
+  if (!story.connected) return failed(failures || (reason ?? 'Not connected'));
+  const { broker, dialled } = story.connected;
+  const summary = `Reached ${broker}${dialled === broker ? '' : ` at ${dialled}`}`;
+  return failures ? { state: 'warning', summary: `${summary}, but not ${failures}` } : passed(summary);
+}
+
+/** A TLS listener answers a plaintext request with an alert. */
+export function meetsTls({ tls }: Story): boolean {
+  return tls.some(({ leg, from }) => leg === 'relayed' && from === 'broker');
+}
+
+function tls(story: Story, wanted: boolean, reason: string | undefined): Result {
+  if (meetsTls(story)) return failed('The listener speaks TLS, and the check sent plaintext');
+  if (!wanted) return skipped(story.versions ? 'The listener is plaintext' : 'Not asked for');
+  const events = story.tls.filter(({ leg }) => leg === 'broker');
+  const [leaf] = events.findLast(({ chain }) => chain?.length)?.chain ?? [];
+  const fault = events.find(({ step }) => step === 'failed' || step === 'alert');
+  const made = events.find(({ step }) => step === 'established');
+  if (!made || (fault && !story.versions))
+    return failed(fault?.message ?? (fault ? `Alert ${fault.alert}` : (reason ?? 'No handshake')), leaf);
+  const notes = [made.protocol, made.cipher, made.clientCertificate && 'with a client certificate'];
+  const summary = notes.filter(Boolean).join(', ');
+  return made.verified === false
+    ? { state: 'warning', summary: `${summary}; the certificate was not verified`, details: leaf }
+    : passed(summary, leaf);
+}
+
+function versions(story: Story, list: boolean, reason: string | undefined): Result {
+  if (!story.versions) return unanswered(story, reason);
+  const ranges = [...story.versions.offered].map(([key, { min, max }]) => [apiName(key), `${min}..${max}`]);
+  return passed(
+    `The broker offers ${counted(ranges.length, 'API')}`,
+    list ? Object.fromEntries(ranges) : undefined,
+  );
+}
+
+function mechanism(story: Story, reason: string | undefined): Result {
+  const login = story.logins.at(-1);
+  if (!login?.reply) return unanswered(story, reason);
+  const { code, enabled } = login.reply;
+  const details = enabled.length > 0 ? { enabled } : undefined;
+  return code === 0
+    ? passed(`${login.mechanism} is enabled`, details)
+    : { ...refused(code, undefined), details };
+}
+
+function credentials(story: Story, reason: string | undefined): Result {
+  const login = story.logins.at(-1);
+  const details = login?.tokens.find(({ facts }) => facts.step === 'refusal')?.facts.reply;
+  if (login?.error) return { ...refused(login.error.code, login.error.message), details };
+  if (details) return failed('The broker refused the token', details);
+  if (!login?.accepted) return unanswered(story, reason);
+  const { lifetimeMs } = login.accepted;
+  return passed(
+    `Accepted: ${describeConnection(story)}${lifetimeMs ? `, for ${formatDuration(lifetimeMs)}` : ''}`,
+  );
+}
+
+export interface Opening {
+  tls: boolean;
+  sasl: boolean;
+  /** Why KafkaJS or the deadline ended it, if either did. */
+  reason: string | undefined;
+}
+
+/** The stages of a connection up to its login, or up to the first that failed. */
+export function openingStages(story: Story, { tls: secure, sasl, reason }: Opening): CheckStage[] {
+  const { connection } = story;
+  const stages: CheckStage[] = [
+    { stage: 'tcp', title: 'TCP', ...tcp(story, reason) },
+    { stage: 'tls', title: 'TLS', ...tls(story, secure, reason) },
+    { stage: 'versions', title: 'Versions', ...versions(story, !sasl, reason) },
+  ];
+  if (sasl) {
+    stages.push(
+      { stage: 'mechanism', title: 'Mechanism', ...mechanism(story, reason) },
+      { stage: 'credentials', title: 'Credentials', ...credentials(story, reason) },
+    );
+  }
+  const end = stages.findIndex(({ state }) => state === 'failed');
+  return stages.slice(0, end < 0 ? undefined : end + 1).map((stage) => ({ ...stage, connection }));
+}

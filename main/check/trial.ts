@@ -1,0 +1,125 @@
+import { setTimeout as pause } from 'node:timers/promises';
+import type { Address } from '../../shared/address.ts';
+import type { Finding } from '../../shared/api/findings.ts';
+import type { Decoded } from '../../shared/describe/decode.ts';
+import type { Story } from '../../shared/diagnosis/story.ts';
+import { formatDuration } from '../../shared/format.ts';
+import { asText } from '../../shared/protocol/value.ts';
+import type { Capture } from '../capture/capture.ts';
+import type { Source } from '../engine/source.ts';
+import { errorReason } from '../system-error.ts';
+import { withDeadline } from './deadline.ts';
+import type { Sasl } from './sasl.ts';
+import { Session } from './session.ts';
+import { failed, openingStages, type Result, refused, unanswered } from './stages.ts';
+import { quoted } from './tokens/source.ts';
+import { answerTo, findingsOn, listenerOf, storiesFrom } from './wire.ts';
+
+/** How long the proxy gets to record a close that has already happened. */
+const CLOSE_POLLS = 100;
+const POLL_MS = 20;
+
+export interface TrialOptions {
+  clientId: string;
+  sasl: Sasl | undefined;
+  secret: string | undefined;
+  timeoutMs: number;
+  signal: AbortSignal;
+}
+
+/** One use of a session, as the wire shows it afterwards. */
+export interface Attempt {
+  /** Of the session's newest connection. */
+  story: Story | undefined;
+  /** Why KafkaJS or the deadline ended it, if either did. */
+  reason: string | undefined;
+}
+
+/** A check's sessions through one proxy. */
+export class Trial {
+  readonly capture: Capture;
+  readonly options: TrialOptions;
+
+  private readonly source: Source;
+  /** Each with the count of connections before it. */
+  private readonly sessions = new Map<Session, number>();
+
+  constructor(source: Source, options: TrialOptions) {
+    this.source = source;
+    this.capture = source.capture;
+    this.options = options;
+  }
+
+  /** Once a login has been refused no other is tried, as accounts lock. */
+  get refused(): boolean {
+    return [...this.sessions.keys()]
+      .flatMap((session) => this.stories(session))
+      .some(({ logins }) => logins.some(({ tokens, accepted }) => tokens.length > 0 && !accepted));
+  }
+
+  open(address: Address = listenerOf(this.capture), sasl = this.options.sasl): Session {
+    const listenTls = this.capture.setup?.options.listenTls ?? false;
+    const session = new Session({ address, listenTls, clientId: this.options.clientId, sasl });
+    this.sessions.set(session, this.capture.connections.size);
+    return session;
+  }
+
+  /** `extraMs` is for work that is meant to take time. */
+  async attempt(
+    session: Session,
+    work: (signal: AbortSignal) => Promise<unknown>,
+    extraMs = 0,
+  ): Promise<Attempt> {
+    const { timeoutMs, signal, secret } = this.options;
+    const late = new Error(`No answer in ${formatDuration(timeoutMs)}`);
+    const reason = await withDeadline(work, timeoutMs + extraMs, late, signal).then(
+      () => undefined,
+      (error: unknown) => quoted(errorReason(error), secret),
+    );
+    signal.throwIfAborted();
+    await this.source.settled();
+    return { story: this.stories(session).at(-1), reason };
+  }
+
+  /** Why a connection did not get as far as a login, or undefined if it did. */
+  openingFailure({ story, reason }: Attempt): Result | undefined {
+    if (!story) return unanswered(story, reason);
+    const opening = { tls: this.capture.setup?.options.tls ?? false, sasl: !!this.options.sasl, reason };
+    const last = openingStages(story, opening).at(-1);
+    // KafkaJS asks for versions on a session's first connection only.
+    if (last?.state !== 'failed' || (last.stage === 'versions' && story.responses > 0)) return undefined;
+    return { ...failed(`${last.title}: ${last.summary}`, last.details), error: last.error };
+  }
+
+  answer(session: Session, apiKey: number): Decoded | undefined {
+    return answerTo(this.capture, this.stories(session), apiKey);
+  }
+
+  /** Why a request failed, or undefined if its response has no error. */
+  requestFailure(session: Session, attempt: Attempt, apiKey: number): Result | undefined {
+    const answer = this.answer(session, apiKey);
+    if (!answer) return this.openingFailure(attempt) ?? unanswered(attempt.story, attempt.reason);
+    const [error] = answer.errors;
+    return (
+      error && refused(error.code, error.within.map(({ ErrorMessage }) => asText(ErrorMessage)).find(Boolean))
+    );
+  }
+
+  /** Closes every session, and gives the findings on all but those left out. */
+  async finish(leftOut: readonly Session[] = []): Promise<Finding[]> {
+    const sessions = [...this.sessions.keys()];
+    await Promise.all(sessions.map((session) => session.close()));
+    const judged = (): Story[] =>
+      sessions.flatMap((each) => (leftOut.includes(each) ? [] : this.stories(each)));
+    if (this.options.signal.aborted) return [];
+    for (let polls = 0; polls < CLOSE_POLLS && judged().some(({ close }) => !close); polls++) {
+      await pause(POLL_MS);
+      await this.source.settled();
+    }
+    return findingsOn(this.capture, judged());
+  }
+
+  private stories(session: Session): Story[] {
+    return storiesFrom(this.capture, this.sessions.get(session) ?? 0, session.localPorts);
+  }
+}

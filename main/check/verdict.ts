@@ -1,0 +1,52 @@
+import type { CheckPlan, CheckReport, CheckStage } from '../../shared/api/check.ts';
+import { listed } from '../../shared/format.ts';
+
+const ON_THE_WAY: CheckStage['stage'][] = ['tcp', 'tls', 'versions', 'mechanism', 'metadata'];
+
+/** The answer to "is it my credentials, or my application?" */
+export function verdictOf(
+  { stages, findings }: CheckReport,
+  { login, config, files }: CheckPlan,
+): NonNullable<CheckReport['verdict']> {
+  const failures = stages.filter(({ stage, state }) => state === 'failed' && stage !== 'config');
+  const faultyFile = stages.some(({ stage, state }) => state === 'failed' && stage === 'config');
+  const has = (id: CheckStage['stage']): boolean =>
+    stages.some(({ stage, state }) => stage === id && state === 'passed');
+  const failure = (summary: string): { ok: false; summary: string } => ({ ok: false, summary });
+  const [first] = failures;
+
+  if (first?.stage === 'token') return failure('There is no token, so no connection was made.');
+  if (first?.stage === 'credentials')
+    return failure(
+      'The login failed with a known-good client too, so your application’s code is not the cause.',
+    );
+  if (first && ON_THE_WAY.includes(first.stage) && !has('credentials'))
+    return failure(`The check failed at ${first.title}${login ? ', before any credential was sent' : ''}.`);
+  const works = login
+    ? 'The login works'
+    : files.cert && has('metadata')
+      ? 'The client certificate is accepted'
+      : 'The broker is reachable';
+  if (first)
+    return failure(
+      `${works}, but the check failed at ${listed(
+        failures.map(({ title }) => title),
+        5,
+      )}.`,
+    );
+  if (config?.untried && !login) return failure(`${works}, but no login was tried. ${config.untried}.`);
+  if (faultyFile)
+    return failure(
+      `${works} as the file means it, but its own client would not get this far. Mend the file.`,
+    );
+  if (findings.some(({ severity }) => severity === 'error'))
+    return failure(`${works}, but the conversation shows an error.`);
+  if (login)
+    return {
+      ok: true,
+      summary: `${works} on every broker. If your application fails with the same settings, look at the application.`,
+    };
+  if (!has('metadata'))
+    return { ok: true, summary: `${works} and wants a SASL login. No credential was sent.` };
+  return { ok: true, summary: `${works}, and no SASL login is required.` };
+}

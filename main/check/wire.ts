@@ -1,0 +1,77 @@
+// What the proxy saw of a check's connections. A check is judged by this, not by what KafkaJS says.
+import { type Address, formatAddress, hostOf, isWildcard } from '../../shared/address.ts';
+import type { Finding } from '../../shared/api/findings.ts';
+import { type Decoded, decodeFrame } from '../../shared/describe/decode.ts';
+import { findingOf } from '../../shared/diagnosis/diagnose.ts';
+import type { Story } from '../../shared/diagnosis/story.ts';
+import { asNumber, asStructs, asText, type Struct } from '../../shared/protocol/value.ts';
+import type { Capture } from '../capture/capture.ts';
+
+export interface AdvertisedBroker {
+  nodeId: number;
+  address: string;
+  /** Kaftap's listener for it. Undefined past the limit on listeners. */
+  listener: Address | undefined;
+}
+
+function portOf(address: string): number {
+  return Number(/\d+$/.exec(address)?.[0]);
+}
+
+/** Whatever host clients are told of, the check reaches every listener where the proxy itself listens. */
+export function listenerOf({ setup }: Capture, listen = setup?.listen ?? ''): Address {
+  const host = hostOf(setup?.listen ?? '');
+  return { host: isWildcard(host) ? 'localhost' : host, port: portOf(listen) };
+}
+
+/** The stories of the connections after number `since` that came from these ports, oldest first. */
+export function storiesFrom(capture: Capture, since: number, ports: readonly number[]): Story[] {
+  const stories: Story[] = [];
+  for (let connection = since + 1; stories.length < ports.length; connection++) {
+    const [opened] = capture.openingOf(connection);
+    if (opened?.type !== 'open') break;
+    const story = ports.includes(portOf(opened.client)) && capture.story(connection);
+    if (story) stories.push(story);
+  }
+  return stories;
+}
+
+/** The last response to this API on any of these connections. */
+export function answerTo(capture: Capture, stories: readonly Story[], apiKey: number): Decoded | undefined {
+  const frame = stories
+    .flatMap(({ connection }) => [...capture.rowsOf(connection)])
+    .filter((row) => capture.index.apiKey[row] === apiKey)
+    .map((row) => capture.frameAt(row))
+    .findLast((each) => each?.direction === 'response');
+  return frame && decodeFrame(frame);
+}
+
+export function advertisedBrokers(capture: Capture, metadata: Struct): AdvertisedBroker[] {
+  return asStructs(metadata.Brokers)
+    .map((broker) => {
+      const address = formatAddress({ host: asText(broker.Host) ?? '', port: asNumber(broker.Port) ?? 0 });
+      const served = capture.brokers.findLast(
+        ({ advertised }) => advertised.toLowerCase() === address.toLowerCase(),
+      );
+      return {
+        nodeId: asNumber(broker.NodeId) ?? -1,
+        address,
+        listener: served && listenerOf(capture, served.listen),
+      };
+    })
+    .sort((one, other) => one.nodeId - other.nodeId);
+}
+
+/** The diagnosis of these connections alone, as the capture may hold other clients and earlier checks. */
+export function findingsOn(capture: Capture, stories: readonly Story[]): Finding[] {
+  const findings = new Map<string, Finding>();
+  for (const story of stories) {
+    for (const claim of capture.casebook.claimsOf(story)) {
+      const fresh = findingOf(claim, story);
+      const known = findings.get(fresh.key);
+      known?.connections.push(story.connection);
+      findings.set(fresh.key, known ? { ...known, connectionCount: known.connections.length } : fresh);
+    }
+  }
+  return [...findings.values()];
+}

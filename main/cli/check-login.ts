@@ -1,0 +1,139 @@
+// The login of `kaftap check`, from its flags, its configuration file and the terminal.
+import { createInterface } from 'node:readline/promises';
+import { isMechanism, type Login, MECHANISMS, secretName, type TokenSource } from '../../shared/api/login.ts';
+import { isMskCallback } from '../../shared/client-config/librdkafka-client.ts';
+import { printable } from '../../shared/format.ts';
+import { MAX_TOKEN_BYTES } from '../../shared/limits.ts';
+import { UserError } from '../../shared/user-error.ts';
+import type { ImportedConfig } from '../check/import-config.ts';
+import { actionOf, secretFor } from '../check/plan.ts';
+import { readSmallFile } from '../check/small-file.ts';
+import { askSecret } from './ask-secret.ts';
+import { SECRET_VARIABLE } from './check-command.ts';
+
+type TextFlag =
+  | 'mechanism'
+  | 'user'
+  | 'secretFile'
+  | 'python'
+  | 'tokenFile'
+  | 'tokenEnv'
+  | 'tokenCommand'
+  | 'oauthCallback'
+  | 'oidcEndpoint'
+  | 'oidcClientId'
+  | 'oidcScope'
+  | 'awsRegion'
+  | 'awsProfile'
+  | 'awsRole';
+
+export interface LoginFlags extends Partial<Record<TextFlag, string>> {
+  password?: string | boolean;
+  mskIam?: boolean;
+  extension?: string[];
+  yes?: boolean;
+}
+
+function flaggedSource(flags: LoginFlags): TokenSource | undefined {
+  const { tokenFile, tokenEnv, tokenCommand, oauthCallback, oidcEndpoint, oidcClientId, oidcScope } = flags;
+  if ([oidcEndpoint, oidcClientId, oidcScope].some(Boolean) && !(oidcEndpoint && oidcClientId))
+    throw new UserError('OIDC needs both --oidc-endpoint and --oidc-client-id');
+  const sources: TokenSource[] = [];
+  if (tokenFile !== undefined) sources.push({ kind: 'file', path: tokenFile });
+  if (tokenEnv !== undefined) sources.push({ kind: 'env', name: tokenEnv });
+  if (tokenCommand !== undefined) sources.push({ kind: 'command', command: tokenCommand });
+  if (oauthCallback !== undefined) sources.push({ kind: 'callback', reference: oauthCallback });
+  if (oidcEndpoint && oidcClientId)
+    sources.push({ kind: 'oidc', endpoint: oidcEndpoint, clientId: oidcClientId, scope: oidcScope });
+  if (flags.mskIam) sources.push({ kind: 'msk' });
+  if (sources.length > 1) throw new UserError('Give one token source, not several');
+  return sources[0];
+}
+
+function adjusted(source: TokenSource | undefined, flags: LoginFlags): TokenSource | undefined {
+  const { python, awsRegion: region, awsProfile: profile, awsRole: role } = flags;
+  const meant: TokenSource | undefined = isMskCallback(source) && !python ? { kind: 'msk' } : source;
+  if (meant?.kind === 'msk')
+    return { kind: 'msk', region, profile: profile ?? meant.profile, role: role ?? meant.role };
+  if (region ?? profile ?? role) throw new UserError('The --aws options go with --msk-iam');
+  return meant?.kind === 'python' ? { ...meant, interpreter: python } : meant;
+}
+
+function loginOf(
+  flags: LoginFlags,
+  source: TokenSource | undefined,
+  config: ImportedConfig | undefined,
+): Login | undefined {
+  const filed = config?.login;
+  const mechanism =
+    flags.mechanism?.trim().toUpperCase().replaceAll('_', '-') ?? (source ? 'OAUTHBEARER' : filed?.mechanism);
+  const choose = `use ${MECHANISMS.join(', ')}`;
+  if (mechanism === undefined) {
+    if (flags.user ?? flags.secretFile ?? flags.extension)
+      throw new UserError(
+        `A login needs its mechanism: ${choose}. A check without credentials lists those enabled`,
+        'mechanism',
+      );
+    return undefined;
+  }
+  if (!isMechanism(mechanism))
+    throw new UserError(`Kaftap cannot log in with "${flags.mechanism}": ${choose}`, 'mechanism');
+  if (mechanism !== 'OAUTHBEARER') {
+    if (source) throw new UserError(`A token goes with OAUTHBEARER, not ${mechanism}`, 'mechanism');
+    return { mechanism, user: flags.user ?? filed?.user };
+  }
+  const token = adjusted(source ?? filed?.token, flags) ?? (flags.mechanism ? { kind: 'typed' } : undefined);
+  return { mechanism, token, extensions: flags.extension?.join() ?? filed?.extensions };
+}
+
+async function confirm(action: string, file: string): Promise<void> {
+  const would = `For ${file}, Kaftap would ${action}`;
+  if (!process.stdin.isTTY) throw new UserError(`${would}. Add --yes to allow that`);
+  const lines = createInterface({ input: process.stdin, output: process.stderr });
+  const answer = await lines.question(`${printable(would, 2000)}. Go on? [y/N] `).catch(() => '');
+  lines.close();
+  if (!/^y(es)?$/i.test(answer.trim())) throw new UserError('Nothing was run');
+}
+
+function givenSecret({ secretFile }: LoginFlags): string | undefined {
+  if (secretFile === undefined) return undefined;
+  const secret = new TextDecoder()
+    .decode(readSmallFile(secretFile, MAX_TOKEN_BYTES, 'secretFile'))
+    .replace(/[\r\n]+$/, '');
+  if (/^[^\r\n\0]+$/.test(secret)) return secret;
+  throw new UserError(`${secretFile} must hold the secret alone, on one line, in UTF-8`, 'secretFile');
+}
+
+/** Without a login, the check only surveys the listener. */
+export async function readLoginFlags(
+  flags: LoginFlags,
+  config: ImportedConfig | undefined,
+): Promise<{ login?: Login; secret?: string; untried?: string }> {
+  const places = `${SECRET_VARIABLE}, --secret-file or at the prompt`;
+  if (flags.password !== undefined)
+    throw new UserError(`Others can see an argument. Give the secret in ${places}`, 'password');
+  const source = flaggedSource(flags);
+  const login = loginOf(flags, source, config);
+  if (!login) return { untried: config?.untried };
+
+  const needed = secretName(login);
+  let secret =
+    givenSecret(flags) ?? secretFor(login, config) ?? ((needed && process.env[SECRET_VARIABLE]) || undefined);
+  const whole = login.mechanism === 'OAUTHBEARER' ? login.token : login.user;
+  if (config && !flags.mechanism && (!whole || (needed && !secret && config.untried)))
+    return { untried: config.untried ?? 'The file lacks credentials' };
+  if (!whole) throw new UserError(`${login.mechanism} needs a user name`, 'user');
+
+  const action = !source && !flags.yes && actionOf(login.token);
+  const instead = login.token?.kind === 'msk' && isMskCallback(config?.login?.token);
+  if (config && action)
+    await confirm(
+      `${action}${instead ? ', as its oauth_cb does (--python runs that itself)' : ''}`,
+      config.name,
+    );
+  if (needed && !secret) secret = await askSecret(`${needed}${login.user ? ` for ${login.user}` : ''}:`);
+  if (!needed || secret) return { login, secret };
+  if (config && !flags.mechanism && !source)
+    return { untried: `The file has no ${needed.toLowerCase()}: give it in ${places}` };
+  throw new UserError(`The ${needed.toLowerCase()} is missing: give it in ${places}`);
+}

@@ -1,0 +1,96 @@
+import type { CheckPlan } from '../../shared/api/check.ts';
+import type { ProxyOptions, VersionMode } from '../../shared/api/proxy-options.ts';
+import { counted } from '../../shared/format.ts';
+import { Check } from '../check/check.ts';
+import { configNotes } from '../check/plan.ts';
+import { Recording } from '../engine/recording.ts';
+import { stageLines, verdictLines } from './check-lines.ts';
+import { type LoginFlags, readLoginFlags } from './check-login.ts';
+import { readConfigFlags, readProxyFlags, tellProblems } from './config.ts';
+import type { ConfigFlags } from './config-flags.ts';
+import { EXIT, interruption } from './exit.ts';
+import { print, tell, whenPipeCloses } from './output.ts';
+import type { TlsFlags } from './tls-flags.ts';
+
+export interface CheckFlags
+  extends ConfigFlags,
+    LoginFlags,
+    TlsFlags,
+    Pick<ProxyOptions, 'tls' | 'skipVerify' | 'skipNameCheck'>,
+    Pick<CheckPlan, 'topic' | 'group' | 'produce' | 'hold' | 'timeout'> {
+  versions?: VersionMode;
+  route?: string[];
+  write?: string;
+  force?: boolean;
+  json?: boolean;
+}
+
+async function planOf(flags: CheckFlags): Promise<CheckPlan> {
+  const { topic, group, produce, hold, timeout, target, versions, route: routes } = flags;
+  const { ca, cert, key, passwordFile, tls, skipVerify, skipNameCheck } = flags;
+  const config = await readConfigFlags(flags, produce ? 'producer' : 'consumer');
+  const given = Object.entries({
+    target,
+    versions,
+    routes,
+    ca,
+    cert,
+    key,
+    passwordFile,
+    tls,
+    skipVerify,
+    skipNameCheck,
+  });
+  try {
+    const proxyFlags = Object.fromEntries(given.filter(([, value]) => value !== undefined));
+    const [proxy, files] = await readProxyFlags({ ...proxyFlags, listen: '127.0.0.1:0' }, config);
+    const { login, secret, untried } = await readLoginFlags(flags, config);
+    const notes = config && { ...configNotes(config), untried };
+    return { proxy, files, login, secret, config: notes, topic, group, produce, hold, timeout };
+  } catch (error) {
+    // No report will follow, and these may be the cause.
+    if (config) tellProblems(config.name, config.problems);
+    throw error;
+  }
+}
+
+export async function runCheck(flags: CheckFlags): Promise<void> {
+  const { write, force = false, json = false } = flags;
+  const plan = await planOf(flags);
+  let recording: Recording | undefined;
+  let printed = 0;
+  let printing = Promise.resolve();
+
+  const restart = async (options: ProxyOptions): Promise<Recording> => {
+    await recording?.close();
+    recording = await Recording.start(options, {
+      relayThread: new URL('./relay-thread.js', import.meta.url),
+      write: write === undefined ? undefined : { path: write, replace: force || recording !== undefined },
+      tlsFiles: plan.files,
+      changed: () => {},
+    });
+    return recording;
+  };
+  const changed = (): void => {
+    const { stages, problems } = check.report;
+    const lines = stages.slice(printed).flatMap((stage) => stageLines(stage, problems, json));
+    printed = stages.length;
+    printing = printing.then(() => print(lines));
+  };
+  const check = new Check(plan, { restart, changed });
+  void interruption().then(() => check.cancel());
+  const running = restart(plan.proxy)
+    .then((source) => check.run(source))
+    .finally(() => recording?.close());
+  whenPipeCloses(() => {
+    check.cancel();
+    return running;
+  });
+
+  await running;
+  await printing;
+  await print(verdictLines(check.report, json));
+  if (write !== undefined)
+    tell(`wrote ${counted(recording?.capture.index.frames ?? 0, 'frame')} to ${write}`);
+  process.exitCode = check.report.verdict?.ok ? EXIT.ok : EXIT.found;
+}

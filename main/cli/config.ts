@@ -1,0 +1,47 @@
+// `--config`, for `proxy` and `check`. A flag wins over the file.
+import type { ProxyOptions } from '../../shared/api/proxy-options.ts';
+import type { TlsFiles } from '../../shared/api/tls-files.ts';
+import { type ConfigProblem, problemText, type SectionName } from '../../shared/client-config/settings.ts';
+import { UserError } from '../../shared/user-error.ts';
+import type { ImportedConfig } from '../check/import-config.ts';
+import type { ConfigFlags } from './config-flags.ts';
+import { tell } from './output.ts';
+import { readTlsFlags } from './tls.ts';
+import type { TlsFlags } from './tls-flags.ts';
+
+export async function readConfigFlags(
+  flags: ConfigFlags,
+  preferred?: SectionName,
+): Promise<ImportedConfig | undefined> {
+  if (flags.config === undefined) return undefined;
+  const { importConfig } = await import('../check/import-config.ts');
+  const config = await importConfig(flags.config, {
+    format: flags.configFormat,
+    section: flags.section ?? preferred,
+  });
+  if (flags.section && config.section !== flags.section)
+    throw new UserError(`${config.name} has no ${flags.section}_config`, 'section');
+  return config;
+}
+
+export function tellProblems(name: string, problems: readonly ConfigProblem[]): void {
+  for (const problem of problems) tell(`${problem.severity}: ${name}: ${problemText(problem)}`);
+}
+
+export async function readProxyFlags(
+  flags: Partial<ProxyOptions> & TlsFlags & ConfigFlags,
+  imported: ImportedConfig | undefined,
+): Promise<[ProxyOptions, TlsFiles]> {
+  const {
+    config: _path,
+    configFormat: _format,
+    section: _section,
+    target = imported?.target,
+    ...rest
+  } = flags;
+  if (target !== undefined) return readTlsFlags({ ...imported?.tls, ...rest, target }, imported?.tlsFiles);
+  const otherwise = imported
+    ? `, as ${imported.name} names no usable one`
+    : " or your client's file as --config";
+  throw new UserError(`Give the broker as --target HOST:PORT${otherwise}`);
+}

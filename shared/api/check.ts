@@ -1,0 +1,94 @@
+import * as z from 'zod/mini';
+import type { ConfigFormat, ConfigProblem } from '../client-config/settings.ts';
+import type { JsonObject } from '../sasl/facts.ts';
+import type { Finding } from './findings.ts';
+import { type Login, login } from './login.ts';
+import { type ProxyOptions, proxyOptions } from './proxy-options.ts';
+import type { TlsFiles } from './tls-files.ts';
+
+const text = z.optional(z.string());
+
+/** What to check, as the user typed it. It holds no secret, so it may be saved. */
+export const checkOptions = z.object({
+  proxy: proxyOptions,
+  /** Without it, no SASL login is tried. */
+  login: z.optional(login),
+  topic: text,
+  group: text,
+  /** Writes one marked record to the topic. */
+  produce: z.optional(z.boolean()),
+  /** Seconds to stay connected, and seconds that each stage may take. */
+  hold: text,
+  timeout: text,
+});
+
+export type CheckOptions = z.infer<typeof checkOptions>;
+
+/** What a check needs to know of the file that its options came from. */
+export interface ConfigNotes {
+  name: string;
+  format: ConfigFormat;
+  /** The part of a recipe: `consumer` or `producer`. */
+  section?: string;
+  problems: ConfigProblem[];
+  /** Why Kaftap cannot try the file's login. */
+  untried?: string;
+}
+
+/** All that a check runs on. Only a front makes one, once the user has agreed to its token source. */
+export interface CheckPlan extends CheckOptions {
+  files: TlsFiles;
+  secret?: string;
+  config?: ConfigNotes;
+  /** Goes through the proxy that is running, so that its clients can be compared with the check. */
+  joinProxy?: boolean;
+}
+
+export type CheckStageId =
+  | 'config'
+  | 'token'
+  | 'tcp'
+  | 'tls'
+  | 'versions'
+  | 'mechanism'
+  | 'credentials'
+  | 'metadata'
+  | 'broker'
+  | 'produce'
+  | 'consume'
+  | 'group'
+  | 'session';
+
+/** Its title and summary are printable. Its details are as they came. */
+export interface CheckStage {
+  stage: CheckStageId;
+  title: string;
+  state: 'passed' | 'warning' | 'failed' | 'skipped';
+  summary: string;
+  details?: JsonObject;
+  /** The broker's error code, and its message where the response has one. */
+  error?: { code: number; name: string; message?: string };
+  connection?: number;
+}
+
+export interface CheckReport {
+  stages: CheckStage[];
+  /** What is being waited for. Null once there is a verdict. */
+  running: string | null;
+  problems: ConfigProblem[];
+  findings: Finding[];
+  verdict: { ok: boolean; summary: string } | null;
+}
+
+/** An imported file as a window may see it: no secret, and no content of a key or store. */
+export interface ConfigSummary extends ConfigNotes {
+  /** Stands for the file in later calls. */
+  id: number;
+  proxy: Partial<ProxyOptions>;
+  login?: Login;
+  hasSecret: boolean;
+  /** Such as "trust store ca.jks". */
+  tlsFiles: string[];
+  /** Its `oauth_cb` does what Kaftap's MSK source does. */
+  mskCallback: boolean;
+}
