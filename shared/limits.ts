@@ -78,3 +78,5 @@ export const MAX_CONFIG_BYTES = 256 * KiB;
 export const MAX_TOKEN_BYTES = 256 * KiB;
 /** For each stage of a check, unless the user sets another. It outlasts a dial, whose failure says more. */
 export const CHECK_STAGE_TIMEOUT_MS = 15_000;
+/** The longest time-out, and the longest that a check stays connected. */
+export const MAX_CHECK_SECONDS = 86_400;

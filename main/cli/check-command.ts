@@ -1,12 +1,10 @@
 import { type Command, Option } from 'commander';
-import { MECHANISMS } from '../../shared/api/login.ts';
 import { VERSION_MODES } from '../../shared/api/proxy-options.ts';
 import type { CheckFlags } from './check.ts';
 import { addConfigFlags } from './config-flags.ts';
+import { addLoginFlags } from './login-flags.ts';
 import { collect } from './proxy-command.ts';
 import { addTlsFlags } from './tls-flags.ts';
-
-export const SECRET_VARIABLE = 'KAFTAP_SECRET';
 
 const EXAMPLES = `
 Exits 1 if the check fails. A refused login is tried once.
@@ -35,31 +33,6 @@ export function addCheckCommand(program: Command): void {
     .addHelpText('after', EXAMPLES)
     .action(async (flags: CheckFlags) => (await import('./check.ts')).runCheck(flags));
   addConfigFlags(command, 'the target, TLS and login');
-  command
-    .optionsGroup("Your client's own configuration:")
-    .option('--yes', 'run the callback, or call the endpoint, that the file names')
-    .option('--python <path>', "the interpreter for the file's oauth_cb (default: python3)")
-    .optionsGroup('Login:')
-    .option('--mechanism <name>', MECHANISMS.join(', '))
-    .option('--user <name>', 'for PLAIN and SCRAM')
-    .option(
-      '--secret-file <file>',
-      `the password or client secret (default: $${SECRET_VARIABLE}, or a prompt)`,
-    )
-    // Known only to be refused without an echo.
-    .addOption(new Option('--password [secret]').hideHelp())
-    .optionsGroup('Token source (each implies OAUTHBEARER):')
-    .option('--token-file <file>', 'read the token from a file')
-    .option('--token-env <name>', 'read it from an environment variable')
-    .option('--token-command <command>', 'run a shell command that prints it')
-    .option('--oauth-callback <module:export>', 'call a JavaScript function')
-    .option('--oidc-endpoint <url>', 'ask an OIDC token endpoint, with client credentials')
-    .option('--oidc-client-id <id>', 'the client for --oidc-endpoint')
-    .option('--oidc-scope <scope>', 'the scope for --oidc-endpoint')
-    .option('--msk-iam', "sign an MSK IAM token with AWS's credential chain")
-    .option('--aws-region <region>', "for --msk-iam (default: from the broker's name)")
-    .option('--aws-profile <name>', 'for --msk-iam')
-    .option('--aws-role <arn>', 'a role for --msk-iam to assume')
-    .option('--extension <key=value>', 'a SASL extension; may be repeated', collect);
+  addLoginFlags(command);
   addTlsFlags(command, false);
 }

@@ -9,30 +9,7 @@ import type { ImportedConfig } from '../check/import-config.ts';
 import { actionOf, secretFor } from '../check/plan.ts';
 import { readSmallFile } from '../check/small-file.ts';
 import { askSecret } from './ask-secret.ts';
-import { SECRET_VARIABLE } from './check-command.ts';
-
-type TextFlag =
-  | 'mechanism'
-  | 'user'
-  | 'secretFile'
-  | 'python'
-  | 'tokenFile'
-  | 'tokenEnv'
-  | 'tokenCommand'
-  | 'oauthCallback'
-  | 'oidcEndpoint'
-  | 'oidcClientId'
-  | 'oidcScope'
-  | 'awsRegion'
-  | 'awsProfile'
-  | 'awsRole';
-
-export interface LoginFlags extends Partial<Record<TextFlag, string>> {
-  password?: string | boolean;
-  mskIam?: boolean;
-  extension?: string[];
-  yes?: boolean;
-}
+import { type LoginFlags, SECRET_VARIABLE } from './login-flags.ts';
 
 function flaggedSource(flags: LoginFlags): TokenSource | undefined {
   const { tokenFile, tokenEnv, tokenCommand, oauthCallback, oidcEndpoint, oidcClientId, oidcScope } = flags;

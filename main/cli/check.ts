@@ -5,10 +5,11 @@ import { Check } from '../check/check.ts';
 import { configNotes } from '../check/plan.ts';
 import { Recording } from '../engine/recording.ts';
 import { stageLines, verdictLines } from './check-lines.ts';
-import { type LoginFlags, readLoginFlags } from './check-login.ts';
+import { readLoginFlags } from './check-login.ts';
 import { readConfigFlags, readProxyFlags, tellProblems } from './config.ts';
 import type { ConfigFlags } from './config-flags.ts';
 import { EXIT, interruption } from './exit.ts';
+import type { LoginFlags } from './login-flags.ts';
 import { print, tell, whenPipeCloses } from './output.ts';
 import type { TlsFlags } from './tls-flags.ts';
 

@@ -3,6 +3,7 @@
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { UserError } from '../../shared/user-error.ts';
+import { addCheckCommand } from './check-command.ts';
 import { addDiagnoseCommand } from './diagnose-command.ts';
 import { EXIT } from './exit.ts';
 import { complain, exitOnClosedPipe } from './output.ts';
@@ -26,6 +27,7 @@ const program = new Command('kaftap')
   .addHelpText('after', '\nExample:\n  kaftap proxy --target localhost:9092');
 
 addProxyCommand(program);
+addCheckCommand(program);
 addShowCommand(program);
 addDiagnoseCommand(program);
 addWebCommand(program);

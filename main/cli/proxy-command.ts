@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import { VERSION_MODES } from '../../shared/api/proxy-options.ts';
+import { addConfigFlags } from './config-flags.ts';
 import type { ProxyFlags } from './proxy.ts';
 import { addTlsFlags } from './tls-flags.ts';
 
@@ -12,7 +13,7 @@ export function addProxyCommand(program: Command): void {
   const command = program
     .command('proxy')
     .description('relay clients to a cluster, and explain what fails')
-    .requiredOption('--target <host:port>', 'the broker, or several with commas')
+    .option('--target <host:port>', 'the broker, or several with commas')
     .option(
       '--listen <host:port>',
       'where clients connect; port 0 picks a free one (default: localhost:19092)',
@@ -38,5 +39,6 @@ export function addProxyCommand(program: Command): void {
       '\nExample:\n  kaftap proxy --target localhost:9092 --write login.kaftap\n  Then point the client at localhost:19092.',
     )
     .action(async (flags: ProxyFlags) => (await import('./proxy.ts')).runProxy(flags));
-  addTlsFlags(command);
+  addConfigFlags(command, 'the target and TLS settings');
+  addTlsFlags(command, true);
 }

@@ -1,14 +1,16 @@
 import type { ProxyOptions } from '../../shared/api/proxy-options.ts';
 import { counted } from '../../shared/format.ts';
 import { Recording } from '../engine/recording.ts';
+import { readConfigFlags, readProxyFlags, tellProblems } from './config.ts';
+import type { ConfigFlags } from './config-flags.ts';
 import { interruption } from './exit.ts';
 import { LivePrinter } from './live-printer.ts';
 import { tellDropped } from './load.ts';
 import { tell, whenPipeCloses } from './output.ts';
-import { readTlsFlags, tellClientSetup } from './tls.ts';
+import { tellClientSetup } from './tls.ts';
 import type { TlsFlags } from './tls-flags.ts';
 
-export interface ProxyFlags extends Omit<ProxyOptions, 'caps' | 'routes'>, TlsFlags {
+export interface ProxyFlags extends Omit<ProxyOptions, 'target' | 'caps' | 'routes'>, TlsFlags, ConfigFlags {
   cap?: string[];
   route?: string[];
   write?: string;
@@ -19,7 +21,9 @@ export interface ProxyFlags extends Omit<ProxyOptions, 'caps' | 'routes'>, TlsFl
 
 export async function runProxy(flags: ProxyFlags): Promise<void> {
   const { cap: caps, route: routes, write, force = false, frames = false, json = false, ...rest } = flags;
-  const [options, tlsFiles] = await readTlsFlags(rest);
+  const config = await readConfigFlags(flags);
+  if (config) tellProblems(config.name, config.problems);
+  const [options, tlsFiles] = await readProxyFlags(rest, config);
   const interrupted = interruption();
   let printer: LivePrinter | undefined;
   const recording = await Recording.start(

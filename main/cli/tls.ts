@@ -37,11 +37,16 @@ async function unlock(files: TlsFiles, passwords: string[]): Promise<TlsFiles> {
   }
 }
 
-export async function readTlsFlags(flags: ProxyOptions & TlsFlags): Promise<[ProxyOptions, TlsFiles]> {
+/** `imported` has the files of a client's configuration, which flags replace. */
+export async function readTlsFlags(
+  flags: ProxyOptions & TlsFlags,
+  imported: TlsFiles = {},
+): Promise<[ProxyOptions, TlsFiles]> {
   const { ca, cert, key, listenCert, listenKey, listenClientCa, passwordFile, ...options } = flags;
   const read = async (option: TlsFileOption): Promise<TlsFile | undefined> => {
     const path = flags[option];
-    return path === undefined ? undefined : readTlsFile(path);
+    const replaced = option === 'key' && cert !== undefined;
+    return path !== undefined ? readTlsFile(path) : replaced ? undefined : imported[option];
   };
   const broker = { ca: await read('ca'), cert: await read('cert'), key: await read('key') };
   const client = {
@@ -51,7 +56,8 @@ export async function readTlsFlags(flags: ProxyOptions & TlsFlags): Promise<[Pro
   };
   if ([...Object.values(broker), options.skipVerify, options.skipNameCheck].some(Boolean)) options.tls = true;
   if (Object.values(client).some(Boolean)) options.listenTls = true;
-  return [options, await unlock({ ...broker, ...client }, await givenPasswords(passwordFile))];
+  const passwords = [...(await givenPasswords(passwordFile)), ...(imported.passwords ?? [])];
+  return [options, await unlock({ ...broker, ...client }, passwords)];
 }
 
 export function tellClientSetup({ capture: { setup }, clientSetup }: Recording): void {

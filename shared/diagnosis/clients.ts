@@ -139,6 +139,20 @@ const SARAMA: Dialect = {
   onClose: 'client has run out of available brokers',
 };
 
+/** Kaftap's own check, when its options came from no client's file. */
+const CHECK: Dialect = {
+  ...GENERIC,
+  name: 'the check',
+  bootstrap: 'the broker address',
+  protocol: (protocol) =>
+    `check again ${protocol.endsWith('SSL') ? 'with' : 'without'} TLS and ${protocol.startsWith('SASL') ? 'with' : 'without'} a login (\`${protocol}\`)`,
+  mechanism: (name) => `the mechanism \`${name}\``,
+  user: 'the user name',
+  password: 'the password',
+  token: 'the token source',
+  extensions: 'the SASL extensions',
+};
+
 /** By the name in ApiVersions, or else by the library's default client id. */
 const KNOWN: [RegExp, Dialect, string][] = [
   [/^apache-kafka-java$/, JAVA, 'Java'],
@@ -147,6 +161,9 @@ const KNOWN: [RegExp, Dialect, string][] = [
   [/^aiokafka/, AIOKAFKA, 'aiokafka'],
   [/^kafkajs$/, KAFKAJS, 'KafkaJS'],
   [/^sarama$/, SARAMA, 'Sarama'],
+  [/^kaftap-check$/, CHECK, 'KafkaJS'],
+  [/^kaftap-check-java$/, { ...JAVA, name: CHECK.name }, 'KafkaJS'],
+  [/^kaftap-check-librdkafka$/, { ...LIBRDKAFKA, name: CHECK.name }, 'KafkaJS'],
 ];
 
 /** The Java client names itself only after its login, whose requests it numbers from here. */
