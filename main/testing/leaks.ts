@@ -1,3 +1,5 @@
+import type { Frame } from '../../shared/conversation/frame.ts';
+
 /** The parts of a base64 text that the secret alone decides, wherever in a triplet it starts. */
 function base64Forms(secret: Buffer): string[] {
   return [0, 1, 2].flatMap((skip) => {
@@ -31,4 +33,27 @@ export function searchable(value: unknown): string {
     if (original instanceof Uint8Array) return Buffer.from(original).toString('hex');
     return typeof item === 'bigint' ? String(item) : item;
   });
+}
+
+const PIECE_LENGTH = 10;
+
+/** A test for any stretch of these secrets, since a damaged one is still most of a secret. */
+export function piecesOf(secrets: readonly string[]): RegExp {
+  const pieces = secrets.flatMap((secret) =>
+    Array.from({ length: (secret.length - PIECE_LENGTH + 1) >> 1 }, (_, index) =>
+      secret.slice(2 * index, 2 * index + PIECE_LENGTH),
+    ),
+  );
+  return new RegExp(pieces.map((piece) => piece.replace(/[^\w]/g, '\\$&')).join('|') || '(?!)');
+}
+
+/** All that is kept of some frames, as text in which bytes stand for themselves. */
+export function keptText(frames: readonly Frame[]): string {
+  return frames
+    .flatMap(({ bytes, forwarded, notes }) => [
+      Buffer.from(bytes).toString('latin1'),
+      forwarded && Buffer.from(forwarded).toString('latin1'),
+      notes && JSON.stringify(notes),
+    ])
+    .join('\n');
 }

@@ -1,6 +1,6 @@
 import { int16At, int32At } from '../bytes.ts';
 import { MAX_FRAME_BYTES, MAX_LOGIN_FRAME_BYTES } from '../limits.ts';
-import { shifted } from '../masking/mask.ts';
+import { findTokenText, shifted } from '../masking/mask.ts';
 import { fetchesMetadataLog, METADATA_LOG_FIELDS, secretFieldsOf } from '../masking/secret-fields.ts';
 import { API } from '../protocol/api-keys.ts';
 import { ERROR } from '../protocol/error-codes.ts';
@@ -126,6 +126,14 @@ export class Annotator {
     else this.ordinaryResponse(frame, layout, request);
   }
 
+  /** Amid a login, a damaged size or API key can make a token the content of an ordinary frame. */
+  hidesToken(bytes: Uint8Array): boolean {
+    const { usesSasl, phase, reauth } = this.login;
+    // Records, which may hold any text, are still in flight when a re-authentication begins.
+    if (!usesSasl || phase === 'established' || (reauth && phase === 'handshake')) return false;
+    return bytes.length <= MAX_LOGIN_FRAME_BYTES && findTokenText(bytes).length > 0;
+  }
+
   private isRawToken(bytes: Uint8Array): boolean {
     const { login, first } = this;
     this.first = false;
@@ -214,9 +222,14 @@ export class Annotator {
     fields: readonly string[] | undefined,
     quotable: readonly string[] | undefined,
   ): string[] | undefined {
+    if (this.hidesToken(frame.bytes)) {
+      maskWhole(frame, 'The frame holds a login token where none belongs');
+      return undefined;
+    }
     if (!fields && !quotable?.length) {
       // With a damaged size, an ordinary frame would take in a login frame behind it.
-      if (this.login.usesSasl || this.login.phase !== 'established') maskUnexplained(frame, layout);
+      const { usesSasl, phase } = this.login;
+      if (usesSasl || phase !== 'established') maskUnexplained(frame, layout, usesSasl);
       return undefined;
     }
     const spans = readCarrier(frame, layout)?.spans ?? [];
@@ -228,8 +241,8 @@ export class Annotator {
   private unknown(frame: Frame, bodyStart: number): void {
     const { apiKey, version, direction } = frame;
     frame.labels |= LABEL['unknown-api'];
-    const settled =
-      this.login.phase === 'established' || (apiKey === API.ApiVersions && !this.login.underWay);
+    const { usesSasl, phase } = this.login;
+    const settled = !usesSasl && (phase === 'established' || apiKey === API.ApiVersions);
     if (settled && !secretFieldsOf(apiKey, direction)) return;
     maskRest(
       frame,

@@ -215,12 +215,23 @@ describe('bad traffic', () => {
     expect(lines).toEqual(['> Metadata', '< Metadata malformed not-kept']);
   });
 
-  it('keeps the body of an unknown API only once no login can be in it', () => {
+  it('masks a SCRAM signature that a damaged API key has made part of another response', () => {
+    const signature = '6rriTRBi23WpRR/wtup+mMhUZUn/dB5nLTJRsjl95G4=';
+    const { frames } = run([
+      ...handshake(1, 'SCRAM-SHA-256'),
+      client(request('DescribeClientQuotas', 0)),
+      broker(response('DescribeClientQuotas', 0, { ErrorMessage: `v=${signature}` })),
+    ]);
+    expect(leakedSecrets(searchable(frames), [signature])).toEqual([]);
+  });
+
+  it('keeps the body of an unknown API only on a connection that has no login', () => {
     const unknown = request('SaslAuthenticate', 1, { AuthBytes: TOKEN });
     unknown.writeInt16BE(9000, 4);
     expect(run([client(unknown)]).lines).toEqual(['> Api9000 masked unknown-api']);
     const harmless = Buffer.concat([unknown.subarray(0, -TOKEN.length), Buffer.alloc(TOKEN.length)]);
-    expect(run([...rawLogin, client(harmless)]).lines.at(-1)).toBe('> Api9000 unknown-api');
+    expect(run([...rawLogin, client(unknown)]).lines.at(-1)).toBe('> Api9000 masked unknown-api');
+    expect(run([...exchange('Metadata', 1), client(harmless)]).lines.at(-1)).toBe('> Api9000 unknown-api');
   });
 });
 

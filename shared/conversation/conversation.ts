@@ -83,11 +83,7 @@ export class Conversation {
       this.backlog.push(() => this.close(from, how, time));
       return;
     }
-    if (from === 'broker') {
-      if (this.holding) this.wire?.forward(from, this.splitters.broker.partial);
-      this.holding = false;
-      this.transcriber.releaseDeferred(true);
-    }
+    if (from === 'broker') this.stopAwaitingBroker();
     this.flushPartial(from, time, true);
     this.recordClose({ by: from, how }, time);
     this.wire?.forwardClose(from, how);
@@ -96,7 +92,7 @@ export class Conversation {
   /** Nothing more will come from either side. `reason` says why, if Kaftap itself is closing. */
   finish(time: number, reason?: string, how: CloseEvent['how'] = 'fin'): void {
     this.backlog = undefined;
-    this.transcriber.releaseDeferred(true);
+    this.stopAwaitingBroker();
     this.flushPartial('client', time, false);
     this.flushPartial('broker', time, false);
     if (reason !== undefined) this.recordClose({ by: 'kaftap', how, reason }, time);
@@ -123,6 +119,12 @@ export class Conversation {
   awaitedLayout(correlationId: number): Layout | undefined {
     const request = this.transcriber.annotator.pending.find(correlationId);
     return request && knownLayout(request.apiKey, request.version, 'response');
+  }
+
+  private stopAwaitingBroker(): void {
+    if (this.holding) this.wire?.forward('broker', this.splitters.broker.partial);
+    this.holding = false;
+    this.transcriber.releaseDeferred(true);
   }
 
   private recordClose(close: Pick<CloseEvent, 'by' | 'how' | 'reason'>, time: number): void {

@@ -1,6 +1,6 @@
 // Each function here turns a frame's bytes into what may be kept of them.
 import { MAX_LOGIN_FRAME_BYTES } from '../limits.ts';
-import { findEchoes, maskedCopy, type Range, secretsAt, shifted } from '../masking/mask.ts';
+import { findEchoes, findTokenText, maskedCopy, type Range, secretsAt, shifted } from '../masking/mask.ts';
 import { findFields } from '../masking/secret-fields.ts';
 import type { Layout } from '../protocol/layout.ts';
 import { type Message, readMessage, SIZE_PREFIX, type Span, type Spans } from '../protocol/reader.ts';
@@ -51,11 +51,12 @@ function maskTrailing(frame: Frame, message: Message, allowed: number): void {
   if (message.trailing.length > allowed) mask(frame, [[length - message.trailing.length, length]]);
 }
 
-/** For a frame near a login: masks whatever its layout does not account for. */
-export function maskUnexplained(frame: Frame, layout: Layout): void {
+/** For a frame near a login: masks whatever its layout does not account for, or with `whole`, all of a damaged frame. */
+export function maskUnexplained(frame: Frame, layout: Layout, whole: boolean): void {
   if (!(scanMessage(frame.bytes, layout) & (FOUND.malformed | FOUND.trailing))) return;
   const message = readMessage(frame.bytes, layout);
-  if (message.problem) maskRest(frame, message.problem.offset, LABEL.malformed, message.problem.message);
+  const { problem } = message;
+  if (problem) maskRest(frame, whole ? SIZE_PREFIX : problem.offset, LABEL.malformed, problem.message);
   else maskTrailing(frame, message, MAX_PUBLIC_TRAILING);
 }
 
@@ -79,15 +80,13 @@ export function maskFields(frame: Frame, spans: Span[], names: readonly string[]
   return frame.direction === 'request' ? secretsAt(bytes, ranges) : [];
 }
 
-/** Masks the request's secrets where an error message quotes them. */
+/** Masks the request's secrets, and any token, where an error message quotes them. */
 export function maskEchoes(frame: Frame, spans: Span[], secrets: readonly string[]): void {
   for (const span of spans) {
     maskEchoes(frame, span.children, secrets);
     if (span.field.name !== 'ErrorMessage' || span.value === STOCK_REFUSAL) continue;
-    mask(
-      frame,
-      shifted(findEchoes(frame.bytes.subarray(span.contentStart, span.end), secrets), span.contentStart),
-    );
+    const text = frame.bytes.subarray(span.contentStart, span.end);
+    mask(frame, shifted([...findEchoes(text, secrets), ...findTokenText(text)], span.contentStart));
   }
 }
 

@@ -46,6 +46,12 @@ export function findEchoes(reply: Uint8Array, secrets: readonly string[]): Range
   return ranges;
 }
 
+/** Where bytes hold a SCRAM proof or signature, or a bearer token. */
+export function findTokenText(bytes: Uint8Array): Range[] {
+  const found = toBinaryText(bytes).matchAll(/(?<=(?<![a-z]{2})[pv]=|auth=Bearer )[\w+/.~=-]{10,}/g);
+  return [...found].map(({ index, 0: token }) => [index, index + token.length]);
+}
+
 /** Whether a name that a user chose, for a claim or an extension, announces a secret. */
 export function namesSecret(name: string): boolean {
   return /password|passwd|secret|credential|signature|(token|api.?key|private.?key)$/i.test(name);
