@@ -1,6 +1,7 @@
 import { copyAddress, newCapture, openCapture, saveCapture, stopProxy } from '../capture/commands.ts';
 import { showAllTraffic } from '../connections/commands.ts';
 import { copyAsHex, copyAsJson, copyAsText, goToPartner } from '../detail/commands.ts';
+import { clearFilter, editFilter, filterByThis } from '../filter/commands.ts';
 import {
   clearList,
   followTail,
@@ -25,6 +26,9 @@ export const COMMANDS: Command[] = [
   copyAsJson,
   copyAsHex,
   copyAsText,
+  editFilter,
+  filterByThis,
+  clearFilter,
   togglePause,
   clearList,
   undoClear,

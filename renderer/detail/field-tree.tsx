@@ -1,10 +1,11 @@
 // biome-ignore-all lint/a11y/useFocusableInteractive: the tree holds the focus, by aria-activedescendant
 // biome-ignore-all lint/a11y/useKeyWithClickEvents: the tree reads the keys
-import { ChevronDown, ChevronRight, Copy } from 'lucide-react';
+import { ChevronDown, ChevronRight, Copy, ListFilter } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useEffect, useMemo } from 'react';
 import type { FieldNode, FrameForm } from '../../shared/api/frame-detail.ts';
 import { counted, printable } from '../../shared/format.ts';
 import { isCopyKey } from '../commands/keys.tsx';
+import { offerFieldFilters, pointBelow } from '../filter/filter-by-this.ts';
 import { copyText } from '../shell/toast-store.ts';
 import { Button } from '../widgets/button.tsx';
 import { Placeholder } from '../widgets/placeholder.tsx';
@@ -33,6 +34,11 @@ function Line(props: { line: TreeLine; index: number; selected: boolean; form: F
       aria-selected={props.selected}
       data-hovered={hovered}
       onMouseEnter={() => useDetail.setState({ hovered: node })}
+      onContextMenu={(event) => {
+        event.preventDefault();
+        selectField([node]);
+        void offerFieldFilters(node.path, event);
+      }}
       onClick={({ target }) => {
         const onArrow = target instanceof Element && target.closest('.tree-arrow') !== null;
         // A first click on an open node only selects it, to show its bytes.
@@ -60,6 +66,14 @@ function SelectedField({ node, form }: { node: FieldNode; form: FrameForm }): Re
         </p>
         <FieldValue node={node} form={form} />
       </div>
+      <Button
+        look="quiet"
+        aria-label="Filter by this field"
+        title="Filter by this field"
+        onClick={({ currentTarget }) => offerFieldFilters(node.path, pointBelow(currentTarget))}
+      >
+        <ListFilter />
+      </Button>
       <Button
         look="quiet"
         aria-label="Copy the value"

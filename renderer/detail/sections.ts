@@ -1,5 +1,7 @@
 import type { ComponentType } from 'react';
 import type { FrameDetail, FrameForm, FrameView } from '../../shared/api/frame-detail.ts';
+import { MembersSection } from '../records/members-section.tsx';
+import { RecordsSection } from '../records/records-section.tsx';
 import { FieldTree } from './field-tree.tsx';
 
 export interface SectionProps {
@@ -19,4 +21,18 @@ interface DetailSection {
 /** What the pane can show above the bytes. Those that apply to a frame are its tabs. */
 export const DETAIL_SECTIONS: DetailSection[] = [
   { id: 'fields', title: 'Fields', appliesTo: () => true, Component: FieldTree },
+  {
+    id: 'records',
+    title: 'Records',
+    appliesTo: ({ api, direction }) =>
+      (direction === 'request' ? ['Produce'] : ['Fetch', 'ShareFetch']).includes(api),
+    Component: RecordsSection,
+  },
+  {
+    id: 'members',
+    title: 'Members',
+    appliesTo: ({ api, direction }) =>
+      ['JoinGroup', 'SyncGroup'].includes(api) || (api === 'DescribeGroups' && direction === 'response'),
+    Component: MembersSection,
+  },
 ];

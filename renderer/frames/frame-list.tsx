@@ -5,6 +5,7 @@ import { memo, type ReactNode } from 'react';
 import type { Row, RowQuery } from '../../shared/api/rows.ts';
 import { useSelection } from '../capture/selection.ts';
 import { useCapture } from '../capture/store.ts';
+import { offerRowFilters } from '../filter/filter-by-this.ts';
 import { Button } from '../widgets/button.tsx';
 import { Failure, Loading } from '../widgets/placeholder.tsx';
 import { VirtualScroller } from '../widgets/virtual-rows.tsx';
@@ -19,7 +20,15 @@ import { ROW_HEIGHT, useFrameRows } from './use-frame-rows.ts';
 const Cells = memo(
   ({ row, startedAt }: { row: Row | undefined; startedAt: number }): ReactNode =>
     COLUMNS.map(({ id, cell }) => (
-      <div key={id} role="gridcell" className={`cell-${id}`}>
+      <div
+        key={id}
+        role="gridcell"
+        className={`cell-${id}`}
+        onContextMenu={(event) => {
+          event.preventDefault();
+          if (row) void offerRowFilters(row.row, event, id);
+        }}
+      >
         {row && cell(row, startedAt)}
       </div>
     )),

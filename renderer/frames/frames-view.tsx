@@ -2,6 +2,7 @@ import './frames.css';
 import type { ReactNode } from 'react';
 import { useSelection } from '../capture/selection.ts';
 import { DetailPane } from '../detail/detail-pane.tsx';
+import { FilterBar } from '../filter/filter-bar.tsx';
 import { FindingBanner } from '../findings/finding-banner.tsx';
 import { Split } from '../widgets/split.tsx';
 import { FrameList } from './frame-list.tsx';
@@ -11,7 +12,13 @@ export function FramesView(): ReactNode {
   const query = useRowQuery();
   const row = useSelection((state) => state.row);
   // A pause keeps the list where it is.
-  const list = <FrameList key={JSON.stringify({ ...query, until: undefined })} query={query} />;
+  const key = JSON.stringify({ ...query, until: undefined });
+  const list = (
+    <div className="column">
+      <FilterBar query={query} />
+      <FrameList key={key} query={query} />
+    </div>
+  );
   return (
     <>
       <FindingBanner />

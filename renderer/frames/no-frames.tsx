@@ -3,13 +3,17 @@ import type { ReactNode } from 'react';
 import { clientAddress } from '../../shared/api/client-address.ts';
 import { useCapture } from '../capture/store.ts';
 import { Waiting } from '../capture/waiting.tsx';
+import { NoMatches } from '../filter/no-matches.tsx';
+import { useFilter } from '../filter/store.ts';
 import { Loading, Placeholder } from '../widgets/placeholder.tsx';
 import { useSpan } from './span.ts';
 
 export function NoFrames(): ReactNode {
   const capture = useCapture((state) => state.capture);
   const { cleared, pausedAt } = useSpan();
+  const filtered = useFilter((state) => state.applied !== '');
   if (!capture || capture.loading !== null) return <Loading />;
+  if (filtered && capture.rows > 0) return <NoMatches />;
   if (pausedAt !== null) return <Placeholder icon={<Pause />} title="The list is paused" />;
   if (cleared) {
     return (

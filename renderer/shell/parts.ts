@@ -4,6 +4,7 @@ import { LinkState } from '../browser/link-state.tsx';
 import { Palette } from '../commands/palette.tsx';
 import { ShortcutSheet } from '../commands/shortcut-sheet.tsx';
 import { ConnectionList } from '../connections/connection-list.tsx';
+import { FilterMenu } from '../filter/filter-menu.tsx';
 import { FindingList } from '../findings/finding-list.tsx';
 import { FrameTools } from '../frames/frame-tools.tsx';
 import { FramesView } from '../frames/frames-view.tsx';
@@ -38,6 +39,7 @@ export const SIDEBAR_SECTIONS: Part[] = [
 export const OVERLAYS: Part[] = [
   { id: 'palette', Component: Palette },
   { id: 'shortcuts', Component: ShortcutSheet },
+  { id: 'filter-menu', Component: FilterMenu },
   { id: 'question', Component: Question },
   { id: 'toast', Component: Toast },
   { id: 'link-state', Component: LinkState },

@@ -14,7 +14,7 @@ export interface BatchLine {
 export interface RecordLine {
   kind: 'record';
   offset: string;
-  key: string;
+  key: string | null;
   value: string;
 }
 

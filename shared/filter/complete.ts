@@ -23,6 +23,8 @@ export interface Suggestion {
 /** The place is that of the word at the caret. */
 export interface Completion extends Place {
   suggestions: Suggestion[];
+  /** The text ends in half a word or half a term that a suggestion would carry on: it is no mistake yet. */
+  unfinished: boolean;
 }
 
 const OPERATOR_HELP: Record<Operator, string> = {
@@ -130,10 +132,15 @@ export function completeFilter(text: string, caret: number, seen: SeenValues): C
   const typing = last && last.end >= caret && last.kind !== 'sign' ? tokens.pop() : undefined;
   const { start, end } = typing ?? { start: caret, end: caret };
   const typed = tokenize(text.slice(start, caret))[0]?.text ?? '';
+  const suggestions = suggest(tokens, typed, seen).slice(0, MAX_SUGGESTIONS);
+  // A whole field name still lacks its comparison, unless it is `error`.
+  const finishes = ({ label, help }: Suggestion): boolean =>
+    typing ? plainName(label) === plainName(typed) && (help === '' || label === 'error') : label === '&&';
   return {
+    unfinished: suggestions.length > 0 && text.trim() !== '' && !suggestions.some(finishes),
     start,
     // An unclosed quote runs to the end of the filter, which is not all meant as the value.
     end: typing?.kind === 'unclosed' ? caret : end,
-    suggestions: suggest(tokens, typed, seen).slice(0, MAX_SUGGESTIONS),
+    suggestions,
   };
 }

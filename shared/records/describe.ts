@@ -37,7 +37,7 @@ export function recordLine({ header }: Batch, record: KafkaRecord, mostBytes = L
   return {
     kind: 'record',
     offset: String(record.offset),
-    key: header?.control ? '' : previewOf(record.key, mostBytes),
+    key: header?.control || !record.key ? null : previewOf(record.key, mostBytes),
     value: header?.control ? markerText(markerOf(record)) : previewOf(record.value, mostBytes),
   };
 }

@@ -1,0 +1,33 @@
+import './records.css';
+import { type ReactNode, useCallback } from 'react';
+import type { FrameDetail } from '../../shared/api/frame-detail.ts';
+import { blobFacts } from '../../shared/records/group-blobs.ts';
+import { engine } from '../transport/connection.ts';
+import { useAnswer } from '../transport/use-answer.ts';
+import { FactList } from '../widgets/fact-list.tsx';
+import { Failure, Loading, Placeholder } from '../widgets/placeholder.tsx';
+
+/** What the members of a consumer group subscribe to, and what they are assigned. */
+export function MembersSection({ frame }: { frame: FrameDetail }): ReactNode {
+  const answer = useAnswer(useCallback(() => engine.groupBlobs(frame.row), [frame.row]));
+  if (answer.state === 'loading') return <Loading />;
+  if (answer.state === 'failed')
+    return <Failure title="The members could not be read" message={answer.message} />;
+  if (answer.value.length === 0) {
+    return (
+      <Placeholder title="No subscription or assignment here">
+        <p>Only a group's leader is told of the other members, and only after a join without error.</p>
+      </Placeholder>
+    );
+  }
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so keys must reach it
+    <ul className="group-members" aria-label="Subscriptions and assignments" tabIndex={0}>
+      {answer.value.map((blob, index) => (
+        <li key={index}>
+          <FactList facts={blobFacts(blob)} />
+        </li>
+      ))}
+    </ul>
+  );
+}
