@@ -31,6 +31,7 @@ test('a refused raw SCRAM login is answered unasked, drawn step by step, and lea
   await expect(app.stepDetail).toContainText(/Proof\s*masked/);
   await app.steps.press('Enter');
   await expect(app.rows('client-final')).toHaveAttribute('aria-selected', 'true');
+  await app.details.getByRole('grid', { name: 'Bytes' }).press('End');
   await expect(app.details.getByRole('gridcell', { name: 'masked' }).first()).toBeVisible();
   await expect(app.page.locator('body')).not.toContainText(WRONG_PASSWORD);
 

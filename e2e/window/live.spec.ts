@@ -30,6 +30,8 @@ test('kafka-python 2.0.2 and KafkaJS work through the app, which shows raw SASL 
     await expect(app.rows('legacy raw SASL', 'client-first, user alice').first()).toBeVisible();
     await expect(app.rows('legacy raw SASL', 'logged in').first()).toBeVisible();
     await app.rows('legacy raw SASL', 'client-final').first().click();
+    await expect(app.details.getByRole('region', { name: 'In the token' })).toContainText(/Proof\s*masked/);
+    await app.details.getByRole('grid', { name: 'Bytes' }).press('End');
     await expect(app.details.getByRole('gridcell', { name: 'masked' }).first()).toBeVisible();
   });
 

@@ -7,6 +7,7 @@ import { engine } from '../transport/connection.ts';
 import { useAnswer } from '../transport/use-answer.ts';
 import { FactList } from '../widgets/fact-list.tsx';
 import { Failure, Loading, Placeholder } from '../widgets/placeholder.tsx';
+import { ConnectionLink } from './connection-link.tsx';
 import { CopyButtons } from './copy-buttons.tsx';
 import { FrameDetails } from './frame-detail.tsx';
 
@@ -30,7 +31,7 @@ function EventDetails({ event }: { event: EventDetail }): ReactNode {
         <CopyButtons hasBytes={false} />
       </div>
       <p className="muted">
-        Connection #{event.connection} · {formatClock(event.time)}
+        On <ConnectionLink connection={event.connection} /> · {formatClock(event.time)}
       </p>
       <p>{event.summary}</p>
       <FactList facts={event.facts} />

@@ -1,15 +1,18 @@
 import type { ReactNode } from 'react';
 import type { FrameDetail } from '../../shared/api/frame-detail.ts';
+import { tokenFields } from '../../shared/diagnosis/handshake/token-fields.ts';
 import { counted, formatDuration, printable } from '../../shared/format.ts';
 import { selectRow } from '../capture/selection.ts';
 import { RowBadges } from '../frames/row-badges.tsx';
 import { rowTitle } from '../frames/row-title.ts';
+import { ExplainedFields } from '../handshake/explained-fields.tsx';
 import { formatClock } from '../text/clock.ts';
 import { Button } from '../widgets/button.tsx';
 import { FieldError } from '../widgets/field.tsx';
 import { Split } from '../widgets/split.tsx';
 import { Tabs } from '../widgets/tabs.tsx';
 import { ChangeList } from './change-list.tsx';
+import { ConnectionLink } from './connection-link.tsx';
 import { CopyButtons } from './copy-buttons.tsx';
 import { HexView } from './hex-view.tsx';
 import { DETAIL_SECTIONS, type SectionProps } from './sections.ts';
@@ -40,6 +43,7 @@ function Sections(props: SectionProps): ReactNode {
   const sections = DETAIL_SECTIONS.filter((section) => section.appliesTo(props.frame));
   const shown = sections.find(({ id }) => id === chosen) ?? sections[0];
   if (!shown) return null;
+  const { sasl, time } = props.frame;
   const onSelect = (section: string): void => useDetail.setState({ section });
   return (
     <div className="column">
@@ -51,6 +55,12 @@ function Sections(props: SectionProps): ReactNode {
         )}
       </div>
       <shown.Component key={props.frame.row} {...props} />
+      {sasl && (
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so keys must reach it
+        <section className="token-fields" aria-label="In the token" tabIndex={0}>
+          <ExplainedFields title="In the token" fields={tokenFields(sasl, time, undefined)} />
+        </section>
+      )}
     </div>
   );
 }
@@ -89,7 +99,8 @@ export function FrameDetails({ frame }: { frame: FrameDetail }): ReactNode {
         </div>
         <div className="muted">
           <p>
-            Frame {frame.id} · {counted(frame.size, 'byte')} · {formatClock(frame.time)}
+            Frame {frame.id} of <ConnectionLink connection={frame.connection} /> ·{' '}
+            {counted(frame.size, 'byte')} · {formatClock(frame.time)}
           </p>
           <Partner frame={frame} />
         </div>

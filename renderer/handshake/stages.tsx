@@ -21,14 +21,14 @@ export function Stages({ handshake }: { handshake: Handshake }): ReactNode {
       </h2>
       <ul className="stages" aria-label="Stages">
         {handshake.stages.map(({ name, state, note }) => (
-          <li key={name} className={`stage-${state}`} title={note}>
+          <li key={name} className={`stage-${state}`}>
             <span className="stage-name">
               {STATES[state].mark} {name}
             </span>{' '}
             {note && note !== STATES[state].word && (
               <span className="screen-reader-only">{STATES[state].word}, </span>
             )}
-            <span className="stage-note clipped">{note || STATES[state].word}</span>
+            <span className="stage-note">{note || STATES[state].word}</span>
           </li>
         ))}
       </ul>
