@@ -101,7 +101,7 @@ export function FrameList({ query }: { query: RowQuery }): ReactNode {
           {page.state === 'ready' && searched === 1 && <NoFrames />}
         </div>
       ) : (
-        <FollowButton />
+        total > virtual.pageRows && <FollowButton />
       )}
     </div>
   );
