@@ -56,6 +56,7 @@ test('the packaged app explains a real failed login, saves it, and reopens it af
     await failToLogIn('kafka-python-2.0.2', address, 'billing', { ...SCRAM, password: WRONG_PASSWORD });
     await first.button('Show why').click();
     await expect(first.page.getByRole('article').first()).toContainText('scram-wrong-password');
+    await expect(first.statusBar).toContainText(', 0 open');
     await first.button('Stop').click();
     await expect(first.button('New capture')).toBeVisible();
     await first.chooseFile(file);

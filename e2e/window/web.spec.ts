@@ -71,13 +71,14 @@ test('a browser proxies a failed login, downloads the capture and uploads it aga
   await failToLogIn('kafka-python-2.0.2', address, 'billing', { ...SCRAM, password: WRONG_PASSWORD });
   await tab.rows('client-final').first().click();
   await expect(tab.details.getByRole('gridcell', { name: 'masked' }).first()).toBeVisible();
+  await expect(tab.statusBar).toContainText(', 0 open');
+  await tab.button('Stop').click();
+  await expect(tab.button('New capture')).toBeVisible();
   const file = join(folder, 'Prüfung 1.kaftap');
   await save(tab, file);
   expect((await diagnoseCapture(file)).map(({ rule }) => rule)).toContain('scram-wrong-password');
 
-  await tab.button('Stop').click();
   await tab.button('New capture').click();
-  await tab.button('Don’t save').click();
   await writeFile(join(folder, 'notes.txt'), 'These are not packets.');
   await open(tab, join(folder, 'notes.txt'));
   await expect(page.getByRole('alert')).toHaveText(/^\s*notes\.txt is not a/);

@@ -39,7 +39,7 @@ async function serve(
     tell(`Open ${front.url}`);
     if ((await interrupted) === 'SIGINT') await confirmEnd(engine);
   } finally {
-    await engine.shutDown().finally(front.close);
+    await front.close().finally(() => engine.shutDown());
   }
 }
 

@@ -5,8 +5,7 @@ import { printable } from '../../shared/format.ts';
 import { useBrowser } from './store.ts';
 
 const TROUBLE = {
-  dropped:
-    'The connection to Kaftap dropped. Reconnecting… If you use a tunnel, check that it is still open.',
+  dropped: 'Reconnecting… Check that Kaftap still runs, and your tunnel if you use one.',
   refused: 'Kaftap was started again and has a new token. Open the address that it printed.',
 };
 
