@@ -216,7 +216,8 @@ export class Conversation {
   }
 
   private observeTls(from: Side, bytes: Uint8Array, time: number): void {
-    for (const step of this.tls[from]?.feed(bytes) ?? []) {
+    const peer = this.tls[from === 'client' ? 'broker' : 'client'];
+    for (const step of this.tls[from]?.feed(bytes, peer?.encrypts) ?? []) {
       this.recorder.event({ type: 'tls', time, connection: this.connection, leg: 'relayed', from, ...step });
     }
   }

@@ -11,6 +11,8 @@ const RECORD = { changeCipherSpec: 20, alert: 21, handshake: 22 } as const;
 const HANDSHAKE = { clientHello: 1, serverHello: 2, certificate: 11, certificateRequest: 13 } as const;
 const EXTENSION = { serverName: 0, supportedVersions: 43 } as const;
 const RECORD_HEADER_BYTES = 5;
+/** Two bytes, their type and a 16-byte tag; Java adds 16 bytes of padding. */
+const SEALED_ALERT_BYTES = [19, 35];
 /** All that is read of one direction. A handshake with a long chain is a fraction of it. */
 const MAX_OBSERVED_BYTES = 128 * 1024;
 
@@ -93,8 +95,11 @@ export class TlsObserver {
   private client = false;
   private ciphered = false;
   private done = false;
+  /** Whether this direction has sent an unreadable record. */
+  encrypts = false;
 
-  feed(bytes: Uint8Array): TlsStep[] {
+  /** `peerEncrypts` is the other direction's `encrypts`. */
+  feed(bytes: Uint8Array, peerEncrypts = false): TlsStep[] {
     if (this.done) return [];
     for (const byte of bytes.subarray(0, MAX_OBSERVED_BYTES - this.seen)) this.records.push(byte);
     this.seen = Math.min(MAX_OBSERVED_BYTES, this.seen + bytes.length);
@@ -103,13 +108,13 @@ export class TlsObserver {
       const [type = 0, , , high = 0, low = 0] = this.records;
       const end = RECORD_HEADER_BYTES + high * 256 + low;
       if (this.records.length < end) break;
-      steps.push(...this.record(type, this.records.splice(0, end).slice(RECORD_HEADER_BYTES)));
+      steps.push(...this.record(type, this.records.splice(0, end).slice(RECORD_HEADER_BYTES), peerEncrypts));
     }
     if (this.done) this.records = this.messages = [];
     return steps;
   }
 
-  private record(type: number, content: number[]): TlsStep[] {
+  private record(type: number, content: number[], peerEncrypts: boolean): TlsStep[] {
     if (type === RECORD.changeCipherSpec) {
       this.ciphered = true;
       return [];
@@ -117,8 +122,13 @@ export class TlsObserver {
     // Two bytes are too few for an encrypted alert, and TLS 1.3 may send a plain one this late.
     if (type === RECORD.alert && content.length === 2) return [{ step: 'alert', alert: content[1] }];
     if (type !== RECORD.handshake || this.ciphered) {
-      this.done = true;
-      return [{ step: 'encrypted' }];
+      // Under TLS 1.3, a side refuses a certificate in its first record after the other began to encrypt.
+      const refuses = peerEncrypts && SEALED_ALERT_BYTES.includes(content.length);
+      const first = !this.encrypts;
+      this.encrypts = true;
+      this.done = peerEncrypts;
+      if (refuses) return [{ step: 'alert', message: 'an encrypted alert, known by its size' }];
+      return first ? [{ step: 'encrypted' }] : [];
     }
     this.messages = this.messages.concat(content);
     const steps: TlsStep[] = [];

@@ -102,7 +102,10 @@ export async function startClient(name: ClientName, job: ClientJob): Promise<Run
     actions: [job.action].flat(),
     compression,
     timeoutMs,
-    token: login && 'token' in login ? { value: login.token, extensions: login.extensions ?? {} } : undefined,
+    token:
+      login && 'token' in login
+        ? { value: login.token, later: login.laterToken, extensions: login.extensions ?? {} }
+        : undefined,
     resumeFile: join(directory, 'resume'),
   };
   const budgets = input.actions.map((action) => timeoutMs + (action.kind === 'hold' ? action.durationMs : 0));

@@ -9,7 +9,13 @@ export type Login =
       /** The user is a delegation token's id and the password its HMAC. Java only. */
       delegationToken?: true;
     }
-  | { mechanism: 'OAUTHBEARER'; token: string; extensions?: Record<string, string> }
+  | {
+      mechanism: 'OAUTHBEARER';
+      token: string;
+      extensions?: Record<string, string>;
+      /** For every login after the first. KafkaJS only. */
+      laterToken?: string;
+    }
   | {
       mechanism: 'GSSAPI';
       kerberos: Kerberos;
@@ -77,7 +83,7 @@ export interface DriverInput {
   actions: Action[];
   compression?: ClientJob['compression'];
   timeoutMs: number;
-  token?: { value: string; extensions: Record<string, string> };
+  token?: { value: string; later?: string; extensions: Record<string, string> };
   /** A paused producer goes on when this file appears. */
   resumeFile: string;
 }

@@ -69,11 +69,9 @@ function sessionOf(story: Story, failure: TlsEvent): Session {
   };
 }
 
-function whatHappened({ failure: { message, alert, from } }: Session): string {
-  const text = plain(
-    message ?? `the ${from} sent ${alert === undefined ? 'an encrypted alert' : describeAlert(alert)}`,
-    400,
-  );
+function whatHappened({ failure: { step, message, alert, from } }: Session): string {
+  const sent = `the ${from} sent ${alert === undefined ? message : describeAlert(alert)}`;
+  const text = plain(step === 'alert' ? sent : (message ?? 'the handshake failed'), 400);
   return `${text.charAt(0).toUpperCase()}${text.slice(1)}.`;
 }
 
@@ -143,15 +141,16 @@ function clientCertificateRefused(session: Session): Draft {
 function explainFailure(story: Story, session: Session): Draft {
   const { failure, steps, byDialler, listener, dialler } = session;
   const { cause, alert, leg } = failure;
-  const ownRefusal = cause === 'untrusted' || cause === 'expired' || cause === 'name';
-  if (byDialler && (ownRefusal || CERTIFICATE_ALERTS.has(alert))) return certificateRefused(session);
+  const sealed = failure.step === 'alert' && alert === undefined;
+  const overCertificate = sealed || cause === 'untrusted' || cause === 'expired' || cause === 'name';
+  if (byDialler && (overCertificate || CERTIFICATE_ALERTS.has(alert))) return certificateRefused(session);
   const agreed = steps.some(({ step }) => step === 'server-hello' || step === 'established');
   const asked = steps.some(({ step }) => step === 'certificate-request' || step === 'established');
   const missing = leg === 'client' && failure.clientCertificate !== undefined;
   const fresh = story.responses === 0;
   if (
     !byDialler &&
-    (ownRefusal ||
+    (overCertificate ||
       missing ||
       CERTIFICATE_ALERTS.has(alert) ||
       (asked && fresh && alert === ALERT.handshake_failure))

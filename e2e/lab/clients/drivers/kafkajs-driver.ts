@@ -6,6 +6,7 @@ import { type Action, type DriverInput, recordValues } from '../job.ts';
 
 const input: DriverInput & { settings: KafkaConfig } = JSON.parse(await text(process.stdin));
 const { token, timeoutMs } = input;
+let logins = 0;
 
 const kafka = new kafkajs.Kafka({
   connectionTimeout: timeoutMs,
@@ -16,7 +17,12 @@ const kafka = new kafkajs.Kafka({
   reauthenticationThreshold: 1000,
   logLevel: kafkajs.logLevel.ERROR,
   ...input.settings,
-  ...(token && { sasl: { mechanism: 'oauthbearer', oauthBearerProvider: async () => token } }),
+  ...(token && {
+    sasl: {
+      mechanism: 'oauthbearer',
+      oauthBearerProvider: async () => ({ ...token, value: (logins++ > 0 && token.later) || token.value }),
+    },
+  }),
 });
 
 async function produce({ topic, count, pauseAfter }: Action & { kind: 'produce' }): Promise<void> {
