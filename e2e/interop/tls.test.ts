@@ -90,15 +90,39 @@ describe.concurrent('the local CA', () => {
   });
 });
 
+describe.concurrent("a client that does not match Kaftap's listener", () => {
+  test.for([
+    ['speaks TLS to a plaintext one', [], { ca }, 'proxy-interference'],
+    ['speaks plaintext to a TLS one', ['--listen-tls'], undefined, 'plaintext-to-tls'],
+    ['does not trust the local CA', ['--listen-tls'], { ca }, 'tls-untrusted-chain'],
+    [
+      'shows no certificate',
+      ['--listen-cert', broker.jks, '--listen-client-ca', ca.jks],
+      { ca },
+      'tls-client-certificate',
+    ],
+  ] as const)('%s', async ([, flags, tls, rule], { proxyTo }) => {
+    const proxy = await proxyTo('ssl', ['--ca', ca.pem, ...flags]);
+    const result = await runClient('kcat', {
+      bootstrap: proxy.address,
+      tls,
+      action: metadata,
+      timeoutMs: 1000,
+    });
+    expect(result.ok).toBe(false);
+    expect(await errorRules(await proxy.stop())).toEqual([rule]);
+  });
+});
+
 describe.concurrent("Kaftap's own handshake with a broker", () => {
   test.for([
-    ['ssl', unrelatedCa, { cause: 'untrusted' }],
-    ['sslExpired', ca, { cause: 'expired' }],
-    ['sslWrongName', ca, { cause: 'name' }],
-    ['tls12Mtls', ca, { cause: 'alert', alert: 42 }],
-    ['mtls', ca, { cause: 'alert', alert: 42 }],
-    ['plaintext', ca, { cause: 'closed' }],
-  ] as const)('fails on %s, with the cause', async ([listener, roots, why], { proxyTo }) => {
+    ['ssl', unrelatedCa, { cause: 'untrusted' }, 'tls-untrusted-chain'],
+    ['sslExpired', ca, { cause: 'expired' }, 'tls-untrusted-chain'],
+    ['sslWrongName', ca, { cause: 'name' }, 'tls-name-mismatch'],
+    ['tls12Mtls', ca, { cause: 'alert', alert: 42 }, 'tls-client-certificate'],
+    ['mtls', ca, { cause: 'alert', alert: 42 }, 'tls-client-certificate'],
+    ['plaintext', ca, { cause: 'closed' }, 'tls-to-plaintext'],
+  ] as const)('fails on %s, with the cause', async ([listener, roots, why, rule], { proxyTo }) => {
     const proxy = await proxyTo(listener, ['--ca', roots.pem]);
     const result = await runClient('kafkajs', {
       bootstrap: proxy.address,
@@ -107,7 +131,9 @@ describe.concurrent("Kaftap's own handshake with a broker", () => {
     });
     expect(result.ok).toBe(false);
     const failed = { step: 'failed', leg: 'broker', ...why };
-    expect(await tlsLines(await proxy.stop())).toContainEqual(expect.objectContaining(failed));
+    const capture = await proxy.stop();
+    expect(await tlsLines(capture)).toContainEqual(expect.objectContaining(failed));
+    expect(await errorRules(capture)).toEqual([rule]);
   });
 });
 

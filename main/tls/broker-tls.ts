@@ -61,7 +61,10 @@ export async function secureBroker(
     report({ ...(refused ?? established), ...about, ...sessionFacts(secure) });
     if (!refused) return asLinkSocket(secure, tcp, 'broker', (step) => report({ ...step, ...about }));
   } catch (error) {
-    if (!signal.aborted) report({ ...failedStep(error, 'broker'), ...about });
+    const failed = failedStep(error, 'broker');
+    // A close before any byte is the sign of a plaintext listener. A later one is not.
+    if (failed.cause === 'closed' && tcp.bytesRead > 0) failed.cause = 'other';
+    if (!signal.aborted) report({ ...failed, ...about });
   } finally {
     clearTimeout(timer);
   }

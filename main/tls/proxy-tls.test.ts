@@ -163,8 +163,9 @@ describe('towards the broker', () => {
 
   test.each([
     ['closed', ''],
+    ['other', '\x16\x03\x03'],
     ['not-tls', 'HTTP/1.1 400 Bad Request\r\n\r\n'],
-  ])('a peer without TLS is recorded as %s', async (cause, reply) => {
+  ])('a peer that ends no handshake is recorded as %s', async (cause, reply) => {
     const port = await listen((tcp) => tcp.on('error', () => {}).once('data', () => tcp.end(reply)));
     const proxy = await startProxy({ target: `127.0.0.1:${port}`, tls: true }, { ca });
     await ended(proxy.connect());

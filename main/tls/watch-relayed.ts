@@ -14,7 +14,8 @@ export function watchRelayedTls(recorder: LogRecorder, tlsToBroker: boolean): Re
   return {
     frame: (frame) => recorder.frame(frame),
     event: (event) => {
-      if (event.type === 'tls' && event.step === 'client-hello' && tlsToBroker) {
+      if (event.type === 'tls' && event.from === 'client' && tlsToBroker) {
+        if (event.step !== 'client-hello') return;
         const { type, time, connection } = event;
         const message = "the client speaks TLS, but Kaftap's listener is plaintext";
         recorder.event({ ...event, leg: 'client' });

@@ -103,7 +103,10 @@ function certificateRefused(session: Session): Draft {
       certainty: cause === 'name' ? 'certain' : 'likely',
       summary: `The certificate of ${listener} is not valid for ${name ? plain(name) : 'the name that was dialled'}.`,
       evidence,
-      fix: `Dial a name that the certificate has${names ? ` (${names})` : ''}, or reissue it with this one among its subject alternative names. \`advertised.listeners\` must use such a name too.`,
+      fix:
+        leg === 'client'
+          ? `Dial a name that the certificate has${names ? ` (${names})` : ''}. Kaftap's local CA also signs for \`--advertise-host\`.`
+          : `Dial a name that the certificate has${names ? ` (${names})` : ''}, or reissue it with this one among its subject alternative names. \`advertised.listeners\` must use such a name too.`,
     };
   }
   return {
