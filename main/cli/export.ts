@@ -1,0 +1,49 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { extname } from 'node:path';
+import { EXPORT_FORMS, type ExportForm, isReport } from '../../shared/api/export.ts';
+import { requireFilter } from '../../shared/filter/parse.ts';
+import { counted } from '../../shared/format.ts';
+import { UserError } from '../../shared/user-error.ts';
+import { alreadyExists } from '../capture/log-writer.ts';
+import { exportCapture } from '../export/export.ts';
+import { interruption } from './exit.ts';
+import { loadCapture } from './load.ts';
+import { tell } from './output.ts';
+
+export interface ExportFlags {
+  to: string;
+  filter?: string;
+  connection?: string;
+  anonymize?: boolean;
+  force?: boolean;
+}
+
+function formOf(path: string): ExportForm {
+  const form = EXPORT_FORMS.find((ending) => extname(path).toLowerCase() === `.${ending}`);
+  if (!form) throw new UserError(`The name ${path} must end in .md, .html, .kaftap or .pcapng`, 'to');
+  return form;
+}
+
+function connectionOf(typed: string | undefined): number | undefined {
+  if (typed === undefined) return undefined;
+  const number = /^#?(\d{1,9})$/.exec(typed.trim())?.[1];
+  if (!number) throw new UserError(`"${typed}" is not the number of a connection`, 'connection');
+  return Number(number);
+}
+
+export async function exportFile(file: string, flags: ExportFlags): Promise<void> {
+  const { to, filter, anonymize = false, force = false } = flags;
+  // Whatever can be refused is, before a large file is read.
+  const request = { form: formOf(to), part: { filter, connection: connectionOf(flags.connection) }, anonymize };
+  requireFilter(filter ?? '');
+  if (existsSync(to) && existsSync(file) && realpathSync(to) === realpathSync(file))
+    throw new UserError(`${to} is the file being exported: choose another name`, 'to');
+  if (existsSync(to) && !force) throw alreadyExists(to);
+
+  const capture = await loadCapture(file);
+  const cancel = new AbortController();
+  void interruption().then(() => cancel.abort(new UserError(`Interrupted: ${to} was not written`)));
+  const part = await exportCapture(capture, request, { path: to, replace: force }, { signal: cancel.signal });
+  const what = `${counted(part.frames, 'frame')} on ${counted(part.connections.size, 'connection')}`;
+  tell(`Wrote ${to}: ${isReport(request.form) ? 'a report of ' : ''}${what}${anonymize ? ', anonymized' : ''}.`);
+}

@@ -1,0 +1,111 @@
+import { Anonymizer } from '../../shared/anonymize/anonymizer.ts';
+import type { CaptureEvent } from '../../shared/capture/events.ts';
+import type { RecordedFrame } from '../../shared/conversation/frame.ts';
+import type { CaptureRecorder } from '../../shared/pcap/importer.ts';
+import { API } from '../../shared/protocol/api-keys.ts';
+import type { Capture } from '../capture/capture.ts';
+import { ScratchCapture } from '../engine/scratch-capture.ts';
+import type { Entry, Part } from './part.ts';
+
+export interface Job {
+  signal: AbortSignal;
+  /** The folder for temporary logs. The default is the system's. */
+  scratch?: string;
+}
+
+export interface CopyOptions extends Job {
+  anonymizer: Anonymizer | undefined;
+  /** Copies the whole capture, so that its rows keep their numbers. */
+  everything?: boolean;
+  maxFrames?: number;
+}
+
+/** It learns from the whole capture, so that every part of one capture gets the same stand-ins. */
+export async function newAnonymizer(part: Part, signal: AbortSignal): Promise<Anonymizer> {
+  const anonymizer = new Anonymizer();
+  await part.walk(signal, (entry) => anonymizer.learn(entry));
+  return anonymizer;
+}
+
+/** Passes entries on, and marks where frames were left out, so that their absence causes no finding. */
+class Copier {
+  frames = 0;
+  stopped = false;
+
+  private readonly recorder: CaptureRecorder;
+  private readonly anonymizer: Anonymizer | undefined;
+  private readonly newIds: Uint32Array;
+  /** Connections that have a gap, and whether a frame was copied since their last. */
+  private readonly gaps = new Map<number, boolean>();
+
+  constructor(recorder: CaptureRecorder, anonymizer: Anonymizer | undefined, rows: number) {
+    this.recorder = recorder;
+    this.anonymizer = anonymizer;
+    this.newIds = new Uint32Array(rows + 1);
+  }
+
+  copy(entry: Entry): void {
+    const { recorder, anonymizer, newIds, gaps } = this;
+    if ('type' in entry) {
+      if (entry.type === 'close' && gaps.get(entry.connection)) this.gap(entry.connection, entry.time);
+      if (entry.type === 'stop') this.markOpenGaps(entry.time);
+      this.stopped ||= entry.type === 'stop';
+      recorder.event(anonymizer?.event(entry) ?? entry);
+      return;
+    }
+    const frame = { ...entry, requestId: newIds[entry.requestId] ?? 0 };
+    newIds[entry.id] = recorder.frame(anonymizer?.frame(frame) ?? frame);
+    this.frames++;
+    if (gaps.has(entry.connection)) gaps.set(entry.connection, true);
+  }
+
+  /** A gap for every frame would drown the rest. The first, those in a login and a last one suffice. */
+  leaveOut({ connection, time, apiKey }: RecordedFrame): void {
+    const login = apiKey === API.SaslHandshake || apiKey === API.SaslAuthenticate;
+    if (!this.gaps.has(connection) || (login && this.gaps.get(connection))) this.gap(connection, time);
+  }
+
+  private markOpenGaps(time: number): void {
+    for (const [connection, copiedSince] of this.gaps) if (copiedSince) this.gap(connection, time);
+  }
+
+  private gap(connection: number, time: number): void {
+    const event: CaptureEvent = { type: 'gap', time, connection, reason: 'a filter left frames out of this export' };
+    this.recorder.event(event);
+    this.gaps.set(connection, false);
+  }
+}
+
+export async function copyPart(
+  part: Part,
+  recorder: CaptureRecorder,
+  { signal, anonymizer, everything = false, maxFrames = Infinity }: CopyOptions,
+  between?: () => Promise<void>,
+): Promise<void> {
+  const copier = new Copier(recorder, anonymizer, part.taken.length);
+  const { now } = part.capture.casebook.overview;
+  const visit = (entry: Entry, taken: boolean): boolean => {
+    if (taken || everything) copier.copy(entry);
+    else if (!('type' in entry) && part.connections.has(entry.connection)) copier.leaveOut(entry);
+    return copier.frames < maxFrames;
+  };
+  await part.walk(signal, visit, between);
+  // How long a request has gone unanswered depends on when a live capture was cut off.
+  if (!copier.stopped) copier.copy({ type: 'stop', time: now });
+}
+
+/** Lends `use` a capture that holds the copy. */
+export async function withCopy<Result>(
+  part: Part,
+  options: CopyOptions,
+  use: (copy: Capture) => Result | Promise<Result>,
+): Promise<Result> {
+  const scratch = new ScratchCapture({ scratch: options.scratch, changed: () => {} }, Infinity);
+  try {
+    await copyPart(part, scratch.recorder, options, () => scratch.catchUp());
+    await scratch.catchUp();
+    return await use(scratch.capture);
+  } finally {
+    await scratch.close();
+  }
+}

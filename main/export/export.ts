@@ -1,0 +1,42 @@
+import { type ExportRequest, isReport } from '../../shared/api/export.ts';
+import { PcapngExporter } from '../../shared/pcap/exporter.ts';
+import { toHtml } from '../../shared/report/html.ts';
+import { toMarkdown } from '../../shared/report/markdown.ts';
+import type { Capture } from '../capture/capture.ts';
+import type { LogTarget } from '../capture/log-writer.ts';
+import { saveLog } from '../capture/save.ts';
+import { writeWholeFile } from '../capture/whole-file.ts';
+import { type CopyOptions, copyPart, type Job, newAnonymizer, withCopy } from './copy.ts';
+import { Part } from './part.ts';
+import { buildReport } from './report.ts';
+
+function writePcapng(part: Part, target: LogTarget, options: CopyOptions): Promise<void> {
+  return writeWholeFile(target, async (write) => {
+    const packets: Uint8Array[] = [];
+    const flush = async (): Promise<void> => write(Buffer.concat(packets.splice(0)));
+    await copyPart(part, new PcapngExporter((packet) => packets.push(packet)), options, flush);
+    await flush();
+  });
+}
+
+/** Returns the part that was written. */
+export async function exportCapture(
+  capture: Capture,
+  { form, part: wanted, anonymize }: ExportRequest,
+  target: LogTarget,
+  job: Job,
+): Promise<Part> {
+  const part = await Part.choose(capture, wanted, job.signal);
+  const options = { ...job, anonymizer: anonymize ? await newAnonymizer(part, job.signal) : undefined };
+  if (isReport(form)) {
+    const render = form === 'md' ? toMarkdown : toHtml;
+    await writeWholeFile(target, async (write) => write(render(await buildReport(part, options))));
+  } else if (form === 'pcapng') {
+    await writePcapng(part, target, options);
+  } else if (part.whole && !anonymize) {
+    await saveLog(capture.log, target);
+  } else {
+    await withCopy(part, options, ({ log }) => saveLog(log, target));
+  }
+  return part;
+}

@@ -1,0 +1,72 @@
+import { Anonymizer } from '../../shared/anonymize/anonymizer.ts';
+import { type ExportedName, type ExportPreview, type ExportRequest, isReport } from '../../shared/api/export.ts';
+import { carriesRecords } from '../../shared/conversation/drop-records.ts';
+import { LABEL } from '../../shared/conversation/frame.ts';
+import { counted, printable } from '../../shared/format.ts';
+import { rowCells } from '../../shared/report/compose.ts';
+import { toMarkdown } from '../../shared/report/markdown.ts';
+import type { Capture } from '../capture/capture.ts';
+import { ROW } from '../capture/row-index.ts';
+import { rowAt } from '../capture/rows.ts';
+import { type CopyOptions, type Job, newAnonymizer, withCopy } from './copy.ts';
+import { Part } from './part.ts';
+import { buildReport } from './report.ts';
+
+const SHOWN_FRAMES = 100;
+const SEARCHED_FRAMES = 20_000;
+const SHOWN_NAMES = 200;
+
+async function namesIn(part: Part, { signal, anonymizer }: CopyOptions): Promise<ExportedName[]> {
+  const finder = new Anonymizer();
+  let frames = 0;
+  await part.walk(signal, (entry, taken) => {
+    if (taken) finder.learn(entry);
+    if (taken && !('type' in entry)) frames++;
+    return frames < SEARCHED_FRAMES;
+  });
+  return finder.standIns
+    .list()
+    .flatMap(({ kind, original }) =>
+      kind === 'value' ? [] : { kind, name: printable(original, 200), standIn: anonymizer?.standIns.of(kind, original) ?? null },
+    );
+}
+
+function holdsRecords({ capture: { index }, taken }: Part): boolean {
+  return taken.some((isTaken, row) => {
+    const direction = index.has(row, ROW.response) ? 'response' : 'request';
+    const dropped = (index.labels[row] ?? 0) & (LABEL['records-dropped'] | LABEL['not-kept']);
+    return isTaken && !dropped && carriesRecords({ apiKey: index.apiKey[row] ?? -1, direction });
+  });
+}
+
+function firstRows(part: Part, options: CopyOptions): Promise<string> {
+  return withCopy(part, { ...options, maxFrames: SHOWN_FRAMES }, (copy) => {
+    const rows = Array.from({ length: Math.min(copy.index.rows, 2 * SHOWN_FRAMES) }, (_, row) => rowAt(copy, row) ?? []).flat();
+    const lines = rows.map(rowCells).map(([id = '', , connection, what = '', , , summary]) => `${id.padStart(3)}  #${connection}  ${what.padEnd(29)}  ${summary}`);
+    const more = part.frames - rows.filter(({ kind }) => kind === 'frame').length;
+    return [...lines, ...(more > 0 ? [`… and ${counted(more, 'more frame')}`] : [])].join('\n');
+  });
+}
+
+/** Takes the export's own steps, so that what it shows is what would be written. */
+export async function previewExport(
+  capture: Capture,
+  { form, part: wanted, anonymize }: ExportRequest,
+  job: Job,
+): Promise<ExportPreview> {
+  const part = await Part.choose(capture, wanted, job.signal);
+  const options = { ...job, anonymizer: anonymize ? await newAnonymizer(part, job.signal) : undefined };
+  const text = isReport(form) ? toMarkdown(await buildReport(part, options)) : await firstRows(part, options);
+  const found = await namesIn(part, options);
+  // A report tells little of the traffic, and so holds only some of its names.
+  const words = text.replaceAll('\\', '');
+  const names = found.filter(({ name, standIn }) => !isReport(form) || words.includes(standIn ?? name));
+  return {
+    connections: part.connections.size,
+    frames: part.frames,
+    records: !anonymize && !isReport(form) && holdsRecords(part),
+    names: names.slice(0, SHOWN_NAMES),
+    allNames: names.length <= SHOWN_NAMES && part.frames <= SEARCHED_FRAMES,
+    text,
+  };
+}

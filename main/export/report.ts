@@ -1,0 +1,87 @@
+import type { Finding } from '../../shared/api/findings.ts';
+import type { Row } from '../../shared/api/rows.ts';
+import { softwareOf } from '../../shared/diagnosis/clients.ts';
+import { describeConnection } from '../../shared/diagnosis/describe-connection.ts';
+import { diagnose, findingOf } from '../../shared/diagnosis/diagnose.ts';
+import { brokerOf, clientName, type Story } from '../../shared/diagnosis/story.ts';
+import { plain } from '../../shared/diagnosis/words.ts';
+import { counted } from '../../shared/format.ts';
+import { MAX_REPORT_CONNECTIONS, MAX_REPORT_HANDSHAKES, MAX_REPORT_ROWS } from '../../shared/limits.ts';
+import type { Block } from '../../shared/report/blocks.ts';
+import { brokerRelease } from '../../shared/report/broker-release.ts';
+import { composeReport } from '../../shared/report/compose.ts';
+import type { Capture } from '../capture/capture.ts';
+import { handshakeOf } from '../capture/handshake.ts';
+import { rowAt } from '../capture/rows.ts';
+import { type CopyOptions, withCopy } from './copy.ts';
+import type { Part } from './part.ts';
+
+/** The first item with each key. */
+function distinct<Item>(items: Item[], keyOf: (item: Item) => unknown): Item[] {
+  const firsts = new Map<string, Item>();
+  for (const item of items) {
+    const key = JSON.stringify(keyOf(item));
+    if (!firsts.has(key)) firsts.set(key, item);
+  }
+  return [...firsts.values()];
+}
+
+/** Each connection is judged against the whole capture, as it is in the window. */
+function findingsOf({ casebook }: Capture, stories: Story[]): Finding[] {
+  const all = stories.flatMap((story) => casebook.claimsOf(story).map((claim) => findingOf(claim, story)));
+  return distinct(all, ({ key }) => key)
+    .map((finding) => {
+      const connections = all.filter(({ key }) => key === finding.key).flatMap((alike) => alike.connections);
+      return { ...finding, connections, connectionCount: connections.length };
+    })
+    .sort((one, other) => one.severity.localeCompare(other.severity));
+}
+
+function firstRows(capture: Capture, { taken }: Part): Row[] {
+  const rows: Row[] = [];
+  for (let row = taken.indexOf(1); row >= 0 && rows.length < MAX_REPORT_ROWS; row = taken.indexOf(1, row + 1))
+    rows.push(...[rowAt(capture, row) ?? []].flat());
+  return rows;
+}
+
+/** `capture` is the part's own, or an anonymized copy with the same rows. */
+function reportOn(capture: Capture, part: Part, anonymized: boolean): Block[] {
+  const { casebook, index } = capture;
+  const stories = part.whole
+    ? casebook.cases().map(({ story }) => story)
+    : [...part.connections].slice(0, MAX_REPORT_CONNECTIONS).flatMap((id) => capture.story(id) ?? []);
+  const { findings, seen } = part.whole ? diagnose(casebook) : { findings: findingsOf(capture, stories), seen: [] };
+  const typical = distinct(stories, (story) => [clientName(story), describeConnection(story)]);
+  const drawn = [...findings.flatMap(({ connections }) => connections.slice(0, 1)), ...typical.map(({ connection }) => connection)];
+  const unjudged = part.whole ? 0 : part.connections.size - stories.length;
+  const known = <Item>(list: Item[], has: (item: Item) => unknown): Item[] => [...list.filter(has), ...list];
+  const clients = stories.map((story) => ({ name: clientName(story), software: softwareOf(story) }));
+  const brokers = stories.map((story) => {
+    const offered = story.versions?.offered ?? casebook.overview.clusterOf(story).offered;
+    return { address: brokerOf(story), release: offered && brokerRelease(offered) };
+  });
+  const [first, last] = [part.taken.indexOf(1), part.taken.lastIndexOf(1)];
+  return composeReport({
+    findings,
+    remarks: [
+      ...seen,
+      ...capture.notices.map(({ message }) => plain(message, 1000)),
+      ...(part.whole ? [] : ['This is one part of a larger capture.']),
+      ...(unjudged > 0 ? [`${counted(unjudged, 'later connection')} in it went unexamined.`] : []),
+    ],
+    clients: distinct(known(clients, ({ software }) => software), ({ name }) => name),
+    brokers: distinct(known(brokers, ({ release }) => release), ({ address }) => address),
+    handshakes: [...new Set(drawn)].slice(0, MAX_REPORT_HANDSHAKES).flatMap((id) => handshakeOf(capture, id) ?? []),
+    connections: part.connections.size,
+    frames: part.frames,
+    period: first < 0 ? undefined : [index.time[first] ?? 0, index.time[last] ?? 0],
+    rows: part.filtered ? firstRows(capture, part) : [],
+    anonymized,
+  });
+}
+
+/** An anonymized report is worded afresh from anonymized traffic, so no sentence can carry a name over. */
+export async function buildReport(part: Part, options: CopyOptions): Promise<Block[]> {
+  if (!options.anonymizer) return reportOn(part.capture, part, false);
+  return withCopy(part, { ...options, everything: true }, (copy) => reportOn(copy, part, true));
+}
