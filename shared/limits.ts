@@ -80,3 +80,8 @@ export const MAX_TOKEN_BYTES = 256 * KiB;
 export const CHECK_STAGE_TIMEOUT_MS = 15_000;
 /** The longest time-out, and the longest that a check stays connected. */
 export const MAX_CHECK_SECONDS = 86_400;
+
+/** What one report holds: connections examined for a part of a capture, diagrams, and rows of a filter. */
+export const MAX_REPORT_CONNECTIONS = 1000;
+export const MAX_REPORT_HANDSHAKES = 10;
+export const MAX_REPORT_ROWS = 200;

@@ -19,5 +19,7 @@ export function addExportCommand(program: Command): void {
         '  kaftap export run.kaftap --to login.pcapng --connection 3',
       ].join('\n'),
     )
-    .action(async (file: string, flags: ExportFlags) => (await import('./export.ts')).exportFile(file, flags));
+    .action(async (file: string, flags: ExportFlags) =>
+      (await import('./export.ts')).exportFile(file, flags),
+    );
 }

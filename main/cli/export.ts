@@ -34,7 +34,11 @@ function connectionOf(typed: string | undefined): number | undefined {
 export async function exportFile(file: string, flags: ExportFlags): Promise<void> {
   const { to, filter, anonymize = false, force = false } = flags;
   // Whatever can be refused is, before a large file is read.
-  const request = { form: formOf(to), part: { filter, connection: connectionOf(flags.connection) }, anonymize };
+  const request = {
+    form: formOf(to),
+    part: { filter, connection: connectionOf(flags.connection) },
+    anonymize,
+  };
   requireFilter(filter ?? '');
   if (existsSync(to) && existsSync(file) && realpathSync(to) === realpathSync(file))
     throw new UserError(`${to} is the file being exported: choose another name`, 'to');
@@ -45,5 +49,7 @@ export async function exportFile(file: string, flags: ExportFlags): Promise<void
   void interruption().then(() => cancel.abort(new UserError(`Interrupted: ${to} was not written`)));
   const part = await exportCapture(capture, request, { path: to, replace: force }, { signal: cancel.signal });
   const what = `${counted(part.frames, 'frame')} on ${counted(part.connections.size, 'connection')}`;
-  tell(`Wrote ${to}: ${isReport(request.form) ? 'a report of ' : ''}${what}${anonymize ? ', anonymized' : ''}.`);
+  tell(
+    `Wrote ${to}: ${isReport(request.form) ? 'a report of ' : ''}${what}${anonymize ? ', anonymized' : ''}.`,
+  );
 }

@@ -6,6 +6,7 @@ import { UserError } from '../../shared/user-error.ts';
 import { addCheckCommand } from './check-command.ts';
 import { addDiagnoseCommand } from './diagnose-command.ts';
 import { EXIT } from './exit.ts';
+import { addExportCommand } from './export-command.ts';
 import { complain, exitOnClosedPipe } from './output.ts';
 import { addProxyCommand } from './proxy-command.ts';
 import { addShowCommand } from './show-command.ts';
@@ -30,6 +31,7 @@ addProxyCommand(program);
 addCheckCommand(program);
 addShowCommand(program);
 addDiagnoseCommand(program);
+addExportCommand(program);
 addWebCommand(program);
 addDemoCommand(program);
 

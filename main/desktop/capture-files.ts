@@ -1,10 +1,13 @@
-// Opening and saving. Native dialogs, the launch and the list of recent files are the only sources of a path.
+// Opening and saving. Native dialogs, drops, the launch and the list of recent files are the only sources of a path.
 import { app, type BrowserWindow, dialog } from 'electron';
 import type { Outcome } from '../../shared/api/engine.ts';
+import type { ExportRequest } from '../../shared/api/export.ts';
 import { lossesOnClose } from '../../shared/api/losses.ts';
-import { newCaptureName, withRecent } from '../front.ts';
+import { newCaptureName, newExportName, withRecent } from '../front.ts';
 import type { DesktopEngine } from './engine-client.ts';
+import { DROP_CHANNEL } from './ipc-channel.ts';
 import type { Settings } from './settings.ts';
+import { channelTo } from './window.ts';
 
 const SAVED = { name: 'Kaftap captures', extensions: ['kaftap'] };
 const OPENED = { name: 'Captures', extensions: ['kaftap', 'pcap', 'pcapng', 'cap', 'gz'] };
@@ -13,11 +16,15 @@ export class CaptureFiles {
   private readonly window: BrowserWindow;
   private readonly engine: DesktopEngine;
   private readonly settings: Settings;
+  private dropped: unknown;
 
   constructor(window: BrowserWindow, engine: DesktopEngine, settings: Settings) {
     this.window = window;
     this.engine = engine;
     this.settings = settings;
+    channelTo(window, DROP_CHANNEL).on((path) => {
+      this.dropped = path;
+    });
   }
 
   async open(path: string): Promise<Outcome> {
@@ -37,6 +44,24 @@ export class CaptureFiles {
   async chooseAndSave(): Promise<Outcome | null> {
     const path = await this.choosePlace();
     return path ? this.save(path) : null;
+  }
+
+  async chooseAndExport(request: ExportRequest): Promise<Outcome | null> {
+    const { capture } = await this.engine.nextStatus(-1);
+    const { filePath } = await dialog.showSaveDialog(this.window, {
+      title: 'Export',
+      defaultPath: newExportName(capture, request),
+      properties: ['showOverwriteConfirmation', 'createDirectory'],
+      filters: [{ name: `.${request.form} files`, extensions: [request.form] }],
+    });
+    return filePath ? this.engine.exportCapture(request, filePath, true) : null;
+  }
+
+  async openDropped(): Promise<Outcome> {
+    const path = this.dropped;
+    this.dropped = undefined;
+    if (typeof path === 'string' && path !== '') return this.open(path);
+    return { ok: false, message: 'What was dropped is not a file on disk: save it first' };
   }
 
   /** For a native question, which cannot count on the page. Returns the path once the capture is there. */

@@ -70,6 +70,8 @@ async function run(firstRequest: LaunchRequest): Promise<void> {
   const host: HostApi = {
     chooseAndOpen: () => files.chooseAndOpen(),
     chooseAndSave: () => files.chooseAndSave(),
+    chooseAndExport: (wanted) => files.chooseAndExport(wanted),
+    openDropped: () => files.openDropped(),
     recentTargets: async () => settings.values.recentTargets,
     rememberTarget: async (target) =>
       settings.update({ recentTargets: withRecent(target, settings.values.recentTargets) }),

@@ -1,6 +1,6 @@
-import { contextBridge, ipcRenderer } from 'electron';
+import { contextBridge, ipcRenderer, webUtils } from 'electron';
 import type { Channel } from '../../shared/api/host.ts';
-import { IPC_CHANNEL } from './ipc-channel.ts';
+import { DROP_CHANNEL, IPC_CHANNEL } from './ipc-channel.ts';
 
 /** The names in shared/api/calls.ts, filled in by the build so that the preload stays free of zod. */
 declare const ALLOWED_CALLS: string[];
@@ -17,3 +17,12 @@ const channel: Channel = {
 };
 
 contextBridge.exposeInMainWorld('kaftap', channel);
+
+window.addEventListener(
+  'drop',
+  ({ isTrusted, dataTransfer }) => {
+    const file = dataTransfer?.files[0];
+    if (isTrusted && file) ipcRenderer.send(DROP_CHANNEL, webUtils.getPathForFile(file));
+  },
+  { capture: true },
+);

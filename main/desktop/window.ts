@@ -71,14 +71,14 @@ function reloadAfterCrash(window: BrowserWindow): void {
 }
 
 /** Hears only the top frame of this window, and only while it shows our own page. */
-export function channelTo(window: BrowserWindow): Channel {
+export function channelTo(window: BrowserWindow, name: string = IPC_CHANNEL): Channel {
   const contents = window.webContents;
   return {
     post(message) {
-      if (!contents.isDestroyed() && !contents.isCrashed()) contents.send(IPC_CHANNEL, message);
+      if (!contents.isDestroyed() && !contents.isCrashed()) contents.send(name, message);
     },
     on(listener) {
-      contents.ipc.on(IPC_CHANNEL, ({ senderFrame }, message) => {
+      contents.ipc.on(name, ({ senderFrame }, message) => {
         if (senderFrame === contents.mainFrame && senderFrame.origin === ORIGIN) listener(message);
       });
     },

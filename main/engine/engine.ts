@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import type { ClientGroup } from '../../shared/api/connections.ts';
 import type { EngineApi, EngineFiles, Outcome } from '../../shared/api/engine.ts';
+import type { ExportPreview, ExportRequest } from '../../shared/api/export.ts';
 import type { Diagnosis } from '../../shared/api/findings.ts';
 import type { FrameForm, RowDetail } from '../../shared/api/frame-detail.ts';
 import type { Handshake } from '../../shared/api/handshake.ts';
@@ -55,6 +56,8 @@ export class Engine implements EngineApi, EngineFiles {
   private captures = 0;
   private revision = 0;
   private readonly waiting: (() => void)[] = [];
+  private previewing = new AbortController();
+  private readonly running = new AbortController();
   private lastChange: Promise<unknown> = Promise.resolve();
 
   constructor(options: EngineOptions) {
@@ -111,7 +114,28 @@ export class Engine implements EngineApi, EngineFiles {
     });
   }
 
+  exportCapture(request: ExportRequest, path: string, replace: boolean): Promise<Outcome> {
+    return this.change(async () => {
+      const source = this.current?.source;
+      if (!source) throw new UserError('There is no capture to export');
+      await source.settled();
+      const { exportCapture } = await import('../export/export.ts');
+      const job = { signal: this.running.signal, scratch: this.options.scratch };
+      await exportCapture(source.capture, request, { path, replace }, job);
+    });
+  }
+
+  async exportPreview(request: ExportRequest): Promise<ExportPreview> {
+    const { capture } = this;
+    if (!capture) throw new UserError('There is no capture to export');
+    this.previewing.abort();
+    this.previewing = new AbortController();
+    const job = { signal: this.previewing.signal, scratch: this.options.scratch };
+    return (await import('../export/preview.ts')).previewExport(capture, request, job);
+  }
+
   shutDown(): Promise<void> {
+    this.running.abort(new UserError('Kaftap was closed before the export was done'));
     return this.closeCapture();
   }
 
@@ -220,6 +244,7 @@ export class Engine implements EngineApi, EngineFiles {
       savedRows: name === null ? 0 : Infinity,
     };
     previous?.queries.close();
+    this.previewing.abort();
     await previous?.source.close();
   }
 

@@ -15,10 +15,10 @@ export class ScratchCapture {
   private readonly writer: LogWriter;
   private readonly follower: Follower;
 
-  constructor({ scratch, changed }: SourceOptions) {
+  constructor({ scratch, changed }: SourceOptions, maxBytes: number = DEFAULT_RECORDING.maxBytes) {
     const path = temporaryLogPath(scratch);
     this.writer = new LogWriter({ path, replace: false });
-    this.recorder = new LogRecorder(this.writer, DEFAULT_RECORDING);
+    this.recorder = new LogRecorder(this.writer, { ...DEFAULT_RECORDING, maxBytes });
     this.capture = new Capture(new LogReader(path));
     this.follower = new Follower(this.capture, changed);
     removeTemporaryLog(path);

@@ -70,7 +70,12 @@ class Copier {
   }
 
   private gap(connection: number, time: number): void {
-    const event: CaptureEvent = { type: 'gap', time, connection, reason: 'a filter left frames out of this export' };
+    const event: CaptureEvent = {
+      type: 'gap',
+      time,
+      connection,
+      reason: 'a filter left frames out of this export',
+    };
     this.recorder.event(event);
     this.gaps.set(connection, false);
   }

@@ -1,5 +1,10 @@
 import { Anonymizer } from '../../shared/anonymize/anonymizer.ts';
-import { type ExportedName, type ExportPreview, type ExportRequest, isReport } from '../../shared/api/export.ts';
+import {
+  type ExportedName,
+  type ExportPreview,
+  type ExportRequest,
+  isReport,
+} from '../../shared/api/export.ts';
 import { carriesRecords } from '../../shared/conversation/drop-records.ts';
 import { LABEL } from '../../shared/conversation/frame.ts';
 import { counted, printable } from '../../shared/format.ts';
@@ -27,7 +32,9 @@ async function namesIn(part: Part, { signal, anonymizer }: CopyOptions): Promise
   return finder.standIns
     .list()
     .flatMap(({ kind, original }) =>
-      kind === 'value' ? [] : { kind, name: printable(original, 200), standIn: anonymizer?.standIns.of(kind, original) ?? null },
+      kind === 'value'
+        ? []
+        : { kind, name: printable(original, 200), standIn: anonymizer?.standIns.of(kind, original) ?? null },
     );
 }
 
@@ -41,8 +48,16 @@ function holdsRecords({ capture: { index }, taken }: Part): boolean {
 
 function firstRows(part: Part, options: CopyOptions): Promise<string> {
   return withCopy(part, { ...options, maxFrames: SHOWN_FRAMES }, (copy) => {
-    const rows = Array.from({ length: Math.min(copy.index.rows, 2 * SHOWN_FRAMES) }, (_, row) => rowAt(copy, row) ?? []).flat();
-    const lines = rows.map(rowCells).map(([id = '', , connection, what = '', , , summary]) => `${id.padStart(3)}  #${connection}  ${what.padEnd(29)}  ${summary}`);
+    const rows = Array.from(
+      { length: Math.min(copy.index.rows, 2 * SHOWN_FRAMES) },
+      (_, row) => rowAt(copy, row) ?? [],
+    ).flat();
+    const lines = rows
+      .map(rowCells)
+      .map(
+        ([id = '', , connection, what = '', , , summary]) =>
+          `${id.padStart(3)}  #${connection}  ${what.padEnd(29)}  ${summary}`,
+      );
     const more = part.frames - rows.filter(({ kind }) => kind === 'frame').length;
     return [...lines, ...(more > 0 ? [`… and ${counted(more, 'more frame')}`] : [])].join('\n');
   });

@@ -11,7 +11,6 @@ import type { Block } from '../../shared/report/blocks.ts';
 import { brokerRelease } from '../../shared/report/broker-release.ts';
 import { composeReport } from '../../shared/report/compose.ts';
 import type { Capture } from '../capture/capture.ts';
-import { handshakeOf } from '../capture/handshake.ts';
 import { rowAt } from '../capture/rows.ts';
 import { type CopyOptions, withCopy } from './copy.ts';
 import type { Part } from './part.ts';
@@ -50,9 +49,14 @@ function reportOn(capture: Capture, part: Part, anonymized: boolean): Block[] {
   const stories = part.whole
     ? casebook.cases().map(({ story }) => story)
     : [...part.connections].slice(0, MAX_REPORT_CONNECTIONS).flatMap((id) => capture.story(id) ?? []);
-  const { findings, seen } = part.whole ? diagnose(casebook) : { findings: findingsOf(capture, stories), seen: [] };
+  const { findings, seen } = part.whole
+    ? diagnose(casebook)
+    : { findings: findingsOf(capture, stories), seen: [] };
   const typical = distinct(stories, (story) => [clientName(story), describeConnection(story)]);
-  const drawn = [...findings.flatMap(({ connections }) => connections.slice(0, 1)), ...typical.map(({ connection }) => connection)];
+  const drawn = [
+    ...findings.flatMap(({ connections }) => connections.slice(0, 1)),
+    ...typical.map(({ connection }) => connection),
+  ];
   const unjudged = part.whole ? 0 : part.connections.size - stories.length;
   const known = <Item>(list: Item[], has: (item: Item) => unknown): Item[] => [...list.filter(has), ...list];
   const clients = stories.map((story) => ({ name: clientName(story), software: softwareOf(story) }));
@@ -69,9 +73,17 @@ function reportOn(capture: Capture, part: Part, anonymized: boolean): Block[] {
       ...(part.whole ? [] : ['This is one part of a larger capture.']),
       ...(unjudged > 0 ? [`${counted(unjudged, 'later connection')} in it went unexamined.`] : []),
     ],
-    clients: distinct(known(clients, ({ software }) => software), ({ name }) => name),
-    brokers: distinct(known(brokers, ({ release }) => release), ({ address }) => address),
-    handshakes: [...new Set(drawn)].slice(0, MAX_REPORT_HANDSHAKES).flatMap((id) => handshakeOf(capture, id) ?? []),
+    clients: distinct(
+      known(clients, ({ software }) => software),
+      ({ name }) => name,
+    ),
+    brokers: distinct(
+      known(brokers, ({ release }) => release),
+      ({ address }) => address,
+    ),
+    handshakes: [...new Set(drawn)]
+      .slice(0, MAX_REPORT_HANDSHAKES)
+      .flatMap((id) => capture.handshake(id) ?? []),
     connections: part.connections.size,
     frames: part.frames,
     period: first < 0 ? undefined : [index.time[first] ?? 0, index.time[last] ?? 0],

@@ -1,10 +1,10 @@
 // The web form of every host call. A browser names nothing on the server: a file comes as an upload and
 // leaves as a download.
 
-import type { EngineApi, EngineFiles } from '../../shared/api/engine.ts';
+import type { EngineApi, EngineFiles, Outcome } from '../../shared/api/engine.ts';
 import type { HostApi } from '../../shared/api/host.ts';
 import { MAX_UPLOAD_BYTES } from '../../shared/limits.ts';
-import { newCaptureName, withRecent } from '../front.ts';
+import { newCaptureName, newExportName, withRecent } from '../front.ts';
 import type { Tab } from './tab.ts';
 import { removeTransfer, type Transfers } from './transfers.ts';
 
@@ -16,18 +16,27 @@ export function webHost(engine: WebEngine, transfers: Transfers): (tab: Tab) => 
   /** The engine reads an open capture from its file, so this stays until another takes its place. */
   let uploaded: string | undefined;
 
+  const openUpload = (tab: Tab): Promise<Outcome | null> =>
+    transfers.upload(tab, MAX_UPLOAD_BYTES, async (path) => {
+      const outcome = await engine.openCapture(path);
+      if (!outcome.ok) return outcome;
+      if (uploaded) await removeTransfer(uploaded);
+      uploaded = path;
+      return outcome;
+    });
+
   return (tab) => ({
-    chooseAndOpen: () =>
-      transfers.upload(tab, MAX_UPLOAD_BYTES, async (path) => {
-        const outcome = await engine.openCapture(path);
-        if (!outcome.ok) return outcome;
-        if (uploaded) await removeTransfer(uploaded);
-        uploaded = path;
-        return outcome;
-      }),
+    chooseAndOpen: () => openUpload(tab),
+    openDropped: () => openUpload(tab),
     async chooseAndSave() {
       const { capture } = await engine.nextStatus(-1);
       return transfers.download(tab, newCaptureName(capture), (path) => engine.saveCapture(path, false));
+    },
+    async chooseAndExport(request) {
+      const { capture } = await engine.nextStatus(-1);
+      return transfers.download(tab, newExportName(capture, request), (path) =>
+        engine.exportCapture(request, path, false),
+      );
     },
     recentTargets: async () => recentTargets,
     async rememberTarget(target) {

@@ -2,6 +2,12 @@ import type { BrowserOrder } from '../../shared/api/browser.ts';
 import { useBrowser } from './store.ts';
 
 let firstRun: string | undefined;
+let offered: File | undefined;
+
+/** The next upload takes this file, and shows no picker. */
+export function offerFile(file: File): void {
+  offered = file;
+}
 
 function pickFile(): Promise<File | undefined> {
   const input = Object.assign(document.createElement('input'), { type: 'file' });
@@ -16,7 +22,8 @@ function pickFile(): Promise<File | undefined> {
 async function upload(url: string): Promise<void> {
   let sent = false;
   try {
-    const file = await pickFile();
+    const file = offered ?? (await pickFile());
+    offered = undefined;
     if (!file) return;
     useBrowser.setState({ uploading: file.name });
     await fetch(`${url}?${new URLSearchParams({ name: file.name })}`, { method: 'PUT', body: file });

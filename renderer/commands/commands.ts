@@ -1,6 +1,7 @@
 import { copyAddress, newCapture, openCapture, saveCapture, stopProxy } from '../capture/commands.ts';
 import { showAllTraffic } from '../connections/commands.ts';
 import { copyAsHex, copyAsJson, copyAsText, goToPartner } from '../detail/commands.ts';
+import { exportCapture } from '../export/commands.ts';
 import { clearFilter, editFilter, filterByThis } from '../filter/commands.ts';
 import {
   clearList,
@@ -23,6 +24,7 @@ export const COMMANDS: Command[] = [
   openCapture,
   tryDemo,
   saveCapture,
+  exportCapture,
   copyAsJson,
   copyAsHex,
   copyAsText,

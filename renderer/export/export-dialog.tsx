@@ -1,6 +1,11 @@
 import './export.css';
 import { type ReactNode, useMemo, useState } from 'react';
-import { EXPORT_FORMS, type ExportForm, type ExportPart, type ExportRequest } from '../../shared/api/export.ts';
+import {
+  EXPORT_FORMS,
+  type ExportForm,
+  type ExportPart,
+  type ExportRequest,
+} from '../../shared/api/export.ts';
 import { printable } from '../../shared/format.ts';
 import { useSelection } from '../capture/selection.ts';
 import { useCapture } from '../capture/store.ts';
@@ -69,11 +74,16 @@ function OpenDialog(): ReactNode {
   const [chosen, choose] = useState(offers.at(-1));
   const [busy, setBusy] = useState(false);
   const [refusal, setRefusal] = useState<string>();
-  const request = useMemo((): ExportRequest => ({ form, anonymize, part: chosen?.part ?? {} }), [form, anonymize, chosen]);
+  const request = useMemo(
+    (): ExportRequest => ({ form, anonymize, part: chosen?.part ?? {} }),
+    [form, anonymize, chosen],
+  );
 
   async function write(): Promise<void> {
     setBusy(true);
-    const outcome = await host.chooseAndExport(request).catch((error) => ({ ok: false, message: messageOf(error) }) as const);
+    const outcome = await host
+      .chooseAndExport(request)
+      .catch((error) => ({ ok: false, message: messageOf(error) }) as const);
     setBusy(false);
     setRefusal(outcome?.ok === false ? outcome.message : undefined);
     if (!outcome?.ok) return;
@@ -97,17 +107,40 @@ function OpenDialog(): ReactNode {
           <fieldset>
             <legend className="section-title">Form</legend>
             {EXPORT_FORMS.map((each) => (
-              <Choice key={each} name="form" title={FORMS[each][0]} hint={FORMS[each][1]} checked={each === form} onChange={() => useExport.setState({ form: each })} />
+              <Choice
+                key={each}
+                name="form"
+                title={FORMS[each][0]}
+                hint={FORMS[each][1]}
+                checked={each === form}
+                onChange={() => useExport.setState({ form: each })}
+              />
             ))}
           </fieldset>
           <fieldset>
             <legend className="section-title">Part</legend>
             {offers.map((offer) => (
-              <Choice key={offer.title} name="part" title={offer.title} hint={offer.hint} checked={offer === chosen} onChange={() => choose(offer)} />
+              <Choice
+                key={offer.title}
+                name="part"
+                title={offer.title}
+                hint={offer.hint}
+                checked={offer === chosen}
+                onChange={() => choose(offer)}
+              />
             ))}
-            {offers.length === 1 && <small className="muted">Select a connection or set a filter to export less.</small>}
+            {offers.length === 1 && (
+              <small className="muted">Select a connection or set a filter to export less.</small>
+            )}
           </fieldset>
-          <Choice type="checkbox" name="anonymize" title="Anonymize" hint="Drop records, and replace names and addresses" checked={anonymize} onChange={() => useExport.setState({ anonymize: !anonymize })} />
+          <Choice
+            type="checkbox"
+            name="anonymize"
+            title="Anonymize"
+            hint="Drop records, and replace names and addresses"
+            checked={anonymize}
+            onChange={() => useExport.setState({ anonymize: !anonymize })}
+          />
         </div>
         <Preview key={JSON.stringify(request)} request={request} />
       </div>

@@ -16,17 +16,21 @@ const KINDS: [ExportedName['kind'], string][] = [
 
 function Names({ names, allNames }: ExportPreview): ReactNode {
   const lines = KINDS.flatMap(([kind, title]) => {
-    const listed = names.filter((name) => name.kind === kind).map(({ name, standIn }) => (standIn ? `${name} → ${standIn}` : name));
+    const listed = names
+      .filter((name) => name.kind === kind)
+      .map(({ name, standIn }) => (standIn ? `${name} → ${standIn}` : name));
     return listed.length > 0 ? { title, text: listed.join(', ') } : [];
   });
   if (lines.length === 0) return null;
   return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
     <dl className="export-names" tabIndex={0}>
       {lines.map(({ title, text }) => (
         <div key={title}>
           <dt className="muted">{title}</dt>
-          <dd className="mono">{text}{!allNames && ', …'}</dd>
+          <dd className="mono">
+            {text}
+            {!allNames && ', …'}
+          </dd>
         </div>
       ))}
     </dl>
@@ -39,7 +43,8 @@ function Contents({ preview, anonymize }: { preview: ExportPreview; anonymize: b
   return (
     <>
       <p>
-        <EyeOff /> {counted(frames, 'frame')} on {counted(connections, 'connection')}. Passwords, proofs and tokens are masked.
+        <EyeOff /> {counted(frames, 'frame')} on {counted(connections, 'connection')}. Passwords, proofs and
+        tokens are masked.
       </p>
       {anonymize ? (
         <p>

@@ -1,9 +1,11 @@
 // What the window is made of. A new view, sidebar section or dialog is one line here.
 import type { ComponentType } from 'react';
 import { LinkState } from '../browser/link-state.tsx';
+import { FileDrop } from '../capture/file-drop.tsx';
 import { Palette } from '../commands/palette.tsx';
 import { ShortcutSheet } from '../commands/shortcut-sheet.tsx';
 import { ConnectionList } from '../connections/connection-list.tsx';
+import { ExportDialog } from '../export/export-dialog.tsx';
 import { FilterMenu } from '../filter/filter-menu.tsx';
 import { FindingList } from '../findings/finding-list.tsx';
 import { FrameTools } from '../frames/frame-tools.tsx';
@@ -40,6 +42,8 @@ export const OVERLAYS: Part[] = [
   { id: 'palette', Component: Palette },
   { id: 'shortcuts', Component: ShortcutSheet },
   { id: 'filter-menu', Component: FilterMenu },
+  { id: 'export', Component: ExportDialog },
+  { id: 'file-drop', Component: FileDrop },
   { id: 'question', Component: Question },
   { id: 'toast', Component: Toast },
   { id: 'link-state', Component: LinkState },

@@ -1,6 +1,7 @@
 import { EyeOff, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { counted, formatBytes } from '../../shared/format.ts';
+import { newCapture } from '../capture/commands.ts';
 import { useCapture } from '../capture/store.ts';
 import { Keys } from '../commands/keys.tsx';
 import { showPalette } from '../commands/store.ts';
@@ -29,6 +30,11 @@ export function StatusBar(): ReactNode {
         <span>
           <progress value={loading} aria-label="Reading the file" /> Reading, {Math.floor(loading * 100)}%
         </span>
+      )}
+      {loading !== null && (
+        <button type="button" onClick={newCapture.run}>
+          Cancel
+        </button>
       )}
       <div className="status-bar-gap" />
       {capture.unsaved && <span>Not saved</span>}

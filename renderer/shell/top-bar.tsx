@@ -6,6 +6,7 @@ import { counted, printable } from '../../shared/format.ts';
 import { copyAddress, newCapture, saveCapture, stopProxy } from '../capture/commands.ts';
 import { useCapture } from '../capture/store.ts';
 import { isEnabled } from '../commands/command.ts';
+import { exportCapture } from '../export/commands.ts';
 import { BrokerTransport, ListenerTransport } from '../tls/client-setup.tsx';
 import { Badge } from '../widgets/badge.tsx';
 import { Button } from '../widgets/button.tsx';
@@ -99,6 +100,9 @@ export function TopBar(): ReactNode {
       <div className="top-bar-actions">
         <Button onClick={saveCapture.run} disabled={!isEnabled(saveCapture)}>
           Save
+        </Button>
+        <Button onClick={exportCapture.run} disabled={!isEnabled(exportCapture)}>
+          Export
         </Button>
         {recording ? (
           <Button onClick={stopProxy.run}>Stop</Button>

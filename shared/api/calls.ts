@@ -1,6 +1,7 @@
 // Every call that a window may make, with the shape of its arguments. A front passes on nothing else.
 import * as z from 'zod/mini';
 import type { EngineApi } from './engine.ts';
+import { EXPORT_FORMS, type ExportRequest } from './export.ts';
 import { type HostApi, MENU_NAMES } from './host.ts';
 import { proxyOptions } from './proxy-options.ts';
 import type { RowQuery } from './rows.ts';
@@ -23,6 +24,12 @@ const rowQuery = z.strictObject({
   from: z.optional(natural),
   until: z.optional(natural),
 } satisfies Shape<RowQuery>);
+
+const exportRequest = z.strictObject({
+  form: z.enum(EXPORT_FORMS),
+  part: z.pick(rowQuery, { connection: true, client: true, filter: true }),
+  anonymize: z.boolean(),
+} satisfies Shape<ExportRequest>);
 
 const menuEntry = z.strictObject({
   id: text,
@@ -55,11 +62,14 @@ export const ENGINE_CALLS: Calls<EngineApi> = {
   clients: none,
   diagnosis: none,
   handshake: z.tuple([natural]),
+  exportPreview: z.tuple([exportRequest]),
 };
 
 export const HOST_CALLS: Calls<HostApi> = {
   chooseAndOpen: none,
   chooseAndSave: none,
+  chooseAndExport: z.tuple([exportRequest]),
+  openDropped: none,
   recentTargets: none,
   rememberTarget: z.tuple([text]),
   copyText: z.tuple([text]),

@@ -1,6 +1,7 @@
 import type { SeenValues } from '../filter/complete.ts';
 import type { ClientSetup } from '../tls/client-settings.ts';
 import type { ClientGroup } from './connections.ts';
+import type { ExportPreview, ExportRequest } from './export.ts';
 import type { Diagnosis } from './findings.ts';
 import type { FrameForm, RowDetail } from './frame-detail.ts';
 import type { Handshake } from './handshake.ts';
@@ -51,6 +52,8 @@ export interface EngineApi extends RecordsApi {
   diagnosis(): Promise<Diagnosis>;
   /** Null if there is no such connection. */
   handshake(connection: number): Promise<Handshake | null>;
+  /** Rejects when the part holds nothing, or once a later preview is asked for. */
+  exportPreview(request: ExportRequest): Promise<ExportPreview>;
 }
 
 /** Calls that take a path. Only a front makes them, with a path from its own dialog or command line. */
@@ -59,6 +62,7 @@ export interface EngineFiles {
   openCapture(path: string): Promise<Outcome>;
   /** Writes all that was recorded so far. `replace` says that the user agreed to overwrite. */
   saveCapture(path: string, replace: boolean): Promise<Outcome>;
+  exportCapture(request: ExportRequest, path: string, replace: boolean): Promise<Outcome>;
   /** Stops the proxy and removes temporary files. */
   shutDown(): Promise<void>;
 }

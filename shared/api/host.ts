@@ -1,4 +1,5 @@
 import type { Outcome } from './engine.ts';
+import type { ExportRequest } from './export.ts';
 
 export const MENU_NAMES = ['File', 'Edit', 'Capture', 'Go', 'View'] as const;
 
@@ -18,6 +19,9 @@ export interface HostApi {
   chooseAndOpen(): Promise<Outcome | null>;
   /** Lets the user pick a place and saves the capture there. Null when they cancel. */
   chooseAndSave(): Promise<Outcome | null>;
+  chooseAndExport(request: ExportRequest): Promise<Outcome | null>;
+  /** Opens the file that was last dropped on the window. */
+  openDropped(): Promise<Outcome | null>;
   /** Newest first. */
   recentTargets(): Promise<string[]>;
   rememberTarget(target: string): Promise<void>;

@@ -108,6 +108,9 @@ export function composeReport(facts: ReportFacts): Block[] {
     ...section('Versions', table(['Side', 'Name', 'Version'], versions)),
     ...section('Handshakes', handshakes.flatMap(handshakeBlocks)),
     ...section('Frames', table(frameColumns, rows.map(rowCells))),
-    ...section('About this capture', [...remarks, about(facts)].map((text) => ({ kind: 'sentence', text }))),
+    ...section(
+      'About this capture',
+      [...remarks, about(facts)].map((text) => ({ kind: 'sentence', text })),
+    ),
   ];
 }

@@ -26,7 +26,10 @@ li { position: relative; padding: .6em 1.2em .15em; font-size: .9em; text-align:
 `;
 
 function escaped(text: string): string {
-  return printable(text, MAX_TEXT_LENGTH).replace(/[<>&"'=]|:(?=\/\/)/g, (sign) => `&#${sign.charCodeAt(0)};`);
+  return printable(text, MAX_TEXT_LENGTH).replace(
+    /[<>&"'=]|:(?=\/\/)/g,
+    (sign) => `&#${sign.charCodeAt(0)};`,
+  );
 }
 
 function element(name: string, content: string, className?: string): string {
@@ -53,10 +56,18 @@ function markupOf(block: Block): string {
     case 'command':
       return element('pre', escaped(block.text));
     case 'table':
-      return element('table', [tableRow('th', block.columns), ...block.rows.map((row) => tableRow('td', row))].join('\n'));
+      return element(
+        'table',
+        [tableRow('th', block.columns), ...block.rows.map((row) => tableRow('td', row))].join('\n'),
+      );
     case 'diagram': {
-      const ends = [`Client ${block.client}`, `Broker ${block.broker}`].map((end) => element('span', escaped(end)));
-      return element('figure', element('figcaption', ends.join('')) + element('ol', block.steps.map(stepItems).join('\n')));
+      const ends = [`Client ${block.client}`, `Broker ${block.broker}`].map((end) =>
+        element('span', escaped(end)),
+      );
+      return element(
+        'figure',
+        element('figcaption', ends.join('')) + element('ol', block.steps.map(stepItems).join('\n')),
+      );
     }
   }
 }

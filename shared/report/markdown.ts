@@ -44,7 +44,11 @@ function linesOf(block: Block): string[] {
     case 'command':
       return ['```sh', printable(block.text, MAX_TEXT_LENGTH), '```'];
     case 'table':
-      return [tableLine(block.columns), `|${'---|'.repeat(block.columns.length)}`, ...block.rows.map(tableLine)];
+      return [
+        tableLine(block.columns),
+        `|${'---|'.repeat(block.columns.length)}`,
+        ...block.rows.map(tableLine),
+      ];
     case 'diagram': {
       const statements = [
         `participant C as Client ${mermaidText(block.client)}`,
