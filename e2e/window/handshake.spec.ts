@@ -68,7 +68,7 @@ test('secrets are compared between connections, and a re-authentication is drawn
       .getByRole('option', { name: /^From the client.*alice/ })
       .first()
       .click();
-    await expect(app.stepDetail).toContainText(/same secret as on connection 1\b/i);
+    await expect(app.stepDetail).toContainText(/same secret as accepted on connection 1\b/i);
     await expect(app.findings.getByRole('button')).toHaveCount(0);
   } finally {
     await held.stop();
