@@ -3,6 +3,7 @@ import { describe, expect } from 'vitest';
 import { runClient } from '../lab/clients/clients.ts';
 import { jaasConfig } from '../lab/clients/native-settings.ts';
 import { compileJava, javaProperties, QUICK_JVM } from '../lab/java.ts';
+import { showRecords } from '../lab/kaftap-cli.ts';
 import { uniqueName } from '../lab/lab.ts';
 import { startProcess } from '../lab/processes.ts';
 import {
@@ -55,6 +56,12 @@ describe.concurrent('through Kaftap', () => {
     expect(distinct(capture.frames, ({ api }) => api)).toEqual(
       expect.arrayContaining(['InitProducerId', 'TxnOffsetCommit', 'ConsumerGroupHeartbeat']),
     );
+    const { record } = await showRecords(capture.file, 'api == Fetch');
+    expect(record.slice(0, 3)).toMatchObject([
+      { valueText: 'aborted' },
+      { marker: { type: 'abort' } },
+      { valueText: 'committed' },
+    ]);
   });
 
   test('a share group receives and acknowledges a record', async ({ proxyTo }) => {
@@ -67,6 +74,9 @@ describe.concurrent('through Kaftap', () => {
     expect(distinct(capture.frames, ({ api }) => api)).toEqual(
       expect.arrayContaining(['ShareGroupHeartbeat', 'ShareFetch', 'ShareAcknowledge', 'ShareGroupDescribe']),
     );
+    expect((await showRecords(capture.file, 'api == ShareFetch')).record).toMatchObject([
+      { valueText: 'shared' },
+    ]);
   });
 
   test('admin calls deliver their secrets intact, and none is kept', async ({ proxyTo }) => {

@@ -1,6 +1,8 @@
 import { describe, expect } from 'vitest';
 import { recordValues, runClient } from '../lab/clients/clients.ts';
-import { distinct, expectAllDecoded, framesOf, roundTrip, test } from './fixtures.ts';
+import { CODECS, exchangeRecords, SENT_RECORDS } from '../lab/clients/record-exchange.ts';
+import { runKaftap, showRecords } from '../lab/kaftap-cli.ts';
+import { distinct, expectAllDecoded, expectNoSecret, framesOf, lab, roundTrip, test } from './fixtures.ts';
 
 describe.concurrent('records', () => {
   test('arrive when they are sent with acks=0, which no response follows', async ({ proxyTo }) => {
@@ -17,18 +19,70 @@ describe.concurrent('records', () => {
     ]);
   });
 
-  test.for(['gzip', 'snappy', 'lz4', 'zstd'] as const)(
-    'arrive when compressed with %s',
-    async (compression, { proxyTo }) => {
-      const proxy = await proxyTo('plaintext');
-      const result = await runClient('confluent-kafka', {
-        bootstrap: proxy.address,
-        compression,
-        action: await roundTrip(3),
-      });
-      expect(result.error).toBeUndefined();
-      expect(result.consumed.sort()).toEqual(recordValues(3));
-      expectAllDecoded(await proxy.stop());
+  test.for(['java', 'confluent-kafka'] as const)(
+    'from %s decode to what was sent, in every codec, on their way in and out',
+    async (client, { proxyTo }) => {
+      const [proxy, topic] = await Promise.all([proxyTo('plaintext'), lab.createTopic('records')]);
+      await exchangeRecords(client, proxy.address, topic);
+      const capture = await proxy.stop();
+      expectAllDecoded(capture);
+
+      const sent = CODECS.flatMap(() => SENT_RECORDS);
+      for (const api of ['Produce', 'Fetch']) {
+        // The newest versions of both carry only the topic's id.
+        const lines = await showRecords(capture.file, `api == ${api} && topic == ${topic}`);
+        expect(lines.record).toMatchObject(sent);
+        expect(distinct(lines.record, (record) => `${record.topic} ${record.partition}`)).toEqual([
+          `${topic} 0`,
+        ]);
+        expect(
+          distinct(
+            lines.batch.filter(({ problem }) => !problem),
+            ({ codec }) => codec,
+          ),
+        ).toEqual(CODECS.toSorted());
+        expect(lines.record[1]).toMatchObject({ valueSchemaId: 100001, valueText: '{"id":2}' });
+        if (api === 'Produce') continue;
+        expect(lines.record.map(({ offset }) => offset)).toEqual(sent.map((_, index) => String(index)));
+        expect(distinct(lines.batch, ({ problem }) => problem)).toEqual(['partial', undefined]);
+      }
+
+      const { subscription, assignment, frame } = await showRecords(capture.file, `group == ${topic}`);
+      const decoded = { group: topic, topics: [topic], problem: null };
+      for (const blob of subscription) expect(blob).toMatchObject(decoded);
+      for (const blob of assignment)
+        expect(blob).toMatchObject({ ...decoded, partitions: [{ topic, partitions: [0] }] });
+      const holders = new Set([...subscription, ...assignment].map((blob) => blob.frame));
+      expect(
+        distinct(
+          frame.filter(({ id }) => holders.has(id)),
+          ({ api, direction }) => `${api} ${direction}`,
+        ),
+      ).toEqual([
+        ...(client === 'java' ? ['DescribeGroups response'] : []),
+        ...['JoinGroup request', 'JoinGroup response', 'SyncGroup request', 'SyncGroup response'],
+      ]);
     },
   );
+
+  test('arrive whole under --no-records, and are nowhere in the capture or the output', async ({
+    proxyTo,
+  }) => {
+    const proxy = await proxyTo('plaintext', ['--no-records']);
+    const result = await runClient('kafkajs', { bootstrap: proxy.address, action: await roundTrip(3) });
+    expect(result.consumed.sort()).toEqual(recordValues(3));
+
+    const capture = await proxy.stop();
+    expectAllDecoded(capture);
+    expectNoSecret(capture, ...recordValues(3));
+    const { stdout, stderr } = await runKaftap([
+      'show',
+      capture.file,
+      '--records',
+      '--filter',
+      'label == records-dropped',
+    ]);
+    expect(stdout).toMatch(/Produce.*records not kept.*Fetch.*records not kept/s);
+    expect(stderr).toMatch(/^The records of \d+ frames were not kept/);
+  });
 });

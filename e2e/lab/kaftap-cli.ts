@@ -105,6 +105,28 @@ export async function showCapture(file: string): Promise<Capture> {
   };
 }
 
+type RecordLines = Record<
+  'frame' | 'batch' | 'record' | 'subscription' | 'assignment',
+  Record<string, unknown>[]
+>;
+
+/** The lines of `show --records --json`, by their type. */
+export async function showRecords(file: string, filter: string): Promise<RecordLines> {
+  const { stdout } = expectExit(
+    await runKaftap(['show', file, '--filter', filter, '--records', '--json']),
+    [0],
+  );
+  const ofType = (wanted: string) =>
+    parseLines(stdout).flatMap((line) => (line.type === wanted ? { ...line } : []));
+  return {
+    frame: ofType('frame'),
+    batch: ofType('batch'),
+    record: ofType('record'),
+    subscription: ofType('subscription'),
+    assignment: ofType('assignment'),
+  };
+}
+
 export async function diagnoseCapture(file: string): Promise<FindingLine[]> {
   const { stdout } = expectExit(await runKaftap(['diagnose', file, '--json']), [0, 1]);
   return parseLines(stdout).filter((line) => line.type === 'finding');
