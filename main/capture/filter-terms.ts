@@ -65,6 +65,7 @@ function comparison(path: string, { field, value }: Span): string {
   if (typeof value === 'number' && field.errorCode && value !== 0) return equals(path, errorName(value));
   if (value instanceof Uint8Array)
     return value.length > MAX_COMPARED_BYTES ? path : equals(path, toHex(value));
+  if (Array.isArray(value) && value.length === 0) return `!${path}`;
   if (typeof value === 'object' || value === undefined) return path;
   return String(value).length > MAX_COMPARED_LENGTH ? path : equals(path, String(value));
 }

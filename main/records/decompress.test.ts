@@ -1,5 +1,4 @@
-import { readFileSync } from 'node:fs';
-import { gunzipSync, gzipSync } from 'node:zlib';
+import { gzipSync } from 'node:zlib';
 import crc32 from 'crc-32';
 import crc32c from 'crc-32/crc32c.js';
 import fc from 'fast-check';
@@ -9,6 +8,7 @@ import { MAX_BATCH_BYTES } from '../../shared/limits.ts';
 import { BatchProblem } from '../../shared/records/batch.ts';
 import { markerOf } from '../../shared/records/payload.ts';
 import { readBatches } from '../../shared/records/read-batch.ts';
+import { RECORD_SAMPLES, recordSample } from '../testing/record-samples.ts';
 import { decompress } from './decompress.ts';
 
 const FUZZ = { seed: 5, numRuns: Number(process.env.KAFTAP_FUZZ_CASES ?? 1000) };
@@ -17,12 +17,6 @@ const NO_TIME_LIMIT = 0;
 const fromBase64 = (text) => Buffer.from(text, 'base64');
 const toBase64 = (bytes) => bytes && Buffer.from(bytes).toString('base64');
 
-/** Written and read back by Kafka's own classes: see e2e/lab/oracle/RecordSamples.java. */
-const SAMPLES = gunzipSync(readFileSync(new URL('../../fixtures/record-samples.jsonl.gz', import.meta.url)))
-  .toString()
-  .split('\n')
-  .map((line) => JSON.parse(line));
-const sample = (name) => fromBase64(SAMPLES.find((each) => each.name === name).bytes);
 const read = (...parts) => [...readBatches(Buffer.concat(parts), decompress)];
 const outcomes = (batches) => batches.map(({ problem, count }) => problem?.kind ?? count);
 
@@ -34,7 +28,8 @@ function resealed(entry) {
   return entry;
 }
 
-const batchOf = (codec, payload) => resealed(Buffer.concat([sample(`v2 ${codec}`).subarray(0, 61), payload]));
+const batchOf = (codec, payload) =>
+  resealed(Buffer.concat([recordSample(`v2 ${codec}`).subarray(0, 61), payload]));
 
 function littleEndian(value, width) {
   const bytes = Buffer.alloc(width);
@@ -42,7 +37,7 @@ function littleEndian(value, width) {
   return bytes;
 }
 
-test.for(SAMPLES)('reads what Kafka reads: $name', ({ bytes, records }) => {
+test.for(RECORD_SAMPLES)('reads what Kafka reads: $name', ({ bytes, records }) => {
   const batches = read(fromBase64(bytes));
   expect(batches.filter(({ problem }) => problem)).toEqual([]);
   expect(
@@ -59,21 +54,21 @@ test.for(SAMPLES)('reads what Kafka reads: $name', ({ bytes, records }) => {
 });
 
 test.for(['abort', 'commit'])('reads the marker that ends a transaction with %s', (type) => {
-  const [batch] = read(sample(type));
+  const [batch] = read(recordSample(type));
   expect(batch.header).toMatchObject({ control: true, transactional: true, producer: { id: 42n, epoch: 3 } });
   expect([...batch.records()].map(markerOf)).toEqual([{ type, coordinatorEpoch: 9 }]);
 });
 
-describe('beside a bad batch, the others still show', () => {
-  const good = sample('v2 lz4');
+describe('beside a bad batch, the others still show', { timeout: 60_000 }, () => {
+  const good = recordSample('v2 lz4');
 
   test('when a Fetch ends anywhere inside the last one', () => {
     for (let cut = 1; cut < good.length; cut++)
-      expect(outcomes(read(sample('v1 gzip'), good.subarray(0, cut)))).toEqual([3, 'partial']);
+      expect(outcomes(read(recordSample('v1 gzip'), good.subarray(0, cut)))).toEqual([3, 'partial']);
   });
 
   test.for(['v0 gzip', 'v1 snappy', 'v2 none', 'v2 zstd'])('when a bit of %s is flipped', (name) => {
-    const damaged = sample(name);
+    const damaged = recordSample(name);
     damaged[damaged.length - 9] ^= 1;
     const batches = read(good, damaged, good);
     expect(outcomes(batches)).toEqual([3, 'corrupt', 3]);
@@ -81,7 +76,7 @@ describe('beside a bad batch, the others still show', () => {
   });
 
   test('and so do its own records before the fault', () => {
-    const lying = sample('v2 none');
+    const lying = recordSample('v2 none');
     lying.writeInt32BE(2 ** 31 - 1, 57);
     const [batch] = read(resealed(lying));
     expect(batch.problem.message).toBe('The batch claims 2147483647 records but holds 3');
@@ -131,10 +126,10 @@ describe('fuzzing', { timeout: NO_TIME_LIMIT }, () => {
   }
 
   test('damaged batches are marked or read, and every byte belongs to one', () => {
-    const small = SAMPLES.filter(({ name }) => !name.endsWith('many-blocks')).map(({ name }) => name);
+    const small = RECORD_SAMPLES.filter(({ name }) => !name.endsWith('many-blocks')).map(({ name }) => name);
     fc.assert(
       fc.property(fc.constantFrom(...small), edits, cut, fc.nat(4), (name, changes, cutAt, seal) => {
-        const bytes = damaged(sample(name), changes, cutAt, 22);
+        const bytes = damaged(recordSample(name), changes, cutAt, 22);
         const batches = read(seal > 0 ? resealed(bytes) : bytes);
         expect([0, ...batches.map(({ end }) => end)]).toEqual([
           ...batches.map(({ start }) => start),
@@ -185,7 +180,7 @@ describe('fuzzing', { timeout: NO_TIME_LIMIT }, () => {
           block.push(...littleEndian(distance, 2), ...rest(match));
         }
         const frame = [
-          ...sample('v2 lz4').subarray(61, 68),
+          ...recordSample('v2 lz4').subarray(61, 68),
           ...littleEndian(block.length + 1, 4),
           ...block,
           0,

@@ -221,7 +221,7 @@ describe('completion', () => {
   });
 });
 
-describe('fuzzing', () => {
+describe('fuzzing', { timeout: 0 }, () => {
   const piece = fc.oneof(
     fc.constantFrom(
       ...'api size topic error time body. body.Brokers.Port body.ErrorCode == != < >= ~ in not && || ! ( ) { } , " \' \\ 1 1..2 5ms Fetch null __proto__'.split(
