@@ -7,6 +7,7 @@ import type {
   CheckStageId,
   ConfigNotes,
 } from '../../shared/api/check.ts';
+import { secretName } from '../../shared/api/login.ts';
 import type { ProxyOptions } from '../../shared/api/proxy-options.ts';
 import type { Story } from '../../shared/diagnosis/story.ts';
 import { counted, printable } from '../../shared/format.ts';
@@ -94,6 +95,8 @@ export class Check {
       return;
     }
     if (!login.token) throw new UserError('OAUTHBEARER needs a source of tokens');
+    const needed = secretName(login);
+    if (needed && !secret) throw new UserError(`The ${needed.toLowerCase()} is missing`, 'secret');
     const hosts = parseAddressList(plan.proxy.target, 'target').map(({ host: name }) => name);
     const { timeoutMs } = this.errands;
     this.tokens = new TokenResolver(login.token, { secret, hosts, timeoutMs, signal: this.cancelled.signal });

@@ -1,6 +1,6 @@
 import { unquoted } from '../../shared/address.ts';
 import type { CheckOptions, ConfigNotes } from '../../shared/api/check.ts';
-import type { Login, TokenSource } from '../../shared/api/login.ts';
+import { type Login, sameRecipient, type TokenSource } from '../../shared/api/login.ts';
 import { CHECK_STAGE_TIMEOUT_MS, MAX_CHECK_SECONDS } from '../../shared/limits.ts';
 import { UserError } from '../../shared/user-error.ts';
 import type { ImportedConfig } from './import-config.ts';
@@ -65,12 +65,5 @@ export function configNotes({ name, format, section, problems, untried }: Import
 
 /** A file's secret goes only where the file would send it: not to another user, endpoint or callback. */
 export function secretFor(login: Login, config: ImportedConfig | undefined): string | undefined {
-  const recipient = ({ user, token }: Login): string =>
-    JSON.stringify([
-      user,
-      token?.kind,
-      token?.kind === 'oidc' && token.endpoint,
-      token?.kind === 'python' && token.reference,
-    ]);
-  return config?.login && recipient(config.login) === recipient(login) ? config.secret : undefined;
+  return sameRecipient(login, config?.login) ? config?.secret : undefined;
 }

@@ -1,12 +1,16 @@
 // The desktop front. This thread only passes checked messages and shows native dialogs.
+
 import { join } from 'node:path';
 import { app, type BrowserWindow, clipboard, nativeTheme } from 'electron';
 import type { Outcome } from '../../shared/api/engine.ts';
 import type { HostApi } from '../../shared/api/host.ts';
 import { serveWindow } from '../../shared/api/serve-window.ts';
+import { CheckDesk } from '../check/desk.ts';
+import { Profiles } from '../check/profiles.ts';
 import { withRecent } from '../front.ts';
 import { showAbout } from './about.ts';
 import { CaptureFiles } from './capture-files.ts';
+import { desktopCheckFront } from './check-front.ts';
 import { startEngineThread } from './engine-client.ts';
 import { type LaunchRequest, launchRequest, ownLaunchRequest } from './launch.ts';
 import { keepMenu } from './menu.ts';
@@ -67,7 +71,9 @@ async function run(firstRequest: LaunchRequest): Promise<void> {
     file ? files.open(file) : demo ? engine.startDemo() : null;
   let launch = open(request);
   const plainStart = launch === null;
+  const checks = new CheckDesk(engine, new Profiles(join(app.getPath('userData'), 'profiles.json')));
   const host: HostApi = {
+    ...checks.callsFor(desktopCheckFront(window)),
     chooseAndOpen: () => files.chooseAndOpen(),
     chooseAndSave: () => files.chooseAndSave(),
     chooseAndExport: (wanted) => files.chooseAndExport(wanted),

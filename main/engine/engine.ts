@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import type { CheckPlan, CheckReport } from '../../shared/api/check.ts';
 import type { ClientGroup } from '../../shared/api/connections.ts';
 import type { EngineApi, EngineFiles, Outcome } from '../../shared/api/engine.ts';
 import type { ExportPreview, ExportRequest } from '../../shared/api/export.ts';
@@ -29,6 +30,7 @@ import { saveLog } from '../capture/save.ts';
 import { SeenValuesIndex } from '../capture/seen-values.ts';
 import { FrameRecords } from '../records/frame-records.ts';
 import { groupBlobsAt } from '../records/group-blobs.ts';
+import { CheckRunner } from './check-runner.ts';
 import { openFile } from './opened-file.ts';
 import { outcomeOf } from './outcome.ts';
 import { Recording } from './recording.ts';
@@ -58,6 +60,11 @@ export class Engine implements EngineApi, EngineFiles {
   private readonly waiting: (() => void)[] = [];
   private previewing = new AbortController();
   private readonly running = new AbortController();
+  private readonly checks = new CheckRunner({
+    engine: this,
+    source: () => this.current?.source,
+    changed: () => this.changed(),
+  });
   private lastChange: Promise<unknown> = Promise.resolve();
 
   constructor(options: EngineOptions) {
@@ -91,7 +98,20 @@ export class Engine implements EngineApi, EngineFiles {
     return this.current?.source instanceof Recording ? this.current.source.clientSetup : null;
   }
 
+  runCheck(plan: CheckPlan): Promise<Outcome> {
+    return this.checks.start(plan);
+  }
+
+  async checkReport(): Promise<CheckReport | null> {
+    return this.checks.report;
+  }
+
+  async cancelCheck(): Promise<void> {
+    this.checks.cancel();
+  }
+
   async stopProxy(): Promise<void> {
+    this.checks.cancel();
     await this.change(async () => this.current?.source.stop());
   }
 
@@ -233,6 +253,7 @@ export class Engine implements EngineApi, EngineFiles {
 
   /** A source with a name is a file of the user's, so none of it is unsaved. */
   private async replace(source: Source | undefined, name: string | null): Promise<void> {
+    this.checks.leave();
     const previous = this.current;
     this.current = source && {
       id: ++this.captures,

@@ -1,15 +1,21 @@
-import type { Outcome } from '../../shared/api/engine.ts';
+import type { Answered, Outcome } from '../../shared/api/engine.ts';
 import { UserError } from '../../shared/user-error.ts';
 
 /** Turns a refusal into a value. Our own bugs still throw. */
-export async function outcomeOf(action: () => Promise<void> | void): Promise<Outcome> {
+export async function answerOf<Value>(action: () => Promise<Value>): Promise<Answered<Value>> {
   try {
-    await action();
-    return { ok: true };
+    return { ok: true, ...(await action()) };
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     return { ok: false, message: error.message, option: error.option };
   }
+}
+
+export function outcomeOf(action: () => Promise<void> | void): Promise<Outcome> {
+  return answerOf(async () => {
+    await action();
+    return {};
+  });
 }
 
 export function orThrow(outcome: Outcome): void {

@@ -4,7 +4,10 @@
 import type { EngineApi, EngineFiles, Outcome } from '../../shared/api/engine.ts';
 import type { HostApi } from '../../shared/api/host.ts';
 import { MAX_UPLOAD_BYTES } from '../../shared/limits.ts';
+import { CheckDesk } from '../check/desk.ts';
+import { Profiles } from '../check/profiles.ts';
 import { newCaptureName, newExportName, withRecent } from '../front.ts';
+import { webCheckFront } from './check-front.ts';
 import type { Tab } from './tab.ts';
 import { removeTransfer, type Transfers } from './transfers.ts';
 
@@ -12,6 +15,7 @@ export type WebEngine = EngineApi & EngineFiles;
 
 /** What it keeps is shared by all tabs, as the engine is. */
 export function webHost(engine: WebEngine, transfers: Transfers): (tab: Tab) => HostApi {
+  const checks = new CheckDesk(engine, new Profiles());
   let recentTargets: string[] = [];
   /** The engine reads an open capture from its file, so this stays until another takes its place. */
   let uploaded: string | undefined;
@@ -26,6 +30,7 @@ export function webHost(engine: WebEngine, transfers: Transfers): (tab: Tab) => 
     });
 
   return (tab) => ({
+    ...checks.callsFor(webCheckFront(tab, transfers)),
     chooseAndOpen: () => openUpload(tab),
     openDropped: () => openUpload(tab),
     async chooseAndSave() {

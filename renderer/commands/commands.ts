@@ -1,4 +1,5 @@
 import { copyAddress, newCapture, openCapture, saveCapture, stopProxy } from '../capture/commands.ts';
+import { checkLogin } from '../check/actions.ts';
 import { showAllTraffic } from '../connections/commands.ts';
 import { copyAsHex, copyAsJson, copyAsText, goToPartner } from '../detail/commands.ts';
 import { exportCapture } from '../export/commands.ts';
@@ -35,6 +36,7 @@ export const COMMANDS: Command[] = [
   clearList,
   undoClear,
   copyAddress,
+  checkLogin,
   stopProxy,
   nextError,
   previousError,

@@ -1,7 +1,10 @@
 // What the window is made of. A new view, sidebar section or dialog is one line here.
+
 import type { ComponentType } from 'react';
 import { LinkState } from '../browser/link-state.tsx';
 import { FileDrop } from '../capture/file-drop.tsx';
+import { CheckDialog } from '../check/check-dialog.tsx';
+import { CheckView } from '../check/check-view.tsx';
 import { Palette } from '../commands/palette.tsx';
 import { ShortcutSheet } from '../commands/shortcut-sheet.tsx';
 import { ConnectionList } from '../connections/connection-list.tsx';
@@ -29,6 +32,7 @@ interface View extends Part {
 export const VIEWS: View[] = [
   { id: 'frames', title: 'Frames', Component: FramesView, Tools: FrameTools },
   { id: 'handshake', title: 'Handshake', Component: HandshakeView },
+  { id: 'check', title: 'Check', Component: CheckView },
 ];
 
 /** From top to bottom. */
@@ -44,6 +48,7 @@ export const OVERLAYS: Part[] = [
   { id: 'filter-menu', Component: FilterMenu },
   { id: 'export', Component: ExportDialog },
   { id: 'file-drop', Component: FileDrop },
+  { id: 'check', Component: CheckDialog },
   { id: 'question', Component: Question },
   { id: 'toast', Component: Toast },
   { id: 'link-state', Component: LinkState },

@@ -1,7 +1,9 @@
 import './start.css';
-import { Clapperboard, FolderOpen, History, Play } from 'lucide-react';
+import { Clapperboard, FolderOpen, History, Play, ShieldCheck } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { openCapture } from '../capture/commands.ts';
+import { checkLogin } from '../check/actions.ts';
+import { ConfigImport } from '../check/config-import.tsx';
 import { TlsOptions } from '../tls/tls-options.tsx';
 import { host } from '../transport/connection.ts';
 import { useAnswer } from '../transport/use-answer.ts';
@@ -65,6 +67,7 @@ export function StartScreen(): ReactNode {
           autoFocus
         />
         <RecentTargets />
+        <ConfigImport />
         <TlsOptions />
         <VersionOptions />
         <FurtherOptions />
@@ -72,6 +75,9 @@ export function StartScreen(): ReactNode {
         <div className="start-actions">
           <Button type="submit" look="primary" disabled={starting}>
             <Play /> {starting ? 'Starting…' : 'Start proxy'}
+          </Button>
+          <Button onClick={checkLogin.run}>
+            <ShieldCheck /> Check a login…
           </Button>
           <Button onClick={openCapture.run}>
             <FolderOpen /> Open a capture…

@@ -1,6 +1,7 @@
 import { create } from 'zustand';
 import type { ProxyOptions, VersionMode } from '../../shared/api/proxy-options.ts';
 import { UserError } from '../../shared/user-error.ts';
+import { useCheck } from '../check/store.ts';
 import { dismissToast } from '../shell/toast-store.ts';
 import { forgetPasswords, readTlsFiles, tlsOptions } from '../tls/store.ts';
 import { engine, host } from '../transport/connection.ts';
@@ -54,7 +55,7 @@ function list(text: string): string[] {
   return text.split(/[,\n]/).flatMap((item) => optional(item) ?? []);
 }
 
-function proxyOptions(form: StartForm): ProxyOptions {
+export function proxyOptions(form: StartForm): ProxyOptions {
   return {
     target: form.target.trim(),
     listen: optional(form.listen),
@@ -75,7 +76,10 @@ export async function startProxy(): Promise<void> {
   useStart.setState({ starting: true, refusal: null });
   dismissToast();
   try {
-    const outcome = await engine.startProxy(options, await readTlsFiles());
+    const [files, { config }] = [await readTlsFiles(), useCheck.getState()];
+    const outcome = await (config
+      ? host.startProxyWith(config.id, options, files)
+      : engine.startProxy(options, files));
     if (!outcome.ok) throw new UserError(outcome.message, outcome.option);
     forgetPasswords();
     await host.rememberTarget(options.target);

@@ -1,5 +1,7 @@
 // Every call that a window may make, with the shape of its arguments. A front passes on nothing else.
 import * as z from 'zod/mini';
+import { checkOptions } from './check.ts';
+import { checkRequest } from './check-calls.ts';
 import type { EngineApi } from './engine.ts';
 import { EXPORT_FORMS, type ExportRequest } from './export.ts';
 import { type HostApi, MENU_NAMES } from './host.ts';
@@ -46,6 +48,8 @@ export const ENGINE_CALLS: Calls<EngineApi> = {
   startDemo: none,
   stopProxy: none,
   closeCapture: none,
+  checkReport: none,
+  cancelCheck: none,
   rows: z.tuple([rowQuery, z.int(), natural]),
   position: z.tuple([rowQuery, natural]),
   errorRow: z.tuple([rowQuery, z.nullable(natural), z.literal([1, -1])]),
@@ -75,4 +79,11 @@ export const HOST_CALLS: Calls<HostApi> = {
   copyText: z.tuple([text]),
   setMenu: z.tuple([z.array(menuEntry)]),
   takeLaunchRefusal: none,
+  chooseConfig: none,
+  startProxyWith: z.tuple([natural, proxyOptions, tlsFiles]),
+  startCheck: z.tuple([checkRequest]),
+  profileNames: none,
+  saveProfile: z.tuple([text, checkOptions, z.nullable(natural)]),
+  openProfile: z.tuple([text]),
+  removeProfile: z.tuple([text]),
 };

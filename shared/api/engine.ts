@@ -1,5 +1,6 @@
 import type { SeenValues } from '../filter/complete.ts';
 import type { ClientSetup } from '../tls/client-settings.ts';
+import type { CheckPlan, CheckReport } from './check.ts';
 import type { ClientGroup } from './connections.ts';
 import type { ExportPreview, ExportRequest } from './export.ts';
 import type { Diagnosis } from './findings.ts';
@@ -13,6 +14,7 @@ import type { TlsFiles } from './tls-files.ts';
 
 /** A refusal is a value, so that it crosses threads and sockets whole. */
 export type Outcome = { ok: true } | { ok: false; message: string; option?: string };
+export type Answered<Value> = ({ ok: true } & Value) | Extract<Outcome, { ok: false }>;
 
 /** What a window may ask of the engine. Nothing here names a file: see `EngineFiles`. */
 export interface EngineApi extends RecordsApi {
@@ -30,6 +32,9 @@ export interface EngineApi extends RecordsApi {
   /** Closes the listeners and their connections. The capture stays open. */
   stopProxy(): Promise<void>;
   closeCapture(): Promise<void>;
+  /** The latest check in this capture. It changes with the status's revision. */
+  checkReport(): Promise<CheckReport | null>;
+  cancelCheck(): Promise<void>;
 
   /** A negative `start` asks for the last `count` rows. */
   rows(query: RowQuery, start: number, count: number): Promise<RowPage>;
@@ -63,6 +68,8 @@ export interface EngineFiles {
   /** Writes all that was recorded so far. `replace` says that the user agreed to overwrite. */
   saveCapture(path: string, replace: boolean): Promise<Outcome>;
   exportCapture(request: ExportRequest, path: string, replace: boolean): Promise<Outcome>;
+  /** Resolves once the check runs. Unless it joins the running proxy, it starts a new capture. */
+  runCheck(plan: CheckPlan): Promise<Outcome>;
   /** Stops the proxy and removes temporary files. */
   shutDown(): Promise<void>;
 }

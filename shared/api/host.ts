@@ -1,3 +1,4 @@
+import type { CheckHostApi } from './check-calls.ts';
 import type { Outcome } from './engine.ts';
 import type { ExportRequest } from './export.ts';
 
@@ -14,7 +15,7 @@ export interface MenuEntry {
 }
 
 /** What a front adds to the engine's API. Paths stay with the front: a window never sees or names one. */
-export interface HostApi {
+export interface HostApi extends CheckHostApi {
   /** Lets the user pick a capture and opens it. Null when they cancel. */
   chooseAndOpen(): Promise<Outcome | null>;
   /** Lets the user pick a place and saves the capture there. Null when they cancel. */

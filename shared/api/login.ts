@@ -46,3 +46,15 @@ export function secretName({ mechanism, token }: Login): string | undefined {
   if (token?.kind === 'oidc') return 'Client secret';
   return token?.kind === 'typed' ? 'Token' : undefined;
 }
+
+/** Whether the secret of one login is meant for the other too. */
+export function sameRecipient(one: Login, other: Login | undefined): boolean {
+  const recipient = ({ user, token }: Login): string =>
+    JSON.stringify([
+      user,
+      token?.kind,
+      token?.kind === 'oidc' && token.endpoint.trim(),
+      token?.kind === 'python' && token.reference,
+    ]);
+  return other !== undefined && recipient(one) === recipient(other);
+}

@@ -1,0 +1,141 @@
+// Stands between a window and the check, for the desktop and the web front alike. Imported secrets stay here.
+import type { ConfigSummary } from '../../shared/api/check.ts';
+import type { CheckHostApi, CheckRequest } from '../../shared/api/check-calls.ts';
+import type { Answered, EngineApi, EngineFiles } from '../../shared/api/engine.ts';
+import type { Login, TokenSource } from '../../shared/api/login.ts';
+import type { TlsFiles } from '../../shared/api/tls-files.ts';
+import { isMskCallback } from '../../shared/client-config/librdkafka-client.ts';
+import { UserError } from '../../shared/user-error.ts';
+import { answerOf, orThrow, outcomeOf } from '../engine/outcome.ts';
+import type { ImportChoices, ImportedConfig } from './import-config.ts';
+import { actionOf, configNotes, secretFor } from './plan.ts';
+import type { Profiles } from './profiles.ts';
+
+/** Older imports are forgotten, with their secrets. */
+const MAX_KEPT_CONFIGS = 16;
+
+/** What only a front can do, on the user's word and not the page's. */
+export interface CheckFront {
+  /** The file is an upload, which may name nothing on this machine and is gone after `use`. */
+  foreign: boolean;
+  /** Null when the user cancels. */
+  chooseFile<Value>(use: (path: string) => Promise<Answered<Value>>): Promise<Answered<Value> | null>;
+  /** Asks whether Kaftap may do this, and send the token to `target`. It may refuse with a `UserError`. */
+  allows(action: string, target: string): Promise<boolean>;
+}
+
+interface Kept {
+  config: ImportedConfig;
+  path: string | undefined;
+}
+
+function withPythonFolder(login: Login | undefined, from: TokenSource | undefined): Login | undefined {
+  if (login?.token?.kind !== 'python') return login;
+  return { ...login, token: { ...login.token, folder: from?.kind === 'python' ? from.folder : undefined } };
+}
+
+/** A file that the user chose in the window wins over the imported one. */
+function mergedFiles(chosen: TlsFiles, imported: TlsFiles = {}): TlsFiles {
+  const passwords = [...(chosen.passwords ?? []), ...(imported.passwords ?? [])];
+  return { ...imported, ...(chosen.cert && { key: undefined }), ...chosen, passwords };
+}
+
+export class CheckDesk {
+  private readonly engine: EngineApi & EngineFiles;
+  private readonly profiles: Profiles;
+  private readonly configs = new Map<number, Kept>();
+  private imports = 0;
+
+  constructor(engine: EngineApi & EngineFiles, profiles: Profiles) {
+    this.engine = engine;
+    this.profiles = profiles;
+  }
+
+  callsFor(front: CheckFront): CheckHostApi {
+    const { engine, profiles } = this;
+    return {
+      chooseConfig: () =>
+        front.chooseFile((path) =>
+          answerOf(async () => ({ configs: await this.importAll(path, front.foreign) })),
+        ),
+      startProxyWith: (id, options, files) =>
+        outcomeOf(async () =>
+          orThrow(await engine.startProxy(options, mergedFiles(files, this.kept(id).config.tlsFiles))),
+        ),
+      startCheck: async (request) => {
+        const answer = await answerOf(async () => ({ started: await this.start(request, front) }));
+        return answer.ok ? (answer.started ? { ok: true } : null) : answer;
+      },
+      profileNames: () => answerOf(async () => ({ names: profiles.all().map(({ name }) => name) })),
+      saveProfile: (name, options, id) =>
+        outcomeOf(() => {
+          const { path, config } = id === null ? {} : this.kept(id);
+          profiles.save({ name, options, config: path ? { path, section: config?.section } : undefined });
+        }),
+      openProfile: (name) =>
+        answerOf(async () => {
+          const { options, config } = profiles.all().find((each) => each.name === name) ?? {};
+          if (!options) throw new UserError(`There is no profile "${name}"`);
+          return {
+            options,
+            config: config && (await this.import(config.path, { section: config.section }))[0],
+          };
+        }),
+      removeProfile: (name) => outcomeOf(() => profiles.remove(name)),
+    };
+  }
+
+  private kept(id: number): Kept {
+    const kept = this.configs.get(id);
+    if (!kept) throw new UserError('The configuration is no longer loaded: import it again');
+    return kept;
+  }
+
+  private async import(path: string, choices: ImportChoices): Promise<[ConfigSummary, ImportedConfig]> {
+    const config = await (await import('./import-config.ts')).importConfig(path, choices);
+    const id = ++this.imports;
+    this.configs.set(id, { config, path: choices.foreign ? undefined : path });
+    this.configs.delete(id - MAX_KEPT_CONFIGS);
+    const { ca, cert, key } = config.tlsFiles;
+    const summary = {
+      ...configNotes(config),
+      id,
+      proxy: { ...config.tls, target: config.target },
+      login: withPythonFolder(config.login, undefined),
+      hasSecret: !!config.secret,
+      tlsFiles: [...new Set([ca, cert, key].flatMap((file) => file?.name.split(/[\\/]/).at(-1) ?? []))],
+      mskCallback: isMskCallback(config.login?.token),
+    };
+    return [summary, config];
+  }
+
+  private async importAll(path: string, foreign: boolean): Promise<ConfigSummary[]> {
+    const [first, { sections }] = await this.import(path, { foreign });
+    const summaries = [first];
+    for (const section of sections.filter((name) => name !== first.section))
+      summaries.push((await this.import(path, { foreign, section }))[0]);
+    return summaries;
+  }
+
+  private async start({ config: id, files, ...request }: CheckRequest, front: CheckFront): Promise<boolean> {
+    const config = id === undefined ? undefined : this.kept(id).config;
+    const login = withPythonFolder(request.login, config?.login?.token);
+    // An endpoint is only an address, like the broker's, which a window may name.
+    const action = login?.token?.kind !== 'oidc' && actionOf(login?.token);
+    if (action) {
+      const joined = request.joinProxy
+        ? (await this.engine.nextStatus(-1)).capture?.setup?.targets.join()
+        : undefined;
+      if (!(await front.allows(action, joined ?? request.proxy.target))) return false;
+    }
+    const outcome = await this.engine.runCheck({
+      ...request,
+      login,
+      files: mergedFiles(files, config?.tlsFiles),
+      secret: request.secret || (login && secretFor(login, config)),
+      config: config && configNotes(config),
+    });
+    orThrow(outcome);
+    return true;
+  }
+}

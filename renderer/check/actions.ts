@@ -1,0 +1,121 @@
+import type { CheckOptions, ConfigSummary } from '../../shared/api/check.ts';
+import type { Answered } from '../../shared/api/engine.ts';
+import { sameRecipient } from '../../shared/api/login.ts';
+import type { ProxyOptions } from '../../shared/api/proxy-options.ts';
+import { UserError } from '../../shared/user-error.ts';
+import { mayCloseCapture } from '../capture/commands.ts';
+import { currentCapture } from '../capture/store.ts';
+import type { Command } from '../commands/command.ts';
+import { askQuestion } from '../shell/question-store.ts';
+import { editForm, proxyOptions, useStart } from '../start/store.ts';
+import { readTlsFiles, useTlsForm } from '../tls/store.ts';
+import { host } from '../transport/connection.ts';
+import { showReport } from './report-store.ts';
+import { editCheck, fillCheck, loginOf, useCheck } from './store.ts';
+
+/** The start screen and the check share their form for the proxy, and so the place for a refusal. */
+export function accepted<Value>(answer: Answered<Value> | null): answer is { ok: true } & Value {
+  useStart.setState({ refusal: answer?.ok === false ? answer : null });
+  return answer?.ok === true;
+}
+
+function fillProxy({
+  target,
+  tls = false,
+  skipVerify,
+  skipNameCheck,
+  versions,
+  routes,
+}: Partial<ProxyOptions>): void {
+  editForm({
+    ...(target && { target }),
+    ...(versions && { versions }),
+    ...(routes && { routes: routes.join('\n') }),
+  });
+  useTlsForm.setState({ tls, checks: skipVerify ? 'none' : skipNameCheck ? 'chain' : 'all', files: {} });
+}
+
+export function applyConfig(config: ConfigSummary): void {
+  fillProxy(config.proxy);
+  fillCheck({ login: config.login });
+  // Kaftap's own signer needs no Python. The callback's name stays in the form, for those who prefer it.
+  if (config.mskCallback) editCheck({ kind: 'msk' });
+  useCheck.setState({ config });
+}
+
+export function forgetConfig(): void {
+  useCheck.setState({ config: null, configs: [] });
+}
+
+export async function chooseConfig(): Promise<void> {
+  const answer = await host.chooseConfig();
+  if (!accepted(answer) || !answer.configs[0]) return;
+  useCheck.setState({ configs: answer.configs });
+  applyConfig(answer.configs[0]);
+}
+
+export async function openProfile(name: string): Promise<void> {
+  const answer = await host.openProfile(name);
+  if (!accepted(answer)) return;
+  const { options, config = null } = answer;
+  fillProxy(options.proxy);
+  fillCheck({ topic: '', group: '', ...options });
+  useCheck.setState({ config, configs: config ? [config] : [] });
+}
+
+export function checkOptions(): CheckOptions {
+  const { form } = useCheck.getState();
+  const { topic, group, produce, hold } = form;
+  return { proxy: proxyOptions(useStart.getState().form), login: loginOf(form), topic, group, produce, hold };
+}
+
+export function closeCheckForm(): void {
+  useCheck.setState({ open: false });
+  useStart.setState({ refusal: null });
+  editCheck({ secret: '', produce: false });
+}
+
+/** The front asks about sources that touch its machine. An imported address is asked about here. */
+async function mayCallEndpoint({ login }: CheckOptions, config: ConfigSummary | null): Promise<boolean> {
+  if (login?.token?.kind !== 'oidc' || !config || !sameRecipient(login, config.login)) return true;
+  const detail = `For ${config.name}, Kaftap would send the client secret to ${login.token.endpoint}`;
+  return (await askQuestion({ title: 'Call the token endpoint?', detail, choices: ['Call it'] })) !== null;
+}
+
+export async function startCheck(): Promise<void> {
+  const { form, config } = useCheck.getState();
+  const options = checkOptions();
+  const joinProxy = form.joinProxy && currentCapture()?.recording === true;
+  if (!(await mayCallEndpoint(options, config))) return;
+  if (!joinProxy && !(await mayCloseCapture('Start a new capture for the check?'))) return;
+  useCheck.setState({ starting: true });
+  try {
+    const files = joinProxy ? {} : await readTlsFiles();
+    if (
+      !accepted(
+        await host.startCheck({ ...options, files, secret: form.secret, config: config?.id, joinProxy }),
+      )
+    )
+      return;
+    closeCheckForm();
+    editCheck({ joinProxy: true });
+    showReport();
+    if (!joinProxy) await host.rememberTarget(options.proxy.target);
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    accepted({ ok: false, message: error.message, option: error.option });
+  } finally {
+    useCheck.setState({ starting: false });
+  }
+}
+
+export const checkLogin: Command = {
+  id: 'check-login',
+  title: 'Check a Login…',
+  menu: 'Capture',
+  shortcut: 'CmdOrCtrl+T',
+  run() {
+    useStart.setState({ refusal: null });
+    useCheck.setState({ open: true });
+  },
+};

@@ -1,0 +1,96 @@
+import './check.css';
+import type { ReactNode } from 'react';
+import { printable } from '../../shared/format.ts';
+import { useCapture } from '../capture/store.ts';
+import { OptionField } from '../start/option-field.tsx';
+import { editForm, useStart } from '../start/store.ts';
+import { TlsOptions } from '../tls/tls-options.tsx';
+import { Button } from '../widgets/button.tsx';
+import { Dialog } from '../widgets/dialog.tsx';
+import { FieldError } from '../widgets/field.tsx';
+import { closeCheckForm, startCheck } from './actions.ts';
+import { CheckBox, CheckField } from './check-field.tsx';
+import { ConfigImport } from './config-import.tsx';
+import { LoginFields } from './login-fields.tsx';
+import { ProfileBar } from './profile-bar.tsx';
+import { isCheckText, useCheck } from './store.ts';
+
+const FORM = 'check-form';
+
+function Route(): ReactNode {
+  const running = useCapture(({ capture }) =>
+    capture?.recording ? capture.setup?.targets.join(', ') : undefined,
+  );
+  const joining = useCheck(({ form }) => form.joinProxy) && running !== undefined;
+  const legacy = useStart(({ form }) => form.versions === 'legacy-sasl');
+  return (
+    <>
+      {running !== undefined && (
+        <CheckBox option="joinProxy">
+          Go through the running proxy to <code className="clipped">{printable(running)}</code>
+        </CheckBox>
+      )}
+      {!joining && (
+        <>
+          <OptionField option="target" label="Broker address" placeholder="kafka.example.org:9092" />
+          <TlsOptions />
+          <label className="check-box">
+            <input
+              type="checkbox"
+              checked={legacy}
+              onChange={({ target }) => editForm({ versions: target.checked ? 'legacy-sasl' : 'known' })}
+            />
+            Legacy raw SASL <span className="field-note">As old clients log in</span>
+          </label>
+        </>
+      )}
+    </>
+  );
+}
+
+/** A refusal that no field shows. */
+function OtherRefusal(): ReactNode {
+  const refusal = useStart((state) => state.refusal);
+  const atField = isCheckText(refusal?.option) || refusal?.option === 'target';
+  return refusal && !atField ? <FieldError message={refusal.message} /> : null;
+}
+
+export function CheckDialog(): ReactNode {
+  const open = useCheck((state) => state.open);
+  const starting = useCheck((state) => state.starting);
+  if (!open) return null;
+  const actions = (
+    <>
+      <OtherRefusal />
+      <Button onClick={closeCheckForm}>Cancel</Button>
+      <Button type="submit" form={FORM} look="primary" disabled={starting}>
+        {starting ? 'Starting…' : 'Check'}
+      </Button>
+    </>
+  );
+  return (
+    <Dialog title="Check a login" onClose={closeCheckForm} actions={actions}>
+      <div className="check-dialog">
+        <p className="muted">Kaftap tries it with a known-good client. A refused login is tried once.</p>
+        <form
+          id={FORM}
+          onSubmit={(event) => {
+            event.preventDefault();
+            void startCheck();
+          }}
+        >
+          <ConfigImport />
+          <Route />
+          <LoginFields />
+          <div className="check-grid check-errands">
+            <CheckField option="topic" label="Topic to read" hint="Optional. Commits nothing" />
+            <CheckField option="group" label="Group" hint="Optional. Never joined" />
+            <CheckField option="hold" label="Stay connected" hint="Seconds, to see a renewal" />
+          </div>
+          <CheckBox option="produce">Write one marked record to the topic</CheckBox>
+        </form>
+        <ProfileBar />
+      </div>
+    </Dialog>
+  );
+}

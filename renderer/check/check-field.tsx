@@ -1,0 +1,70 @@
+import { type ComponentProps, type ReactNode, useId } from 'react';
+import { useStart } from '../start/store.ts';
+import { Field } from '../widgets/field.tsx';
+import { type CheckText, editCheck, useCheck } from './store.ts';
+
+interface CheckFieldProps extends Omit<ComponentProps<typeof Field>, 'value' | 'onChange' | 'error'> {
+  option: CheckText;
+}
+
+export function CheckField({ option, ...rest }: CheckFieldProps): ReactNode {
+  const value = useCheck((state) => state.form[option]);
+  const error = useStart(({ refusal }) => (refusal?.option === option ? refusal.message : undefined));
+  const change = (text: string): void => {
+    editCheck({ [option]: text });
+    if (error) useStart.setState({ refusal: null });
+  };
+  return <Field value={value} error={error} onChange={change} {...rest} />;
+}
+
+interface ChoiceProps<Value> {
+  label: string;
+  value: Value;
+  choices: [Value, string][];
+  onChange(value: Value): void;
+}
+
+export function Choice<Value extends string>({
+  label,
+  value,
+  choices,
+  onChange,
+}: ChoiceProps<Value>): ReactNode {
+  const id = useId();
+  return (
+    <div className="field">
+      <label htmlFor={id}>{label}</label>
+      <select
+        id={id}
+        value={value}
+        onChange={({ target }) => onChange(choices[target.selectedIndex]?.[0] ?? value)}
+      >
+        {choices.map(([each, title]) => (
+          <option key={each} value={each}>
+            {title}
+          </option>
+        ))}
+      </select>
+    </div>
+  );
+}
+
+export function CheckBox({
+  option,
+  children,
+}: {
+  option: 'produce' | 'joinProxy';
+  children: ReactNode;
+}): ReactNode {
+  const checked = useCheck((state) => state.form[option]);
+  return (
+    <label className="check-box">
+      <input
+        type="checkbox"
+        checked={checked}
+        onChange={({ target }) => editCheck({ [option]: target.checked })}
+      />
+      {children}
+    </label>
+  );
+}

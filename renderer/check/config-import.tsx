@@ -1,0 +1,55 @@
+import './check.css';
+import { FileCog, FileInput, X } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { printable } from '../../shared/format.ts';
+import { Button } from '../widgets/button.tsx';
+import { Tabs } from '../widgets/tabs.tsx';
+import { applyConfig, chooseConfig, forgetConfig } from './actions.ts';
+import { ProblemList } from './problem-list.tsx';
+import { useCheck } from './store.ts';
+
+const FORMATS = {
+  java: 'Java properties',
+  librdkafka: 'librdkafka settings',
+  yaml: 'librdkafka settings in YAML or JSON',
+};
+
+/** The imported file, or the way to import one. It fills the proxy's form and the check's. */
+export function ConfigImport(): ReactNode {
+  const config = useCheck((state) => state.config);
+  const configs = useCheck((state) => state.configs);
+  if (!config) {
+    return (
+      <div className="config-offer">
+        <Button onClick={chooseConfig}>
+          <FileInput /> Import a configuration…
+        </Button>
+        <span className="field-note">Java properties, a kcat file or a DataHub recipe</span>
+      </div>
+    );
+  }
+  const { name, format, problems, tlsFiles, untried } = config;
+  const sections = configs.map(({ id, section }) => ({ id: String(id), title: `${section}_config` }));
+  const select = (id: string): void => applyConfig(configs.find((each) => String(each.id) === id) ?? config);
+  return (
+    <section className="config-card" aria-label="Imported configuration">
+      <header>
+        <FileCog className="muted" />
+        <strong className="clipped">{printable(name)}</strong>
+        <span className="field-note clipped">{FORMATS[format]}</span>
+        <Button look="quiet" aria-label={`Forget ${printable(name)}`} onClick={forgetConfig}>
+          <X />
+        </Button>
+      </header>
+      {configs.length > 1 && (
+        <Tabs label="Section" look="buttons" tabs={sections} selected={String(config.id)} onSelect={select} />
+      )}
+      <ProblemList problems={problems} />
+      <p className="field-note">
+        {problems.length === 0 && 'No mistakes found. '}
+        {tlsFiles.length > 0 && `TLS uses ${printable(tlsFiles.join(', '))}, unless you choose other files. `}
+        {untried && `${untried}.`}
+      </p>
+    </section>
+  );
+}

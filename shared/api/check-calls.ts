@@ -1,0 +1,33 @@
+// The calls behind "Check a login". A window describes a token source, but only the front may allow one
+// that reads a file or variable, runs code or uses the machine's credentials.
+import * as z from 'zod/mini';
+import { type CheckOptions, type ConfigSummary, checkOptions } from './check.ts';
+import type { Answered, Outcome } from './engine.ts';
+import type { ProxyOptions } from './proxy-options.ts';
+import { type TlsFiles, tlsFiles } from './tls-files.ts';
+
+export const checkRequest = z.extend(checkOptions, {
+  files: tlsFiles,
+  /** Without it, the imported file's secret is used. */
+  secret: z.optional(z.string()),
+  /** A `ConfigSummary.id`. */
+  config: z.optional(z.int()),
+  joinProxy: z.optional(z.boolean()),
+});
+
+export type CheckRequest = z.infer<typeof checkRequest>;
+
+export interface CheckHostApi {
+  /** Lets the user pick a client's configuration, and gives one summary for each of its sections. Null when they cancel. */
+  chooseConfig(): Promise<Answered<{ configs: ConfigSummary[] }> | null>;
+  /** As `startProxy`, with the certificates and stores of an imported file. */
+  startProxyWith(config: number, options: ProxyOptions, files: TlsFiles): Promise<Outcome>;
+  /** Resolves once the check runs: see `checkReport`. Null when the user declines its token source. */
+  startCheck(request: CheckRequest): Promise<Outcome | null>;
+  profileNames(): Promise<Answered<{ names: string[] }>>;
+  /** Replaces a profile of that name. Of an imported file, only its place is kept. */
+  saveProfile(name: string, options: CheckOptions, config: number | null): Promise<Outcome>;
+  /** Its file, if it has one, is imported anew. */
+  openProfile(name: string): Promise<Answered<{ options: CheckOptions; config?: ConfigSummary }>>;
+  removeProfile(name: string): Promise<Outcome>;
+}
