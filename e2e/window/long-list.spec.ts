@@ -18,6 +18,10 @@ test('a list too tall for one element reaches every row, and pauses and clears w
   await expect(app.details).toContainText('Frame 199999 ');
 
   await app.frames.press('End');
+  await expect(app.details).toContainText('Frame 200000 ');
+  await app.frames.press('ArrowUp');
+  await expect(app.details).toContainText('Frame 199999 ');
+  await app.frames.press('End');
   await app.frames.press('Control+P');
   await client.send(5);
   await expect(app.page.getByText('Paused, 10 new rows')).toBeVisible();

@@ -14,6 +14,7 @@ import { scrollIntoView } from '../widgets/scroll-into-view.ts';
 import { VerdictMark } from './verdict-mark.tsx';
 
 const REFRESH_MS = 250;
+const MAX_ALIKE_SHOWN = 6;
 
 const askClients = (): ReturnType<typeof engine.clients> => engine.clients();
 
@@ -61,7 +62,7 @@ const Connection = memo(({ item }: { item: ConnectionItem }): ReactNode => {
       </Entry>
       {inside && item.alikeIds.length > 0 && (
         <div className="scope-alikes">
-          {item.alikeIds.map((id) => (
+          {item.alikeIds.slice(-MAX_ALIKE_SHOWN).map((id) => (
             <Entry key={id} scope={{ connection: id }} look="alike">
               #{id}
             </Entry>

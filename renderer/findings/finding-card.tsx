@@ -1,6 +1,6 @@
 import './findings.css';
 import { Copy } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { Fragment, type ReactNode } from 'react';
 import type { Certainty, Finding } from '../../shared/api/findings.ts';
 import { counted, listed, printable } from '../../shared/format.ts';
 import { selectRow } from '../capture/selection.ts';
@@ -29,11 +29,33 @@ export function Headline({ finding }: { finding: Finding }): ReactNode {
   );
 }
 
+/** Lines break between words only: a browser would also break inside `--operation`. */
+function ShellCommand({ command }: { command: string }): ReactNode {
+  return (
+    <div className="finding-command">
+      <code>
+        {command.split(' ').map((word, index) => (
+          <Fragment key={index}>
+            {index > 0 && ' '}
+            <span className="finding-word">{word}</span>
+          </Fragment>
+        ))}
+      </code>
+      <Button look="quiet" aria-label="Copy the command" onClick={() => copyText(command, 'the command')}>
+        <Copy />
+      </Button>
+    </div>
+  );
+}
+
 export function Fix({ finding }: { finding: Finding }): ReactNode {
   return (
-    <p>
-      <strong className="tone-ok">Fix:</strong> <Prose text={finding.fix} />
-    </p>
+    <>
+      <p>
+        <strong className="tone-ok">Fix:</strong> <Prose text={finding.fix} />
+      </p>
+      {finding.command && <ShellCommand command={finding.command} />}
+    </>
   );
 }
 
@@ -54,7 +76,6 @@ async function showFrame(id: number): Promise<void> {
 }
 
 export function FindingCard({ finding }: { finding: Finding }): ReactNode {
-  const { command } = finding;
   return (
     <article className={`finding finding-${finding.severity}`} aria-label={printable(finding.title)}>
       <Headline finding={finding} />
@@ -62,14 +83,6 @@ export function FindingCard({ finding }: { finding: Finding }): ReactNode {
         <Prose text={finding.evidence} />
       </p>
       <Fix finding={finding} />
-      {command && (
-        <div className="finding-command">
-          <code>{command}</code>
-          <Button look="quiet" aria-label="Copy the command" onClick={() => copyText(command, 'the command')}>
-            <Copy />
-          </Button>
-        </div>
-      )}
       <div className="finding-actions">
         <Button onClick={() => copyText(report(finding), 'the finding')}>Copy report</Button>
         <span className="finding-source muted">

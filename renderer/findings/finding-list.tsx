@@ -17,7 +17,7 @@ function Entry({ finding, first }: { finding: Finding; first: boolean }): ReactN
     <li>
       <button
         type="button"
-        className="scope scope-connection"
+        className="scope scope-connection scope-finding"
         title={printable(finding.summary)}
         aria-current={current}
         tabIndex={current || first ? 0 : -1}
@@ -25,7 +25,7 @@ function Entry({ finding, first }: { finding: Finding; first: boolean }): ReactN
         onKeyDown={moveAmongButtons}
       >
         <VerdictMark verdict={finding.severity === 'error' ? 'failed' : 'warning'} />
-        <span className="clipped">{printable(finding.title)}</span>
+        <span>{printable(finding.title)}</span>
         <span className="scope-summary clipped">
           {printable(finding.client)} · {counted(finding.connectionCount, 'connection')}
         </span>

@@ -13,7 +13,7 @@ const REFRESH_MS = 250;
 
 interface FindingState extends Diagnosis {
   failure: string | null;
-  /** The key of the finding that the user picked. It leads those of its connection. */
+  /** The key of the finding that the user picked. It is the open one of its connection's. */
   picked: string | null;
   /** The keys of those that the user waved away from above the frames. */
   dismissed: string[];

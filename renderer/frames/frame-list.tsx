@@ -1,20 +1,16 @@
 // biome-ignore-all lint/a11y/useSemanticElements: a table element cannot be virtualised
 // biome-ignore-all lint/a11y/useFocusableInteractive: the grid holds the focus, by aria-activedescendant
-import { ArrowDownToLine } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
 import type { Row, RowQuery } from '../../shared/api/rows.ts';
 import { useSelection } from '../capture/selection.ts';
 import { useCapture } from '../capture/store.ts';
 import { offerRowFilters } from '../filter/filter-by-this.ts';
-import { Button } from '../widgets/button.tsx';
 import { Failure, Loading } from '../widgets/placeholder.tsx';
 import { VirtualScroller } from '../widgets/virtual-rows.tsx';
 import { useColumnWidths } from './column-widths.ts';
 import { COLUMNS } from './columns.tsx';
-import { followTail } from './commands.ts';
 import { FrameHeader } from './frame-header.tsx';
 import { NoFrames } from './no-frames.tsx';
-import { useFrameList } from './store.ts';
 import { ROW_HEIGHT, useFrameRows } from './use-frame-rows.ts';
 
 const Cells = memo(
@@ -35,19 +31,6 @@ const Cells = memo(
   // A row never changes, though each page brings a new copy of it.
   (before, now) => before.row?.row === now.row?.row && before.startedAt === now.startedAt,
 );
-
-function FollowButton(): ReactNode {
-  const { following } = useFrameList();
-  const recording = useCapture((state) => state.capture?.recording);
-  if (following || !recording) return null;
-  return (
-    <div className="follow-tail">
-      <Button onClick={followTail.run}>
-        <ArrowDownToLine /> Follow newest
-      </Button>
-    </div>
-  );
-}
 
 /** Give it a new `key` with each new query. */
 export function FrameList({ query }: { query: RowQuery }): ReactNode {
@@ -92,7 +75,7 @@ export function FrameList({ query }: { query: RowQuery }): ReactNode {
       {searched < 1 && (
         <progress className="frame-search" value={searched} aria-label="Searching the capture" />
       )}
-      {total === 0 ? (
+      {total === 0 && (
         <div className="frame-list-cover">
           {page.state === 'failed' && (
             <Failure title="The frames could not be listed" message={page.message} />
@@ -100,8 +83,6 @@ export function FrameList({ query }: { query: RowQuery }): ReactNode {
           {(page.state === 'loading' || searched < 1) && <Loading />}
           {page.state === 'ready' && searched === 1 && <NoFrames />}
         </div>
-      ) : (
-        total > virtual.pageRows && <FollowButton />
       )}
     </div>
   );

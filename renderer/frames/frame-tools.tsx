@@ -1,12 +1,13 @@
-import { CircleAlert, Eraser, Pause, Play, Undo2 } from 'lucide-react';
+import { ArrowDownToLine, CircleAlert, Eraser, Pause, Play, Undo2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { counted } from '../../shared/format.ts';
 import { useCapture } from '../capture/store.ts';
 import type { Command } from '../commands/command.ts';
 import { commandHint } from '../commands/keys.tsx';
 import { Button } from '../widgets/button.tsx';
-import { clearList, nextError, togglePause, undoClear } from './commands.ts';
+import { clearList, followTail, nextError, togglePause, undoClear } from './commands.ts';
 import { useSpan } from './span.ts';
+import { useFrameList } from './store.ts';
 
 function Tool({ command, icon, name }: { command: Command; icon: ReactNode; name: string }): ReactNode {
   return (
@@ -24,10 +25,14 @@ function Held({ since }: { since: number }): ReactNode {
 export function FrameTools(): ReactNode {
   const { cleared, pausedAt } = useSpan();
   const recording = useCapture((state) => state.capture?.recording);
+  const following = useFrameList((state) => state.following);
   const paused = pausedAt !== null;
   return (
     <>
       {paused && <Held since={pausedAt} />}
+      {recording && !following && !paused && (
+        <Tool command={followTail} icon={<ArrowDownToLine />} name="Follow newest" />
+      )}
       {(recording || paused) && (
         <Tool command={togglePause} icon={paused ? <Play /> : <Pause />} name={paused ? 'Resume' : 'Pause'} />
       )}

@@ -96,7 +96,7 @@ export function useFrameRows(query: RowQuery): FrameRows {
     if (isCopyKey(event) && selected !== null) copyAsText.run();
     if (event.key === 'Escape') selectRow(null);
     if (event.ctrlKey || event.metaKey || event.altKey) return;
-    const from = cursor.current.position < 0 || following ? -1 : cursor.current.position;
+    const from = following && cursor.current.position < first ? -1 : cursor.current.position;
     const position = indexAfterKey(
       event.key,
       from < 0 ? (following ? total : first - 1) : from,

@@ -5,9 +5,9 @@ import type { Handshake, HandshakeStep } from '../../shared/api/handshake.ts';
 import type { RowQuery } from '../../shared/api/rows.ts';
 import { useSelection } from '../capture/selection.ts';
 import { useCapture } from '../capture/store.ts';
-import { FindingCard } from '../findings/finding-card.tsx';
+import { FindingStack } from '../findings/finding-stack.tsx';
 import { concerns, leadingFinding } from '../findings/leading-finding.ts';
-import { useDiagnosis, useFindings } from '../findings/store.ts';
+import { useFindings } from '../findings/store.ts';
 import { NoFrames } from '../frames/no-frames.tsx';
 import { engine } from '../transport/connection.ts';
 import { useAnswer } from '../transport/use-answer.ts';
@@ -43,13 +43,9 @@ function tellingStep(steps: HandshakeStep[]): HandshakeStep | undefined {
 }
 
 function Story({ handshake, step }: { handshake: Handshake; step: HandshakeStep | undefined }): ReactNode {
-  const picked = useDiagnosis((state) => state.picked);
-  const findings = handshake.findings.toSorted((a, b) => Number(b.key === picked) - Number(a.key === picked));
   return (
     <section className="handshake" aria-label="Handshake">
-      {findings.map((finding) => (
-        <FindingCard key={finding.key} finding={finding} />
-      ))}
+      <FindingStack findings={handshake.findings} />
       <Stages handshake={handshake} />
       <Sequence handshake={handshake} selected={step} />
     </section>
