@@ -1,0 +1,38 @@
+import { expect, test } from 'vitest';
+import { imported, pcapOf, segmentsOf } from '../../main/testing/packets.ts';
+import { loadRecordings } from '../../main/testing/recordings.ts';
+import { TopicNames } from '../describe/subjects.ts';
+import { Casebook } from '../diagnosis/casebook.ts';
+import { diagnose } from '../diagnosis/diagnose.ts';
+
+function rulesOf(file) {
+  const { entries, frames } = imported(file);
+  const casebook = new Casebook();
+  const lookups = { frame: (id) => frames[id - 1], topics: new TopicNames() };
+  for (const [row, entry] of entries.entries()) {
+    if (entry.type === 'open') casebook.begin(entry.connection);
+    if (entry.type) casebook.addEvent(entry, row);
+    else casebook.addFrame(entry, row, false, lookups);
+  }
+  casebook.advanceTo((entries.at(-1)?.time ?? 0) + 60_000);
+  return diagnose(casebook).findings.map(({ rule }) => rule);
+}
+
+test.each(loadRecordings())('missing packets add no finding to $name', (recording) => {
+  const segments = segmentsOf(recording, { segmentBytes: 200 });
+  const whole = rulesOf(pcapOf(segments));
+  expect(whole).toEqual(expect.arrayContaining(recording.rules));
+  // A login that did fail may be told of more vaguely.
+  const allowed = recording.login === 'failed' ? [...whole, 'login-failed'] : whole;
+  const files = [
+    ...segments.slice(0, -1).flatMap((_, at) => [
+      [`without packet ${at}`, pcapOf(segments.toSpliced(at, 1))],
+      [`without 3 packets from ${at}`, pcapOf([...segments.slice(0, -1).toSpliced(at, 3), segments.at(-1)])],
+      [`from packet ${at}`, pcapOf(segments.slice(at))],
+    ]),
+    ...['client', 'broker'].map((side) => [`${side} only`, pcapOf(segments.filter(({ from }) => from === side))]),
+    ...[68, 96, 128, 200].map((snapLength) => [`snap length ${snapLength}`, pcapOf(segments, { snapLength })]),
+  ];
+  const added = files.flatMap(([how, file]) => rulesOf(file).flatMap((rule) => (allowed.includes(rule) ? [] : `${how}: ${rule}`)));
+  expect(added.join('\n')).toBe('');
+});
