@@ -6,13 +6,14 @@ import { writeWholeFile } from './whole-file.ts';
 const CHUNK_BYTES = 4 * 1024 * 1024;
 
 /** Copies the whole entries that have been read so far. The log may go on growing meanwhile. */
-export function saveLog(log: LogReader, target: LogTarget): Promise<void> {
+export function saveLog(log: LogReader, target: LogTarget, signal?: AbortSignal): Promise<void> {
   const end = log.scanned;
   return writeWholeFile(target, async (write) => {
     const chunk = Buffer.allocUnsafeSlow(CHUNK_BYTES);
     for (let offset = 0; offset < end; offset += CHUNK_BYTES) {
       write(chunk.subarray(0, log.copyInto(chunk.subarray(0, end - offset), offset)));
       await nextTurn();
+      signal?.throwIfAborted();
     }
   });
 }

@@ -54,15 +54,38 @@ async function exported(capture, form, { anonymize = false, ...part } = {}) {
 const rows = (capture) => Array.from({ length: capture.index.rows }, (_, row) => rowJson(capture, row));
 const findings = (capture) => diagnose(capture.casebook).findings;
 const verdicts = (capture) =>
-  findings(capture).map(({ rule, severity, certainty, connections, frames }) => ({ rule, severity, certainty, connections, frames }));
+  findings(capture).map(({ rule, severity, certainty, connections, frames }) => ({
+    rule,
+    severity,
+    certainty,
+    connections,
+    frames,
+  }));
 
 const recordings = loadRecordings();
 const all = await captureOf(recordings);
 const secrets = recordings.flatMap((recording) => recording.secrets);
 
+/** Findings that a recording does not have on its own. A login that did fail may be told of more vaguely. */
+function newFindings(capture, played) {
+  return findings(capture).flatMap(({ rule, connections }) =>
+    connections.flatMap((id) => {
+      const { name, rules, login } = played[id - 1];
+      const original = findings(all).filter((one) =>
+        one.connections.some((at) => recordings[at - 1].name === name),
+      );
+      const vaguer = login === 'failed' ? ['login-failed', 'oauth-token-rejected'] : [];
+      return [...rules, ...original.map((one) => one.rule), ...vaguer].includes(rule)
+        ? []
+        : `${name}: ${rule}`;
+    }),
+  );
+}
+
 function exchange(apiKey, version, clientId, request, response) {
   const header = { RequestApiKey: apiKey, RequestApiVersion: version, CorrelationId: 1, ClientId: clientId };
-  const hex = (direction, body) => Buffer.from(writeMessage({ header, body }, findLayout(apiKey, version, direction))).toString('hex');
+  const hex = (direction, body) =>
+    Buffer.from(writeMessage({ header, body }, findLayout(apiKey, version, direction))).toString('hex');
   return [
     { ms: 0, from: 'client', hex: hex('request', request) },
     { ms: 0, from: 'broker', hex: hex('response', response) },
@@ -92,19 +115,18 @@ describe('a capture that is exported and opened again', () => {
     expect(verdicts(again)).toEqual(verdicts(all));
   });
 
-  test.each([false, true])('gains no finding from its masks once the comments are gone (anonymized: %s)', async (anonymize) => {
-    const file = readFileSync(await exported(all, 'pcapng', { anonymize }), 'latin1');
-    const again = await openBytes(Buffer.from(file.replaceAll('kaftap: ', 'removed '), 'latin1'));
-    expect(again.index.frames).toBeGreaterThan(200);
-    const wrong = recordings.flatMap(({ name, rules }, index) =>
-      findings(again).flatMap(({ rule, connections }) => {
-        const original = findings(all).filter((finding) => finding.connections.includes(index + 1));
-        const vaguer = rules.length > 0 && ['login-failed', 'oauth-token-rejected'].includes(rule);
-        return connections.includes(index + 1) && !vaguer && !original.some((one) => one.rule === rule) ? `${name}: ${rule}` : [];
-      }),
-    );
-    expect(wrong).toEqual([]);
-  });
+  test.each([false, true])(
+    'gains no finding from its masks once the comments are gone (anonymized: %s)',
+    async (anonymize) => {
+      // TLS that was only relayed leaves no bytes, and so no connection.
+      const spoken = recordings.filter(({ name }) => name !== 'java-tls-to-plaintext');
+      const file = readFileSync(await exported(await captureOf(spoken), 'pcapng', { anonymize }), 'latin1');
+      const again = await openBytes(Buffer.from(file.replaceAll('kaftap: ', 'removed '), 'latin1'));
+      expect(again.index.frames).toBeGreaterThan(200);
+      const wrong = newFindings(again, spoken);
+      expect(wrong).toEqual([]);
+    },
+  );
 
   test.each(['kaftap', 'pcapng'])('holds one connection, paired as before, as %s', async (form) => {
     const connection = recordings.findIndex(({ name }) => name === 'java-scram-256-wrong-password') + 1;
@@ -114,17 +136,21 @@ describe('a capture that is exported and opened again', () => {
     expect([...again.index.partner.subarray(0, 4)]).toEqual([1, 0, 3, 2]);
   });
 
-  test.each(['direction == request', 'direction == response', 'api != SaslAuthenticate', 'api == Metadata', 'error', 'size < 80'])(
-    'gains no finding from the filter %s',
-    async (filter) => {
-      const again = await open(await exported(all, 'kaftap', { filter }));
-      const pairs = (capture) => findings(capture).flatMap(({ rule, connections }) => connections.map((id) => `${recordings[id - 1].name}: ${rule}`));
-      const failed = (pair) => pair.endsWith('login-failed') && loadRecording(pair.split(':')[0]).login === 'failed';
-      expect(pairs(again).filter((pair) => !pairs(all).includes(pair) && !failed(pair))).toEqual([]);
-      const throughPcapng = await open(await exported(all, 'pcapng', { filter }));
-      expect(rows(throughPcapng).map(({ summary }) => summary)).toEqual(rows(again).map(({ summary }) => summary));
-    },
-  );
+  test.each([
+    'direction == request',
+    'direction == response',
+    'api != SaslAuthenticate',
+    'api == Metadata',
+    'error',
+    'size < 80',
+  ])('gains no finding from the filter %s', async (filter) => {
+    const again = await open(await exported(all, 'kaftap', { filter }));
+    expect(newFindings(again, recordings)).toEqual([]);
+    const throughPcapng = await open(await exported(all, 'pcapng', { filter }));
+    expect(rows(throughPcapng).map(({ summary }) => summary)).toEqual(
+      rows(again).map(({ summary }) => summary),
+    );
+  });
 });
 
 describe('what leaves', () => {
@@ -133,28 +159,67 @@ describe('what leaves', () => {
   });
 
   test.each(EXPORT_FORMS)('holds no name or record when anonymized as %s', async (form) => {
-    const text = 'Denied for mallory-jones on payroll-eu-3 by db7.corp.acme.io (10.44.3.9, fd12:3456::9), see https://sso.acme.io/realms/staff or ops@acme.io; User:svc_hidden';
+    const text =
+      'Denied for mallory-jones on payroll-eu-3 by db7.corp.acme.io (10.44.3.9, fd12:3456::9), see https://sso.acme.io/realms/staff or ops@acme.io; User:svc_hidden';
     const Partitions = [{ PartitionIndex: 3, Records: Buffer.from('the salary list') }];
     const later = [
-      ...exchange(3, 9, 'ledger-app', { Topics: [{ Name: 'payroll-eu' }] }, { Brokers: [{ Host: 'kafka7.acme.io', Port: 9092, Rack: 'acme-rack' }], ClusterId: 'acme-prod' }),
+      ...exchange(
+        3,
+        9,
+        'ledger-app',
+        { Topics: [{ Name: 'payroll-eu' }] },
+        { Brokers: [{ Host: 'kafka7.acme.io', Port: 9092, Rack: 'acme-rack' }], ClusterId: 'acme-prod' },
+      ),
       ...exchange(1, 12, 'ledger-app', {}, { Responses: [{ Topic: 'payroll-eu', Partitions }] }),
       ...exchange(10, 1, 'ledger-app', { Key: 'auditors' }, { ErrorCode: 30 }),
-      ...exchange(11, 5, 'ledger-app', { GroupId: 'auditors', MemberId: 'ledger-app-1f', Protocols: [{ Name: 'range', Metadata: Buffer.from('payroll-eu') }] }, {}),
+      ...exchange(
+        11,
+        5,
+        'ledger-app',
+        {
+          GroupId: 'auditors',
+          MemberId: 'ledger-app-1f',
+          Protocols: [{ Name: 'range', Metadata: Buffer.from('payroll-eu') }],
+        },
+        {},
+      ),
     ];
-    const capture = await captureOf([refusedLogin('ledger-app', 'mallory-jones', text), { steps: later }, ...recordings]);
-    const users = rows(capture).flatMap(({ sasl }) => [sasl?.user, sasl?.realm, sasl?.claims?.iss].filter(Boolean));
-    const names = [...users, 'acme', 'payroll', 'ledger', 'salary', 'auditors', '10.44.3.9', 'fd12:', 'svc_hidden', 'realms/staff'];
+    const capture = await captureOf([
+      refusedLogin('ledger-app', 'mallory-jones', text),
+      { steps: later },
+      ...recordings,
+    ]);
+    const users = rows(capture).flatMap(({ sasl }) =>
+      [sasl?.user, sasl?.realm, sasl?.claims?.iss].filter(Boolean),
+    );
+    const names = [
+      ...users,
+      'acme',
+      'payroll',
+      'ledger',
+      'salary',
+      'auditors',
+      '10.44.3.9',
+      'fd12:',
+      'svc_hidden',
+      'realms/staff',
+    ];
     const path = await exported(capture, form, { anonymize: true });
-    expect(leakedSecrets(readFileSync(path), [...new Set(names)])).toEqual([]);
-    if (form !== 'kaftap') return;
+    const file = readFileSync(path, 'latin1');
+    expect(names.filter((name) => file.includes(name))).toEqual([]);
+    expect(file).toContain('user-1');
+    if (form === 'md' || form === 'html') return;
     const again = rows(await open(path));
     expect(again[2].sasl.user).toBe('user-1');
-    expect(again[3].body.ErrorMessage).toMatch(/^Denied for user-1 on topic-1-3 by host-\d\.example \(198\.19\.0\.\d, 2001:db8::\d\)/);
+    expect(again[3].body.ErrorMessage).toMatch(
+      /^Denied for user-1 on topic-1-3 by host-\d\.example \(198\.19\.0\.\d, 2001:db8::\d\)/,
+    );
     expect(again[9].body.Key).toBe(again[11].body.GroupId);
   });
 
   test('hostile text stays text in a report', async () => {
-    const hostile = '<script>alert(1)</script>\n```\n# Head [x](https://evil.test) ![i](//evil.test) `a` | \x1b[2J;C->>B: "%%{init}%%';
+    const hostile =
+      '<script>alert(1)</script>\n```\n# Head [x](https://evil.test) ![i](//evil.test) `a` | \x1b[2J;C->>B: "%%{init}%%';
     const capture = await captureOf([refusedLogin(hostile, hostile, hostile)]);
     const markdown = readFileSync(await exported(capture, 'md', { filter: 'size > 0' }), 'utf8');
     const [before, diagram, after, ...rest] = markdown.split(/^```.*$/m);
@@ -162,12 +227,15 @@ describe('what leaves', () => {
     expect(before + after).toContain('&lt;script&gt;alert(1)');
     expect((before + after).replace(/\\./g, '')).not.toMatch(/<|\]\(|:\/\/|^# Head|\p{Cc}(?<!\n)/mu);
     for (const line of diagram.trim().split('\n').slice(1))
-      expect(line.replace(/#\d+;/g, '')).toMatch(/^ {2}(participant [CB] as|[CB]--?(>>|x)[CB]:) [^<>;:%`"#]*$/);
+      expect(line.replace(/#\d+;/g, '')).toMatch(
+        /^ {2}(participant [CB] as|[CB]--?(>>|x)[CB]:) [^<>;:%`"#]*$/,
+      );
 
     const html = readFileSync(await exported(capture, 'html', { filter: 'size > 0' }), 'utf8');
     const body = html.slice(html.indexOf('<body>'));
     const tags = new Set(body.match(/<\w+|\w+=/g));
-    const own = '<body <main <h1 <h2 <h3 <p <strong <code <pre <table <tr <th <td <figure <figcaption <span <ol <li class=';
+    const own =
+      '<body <main <h1 <h2 <h3 <p <strong <code <pre <table <tr <th <td <figure <figcaption <span <ol <li class=';
     expect([...tags].filter((tag) => !own.split(' ').includes(tag))).toEqual([]);
     expect(html).not.toMatch(/<script|:\/\/|url\(|@import/);
   });
@@ -175,10 +243,19 @@ describe('what leaves', () => {
   test('a report gives verdict, fix, versions and the handshake, and its preview is the report', async () => {
     const connection = recordings.findIndex(({ name }) => name === 'java-scram-256-wrong-password') + 1;
     const report = readFileSync(await exported(all, 'md', { connection }), 'utf8');
-    for (const part of ['# Kafka traffic report: Wrong SCRAM password', '**Verdict:**', '`sasl.jaas.config`', '| Java ', 'Kafka 3.9 or later', 'sequenceDiagram'])
+    for (const part of [
+      '# Kafka traffic report: Wrong SCRAM password',
+      '**Verdict:**',
+      '`sasl.jaas.config`',
+      'Java |',
+      'Kafka 3.9 or later',
+      'sequenceDiagram',
+    ])
       expect(report).toContain(part);
     expect(report).not.toContain('PLAIN as');
-    expect((await previewExport(all, { form: 'md', part: { connection }, anonymize: false }, job)).text).toBe(report);
+    expect((await previewExport(all, { form: 'md', part: { connection }, anonymize: false }, job)).text).toBe(
+      report,
+    );
   });
 });
 
@@ -188,15 +265,23 @@ describe('the file', () => {
     const written = readFileSync(path);
     const before = readdirSync(folder);
     const request = { form, part: {}, anonymize: true };
-    await expect(exportCapture(all, request, { path, replace: false }, job)).rejects.toThrow('already exists');
+    await expect(exportCapture(all, request, { path, replace: false }, job)).rejects.toThrow(
+      'already exists',
+    );
     // Fails as soon as the new file is being written.
     const signal = {
       throwIfAborted() {
         if (readdirSync(folder).length > before.length) throw new Error('cancelled');
       },
     };
-    await expect(exportCapture(all, request, { path, replace: true }, { signal })).rejects.toThrow('cancelled');
-    expect([readFileSync(path).equals(written), readdirSync(folder), statSync(path).mode & 0o777]).toEqual([true, before, 0o600]);
+    await expect(exportCapture(all, request, { path, replace: true }, { signal })).rejects.toThrow(
+      'cancelled',
+    );
+    expect([readFileSync(path).equals(written), readdirSync(folder), statSync(path).mode & 0o777]).toEqual([
+      true,
+      before,
+      0o600,
+    ]);
   });
 
   test('is not made for a part that holds nothing', async () => {
@@ -219,7 +304,9 @@ describe('opening a pcap', () => {
   });
 
   test('refuses a file that ends in its header, and a gzip of something else', async () => {
-    await expect(openBytes(pcap.subarray(0, 10))).rejects.toThrow('cut off or damaged before its first packet');
+    await expect(openBytes(pcap.subarray(0, 10))).rejects.toThrow(
+      'cut off or damaged before its first packet',
+    );
     await expect(openBytes(gzipSync('hello'))).rejects.toThrow('is not a Kaftap capture');
   });
 });

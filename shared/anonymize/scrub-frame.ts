@@ -3,12 +3,15 @@ import { carriesRecords } from '../conversation/drop-records.ts';
 import { type Change, type Frame, type FrameNotes, LABEL } from '../conversation/frame.ts';
 import { findToken } from '../conversation/redact.ts';
 import { decodeFrame } from '../describe/decode.ts';
-import { MASK_BYTE, type Range } from '../masking/mask.ts';
+import { type Range, shifted } from '../masking/mask.ts';
 import { API } from '../protocol/api-keys.ts';
 import { readMessage, SIZE_PREFIX, type Spans } from '../protocol/reader.ts';
+import { asBytes } from '../protocol/value.ts';
 import { writeMessage } from '../protocol/writer.ts';
+import type { SaslFacts } from '../sasl/facts.ts';
 import { scrubFacts } from './scrub-facts.ts';
-import { maskedToken, scrubStruct } from './scrub-message.ts';
+import { scrubStruct } from './scrub-message.ts';
+import { standInToken } from './scrub-token.ts';
 import { ifPresent, type Scrubber } from './scrubber.ts';
 
 interface Scrubbed {
@@ -18,35 +21,39 @@ interface Scrubbed {
   masks: Range[] | undefined;
 }
 
-function tokenMask(token: Uint8Array, start: number): Range[] | undefined {
-  return token[0] === MASK_BYTE ? [[start, start + token.length]] : undefined;
-}
-
-function scrubBytes(frame: Frame, original: Uint8Array, scrubber: Scrubber): Scrubbed {
-  const { layout, header, body, labels, problem } = decodeFrame(frame, original);
+function scrubBytes(
+  frame: Frame,
+  original: Uint8Array,
+  sasl: SaslFacts | undefined,
+  scrubber: Scrubber,
+): Scrubbed {
+  const decoded = decodeFrame(frame, original);
+  const { layout, labels, problem } = decoded;
+  const header = layout ? scrubStruct(decoded.header, layout.header, scrubber) : {};
   if (!layout || problem || labels & LABEL['unknown-api']) {
-    if (layout) scrubStruct(header, layout.header, scrubber);
     const why = problem ?? 'The frame cannot be decoded, so an anonymized capture does not keep it';
     return { bytes: NO_BYTES, labels: labels | LABEL['not-kept'], problem: why, masks: undefined };
   }
-  if (labels & LABEL['raw-sasl']) {
-    const token = maskedToken(original.subarray(SIZE_PREFIX));
-    const bytes = new Uint8Array(original);
-    bytes.set(token, SIZE_PREFIX);
-    return { bytes, labels, problem, masks: tokenMask(token, SIZE_PREFIX) };
-  }
-  const bytes = writeMessage(
-    { header: scrubStruct(header, layout.header, scrubber), body: scrubStruct(body, layout.body, scrubber) },
-    layout,
-  );
+  const body = scrubStruct(decoded.body, layout.body, scrubber);
   if (frame.apiKey !== API.SaslAuthenticate) {
     const dropped = carriesRecords(frame) ? LABEL['records-dropped'] : 0;
-    return { bytes, labels: labels | dropped, problem, masks: undefined };
+    return {
+      bytes: writeMessage({ header, body }, layout),
+      labels: labels | dropped,
+      problem,
+      masks: undefined,
+    };
   }
+  const { token, masks } = standInToken(sasl, asBytes(decoded.body.AuthBytes)?.length ?? 0);
+  const raw = (labels & LABEL['raw-sasl']) !== 0;
+  const bytes = writeMessage(
+    { header, body: { ...body, AuthBytes: token }, trailing: raw ? token : NO_BYTES },
+    layout,
+  );
   const spans: Spans = { header: [], body: [] };
   readMessage(bytes, layout, spans);
-  const { token, start } = findToken(spans.body);
-  return { bytes, labels, problem, masks: tokenMask(token, start) };
+  const start = raw ? SIZE_PREFIX : findToken(spans.body).start;
+  return { bytes, labels, problem, masks: masks.length > 0 ? shifted(masks, start) : undefined };
 }
 
 function scrubChange({ path, from, to, reason }: Change, scrubber: Scrubber): Change {
@@ -62,9 +69,10 @@ function scrubChange({ path, from, to, reason }: Change, scrubber: Scrubber): Ch
 
 /** `size` stays that of the frame on the wire. */
 export function scrubFrame(frame: Frame, scrubber: Scrubber): Frame {
-  const { bytes, labels, problem, masks } = scrubBytes(frame, frame.bytes, scrubber);
+  const sasl = ifPresent(frame.notes?.sasl, (facts) => scrubFacts(facts, scrubber));
+  const { bytes, labels, problem, masks } = scrubBytes(frame, frame.bytes, sasl, scrubber);
   const notes = {
-    sasl: ifPresent(frame.notes?.sasl, (facts) => scrubFacts(facts, scrubber)),
+    sasl,
     login: frame.notes?.login,
     changes: frame.notes?.changes?.map((change) => scrubChange(change, scrubber)),
     // Kaftap's own words about the bytes, which quote none of them.
@@ -79,7 +87,7 @@ export function scrubFrame(frame: Frame, scrubber: Scrubber): Frame {
     labels: masks ? labels | LABEL.masked : labels,
     forwarded: problem
       ? undefined
-      : ifPresent(frame.forwarded, (sent) => scrubBytes(frame, sent, scrubber).bytes),
+      : ifPresent(frame.forwarded, (sent) => scrubBytes(frame, sent, sasl, scrubber).bytes),
     notes: Object.values(notes).some((note) => note !== undefined) ? notes : undefined,
   };
 }

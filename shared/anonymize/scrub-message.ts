@@ -1,6 +1,5 @@
 // Every string and every run of bytes is replaced unless it is listed here as the protocol's own vocabulary.
 import { NO_BYTES } from '../bytes.ts';
-import { MASK_BYTE } from '../masking/mask.ts';
 import type { Field, StructLayout } from '../protocol/layout.ts';
 import { isStruct, type Struct, type Value } from '../protocol/value.ts';
 import { isPublicConfig } from './scrub-text.ts';
@@ -34,15 +33,10 @@ function scrubString({ name, entity }: Field, text: string, scrubber: Scrubber):
   return scrubber.name('value', text);
 }
 
-/** An empty token and OAUTHBEARER's one-byte acknowledgement are steps of a login, and say nothing. */
-export function maskedToken(token: Uint8Array): Uint8Array {
-  return token.length === 1 && token[0] === 1 ? token : new Uint8Array(token.length).fill(MASK_BYTE);
-}
-
 function scrubValue(field: Field, value: Value, scrubber: Scrubber): Value {
   if (Array.isArray(value)) return value.map((item) => scrubValue(field, item, scrubber));
   if (field.struct && isStruct(value)) return scrubStruct(value, field.struct, scrubber);
-  if (value instanceof Uint8Array) return field.name === 'AuthBytes' ? maskedToken(value) : NO_BYTES;
+  if (value instanceof Uint8Array) return NO_BYTES;
   return field.type === 'string' && typeof value === 'string' ? scrubString(field, value, scrubber) : value;
 }
 

@@ -76,6 +76,7 @@ export class Casebook {
   }
 
   addCaptureEvent(event: Exclude<CaptureEvent, ConnectionEvent>): void {
+    if (event.type === 'stop') this.advanceTo(event.time);
     if (event.type !== 'start') return;
     this.overview.setup = { listen: event.listen, targets: event.targets, options: event.options };
   }

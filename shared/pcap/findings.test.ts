@@ -30,9 +30,17 @@ test.each(loadRecordings())('missing packets add no finding to $name', (recordin
       [`without 3 packets from ${at}`, pcapOf([...segments.slice(0, -1).toSpliced(at, 3), segments.at(-1)])],
       [`from packet ${at}`, pcapOf(segments.slice(at))],
     ]),
-    ...['client', 'broker'].map((side) => [`${side} only`, pcapOf(segments.filter(({ from }) => from === side))]),
-    ...[68, 96, 128, 200].map((snapLength) => [`snap length ${snapLength}`, pcapOf(segments, { snapLength })]),
+    ...['client', 'broker'].map((side) => [
+      `${side} only`,
+      pcapOf(segments.filter(({ from }) => from === side)),
+    ]),
+    ...[68, 96, 128, 200].map((snapLength) => [
+      `snap length ${snapLength}`,
+      pcapOf(segments, { snapLength }),
+    ]),
   ];
-  const added = files.flatMap(([how, file]) => rulesOf(file).flatMap((rule) => (allowed.includes(rule) ? [] : `${how}: ${rule}`)));
+  const added = files.flatMap(([how, file]) =>
+    rulesOf(file).flatMap((rule) => (allowed.includes(rule) ? [] : `${how}: ${rule}`)),
+  );
   expect(added.join('\n')).toBe('');
 });

@@ -3,6 +3,7 @@ import { fromBase64, NO_BYTES } from '../bytes.ts';
 import type { CaptureEvent, EventOf } from '../capture/events.ts';
 import type { Recorder } from '../conversation/transcriber.ts';
 import { counted, formatBytes } from '../format.ts';
+import { MASK_BYTE } from '../masking/mask.ts';
 import type { IdentifySecret } from '../sasl/mechanism.ts';
 import { type Annotation, fromComments } from './annotation.ts';
 import { ContainerReader, type Packet } from './container.ts';
@@ -43,7 +44,8 @@ export class PcapImporter implements FlowContext {
 
   constructor(recorder: CaptureRecorder, identify: IdentifySecret) {
     this.recorder = recorder;
-    this.identify = identify;
+    // Secrets that an export has masked look alike, whatever they were.
+    this.identify = (secret) => (secret.every((byte) => byte === MASK_BYTE) ? undefined : identify(secret));
   }
 
   /** Nothing past a damaged record can be read. */

@@ -54,7 +54,7 @@ export function sessionExpired(story: Story, overview: Overview): Claim | undefi
 
 export function principalChanged(refusal: Refusal, story: Story): Claim | undefined {
   const { login, message } = refusal;
-  if (!login.reauth || !/change principals/i.test(message)) return undefined;
+  if (!(login.reauth || story.gap) || !/change principals/i.test(message)) return undefined;
   const [before, after] = [loginUser(story.logins[0]), loginUser(login)];
   return {
     rule: 'principal-changed',

@@ -29,7 +29,8 @@ function dialAdvice(code: string, host: string): string {
 export function unreachable(story: Story, overview: Overview): Claim[] {
   const { dialFailures, opened, connected, close } = story;
   const nodeId = opened?.nodeId ?? null;
-  if (!connected && !close && nodeId === null) return [];
+  // The proxy may still be trying its next target.
+  if (overview.setup && !connected && !close && nodeId === null) return [];
   return dialFailures.map(({ broker, dialled, code, message }): Claim => {
     const host = hostOf(broker);
     const failure = `${overview.setup ? "Kaftap's" : "The client's"} dial to ${plain(dialled)} failed: ${plain(message)} (${plain(code)}).`;
