@@ -51,7 +51,7 @@ test('a filter is completed, corrected, narrowed by a cell or field, and remembe
 
   await app.rows('at offset 3').click();
   await app.field('BaseOffset').click();
-  await keyboard.press('Control+E');
+  await keyboard.press('Control+G');
   await expect(app.page.getByRole('menuitem').first()).toBeFocused();
   await keyboard.press('Enter');
   await expect(bar).toHaveValue(/ && body.Responses.PartitionResponses.BaseOffset == 3$/);

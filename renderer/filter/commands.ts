@@ -26,7 +26,7 @@ export const filterByThis: Command = {
   id: 'filter-by-this',
   title: 'Filter by This Frame or Field',
   menu: 'Edit',
-  shortcut: 'CmdOrCtrl+E',
+  shortcut: 'CmdOrCtrl+G',
   enabled: () => useSelection.getState().row !== null,
   async run() {
     const [{ row }, { path }] = [useSelection.getState(), useDetail.getState()];
