@@ -85,3 +85,10 @@ export const MAX_CHECK_SECONDS = 86_400;
 export const MAX_REPORT_CONNECTIONS = 1000;
 export const MAX_REPORT_HANDSHAKES = 10;
 export const MAX_REPORT_ROWS = 200;
+
+/** Steps of one connection in a diff. */
+export const MAX_DIFF_STEPS = 500;
+/** Differences listed in one diff, and as many other fields. The rest are counted. */
+export const MAX_DIFF_FIELDS = 2000;
+/** Clients, brokers or APIs with a line of their own in the Overview. The rest share one. */
+export const MAX_TRAFFIC_GROUPS = 500;

@@ -1,0 +1,164 @@
+import type { Diff, DiffCell, DiffQuery, DiffStep } from '../api/diff.ts';
+import { softwareOf } from '../diagnosis/clients.ts';
+import { isError, RULES } from '../diagnosis/rule.ts';
+import { brokerOf, clientName } from '../diagnosis/story.ts';
+import { MAX_DIFF_STEPS } from '../limits.ts';
+import { align } from './align.ts';
+import { type Content, FieldComparer } from './fields.ts';
+import type { Connection } from './source.ts';
+import { type Comparison, compareSteps } from './step-fields.ts';
+import { type Course, courseOf, type Step } from './steps.ts';
+
+type Pair = [Step | undefined, Step | undefined];
+
+/** Clients number the ids that they make up: producer-1, producer-2. */
+export function clientFamily({ story }: Pick<Connection, 'story'>): string {
+  return clientName(story).replace(/\b(producer|consumer|adminclient)(-.+)?-\d+$/, '$1$2');
+}
+
+function isOrdinary(step: Step | undefined): boolean {
+  return step?.kind === 'exchange' && step.ordinary;
+}
+
+function isFailed({ cell }: Step): boolean {
+  return cell.tone === 'failed';
+}
+
+function likeness(one: Step, other: Step, whole: boolean): number {
+  if (one.kind === 'token' && other.kind === 'token') {
+    if (one.frame.direction !== other.frame.direction) return 0;
+    return one.name === other.name ? 4 : one.cell.tone === 'ok' && other.cell.tone === 'ok' ? 3 : 2;
+  }
+  // Of two ApiVersions, the one that was answered alike is the better match.
+  if (one.name === other.name) return one.cell.text === other.cell.text ? 5 : 4;
+  return !whole && isOrdinary(one) && isOrdinary(other) ? 1 : 0;
+}
+
+function pairUp(one: Course, other: Course, whole: boolean): Pair[] {
+  // Unpaired steps of the first sequence come first, and a failure belongs before what it kept from happening.
+  if (one.outcome === 'worked' && other.outcome !== 'worked')
+    return pairUp(other, one, whole).map(([a, b]) => [b, a]);
+  const pairs = align(one.steps, other.steps, (a, b) => likeness(a, b, whole));
+  const endsLast = ({ outcome, ending, steps }: Course, side: 0 | 1): boolean =>
+    outcome !== 'worked' &&
+    !!ending &&
+    !steps.some(isFailed) &&
+    (pairs.length === 0 || !!pairs.at(-1)?.[side]);
+  return endsLast(one, 0) || endsLast(other, 1) ? [...pairs, [undefined, undefined]] : pairs;
+}
+
+function endsAlike(one: Step, other: Step, bothWorked: boolean): boolean {
+  const answered = (step: Step): boolean => step.kind !== 'exchange' || !!step.response;
+  return isFailed(one) === isFailed(other) && (bothWorked || answered(one) === answered(other));
+}
+
+function clientStep({ comparer, left, right, bothWorked }: Comparison, oneClient: boolean): DiffStep {
+  const content = ({ story }: Connection): Content => ({
+    struct: { ClientId: story.clientId, Broker: brokerOf(story) },
+  });
+  const cell = ({ story }: Connection): DiffCell => ({
+    text: softwareOf(story) ?? clientName(story),
+    tone: 'plain',
+  });
+  const host = ({ story }: Connection): string => brokerOf(story).replace(/:\d+$/, '');
+  const excuses = (path: string): boolean =>
+    path === 'Broker' ? bothWorked || host(left) === host(right) : oneClient;
+  const fields = comparer.compare(content(left), content(right), excuses);
+  return { name: 'Client', left: cell(left), right: cell(right), own: 'same', parts: false, fields };
+}
+
+/** One side's cell for each pair. What ended it stands where its next step would have. */
+function column(pairs: Pair[], side: 0 | 1, { steps, ending, outcome }: Course): DiffCell[] {
+  const end = pairs.findLastIndex((pair) => pair[side]) + 1;
+  const told = steps.some(isFailed);
+  return pairs.map((pair, at) => {
+    const step = pair[side];
+    if (step) return step.cell;
+    if (at === end && ending && !told) return ending;
+    if (!pair[0] && !pair[1] && outcome === 'worked') return { text: 'went on', tone: 'plain' };
+    return { text: at >= end && outcome !== 'worked' ? 'not reached' : 'not sent', tone: 'absent' };
+  });
+}
+
+function nameOf([one, other]: Pair): string {
+  if (!one || !other) return (one ?? other)?.name ?? 'End';
+  if (one.name === other.name) return one.name;
+  if (isOrdinary(one)) return 'First request';
+  if (isFailed(one) !== isFailed(other)) return (isFailed(one) ? other : one).name;
+  return `${one.name} / ${other.name}`;
+}
+
+/** The first step at which only one side fails, or else the one at which an undecided side stops. */
+function partingOf(steps: DiffStep[], pairs: Pair[], courses: [Course, Course]): number {
+  const [one, other] = courses;
+  const failure = steps.findIndex(({ left, right }) => left.tone === 'failed' || right.tone === 'failed');
+  const step = steps[failure];
+  if (step) return step.left.tone === step.right.tone ? -1 : failure;
+  if (one.outcome === other.outcome) return -1;
+  return pairs.findLastIndex((pair) => pair[one.outcome === 'worked' ? 1 : 0]) + 1;
+}
+
+function notesOf({ source, story }: Connection, { outcome, cut }: Course): string[] {
+  const later = outcome === 'worked' && source.casebook.claimsOf(story).find(isError);
+  const name = `Connection ${story.connection}`;
+  return [
+    later && `${name} fails after the steps compared here: ${RULES[later.rule][0]}.`,
+    cut && `${name} is compared for its first ${MAX_DIFF_STEPS} steps only.`,
+    story.gap && `${name} is not captured in full.`,
+  ].filter((note) => typeof note === 'string');
+}
+
+export function compareConnections(
+  left: Connection,
+  right: Connection,
+  { strict, whole = false }: Pick<DiffQuery, 'strict' | 'whole'>,
+): Diff {
+  const courses: [Course, Course] = [courseOf(left, whole), courseOf(right, whole)];
+  const [one, other] = courses;
+  const comparer = new FieldComparer(strict);
+  const bothWorked = one.outcome === 'worked' && other.outcome === 'worked';
+  const comparison: Comparison = { comparer, left, right, bothWorked, loginsOnly: bothWorked && !whole };
+  const oneClient = clientFamily(left) === clientFamily(right);
+  const client = clientStep(comparison, oneClient);
+
+  const pairs = pairUp(one, other, whole);
+  const [lefts, rights] = [column(pairs, 0, one), column(pairs, 1, other)];
+  const firstToken = pairs.findIndex(([a, b]) => a?.kind === 'token' && b);
+  // KafkaJS and kafka-python ask for versions on their first connection only.
+  const asksOnce =
+    oneClient && courses.some(({ steps }) => !steps.some(({ name }) => name === 'ApiVersions'));
+
+  const steps = pairs.flatMap((pair, at): DiffStep | [] => {
+    const [a, b] = pair;
+    const [leftCell, rightCell] = [lefts[at], rights[at]];
+    if (!leftCell || !rightCell) return [];
+    const name = nameOf(pair);
+    const alike = a && b ? endsAlike(a, b, bothWorked) : leftCell.text === rightCell.text;
+    const optional =
+      (bothWorked && name === 'ApiVersions' && asksOnce) || (comparison.loginsOnly && isOrdinary(a ?? b));
+    return {
+      name,
+      left: leftCell,
+      right: rightCell,
+      own: alike ? 'same' : comparer.judge(optional),
+      parts: false,
+      fields: a && b ? compareSteps(comparison, a, b, at === firstToken) : [],
+    };
+  });
+  const parting = steps[partingOf(steps, pairs, courses)];
+  if (parting) {
+    parting.parts = true;
+    if (parting.own === 'same') parting.own = comparer.judge(false);
+  }
+  const heading = ({ story }: Connection, { outcome }: Course): Diff['left'] => ({
+    title: `#${story.connection} ${clientName(story)}`,
+    outcome,
+  });
+  return {
+    left: heading(left, one),
+    right: heading(right, other),
+    steps: [client, ...steps],
+    differences: comparer.differences,
+    notes: [...new Set([...notesOf(left, one), ...notesOf(right, other), ...comparer.notes])],
+  };
+}

@@ -1,0 +1,168 @@
+// A connection as the steps that a diff aligns: a request with its response, a SASL token, or an event.
+import type { DiffCell, DiffHeading } from '../api/diff.ts';
+import type { TlsEvent } from '../capture/events.ts';
+import { LABEL, NO_API, type RecordedFrame, senderOf } from '../conversation/frame.ts';
+import { decodeFrame } from '../describe/decode.ts';
+import { describeEvent, type RowEvent } from '../describe/events.ts';
+import { summarise } from '../describe/summary.ts';
+import { TOKEN_STEPS } from '../diagnosis/handshake/frame-steps.ts';
+import { isError } from '../diagnosis/rule.ts';
+import { isEncrypted, type Story } from '../diagnosis/story.ts';
+import { MAX_DIFF_STEPS } from '../limits.ts';
+import { API } from '../protocol/api-keys.ts';
+import { ERROR, errorName, isRetriable } from '../protocol/error-codes.ts';
+import { distinctErrorNames } from '../protocol/errors.ts';
+import { apiName } from '../protocol/schemas.ts';
+import type { Struct } from '../protocol/value.ts';
+import type { Connection } from './source.ts';
+
+export type Step = { name: string; cell: DiffCell } & (
+  | { kind: 'exchange'; request: RecordedFrame; response: RecordedFrame | undefined; ordinary: boolean }
+  | { kind: 'token'; frame: RecordedFrame }
+  | { kind: 'event'; facts: Struct }
+);
+
+export interface Course {
+  steps: Step[];
+  outcome: NonNullable<DiffHeading['outcome']>;
+  /** What came in place of a further step. Undefined if the connection went on. */
+  ending: DiffCell | undefined;
+  /** It has more steps than are compared. */
+  cut: boolean;
+}
+
+/** Part of every group's life, though Kafka does not class them as retriable. */
+const ROUTINE = ['MEMBER_ID_REQUIRED', 'REBALANCE_IN_PROGRESS'];
+
+function isFailure(apiKey: number, code: number): boolean {
+  if (apiKey === API.ApiVersions && code === ERROR.UNSUPPORTED_VERSION) return false;
+  return !isRetriable(code) && !ROUTINE.includes(errorName(code));
+}
+
+function closeText({ close, gap }: Story): string {
+  if (gap) return 'not captured';
+  return close ? `${close.by === 'kaftap' ? 'Kaftap' : close.by} closed` : 'still open';
+}
+
+function exchangeStep({ source, story }: Connection, request: RecordedFrame, row: number): Step {
+  const { apiKey, version } = request;
+  const response = source.frameAt(source.index.partner[row] ?? -1);
+  const told = apiKey === API.SaslHandshake || !response ? request : response;
+  const errors = response ? decodeFrame(response).errors : [];
+  const unanswered = !response && !(request.labels & LABEL['no-response-expected']);
+  const failed = unanswered
+    ? story.close?.by === 'broker' && !story.gap
+    : errors.some(({ code }) => isFailure(apiKey, code));
+  const parts = unanswered
+    ? [closeText(story), 'no reply']
+    : [summarise(told, decodeFrame(told), source.topics), ...distinctErrorNames(errors)];
+  return {
+    kind: 'exchange',
+    name: apiName(apiKey),
+    cell: {
+      text: [`v${version}`, ...parts].filter(Boolean).join(', '),
+      tone: failed ? 'failed' : 'plain',
+      row,
+    },
+    request,
+    response,
+    ordinary: apiKey !== API.ApiVersions && apiKey !== API.SaslHandshake,
+  };
+}
+
+function tokenStep({ source }: Connection, frame: RecordedFrame, row: number): Step {
+  const { sasl, login } = frame.notes ?? {};
+  const decoded = decodeFrame(frame);
+  const failed = login === 'refused' || sasl?.step === 'refusal' || decoded.errors.length > 0;
+  return {
+    kind: 'token',
+    name: TOKEN_STEPS[sasl?.step ?? 'unreadable'][0],
+    cell: {
+      text: summarise(frame, decoded, source.topics),
+      tone: failed ? 'failed' : login === 'accepted' ? 'ok' : 'plain',
+      raw: (frame.labels & LABEL['raw-sasl']) !== 0,
+      row,
+    },
+    frame,
+  };
+}
+
+function tlsFacts(event: TlsEvent): Struct {
+  const [leaf] = event.chain ?? [];
+  return {
+    Protocol: event.protocol,
+    Protocols: event.protocols,
+    Cipher: event.cipher,
+    ServerName: event.serverName,
+    Verified: event.verified,
+    ClientCertificate: event.clientCertificate,
+    Alert: event.alert,
+    Cause: event.cause,
+    Issuer: leaf?.issuer,
+    // Each broker has a certificate of its own, whereas a client's is its identity.
+    [event.leg === 'client' ? 'ClientSubject' : 'Subject']: leaf?.subject,
+  };
+}
+
+function eventStep(event: RowEvent, story: Story, row: number): Step | undefined {
+  // A target that could not be dialled does not matter once another one could.
+  if (event.type === 'close' || (event.type === 'dial-failed' && story.connected)) return undefined;
+  const { title, summary, failed } = describeEvent(event);
+  const cell: DiffCell = { text: summary || title, tone: failed ? 'failed' : 'plain', row };
+  if (event.type !== 'tls') return { kind: 'event', name: title, cell, facts: {} };
+  const name = event.leg === 'relayed' ? title : `TLS with the ${event.leg}`;
+  return { kind: 'event', name, cell, facts: tlsFacts(event) };
+}
+
+function stepAt(connection: Connection, row: number): Step | undefined {
+  const { source, story } = connection;
+  const frame = source.frameAt(row);
+  if (!frame) {
+    const event = source.eventAt(row);
+    return event && eventStep(event, story, row);
+  }
+  if (frame.apiKey === NO_API) {
+    const text = summarise(frame, decodeFrame(frame), source.topics);
+    const cell: DiffCell = { text, tone: story.gap ? 'plain' : 'failed', row };
+    return { kind: 'event', name: 'Unreadable bytes', cell, facts: { From: senderOf(frame) } };
+  }
+  if (frame.apiKey === API.SaslAuthenticate) return tokenStep(connection, frame, row);
+  return frame.direction === 'request' ? exchangeStep(connection, frame, row) : undefined;
+}
+
+/** Up to the first ordinary response, unless `whole`. */
+export function courseOf(connection: Connection, whole: boolean): Course {
+  const { source, story } = connection;
+  const steps: Step[] = [];
+  let [served, cut, stopped] = [false, false, false];
+  for (const row of source.rowsOf(story.connection)) {
+    const step = stepAt(connection, row);
+    if (!step) continue;
+    cut = steps.length === MAX_DIFF_STEPS;
+    if (cut) break;
+    steps.push(step);
+    if (step.kind !== 'exchange' || !step.ordinary) continue;
+    served ||= !!step.response || (step.request.labels & LABEL['no-response-expected']) !== 0;
+    stopped = !whole;
+    if (stopped) break;
+  }
+
+  const through =
+    served || !!story.logins[0]?.accepted || (isEncrypted(story) && story.tls.at(-1)?.step === 'encrypted');
+  const ended = !stopped && !cut;
+  const blamed = source.casebook.claimsOf(story).some(isError);
+  const refused = story.close?.by === 'broker' && !story.gap && !through;
+  const failedAtEnd = refused || (blamed && (!through || (whole && ended)));
+  const failed = failedAtEnd || steps.some(({ cell }) => cell.tone === 'failed');
+  const last = steps.at(-1);
+  const awaited = last?.kind === 'token' && last.frame.direction === 'request' && !through;
+  const text = `${closeText(story)}${awaited ? ', no reply' : ''}`;
+  return {
+    steps,
+    outcome: failed ? 'failed' : through ? 'worked' : 'undecided',
+    ending: ended
+      ? { text, tone: failedAtEnd ? 'failed' : 'plain', raw: awaited && last.cell.raw }
+      : undefined,
+    cut,
+  };
+}

@@ -1,0 +1,92 @@
+// Compares two SASL tokens by the facts that were read from them. Their framing makes no difference here.
+import type { DiffField } from '../api/diff.ts';
+import type { RecordedFrame } from '../conversation/frame.ts';
+import { decodeFrame } from '../describe/decode.ts';
+import { flawText } from '../diagnosis/handshake/token-fields.ts';
+import { counted } from '../format.ts';
+import { findLayout } from '../protocol/schemas.ts';
+import type { Struct } from '../protocol/value.ts';
+import type { SaslFacts, SaslStep } from '../sasl/facts.ts';
+import type { Content, FieldComparer } from './fields.ts';
+
+/** New for each login or token. The later claims are the ids that Entra ID and Keycloak add. */
+const ALWAYS_NEW =
+  /^(Nonce|Salt|SignedAt|SessionLifetimeMs|Reply\.request-id|Claims\.(iat|exp|nbf|jti|auth_time|nonce|sid|session_state|uti|aio|rh)|JwtHeader\.nonce)$/;
+/** They vary with the broker or the hour, yet may be why a login fails. */
+const CIRCUMSTANTIAL = /^(Host|KeyVersion|AccessKeyEnding|Expired|JwtHeader\.(kid|x5t))$/;
+
+const SECRETS: Partial<Record<SaslStep, string>> = {
+  credentials: 'Password',
+  'client-final': 'Proof',
+  'bearer-token': 'Token',
+  'signed-request': 'Signature',
+};
+
+export interface TokenContext {
+  /** Secrets are numbered for each capture apart. */
+  oneCapture: boolean;
+  bothWorked: boolean;
+}
+
+function contentOf(frame: RecordedFrame): Content {
+  const { mechanism, step, secretId, secretLength, flaws, ...facts }: Partial<SaslFacts> =
+    frame.notes?.sasl ?? {};
+  const struct: Struct = { Extensions: {}, Reply: {} };
+  for (const [name, value] of Object.entries(facts))
+    if (value !== undefined) struct[name.replace(/^./, (first) => first.toUpperCase())] = value;
+  const expiry = facts.claims?.exp;
+  if (typeof expiry === 'number') struct.Expired = expiry * 1000 <= frame.time;
+  struct.Flaws = flaws?.map(flawText);
+  const { ErrorCode, ErrorMessage, SessionLifetimeMs } = decodeFrame(frame).body;
+  // A raw token has no room for these, so "none" and "absent" are one.
+  Object.assign(struct, {
+    ErrorCode: ErrorCode || undefined,
+    ErrorMessage: ErrorMessage || undefined,
+    SessionLifetimeMs,
+  });
+  return { struct, layout: findLayout(frame.apiKey, 0, 'response')?.body, hidden: true };
+}
+
+function compareSecrets(
+  comparer: FieldComparer,
+  left: SaslFacts,
+  right: SaslFacts,
+  context: TokenContext,
+): DiffField[] {
+  const path = SECRETS[left.step];
+  if (!path || left.step !== right.step) return [];
+  const text = ({ secretLength }: SaslFacts): string =>
+    secretLength === undefined ? 'masked' : `masked, ${counted(secretLength, 'byte')}`;
+  const field = { path, left: text(left), right: text(right) };
+  if (path === 'Proof' || path === 'Signature')
+    return [{ ...field, state: 'unknown', note: 'new for each login, so the secrets cannot be compared' }];
+  const numbered = context.oneCapture && left.secretId !== undefined && right.secretId !== undefined;
+  if (numbered && left.secretId === right.secretId)
+    return [{ ...field, state: 'same', note: 'the same secret' }];
+  if (!numbered && left.secretLength === right.secretLength) {
+    const note = context.oneCapture
+      ? 'these secrets cannot be compared'
+      : 'secrets do not compare across captures';
+    return [{ ...field, state: 'unknown', note }];
+  }
+  // A client renews its token. One that can be read is compared by what it says.
+  const readable = left.tokenFormat !== 'opaque' && right.tokenFormat !== 'opaque';
+  const state = comparer.judge(path === 'Token' && (readable || context.bothWorked));
+  const values: DiffField['values'] = state === 'different' ? [field.left, field.right] : undefined;
+  return [{ ...field, state, values, note: 'different secrets' }];
+}
+
+export function compareTokens(
+  comparer: FieldComparer,
+  left: RecordedFrame,
+  right: RecordedFrame,
+  context: TokenContext,
+): DiffField[] {
+  const [one, other] = [left.notes?.sasl, right.notes?.sasl];
+  const excuses = (path: string): boolean =>
+    ALWAYS_NEW.test(path) || (context.bothWorked && CIRCUMSTANTIAL.test(path));
+  return [
+    ...comparer.compare(contentOf(left), contentOf(right), excuses),
+    ...(one && other ? compareSecrets(comparer, one, other, context) : []),
+  ];
+}

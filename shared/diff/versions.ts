@@ -1,0 +1,35 @@
+import type { Diff, DiffCell } from '../api/diff.ts';
+import { brokerOf } from '../diagnosis/story.ts';
+import { counted, printable } from '../format.ts';
+import { apiName } from '../protocol/schemas.ts';
+import { UserError } from '../user-error.ts';
+import { type Content, FieldComparer } from './fields.ts';
+import type { Connection } from './source.ts';
+
+function offerOf({ story }: Connection): { content: Content; cell: DiffCell } {
+  if (!story.versions) throw new UserError(`No broker listed its versions on connection ${story.connection}`);
+  const { offered, row } = story.versions;
+  const ranges = [...offered].map(([key, { min, max }]) => [apiName(key), `${min}..${max}`]);
+  return {
+    content: { struct: Object.fromEntries(ranges) },
+    cell: { text: counted(offered.size, 'API'), tone: 'plain', row },
+  };
+}
+
+/** The brokers' own ranges, before any cap. */
+export function compareVersions(left: Connection, right: Connection): Diff {
+  const comparer = new FieldComparer();
+  const [one, other] = [offerOf(left), offerOf(right)];
+  const fields = comparer.compare(one.content, other.content, () => false);
+  const heading = ({ story }: Connection): Diff['left'] => ({
+    title: printable(brokerOf(story)),
+    outcome: null,
+  });
+  return {
+    left: heading(left),
+    right: heading(right),
+    steps: [{ name: 'ApiVersions', left: one.cell, right: other.cell, own: 'same', parts: false, fields }],
+    differences: comparer.differences,
+    notes: comparer.notes,
+  };
+}
