@@ -10,7 +10,9 @@ test('a dropped pcap opens, and leaves as the Export dialog previews it', async 
   const { page } = app;
   const [pcap, foreign] = [join(folder, 'login.pcap'), join(folder, 'notes.txt')];
   const names = ['kafkajs-plain-ok', 'java-scram-256-wrong-password'];
-  const segments = names.flatMap((name, at) => segmentsOf(loadRecording(name), { ports: { client: 50000 + at, broker: 9092 } }));
+  const segments = names.flatMap((name, at) =>
+    segmentsOf(loadRecording(name), { ports: { client: 50000 + at, broker: 9092 } }),
+  );
   await writeFile(pcap, pcapOf(segments));
   await writeFile(foreign, 'not a capture');
 

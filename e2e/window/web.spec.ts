@@ -1,9 +1,12 @@
 import { mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { pcapOf, segmentsOf } from '../../main/testing/packets.ts';
+import { loadRecording } from '../../main/testing/recordings.ts';
 import { diagnoseCapture, showCapture } from '../lab/kaftap-cli.ts';
 import { type RunningProcess, startProcess } from '../lab/processes.ts';
 import { launchChromium, Tunnel } from './browser.ts';
+import { dropFile } from './drop-file.ts';
 import { test as base, expect } from './fixtures.ts';
 import { failToLogIn, logIn, SCRAM, WRONG_PASSWORD } from './traffic.ts';
 import { WindowPage } from './window-page.ts';
@@ -170,4 +173,19 @@ test('with no display, the demo is served to a browser, and its findings come fr
   await expect(tab.page.getByRole('banner')).toContainText('demo.kaftap');
   await expect(tab.page.getByText('This is a replay')).toBeVisible();
   expect(tab.pageErrors).toEqual([]);
+});
+
+test('a browser opens a dropped pcap, and downloads its report', async ({ tab, serve, folder }) => {
+  const pcap = join(folder, 'login.pcap');
+  await writeFile(pcap, pcapOf(segmentsOf(loadRecording('java-scram-256-wrong-password'))));
+  await tab.page.goto((await serve('web', '--listen', '0')).url);
+  await expect(tab.button('Open a capture…')).toBeVisible();
+  await dropFile(tab.page, pcap);
+  await tab.button('Export').click();
+  await tab.page.getByLabel('HTML report').check();
+  const download = tab.page.waitForEvent('download');
+  await tab.button('Export…').click();
+  expect((await download).suggestedFilename()).toBe('login-export.html');
+  await tab.page.setContent(await readFile(await (await download).path(), 'utf8'));
+  await expect(tab.page.getByRole('heading', { level: 1 })).toContainText('Wrong SCRAM password');
 });
