@@ -36,8 +36,10 @@ const GENERIC: Dialect = {
   password: "the client's SASL password",
   token: "the client's token callback",
   extensions: "the client's SASL extensions",
-  trust: "the client's trusted CA certificates",
-  certificate: "the client's TLS certificate and key",
+  trust:
+    "the client's trusted CAs (Java: `ssl.truststore.location`; librdkafka: `ssl.ca.location`; kafka-python: `ssl_cafile`; KafkaJS: `ssl.ca`)",
+  certificate:
+    "the client's certificate (Java: `ssl.keystore.location`; librdkafka: `ssl.certificate.location`; kafka-python: `ssl_certfile`; KafkaJS: `ssl.cert`)",
   tlsVersions: "the client's TLS versions and ciphers",
   kerberosService: '`sasl.kerberos.service.name`',
   noIdempotence: '`enable.idempotence=false`',

@@ -104,7 +104,7 @@ export async function startClient(name: ClientName, job: ClientJob): Promise<Run
     timeoutMs,
     token:
       login && 'token' in login
-        ? { value: login.token, later: login.laterToken, extensions: login.extensions ?? {} }
+        ? { value: login.token, other: login.otherToken, extensions: login.extensions ?? {} }
         : undefined,
     resumeFile: join(directory, 'resume'),
   };

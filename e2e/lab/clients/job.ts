@@ -13,8 +13,8 @@ export type Login =
       mechanism: 'OAUTHBEARER';
       token: string;
       extensions?: Record<string, string>;
-      /** For every login after the first. KafkaJS only. */
-      laterToken?: string;
+      /** For every second login. KafkaJS only. */
+      otherToken?: string;
     }
   | {
       mechanism: 'GSSAPI';
@@ -83,7 +83,7 @@ export interface DriverInput {
   actions: Action[];
   compression?: ClientJob['compression'];
   timeoutMs: number;
-  token?: { value: string; later?: string; extensions: Record<string, string> };
+  token?: { value: string; other?: string; extensions: Record<string, string> };
   /** A paused producer goes on when this file appears. */
   resumeFile: string;
 }

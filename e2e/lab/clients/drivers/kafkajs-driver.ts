@@ -20,7 +20,10 @@ const kafka = new kafkajs.Kafka({
   ...(token && {
     sasl: {
       mechanism: 'oauthbearer',
-      oauthBearerProvider: async () => ({ ...token, value: (logins++ > 0 && token.later) || token.value }),
+      oauthBearerProvider: async () => ({
+        ...token,
+        value: (logins++ % 2 === 1 && token.other) || token.value,
+      }),
     },
   }),
 });
