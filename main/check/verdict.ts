@@ -18,7 +18,7 @@ export function verdictOf(
   if (first?.stage === 'token') return failure('There is no token, so no connection was made.');
   if (first?.stage === 'credentials')
     return failure(
-      'The login failed with a known-good client too, so your application’s code is not the cause.',
+      'The login fails with a known-good client too. Look at the credentials, not at the application.',
     );
   if (first && ON_THE_WAY.includes(first.stage) && !has('credentials'))
     return failure(`The check failed at ${first.title}${login ? ', before any credential was sent' : ''}.`);
@@ -46,7 +46,10 @@ export function verdictOf(
       ok: true,
       summary: `${works} on every broker. If your application fails with the same settings, look at the application.`,
     };
+  const doubt = stages.some(({ stage, state }) => stage === 'tls' && state === 'warning')
+    ? ' Its certificate was not verified.'
+    : '';
   if (!has('metadata'))
-    return { ok: true, summary: `${works} and wants a SASL login. No credential was sent.` };
-  return { ok: true, summary: `${works}, and no SASL login is required.` };
+    return { ok: true, summary: `${works} and wants a SASL login. No credential was sent.${doubt}` };
+  return { ok: true, summary: `${works}, and no SASL login is required.${doubt}` };
 }

@@ -7,7 +7,7 @@ import { type Source, TokenError } from './source.ts';
 const UNSECURED_LIFETIME_SECONDS = 3600;
 
 export function typedSource(secret: string | undefined): Source {
-  return { name: 'the given text', fetch: async () => ({ value: secret ?? '' }) };
+  return { name: 'your input', fetch: async () => ({ value: secret ?? '' }) };
 }
 
 /** Read anew each time, as Kubernetes and others replace such files. */
