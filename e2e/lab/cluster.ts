@@ -19,6 +19,8 @@ export interface RunningLab {
   lab: Lab;
   /** The value for `KAFTAP_LAB`. */
   descriptionFile: string;
+  /** Kills every broker at once, as a crash would, and starts them again on their data. */
+  crashAndRestart(): Promise<void>;
   stop(): Promise<void>;
 }
 
@@ -54,7 +56,7 @@ export async function startLab(brokerCount: 1 | 3): Promise<RunningLab> {
     const brokers = new BrokerProcesses(description, classPath);
     cleanUps.push(() => brokers.kill());
     await Promise.all(description.brokers.map((broker) => brokers.format(broker)));
-    await Promise.all(description.brokers.map(({ id }) => brokers.start(id)));
+    await brokers.startAll();
 
     const control = createServer((request, response) => {
       const [, action, id] = request.url?.split('/') ?? [];
@@ -70,7 +72,12 @@ export async function startLab(brokerCount: 1 | 3): Promise<RunningLab> {
     await lab.waitUntilReady();
     const descriptionFile = join(directory, 'lab.json');
     await writeFile(descriptionFile, JSON.stringify(description, null, 2));
-    return { lab, descriptionFile, stop };
+    return {
+      lab,
+      descriptionFile,
+      crashAndRestart: () => brokers.kill().then(() => brokers.startAll()),
+      stop,
+    };
   } catch (error) {
     await stop();
     throw error;
@@ -121,6 +128,10 @@ class BrokerProcesses {
     await broker.waitFor(/Kafka Server started/).finally(() => clearTimeout(timer));
   }
 
+  async startAll(): Promise<void> {
+    await Promise.all(this.#lab.brokers.map(({ id }) => this.start(id)));
+  }
+
   /** A controlled shutdown, which hands the broker's partitions over first. */
   async stop(id: number): Promise<void> {
     await this.#running.get(id)?.stop('SIGTERM');
@@ -129,6 +140,7 @@ class BrokerProcesses {
 
   async kill(): Promise<void> {
     await Promise.all([...this.#running.values()].map((broker) => broker.stop()));
+    this.#running.clear();
   }
 
   #file(id: number, ending: string): string {

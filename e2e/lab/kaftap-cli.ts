@@ -59,7 +59,7 @@ export interface RunningProxy {
   dispose(): Promise<void>;
 }
 
-const CLI = fileURLToPath(new URL('../../dist/cli.js', import.meta.url));
+export const CLI = fileURLToPath(new URL('../../dist/cli.js', import.meta.url));
 
 /** Runs the built command line; `npm run build` must have run. */
 export function runKaftap(args: string[], options: ProcessOptions = {}): Promise<ProcessResult> {

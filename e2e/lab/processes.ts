@@ -20,6 +20,7 @@ export interface ProcessResult {
 }
 
 export interface RunningProcess {
+  pid: number | undefined;
   ended: Promise<ProcessResult>;
   /** The first match in either output. Rejects, with the output, if the process ends first. */
   waitFor(pattern: RegExp): Promise<RegExpExecArray>;
@@ -59,6 +60,7 @@ export function startProcess(command: string, args: string[], options: ProcessOp
     });
   });
   return {
+    pid: child.pid,
     ended,
     waitFor: (pattern) =>
       new Promise((resolve, reject) => {

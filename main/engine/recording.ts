@@ -38,7 +38,7 @@ export class Recording implements Source {
   private readonly follower: Follower;
   private readonly changed: () => void;
   private readonly ticker = setInterval(() => this.tick(), TICK_MS);
-  private progress: RelayProgress = { written: 0, dropped: 0, failure: undefined };
+  private progress: RelayProgress = { written: 0, frames: 0, dropped: 0, failure: undefined };
   private stopping: Promise<void> | undefined;
 
   /** Resolves once the proxy listens, with `capture.setup` saying where. */
@@ -106,6 +106,10 @@ export class Recording implements Source {
     const progress = (await relay?.stop()) ?? this.progress;
     this.relay = undefined;
     await this.advance(progress);
+    if (!progress.failure) return;
+    // What still waited for the disk is lost too.
+    this.progress = { ...progress, dropped: progress.dropped + progress.frames - this.capture.index.frames };
+    this.changed();
   }
 
   private advance(progress: RelayProgress): Promise<void> {

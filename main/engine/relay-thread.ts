@@ -13,6 +13,8 @@ import { outcomeOf } from './outcome.ts';
 export interface RelayProgress {
   /** The log is whole up to this byte. */
   written: number;
+  /** Frames given to the log, written or not. */
+  frames: number;
   dropped: number;
   /** Why the log cannot be written just now. */
   failure: string | undefined;
@@ -35,8 +37,9 @@ let writer: LogWriter | undefined;
 let proxy: KafkaProxy | undefined;
 let reporting: NodeJS.Timeout | undefined;
 
-function progress(): RelayProgress {
-  return { written: writer?.written ?? 0, dropped: proxy?.recorder.dropped ?? 0, failure: writer?.failure };
+function progress(of: KafkaProxy | undefined = proxy): RelayProgress {
+  const { frames = 0, dropped = 0 } = of?.recorder ?? {};
+  return { written: writer?.written ?? 0, frames, dropped, failure: writer?.failure };
 }
 
 function report(): void {
@@ -71,7 +74,7 @@ const calls: RelayCalls = {
     proxy = undefined;
     stopping?.stop();
     await writer?.close();
-    return { ...progress(), dropped: stopping?.recorder.dropped ?? 0 };
+    return progress(stopping);
   },
 };
 

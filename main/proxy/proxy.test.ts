@@ -198,6 +198,19 @@ it.each([
   },
 );
 
+it('relays on while the disk hangs', async () => {
+  const writes = [];
+  let hanging = true;
+  const disk = () => (bytes, _position, done) => (hanging ? writes.push(() => done(null, bytes.length)) : done(null, bytes.length));
+  const rig = await startRig({ disk, recording: { maxUnwrittenBytes: 1000 } });
+  const ends = await rig.link();
+  await until(() => writes.length > 0);
+  for (let turn = 0; turn < 20; turn++) expect(await announce(ends, [])).toEqual([]);
+  expect(rig.proxy.recorder.dropped).toBeGreaterThan(20);
+  hanging = false;
+  writes[0]();
+});
+
 describe('a start that is refused leaves no file:', () => {
   async function refusal(options) {
     const path = temporaryPath();

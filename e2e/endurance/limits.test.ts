@@ -1,0 +1,66 @@
+import { statSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { request, response, responseBody } from '../../main/testing/messages.ts';
+import { diagnoseCapture, showCapture } from '../lab/kaftap-cli.ts';
+import { MiB, openClient, produce, scaled, startAnsweringBroker, startKaftap } from './rig.ts';
+
+test('a frame past 128 MiB is relayed and listed by size, and the next is read', async () => {
+  const kaftap = await startKaftap(await startAnsweringBroker());
+  const client = openClient(kaftap.port);
+  const frame = produce(129 * MiB);
+  expect(await client.ask(frame)).toBeDefined();
+  expect(await client.isServed()).toBe(true);
+  await kaftap.finish();
+  expect((await showCapture(kaftap.file)).frames).toMatchObject([
+    {
+      api: 'Produce',
+      size: frame.length,
+      labels: ['not-kept'],
+      summary: 'The frame declares 129 MiB, past the limit of 128 MiB; it was relayed but not kept',
+    },
+    { api: 'Produce', labels: [] },
+    { api: 'Heartbeat', labels: [] },
+    { api: 'Heartbeat', labels: [] },
+  ]);
+});
+
+test('past its size, a capture keeps frames but no records, and the user is told', async () => {
+  const size = scaled(4, 2048);
+  const kaftap = await startKaftap(await startAnsweringBroker(), {
+    args: size === 2048 ? [] : ['--max-size', `${size}MiB`],
+  });
+  const client = openClient(kaftap.port);
+  const frame = produce(MiB);
+  // A slow disk drops frames, so the size may take more of them than it holds.
+  let exchanges = 0;
+  for (; statSync(kaftap.file).size < size * MiB; exchanges++) await client.ask(frame);
+  for (let more = 0; more < 20; more++, exchanges++) expect(await client.ask(frame)).toBeDefined();
+  const { stderr, recorded, dropped } = await kaftap.finish();
+  expect(stderr).toMatch(/The capture has reached (4 MiB|2 GiB), so record contents are no longer kept/);
+  expect(recorded + dropped).toBe(2 * exchanges);
+  expect(statSync(kaftap.file).size).toBeLessThan((size + 2) * MiB);
+});
+
+test('past 1,024 broker listeners an address passes unchanged, with a finding', async () => {
+  const Brokers = Array.from({ length: 1025 }, (_, NodeId) => ({
+    NodeId,
+    Host: `b${NodeId}.invalid`,
+    Port: 9092,
+  }));
+  // On a loopback address of their own, these listeners take no port from anything else.
+  const host = '127.0.0.2';
+  const kaftap = await startKaftap(await startAnsweringBroker(response('Metadata', 1, { Brokers })), {
+    host,
+  });
+  const told = responseBody(
+    'Metadata',
+    1,
+    await openClient(kaftap.port, host).ask(request('Metadata', 1)),
+  ).Brokers;
+  expect(new Set(told.filter(({ Host }) => Host === host).map(({ Port }) => Port)).size).toBe(1024);
+  expect(told.at(-1)).toMatchObject(Brokers.at(-1));
+  const message =
+    'The broker at b1024.invalid:9092 has no listener, because the limit of 1,024 broker listeners is reached';
+  expect((await kaftap.finish()).stderr).toContain(message);
+  expect(JSON.stringify(await diagnoseCapture(kaftap.file))).toContain(message);
+});
