@@ -66,7 +66,8 @@ async function* framesFrom(socket: Socket): AsyncGenerator<Buffer> {
     length += chunk.length;
     if (length < wanted) continue;
     let rest = Buffer.concat(chunks);
-    for (; sizeOf(rest) <= rest.length; rest = rest.subarray(sizeOf(rest))) yield rest.subarray(0, sizeOf(rest));
+    for (; sizeOf(rest) <= rest.length; rest = rest.subarray(sizeOf(rest)))
+      yield rest.subarray(0, sizeOf(rest));
     [chunks, length, wanted] = [[rest], rest.length, sizeOf(rest)];
   }
 }

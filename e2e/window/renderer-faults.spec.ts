@@ -11,9 +11,13 @@ function statusText(app: App): Promise<string> {
   });
 }
 
-test('traffic is relayed and recorded while the renderer is frozen, and across its crash', async ({ app }) => {
+test('traffic is relayed and recorded while the renderer is frozen, and across its crash', async ({
+  app,
+}) => {
   const client = heartbeatClient(await app.startProxy(await startHeartbeatPeer()));
-  const renderer = await app.electron.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].webContents.getOSProcessId());
+  const renderer = await app.electron.evaluate(({ BrowserWindow }) =>
+    BrowserWindow.getAllWindows()[0].webContents.getOSProcessId(),
+  );
 
   process.kill(renderer, 'SIGSTOP');
   await client.send(10_000).finally(() => process.kill(renderer, 'SIGCONT'));

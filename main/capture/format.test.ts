@@ -44,8 +44,19 @@ it('opens a capture of format 1, with all that it held', async () => {
     sasl: { mechanism: 'SCRAM-SHA-256', step: 'client-first', user: 'alice' },
   });
   expect(frames[5]).toMatchObject({ request: 5, labels: ['raw-sasl', 'masked'], login: 'accepted' });
-  expect(frames[7].changes).toContainEqual({ path: 'ApiKeys[Produce].MaxVersion', from: 13, to: 7, reason: 'your cap' });
-  expect(frames[18]).toMatchObject({ connection: 2, api: 'Produce', version: 7, size: 253, clientId: 'billing-worker' });
+  expect(frames[7].changes).toContainEqual({
+    path: 'ApiKeys[Produce].MaxVersion',
+    from: 13,
+    to: 7,
+    reason: 'your cap',
+  });
+  expect(frames[18]).toMatchObject({
+    connection: 2,
+    api: 'Produce',
+    version: 7,
+    size: 253,
+    clientId: 'billing-worker',
+  });
   expect(frames[27].errors).toEqual(['SASL_AUTHENTICATION_FAILED']);
   expect(rows.at(-1)).toMatchObject({ type: 'close', connection: 3, by: 'broker', how: 'fin' });
   expect(diagnose(capture.casebook).findings).toMatchObject([{ rule: 'plain-rejected', frames: [27, 28] }]);
@@ -58,7 +69,9 @@ it('passes over entries and events that a later version added', async () => {
 });
 
 it('refuses a newer format by name', async () => {
-  await expect(open(altered((bytes) => bytes.fill(2, 10, 11)))).rejects.toThrow('has capture format 2, from a newer Kaftap');
+  await expect(open(altered((bytes) => bytes.fill(2, 10, 11)))).rejects.toThrow(
+    'has capture format 2, from a newer Kaftap',
+  );
 });
 
 it('opens a capture that is cut at any byte, up to its last whole entry', { timeout: 120_000 }, async () => {
@@ -66,13 +79,17 @@ it('opens a capture that is cut at any byte, up to its last whole entry', { time
   await writeCapture(path, [loadRecording('kafka-python-2-0-plain-raw-wrong-password')]);
   const bytes = readFileSync(path);
   const entries = [];
-  for (let at = 12; at < bytes.length; at = entries.at(-1).end) entries.push({ end: at + bytes.readUInt32LE(at), frame: bytes[at + 4] === 1 });
+  for (let at = 12; at < bytes.length; at = entries.at(-1).end)
+    entries.push({ end: at + bytes.readUInt32LE(at), frame: bytes[at + 4] === 1 });
   const whole = await open(path);
   for (let length = bytes.length - 1; length > 0; length--) {
     truncateSync(path, length);
     const { frames, notices } = await open(path);
     const kept = entries.filter(({ end, frame }) => frame && end <= length).length;
-    const clean = length <= 12 || entries.some(({ end }) => end === length);
-    expect({ frames, notices }, `${length} bytes`).toEqual({ frames: whole.frames.slice(0, kept), notices: clean ? [] : ['truncated'] });
+    const clean = length === 12 || entries.some(({ end }) => end === length);
+    expect({ frames, notices }, `${length} bytes`).toEqual({
+      frames: whole.frames.slice(0, kept),
+      notices: clean ? [] : ['truncated'],
+    });
   }
 });

@@ -15,8 +15,18 @@ const exchange = (api, version, asked, answered) => [
   { ms: 0, from: 'broker', hex: response(api, version, answered).toString('hex') },
 ];
 const produce = (ErrorCode = 0) =>
-  exchange('Produce', 9, { Acks: 1, TopicData: [{ Name: 'orders', PartitionData: [{ Records: RECORDS }] }] }, { Responses: [{ PartitionResponses: [{ ErrorCode }] }] });
-const fetch = exchange('Fetch', 12, {}, { Responses: [{ Partitions: [{ HighWatermark: 7n, Records: RECORDS }] }] });
+  exchange(
+    'Produce',
+    9,
+    { Acks: 1, TopicData: [{ Name: 'orders', PartitionData: [{ Records: RECORDS }] }] },
+    { Responses: [{ PartitionResponses: [{ ErrorCode }] }] },
+  );
+const fetch = exchange(
+  'Fetch',
+  12,
+  {},
+  { Responses: [{ Partitions: [{ HighWatermark: 7n, Records: RECORDS }] }] },
+);
 const failedLogin = [
   ...exchange('SaslHandshake', 0, { Mechanism: 'PLAIN' }, {}),
   { ms: 0, from: 'client', hex: sized('\0alice\0wrong').toString('hex') },
@@ -36,16 +46,27 @@ async function record(limits, ...connections) {
   return {
     frames,
     waiting,
-    names: frames.map(({ apiKey, direction, labels }) => [apiName(apiKey), direction, ...labelNames(labels)].join(' ')),
+    names: frames.map(({ apiKey, direction, labels }) =>
+      [apiName(apiKey), direction, ...labelNames(labels)].join(' '),
+    ),
     events: events.filter(({ type }) => type !== 'open' && type !== 'connected'),
   };
 }
 
-const LOGIN_NAMES = ['SaslHandshake request', 'SaslHandshake response', 'SaslAuthenticate request raw-sasl masked'];
+const LOGIN_NAMES = [
+  'SaslHandshake request',
+  'SaslHandshake response',
+  'SaslAuthenticate request raw-sasl masked',
+];
 
 it('keeps every field but the records when told not to keep those', async () => {
   const { frames, names, events } = await record({ records: false }, [...produce(), ...fetch]);
-  expect(names).toEqual(['Produce request records-dropped', 'Produce response', 'Fetch request', 'Fetch response records-dropped']);
+  expect(names).toEqual([
+    'Produce request records-dropped',
+    'Produce response',
+    'Fetch request',
+    'Fetch response records-dropped',
+  ]);
   expect(frames.some(({ bytes }) => Buffer.from(bytes).includes('card'))).toBe(false);
   expect(frames[3].size).toBeGreaterThan(RECORDS.length);
   expect(decodeFrame(frames[3]).body.Responses[0].Partitions[0].HighWatermark).toBe(7n);
@@ -54,15 +75,28 @@ it('keeps every field but the records when told not to keep those', async () => 
 
 it('stops keeping records at the size limit, and says so once', async () => {
   const { names, events } = await record({ maxBytes: 8192 }, [...produce(), ...produce()], failedLogin);
-  expect(names).toEqual(['Produce request', 'Produce response', 'Produce request records-dropped', 'Produce response', ...LOGIN_NAMES]);
+  expect(names).toEqual([
+    'Produce request',
+    'Produce response',
+    'Produce request records-dropped',
+    'Produce response',
+    ...LOGIN_NAMES,
+  ]);
   expect(events).toMatchObject([
-    { message: 'The capture has reached 8 KiB, so record contents are no longer kept. Raise it with --max-size.' },
+    {
+      message:
+        'The capture has reached 8 KiB, so record contents are no longer kept. Raise it with --max-size.',
+    },
     { type: 'close' },
   ]);
 });
 
 it('adds only logins, errors and closes past the frame limit, and counts the rest', async () => {
-  const { names, events } = await record({ maxFrames: 2 }, [...fetch, ...produce(), ...produce(6)], failedLogin);
+  const { names, events } = await record(
+    { maxFrames: 2 },
+    [...fetch, ...produce(), ...produce(6)],
+    failedLogin,
+  );
   expect(names).toEqual(['Fetch request', 'Fetch response', 'Produce response', ...LOGIN_NAMES]);
   expect(events).toMatchObject([
     { type: 'gap', connection: 1 },
@@ -73,7 +107,11 @@ it('adds only logins, errors and closes past the frame limit, and counts the res
 });
 
 it('bounds what waits for a slow disk, counts what it drops, and keeps room for a login', async () => {
-  const { names, events, waiting } = await record({ maxUnwrittenBytes: 100_000 }, new Array(500).fill(produce()).flat(), failedLogin);
+  const { names, events, waiting } = await record(
+    { maxUnwrittenBytes: 100_000 },
+    new Array(500).fill(produce()).flat(),
+    failedLogin,
+  );
   expect(waiting).toBeLessThanOrEqual(100_000);
   expect(names.slice(-3)).toEqual(LOGIN_NAMES);
   expect(events).toMatchObject([
@@ -88,10 +126,13 @@ it('hands a quiet log to the disk within a second, so that a kill loses no more'
   vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
   onTestFinished(() => vi.useRealTimers());
   let handed = 0;
-  const writer = new LogWriter({ path: temporaryPath(), replace: false }, (file) => (bytes, position, done) => {
-    handed = position + bytes.length;
-    write(file, bytes, 0, bytes.length, position, done);
-  });
+  const writer = new LogWriter(
+    { path: temporaryPath(), replace: false },
+    (file) => (bytes, position, done) => {
+      handed = position + bytes.length;
+      write(file, bytes, 0, bytes.length, position, done);
+    },
+  );
   replay({ steps: failedLogin }, new LogRecorder(writer, DEFAULT_RECORDING));
   vi.advanceTimersByTime(999);
   expect(handed).toBe(writer.appended);

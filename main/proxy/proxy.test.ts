@@ -201,7 +201,8 @@ it.each([
 it('relays on while the disk hangs', async () => {
   const writes = [];
   let hanging = true;
-  const disk = () => (bytes, _position, done) => (hanging ? writes.push(() => done(null, bytes.length)) : done(null, bytes.length));
+  const disk = () => (bytes, _position, done) =>
+    hanging ? writes.push(() => done(null, bytes.length)) : done(null, bytes.length);
   const rig = await startRig({ disk, recording: { maxUnwrittenBytes: 1000 } });
   const ends = await rig.link();
   await until(() => writes.length > 0);

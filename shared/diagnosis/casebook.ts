@@ -77,6 +77,10 @@ export class Casebook {
 
   addCaptureEvent(event: Exclude<CaptureEvent, ConnectionEvent>): void {
     if (event.type === 'stop') this.advanceTo(event.time);
+    if (event.type === 'notice' && event.code === 'broker-listener-limit') {
+      this.overview.unlistenedBroker = event.message;
+      this.overview.revision++;
+    }
     if (event.type !== 'start') return;
     this.overview.setup = { listen: event.listen, targets: event.targets, options: event.options };
   }

@@ -35,6 +35,8 @@ export class Overview {
   now = 0;
   /** Null for traffic that did not pass through Kaftap. */
   setup: ProxySetup | null = null;
+  /** The proxy's notice that a broker got no listener. */
+  unlistenedBroker: string | undefined;
   /** The first accepted login of each client, mechanism and user. */
   readonly accepted = new Map<string, AcceptedLogin>();
   /** The connections on which each secret was first sent, and first accepted. */

@@ -81,6 +81,17 @@ function cappedOut(story: Story, overview: Overview): Draft | undefined {
   };
 }
 
+function bypassed(story: Story, { unlistenedBroker }: Overview): Draft | undefined {
+  if (!unlistenedBroker || story.served === 0) return undefined;
+  return {
+    severity: 'warning',
+    certainty: 'likely',
+    summary: 'A broker has no listener in Kaftap, so the client dials it directly, unrecorded.',
+    evidence: plain(unlistenedBroker),
+    fix: 'Give `--broker-ports` a free port for each broker, up to the limit.',
+  };
+}
+
 /** `claims` are the other rules' on the same connection. */
 export function interference(story: Story, overview: Overview, claims: readonly Claim[]): Claim[] {
   const { setup } = overview;
@@ -91,6 +102,7 @@ export function interference(story: Story, overview: Overview, claims: readonly 
     signedOtherHost(story, renamed, claims),
     tlsInTheWay(story, renamed, (rule) => claims.some((claim) => claim.rule === rule)),
     claims.some(isError) ? undefined : cappedOut(story, overview),
+    bypassed(story, overview),
   ];
   return drafts.flatMap((draft) =>
     draft ? { rule: 'proxy-interference' as const, frames: [], ...draft } : [],
