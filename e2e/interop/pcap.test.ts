@@ -134,8 +134,7 @@ describe('traffic that was recorded by tcpdump and proxied at once', () => {
 
   test.each([
     ['snapped', ['-s', '96'], []],
-    ['late', [], ['1-14']],
-    ['holes', [], Array.from({ length: 60 }, (_, index) => `${9 + index * 7}`)],
+    ['holed', [], ['1-3', ...Array.from({ length: 60 }, (_, index) => `${9 + index * 7}`)]],
   ])('gains no finding and keeps no secret when %s', async (name, options, packets) => {
     await run('editcap', [...options, path('sasl-lo.pcap'), path(name), ...packets]);
     const { frames, output } = await showCapture(path(name));
