@@ -1,11 +1,12 @@
 // The Linux app as electron-builder makes it, in a folder far from the checkout.
-import { copyFile, mkdtemp, readFile, rm } from 'node:fs/promises';
+import { copyFile, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import fuses from '@electron/fuses';
 import { chromium } from '@playwright/test';
 import { run, startProcess } from '../lab/processes.ts';
+import { unsecuredToken } from '../lab/users.ts';
 import { App } from '../window/app.ts';
 import { expect, test } from '../window/fixtures.ts';
 import { failToLogIn, SCRAM, WRONG_PASSWORD } from '../window/traffic.ts';
@@ -77,6 +78,29 @@ test('the packaged app explains a real failed login, saves it, and reopens it af
     expect([...first.pageErrors, ...second.pageErrors]).toEqual([]);
   } finally {
     await second.quit();
+  }
+});
+
+test('from inside the archive, a check logs in with a token callback that lies outside it', async ({ lab, folder }) => {
+  const module = join(folder, 'auth.mjs');
+  await writeFile(module, `export const token = async () => ({ value: '${unsecuredToken({ sub: 'bob' })}' });`);
+  const app = await App.launch({ folder, packaged: inspectableApp });
+  try {
+    await app.electron.evaluate(({ dialog }) => {
+      dialog.showMessageBox = async (_window, { buttons }) => ({ response: buttons.indexOf('Allow') });
+    });
+    await app.button('Check a login…').click();
+    const form = app.page.getByRole('dialog');
+    await form.getByRole('textbox', { name: 'Broker address' }).fill(lab.address('sasl'));
+    await form.getByRole('combobox', { name: 'Login' }).selectOption('OAUTHBEARER');
+    await form.getByRole('combobox', { name: 'Token source' }).selectOption('callback');
+    await form.getByRole('textbox', { name: 'Callback' }).fill(`${module}:token`);
+    await app.button('Check').click();
+    await expect(app.scope(/^(?!Failed).*OAUTHBEARER as bob/).first()).toBeVisible();
+    await app.showView('Frames');
+    await expect(app.rows('Metadata', 'brokers').first()).toBeVisible();
+  } finally {
+    await app.quit();
   }
 });
 

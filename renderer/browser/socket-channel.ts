@@ -6,7 +6,7 @@ import { useBrowser } from './store.ts';
 
 const RETRY_MS = 1000;
 /** A lost call of these kinds may have had its effect already. Any other does no harm twice. */
-const ACTIONS = /^(start|stop|close|choose|run|export|import)/;
+const ACTIONS = /^(start|stop|close|cancel|choose|openDropped)/;
 
 interface Call {
   i: string;
