@@ -81,9 +81,15 @@ test('the packaged app explains a real failed login, saves it, and reopens it af
   }
 });
 
-test('from inside the archive, a check logs in with a token callback that lies outside it', async ({ lab, folder }) => {
+test('from inside the archive, a check logs in with a token callback that lies outside it', async ({
+  lab,
+  folder,
+}) => {
   const module = join(folder, 'auth.mjs');
-  await writeFile(module, `export const token = async () => ({ value: '${unsecuredToken({ sub: 'bob' })}' });`);
+  await writeFile(
+    module,
+    `export const token = async () => ({ value: '${unsecuredToken({ sub: 'bob' })}' });`,
+  );
   const app = await App.launch({ folder, packaged: inspectableApp });
   try {
     await app.electron.evaluate(({ dialog }) => {

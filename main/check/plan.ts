@@ -39,7 +39,8 @@ export function parseErrands(options: CheckOptions): Errands {
 
 /** What a source does on this machine, to follow "Kaftap would". Undefined when there is nothing to agree to. */
 export function actionOf(source: TokenSource | undefined): string | undefined {
-  switch (source?.kind) {
+  if (!source) return undefined;
+  switch (source.kind) {
     case 'file':
       return `read a token from the file ${source.path}`;
     case 'env':
@@ -54,8 +55,12 @@ export function actionOf(source: TokenSource | undefined): string | undefined {
       return `send the client secret to ${endpointName(source.endpoint) ?? 'the token endpoint'}`;
     case 'msk':
       return `sign an MSK token with this machine's AWS credentials${source.profile ? ` (profile ${source.profile})` : ''}${source.role ? ` (role ${source.role})` : ''}`;
-    default:
+    case 'typed':
+    case 'unsecured':
       return undefined;
+    default:
+      // A new kind must not go unasked by oversight.
+      return source satisfies never;
   }
 }
 

@@ -9,7 +9,10 @@ const folder = mkdtempSync(join(tmpdir(), 'kaftap-host-'));
 afterAll(() => rmSync(folder, { recursive: true }));
 
 function browser(name = '', content = '') {
-  const engine = { runCheck: vi.fn(async () => ({ ok: true })), startProxy: vi.fn(async () => ({ ok: true })) };
+  const engine = {
+    runCheck: vi.fn(async () => ({ ok: true })),
+    startProxy: vi.fn(async () => ({ ok: true })),
+  };
   const transfers = {
     upload(_tab, _maxBytes, use) {
       const path = join(mkdtempSync(join(folder, 'upload-')), name);
@@ -32,7 +35,10 @@ test.each([
   { kind: 'msk' },
 ])('a $kind token source is refused', async (token) => {
   const { engine, host } = browser();
-  expect(await host.startCheck(checkWith(token))).toMatchObject({ ok: false, message: expect.stringContaining("A browser may not") });
+  expect(await host.startCheck(checkWith(token))).toMatchObject({
+    ok: false,
+    message: expect.stringContaining('A browser may not'),
+  });
   expect(engine.runCheck).not.toHaveBeenCalled();
 });
 
