@@ -78,14 +78,9 @@ export class Engine implements EngineApi, EngineFiles {
 
   startProxy(options: ProxyOptions, tlsFiles?: TlsFiles): Promise<Outcome> {
     return this.change(async () => {
-      const start = (): Promise<Recording> => Recording.start(options, { ...this.options, tlsFiles });
-      // The port may be busy only because the proxy to be replaced holds it.
-      const recording = await start().catch(async (error: unknown) => {
-        const busy = error instanceof UserError && error.option === 'listen' && /in use/.test(error.message);
-        if (!busy || !this.current?.source.status().recording) throw error;
-        await this.current.source.stop();
-        return start();
-      });
+      const previous = this.current?.source;
+      if (previous instanceof Recording && previous.holdsPortOf(options)) await previous.stop();
+      const recording = await Recording.start(options, { ...this.options, tlsFiles });
       await this.replace(recording, null);
     });
   }

@@ -66,6 +66,11 @@ export class Recording implements Source {
     this.follower = new Follower(this.capture, changed);
   }
 
+  /** Whether a proxy with these options could start only after this one stops. Bad options are refused. */
+  holdsPortOf(options: ProxyOptions): boolean {
+    return this.capture.setup?.listen.endsWith(`:${parseSettings(options).listen.port}`) ?? false;
+  }
+
   status(): SourceStatus {
     const { failure, dropped } = this.progress;
     const notices: Notice[] = [...this.capture.notices];

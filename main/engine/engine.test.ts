@@ -1,0 +1,133 @@
+import { once } from 'node:events';
+import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { connect, createServer } from 'node:net';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
+import { testFolder } from '../testing/captures.ts';
+import { request, response } from '../testing/messages.ts';
+import { loadRecording, writeCapture } from '../testing/recordings.ts';
+import { Engine } from './engine.ts';
+
+// A worker cannot load TypeScript. Its bundle stands inside the project, where its packages can be found.
+const relayThread = new URL(`../../.cache/relay-thread-${process.pid}.js`, import.meta.url);
+beforeAll(async () => {
+  const entryPoints = [fileURLToPath(new URL('relay-thread.ts', import.meta.url))];
+  const outfile = fileURLToPath(relayThread);
+  await build({ entryPoints, outfile, bundle: true, platform: 'node', format: 'esm', packages: 'external' });
+}, 60_000);
+afterAll(() => rmSync(relayThread));
+vi.setConfig({ testTimeout: 30_000 });
+
+function newEngine() {
+  const folder = testFolder();
+  const scratch = join(folder, 'scratch');
+  mkdirSync(scratch);
+  const engine = new Engine({ relayThread, scratch });
+  onTestFinished(() => engine.shutDown());
+  return { engine, folder, scratch };
+}
+
+async function statusWhen(engine, ready) {
+  for (let status = await engine.nextStatus(-1); ; status = await engine.nextStatus(status.revision))
+    if (ready(status.capture)) return status.capture;
+}
+
+async function startBroker() {
+  const server = createServer((socket) =>
+    socket.on('error', () => {}).on('data', () => socket.write(response('ListGroups', 0))),
+  ).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  onTestFinished(() => void server.close());
+  return `127.0.0.1:${server.address().port}`;
+}
+
+async function ask(listen) {
+  const socket = connect(Number(listen.split(':')[1]), '127.0.0.1').on('error', () => {});
+  socket.write(request('ListGroups', 0));
+  await once(socket, 'data');
+  socket.end();
+}
+
+async function recording() {
+  const made = newEngine();
+  const target = await startBroker();
+  expect(await made.engine.startProxy({ target, listen: '127.0.0.1:0' })).toEqual({ ok: true });
+  const { listen } = (await statusWhen(made.engine, Boolean)).setup;
+  await ask(listen);
+  await statusWhen(made.engine, ({ rows }) => rows === 3);
+  return { ...made, target, listen };
+}
+
+test('a saved capture reopens with the same rows, and only its owner can read it', async () => {
+  const { engine, folder, scratch, listen } = await recording();
+  const path = join(folder, 'saved.kaftap');
+  const live = await engine.rows({}, 0, 10);
+  expect(live.rows).toMatchObject([
+    { api: 'ListGroups', latency: null },
+    { latency: expect.any(Number) },
+    { title: 'Client closed' },
+  ]);
+  expect(await engine.saveCapture(path, false)).toEqual({ ok: true });
+  expect(await statusWhen(engine, Boolean)).toMatchObject({
+    name: 'saved.kaftap',
+    unsaved: false,
+    recording: true,
+  });
+  if (process.platform !== 'win32') expect(statSync(path).mode & 0o777).toBe(0o600);
+
+  await ask(listen);
+  await statusWhen(engine, ({ unsaved }) => unsaved);
+  expect(await engine.openCapture(path)).toEqual({ ok: true });
+  await statusWhen(engine, ({ loading }) => loading === null);
+  expect(await engine.rows({}, 0, 10)).toEqual(live);
+  expect(readdirSync(scratch)).toEqual([]);
+});
+
+test('a refused save harms no file and leaves none', async () => {
+  const { engine, folder } = await recording();
+  const path = join(folder, 'notes.kaftap');
+  writeFileSync(path, 'mine');
+  expect(await engine.saveCapture(path, false)).toMatchObject({
+    message: expect.stringContaining('already exists'),
+  });
+  const nowhere = join(folder, 'missing', 'a.kaftap');
+  expect(await engine.saveCapture(nowhere, true)).toMatchObject({
+    message: `Cannot write ${nowhere}: no such file or directory`,
+  });
+  expect(readFileSync(path, 'utf8')).toBe('mine');
+  expect(readdirSync(folder).sort()).toEqual(['notes.kaftap', 'scratch']);
+});
+
+test('a refused start or open leaves the running proxy alone', async () => {
+  const { engine, folder, target, listen } = await recording();
+  expect(await engine.startProxy({ target: 'kafka', listen })).toMatchObject({ ok: false, option: 'target' });
+  expect(await engine.startProxy({ target, listen: await startBroker() })).toMatchObject({
+    ok: false,
+    option: 'listen',
+  });
+  expect(await engine.openCapture(folder)).toMatchObject({
+    message: expect.stringContaining('it is a folder'),
+  });
+  await ask(listen);
+  expect(await statusWhen(engine, ({ frames }) => frames === 4)).toMatchObject({ id: 1, recording: true });
+});
+
+test('a new proxy takes over the port of the one that it replaces', async () => {
+  const { engine, target, listen, scratch } = await recording();
+  expect(await engine.startProxy({ target, listen })).toEqual({ ok: true });
+  expect(await statusWhen(engine, Boolean)).toMatchObject({ id: 2, rows: 0, setup: { listen } });
+  expect(readdirSync(scratch)).toHaveLength(1);
+});
+
+test('an open capture can be saved over its own file', async () => {
+  const { engine, folder } = newEngine();
+  const path = join(folder, 'own.kaftap');
+  await writeCapture(path, [loadRecording('kafkajs-plain-ok')]);
+  const before = readFileSync(path);
+  await engine.openCapture(path);
+  expect(await engine.saveCapture(path, true)).toEqual({ ok: true });
+  expect(readFileSync(path)).toEqual(before);
+  expect((await engine.rows({}, 0, 1)).rows).toMatchObject([{ api: 'ApiVersions' }]);
+});
