@@ -45,7 +45,8 @@ export function FilterBar({ query }: { query: RowQuery }): ReactNode {
     return () => clearTimeout(timer);
   }, [text, unfinished]);
 
-  const followScroll = (): void => coloured.current?.scrollTo({ left: input.current?.scrollLeft });
+  // Newer browsers return a promise from scrollTo, which React would call as the effect's clean-up.
+  const followScroll = (): void => void coloured.current?.scrollTo({ left: input.current?.scrollLeft });
   useLayoutEffect(followScroll);
 
   const edit = (element: HTMLInputElement): void => {
