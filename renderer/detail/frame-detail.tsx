@@ -15,7 +15,7 @@ import { ChangeList } from './change-list.tsx';
 import { ConnectionLink } from './connection-link.tsx';
 import { CopyButtons } from './copy-buttons.tsx';
 import { HexView } from './hex-view.tsx';
-import { DETAIL_SECTIONS, type SectionProps } from './sections.ts';
+import { DETAIL_SECTIONS, type DetailSection, type SectionProps } from './sections.ts';
 import { type DetailTab, useDetail } from './store.ts';
 
 const TABS: { id: DetailTab; title: string }[] = [
@@ -38,10 +38,14 @@ function Partner({ frame }: { frame: FrameDetail }): ReactNode {
   );
 }
 
-function Sections(props: SectionProps): ReactNode {
+function useSections(frame: FrameDetail): { sections: DetailSection[]; shown: DetailSection | undefined } {
   const chosen = useDetail((state) => state.section);
-  const sections = DETAIL_SECTIONS.filter((section) => section.appliesTo(props.frame));
-  const shown = sections.find(({ id }) => id === chosen) ?? sections[0];
+  const sections = DETAIL_SECTIONS.filter((section) => section.appliesTo(frame));
+  return { sections, shown: sections.find(({ id }) => id === chosen) ?? sections[0] };
+}
+
+function Sections(props: SectionProps): ReactNode {
+  const { sections, shown } = useSections(props.frame);
   if (!shown) return null;
   const { sasl, time } = props.frame;
   const onSelect = (section: string): void => useDetail.setState({ section });
@@ -83,6 +87,7 @@ function Bytes(props: SectionProps): ReactNode {
 
 export function FrameDetails({ frame }: { frame: FrameDetail }): ReactNode {
   const chosen = useDetail((state) => state.tab);
+  const hidesBytes = useSections(frame).shown?.hidesBytes;
   const tab = frame.forwarded ? chosen : 'received';
   const shown: SectionProps =
     tab === 'forwarded' && frame.forwarded
@@ -126,7 +131,7 @@ export function FrameDetails({ frame }: { frame: FrameDetail }): ReactNode {
           label="Resize the bytes"
           orientation="vertical"
           first={{ content: <Sections {...shown} />, minSize: 120 }}
-          second={{ content: <Bytes {...shown} />, defaultSize: '34%', minSize: 60 }}
+          second={{ content: !hidesBytes && <Bytes {...shown} />, defaultSize: '34%', minSize: 60 }}
         />
       )}
     </>

@@ -11,10 +11,12 @@ export interface SectionProps {
   view: FrameView;
 }
 
-interface DetailSection {
+export interface DetailSection {
   id: string;
   title: string;
   appliesTo(frame: FrameDetail): boolean;
+  /** It shows bytes of its own, and needs the room that the frame's would take. */
+  hidesBytes?: true;
   Component: ComponentType<SectionProps>;
 }
 
@@ -26,6 +28,7 @@ export const DETAIL_SECTIONS: DetailSection[] = [
     title: 'Records',
     appliesTo: ({ api, direction }) =>
       (direction === 'request' ? ['Produce'] : ['Fetch', 'ShareFetch']).includes(api),
+    hidesBytes: true,
     Component: RecordsSection,
   },
   {

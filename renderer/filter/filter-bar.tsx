@@ -135,6 +135,11 @@ export function FilterBar({ query }: { query: RowQuery }): ReactNode {
       {fault && (
         <div id="filter-problem">
           <FieldError message={fault.message} />
+          {applied !== '' && (
+            <p className="muted clipped">
+              Still filtered by <code>{applied}</code>
+            </p>
+          )}
         </div>
       )}
       {choices.length > 0 && <SuggestionList choices={choices} active={active} onChoose={choose} />}

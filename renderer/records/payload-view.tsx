@@ -53,7 +53,10 @@ function Content({ title, bytes, length }: { title: string } & NonNullable<Paylo
           <Copy />
         </Button>
       </header>
-      <pre className="mono">{shown}</pre>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so keys must reach it */}
+      <pre className="mono" tabIndex={0}>
+        {shown}
+      </pre>
       {cut && (
         <p className="tone-warning">
           Only {what} are shown. <code>kaftap show --records --json</code> prints all.
