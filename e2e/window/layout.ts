@@ -1,0 +1,32 @@
+import type { Page } from '@playwright/test';
+
+/**
+ * What a user would see as broken: a page or pane that scrolls sideways, and controls that are cut off with
+ * no way to scroll to them.
+ */
+export function layoutFaults(page: Page): Promise<string[]> {
+  return page.evaluate(() => {
+    const faults: string[] = [];
+    const top = document.querySelector('dialog:modal') ?? document.body;
+    const { scrollWidth, scrollHeight } = document.documentElement;
+    if (scrollWidth > innerWidth + 1 || scrollHeight > innerHeight + 1) faults.push('the page scrolls');
+    for (const pane of [top, ...top.querySelectorAll('[data-panel] > *')]) {
+      if (pane.scrollWidth > pane.clientWidth + 1) faults.push(`${pane.parentElement?.id} scrolls sideways`);
+    }
+    for (const control of top.querySelectorAll<HTMLElement>('button, input, select, textarea')) {
+      if (!control.checkVisibility({ contentVisibilityAuto: true }) || control.closest('.virtual-scroller'))
+        continue;
+      const box = control.getBoundingClientRect();
+      for (let parent = control.parentElement; parent; parent = parent.parentElement) {
+        const { overflowY, position } = getComputedStyle(parent);
+        if (overflowY === 'visible' && parent !== top) continue;
+        const room = parent.getBoundingClientRect();
+        const beyond = box.right > room.right + 1 || box.left < room.left - 1;
+        if (beyond || (box.bottom > room.bottom + 1 && overflowY !== 'auto'))
+          faults.push(`“${control.ariaLabel ?? control.textContent}” is cut off`);
+        if (overflowY === 'auto' || position === 'fixed') break;
+      }
+    }
+    return faults;
+  });
+}
