@@ -78,7 +78,7 @@ export function HandshakeView(): ReactNode {
         content: <Story key={handshake.connection} handshake={handshake} step={step} />,
         minSize: 240,
       }}
-      second={{ content: step && <StepDetail step={step} />, defaultSize: '30%', minSize: 210 }}
+      second={{ content: step && <StepDetail step={step} />, defaultSize: '30%', minSize: 200 }}
     />
   );
 }

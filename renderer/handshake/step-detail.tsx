@@ -24,7 +24,7 @@ export function StepDetail({ step }: { step: HandshakeStep }): ReactNode {
         <Prose text={step.explanation} />
       </p>
       <Button onClick={() => showBytes(step)}>
-        {step.frame === null ? 'Show among the frames' : `Bytes of frame ${step.frame}`} <ArrowRight />
+        {step.frame === null ? 'Show in Frames' : `Bytes of frame ${step.frame}`} <ArrowRight />
       </Button>
       <ExplainedFields title="Fields" fields={step.fields} />
     </section>
