@@ -8,11 +8,13 @@ const ROOT = new URL('..', import.meta.url);
 const DOWNLOAD_MS = 10 * 60_000;
 
 if (hasDisplay() && !electronBinary(ROOT) && !process.env.ELECTRON_OVERRIDE_DIST_PATH) {
-  console.error(
-    "Downloading Electron's binary, about 120 MB, once. To see why that fails: npx install-electron",
-  );
+  console.error("Downloading Electron's binary, which is needed only once…");
   const installer = fileURLToPath(new URL('node_modules/electron/install.js', ROOT));
-  spawnSync(process.execPath, [installer], { stdio: ['ignore', 'inherit', 'ignore'], timeout: DOWNLOAD_MS });
+  const { status } = spawnSync(process.execPath, [installer], {
+    stdio: ['ignore', 'inherit', 'ignore'],
+    timeout: DOWNLOAD_MS,
+  });
+  if (status !== 0) console.error('The download failed. To see why, run: npx install-electron');
 }
 
 // npm runs scripts in the project's folder, but a FILE is relative to where the user typed it.
