@@ -1,6 +1,7 @@
 // Bundles the command line, the engine's threads and the desktop app into dist/.
 import { rmSync } from 'node:fs';
 import { build } from 'esbuild';
+import manifest from '../package.json' with { type: 'json' };
 import { buildPreload, buildRenderer } from './build-desktop.ts';
 
 const NODE_ENTRIES: Record<string, string> = {
@@ -21,7 +22,8 @@ await build({
   platform: 'node',
   format: 'esm',
   target: 'node20.19',
-  packages: 'external',
+  // Zod is bundled, because loading its hundred files would slow the start of every command.
+  external: ['electron', ...Object.keys(manifest.dependencies).filter((name) => name !== 'zod')],
   logLevel: 'warning',
 });
 await buildPreload();

@@ -18,10 +18,9 @@ export function formatDuration(milliseconds: number): string {
   return milliseconds < 172_800_000 ? scaled(3_600_000, 'h') : scaled(86_400_000, 'days');
 }
 
-const grouped = new Intl.NumberFormat('en-US');
-
 export function counted(count: number, singular: string, plural = `${singular}s`): string {
-  return `${grouped.format(count)} ${count === 1 ? singular : plural}`;
+  // Not `Intl`, whose loading would be a tenth of a short command's time.
+  return `${String(count).replace(/\B(?=(\d{3})+$)/g, ',')} ${count === 1 ? singular : plural}`;
 }
 
 /** "a, b, c and 4 more". */
@@ -35,6 +34,7 @@ const ESCAPES: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' 
 /** Makes control and direction characters visible, so that text from the wire cannot act on a terminal or page. */
 export function printable(text: string, maxLength = 500): string {
   const cut = text.length > maxLength ? `${text.slice(0, maxLength)}…` : text;
+  if (!/[^ -~]/.test(cut)) return cut;
   return cut.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (character) => {
     const code = character.codePointAt(0) ?? 0;
     return (

@@ -27,59 +27,123 @@ function fixedWidth(type: Primitive | 'struct'): number {
   }
 }
 
+const STEP = { none: 0, errorCode: 1, sized: 2, array: 3, optional: 4, tags: 5 } as const;
+
+/** A layout as a scan needs it: nested structs are laid flat, and runs of fixed-width fields are one skip. */
+interface Step {
+  /** Bytes to pass before the step itself. */
+  skip: number;
+  kind: (typeof STEP)[keyof typeof STEP];
+  /** The width of a length, or 0 for a varint. */
+  lengthBytes: number;
+  /** -1 where null is allowed, else 0. */
+  least: number;
+  found: number;
+  /** An array's item, an optional struct, or each tagged field by its tag. */
+  inner: Step[][];
+}
+
+function addStep(steps: Step[], step: Partial<Step>): void {
+  const before = steps.at(-1)?.kind === STEP.none ? steps.pop() : undefined;
+  const { skip = 0, kind = STEP.none, lengthBytes = 0, least = 0, found = 0, inner = [] } = step;
+  steps.push({ skip: skip + (before?.skip ?? 0), kind, lengthBytes, least, found, inner });
+}
+
+/** `lenient` allows null anywhere, as hosted services send it. */
+function planStruct(steps: Step[], { fields, tagged, flexible }: StructLayout, lenient: boolean): Step[] {
+  for (const field of fields) planField(steps, field, lenient);
+  if (!flexible) return steps;
+  const inner: Step[][] = [];
+  for (const field of tagged) inner[field.tag] = planField([], field, lenient);
+  addStep(steps, { kind: STEP.tags, inner });
+  return steps;
+}
+
+function planField(steps: Step[], field: Field, lenient: boolean): Step[] {
+  const { array, struct, nullable, compact } = field;
+  const least = nullable || lenient ? -1 : 0;
+  const planItem = (into: Step[]): Step[] => {
+    const skip = fixedWidth(field.type);
+    if (struct) planStruct(into, struct, lenient);
+    else if (field.errorCode) addStep(into, { kind: STEP.errorCode });
+    else if (skip > 0) addStep(into, { skip });
+    else
+      addStep(into, { kind: STEP.sized, lengthBytes: compact ? 0 : field.type === 'string' ? 2 : 4, least });
+    return into;
+  };
+  if (array) {
+    const found = field.name === 'NodeEndpoints' ? FOUND.endpoints : 0;
+    addStep(steps, { kind: STEP.array, lengthBytes: compact ? 0 : 4, least, found, inner: [planItem([])] });
+  } else if (struct && nullable) {
+    addStep(steps, { kind: STEP.optional, lengthBytes: field.tag < 0 ? 1 : 0, inner: [planItem([])] });
+  } else {
+    planItem(steps);
+  }
+  return steps;
+}
+
+const plans = new WeakMap<Layout, Step[]>();
+
+function planOf(layout: Layout): Step[] {
+  let plan = plans.get(layout);
+  if (!plan) {
+    const lenient = layout.direction === 'response';
+    plan = planStruct(planStruct([], layout.header, lenient), layout.body, lenient);
+    plans.set(layout, plan);
+  }
+  return plan;
+}
+
+const NO_STEPS: Step[] = [];
+
 /** Walks a frame as the reader does, but builds nothing and steps over records. */
 class Scanner extends Cursor {
   found = 0;
-  lenient = false;
   /** The error code seen so far: 0 for none, NaN for several different ones. */
   errorCode = 0;
 
-  struct(layout: StructLayout): void {
-    for (const field of layout.fields) this.field(field);
-    if (!layout.flexible) return;
+  run(steps: Step[]): void {
+    for (let index = 0; index < steps.length; index++) {
+      const step = steps[index];
+      if (!step) return;
+      this.skip(step.skip);
+      if (step.kind === STEP.sized || step.kind === STEP.array) this.counted(step);
+      else if (step.kind === STEP.errorCode) this.noteError(this.int16());
+      else if (step.kind === STEP.tags) this.tags(step);
+      else if (step.kind === STEP.optional) this.optional(step);
+    }
+  }
+
+  private counted({ kind, lengthBytes, least, found, inner }: Step): void {
+    const length = this.length(lengthBytes === 0, lengthBytes === 2);
+    if (length < least) throw new BadBytes('is null', this.at);
+    if (length <= 0) return;
+    this.found |= found;
+    if (kind === STEP.sized) this.at += length;
+    else for (let item = 0; item < length; item++) this.run(inner[0] ?? NO_STEPS);
+  }
+
+  private optional({ lengthBytes, inner }: Step): void {
+    if (lengthBytes === 1 ? this.int8() >= 0 : this.unsignedVarint() > 0) this.run(inner[0] ?? NO_STEPS);
+  }
+
+  private tags({ inner }: Step): void {
     for (let count = this.unsignedVarint(); count > 0; count--) {
-      const tag = this.unsignedVarint();
+      const steps = inner[this.unsignedVarint()] ?? NO_STEPS;
       const start = this.skip(this.unsignedVarint());
-      const field = layout.tagged.find((candidate) => candidate.tag === tag);
-      if (!field) continue;
       const { at, end } = this;
       this.at = start;
       this.end = at;
-      this.field(field);
+      this.run(steps);
       this.at = at;
       this.end = end;
     }
-  }
-
-  private field(field: Field): void {
-    if (field.array) {
-      const count = this.nullableLength(field, false);
-      if (count > 0 && field.name === 'NodeEndpoints') this.found |= FOUND.endpoints;
-      for (let index = 0; index < count; index++) this.item(field);
-    } else if (field.struct && field.nullable) {
-      if (field.tag < 0 ? this.int8() >= 0 : this.unsignedVarint() > 0) this.item(field);
-    } else {
-      this.item(field);
-    }
-  }
-
-  private item(field: Field): void {
-    if (field.struct) this.struct(field.struct);
-    else if (field.errorCode) this.noteError(this.int16());
-    else
-      this.skip(fixedWidth(field.type) || Math.max(0, this.nullableLength(field, field.type === 'string')));
   }
 
   private noteError(code: number): void {
     if (code === 0) return;
     this.found |= FOUND.error;
     this.errorCode = this.errorCode === 0 || this.errorCode === code ? code : Number.NaN;
-  }
-
-  private nullableLength(field: Field, short: boolean): number {
-    const length = this.length(field.compact, short);
-    if (length < 0 && !field.nullable && !this.lenient) throw new BadBytes('is null', this.at);
-    return length;
   }
 }
 
@@ -97,10 +161,8 @@ export function scanMessage(
   scanner.end = end;
   scanner.found = 0;
   scanner.errorCode = 0;
-  scanner.lenient = layout.direction === 'response';
   try {
-    scanner.struct(layout.header);
-    scanner.struct(layout.body);
+    scanner.run(planOf(layout));
     return scanner.found | (scanner.at < end ? FOUND.trailing : 0);
   } catch (error) {
     if (error instanceof BadBytes) return scanner.found | FOUND.malformed;
