@@ -58,6 +58,9 @@ def consume(action):
         auto_offset_reset="earliest",
         fetch_max_wait_ms=200,
     )
+    # Release 3 may join before it knows the topic, and then assigns itself nothing for minutes.
+    if kafka.__version__.startswith("3."):
+        consumer.partitions_for_topic(action["topic"])
     collect(action, lambda: [record.value for batch in consumer.poll(200).values() for record in batch])
     consumer.commit()
     consumer.close()
