@@ -1,4 +1,5 @@
 // The Linux app as electron-builder makes it, in a folder far from the checkout.
+
 import { copyFile, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
@@ -8,6 +9,7 @@ import { chromium } from '@playwright/test';
 import { run, startProcess } from '../lab/processes.ts';
 import { unsecuredToken } from '../lab/users.ts';
 import { App } from '../window/app.ts';
+import { answerNatively, checkReport, submitCheck } from '../window/check-form.ts';
 import { expect, test } from '../window/fixtures.ts';
 import { failToLogIn, SCRAM, WRONG_PASSWORD } from '../window/traffic.ts';
 import { WindowPage } from '../window/window-page.ts';
@@ -81,35 +83,6 @@ test('the packaged app explains a real failed login, saves it, and reopens it af
   }
 });
 
-test('from inside the archive, a check logs in with a token callback that lies outside it', async ({
-  lab,
-  folder,
-}) => {
-  const module = join(folder, 'auth.mjs');
-  await writeFile(
-    module,
-    `export const token = async () => ({ value: '${unsecuredToken({ sub: 'bob' })}' });`,
-  );
-  const app = await App.launch({ folder, packaged: inspectableApp });
-  try {
-    await app.electron.evaluate(({ dialog }) => {
-      dialog.showMessageBox = async (_window, { buttons }) => ({ response: buttons.indexOf('Allow') });
-    });
-    await app.button('Check a login…').click();
-    const form = app.page.getByRole('dialog');
-    await form.getByRole('textbox', { name: 'Broker address' }).fill(lab.address('sasl'));
-    await form.getByRole('combobox', { name: 'Login' }).selectOption('OAUTHBEARER');
-    await form.getByRole('combobox', { name: 'Token source' }).selectOption('callback');
-    await form.getByRole('textbox', { name: 'Callback' }).fill(`${module}:token`);
-    await app.button('Check').click();
-    await expect(app.scope(/^(?!Failed).*OAUTHBEARER as bob/).first()).toBeVisible();
-    await app.showView('Frames');
-    await expect(app.rows('Metadata', 'brokers').first()).toBeVisible();
-  } finally {
-    await app.quit();
-  }
-});
-
 test('the archive holds only what runs', async () => {
   const asar = join(dirname(finalApp), 'resources', 'app.asar');
   const paths = (await run('npx', ['asar', 'list', asar], { cwd: ROOT })).trim().split('\n');
@@ -153,5 +126,39 @@ test('the final build has its fuses set, ignores the ways in that they close, an
     await expect(window.findings).toContainText('billing');
   } finally {
     expect((await running.stop()).stderr).not.toContain('Debugger listening');
+  }
+});
+
+test('the packaged app loads a JavaScript callback with its imports, and the MSK signer', async ({
+  lab,
+  folder,
+}) => {
+  await writeFile(join(folder, 'token.cjs'), `module.exports = '${unsecuredToken()}';`);
+  await writeFile(
+    join(folder, 'auth.mjs'),
+    `import value from './token.cjs'; export const token = () => ({ value });`,
+  );
+  await writeFile(
+    join(folder, 'aws'),
+    '[dummy]\naws_access_key_id=AKIADUMMYKEY1\naws_secret_access_key=dummy\n',
+  );
+  const env = {
+    AWS_EC2_METADATA_DISABLED: 'true',
+    AWS_SHARED_CREDENTIALS_FILE: join(folder, 'aws'),
+    AWS_CONFIG_FILE: join(folder, 'none'),
+  };
+  Object.assign(process.env, env);
+  const app = await App.launch({ folder, packaged: inspectableApp });
+  try {
+    await answerNatively(app, 'Allow');
+    await app.button('Check a login…').click();
+    const source = { 'Token source': 'JavaScript callback', Callback: `${join(folder, 'auth')}:token` };
+    await submitCheck(app, { 'Broker address': lab.address('sasl'), Login: 'OAUTHBEARER', ...source });
+    await expect(checkReport(app)).toContainText('The login works on every broker');
+    await app.button('Check again…').click();
+    await submitCheck(app, { 'Token source': 'AWS MSK IAM', Region: 'eu-west-1', 'AWS profile': 'dummy' });
+    await expect(checkReport(app)).toContainText('An MSK IAM token from the MSK IAM signer');
+  } finally {
+    await app.quit();
   }
 });

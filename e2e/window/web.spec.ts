@@ -6,6 +6,7 @@ import { loadRecording } from '../../main/testing/recordings.ts';
 import { diagnoseCapture, showCapture } from '../lab/kaftap-cli.ts';
 import { type RunningProcess, startProcess } from '../lab/processes.ts';
 import { launchChromium, Tunnel } from './browser.ts';
+import { checkForm, checkReport, submitCheck } from './check-form.ts';
 import { dropFile } from './drop-file.ts';
 import { test as base, expect } from './fixtures.ts';
 import { failToLogIn, logIn, SCRAM, WRONG_PASSWORD } from './traffic.ts';
@@ -188,4 +189,35 @@ test('a browser opens a dropped pcap, and downloads its report', async ({ tab, s
   expect((await download).suggestedFilename()).toBe('login-export.html');
   await tab.page.setContent(await readFile(await (await download).path(), 'utf8'));
   await expect(tab.page.getByRole('heading', { level: 1 })).toContainText('Wrong SCRAM password');
+});
+
+test('a browser checks an uploaded configuration, which may use nothing of the server’s', async ({
+  tab,
+  serve,
+  lab,
+  folder,
+}) => {
+  const file = join(folder, 'recipe.yml');
+  const settings = {
+    'security.protocol': 'SASL_PLAINTEXT',
+    'sasl.mechanism': 'PLAIN',
+    'sasl.username': 'alice',
+  };
+  const consumer_config = { ...settings, 'sasl.password': ['$', '{TMPDIR}'].join('') };
+  await writeFile(file, JSON.stringify({ connection: { bootstrap: lab.address('sasl'), consumer_config } }));
+  await tab.page.goto((await serve('web', '--listen', '0')).url);
+  const chooser = tab.page.waitForEvent('filechooser');
+  await tab.button('Import a configuration…').click();
+  await (await chooser).setFiles(file);
+  await expect(tab.page.getByRole('list', { name: 'Problems in the file' })).toContainText(
+    'holds a variable',
+  );
+
+  await tab.button('Check its login…').click();
+  const ran = join(folder, 'ran');
+  await submitCheck(tab, { Login: 'OAUTHBEARER', 'Token source': 'Command', Command: `touch ${ran}` });
+  await expect(checkForm(tab).getByRole('alert')).toContainText('A browser may not use');
+  await submitCheck(tab, { Login: 'PLAIN', Password: lab.users.alice.password });
+  await expect(checkReport(tab)).toContainText('Accepted: PLAIN as alice');
+  expect(await readdir(folder)).not.toContain('ran');
 });

@@ -227,7 +227,7 @@ export class Check {
       title: string,
       errand: () => Promise<Errand>,
     ): Promise<Errand> => {
-      this.waitFor(title);
+      this.waitFor(stage === 'session' ? 'Staying connected' : `Checking ${title}`);
       const result = trial.refused ? skipped('Not tried, as a login was refused') : await errand();
       // A token that cannot be renewed is the cause of whatever the wire then shows.
       const stale = result.state === 'failed' && this.tokens?.failure;

@@ -1,4 +1,5 @@
 // Stands between a window and the check, for the desktop and the web front alike. Imported secrets stay here.
+import { basename } from 'node:path';
 import type { ConfigSummary } from '../../shared/api/check.ts';
 import type { CheckHostApi, CheckRequest } from '../../shared/api/check-calls.ts';
 import type { Answered, EngineApi, EngineFiles } from '../../shared/api/engine.ts';
@@ -97,13 +98,16 @@ export class CheckDesk {
     this.configs.set(id, { config, path: choices.foreign ? undefined : path });
     this.configs.delete(id - MAX_KEPT_CONFIGS);
     const { ca, cert, key } = config.tlsFiles;
+    const names = Object.entries({ ca, cert, key }).flatMap(([option, file]) =>
+      file ? [[option, basename(file.name)]] : [],
+    );
     const summary = {
       ...configNotes(config),
       id,
       proxy: { ...config.tls, target: config.target },
       login: withPythonFolder(config.login, undefined),
       hasSecret: !!config.secret,
-      tlsFiles: [...new Set([ca, cert, key].flatMap((file) => file?.name.split(/[\\/]/).at(-1) ?? []))],
+      tlsFiles: Object.fromEntries(names),
       mskCallback: isMskCallback(config.login?.token),
     };
     return [summary, config];

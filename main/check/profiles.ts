@@ -65,7 +65,7 @@ export class Profiles {
   save({ name: typed, options, config }: Profile): void {
     const name = typed.trim();
     if (name === '' || name.length > MAX_NAME_LENGTH)
-      throw new UserError(`A profile needs a name of up to ${MAX_NAME_LENGTH} characters`, 'profile');
+      throw new UserError(`A profile needs a name of up to ${MAX_NAME_LENGTH} characters`);
     const saved = { name, options: publicOptions(options), config };
     this.write([saved, ...this.all().filter((other) => other.name !== name)]);
   }

@@ -35,12 +35,24 @@ function fillProxy({
   useTlsForm.setState({ tls, checks: skipVerify ? 'none' : skipNameCheck ? 'chain' : 'all', files: {} });
 }
 
+/** Credentials go through the running proxy unasked only if it leads where the form says, and as safely. */
+function suggestRoute(): void {
+  const running = currentCapture()?.setup?.options;
+  const wanted = proxyOptions(useStart.getState().form);
+  const weaker =
+    (wanted.tls && !running?.tls) ||
+    (running?.skipVerify && !wanted.skipVerify) ||
+    (running?.skipNameCheck && !wanted.skipNameCheck);
+  editCheck({ joinProxy: !weaker && (wanted.target === '' || wanted.target === running?.target) });
+}
+
 export function applyConfig(config: ConfigSummary): void {
   fillProxy(config.proxy);
   fillCheck({ login: config.login });
   // Kaftap's own signer needs no Python. The callback's name stays in the form, for those who prefer it.
   if (config.mskCallback) editCheck({ kind: 'msk' });
   useCheck.setState({ config });
+  suggestRoute();
 }
 
 export function forgetConfig(): void {
@@ -61,6 +73,7 @@ export async function openProfile(name: string): Promise<void> {
   fillProxy(options.proxy);
   fillCheck({ topic: '', group: '', ...options });
   useCheck.setState({ config, configs: config ? [config] : [] });
+  suggestRoute();
 }
 
 export function checkOptions(): CheckOptions {
@@ -98,7 +111,6 @@ export async function startCheck(): Promise<void> {
     )
       return;
     closeCheckForm();
-    editCheck({ joinProxy: true });
     showReport();
     if (!joinProxy) await host.rememberTarget(options.proxy.target);
   } catch (error) {
@@ -116,6 +128,7 @@ export const checkLogin: Command = {
   shortcut: 'CmdOrCtrl+T',
   run() {
     useStart.setState({ refusal: null });
+    suggestRoute();
     useCheck.setState({ open: true });
   },
 };

@@ -12,7 +12,7 @@ import { closeCheckForm, startCheck } from './actions.ts';
 import { CheckBox, CheckField } from './check-field.tsx';
 import { ConfigImport } from './config-import.tsx';
 import { LoginFields } from './login-fields.tsx';
-import { ProfileBar } from './profile-bar.tsx';
+import { ProfileList, ProfileSaver } from './profiles.tsx';
 import { isCheckText, useCheck } from './store.ts';
 
 const FORM = 'check-form';
@@ -51,7 +51,8 @@ function Route(): ReactNode {
 /** A refusal that no field shows. */
 function OtherRefusal(): ReactNode {
   const refusal = useStart((state) => state.refusal);
-  const atField = isCheckText(refusal?.option) || refusal?.option === 'target';
+  const atField =
+    isCheckText(refusal?.option) || refusal?.option === 'target' || refusal?.option === 'passwords';
   return refusal && !atField ? <FieldError message={refusal.message} /> : null;
 }
 
@@ -79,6 +80,7 @@ export function CheckDialog(): ReactNode {
             void startCheck();
           }}
         >
+          <ProfileList />
           <ConfigImport />
           <Route />
           <LoginFields />
@@ -89,7 +91,7 @@ export function CheckDialog(): ReactNode {
           </div>
           <CheckBox option="produce">Write one marked record to the topic</CheckBox>
         </form>
-        <ProfileBar />
+        <ProfileSaver />
       </div>
     </Dialog>
   );

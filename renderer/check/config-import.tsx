@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import { printable } from '../../shared/format.ts';
 import { Button } from '../widgets/button.tsx';
 import { Tabs } from '../widgets/tabs.tsx';
-import { applyConfig, chooseConfig, forgetConfig } from './actions.ts';
+import { applyConfig, checkLogin, chooseConfig, forgetConfig } from './actions.ts';
 import { ProblemList } from './problem-list.tsx';
 import { useCheck } from './store.ts';
 
@@ -18,6 +18,7 @@ const FORMATS = {
 export function ConfigImport(): ReactNode {
   const config = useCheck((state) => state.config);
   const configs = useCheck((state) => state.configs);
+  const checking = useCheck((state) => state.open);
   if (!config) {
     return (
       <div className="config-offer">
@@ -28,7 +29,7 @@ export function ConfigImport(): ReactNode {
       </div>
     );
   }
-  const { name, format, problems, tlsFiles, untried } = config;
+  const { name, format, problems, untried } = config;
   const sections = configs.map(({ id, section }) => ({ id: String(id), title: `${section}_config` }));
   const select = (id: string): void => applyConfig(configs.find((each) => String(each.id) === id) ?? config);
   return (
@@ -37,6 +38,7 @@ export function ConfigImport(): ReactNode {
         <FileCog className="muted" />
         <strong className="clipped">{printable(name)}</strong>
         <span className="field-note clipped">{FORMATS[format]}</span>
+        {!checking && <Button onClick={checkLogin.run}>Check its login…</Button>}
         <Button look="quiet" aria-label={`Forget ${printable(name)}`} onClick={forgetConfig}>
           <X />
         </Button>
@@ -45,11 +47,8 @@ export function ConfigImport(): ReactNode {
         <Tabs label="Section" look="buttons" tabs={sections} selected={String(config.id)} onSelect={select} />
       )}
       <ProblemList problems={problems} />
-      <p className="field-note">
-        {problems.length === 0 && 'No mistakes found. '}
-        {tlsFiles.length > 0 && `TLS uses ${printable(tlsFiles.join(', '))}, unless you choose other files. `}
-        {untried && `${untried}.`}
-      </p>
+      {problems.length === 0 && <p className="field-note">No mistakes found.</p>}
+      {untried && <p className="field-note">{untried}.</p>}
     </section>
   );
 }

@@ -2,6 +2,7 @@ import { FileKey, X } from 'lucide-react';
 import { type ReactNode, useId, useRef } from 'react';
 import type { TlsFileOption } from '../../shared/api/tls-files.ts';
 import { printable } from '../../shared/format.ts';
+import { useCheck } from '../check/store.ts';
 import { useStart } from '../start/store.ts';
 import { Button } from '../widgets/button.tsx';
 import { useTlsForm } from './store.ts';
@@ -17,6 +18,7 @@ export function FileField({ option, label, otherwise }: FileFieldProps): ReactNo
   const id = useId();
   const picker = useRef<HTMLInputElement>(null);
   const file = useTlsForm(({ files }) => files[option]);
+  const imported = useCheck(({ config }) => config?.tlsFiles[option]);
   const refused = useStart(({ refusal }) => refusal?.option === option);
   const choose = (chosen: File | undefined): void =>
     useTlsForm.setState(({ files }) => ({ files: { ...files, [option]: chosen } }));
@@ -38,7 +40,9 @@ export function FileField({ option, label, otherwise }: FileFieldProps): ReactNo
           </Button>
         )}
       </div>
-      {!file && <span className="field-note">{otherwise}</span>}
+      {!file && (
+        <span className="field-note">{imported ? `Imported: ${printable(imported)}` : otherwise}</span>
+      )}
       <input
         ref={picker}
         type="file"

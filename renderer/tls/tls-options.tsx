@@ -95,6 +95,8 @@ function Passwords(): ReactNode {
 
 export function TlsOptions(): ReactNode {
   const hasFiles = useTlsForm((form) => filesInUse(form).length > 0);
+  const locked = useStart(({ refusal }) => refusal?.option === 'passwords');
+  const typed = useTlsForm(({ passwords }) => passwords.some(Boolean));
   useEffect(() => useTlsForm.subscribe(() => useStart.setState({ refusal: null })), []);
   return (
     <>
@@ -109,7 +111,7 @@ export function TlsOptions(): ReactNode {
         <FileField option="listenKey" label="Kaftap’s key" otherwise="If in a file of its own" />
         <FileField option="listenClientCa" label="CA of clients" otherwise="Demands their certificates" />
       </Side>
-      {hasFiles && <Passwords />}
+      {(hasFiles || locked || typed) && <Passwords />}
     </>
   );
 }

@@ -4,7 +4,7 @@ import type { JsonObject } from '../sasl/facts.ts';
 import type { Finding } from './findings.ts';
 import { type Login, login } from './login.ts';
 import { type ProxyOptions, proxyOptions } from './proxy-options.ts';
-import type { TlsFiles } from './tls-files.ts';
+import type { TlsFileOption, TlsFiles } from './tls-files.ts';
 
 const text = z.optional(z.string());
 
@@ -87,8 +87,8 @@ export interface ConfigSummary extends ConfigNotes {
   proxy: Partial<ProxyOptions>;
   login?: Login;
   hasSecret: boolean;
-  /** Such as "trust store ca.jks". */
-  tlsFiles: string[];
+  /** The names of the files that it gives for TLS. */
+  tlsFiles: Partial<Record<TlsFileOption, string>>;
   /** Its `oauth_cb` does what Kaftap's MSK source does. */
   mskCallback: boolean;
 }

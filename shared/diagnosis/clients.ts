@@ -146,8 +146,7 @@ const CHECK: Dialect = {
   ...GENERIC,
   name: 'the check',
   bootstrap: 'the broker address',
-  protocol: (protocol) =>
-    `check again ${protocol.endsWith('SSL') ? 'with' : 'without'} TLS and ${protocol.startsWith('SASL') ? 'with' : 'without'} a login (\`${protocol}\`)`,
+  protocol: (protocol) => `use \`${protocol}\``,
   mechanism: (name) => `the mechanism \`${name}\``,
   user: 'the user name',
   password: 'the password',

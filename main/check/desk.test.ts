@@ -1,0 +1,93 @@
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, expect, test } from 'vitest';
+import { CheckDesk } from './desk.ts';
+import { Profiles } from './profiles.ts';
+
+const folder = mkdtempSync(join(tmpdir(), 'kaftap-desk-'));
+afterAll(() => rmSync(folder, { recursive: true }));
+
+const CONFIG = join(folder, 'kcat.conf');
+writeFileSync(join(folder, 'ca.pem'), 'roots');
+writeFileSync(
+  CONFIG,
+  `bootstrap.servers=kafka:9093
+security.protocol=SASL_SSL
+ssl.ca.location=ca.pem
+ssl.key.password=hunter2-key
+sasl.mechanism=OAUTHBEARER
+sasl.oauthbearer.method=oidc
+sasl.oauthbearer.token.endpoint.url=https://id.example.org/token
+sasl.oauthbearer.client.id=app
+sasl.oauthbearer.client.secret=hunter2-client`,
+);
+const proxy = { target: 'kafka:9093' };
+
+function desk({ foreign = false, allows = false, profiles = new Profiles() } = {}) {
+  const plans = [];
+  const engine = { runCheck: async (plan) => plans.push(plan) && { ok: true } };
+  const front = { foreign, chooseFile: (use) => use(CONFIG), allows: async () => allows };
+  return { plans, calls: new CheckDesk(engine, profiles).callsFor(front) };
+}
+
+test('a window gets no secret or folder, and a file’s secret goes only to the file’s endpoint', async () => {
+  const { calls, plans } = desk();
+  const { configs } = await calls.chooseConfig();
+  expect(JSON.stringify(configs)).not.toMatch(/hunter2|kaftap-desk/);
+  const [{ id, login, tlsFiles }] = configs;
+  expect(tlsFiles).toEqual({ ca: 'ca.pem' });
+  const elsewhere = { ...login, token: { ...login.token, endpoint: 'https://other.example.org' } };
+  for (const each of [login, elsewhere])
+    await calls.startCheck({ proxy, files: {}, config: id, login: each });
+  expect(plans.map(({ secret }) => secret)).toEqual(['hunter2-client', undefined]);
+});
+
+test('an uploaded file reads no other', async () => {
+  const [config] = (await desk({ foreign: true }).calls.chooseConfig()).configs;
+  expect([config.tlsFiles, config.problems.map(({ rule }) => rule)]).toEqual([{}, ['tls-file']]);
+});
+
+test.each([
+  { kind: 'file', path: 'token' },
+  { kind: 'env', name: 'TOKEN' },
+  { kind: 'command', command: 'print-token' },
+  { kind: 'callback', reference: 'a:b' },
+  { kind: 'python', reference: 'a:b' },
+  { kind: 'msk' },
+])('the source $kind reaches the engine only if the front allows it', async (token) => {
+  for (const allows of [false, true]) {
+    const { calls, plans } = desk({ allows });
+    await calls.startCheck({ proxy, files: {}, login: { mechanism: 'OAUTHBEARER', token } });
+    expect(plans).toHaveLength(Number(allows));
+  }
+});
+
+test('a profile drops whatever may hide a secret, and a damaged file is left alone', async () => {
+  const path = join(folder, 'profiles.json');
+  const { calls } = desk({ profiles: new Profiles(path) });
+  const save = (name, token) =>
+    calls.saveProfile(
+      name,
+      { proxy, login: { mechanism: 'OAUTHBEARER', token, extensions: 'pool=a,apiSecret=hunter2' } },
+      null,
+    );
+  await save('command', { kind: 'command', command: 'curl -u app:hunter2' });
+  await save('oidc', {
+    kind: 'oidc',
+    endpoint: 'https://app:hunter2@id.example.org/token?key=hunter2',
+    clientId: 'app',
+  });
+  expect(readFileSync(path, 'utf8')).not.toContain('hunter2');
+  expect((await calls.openProfile('oidc')).options.login).toMatchObject({
+    extensions: 'pool=a',
+    token: { endpoint: 'https://id.example.org/token' },
+  });
+
+  writeFileSync(path, '{"version":2}');
+  expect(await save('third', { kind: 'typed' })).toMatchObject({
+    ok: false,
+    message: expect.stringContaining('newer Kaftap'),
+  });
+  expect(readFileSync(path, 'utf8')).toBe('{"version":2}');
+});
