@@ -48,7 +48,7 @@ export function findEchoes(reply: Uint8Array, secrets: readonly string[]): Range
 
 /** Where bytes hold a SCRAM proof or signature, or a bearer token. */
 export function findTokenText(bytes: Uint8Array): Range[] {
-  const found = toBinaryText(bytes).matchAll(/(?<=(?<![a-z]{2})[pv]=|auth=Bearer )[\w+/.~=-]{10,}/g);
+  const found = toBinaryText(bytes).matchAll(/(?<=,p=|(?<![a-z])v=|auth=Bearer )[\w+/.~=-]{10,}/g);
   return [...found].map(({ index, 0: token }) => [index, index + token.length]);
 }
 

@@ -115,6 +115,13 @@ describe('SCRAM', () => {
     expect(read.flatMap(({ secretId }) => secretId ?? [])).toEqual([]);
   });
 
+  it('masks a proof in an error message, and no other text that has an equals sign', () => {
+    const text = (secret) => `Refused from ip=192.168.10.20, env=production-eu: c=biws,r=other,p=${secret}`;
+    const refusal = response('SaslAuthenticate', 2, { ErrorCode: 58, ErrorMessage: text(proof) });
+    const { frames } = converse([...movesFor('SCRAM-SHA-256', messages.slice(0, 1), 1), ['broker', refusal]]);
+    expect(Buffer.from(frames[3].bytes).toString()).toContain(text('*'.repeat(proof.length)));
+  });
+
   it('unescapes a name', () => {
     expect(facts('SCRAM-SHA-512', ['n,,n=CN=3Dapp=2CO=3Dx,r=abc'])[0]).toMatchObject({
       user: 'CN=app,O=x',
