@@ -1,3 +1,4 @@
+import { readSync } from 'node:fs';
 import { type FileHandle, open } from 'node:fs/promises';
 import { constants, createGunzip, gunzipSync } from 'node:zlib';
 import { isPacketCapture } from '../../shared/pcap/container.ts';
@@ -21,10 +22,11 @@ export function holdsPackets(head: Uint8Array): boolean {
   }
 }
 
-async function* plainChunks(file: FileHandle): AsyncGenerator<Uint8Array> {
+/** One buffer serves every chunk. */
+function* plainChunks({ fd }: FileHandle): Generator<Uint8Array> {
   const buffer = new Uint8Array(CHUNK_BYTES);
-  for (let read = await file.read(buffer); read.bytesRead > 0; read = await file.read(buffer))
-    yield buffer.subarray(0, read.bytesRead);
+  for (let length = readSync(fd, buffer); length > 0; length = readSync(fd, buffer))
+    yield buffer.subarray(0, length);
 }
 
 /**

@@ -1,5 +1,7 @@
 const FIRST_CAPACITY = 1024;
 const GROWTH = 1.5;
+/** Below this, copying costs more than spare room does: a page that is never written takes no memory. */
+const FAST_GROWTH = { factor: 16, belowRows: 100_000 };
 
 /** Bits of `RowIndex.flags`. */
 export const ROW = { event: 1, response: 2, error: 4, login: 8 } as const;
@@ -76,7 +78,7 @@ export class RowIndex {
   }
 
   private grow(): void {
-    const capacity = Math.ceil(this.rows * GROWTH);
+    const capacity = Math.ceil(this.rows * (this.rows < FAST_GROWTH.belowRows ? FAST_GROWTH.factor : GROWTH));
     this.offset = grown(this.offset, capacity);
     this.time = grown(this.time, capacity);
     this.latency = grown(this.latency, capacity);

@@ -69,7 +69,7 @@ export class ImportedPcap implements Source {
     const { scratch } = this;
     try {
       await importPcap(path, scratch.recorder, this.cancelled.signal, async (share) => {
-        await scratch.catchUp();
+        await scratch.keepUp();
         this.loading = share;
         begun();
         changed();

@@ -24,17 +24,26 @@ export class ScratchCapture {
     removeTemporaryLog(path);
   }
 
+  /** Indexes what is written while the rest is being written, and so stays one step behind. */
+  async keepUp(): Promise<void> {
+    await Promise.all([this.follower.follow(this.writer.written), this.write()]);
+  }
+
   /** Writes and indexes all that was recorded. */
   async catchUp(): Promise<void> {
-    const { writer } = this;
-    await writer.flush();
-    if (writer.failure) throw new UserError(`Cannot write a temporary file: ${writer.failure}`);
-    await this.follower.follow(writer.written);
+    await this.write();
+    await this.follower.follow(this.writer.written);
   }
 
   async close(): Promise<void> {
     this.follower.stop();
     await this.writer.close();
     this.capture.log.close();
+  }
+
+  private async write(): Promise<void> {
+    const { writer } = this;
+    await writer.flush();
+    if (writer.failure) throw new UserError(`Cannot write a temporary file: ${writer.failure}`);
   }
 }

@@ -107,7 +107,7 @@ export async function withCopy<Result>(
 ): Promise<Result> {
   const scratch = new ScratchCapture({ scratch: options.scratch, changed: () => {} }, Infinity);
   try {
-    await copyPart(part, scratch.recorder, options, () => scratch.catchUp());
+    await copyPart(part, scratch.recorder, options, () => scratch.keepUp());
     await scratch.catchUp();
     return await use(scratch.capture);
   } finally {

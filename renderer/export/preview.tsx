@@ -1,6 +1,11 @@
 import { EyeOff, TriangleAlert } from 'lucide-react';
 import { type ReactNode, useCallback } from 'react';
-import type { ExportedName, ExportPreview, ExportRequest } from '../../shared/api/export.ts';
+import {
+  type ExportedName,
+  type ExportPreview,
+  type ExportRequest,
+  isReport,
+} from '../../shared/api/export.ts';
 import { counted } from '../../shared/format.ts';
 import { engine } from '../transport/connection.ts';
 import { useAnswer } from '../transport/use-answer.ts';
@@ -37,16 +42,18 @@ function Names({ names, allNames }: ExportPreview): ReactNode {
   );
 }
 
-function Contents({ preview, anonymize }: { preview: ExportPreview; anonymize: boolean }): ReactNode {
+function Contents({ preview, request }: { preview: ExportPreview; request: ExportRequest }): ReactNode {
   const { frames, connections, records, text } = preview;
+  const report = isReport(request.form);
   const clear = records ? 'Record contents, names and addresses' : 'Names and addresses';
   return (
     <>
       <p>
-        <EyeOff /> {counted(frames, 'frame')} on {counted(connections, 'connection')}. Passwords, proofs and
-        tokens are masked.
+        <EyeOff /> {report && 'A report of '}
+        {counted(frames, 'frame')} on {counted(connections, 'connection')}. Passwords, proofs and tokens are
+        masked.
       </p>
-      {anonymize ? (
+      {request.anonymize ? (
         <p>
           <EyeOff /> Records are dropped, and names leave as stand-ins.
         </p>
@@ -57,7 +64,7 @@ function Contents({ preview, anonymize }: { preview: ExportPreview; anonymize: b
       )}
       <Names {...preview} />
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}
-      <pre className="export-text mono" tabIndex={0}>
+      <pre className={`export-text mono ${report ? 'export-prose' : ''}`} tabIndex={0}>
         {text || 'The capture holds no traffic yet.'}
       </pre>
     </>
@@ -71,7 +78,7 @@ export function Preview({ request }: { request: ExportRequest }): ReactNode {
       <h3 className="section-title">What will leave</h3>
       {answer.state === 'loading' && <Loading />}
       {answer.state === 'failed' && <Failure title="There is nothing to show" message={answer.message} />}
-      {answer.state === 'ready' && <Contents preview={answer.value} anonymize={request.anonymize} />}
+      {answer.state === 'ready' && <Contents preview={answer.value} request={request} />}
     </section>
   );
 }
