@@ -198,6 +198,7 @@ export class Capture {
       this.brokers.push({ nodeId: event.nodeId, advertised: event.advertised, listen: event.listen });
     if (event.type === 'notice' && this.notices.length < MAX_NOTICES)
       this.notices.push({ code: event.code, message: event.message });
+    if (event.type === 'caps' && this.setup) this.setup.options = { ...this.setup.options, caps: event.caps };
     if (event.type === 'dropped') this.droppedFrames = event.frames;
   }
 

@@ -32,13 +32,13 @@ export class CaptureFiles {
   }
 
   async chooseAndOpen(): Promise<Outcome | null> {
-    const { filePaths } = await dialog.showOpenDialog(this.window, {
-      title: 'Open a capture',
-      properties: ['openFile'],
-      filters: [OPENED, { name: 'All files', extensions: ['*'] }],
-    });
-    const [path] = filePaths;
+    const path = await this.chooseCapture('Open a capture');
     return path ? this.open(path) : null;
+  }
+
+  async chooseOther(): Promise<Outcome | null> {
+    const path = await this.chooseCapture('Compare with another capture');
+    return path ? this.engine.openOtherCapture(path) : null;
   }
 
   async chooseAndSave(): Promise<Outcome | null> {
@@ -92,6 +92,15 @@ export class CaptureFiles {
     });
     if (buttons[response] !== 'Save…') return buttons[response] !== 'Cancel';
     return (await this.saveOrSayWhy()) !== undefined;
+  }
+
+  private async chooseCapture(title: string): Promise<string | undefined> {
+    const { filePaths } = await dialog.showOpenDialog(this.window, {
+      title,
+      properties: ['openFile'],
+      filters: [OPENED, { name: 'All files', extensions: ['*'] }],
+    });
+    return filePaths[0];
   }
 
   private async choosePlace(): Promise<string> {

@@ -75,6 +75,7 @@ async function run(firstRequest: LaunchRequest): Promise<void> {
   const host: HostApi = {
     ...checks.callsFor(desktopCheckFront(window)),
     chooseAndOpen: () => files.chooseAndOpen(),
+    chooseOtherCapture: () => files.chooseOther(),
     chooseAndSave: () => files.chooseAndSave(),
     chooseAndExport: (wanted) => files.chooseAndExport(wanted),
     openDropped: () => files.openDropped(),

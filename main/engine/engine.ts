@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import type { CheckPlan, CheckReport } from '../../shared/api/check.ts';
 import type { ClientGroup } from '../../shared/api/connections.ts';
+import type { Diff, DiffApi, DiffChoices, DiffQuery } from '../../shared/api/diff.ts';
 import type { EngineApi, EngineFiles, Outcome } from '../../shared/api/engine.ts';
 import type { ExportPreview, ExportRequest } from '../../shared/api/export.ts';
 import type { Diagnosis } from '../../shared/api/findings.ts';
@@ -11,6 +12,7 @@ import type { BatchLine, RecordDetail, RecordPage } from '../../shared/api/recor
 import type { FilterTerm, RowPage, RowQuery } from '../../shared/api/rows.ts';
 import type { CaptureStatus, Status } from '../../shared/api/status.ts';
 import type { TlsFiles } from '../../shared/api/tls-files.ts';
+import type { Traffic, VersionTable } from '../../shared/api/traffic.ts';
 import { copyOf, NO_BYTES } from '../../shared/bytes.ts';
 import { jsonLine } from '../../shared/describe/json.ts';
 import { listClients } from '../../shared/diagnosis/client-list.ts';
@@ -30,7 +32,9 @@ import { saveLog } from '../capture/save.ts';
 import { SeenValuesIndex } from '../capture/seen-values.ts';
 import { FrameRecords } from '../records/frame-records.ts';
 import { groupBlobsAt } from '../records/group-blobs.ts';
+import { Statistics } from '../traffic/statistics.ts';
 import { CheckRunner } from './check-runner.ts';
+import { Comparisons } from './comparisons.ts';
 import { openFile } from './opened-file.ts';
 import { outcomeOf } from './outcome.ts';
 import { Recording } from './recording.ts';
@@ -46,6 +50,8 @@ interface Current {
   queries: RowQueries;
   seen: SeenValuesIndex;
   records: FrameRecords;
+  comparisons: Comparisons;
+  statistics: Statistics;
   name: string | null;
   /** How many of its rows are in a file of the user's. */
   savedRows: number;
@@ -235,6 +241,47 @@ export class Engine implements EngineApi, EngineFiles {
     return this.capture?.handshake(connection) ?? null;
   }
 
+  openOtherCapture(path: string): Promise<Outcome> {
+    return this.change(() => this.opened.comparisons.openOther(path, this.options));
+  }
+
+  async closeOtherCapture(): Promise<void> {
+    await this.change(async () => this.current?.comparisons.closeOther());
+  }
+
+  async diff(query: DiffQuery): Promise<Diff> {
+    return this.opened.comparisons.diff(query);
+  }
+
+  async diffChoices(): Promise<DiffChoices> {
+    return this.opened.comparisons.choices();
+  }
+
+  async diffSuggestion(connection: number | null): ReturnType<DiffApi['diffSuggestion']> {
+    return this.opened.comparisons.suggest(connection);
+  }
+
+  async traffic(from: number): Promise<Traffic> {
+    return this.opened.statistics.traffic(from);
+  }
+
+  async versions(broker: string | null): Promise<VersionTable> {
+    return this.opened.statistics.versions.table(broker, this.opened.source.status().recording);
+  }
+
+  setCap(apiKey: number, range: string): Promise<Outcome> {
+    return this.change(async () => {
+      const { source } = this.opened;
+      if (!(source instanceof Recording)) throw new UserError('Caps apply only to a running proxy');
+      await source.setCap(apiKey, range);
+    });
+  }
+
+  private get opened(): Current {
+    if (!this.current) throw new UserError('No capture is open');
+    return this.current;
+  }
+
   private get capture(): Capture | undefined {
     return this.current?.source.capture;
   }
@@ -256,11 +303,14 @@ export class Engine implements EngineApi, EngineFiles {
       queries: new RowQueries(source.capture),
       seen: new SeenValuesIndex(source.capture),
       records: new FrameRecords(source.capture),
+      comparisons: new Comparisons(source.capture),
+      statistics: new Statistics(source.capture),
       name,
       savedRows: name === null ? 0 : Infinity,
     };
     previous?.queries.close();
     this.previewing.abort();
+    await previous?.comparisons.closeOther();
     await previous?.source.close();
   }
 

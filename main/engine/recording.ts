@@ -1,7 +1,9 @@
 import type { ProxyOptions } from '../../shared/api/proxy-options.ts';
 import type { Notice } from '../../shared/api/status.ts';
 import type { TlsFiles } from '../../shared/api/tls-files.ts';
+import { withCap } from '../../shared/rewrite/caps.ts';
 import type { ClientSetup } from '../../shared/tls/client-settings.ts';
+import { UserError } from '../../shared/user-error.ts';
 import { Capture } from '../capture/capture.ts';
 import { LogReader } from '../capture/log-reader.ts';
 import type { LogTarget } from '../capture/log-writer.ts';
@@ -91,6 +93,14 @@ export class Recording implements Source {
 
   async settled(): Promise<void> {
     await (this.stopping ?? this.advance((await this.relay?.calls.flush()) ?? this.progress));
+  }
+
+  /** Resolves once the capture's `setup` shows the new caps. */
+  async setCap(apiKey: number, range: string): Promise<void> {
+    const { relay, capture } = this;
+    if (!relay || !capture.setup) throw new UserError('The proxy has stopped, so there is nothing to cap');
+    await relay.calls.setCaps(withCap(capture.setup.options, apiKey, range));
+    await this.settled();
   }
 
   stop(): Promise<void> {

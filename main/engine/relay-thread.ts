@@ -4,6 +4,7 @@ import { createBirpc } from 'birpc';
 import type { Outcome } from '../../shared/api/engine.ts';
 import type { ProxyOptions } from '../../shared/api/proxy-options.ts';
 import type { TlsFiles } from '../../shared/api/tls-files.ts';
+import { parseVersionPolicy } from '../../shared/rewrite/versions.ts';
 import { type LogTarget, LogWriter } from '../capture/log-writer.ts';
 import { now } from '../clock.ts';
 import { KafkaProxy } from '../proxy/proxy.ts';
@@ -22,6 +23,8 @@ export interface RelayProgress {
 
 export interface RelayCalls {
   start(options: ProxyOptions, files: TlsFiles, target: LogTarget): Promise<Outcome>;
+  /** In place of all caps so far, for new connections. They must be valid. */
+  setCaps(caps: string[]): Promise<void>;
   flush(): Promise<RelayProgress>;
   stop(): Promise<RelayProgress>;
 }
@@ -65,6 +68,11 @@ const calls: RelayCalls = {
         if (proxy?.recorder.dropped) report();
       }, 1000);
     }),
+  async setCaps(caps) {
+    if (!proxy) return;
+    proxy.settings.versions = parseVersionPolicy(proxy.settings.versions.mode, caps);
+    proxy.recorder.event({ type: 'caps', time: now(), caps });
+  },
   async flush() {
     await writer?.flush();
     return progress();

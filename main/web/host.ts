@@ -12,27 +12,31 @@ import type { Tab } from './tab.ts';
 import { removeTransfer, type Transfers } from './transfers.ts';
 
 export type WebEngine = EngineApi & EngineFiles;
+type Opening = 'openCapture' | 'openOtherCapture';
 
 /** What it keeps is shared by all tabs, as the engine is. */
 export function webHost(engine: WebEngine, transfers: Transfers): (tab: Tab) => HostApi {
   const checks = new CheckDesk(engine, new Profiles());
   let recentTargets: string[] = [];
-  /** The engine reads an open capture from its file, so this stays until another takes its place. */
-  let uploaded: string | undefined;
-
-  const openUpload = (tab: Tab): Promise<Outcome | null> =>
+  /** The engine reads an open capture from its file, so each stays until another takes its place. */
+  const uploaded: Partial<Record<Opening, string>> = {};
+  const upload = (tab: Tab, open: Opening): Promise<Outcome | null> =>
     transfers.upload(tab, MAX_UPLOAD_BYTES, async (path) => {
-      const outcome = await engine.openCapture(path);
+      const outcome = await engine[open](path);
       if (!outcome.ok) return outcome;
-      if (uploaded) await removeTransfer(uploaded);
-      uploaded = path;
+      const previous = uploaded[open];
+      uploaded[open] = path;
+      if (previous) await removeTransfer(previous);
       return outcome;
     });
+
+  const openUpload = (tab: Tab): Promise<Outcome | null> => upload(tab, 'openCapture');
 
   return (tab) => ({
     ...checks.callsFor(webCheckFront(tab, transfers)),
     chooseAndOpen: () => openUpload(tab),
     openDropped: () => openUpload(tab),
+    chooseOtherCapture: () => upload(tab, 'openOtherCapture'),
     async chooseAndSave() {
       const { capture } = await engine.nextStatus(-1);
       return transfers.download(tab, newCaptureName(capture), (path) => engine.saveCapture(path, false));

@@ -2,6 +2,7 @@ import { copyAddress, newCapture, openCapture, saveCapture, stopProxy } from '..
 import { checkLogin } from '../check/actions.ts';
 import { showAllTraffic } from '../connections/commands.ts';
 import { copyAsHex, copyAsJson, copyAsText, goToPartner } from '../detail/commands.ts';
+import { DIFF_COMMANDS } from '../diff/commands.ts';
 import { exportCapture } from '../export/commands.ts';
 import { clearFilter, editFilter, filterByThis } from '../filter/commands.ts';
 import {
@@ -43,6 +44,7 @@ export const COMMANDS: Command[] = [
   goToPartner,
   followTail,
   showAllTraffic,
+  ...DIFF_COMMANDS,
   nextPane,
   previousPane,
   ...VIEWS.map(viewCommand),

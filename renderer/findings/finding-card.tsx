@@ -4,7 +4,8 @@ import { Fragment, type ReactNode } from 'react';
 import type { Certainty, Finding } from '../../shared/api/findings.ts';
 import { counted, listed, printable } from '../../shared/format.ts';
 import { selectRow } from '../capture/selection.ts';
-import { copyText } from '../shell/toast-store.ts';
+import { compareWithWorking } from '../diff/store.ts';
+import { copyText, showFailure } from '../shell/toast-store.ts';
 import { showView } from '../shell/view-store.ts';
 import { engine } from '../transport/connection.ts';
 import { Badge } from '../widgets/badge.tsx';
@@ -76,6 +77,7 @@ async function showFrame(id: number): Promise<void> {
 }
 
 export function FindingCard({ finding }: { finding: Finding }): ReactNode {
+  const [connection] = finding.connections;
   return (
     <article className={`finding finding-${finding.severity}`} aria-label={printable(finding.title)}>
       <Headline finding={finding} />
@@ -84,6 +86,11 @@ export function FindingCard({ finding }: { finding: Finding }): ReactNode {
       </p>
       <Fix finding={finding} />
       <div className="finding-actions">
+        {connection !== undefined && (
+          <Button onClick={() => compareWithWorking(connection).catch(showFailure)}>
+            Compare with a working login
+          </Button>
+        )}
         <Button onClick={() => copyText(report(finding), 'the finding')}>Copy report</Button>
         <span className="finding-source muted">
           {finding.frames.map((id) => (

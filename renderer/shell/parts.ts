@@ -8,12 +8,15 @@ import { CheckView } from '../check/check-view.tsx';
 import { Palette } from '../commands/palette.tsx';
 import { ShortcutSheet } from '../commands/shortcut-sheet.tsx';
 import { ConnectionList } from '../connections/connection-list.tsx';
+import { DiffView } from '../diff/diff-view.tsx';
 import { ExportDialog } from '../export/export-dialog.tsx';
 import { FilterMenu } from '../filter/filter-menu.tsx';
 import { FindingList } from '../findings/finding-list.tsx';
 import { FrameTools } from '../frames/frame-tools.tsx';
 import { FramesView } from '../frames/frames-view.tsx';
 import { HandshakeView } from '../handshake/handshake-view.tsx';
+import { OverviewView } from '../overview/overview-view.tsx';
+import { VersionsView } from '../versions/versions-view.tsx';
 import { Question } from './question.tsx';
 import { Toast } from './toast.tsx';
 
@@ -32,6 +35,9 @@ interface View extends Part {
 export const VIEWS: View[] = [
   { id: 'frames', title: 'Frames', Component: FramesView, Tools: FrameTools },
   { id: 'handshake', title: 'Handshake', Component: HandshakeView },
+  { id: 'versions', title: 'Versions', Component: VersionsView },
+  { id: 'diff', title: 'Diff', Component: DiffView },
+  { id: 'overview', title: 'Overview', Component: OverviewView },
   { id: 'check', title: 'Check', Component: CheckView },
 ];
 

@@ -63,6 +63,7 @@ export function scrubEvent(event: CaptureEvent, scrubber: Scrubber): CaptureEven
     case 'notice':
       return { ...event, message: text(event.message) };
     case 'gap':
+    case 'caps':
     case 'dropped':
     case 'stop':
       return event;

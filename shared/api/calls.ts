@@ -2,6 +2,7 @@
 import * as z from 'zod/mini';
 import { checkOptions } from './check.ts';
 import { checkRequest } from './check-calls.ts';
+import { diffQuery } from './diff.ts';
 import type { EngineApi } from './engine.ts';
 import { EXPORT_FORMS, type ExportRequest } from './export.ts';
 import { type HostApi, MENU_NAMES } from './host.ts';
@@ -66,11 +67,19 @@ export const ENGINE_CALLS: Calls<EngineApi> = {
   clients: none,
   diagnosis: none,
   handshake: z.tuple([natural]),
+  diff: z.tuple([diffQuery]),
+  diffChoices: none,
+  diffSuggestion: z.tuple([z.nullable(natural)]),
+  closeOtherCapture: none,
+  traffic: z.tuple([natural]),
+  versions: z.tuple([z.nullable(text)]),
+  setCap: z.tuple([natural, text]),
   exportPreview: z.tuple([exportRequest]),
 };
 
 export const HOST_CALLS: Calls<HostApi> = {
   chooseAndOpen: none,
+  chooseOtherCapture: none,
   chooseAndSave: none,
   chooseAndExport: z.tuple([exportRequest]),
   openDropped: none,

@@ -2,6 +2,7 @@ import type { SeenValues } from '../filter/complete.ts';
 import type { ClientSetup } from '../tls/client-settings.ts';
 import type { CheckPlan, CheckReport } from './check.ts';
 import type { ClientGroup } from './connections.ts';
+import type { DiffApi } from './diff.ts';
 import type { ExportPreview, ExportRequest } from './export.ts';
 import type { Diagnosis } from './findings.ts';
 import type { FrameForm, RowDetail } from './frame-detail.ts';
@@ -11,13 +12,14 @@ import type { RecordsApi } from './records.ts';
 import type { FilterTerm, RowPage, RowQuery } from './rows.ts';
 import type { Status } from './status.ts';
 import type { TlsFiles } from './tls-files.ts';
+import type { TrafficApi } from './traffic.ts';
 
 /** A refusal is a value, so that it crosses threads and sockets whole. */
 export type Outcome = { ok: true } | { ok: false; message: string; option?: string };
 export type Answered<Value> = ({ ok: true } & Value) | Extract<Outcome, { ok: false }>;
 
 /** What a window may ask of the engine. Nothing here names a file: see `EngineFiles`. */
-export interface EngineApi extends RecordsApi {
+export interface EngineApi extends RecordsApi, DiffApi, TrafficApi {
   /**
    * Resolves once the revision differs from `seen` (pass -1 at first). A window asks again after it has
    * drawn, so a slow or frozen window builds up no queue.
@@ -65,6 +67,8 @@ export interface EngineApi extends RecordsApi {
 export interface EngineFiles {
   /** Resolves once the file is recognised; `CaptureStatus.loading` tells the rest. */
   openCapture(path: string): Promise<Outcome>;
+  /** Reads a second capture, for diffs with the current one. */
+  openOtherCapture(path: string): Promise<Outcome>;
   /** Writes all that was recorded so far. `replace` says that the user agreed to overwrite. */
   saveCapture(path: string, replace: boolean): Promise<Outcome>;
   exportCapture(request: ExportRequest, path: string, replace: boolean): Promise<Outcome>;

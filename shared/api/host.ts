@@ -18,6 +18,8 @@ export interface MenuEntry {
 export interface HostApi extends CheckHostApi {
   /** Lets the user pick a capture and opens it. Null when they cancel. */
   chooseAndOpen(): Promise<Outcome | null>;
+  /** The same for a second capture, to compare the current one with. */
+  chooseOtherCapture(): Promise<Outcome | null>;
   /** Lets the user pick a place and saves the capture there. Null when they cancel. */
   chooseAndSave(): Promise<Outcome | null>;
   chooseAndExport(request: ExportRequest): Promise<Outcome | null>;

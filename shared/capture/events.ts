@@ -108,6 +108,8 @@ export const captureEvent = z.discriminatedUnion('type', [
   z.object({ type: z.literal('notice'), time, code: z.string(), message: z.string() }),
   /** The count of frames relayed but not recorded so far. */
   z.object({ type: z.literal('dropped'), time, frames: z.number() }),
+  /** From here on, these take the place of the caps in the `start` event. */
+  z.object({ type: z.literal('caps'), time, caps: z.array(z.string()) }),
   z.object({ type: z.literal('stop'), time }),
 ]);
 

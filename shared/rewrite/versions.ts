@@ -20,7 +20,8 @@ interface Bound extends VersionRange {
   reason: string;
 }
 
-const ANY = 0x7fff;
+/** The maximum of a cap that names none. */
+export const ANY = 0x7fff;
 const NONE = { min: 0, max: -1 };
 
 function parseCap(typed: string): [number, VersionRange] {

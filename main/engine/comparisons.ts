@@ -1,0 +1,97 @@
+// The window's diffs, with the second capture that they may draw on.
+import { basename } from 'node:path';
+import type { Diff, DiffApi, DiffChoice, DiffChoices, DiffQuery, DiffSide } from '../../shared/api/diff.ts';
+import { listClients } from '../../shared/diagnosis/client-list.ts';
+import { brokerOf } from '../../shared/diagnosis/story.ts';
+import { connectionIn, diff, type NamedSource } from '../../shared/diff/diff.ts';
+import { closestWorking, tellingConnection } from '../../shared/diff/pick.ts';
+import { printable } from '../../shared/format.ts';
+import { UserError } from '../../shared/user-error.ts';
+import type { Capture } from '../capture/capture.ts';
+import { openFile } from './opened-file.ts';
+import type { Source, SourceOptions } from './source.ts';
+
+function choicesIn({ casebook }: Capture, other?: true): Omit<DiffChoices, 'other'> {
+  const connections = listClients(casebook).groups.flatMap(({ name, connections }) =>
+    connections.flatMap(({ id, alikeIds, broker, summary, verdict }) =>
+      // One of its like is listed too, so that two logins that went the same way can be compared.
+      [id, ...alikeIds.slice(-1)].map(
+        (each): DiffChoice => ({
+          side: { id: each, other },
+          title: `#${each} ${name}, ${broker}, ${summary}`,
+          verdict,
+        }),
+      ),
+    ),
+  );
+  const brokers = new Map<string, DiffChoice>();
+  for (const { story } of casebook.cases()) {
+    const title = printable(brokerOf(story));
+    if (story.versions)
+      brokers.set(title, { side: { id: story.connection, other }, title, verdict: 'neutral' });
+  }
+  return { connections, brokers: [...brokers.values()] };
+}
+
+export class Comparisons {
+  private readonly capture: Capture;
+  private other: { source: Source; name: string } | undefined;
+
+  constructor(capture: Capture) {
+    this.capture = capture;
+  }
+
+  /** Resolves once the whole file is read. The one before it stays if it is refused. */
+  async openOther(path: string, options: SourceOptions): Promise<void> {
+    const source = await openFile(path, { ...options, changed: () => {} });
+    await source.settled();
+    await this.closeOther();
+    this.other = { source, name: basename(path) };
+  }
+
+  async closeOther(): Promise<void> {
+    const { other } = this;
+    this.other = undefined;
+    await other?.source.close();
+  }
+
+  diff(query: DiffQuery): Diff {
+    const result = diff(query, this.sourceOf(query.left), this.sourceOf(query.right));
+    const { other } = this;
+    if (other && (query.left.other || query.right.other))
+      result.notes.push(
+        ...other.source.status().notices.map(({ message }) => printable(`${other.name}: ${message}`)),
+      );
+    return result;
+  }
+
+  choices(): DiffChoices {
+    const own = choicesIn(this.capture);
+    if (!this.other) return { ...own, other: null };
+    const { connections, brokers } = choicesIn(this.other.source.capture, true);
+    return {
+      other: printable(this.other.name),
+      connections: [...own.connections, ...connections],
+      brokers: [...own.brokers, ...brokers],
+    };
+  }
+
+  /** A second capture was opened to be compared with, so it is searched first. */
+  suggest(connection: number | null): Awaited<ReturnType<DiffApi['diffSuggestion']>> {
+    const id = connection ?? tellingConnection(this.capture)?.connection;
+    if (id === undefined) return { subject: null, working: null };
+    const subject = connectionIn(this.sourceOf({ id }), id);
+    const foreign = this.other && closestWorking(subject, this.other.source.capture);
+    const working = foreign ?? closestWorking(subject, this.capture);
+    return {
+      subject: { id },
+      working: working ? { id: working.story.connection, other: foreign && true } : null,
+    };
+  }
+
+  private sourceOf({ other }: DiffSide): NamedSource {
+    if (!other) return { source: this.capture, name: 'this capture' };
+    if (!this.other) throw new UserError('The second capture is closed');
+    return { source: this.other.source.capture, name: this.other.name };
+  }
+}

@@ -1,0 +1,122 @@
+// The Overview's numbers. They come from the index alone: no frame is read.
+import type { Counts, Traffic, TrafficGroup } from '../../shared/api/traffic.ts';
+import { equals } from '../../shared/filter/write.ts';
+import { printable } from '../../shared/format.ts';
+import { MAX_TRAFFIC_GROUPS } from '../../shared/limits.ts';
+import { apiName, findApi, findApiNamed } from '../../shared/protocol/schemas.ts';
+import type { Capture } from '../capture/capture.ts';
+import { ROW } from '../capture/row-index.ts';
+import { binOf, Latencies } from './latencies.ts';
+import { Slices } from './slices.ts';
+import { noCounts, Timeline } from './timeline.ts';
+
+/** A broker holds these until there are records, or until the rest of the group has come. */
+const WAITING = new Set(
+  ['Fetch', 'ShareFetch', 'JoinGroup', 'SyncGroup'].map((name) => findApiNamed(name)?.key),
+);
+const SLOW_P95_MS = 1000;
+
+type Naming = Pick<TrafficGroup, 'name' | 'filter'> & { waits?: boolean };
+
+interface Group extends Naming {
+  counts: Counts;
+  latencies: Latencies;
+}
+
+class Groups<Key> {
+  private readonly groups = new Map<Key | undefined, Group>();
+  private readonly name: (key: Key) => Naming;
+
+  constructor(name: (key: Key) => Naming) {
+    this.name = name;
+  }
+
+  of(key: Key): Group {
+    const full = this.groups.size >= MAX_TRAFFIC_GROUPS;
+    const known = this.groups.get(key) ?? (full ? this.groups.get(undefined) : undefined);
+    if (known) return known;
+    const naming = full ? { name: 'All others', filter: null } : this.name(key);
+    const group = { waits: false, ...naming, counts: noCounts(), latencies: new Latencies() };
+    this.groups.set(full ? undefined : key, group);
+    return group;
+  }
+
+  list(): TrafficGroup[] {
+    return [...this.groups.values()]
+      .map(({ name, filter, waits, counts, latencies }): TrafficGroup => {
+        const latency = latencies.summary();
+        const pace = waits ? 'waits' : latency && latency.p95 >= SLOW_P95_MS ? 'slow' : 'normal';
+        return { name: printable(name, 200), filter, ...counts, latency, pace };
+      })
+      .sort((one, other) => other.requests - one.requests);
+  }
+}
+
+function count(counts: Counts, flags: number, size: number): void {
+  counts.bytes += size;
+  if (!(flags & ROW.response)) counts.requests++;
+  if (flags & ROW.error) counts.errors++;
+}
+
+export class Tally {
+  readonly slices: Slices;
+
+  private readonly capture: Capture;
+  private readonly timeline = new Timeline();
+  private readonly apis = new Groups<number>((key) => ({
+    name: apiName(key),
+    filter: key < 0 ? null : equals('api', findApi(key)?.name ?? key),
+    waits: WAITING.has(key),
+  }));
+  private readonly clients = new Groups<number>((place) => {
+    const name = this.capture.clientIds.names[place];
+    return { name: name ?? 'No client id', filter: equals('client', name ?? '') };
+  });
+  private readonly brokers = new Groups<number | string>((key) => ({
+    name: typeof key === 'number' ? `broker ${key}` : key,
+    filter: equals('broker', key),
+  }));
+
+  constructor(capture: Capture, from: number) {
+    this.capture = capture;
+    this.slices = new Slices(capture.index, from);
+  }
+
+  /** Counts on for one slice of time. */
+  traffic(): Traffic {
+    const counted = this.slices.advance((row) => this.add(row));
+    const { start, width, intervals } = this.timeline;
+    return {
+      counted,
+      startMs: start,
+      intervalMs: width,
+      intervals: intervals.map((counts) => ({ ...counts })),
+      groups: { api: this.apis.list(), client: this.clients.list(), broker: this.brokers.list() },
+    };
+  }
+
+  private add(row: number): void {
+    const { index, connections, setup } = this.capture;
+    const flags = index.flags[row] ?? 0;
+    if (flags & ROW.event) return;
+    const size = index.size[row] ?? 0;
+    const record = connections.get(index.connection[row] ?? 0);
+    const api = this.apis.of(index.apiKey[row] ?? -1);
+    const client = this.clients.of(index.client[row] ?? 0);
+    // A packet capture does not tell which address was the bootstrap.
+    const broker = this.brokers.of(record?.nodeId ?? (setup ? 'bootstrap' : (record?.broker ?? '')));
+    // Rounded as the filter's `time` is, so that a selected span lists just what was counted in it.
+    count(this.timeline.at(Math.round((index.time[row] ?? 0) - (index.time[0] ?? 0))), flags, size);
+    count(api.counts, flags, size);
+    count(client.counts, flags, size);
+    count(broker.counts, flags, size);
+
+    const latency = index.latency[row] ?? Number.NaN;
+    if (Number.isNaN(latency)) return;
+    const bin = binOf(latency);
+    api.latencies.add(latency, bin);
+    if (api.waits) return;
+    client.latencies.add(latency, bin);
+    broker.latencies.add(latency, bin);
+  }
+}

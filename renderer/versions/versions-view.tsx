@@ -1,0 +1,133 @@
+import './versions.css';
+import { GitCompareArrows, Inbox } from 'lucide-react';
+import { type ReactNode, useCallback } from 'react';
+import { create } from 'zustand';
+import type { ApiVersionsRow, VersionTable } from '../../shared/api/traffic.ts';
+import { resetWithCapture, useCapture } from '../capture/store.ts';
+import { showDiff } from '../diff/store.ts';
+import { NoFrames } from '../frames/no-frames.tsx';
+import { engine } from '../transport/connection.ts';
+import { useAnswer } from '../transport/use-answer.ts';
+import { Button } from '../widgets/button.tsx';
+import { Checkbox, Scroller, Select, Toolbar } from '../widgets/controls.tsx';
+import { Failure, Loading, Placeholder } from '../widgets/placeholder.tsx';
+import { ApiRow } from './api-row.tsx';
+import { Legend } from './version-bars.tsx';
+
+const REFRESH_MS = 500;
+/** Cells in a bar. A broker may claim any range, and the numbers beside the bar tell the rest. */
+const MAX_SCALE = 32;
+
+/** A null `broker` follows the one that answered last. */
+const useVersions = create<{ broker: string | null; busyOnly: boolean }>(() => ({
+  broker: null,
+  busyOnly: false,
+}));
+resetWithCapture(useVersions);
+
+function isBusy({ used, reasons, cap }: ApiVersionsRow): boolean {
+  return used.length > 0 || reasons.length > 0 || cap !== '';
+}
+
+function Tools({ table: { brokers, broker, counted } }: { table: VersionTable }): ReactNode {
+  const chosen = useVersions();
+  const compare = (): void => {
+    const [own, other] = [true, false].map((wanted) =>
+      brokers.find(({ address }) => (address === broker) === wanted),
+    );
+    showDiff('versions', {
+      left: own ? { id: own.connection } : null,
+      right: other ? { id: other.connection } : null,
+    });
+  };
+  return (
+    <Toolbar>
+      {broker === null ? (
+        <p className="muted">No broker has listed its versions, so only those that clients used are known.</p>
+      ) : (
+        <>
+          <Select
+            label="Broker"
+            value={chosen.broker ?? ''}
+            onChange={(address) => useVersions.setState({ broker: address || null })}
+          >
+            <option value="">
+              Latest answer: {brokers.find(({ address }) => address === broker)?.title}
+            </option>
+            {brokers.map(({ address, title }) => (
+              <option key={address} value={address}>
+                {title}
+              </option>
+            ))}
+          </Select>
+          <Button onClick={compare}>
+            <GitCompareArrows /> Compare brokers
+          </Button>
+        </>
+      )}
+      <Checkbox checked={chosen.busyOnly} onChange={(busyOnly) => useVersions.setState({ busyOnly })}>
+        Only used or changed
+      </Checkbox>
+      {counted < 1 && <span className="muted">Counting… {Math.floor(counted * 100)}%</span>}
+      <div className="toolbar-end">
+        <Legend />
+      </div>
+    </Toolbar>
+  );
+}
+
+export function VersionsView(): ReactNode {
+  const { broker, busyOnly } = useVersions();
+  const empty = useCapture((state) => state.capture?.connections === 0);
+  const recording = useCapture((state) => !!state.capture?.recording);
+  const answer = useAnswer(
+    useCallback(() => engine.versions(broker), [broker]),
+    { afterMs: REFRESH_MS, partial: ({ counted }) => counted < 1 },
+  );
+  if (empty) return <NoFrames />;
+  if (answer.state === 'loading') return <Loading />;
+  if (answer.state === 'failed')
+    return <Failure title="The versions could not be read" message={answer.message} />;
+  const table = answer.value;
+  if (table.apis.length === 0)
+    return (
+      <Placeholder icon={<Inbox />} title="No versions seen">
+        <p>No Kafka request could be read in this capture.</p>
+      </Placeholder>
+    );
+  const apis = busyOnly ? table.apis.filter(isBusy) : table.apis;
+  const highest = apis.flatMap(({ offered, used }) => [
+    offered?.max ?? 0,
+    ...used.map(({ version }) => version),
+  ]);
+  const scale = Math.min(MAX_SCALE, highest.reduce((most, version) => Math.max(most, version), 0) + 1);
+  return (
+    <div className="column">
+      <Tools table={table} />
+      <Scroller label="Versions">
+        <table className="data-table versions-table" aria-label="API versions">
+          <thead>
+            <tr>
+              {['API', 'Versions', 'Broker', 'Shown to clients', 'Used', 'Cap'].map((title) => (
+                <th key={title} scope="col">
+                  {title}
+                </th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {apis.map((api) => (
+              <ApiRow
+                key={api.key}
+                api={api}
+                scale={scale}
+                known={table.broker !== null}
+                editable={recording && table.mode !== 'off'}
+              />
+            ))}
+          </tbody>
+        </table>
+      </Scroller>
+    </div>
+  );
+}
