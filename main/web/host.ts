@@ -30,12 +30,10 @@ export function webHost(engine: WebEngine, transfers: Transfers): (tab: Tab) => 
       return outcome;
     });
 
-  const openUpload = (tab: Tab): Promise<Outcome | null> => upload(tab, 'openCapture');
-
   return (tab) => ({
     ...checks.callsFor(webCheckFront(tab, transfers)),
-    chooseAndOpen: () => openUpload(tab),
-    openDropped: () => openUpload(tab),
+    chooseAndOpen: () => upload(tab, 'openCapture'),
+    openDropped: () => upload(tab, 'openCapture'),
     chooseOtherCapture: () => upload(tab, 'openOtherCapture'),
     async chooseAndSave() {
       const { capture } = await engine.nextStatus(-1);

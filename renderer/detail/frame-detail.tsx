@@ -3,6 +3,7 @@ import type { FrameDetail } from '../../shared/api/frame-detail.ts';
 import { tokenFields } from '../../shared/diagnosis/handshake/token-fields.ts';
 import { counted, formatDuration, printable } from '../../shared/format.ts';
 import { selectRow } from '../capture/selection.ts';
+import { CompareButton } from '../diff/compare-button.tsx';
 import { RowBadges } from '../frames/row-badges.tsx';
 import { rowTitle } from '../frames/row-title.ts';
 import { ExplainedFields } from '../handshake/explained-fields.tsx';
@@ -111,6 +112,7 @@ export function FrameDetails({ frame }: { frame: FrameDetail }): ReactNode {
         </div>
         <div className="detail-badges">
           <RowBadges row={frame} />
+          <CompareButton id={frame.id} />
         </div>
         {frame.problem && <FieldError message={frame.problem} />}
         {frame.forwarded && (
