@@ -85,7 +85,7 @@ export function RecordsSection({ frame }: { frame: FrameDetail }): ReactNode {
         rows={rows}
         role="listbox"
         className="record-list mono"
-        style={{ flexBasis: Math.min(total, 4) * LINE_HEIGHT, maxHeight: total * LINE_HEIGHT }}
+        style={{ flexBasis: Math.min(total, 2) * LINE_HEIGHT, maxHeight: total * LINE_HEIGHT }}
         aria-label="Records"
         aria-activedescendant={rows.indexes.includes(chosen ?? -1) ? `record-${chosen}` : undefined}
         hidden={total === 0}

@@ -202,6 +202,20 @@ const SEEN = { topic: ['orders', 'audit'], group: [], client: ['Orders service']
 
 describe('completion', () => {
   test.for([
+    ['top', true],
+    ['topic', true],
+    ['topic == ord', true],
+    ['error && ', true],
+    ['topic == orders', false],
+    ['topic == orders ', false],
+    ['topic == elsewhere', false],
+    ['error', false],
+    ['', false],
+  ])('takes "%s" for unfinished: %s', ([text, unfinished]) => {
+    expect(completeFilter(text, text.length, SEEN).unfinished).toBe(unfinished);
+  });
+
+  test.for([
     ['lat|', 'latency '],
     ['error && (dire|', 'error && (direction '],
     ['api |', 'api == '],

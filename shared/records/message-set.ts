@@ -50,7 +50,7 @@ function* entriesOf(messageSet: Uint8Array): Generator<Uint8Array> {
 
 /** Magic 1 numbers inner messages from 0, and its wrapper has the last one's true offset (KIP-31). */
 function offsetBase(wrapper: BatchHeader, messageSet: Uint8Array): bigint {
-  // librdkafka's wrappers have offset 0 whatever they hold.
+  // Some versions of librdkafka give a wrapper the offset 0, whatever it holds.
   if (wrapper.magic === 0 || wrapper.offset === 0n) return 0n;
   let last = messageSet;
   for (const entry of entriesOf(messageSet)) last = entry;
