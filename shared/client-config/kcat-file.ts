@@ -50,7 +50,13 @@ function readLine(natural: string, line: number, problems: Problems): Setting[] 
 }
 
 export function readKcatFile(bytes: Uint8Array, problems: Problems): Setting[] {
-  return toBinaryText(bytes)
-    .split('\n')
-    .flatMap((natural, index) => readLine(natural, index + 1, problems));
+  const text = toBinaryText(bytes);
+  const oldMac = text.includes('\r') && !text.includes('\n');
+  if (oldMac)
+    problems.error(
+      'line-ends',
+      undefined,
+      'Its lines end in CR alone, so kcat reads them as one. Save it with LF.',
+    );
+  return text.split(oldMac ? '\r' : '\n').flatMap((natural, index) => readLine(natural, index + 1, problems));
 }

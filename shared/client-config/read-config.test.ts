@@ -80,6 +80,12 @@ describe.each([
     expect(rules(config)).toEqual(format === 'yaml' ? [] : ['error byte-order-mark 1']);
   });
 
+  test('lines that end in CR alone are an error only for kcat', () => {
+    const config = read(name, text.replaceAll('\n', '\r'), {}, { format });
+    expect(config).toMatchObject(MEANT);
+    expect(rules(config)).toEqual(format === 'librdkafka' ? ['error line-ends null'] : []);
+  });
+
   test('UTF-16 is refused by name', () => {
     expect(() => read(name, Buffer.from(`\ufeff${text}`, 'utf16le'))).toThrow(/UTF-16/);
   });
@@ -230,6 +236,15 @@ test.each(['*hunter2', '!hunter2', '@hunter2', 'a: hunter2'])(
     expect(() => read('a.yml', RECIPE.replace('hunter2-pw', value))).toThrow(/^(?!.*hunter).*needs quotes/);
   },
 );
+
+test.each([
+  [`\`\`\`yaml\n${RECIPE}\`\`\``, /backticks/],
+  [RECIPE.replace('type: ', 'type:\u00a0'), /no-break space/],
+  [RECIPE.replaceAll('  ', '\t'), /not tabs/],
+  [`// staging\n${JSON_RECIPE}`, /starts with a comment/],
+])('a pasted recipe that is invalid is refused by its cause, case %#', (text, cause) => {
+  expect(() => read('a.yml', text)).toThrow(cause);
+});
 
 test('OIDC settings give the same source from Java and librdkafka', () => {
   const common =

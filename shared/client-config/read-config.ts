@@ -1,4 +1,5 @@
 // From a client's configuration file to a target, TLS settings, a login and the mistakes in them.
+import { unquoted } from '../address.ts';
 import { MECHANISMS } from '../api/login.ts';
 import { toBinaryText } from '../bytes.ts';
 import { UserError } from '../user-error.ts';
@@ -114,7 +115,7 @@ function choiceOf(
 
 function targetOf(client: Client, settings: readonly Setting[]): string | undefined {
   const keys = client === 'java' ? ['bootstrap.servers'] : ['bootstrap.servers', 'metadata.broker.list'];
-  const value = lastOf(settings, ...keys)?.value.replace(/\s#.*/s, '');
+  const value = unquoted(lastOf(settings, ...keys)?.value.replace(/\s#.*/s, '') ?? '');
   // With an equals sign it has swallowed another line, which may be a secret.
   if (!value || value.includes('=')) return undefined;
   if (client === 'java') return value;

@@ -14,6 +14,13 @@ type Path = (string | number)[];
 type Mapping = Record<string, unknown>;
 
 const MAX_DEPTH = 12;
+const NEEDS_QUOTES = 'A value with ": " in it, or that starts with a sign such as * ! @ or {, needs quotes';
+/** What else makes a pasted file invalid. */
+const CAUSES: [RegExp, string][] = [
+  [/^```/m, 'Remove the lines of backticks around it'],
+  [/\u00a0/, 'It has a no-break space, as text from a web page may'],
+  [/^\t+[\w.]+:/m, 'Indent with spaces, not tabs'],
+];
 
 function isMapping(value: unknown): value is Mapping {
   return typeof value === 'object' && value !== null;
@@ -24,7 +31,9 @@ function parse(text: string, lineCounter: LineCounter): { document: Document; ro
   // PyYAML reads YAML 1.1, and lets a repeated key win.
   const document = parseDocument(text, { version: '1.1', uniqueKeys: false, lineCounter, logLevel: 'error' });
   const [fault] = [...document.errors, ...document.warnings.filter(({ code }) => code.startsWith('TAG'))];
-  const advice = 'A value with ": " in it, or that starts with a sign such as * ! @ or {, needs quotes';
+  const advice = CAUSES.find(([sign]) => sign.test(text))?.[1] ?? NEEDS_QUOTES;
+  if (/^\s*\/[/*]/.test(text))
+    throw new UserError('it starts with a comment, which JSON does not allow', 'config');
   if (fault) {
     const kind = fault.code.toLowerCase().replaceAll('_', ' ');
     const { line } = lineCounter.linePos(fault.pos[0]);
@@ -50,7 +59,7 @@ function* connections(value: unknown, path: Path, seen: Set<unknown>): Generator
 
 export function readRecipe(bytes: Uint8Array, problems: Problems): Section[] {
   const lineCounter = new LineCounter();
-  const { document, root } = parse(fromUtf8(bytes), lineCounter);
+  const { document, root } = parse(fromUtf8(bytes).replace(/\r\n?/g, '\n'), lineCounter);
 
   /** A merged or aliased key has no node of its own, and takes its parent's line. */
   const lineOf = (path: Path): number => {
