@@ -1,0 +1,54 @@
+// `npm run bench`: prints the table of docs/performance.md.
+import { cpus, loadavg, totalmem } from 'node:os';
+import { parseArgs } from 'node:util';
+import { type Bench, figure, type Row } from './measure.ts';
+import { kafka } from './rows/kafka.ts';
+import { memory } from './rows/memory.ts';
+import { pcap } from './rows/pcap.ts';
+import { pipelined, roundTrip } from './rows/relay.ts';
+import { scaling } from './rows/scaling.ts';
+import { busyWindow } from './rows/window.ts';
+
+const ROWS = new Map<string, Row>([
+  ['kafka', kafka],
+  ['pipelined', pipelined],
+  ['round-trip', roundTrip],
+  ['pcap', pcap],
+  ['window', busyWindow],
+  ['memory', memory],
+  ['scaling', scaling],
+]);
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { runs: { type: 'string', default: '5' }, scale: { type: 'string', default: '1' } },
+});
+const [runs, scale] = [Number(values.runs), Number(values.scale)];
+if (!(runs >= 1 && scale > 0) || positionals.some((name) => !ROWS.has(name))) {
+  console.error(`Usage: npm run bench -- [${[...ROWS.keys()].join('|')}]... [--runs 5] [--scale 1]`);
+  process.exit(2);
+}
+const bench: Bench = { runs, scaled: (amount) => Math.ceil(amount * scale) };
+
+function printCells(...cells: string[]): void {
+  console.log(`| ${cells.join(' | ')} |`);
+}
+
+// Exiting removes the benchmark's files, and its processes cannot outlive it.
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(1));
+
+const machine = `${cpus().length} cores of ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB`;
+console.log(`${machine}, Node ${process.versions.node}, load ${loadavg()[0]?.toFixed(1)} at the start.`);
+console.log(`Median of ${runs} (least–most)${scale === 1 ? '' : `, at ${figure(scale)}× the work`}.\n`);
+printCells('Work', 'Kaftap', 'Beside', 'Ratio', 'Target', 'Met');
+console.log('|---|---|---|---|---|---|');
+for (const [name, row] of ROWS) {
+  if (positionals.length > 0 && !positionals.includes(name)) continue;
+  try {
+    for await (const { work, kaftap, beside = '', ratio = '', target, met } of row(bench))
+      printCells(work, kaftap, beside, ratio, target, met ? 'Yes' : '**No**');
+  } catch (error) {
+    console.error(`The row ${name} failed:`, error);
+    process.exitCode = 1;
+  }
+}

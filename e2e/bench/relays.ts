@@ -1,0 +1,81 @@
+// What a client can talk through: Kaftap's command line, or a bare relay. Each is a process of its own.
+import { readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { CLI } from '../lab/kaftap-cli.ts';
+import { startProcess } from '../lab/processes.ts';
+import { Client } from './client.ts';
+import { FOLDER, NotRecorded } from './measure.ts';
+
+const PEER = fileURLToPath(new URL('peer.ts', import.meta.url));
+
+export interface Route {
+  open(): Promise<Client>;
+  /** Of the process in between, in bytes. */
+  residentSize(): number;
+}
+
+export type Use<Result> = (route: Route) => Promise<Result>;
+
+export interface Peer {
+  port: number;
+  pid: number | undefined;
+  stop(): Promise<unknown>;
+}
+
+/** With a port, it relays to that port. */
+export async function startPeer(port?: number): Promise<Peer> {
+  const peer = startProcess(process.execPath, ['--import', 'tsx', PEER, ...(port ? [String(port)] : [])]);
+  const [own] = await peer.waitFor(/(?<="port":)\d+(?=\})/);
+  return { port: Number(own), pid: peer.pid, stop: () => peer.stop() };
+}
+
+/** Returns the result, and how many frames passed. */
+async function useRoute<Result>(
+  port: number,
+  pid: number | undefined,
+  use: Use<Result>,
+): Promise<[Result, number]> {
+  const clients: Client[] = [];
+  try {
+    const result = await use({
+      async open() {
+        const client = await Client.open(port);
+        clients.push(client);
+        return client;
+      },
+      residentSize: () =>
+        1024 * Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]),
+    });
+    return [result, clients.reduce((frames, { sent }) => frames + 2 * sent, 0)];
+  } finally {
+    for (const client of clients) client.close();
+  }
+}
+
+export async function throughBareRelay<Result>(peer: Peer, use: Use<Result>): Promise<Result> {
+  const relay = await startPeer(peer.port);
+  try {
+    return (await useRoute(relay.port, relay.pid, use))[0];
+  } finally {
+    await relay.stop();
+  }
+}
+
+/** A new `kaftap proxy` with its defaults, recording to a file. Rejects unless the file holds every frame. */
+export async function throughKaftap<Result>(peer: Peer, use: Use<Result>): Promise<Result> {
+  const file = join(FOLDER, 'proxy.kaftap');
+  const flags = ['--target', `127.0.0.1:${peer.port}`, '--listen', '127.0.0.1:0', '--write', file];
+  const proxy = startProcess(process.execPath, [CLI, 'proxy', ...flags]);
+  try {
+    const [port] = await proxy.waitFor(/(?<=listening on \S+:)\d+(?=\s)/);
+    const [result, frames] = await useRoute(Number(port), proxy.pid, use);
+    const { stderr } = await proxy.stop('SIGINT');
+    const recorded = Number(/wrote ([\d,]+) frame/.exec(stderr)?.[1]?.replaceAll(',', ''));
+    if (recorded !== frames) throw new NotRecorded(`${recorded} of ${frames} frames were recorded`);
+    return result;
+  } finally {
+    await proxy.stop();
+    rmSync(file, { force: true });
+  }
+}

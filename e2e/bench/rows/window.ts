@@ -1,0 +1,118 @@
+// The desktop window over a long list that keeps growing.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect } from '@playwright/test';
+import { App } from '../../window/app.ts';
+import { Client } from '../client.ts';
+import { requestOf } from '../frames.ts';
+import { type Bench, FOLDER, figure, type Line, median, repeat, spread } from '../measure.ts';
+import { startPeer } from '../relays.ts';
+
+const FRAME = requestOf(200);
+const FRAMES_PER_SECOND = 20_000;
+const SCROLL_MS = 3000;
+const MAX_FILTER_SECONDS = 0.3;
+const PATIENCE = { timeout: 60_000 };
+
+/** Sends at the steady rate until the returned function is called. */
+function keepSending(client: Client): () => Promise<void> {
+  const [start, before] = [performance.now(), client.sent];
+  let sending = true;
+  const sent = (async () => {
+    while (sending) {
+      await sleep(10);
+      const due = Math.ceil(((performance.now() - start) / 1000) * (FRAMES_PER_SECOND / 2));
+      await client.pipeline(FRAME, before + due - client.sent);
+    }
+  })();
+  return () => {
+    sending = false;
+    return sent;
+  };
+}
+
+/** Turns the wheel, and now and then jumps as a dragged thumb does. Chromium reports each task over 50 ms. */
+async function longTasksWhileScrolling({ page, frames }: App): Promise<number[]> {
+  await frames.hover();
+  const tasks = await page.evaluateHandle(() => {
+    const durations: number[] = [];
+    new PerformanceObserver((list) =>
+      durations.push(...list.getEntries().map(({ duration }) => duration)),
+    ).observe({ type: 'longtask' });
+    return durations;
+  });
+  const list = await frames.elementHandle();
+  for (let turn = 0, end = performance.now() + SCROLL_MS; performance.now() < end; turn++) {
+    const share = (turn * 0.037) % 1;
+    if (turn % 10 === 9) await list?.evaluate((it, share) => it.scrollTo(0, it.scrollHeight * share), share);
+    else await page.mouse.wheel(0, -400);
+    await sleep(16);
+  }
+  return tasks.jsonValue();
+}
+
+/** From the Enter key until the page shows a complete count of matches. */
+async function secondsToFilter({ page }: App, filter: string): Promise<number> {
+  const bar = page.getByRole('combobox', { name: 'Filter' });
+  await bar.fill('');
+  await expect(page.locator('.filter-count')).toBeHidden();
+  await bar.fill(filter);
+  const start = performance.now();
+  await page.keyboard.press('Enter');
+  await page.waitForFunction(() =>
+    /matches$/.test(document.querySelector('.filter-count')?.textContent ?? ''),
+  );
+  return (performance.now() - start) / 1000;
+}
+
+async function expectAllRecorded(app: App, client: Client): Promise<void> {
+  await expect(app.statusBar).toContainText(`${(2 * client.sent).toLocaleString('en-US')} frames`, PATIENCE);
+}
+
+export async function* busyWindow(bench: Bench): AsyncGenerator<Line> {
+  const peer = await startPeer();
+  const app = await App.launch({ folder: FOLDER });
+  try {
+    const address = await app.startProxy(`127.0.0.1:${peer.port}`);
+    const client = await Client.open(Number(address.split(':').at(-1)));
+    await client.pipeline(FRAME, bench.scaled(500_000));
+    await expectAllRecorded(app, client);
+    const load = `${figure(2 * client.sent)} frames and ${figure(FRAMES_PER_SECOND)} more a second`;
+
+    const stopSending = keepSending(client);
+    const tasks = await repeat(bench, () => longTasksWhileScrolling(app));
+    // The engine keeps recent searches, so each filter is a new one.
+    let size = 0;
+    const filters = await repeat(bench, () =>
+      secondsToFilter(app, `api == Produce && direction == response && size > ${size++}`),
+    );
+    await stopSending();
+    await expectAllRecorded(app, client);
+    await app.page.getByRole('combobox', { name: 'Filter' }).fill('');
+    await app.goToTop();
+    await app.frames.evaluate((list) => list.scrollTo(0, list.scrollHeight));
+    await expect(app.rows('Produce').last()).toHaveAttribute(
+      'aria-rowindex',
+      `${2 * client.sent + 1}`,
+      PATIENCE,
+    );
+    client.close();
+
+    const longest = tasks.flat().length > 0 ? `, the longest ${figure(Math.max(...tasks.flat()))} ms` : '';
+    const counts = tasks.map(({ length }) => length);
+    yield {
+      work: `Window with ${load}: scrolling for ${SCROLL_MS / 1000} s`,
+      kaftap: `${spread(counts, 'tasks over 50 ms')}${longest}; last row reached`,
+      target: 'none',
+      met: longest === '',
+    };
+    yield {
+      work: 'The same window: a filter on indexed fields',
+      kaftap: spread(filters, 's'),
+      target: `at most ${MAX_FILTER_SECONDS} s`,
+      met: median(filters) <= MAX_FILTER_SECONDS,
+    };
+  } finally {
+    await app.quit();
+    await peer.stop();
+  }
+}
