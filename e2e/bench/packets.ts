@@ -20,7 +20,11 @@ function exchange(api: string, version: number, asked: Struct, answered: Struct)
 }
 
 function produce(Name: string, ErrorCode: number): [Buffer, Buffer] {
-  const asked = { Acks: 1, TopicData: [{ Name, PartitionData: [{ Records: RECORDS }] }] };
+  const asked = {
+    TransactionalId: null,
+    Acks: 1,
+    TopicData: [{ Name, PartitionData: [{ Records: RECORDS }] }],
+  };
   return exchange('Produce', 7, asked, { Responses: [{ Name, PartitionResponses: [{ ErrorCode }] }] });
 }
 
