@@ -86,8 +86,9 @@ export const MAX_REPORT_CONNECTIONS = 1000;
 export const MAX_REPORT_HANDSHAKES = 10;
 export const MAX_REPORT_ROWS = 200;
 
-/** Steps of one connection in a diff. */
+/** Steps of one connection in a diff, and the bytes of their frames. */
 export const MAX_DIFF_STEPS = 500;
+export const MAX_DIFF_BYTES = 64 * MiB;
 /** Differences listed in one diff, and as many other fields. The rest are counted. */
 export const MAX_DIFF_FIELDS = 2000;
 /** Clients, brokers or APIs with a line of their own in the Overview. The rest share one. */

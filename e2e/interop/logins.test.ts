@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { describe, expect } from 'vitest';
 import { recordValues, runClient } from '../lab/clients/clients.ts';
 import { unsecuredToken } from '../lab/users.ts';
+import { expectLoginsAlike } from './alike.ts';
 import {
   closedPortsIn,
   distinct,
@@ -58,6 +59,7 @@ describe.concurrent.each(CLIENTS)('$client', ({ client, mechanisms, raw, refusal
       // Records can be found in the file, so a password could be too.
       expect(readFileSync(capture.file).includes('record-11-')).toBe(true);
       expectNoSecret(capture, alice.password);
+      await expectLoginsAlike(capture.file);
     },
   );
 

@@ -1,5 +1,6 @@
 import { describe, expect } from 'vitest';
 import { recordValues, runClient } from '../lab/clients/clients.ts';
+import { expectLoginsAlike } from './alike.ts';
 import { distinct, expectAllDecoded, expectNoSecret, framesOf, lab, roundTrip, test } from './fixtures.ts';
 
 const { alice } = lab.users;
@@ -25,6 +26,7 @@ describe.concurrent('--versions legacy-sasl', () => {
       distinct(framesOf(capture, 'SaslAuthenticate'), ({ labels }) => labels.includes('raw-sasl')),
     ).toEqual([true]);
     expectNoSecret(capture, alice.password);
+    await expectLoginsAlike(capture.file);
   });
 });
 

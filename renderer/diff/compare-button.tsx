@@ -9,9 +9,11 @@ import { useDiff } from './store.ts';
 export function CompareButton({ id }: { id: number }): ReactNode {
   const marked = useDiff((state) => state.marked);
   return (
-    <Button look="quiet" title={commandHint(compareFrames)} onClick={compareFrames.run}>
-      <GitCompareArrows />{' '}
-      {marked === null ? 'Compare' : marked === id ? 'Unmark' : `Compare with frame ${marked}`}
-    </Button>
+    <div className="toolbar-end">
+      <Button look="quiet" title={commandHint(compareFrames)} onClick={compareFrames.run}>
+        <GitCompareArrows />{' '}
+        {marked === null ? 'Compare' : marked === id ? 'Unmark' : `Compare with frame ${marked}`}
+      </Button>
+    </div>
   );
 }

@@ -27,6 +27,7 @@ import {
 } from './store.ts';
 
 const REFRESH_MS = 500;
+const WHOLE_REFRESH_MS = 3000;
 
 const KINDS: { id: DiffKind; title: string; noun: string }[] = [
   { id: 'connections', title: 'Connections', noun: 'connection' },
@@ -37,7 +38,10 @@ const KINDS: { id: DiffKind; title: string; noun: string }[] = [
 function Result({ query, other }: { query: DiffQuery; other: string | null }): ReactNode {
   const answer = useAnswer(
     useCallback(async () => ({ query, diff: await engine.diff(query) }), [query]),
-    { afterMs: REFRESH_MS, settled: (value) => value.query.kind === 'frames' },
+    {
+      afterMs: query.whole ? WHOLE_REFRESH_MS : REFRESH_MS,
+      settled: (value) => value.query.kind === 'frames',
+    },
   );
   if (answer.state === 'loading') return <Loading />;
   if (answer.state === 'failed') return <Failure title="These cannot be compared" message={answer.message} />;

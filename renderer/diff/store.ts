@@ -2,7 +2,7 @@ import { create } from 'zustand';
 import type { DiffQuery, DiffSide } from '../../shared/api/diff.ts';
 import { useSelection } from '../capture/selection.ts';
 import { resetWithCapture } from '../capture/store.ts';
-import { showError } from '../shell/toast-store.ts';
+import { dismissToast, showError } from '../shell/toast-store.ts';
 import { showView } from '../shell/view-store.ts';
 import { engine, host } from '../transport/connection.ts';
 
@@ -85,6 +85,7 @@ export async function openOtherCapture(): Promise<void> {
   const outcome = await host.chooseOtherCapture().finally(() => useDiff.setState({ opening: false }));
   if (outcome?.ok === false) showError(outcome.message);
   if (!outcome?.ok) return;
+  dismissToast();
   forgetOtherCapture();
   const { kind, connections, chosen } = useDiff.getState();
   const subject = (chosen ? connections.right?.id : useSelection.getState().scope.connection) ?? null;

@@ -18,7 +18,7 @@ interface Series {
 const SERIES: Series[] = [
   { measure: 'requests', title: 'Requests', text: (amount) => counted(amount, 'request') },
   { measure: 'bytes', title: 'Bytes', text: formatBytes },
-  { measure: 'errors', title: 'Errors', text: (amount) => counted(amount, 'error') },
+  { measure: 'errors', title: 'Errors', text: (amount) => counted(amount, 'error response') },
 ];
 
 function sum(intervals: Counts[], measure: keyof Counts): number {
@@ -42,7 +42,7 @@ function Chart(props: {
     <div className={`chart chart-${measure}`}>
       <p>
         <strong>{title}</strong>
-        <span>{text(sum(traffic.intervals, measure))}</span>
+        <span className="muted">{text(sum(traffic.intervals, measure))} in all</span>
         {peak > 0 && (
           <span className="chart-peak muted">
             peak {text(peak)} in {formatDuration(traffic.intervalMs)}

@@ -58,7 +58,7 @@ export function ApiRow({ api, scale, known, editable }: ApiRowProps): ReactNode 
         <VersionBars api={api} scale={scale} />
       </td>
       <td className="version-range mono">{offered ? rangeText(offered) : missing}</td>
-      <td>
+      <td className="version-told">
         <span className={`version-range mono${reasons.length > 0 ? ' tone-warning' : ''}`}>
           {shown ? rangeText(shown) : offered ? 'hidden' : missing}
         </span>

@@ -108,7 +108,7 @@ export function VersionsView(): ReactNode {
         <table className="data-table versions-table" aria-label="API versions">
           <thead>
             <tr>
-              {['API', 'Versions', 'Broker', 'Shown to clients', 'Used', 'Cap'].map((title) => (
+              {['API', 'Versions', 'Broker', 'Shown', 'Used', 'Cap'].map((title) => (
                 <th key={title} scope="col">
                   {title}
                 </th>

@@ -2,7 +2,7 @@ import type { Diff, DiffCell, DiffQuery, DiffStep } from '../api/diff.ts';
 import { softwareOf } from '../diagnosis/clients.ts';
 import { isError, RULES } from '../diagnosis/rule.ts';
 import { brokerOf, clientName } from '../diagnosis/story.ts';
-import { MAX_DIFF_STEPS } from '../limits.ts';
+import { counted } from '../format.ts';
 import { align } from './align.ts';
 import { type Content, FieldComparer } from './fields.ts';
 import type { Connection } from './source.ts';
@@ -98,12 +98,12 @@ function partingOf(steps: DiffStep[], pairs: Pair[], courses: [Course, Course]):
   return pairs.findLastIndex((pair) => pair[one.outcome === 'worked' ? 1 : 0]) + 1;
 }
 
-function notesOf({ source, story }: Connection, { outcome, cut }: Course): string[] {
+function notesOf({ source, story }: Connection, { outcome, cut, steps }: Course): string[] {
   const later = outcome === 'worked' && source.casebook.claimsOf(story).find(isError);
   const name = `Connection ${story.connection}`;
   return [
     later && `${name} fails after the steps compared here: ${RULES[later.rule][0]}.`,
-    cut && `${name} is compared for its first ${MAX_DIFF_STEPS} steps only.`,
+    cut && `${name} is compared for its first ${counted(steps.length, 'step')} only.`,
     story.gap && `${name} is not captured in full.`,
   ].filter((note) => typeof note === 'string');
 }

@@ -8,7 +8,7 @@ import { summarise } from '../describe/summary.ts';
 import { TOKEN_STEPS } from '../diagnosis/handshake/frame-steps.ts';
 import { isError } from '../diagnosis/rule.ts';
 import { isEncrypted, type Story } from '../diagnosis/story.ts';
-import { MAX_DIFF_STEPS } from '../limits.ts';
+import { MAX_DIFF_BYTES, MAX_DIFF_STEPS } from '../limits.ts';
 import { API } from '../protocol/api-keys.ts';
 import { ERROR, errorName, isRetriable } from '../protocol/error-codes.ts';
 import { distinctErrorNames } from '../protocol/errors.ts';
@@ -34,6 +34,9 @@ export interface Course {
 /** Part of every group's life, though Kafka does not class them as retriable. */
 const ROUTINE = ['MEMBER_ID_REQUIRED', 'REBALANCE_IN_PROGRESS'];
 
+/** The step's name says the rest. */
+const SCRAM_GISTS: Record<string, string> = { 'client-final': 'proof sent', 'server-final': 'accepted' };
+
 function isFailure(apiKey: number, code: number): boolean {
   if (apiKey === API.ApiVersions && code === ERROR.UNSUPPORTED_VERSION) return false;
   return !isRetriable(code) && !ROUTINE.includes(errorName(code));
@@ -44,14 +47,19 @@ function closeText({ close, gap }: Story): string {
   return close ? `${close.by === 'kaftap' ? 'Kaftap' : close.by} closed` : 'still open';
 }
 
-function exchangeStep({ source, story }: Connection, request: RecordedFrame, row: number): Step {
+function isBlamed({ source, story }: Connection): boolean {
+  return source.casebook.claimsOf(story).some(isError);
+}
+
+function exchangeStep(connection: Connection, request: RecordedFrame, row: number): Step {
+  const { source, story } = connection;
   const { apiKey, version } = request;
   const response = source.frameAt(source.index.partner[row] ?? -1);
   const told = apiKey === API.SaslHandshake || !response ? request : response;
   const errors = response ? decodeFrame(response).errors : [];
   const unanswered = !response && !(request.labels & LABEL['no-response-expected']);
   const failed = unanswered
-    ? story.close?.by === 'broker' && !story.gap
+    ? !story.gap && (story.close?.by === 'broker' || (story.served === 0 && isBlamed(connection)))
     : errors.some(({ code }) => isFailure(apiKey, code));
   const parts = unanswered
     ? [closeText(story), 'no reply']
@@ -70,17 +78,21 @@ function exchangeStep({ source, story }: Connection, request: RecordedFrame, row
   };
 }
 
-function tokenStep({ source }: Connection, frame: RecordedFrame, row: number): Step {
+function tokenStep({ source, story }: Connection, frame: RecordedFrame, row: number): Step {
   const { sasl, login } = frame.notes ?? {};
   const decoded = decodeFrame(frame);
   const failed = login === 'refused' || sasl?.step === 'refusal' || decoded.errors.length > 0;
+  const gist = summarise(frame, decoded, source.topics).replace(
+    /^(\S+ )?(client-first|server-first), |^(client-final|server-final)/,
+    (words) => SCRAM_GISTS[words] ?? '',
+  );
   return {
     kind: 'token',
     name: TOKEN_STEPS[sasl?.step ?? 'unreadable'][0],
     cell: {
-      text: summarise(frame, decoded, source.topics),
+      text: gist,
       tone: failed ? 'failed' : login === 'accepted' ? 'ok' : 'plain',
-      raw: (frame.labels & LABEL['raw-sasl']) !== 0,
+      raw: story.logins.some(({ tokens: [first] }) => first?.raw && first.row === row),
       row,
     },
     frame,
@@ -134,13 +146,15 @@ function stepAt(connection: Connection, row: number): Step | undefined {
 export function courseOf(connection: Connection, whole: boolean): Course {
   const { source, story } = connection;
   const steps: Step[] = [];
+  let bytes = 0;
   let [served, cut, stopped] = [false, false, false];
   for (const row of source.rowsOf(story.connection)) {
     const step = stepAt(connection, row);
     if (!step) continue;
-    cut = steps.length === MAX_DIFF_STEPS;
+    cut = steps.length === MAX_DIFF_STEPS || bytes > MAX_DIFF_BYTES;
     if (cut) break;
     steps.push(step);
+    if (step.kind === 'exchange') bytes += step.request.bytes.length + (step.response?.bytes.length ?? 0);
     if (step.kind !== 'exchange' || !step.ordinary) continue;
     served ||= !!step.response || (step.request.labels & LABEL['no-response-expected']) !== 0;
     stopped = !whole;
@@ -150,9 +164,8 @@ export function courseOf(connection: Connection, whole: boolean): Course {
   const through =
     served || !!story.logins[0]?.accepted || (isEncrypted(story) && story.tls.at(-1)?.step === 'encrypted');
   const ended = !stopped && !cut;
-  const blamed = source.casebook.claimsOf(story).some(isError);
   const refused = story.close?.by === 'broker' && !story.gap && !through;
-  const failedAtEnd = refused || (blamed && (!through || (whole && ended)));
+  const failedAtEnd = refused || (isBlamed(connection) && (!through || (whole && ended)));
   const failed = failedAtEnd || steps.some(({ cell }) => cell.tone === 'failed');
   const last = steps.at(-1);
   const awaited = last?.kind === 'token' && last.frame.direction === 'request' && !through;
@@ -160,9 +173,7 @@ export function courseOf(connection: Connection, whole: boolean): Course {
   return {
     steps,
     outcome: failed ? 'failed' : through ? 'worked' : 'undecided',
-    ending: ended
-      ? { text, tone: failedAtEnd ? 'failed' : 'plain', raw: awaited && last.cell.raw }
-      : undefined,
+    ending: ended ? { text, tone: failedAtEnd ? 'failed' : 'plain' } : undefined,
     cut,
   };
 }

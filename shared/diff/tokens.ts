@@ -59,7 +59,7 @@ function compareSecrets(
     secretLength === undefined ? 'masked' : `masked, ${counted(secretLength, 'byte')}`;
   const field = { path, left: text(left), right: text(right) };
   if (path === 'Proof' || path === 'Signature')
-    return [{ ...field, state: 'unknown', note: 'new for each login, so the secrets cannot be compared' }];
+    return [{ ...field, state: 'unknown', note: 'it is new for each login' }];
   const numbered = context.oneCapture && left.secretId !== undefined && right.secretId !== undefined;
   if (numbered && left.secretId === right.secretId)
     return [{ ...field, state: 'same', note: 'the same secret' }];
