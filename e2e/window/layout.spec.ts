@@ -43,6 +43,10 @@ test('every view passes axe in both themes, and holds in a small window and at 2
   await check(app, 'waiting');
   expect(await logIn('confluent-kafka', address, 'orders-service', SCRAM)).toBe(true);
   await failToLogIn('kafka-python-2.0.2', address, 'billing-worker', { ...SCRAM, password: WRONG_PASSWORD });
+  await app.button('Show why').click();
+  await app.button('Compare with a working login').click();
+  await app.showView('Frames');
+  await app.scope('All traffic').click();
   await app.goToTop();
   await app.rows('ApiVersions', 'rewritten').first().click();
   await app.field('MaxVersion').first().click();
