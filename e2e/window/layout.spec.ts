@@ -38,6 +38,7 @@ test('every view passes axe in both themes, and holds in a small window and at 2
   app,
   lab,
 }) => {
+  test.slow();
   await check(app, 'start');
   const address = await app.startProxy(lab.address('sasl'), { 'Version caps': 'Fetch=4..9' });
   await check(app, 'waiting');

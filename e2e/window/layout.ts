@@ -13,6 +13,9 @@ export function layoutFaults(page: Page): Promise<string[]> {
     for (const pane of [top, ...top.querySelectorAll('[data-panel] > *')]) {
       if (pane.scrollWidth > pane.clientWidth + 1) faults.push(`${pane.parentElement?.id} scrolls sideways`);
     }
+    const tabs = document.querySelector('.view-bar .tabs')?.getBoundingClientRect();
+    const tool = document.querySelector('.view-tools > *')?.getBoundingClientRect();
+    if (tabs && tool && tool.left < tabs.right - 1) faults.push('the tools overlap the tabs');
     for (const control of top.querySelectorAll<HTMLElement>('button, input, select, textarea')) {
       if (!control.checkVisibility({ contentVisibilityAuto: true }) || control.closest('.virtual-scroller'))
         continue;
@@ -21,7 +24,9 @@ export function layoutFaults(page: Page): Promise<string[]> {
         const { overflowY, position } = getComputedStyle(parent);
         if (overflowY === 'visible' && parent !== top) continue;
         const room = parent.getBoundingClientRect();
-        const beyond = box.right > room.right + 1 || box.left < room.left - 1;
+        // A wide table may scroll sideways.
+        const scrolls = overflowY === 'auto' && control.closest('table') !== null;
+        const beyond = !scrolls && (box.right > room.right + 1 || box.left < room.left - 1);
         if (beyond || (box.bottom > room.bottom + 1 && overflowY !== 'auto'))
           faults.push(`“${control.ariaLabel ?? control.textContent}” is cut off`);
         if (overflowY === 'auto' || position === 'fixed') break;
