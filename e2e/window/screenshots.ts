@@ -42,6 +42,11 @@ async function shootAll(app: App, lab: Lab): Promise<void> {
   await app.findings.getByRole('button', { name: /invoice-export/ }).click();
   await app.steps.getByRole('option', { name: /Client final/ }).click();
   await shoot(app, 'handshake');
+
+  await app.button('Compare with a working login').click();
+  await shoot(app, 'diff');
+  await app.showView('Versions');
+  await shoot(app, 'versions');
   expect(app.pageErrors).toEqual([]);
 }
 
