@@ -21,7 +21,7 @@ test('a failed login is found, followed and copied by keyboard alone', async ({ 
   });
 
   await keyboard.press('Control+J');
-  await expect(app.details.getByRole('heading')).toHaveText(/SaslAuthenticate v\d request/);
+  await expect(app.details.getByRole('heading', { level: 2 })).toHaveText(/SaslAuthenticate v\d request/);
   await keyboard.press('Control+Shift+X');
   await expect(app.page.getByText(/Copied \d+ bytes as hex/)).toBeVisible();
   const bytes = Buffer.from(await app.clipboard(), 'hex');
