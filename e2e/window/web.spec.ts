@@ -89,6 +89,12 @@ test('a browser proxies a failed login, downloads the capture and uploads it aga
   await open(tab, file);
   await expect(page.getByRole('banner')).toContainText('Prüfung 1.kaftap');
   await expect(tab.findings).toContainText('billing');
+
+  await tab.showView('Diff');
+  const chooser = page.waitForEvent('filechooser');
+  await tab.button('Second capture…').click();
+  await (await chooser).setFiles(file);
+  await expect(page.getByRole('columnheader', { name: /#1 billing in Prüfung 1.kaftap/ })).toBeVisible();
   expect(tab.pageErrors).toEqual([]);
 
   expect(await server.stop('SIGINT')).toMatchObject({ code: 0, stdout: '' });
