@@ -177,7 +177,9 @@ export class Capture {
     if (response && TopicNames.teaches(apiKey, version)) this.topics.learn(decodeFrame(frame).body);
 
     const story = this.casebook.addFrame(frame, row, error, this);
-    if (story) this.rename(record, clientName(story), notes?.sasl ? userOf(story) : record.user);
+    // Most connections already go by their client id.
+    if (story && (notes?.sasl || story.clientId !== record.clientKey))
+      this.rename(record, clientName(story), notes?.sasl ? userOf(story) : record.user);
   }
 
   private rename(record: ConnectionRecord, clientKey: string, user: string | undefined): void {

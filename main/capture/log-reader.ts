@@ -12,7 +12,9 @@ import {
   newBlock,
 } from './format.ts';
 
-const SCAN_BYTES = 1024 * 1024;
+const SCAN_BYTES = 256 * 1024;
+/** The block for entries that a scan cuts is used again up to this size. */
+const MAX_KEPT_BYTES = 16 * 1024 * 1024;
 const LOOKUP_BYTES = 64 * 1024;
 
 /** Returns false for a damaged entry. The block is only lent. */
@@ -33,6 +35,7 @@ export class LogReader {
 
   private readonly file: number;
   private readonly scanBlock = newBlock(SCAN_BYTES);
+  private cutBlock = newBlock(0);
   private cached = { block: newBlock(0), offset: 0, length: 0 };
 
   constructor(path: string) {
@@ -64,7 +67,7 @@ export class LogReader {
       const length = entryLength(block, at);
       if (length < ENTRY_HEADER_BYTES || length > MAX_ENTRY_BYTES) return 'damaged';
       if (start + at + length > end) return 'waiting';
-      if (at + length > filled) return at > 0 ? 'more' : this.scanLarge(length, visit);
+      if (at + length > filled) return this.scanCut(block.bytes.subarray(at, filled), length, visit);
       if (!visit(block, at, start + at)) return 'damaged';
       at += length;
       this.scanned = start + at;
@@ -91,9 +94,13 @@ export class LogReader {
     closeSync(this.file);
   }
 
-  private scanLarge(length: number, visit: VisitEntry): ScanResult {
-    const block = newBlock(length);
-    if (this.read(block, this.scanned, length) < length) return 'waiting';
+  /** Reads the rest of the entry that begins with `head`. */
+  private scanCut(head: Buffer, length: number, visit: VisitEntry): ScanResult {
+    const block = length > this.cutBlock.bytes.length ? newBlock(length) : this.cutBlock;
+    if (length <= MAX_KEPT_BYTES) this.cutBlock = block;
+    block.bytes.set(head);
+    const rest = block.bytes.subarray(head.length, length);
+    if (this.copyInto(rest, this.scanned + head.length) < rest.length) return 'waiting';
     if (!visit(block, 0, this.scanned)) return 'damaged';
     this.scanned += length;
     return 'more';

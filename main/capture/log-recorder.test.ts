@@ -128,10 +128,11 @@ it('hands a quiet log to the disk within a second, so that a kill loses no more'
   let handed = 0;
   const writer = new LogWriter(
     { path: temporaryPath(), replace: false },
-    (file) => (bytes, position, done) => {
-      handed = position + bytes.length;
-      write(file, bytes, 0, bytes.length, position, done);
-    },
+    (file) =>
+      ([bytes], position, done) => {
+        handed = position + bytes.length;
+        write(file, bytes, 0, bytes.length, position, done);
+      },
   );
   replay({ steps: failedLogin }, new LogRecorder(writer, DEFAULT_RECORDING));
   vi.advanceTimersByTime(999);

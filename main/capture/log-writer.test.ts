@@ -43,7 +43,7 @@ it('names what is wrong with a place that cannot hold a file', () => {
 it('loses nothing to short writes, or to a disk that is full for a while', async () => {
   const path = temporaryPath();
   let full = true;
-  const writer = new LogWriter({ path, replace: false }, (file) => (bytes, position, done) => {
+  const writer = new LogWriter({ path, replace: false }, (file) => ([bytes], position, done) => {
     if (full) setImmediate(done, Object.assign(new Error(), { code: 'ENOSPC' }), 0);
     else write(file, bytes, 0, Math.min(3, bytes.length), position, done);
   });
@@ -56,10 +56,24 @@ it('loses nothing to short writes, or to a disk that is full for a while', async
   expect([content(path), writer.failure]).toEqual(['first entry, second entry', undefined]);
 });
 
+it('writes several blocks at once, and goes on from wherever a write stopped', async () => {
+  const path = temporaryPath();
+  const partCounts = [];
+  const writer = new LogWriter({ path, replace: false }, (file) => (parts, position, done) => {
+    partCounts.push(parts.length);
+    write(file, Buffer.concat(parts).subarray(0, 3_500_000), 0, undefined, position, done);
+  });
+  const entries = [...'abcdefg'].map((letter) => letter.repeat(1_500_000));
+  for (const entry of entries) append(writer, entry);
+  await writer.close();
+  expect(content(path) === entries.join('')).toBe(true);
+  expect(Math.max(...partCounts)).toBeGreaterThan(2);
+});
+
 it('finishes a flush while more keeps arriving', async () => {
   const path = temporaryPath();
   let busy = true;
-  const writer = new LogWriter({ path, replace: false }, (file) => (bytes, position, done) => {
+  const writer = new LogWriter({ path, replace: false }, (file) => ([bytes], position, done) => {
     if (busy) append(writer, 'more');
     write(file, bytes, 0, bytes.length, position, done);
   });

@@ -1,10 +1,12 @@
-import { closeSync, openSync, rmSync, statSync, write, writeSync } from 'node:fs';
+import { closeSync, openSync, rmSync, statSync, writeSync, writev } from 'node:fs';
 import { UserError } from '../../shared/user-error.ts';
 import { errorCode, errorReason, fileError } from '../system-error.ts';
 import { type Block, fileHeader, newBlock } from './format.ts';
 
 const BLOCK_BYTES = 2 * 1024 * 1024;
 const MAX_SPARE_BLOCKS = 8;
+/** A busy turn of the event loop fills several blocks, and only one write can start in it. */
+const MAX_BLOCKS_PER_WRITE = 16;
 /** The most that a kill can lose while the disk keeps up, and the window's lag behind the wire. */
 const FLUSH_MS = 25;
 const RETRY_MS = 1000;
@@ -16,9 +18,9 @@ export interface LogTarget {
   replace: boolean;
 }
 
-/** Writes bytes at a position and reports how many it wrote, as `fs.write` does. */
+/** Writes bytes at a position and reports how many it wrote, as `fs.writev` does. */
 export type WriteAt = (
-  bytes: Buffer,
+  parts: Buffer[],
   position: number,
   done: (error: Error | null, written: number) => void,
 ) => void;
@@ -80,8 +82,7 @@ export class LogWriter {
   constructor(target: LogTarget, writeAt?: (file: number) => WriteAt) {
     const file = createPrivateFile(target);
     this.file = file;
-    this.writeAt =
-      writeAt?.(file) ?? ((bytes, position, done) => write(file, bytes, 0, bytes.length, position, done));
+    this.writeAt = writeAt?.(file) ?? ((parts, position, done) => writev(file, parts, position, done));
     try {
       this.appended = this.written = writeSync(file, fileHeader());
     } catch (error) {
@@ -135,13 +136,15 @@ export class LogWriter {
   }
 
   private pump(): void {
-    const next = this.queue[0];
-    if (this.writing || this.closed || !next) return;
+    if (this.writing || this.closed || this.queue.length === 0) return;
     this.writing = true;
-    this.writeAt(next.block.bytes.subarray(next.written, next.length), this.written, (error, count) => {
+    const parts = this.queue
+      .slice(0, MAX_BLOCKS_PER_WRITE)
+      .map(({ block, written, length }) => block.bytes.subarray(written, length));
+    this.writeAt(parts, this.written, (error, count) => {
       this.writing = false;
       this.failure = error ? errorReason(error) : undefined;
-      if (!error) this.advance(next, count);
+      if (!error) this.advance(count);
       while (this.waiting[0] && (error || this.waiting[0].length <= this.written))
         this.waiting.shift()?.resolve();
       if (!error && this.waiting.length > 0) this.tick();
@@ -152,12 +155,16 @@ export class LogWriter {
     });
   }
 
-  private advance(filled: Filled, count: number): void {
+  private advance(count: number): void {
     this.written += count;
-    filled.written += count;
-    if (filled.written < filled.length) return;
-    this.queue.shift();
-    if (filled.block.bytes.length === BLOCK_BYTES && this.spare.length < MAX_SPARE_BLOCKS)
-      this.spare.push(filled.block);
+    let rest = count;
+    for (let filled = this.queue[0]; filled; filled = this.queue[0]) {
+      filled.written += rest;
+      rest = filled.written - filled.length;
+      if (rest < 0) return;
+      this.queue.shift();
+      if (filled.block.bytes.length === BLOCK_BYTES && this.spare.length < MAX_SPARE_BLOCKS)
+        this.spare.push(filled.block);
+    }
   }
 }

@@ -57,6 +57,11 @@ export class Link implements Wire {
     if (!target || (target.socket.writable && !target.socket.write(bytes))) source?.socket.pause();
   }
 
+  isWriting(from: Side): boolean {
+    const target = from === 'client' ? this.broker : this.client;
+    return !target || target.socket.writableLength > 0;
+  }
+
   forwardClose(from: Side, how: CloseEvent['how']): void {
     if (from === 'broker') this.client.close(how);
     else if (this.broker) this.broker.close(how);

@@ -175,34 +175,37 @@ it.each([
     const rig = await startRig({ records: false });
     const [ends, other] = [await rig.link(), await rig.link()];
     const count = 64;
-    const Records = Buffer.alloc(1 << 20, 'record');
-    const frame =
-      from === 'client'
+    // The frames differ, so that a buffer used again before it is written would show.
+    const frames = Array.from({ length: count }, (_, index) => {
+      const Records = Buffer.alloc(1 << 20, index);
+      return from === 'client'
         ? request('Produce', 9, { TopicData: [{ PartitionData: [{ Records }] }] })
         : response('Fetch', 16, { Responses: [{ Partitions: [{ Records }] }] });
+    });
     if (from === 'broker') {
       ends.client.send(...new Array(count).fill(request('Fetch', 16)));
       await ends.broker.read(count * request('Fetch', 16).length);
     }
     ends[to].socket.pause();
     const before = rig.proxy.recorder.frames;
-    for (let index = 0; index < count; index++) ends[from].socket.write(frame);
+    for (const frame of frames) ends[from].socket.write(frame);
 
     // Each round trip on the other connection gives the proxy a turn to read more, if it is going to.
     for (let turn = 0; turn < count; turn++) await announce(other, []);
     expect(rig.proxy.recorder.frames - before - 2 * count).toBeLessThan(count / 2);
     ends[to].socket.resume();
-    expect(
-      (await ends[to].read(count * frame.length)).equals(Buffer.concat(new Array(count).fill(frame))),
-    ).toBe(true);
+    const sent = Buffer.concat(frames);
+    expect((await ends[to].read(sent.length)).equals(sent)).toBe(true);
   },
 );
 
 it('relays on while the disk hangs', async () => {
   const writes = [];
   let hanging = true;
-  const disk = () => (bytes, _position, done) =>
-    hanging ? writes.push(() => done(null, bytes.length)) : done(null, bytes.length);
+  const disk =
+    () =>
+    ([bytes], _position, done) =>
+      hanging ? writes.push(() => done(null, bytes.length)) : done(null, bytes.length);
   const rig = await startRig({ disk, recording: { maxUnwrittenBytes: 1000 } });
   const ends = await rig.link();
   await until(() => writes.length > 0);

@@ -63,6 +63,7 @@ export function converse(moves: readonly Move[], options: ConverseOptions = {}):
       },
       // Not copied, as a socket does not copy: bytes that are altered later show in the result.
       forward: (from, bytes) => relayed[from].push(bytes),
+      isWriting: () => true,
       forwardClose() {},
       openListeners: (brokers) => wanted.push(...brokers.map(({ host, port }) => `${host}:${port}`)),
     },

@@ -17,6 +17,8 @@ export interface Wire {
   rules: RewriteRules;
   /** Passes on bytes that came from `from`. They may be a view of the chunk being received. */
   forward(from: Side, bytes: Uint8Array): void;
+  /** Whether bytes forwarded from `from` are still being written, and so must stay as they are. */
+  isWriting(from: Side): boolean;
   /** Passes on a close, after the last byte before it. */
   forwardClose(from: Side, how: CloseEvent['how']): void;
   /** The broker's bytes wait until these brokers can be located and `resume` is called. */
@@ -122,9 +124,14 @@ export class Conversation {
   }
 
   private stopAwaitingBroker(): void {
-    if (this.holding) this.wire?.forward('broker', this.splitters.broker.partial);
+    if (this.holding) this.forwardHeld(this.splitters.broker.partial);
     this.holding = false;
     this.transcriber.releaseDeferred(true);
+  }
+
+  private forwardHeld(bytes: Uint8Array): void {
+    this.wire?.forward('broker', bytes);
+    if (this.wire?.isWriting('broker')) this.splitters.broker.giveUpBuffer();
   }
 
   private recordClose(close: Pick<CloseEvent, 'by' | 'how' | 'reason'>, time: number): void {
@@ -160,7 +167,7 @@ export class Conversation {
     if (splitter.abandoned) this.observeTls('broker', chunk, time);
     let sent = 0;
     const sendUpTo = (end: number): void => {
-      if (end > sent) wire.forward('broker', chunk.subarray(sent, end));
+      if (end > sent) wire.forward('broker', end - sent === chunk.length ? chunk : chunk.subarray(sent, end));
       sent = Math.max(sent, end);
     };
     splitter.feed(chunk);
@@ -185,13 +192,14 @@ export class Conversation {
       }
       if (!replacement) continue;
       sendUpTo(start);
-      wire.forward('broker', replacement);
+      if (replacement === bytes) this.forwardHeld(bytes);
+      else wire.forward('broker', replacement);
       sent = splitter.position;
     }
     const { partial } = splitter;
     const start = chunk.length - partial.length;
     const hold = partial.length > 0 && (this.holding || start >= 0) && this.mustHold(partial);
-    if (this.holding && !hold) wire.forward('broker', partial);
+    if (this.holding && !hold) this.forwardHeld(partial);
     else sendUpTo(hold ? start : chunk.length);
     this.holding = hold;
   }

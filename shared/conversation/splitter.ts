@@ -4,6 +4,11 @@ import { SIZE_PREFIX } from '../protocol/reader.ts';
 /** Size, API key, version and correlation id: enough to list a frame and to pair it. */
 const HEAD_BYTES = 12;
 const GROWTH = 4;
+const MAX_SPARES = 8;
+const MAX_SPARE_BYTES = 4 * 1024 * 1024;
+
+/** Buffers that frames were gathered in, for any splitter to use again: new memory costs more than the copy. */
+const spares: Uint8Array[] = [];
 
 /** A frame past the limit. The splitter steps over the rest of it. */
 export interface Oversize {
@@ -32,7 +37,7 @@ function foreignProtocol(head: Uint8Array): Foreign['protocol'] | undefined {
 /**
  * Cuts one direction of a connection into frames. A frame that lies whole in a chunk is a view of it;
  * one that straddles chunks is gathered in a buffer that grows with the bytes received, never with the
- * size declared.
+ * size declared. Either way, the frame is lent only until the next call of `next`.
  */
 export class Splitter {
   /** How much of the current chunk is used up. */
@@ -43,7 +48,13 @@ export class Splitter {
   abandoned = false;
 
   private chunk = NO_BYTES;
+  /** Where `chunk` lies. These are slow to ask for, and `subarray` is slower still. */
+  private memory = NO_BYTES.buffer;
+  private offset = 0;
   private gathered = NO_BYTES;
+  /** The buffer of the frame that `next` gave last, if it was gathered. */
+  private lent: Uint8Array | undefined;
+  private reusable = true;
   private filled = 0;
   /** The whole size of the frame being gathered, once its prefix is known. */
   private size = 0;
@@ -61,7 +72,14 @@ export class Splitter {
 
   feed(chunk: Uint8Array): void {
     this.chunk = chunk;
+    this.memory = chunk.buffer;
+    this.offset = chunk.byteOffset;
     this.position = 0;
+  }
+
+  /** The last frame or `partial` is still needed, so its buffer must not be used again. */
+  giveUpBuffer(): void {
+    this.reusable = false;
   }
 
   /** Forgets the current frame, so that the next chunk starts one. */
@@ -73,9 +91,18 @@ export class Splitter {
 
   /** The next whole frame with its prefix, or undefined once the chunk is used up. */
   next(): Uint8Array | Oversize | Foreign | undefined {
+    if (this.lent) this.takeBack(this.lent);
     const piece = this.abandoned ? undefined : this.split();
-    if (!piece) this.chunk = NO_BYTES;
-    return piece;
+    if (piece) return piece;
+    this.chunk = NO_BYTES;
+    this.memory = NO_BYTES.buffer;
+    return undefined;
+  }
+
+  private takeBack(buffer: Uint8Array): void {
+    if (this.reusable && buffer.length <= MAX_SPARE_BYTES && spares.length < MAX_SPARES) spares.push(buffer);
+    this.lent = undefined;
+    this.reusable = true;
   }
 
   private split(): Uint8Array | Oversize | Foreign | undefined {
@@ -86,11 +113,12 @@ export class Splitter {
       this.position += skipped;
     }
     const start = this.position;
+    if (start === chunk.length) return undefined;
     if (this.filled === 0 && chunk.length - start >= SIZE_PREFIX) {
       const size = int32At(chunk, start) + SIZE_PREFIX;
       if (size >= SIZE_PREFIX && size <= chunk.length - start && size <= this.currentLimit()) {
         this.position += size;
-        return chunk.subarray(start, this.position);
+        return new Uint8Array(this.memory, this.offset + start, size);
       }
     }
     if (this.size === 0) {
@@ -104,7 +132,11 @@ export class Splitter {
       this.limit = this.currentLimit();
     }
     const { size, limit } = this;
-    if (size <= limit) return this.gather(size) ? this.finish() : undefined;
+    if (size <= limit) {
+      if (!this.gather(size)) return undefined;
+      this.lent = this.gathered;
+      return this.finish();
+    }
     if (!this.gather(HEAD_BYTES)) return undefined;
     this.skipping = size - HEAD_BYTES;
     return { kind: 'oversize', size, limit, head: this.finish() };
@@ -113,12 +145,13 @@ export class Splitter {
   private gather(target: number): boolean {
     const count = Math.min(target - this.filled, this.chunk.length - this.position);
     const needed = this.filled + count;
+    if (this.filled === 0) this.gathered = spares.pop() ?? NO_BYTES;
     if (needed > this.gathered.length) {
       const larger = new Uint8Array(Math.min(target, needed * GROWTH));
       larger.set(this.partial);
       this.gathered = larger;
     }
-    if (count > 0) this.gathered.set(this.chunk.subarray(this.position, this.position + count), this.filled);
+    this.gathered.set(new Uint8Array(this.memory, this.offset + this.position, count), this.filled);
     this.position += count;
     this.filled = needed;
     return needed === target;

@@ -50,12 +50,17 @@ async function longTasksWhileScrolling({ page, frames }: App): Promise<number[]>
   return tasks.jsonValue();
 }
 
-/** From the Enter key until the page shows a complete count of matches. */
-async function secondsToFilter({ page }: App, filter: string): Promise<number> {
-  const bar = page.getByRole('combobox', { name: 'Filter' });
-  await bar.fill('');
+async function clearFilter({ page }: App): Promise<void> {
+  await page.getByRole('combobox', { name: 'Filter' }).fill('');
+  await page.keyboard.press('Enter');
   await expect(page.locator('.filter-count')).toBeHidden();
-  await bar.fill(filter);
+}
+
+/** From the Enter key until the page shows a complete count of matches. */
+async function secondsToFilter(app: App, filter: string): Promise<number> {
+  const { page } = app;
+  await clearFilter(app);
+  await page.getByRole('combobox', { name: 'Filter' }).fill(filter);
   const start = performance.now();
   await page.keyboard.press('Enter');
   await page.waitForFunction(() =>
@@ -87,7 +92,7 @@ export async function* busyWindow(bench: Bench): AsyncGenerator<Line> {
     );
     await stopSending();
     await expectAllRecorded(app, client);
-    await app.page.getByRole('combobox', { name: 'Filter' }).fill('');
+    await clearFilter(app);
     await app.goToTop();
     await app.frames.evaluate((list) => list.scrollTo(0, list.scrollHeight));
     await expect(app.rows('Produce').last()).toHaveAttribute(
