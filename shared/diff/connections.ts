@@ -1,7 +1,7 @@
 import type { Diff, DiffCell, DiffQuery, DiffStep } from '../api/diff.ts';
 import { softwareOf } from '../diagnosis/clients.ts';
 import { isError, RULES } from '../diagnosis/rule.ts';
-import { brokerOf, clientName } from '../diagnosis/story.ts';
+import { brokerOf, clientName, isEncrypted } from '../diagnosis/story.ts';
 import { counted } from '../format.ts';
 import { align } from './align.ts';
 import { type Content, FieldComparer } from './fields.ts';
@@ -104,6 +104,7 @@ function notesOf({ source, story }: Connection, { outcome, cut, steps }: Course)
   return [
     later && `${name} fails after the steps compared here: ${RULES[later.rule][0]}.`,
     cut && `${name} is compared for its first ${counted(steps.length, 'step')} only.`,
+    isEncrypted(story) && `${name} is encrypted, so only its TLS handshake is compared.`,
     story.gap && `${name} is not captured in full.`,
   ].filter((note) => typeof note === 'string');
 }
@@ -152,7 +153,7 @@ export function compareConnections(
   }
   const heading = ({ story }: Connection, { outcome }: Course): Diff['left'] => ({
     title: `#${story.connection} ${clientName(story)}`,
-    outcome,
+    outcome: isEncrypted(story) && outcome === 'worked' ? null : outcome,
   });
   return {
     left: heading(left, one),

@@ -218,6 +218,29 @@ describe('two connections', () => {
     expect(parting.right.text).toContain('broker closed');
   });
 
+  test("Kaftap's TLS session with the broker comes first, whenever it was established", async () => {
+    const { frames } = converse(movesOf(loadRecording('kafkajs-plain-ok')));
+    const source = await recordedCapture((recorder) => {
+      for (const connection of [1, 2]) {
+        const before = (connection - 1) * frames.length;
+        for (const [at, frame] of frames.entries()) {
+          if (at === connection - 1)
+            recorder.event({
+              type: 'tls',
+              time: frame.time,
+              connection,
+              leg: 'broker',
+              from: 'kaftap',
+              step: 'established',
+            });
+          recorder.frame({ ...frame, connection, requestId: frame.requestId && frame.requestId + before });
+        }
+      }
+    });
+    const result = compare({ source }, 1, 2);
+    expect([result.steps[1].name, differences(result)]).toEqual(['TLS with the broker', []]);
+  });
+
   test('a long connection is compared up to a limit, and says so', async () => {
     const long = Array.from({ length: MAX_DIFF_STEPS + 1 }, (_, id) => [
       request('ListGroups', 0, {}, id),

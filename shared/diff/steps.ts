@@ -120,7 +120,11 @@ function eventStep(event: RowEvent, story: Story, row: number): Step | undefined
   // A target that could not be dialled does not matter once another one could.
   if (event.type === 'close' || (event.type === 'dial-failed' && story.connected)) return undefined;
   const { title, summary, failed } = describeEvent(event);
-  const cell: DiffCell = { text: summary || title, tone: failed ? 'failed' : 'plain', row };
+  const cell: DiffCell = {
+    text: summary.replace(/^with the \w+, /, '') || title,
+    tone: failed ? 'failed' : 'plain',
+    row,
+  };
   if (event.type !== 'tls') return { kind: 'event', name: title, cell, facts: {} };
   const name = event.leg === 'relayed' ? title : `TLS with the ${event.leg}`;
   return { kind: 'event', name, cell, facts: tlsFacts(event) };
@@ -142,13 +146,28 @@ function stepAt(connection: Connection, row: number): Step | undefined {
   return frame.direction === 'request' ? exchangeStep(connection, frame, row) : undefined;
 }
 
+/** Kaftap connects to the broker while the client's first request comes in, so their order is chance. */
+function* orderedRows({ source, story }: Connection): Generator<number> {
+  const setUp = (leg: 'client' | 'broker'): number[] =>
+    story.landmarks.filter((row) => {
+      const event = source.eventAt(row);
+      if (event?.type === 'dial-failed') return leg === 'broker';
+      return (
+        event?.type === 'tls' && event.leg === leg && (event.step === 'established' || story.responses === 0)
+      );
+    });
+  const early = [...setUp('client'), ...setUp('broker')];
+  yield* early;
+  for (const row of source.rowsOf(story.connection)) if (!early.includes(row)) yield row;
+}
+
 /** Up to the first ordinary response, unless `whole`. */
 export function courseOf(connection: Connection, whole: boolean): Course {
-  const { source, story } = connection;
+  const { story } = connection;
   const steps: Step[] = [];
   let bytes = 0;
   let [served, cut, stopped] = [false, false, false];
-  for (const row of source.rowsOf(story.connection)) {
+  for (const row of orderedRows(connection)) {
     const step = stepAt(connection, row);
     if (!step) continue;
     cut = steps.length === MAX_DIFF_STEPS || bytes > MAX_DIFF_BYTES;
