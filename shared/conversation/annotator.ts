@@ -27,6 +27,7 @@ import {
   readCarrier,
 } from './redact.ts';
 import {
+  CLIENT_ID_AT,
   expectsNoResponse,
   headerEnd,
   isRequest,
@@ -127,10 +128,11 @@ export class Annotator {
   }
 
   /** Amid a login, a damaged size or API key can make a token the content of an ordinary frame. */
-  hidesToken(bytes: Uint8Array): boolean {
+  hidesToken({ apiKey, bytes }: Frame): boolean {
     const { usesSasl, phase, reauth } = this.login;
+    if (!usesSasl && apiKey !== API.ApiVersions) return false;
     // Records, which may hold any text, are still in flight when a re-authentication begins.
-    if (!usesSasl || phase === 'established' || (reauth && phase === 'handshake')) return false;
+    if (phase === 'established' || (reauth && phase === 'handshake')) return false;
     return bytes.length <= MAX_LOGIN_FRAME_BYTES && findTokenText(bytes).length > 0;
   }
 
@@ -222,7 +224,7 @@ export class Annotator {
     fields: readonly string[] | undefined,
     quotable: readonly string[] | undefined,
   ): string[] | undefined {
-    if (this.hidesToken(frame.bytes)) {
+    if (this.hidesToken(frame)) {
       maskWhole(frame, 'The frame holds a login token where none belongs');
       return undefined;
     }
@@ -244,9 +246,11 @@ export class Annotator {
     const { usesSasl, phase } = this.login;
     const settled = !usesSasl && (phase === 'established' || apiKey === API.ApiVersions);
     if (settled && !secretFieldsOf(apiKey, direction)) return;
+    // With a damaged header, a token can pass for the client id.
+    const clientId = frame.bytes.subarray(CLIENT_ID_AT + 2, bodyStart);
     maskRest(
       frame,
-      bodyStart,
+      clientId.includes(0) || findTokenText(clientId).length > 0 ? SIZE_PREFIX : bodyStart,
       0,
       `Kaftap does not know ${apiName(apiKey)} v${version}, and it could hold a secret`,
     );

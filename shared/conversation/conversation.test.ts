@@ -225,6 +225,13 @@ describe('bad traffic', () => {
     expect(leakedSecrets(searchable(frames), [signature])).toEqual([]);
   });
 
+  it('masks a token that a damaged header has made the client id', () => {
+    const header = Buffer.from([0, 2, 0x7f, 0xff, 0, 0, 0, 1, 0, TOKEN.length]);
+    expect(run([...handshake(1), client(sized(Buffer.concat([header, TOKEN])))]).lines[2]).toContain(
+      'masked',
+    );
+  });
+
   it('keeps the body of an unknown API only on a connection that has no login', () => {
     const unknown = request('SaslAuthenticate', 1, { AuthBytes: TOKEN });
     unknown.writeInt16BE(9000, 4);

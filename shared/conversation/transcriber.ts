@@ -71,7 +71,7 @@ export class Transcriber {
     const frame = this.newFrame('broker', bytes, time);
     const request = this.annotator.requestFor(bytes);
     if (request) identifyResponse(frame, bytes, request);
-    const rewritable = request?.held && unsent && !this.annotator.hidesToken(bytes);
+    const rewritable = request?.held && unsent && !this.annotator.hidesToken(frame);
     const layout = rewritable ? knownLayout(frame.apiKey, frame.version, 'response') : undefined;
     const rewrite = layout && this.rules && rewriteResponse(bytes, layout, this.rules);
     if (rewrite?.kind === 'needs-listeners') return rewrite;

@@ -65,19 +65,14 @@ it('starts its fuzzing from files whose logins can be read', () => {
 fuzz('reads a damaged packet capture, and keeps none of its secrets', (random) => {
   const file = random.pick(files);
   const parts = [...file.parts];
-  let aligned = true;
-  for (let left = 1 + random.below(2); left > 0; left--) {
-    const at = random.below(parts.length);
-    const kind = at === 0 ? 3 : random.below(8);
-    if (kind === 0) parts.splice(at, 1);
-    else if (kind === 1) parts.splice(at, 0, parts[at]);
-    else if (kind === 2) parts.splice(1 + random.below(at), 0, ...parts.splice(at, 1));
-    else {
-      const { length } = parts[at];
-      parts[at] = random.mutate(parts[at], 1);
-      aligned &&= parts[at].length === length;
-    }
-  }
+  const damaged = random.below(parts.length);
+  parts[damaged] = random.mutate(parts[damaged], 1);
+  const aligned = parts[damaged].length === file.parts[damaged].length;
+  const at = 1 + random.below(parts.length - 1);
+  const disorder = random.below(6);
+  if (disorder === 0) parts.splice(at, 1);
+  if (disorder === 1) parts.splice(at, 0, parts[at]);
+  if (disorder === 2) parts.splice(1 + random.below(at), 0, ...parts.splice(at, 1));
   const { frames, events } = read(random.split(Buffer.concat(parts)));
   for (const event of events) captureEvent.parse(event);
   // With bytes cut from a file, a later packet can become the well-formed content of an earlier one.
