@@ -80,6 +80,12 @@ describe.concurrent('without credentials', () => {
     expect((await result.requests()).map(({ api }) => api)).not.toContain('SaslAuthenticate');
   });
 
+  test('an expired certificate fails, and the rest is still reported', async () => {
+    const result = await check(at('sslExpired'));
+    expect(result).toMatchObject({ code: 1, failed: ['tls'] });
+    expect(result.stage('mechanism').summary).toBe('No SASL login is required');
+  });
+
   test('brokers that advertise closed ports fail one by one', async () => {
     const result = await check(at('unreachable'));
     expect(result).toMatchObject({ code: 1, failed: ['broker', 'broker', 'broker'] });

@@ -1,12 +1,6 @@
 // Tries a login with KafkaJS through Kaftap's own proxy, stage by stage.
 import { parseAddressList } from '../../shared/address.ts';
-import type {
-  CheckPlan,
-  CheckReport,
-  CheckStage,
-  CheckStageId,
-  ConfigNotes,
-} from '../../shared/api/check.ts';
+import type { CheckPlan, CheckReport, CheckStageId, ConfigNotes } from '../../shared/api/check.ts';
 import { secretName } from '../../shared/api/login.ts';
 import type { ProxyOptions } from '../../shared/api/proxy-options.ts';
 import type { Story } from '../../shared/diagnosis/story.ts';
@@ -147,7 +141,7 @@ export class Check {
     return result.state !== 'failed';
   }
 
-  private async connect(source: Source, distrust?: CheckStage): Promise<void> {
+  private async connect(source: Source, distrust?: Result): Promise<void> {
     const { plan, sasl, errands } = this;
     const { options = plan.proxy, targets = [] } = source.capture.setup ?? {};
     const trial = new Trial(source, {
@@ -177,14 +171,19 @@ export class Check {
     if (guess) {
       await trial.finish();
       this.unverified = guess.skipVerify ?? false;
-      return this.connect(await this.host.restart(guess), this.unverified ? stages.at(-1) : undefined);
+      // A private CA is usual. A certificate that has expired, or is for another name, fails every client.
+      const state = story.tls.some(({ cause }) => cause === 'untrusted') ? 'warning' : 'failed';
+      const summary = stages.at(-1)?.summary ?? '';
+      return this.connect(await this.host.restart(guess), this.unverified ? { state, summary } : undefined);
     }
     for (const { stage, title, ...result } of stages) {
-      const untrusted = distrust && stage === 'tls' && result.state === 'warning';
+      const doubted = distrust && stage === 'tls' && result.state === 'warning';
       this.add(
         stage,
         title,
-        untrusted ? { ...result, summary: `${result.summary}: ${distrust.summary}` } : result,
+        doubted
+          ? { ...result, state: distrust.state, summary: `${result.summary}: ${distrust.summary}` }
+          : result,
       );
     }
     if (stages.at(-1)?.state === 'failed') return;

@@ -5,7 +5,6 @@ import { keyName, type Problems, type Setting } from './settings.ts';
 const ESCAPES: Record<string, string> = { t: '\t', n: '\n', r: '\r', f: '\f' };
 const LEADING_SPACE = /^[ \t\f]+/;
 const KEY_AND_VALUE = /^((?:[^\\=: \t\f]|\\.)*)[ \t\f]*[=:]?[ \t\f]*(.*)$/s;
-const STARTS_A_SETTING = /^[a-z]+(\.[a-z]+)+[ \t]*=/;
 
 interface LogicalLine {
   text: string;
@@ -27,10 +26,6 @@ function logicalLines(text: string, problems: Problems): LogicalLine[] {
     if (!open?.text && /^([#!]|$)/.test(part)) {
       open = undefined;
       continue;
-    }
-    if (open && STARTS_A_SETTING.test(part) && !open.text.startsWith('sasl.jaas.config')) {
-      const message = 'The line above ends in a backslash, so this setting becomes part of its value.';
-      problems.error('line-swallowed', at, message);
     }
     if (/[ \t]$/.test(part) && continues(part.trimEnd())) {
       const message = 'A space follows the backslash, so the next line does not continue this one.';

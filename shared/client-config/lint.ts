@@ -6,6 +6,8 @@ import { keyName, lastOf, type Problems, type Setting } from './settings.ts';
 /** The settings that decide whether a login works. */
 const ABOUT_LOGIN = /^(bootstrap\.servers|metadata\.broker\.list|security\.protocol|sasl\.|ssl\.|oauth_cb)/;
 
+const INNER_SETTING = /(bootstrap|security|sasl|ssl)\.[a-z.]{1,60} ?=/;
+
 export function isAboutLogin({ key }: Setting): boolean {
   return ABOUT_LOGIN.test(key);
 }
@@ -59,4 +61,15 @@ export function checkCallbacks(sections: readonly Section[], problems: Problems)
       `${message} Add it to ${name}_config.`,
     );
   }
+}
+
+/** A lost line end or a stray backslash puts one setting, which may be a secret, into the value of another. */
+export function withoutSwallowed(settings: readonly Setting[], problems: Problems): Setting[] {
+  return settings.map((setting) => {
+    const inner = setting.key !== 'sasl.jaas.config' && INNER_SETTING.exec(setting.value);
+    if (!inner) return setting;
+    const message = `${keyName(setting)} has another setting inside its value.`;
+    problems.error('line-swallowed', setting, `${message} End its line, without a backslash.`);
+    return { ...setting, value: setting.value.slice(0, inner.index).trimEnd() };
+  });
 }

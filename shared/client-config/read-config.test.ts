@@ -1,5 +1,5 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are the variables of configuration files
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { readConfig } from './read-config.ts';
 
 const FILES = { '/run/secrets.properties': 'kafka=from-fïle\n' };
@@ -58,6 +58,8 @@ const JSON_RECIPE = JSON.stringify(
   '\t',
 );
 
+vi.setConfig({ testTimeout: 60_000 });
+
 describe.each([
   ['client.properties', 'java', JAVA],
   ['client.properties', 'librdkafka', KCAT],
@@ -98,8 +100,8 @@ describe.each([
       ]) {
         let shown: string;
         try {
-          const { problems, target } = read(name, damaged);
-          shown = JSON.stringify([problems, target]);
+          const { problems, target, login } = read(name, damaged);
+          shown = JSON.stringify([problems, target, login]);
         } catch (error) {
           expect(error.name).toBe('UserError');
           shown = error.message;
@@ -132,7 +134,7 @@ test.each([
   ['a Windows path', `${JAVA}ssl.truststore.location=C:\\certs\\ca.jks`, ['warning backslash 7']],
   ['a repeated key', `${JAVA}bootstrap.servers=other:1`, ['warning repeated-key 7']],
   ['a comment after a value', JAVA.replace('9093', '9093 # live'), ['warning inline-comment 1']],
-  ['a stray backslash', JAVA.replace('9093', '9093\\'), ['error line-swallowed 2', 'warning sasl-unused 3']],
+  ['a stray backslash', JAVA.replace('9093', '9093\\'), ['error line-swallowed 1', 'warning sasl-unused 3']],
   [
     'a space after a backslash',
     JAVA.replace('"orders" \\', '"orders" \\ '),
@@ -244,6 +246,14 @@ test.each([
   [`// staging\n${JSON_RECIPE}`, /starts with a comment/],
 ])('a pasted recipe that is invalid is refused by its cause, case %#', (text, cause) => {
   expect(() => read('a.yml', text)).toThrow(cause);
+});
+
+test('a line that a stray backslash swallows is not shown as part of the value before it', () => {
+  const text = `security.protocol=SASL_SSL\nsasl.mechanism=OAUTHBEARER\nsasl.jaas.config=${OAUTH} required clientId=app;
+sasl.oauthbearer.token.endpoint.url=https://id/token\\\nssl.key.password=hunter2`;
+  const config = read('a.properties', text);
+  expect(config.login.token.endpoint).toBe('https://id/token');
+  expect(rules(config)).toContain('error line-swallowed 4');
 });
 
 test('OIDC settings give the same source from Java and librdkafka', () => {

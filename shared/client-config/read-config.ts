@@ -9,7 +9,7 @@ import { javaTrim, readJavaProperties } from './java-properties.ts';
 import { readKcatFile } from './kcat-file.ts';
 import { type Client, checkKeys, isKnownKey } from './known-keys.ts';
 import { librdkafkaLogin, librdkafkaTls } from './librdkafka-client.ts';
-import { checkCallbacks, checkValues, isAboutLogin } from './lint.ts';
+import { checkCallbacks, checkValues, isAboutLogin, withoutSwallowed } from './lint.ts';
 import { readRecipe, type Section } from './recipe.ts';
 import {
   type ConfigFormat,
@@ -192,7 +192,7 @@ export function readConfig(
       'config',
     );
 
-  const { settings } = chosen;
+  const settings = withoutSwallowed(chosen.settings, problems);
   if (marked) checkByteOrderMark(format, settings, problems);
   checkKeys(client, settings, problems);
   checkValues(settings, format !== 'yaml', problems);

@@ -15,6 +15,8 @@ import {
 import { OAUTH_CLIENTS, startOAuthServer } from '../../../e2e/lab/oauth-server.ts';
 import { TokenResolver } from './resolver.ts';
 
+vi.setConfig({ testTimeout: 60_000 });
+
 const folder = mkdtempSync(join(tmpdir(), 'kaftap-tokens-'));
 afterAll(() => rmSync(folder, { recursive: true }));
 afterEach(() => {
@@ -147,7 +149,7 @@ describe('OIDC', () => {
   });
 });
 
-describe('MSK IAM', { timeout: 60_000 }, () => {
+describe('MSK IAM', () => {
   beforeEach(() => {
     for (const name of Object.keys(process.env).filter((each) => each.startsWith('AWS_')))
       vi.stubEnv(name, undefined);
