@@ -20,10 +20,31 @@ export function tellDropped(source: Source): void {
   if (droppedFrames > 0) tell(`warning: ${counted(droppedFrames, 'frame')} passed without being recorded.`);
 }
 
+const PROGRESS_MS = 500;
+
+/** Only a terminal is told, on a line that is then wiped. */
+function showProgress(source: Source): () => void {
+  if (!process.stderr.isTTY) return () => {};
+  let shown = false;
+  const show = (text: string): void => {
+    shown = true;
+    process.stderr.write(`\r${text}\x1b[K`);
+  };
+  const timer = setInterval(
+    () => show(`Reading, ${Math.floor((source.status().loading ?? 1) * 100)}%`),
+    PROGRESS_MS,
+  );
+  return () => {
+    clearInterval(timer);
+    if (shown) show('');
+  };
+}
+
 /** Reads a whole file, and says what is missing from it. It stays open until the process ends. */
 export async function loadCapture(path: string): Promise<Capture> {
   const source = await openFile(path, { changed: () => {} });
-  await source.settled();
+  const stopShowing = showProgress(source);
+  await source.settled().finally(stopShowing);
   noticePrinter(source)();
   tellDropped(source);
   return source.capture;

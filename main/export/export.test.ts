@@ -212,7 +212,7 @@ describe('what leaves', () => {
     const again = rows(await open(path));
     expect(again[2].sasl.user).toBe('user-1');
     expect(again[3].body.ErrorMessage).toMatch(
-      /^Denied for user-1 on topic-1-3 by host-\d\.example \(198\.19\.0\.\d, 2001:db8::\d\)/,
+      /^Denied for user-1 on topic-1-3 by host-\d\.domain-\d\.example \(198\.19\.0\.\d, 2001:db8::\d\)/,
     );
     expect(again[9].body.Key).toBe(again[11].body.GroupId);
   });
@@ -301,6 +301,19 @@ describe('opening a pcap', () => {
     const cut = await openBytes(zipped.subarray(0, zipped.length - 200));
     expect(cut.index.frames).toBeGreaterThan(4);
     expect(cut.notices.map(({ code }) => code)).toContain('truncated');
+  });
+
+  test('tells its progress, and stops when cancelled', async () => {
+    const path = newPath('pcap');
+    writeFileSync(path, Buffer.concat([pcap, ...Array(1000).fill(pcap.subarray(24))]));
+    const source = await openFile(path, { changed() {} });
+    sources.push(source);
+    const { loading } = source.status();
+    await source.stop();
+    expect([loading > 0 && loading < 1, source.status().loading]).toEqual([true, null]);
+    expect(source.status().notices).toEqual([
+      { code: 'incomplete', message: expect.stringContaining('cancelled') },
+    ]);
   });
 
   test('refuses a file that ends in its header, and a gzip of something else', async () => {

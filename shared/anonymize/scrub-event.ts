@@ -25,7 +25,7 @@ function scrubCertificate(
   return {
     subject: name('value', subject),
     issuer: name('value', issuer),
-    names: names.map((host) => host.replace(/[^*.].*/s, (rest) => name('host', rest))),
+    names: names.map((host) => name('host', host)),
     notBefore,
     notAfter,
   };

@@ -53,7 +53,7 @@ export function scrubFacts(facts: SaslFacts, scrubber: Scrubber): SaslFacts {
     extensions: ifPresent(facts.extensions, (extensions) =>
       Object.fromEntries(
         Object.entries(extensions).map(([name, text]) => [
-          scrubName(name, scrubber),
+          /[^A-Za-z]/.test(name) ? scrubName(name, scrubber) : name,
           scrubMember(name, text, scrubber),
         ]),
       ),

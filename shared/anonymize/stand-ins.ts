@@ -10,7 +10,7 @@ const PUBLIC: Record<Kind, RegExp> = {
   user: /^(\$ConnectionString|ANONYMOUS)$/,
   host: /^$/,
   client:
-    /^(kafkajs|rdkafka|kgo|sarama|kcat|kaftap|console-(producer|consumer)|(producer|adminclient)-\d+|(kafka-python|aiokafka)(-producer)?-[\d.]+)$/,
+    /^(kafkajs|rdkafka|kgo|sarama|kcat|kaftap-check(-java|-librdkafka)?|console-(producer|consumer)|(producer|adminclient)-\d+|(kafka-python|aiokafka)(-producer)?-[\d.]+)$/,
   topic: /^__(consumer_offsets|transaction_state|share_group_state|cluster_metadata)$/,
   group: /^$/,
   value: /^kafka(-cluster)?$/,
@@ -18,11 +18,12 @@ const PUBLIC: Record<Kind, RegExp> = {
 
 /** The ending that tells which service a host belongs to, and in which region. Findings depend on it. */
 const SERVICE_DOMAIN =
-  /(?:^|\.)((?:kafka(?:-serverless)?\.)?(?:[a-z]{2}(?:-[a-z]+)+-\d\.)?amazonaws\.com(?:\.cn)?|servicebus\.windows\.net|confluent\.cloud|aivencloud\.com|svc\.cluster\.local|docker\.internal)$/;
+  /(?:^|\.)((?:kafka(?:-serverless)?\.)?(?:[a-z]{2}(?:-[a-z]+)+-\d+\.)?amazonaws\.com(?:\.cn)?|servicebus\.(?:windows\.net|usgovcloudapi\.net|chinacloudapi\.cn)|confluent\.cloud|aivencloud\.com|svc\.cluster\.local|docker\.internal)$/;
 
 /** Gives each name the same stand-in wherever it appears. A stand-in is a counter, so it cannot be reversed. */
 export class StandIns {
   private readonly names = new Map(KINDS.map((kind) => [kind, new Map<string, string>()]));
+  private readonly domains = new Map<string, number>();
 
   /** Each original with its stand-in, users first. */
   list(): { kind: Kind; original: string; standIn: string }[] {
@@ -56,16 +57,26 @@ export class StandIns {
   }
 
   private host(name: string): string {
-    const host = name.toLowerCase().replace(/^::ffff:(?=\d+\.)/, '');
+    const host = name.toLowerCase().replace(/^::ffff:(?=\d+\.)|\.$/g, '');
     const domain = SERVICE_DOMAIN.exec(host)?.[1];
     if (isLoopback(host) || isWildcard(host) || domain === host) return name;
+    if (host.startsWith('*.')) return `*${this.parentOf(host, domain)}`;
     const ipBytes = parseIp(host)?.length;
     // Addresses come from the ranges kept for tests and documents (RFC 2544, RFC 3849, RFC 2606).
     return this.assign('host', host, (number) => {
       if (ipBytes === 4) return `198.19.${(number >> 8) & 0xff}.${number & 0xff}`;
       if (ipBytes === 16) return `2001:db8::${(number & 0xffff).toString(16)}`;
-      return host.includes('.') ? `host-${number}.${domain ?? 'example'}` : `host-${number}`;
+      return `host-${number}${this.parentOf(host, domain)}`;
     });
+  }
+
+  /** Hosts of one domain stay in one, so that a wildcard certificate covers the same hosts as before. */
+  private parentOf(host: string, service: string | undefined): string {
+    const [, parent] = /\.(.*)/s.exec(host) ?? [];
+    if (parent === undefined) return '';
+    if (parent === service) return `.${service}`;
+    if (!this.domains.has(parent)) this.domains.set(parent, this.domains.size + 1);
+    return `.domain-${this.domains.get(parent)}.${service ?? 'example'}`;
   }
 
   private assign(kind: Kind, name: string, make: (number: number) => string): string {

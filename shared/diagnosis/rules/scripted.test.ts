@@ -1,7 +1,9 @@
 // Services and brokers that the lab cannot run. Their replies are scripted from their docs and users' reports.
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { newSecretIds } from '../../../main/capture/secret-ids.ts';
-import { findingsOf, recordedCapture } from '../../../main/testing/captures.ts';
+import { exportCapture } from '../../../main/export/export.ts';
+import { findingsOf, openCapture, recordedCapture, testFolder } from '../../../main/testing/captures.ts';
 import { request, response, sized } from '../../../main/testing/messages.ts';
 import { Conversation } from '../../conversation/conversation.ts';
 
@@ -33,6 +35,11 @@ async function findingsFor(host, steps, options?) {
       else conversation.receive(from, what, time);
     }
   });
+  const path = join(testFolder(), 'anonymized.kaftap');
+  const job = { signal: new AbortController().signal };
+  await exportCapture(capture, { form: 'kaftap', part: {}, anonymize: true }, { path, replace: false }, job);
+  const verdicts = (of) => findingsOf(of).map(({ rule, certainty }) => [rule, certainty]);
+  expect(verdicts(await openCapture(path)), 'the findings once anonymized').toEqual(verdicts(capture));
   return findingsOf(capture);
 }
 
