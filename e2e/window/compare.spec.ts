@@ -2,6 +2,7 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Locator } from '@playwright/test';
+import { runClient } from '../lab/clients/clients.ts';
 import { runKaftap, showCapture } from '../lab/kaftap-cli.ts';
 import type { App } from './app.ts';
 import { expect, test } from './fixtures.ts';
@@ -131,7 +132,19 @@ test('versions and traffic are summed up, a cap applies to new connections, and 
   await expectAccessible(app);
   await cap.fill('');
   await cap.press('Enter');
-  expect(await logIn('confluent-kafka', address, 'free', SCRAM)).toBe(true);
+  // Producing to every partition makes it ask each broker for its versions.
+  const action = {
+    kind: 'produce',
+    topic: await lab.createTopic('spread', { partitions: 3 }),
+    count: 6,
+  } as const;
+  const free = await runClient('confluent-kafka', {
+    bootstrap: address,
+    clientId: 'free',
+    login: SCRAM,
+    action,
+  });
+  expect(free.produced).toBe(6);
   await expect(metadata).toContainText(/v1\d free/);
 
   await app.button('Compare brokers').click();
@@ -139,15 +152,17 @@ test('versions and traffic are summed up, a cap applies to new connections, and 
 
   await app.showView('Overview');
   await expect(line(app, /^Fetch\b/)).toContainText('waits by design');
-  await expect(
-    line(app, /^Produce\b/)
+  const produces = Number(
+    await line(app, /^Produce\b/)
       .getByRole('cell')
-      .first(),
-  ).toHaveText('3');
+      .first()
+      .innerText(),
+  );
+  expect(produces).toBeGreaterThanOrEqual(9);
   await expectAccessible(app);
   await line(app, /^Produce\b/).click();
   await expect(filter).toHaveValue('api == Produce');
-  await expect(app.rows('Produce')).toHaveCount(6);
+  await expect(page.getByText(`${produces * 2} matches`)).toBeVisible();
 
   await app.showView('Overview');
   await page.getByRole('tab', { name: 'By client' }).click();
