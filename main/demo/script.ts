@@ -1,6 +1,6 @@
 // The shape of recording.json, which `npm run record-demo` makes from real clients and a real cluster.
 
-export interface Step {
+interface Step {
   /** Since the step before, on any connection. */
   pauseMs: number;
   /** An index into `connections`. A connection opens at its first step. */
