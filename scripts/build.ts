@@ -1,5 +1,5 @@
 // Bundles the command line, the engine's threads and the desktop app into dist/.
-import { rmSync } from 'node:fs';
+import { copyFileSync, rmSync } from 'node:fs';
 import { build } from 'esbuild';
 import manifest from '../package.json' with { type: 'json' };
 import { buildPreload, buildRenderer } from './build-desktop.ts';
@@ -26,5 +26,6 @@ await build({
   external: ['electron', ...Object.keys(manifest.dependencies).filter((name) => name !== 'zod')],
   logLevel: 'warning',
 });
+copyFileSync('main/desktop/icon.png', 'dist/icon.png');
 await buildPreload();
 await buildRenderer();

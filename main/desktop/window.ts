@@ -28,6 +28,7 @@ export function createWindow(settings: Settings): BrowserWindow {
     minWidth: 800,
     minHeight: 520,
     title: 'Kaftap',
+    icon: fileURLToPath(new URL('./icon.png', import.meta.url)),
     backgroundColor: nativeTheme.shouldUseDarkColors ? '#0f1216' : '#ffffff',
     webPreferences: {
       preload: fileURLToPath(new URL('./preload.cjs', import.meta.url)),
