@@ -230,6 +230,20 @@ describe.concurrent('OAUTHBEARER', () => {
     });
   });
 
+  test('once one broker refuses, no other is tried', async () => {
+    const route = `${lab.address('sasl', 2)}=${lab.address('oidc', 2)}`;
+    const result = await check([...at('sasl'), '--token-env', 'TOKEN', '--route', route], {
+      TOKEN: unsecuredToken(),
+    });
+    const brokers = result.stages.filter(({ stage }) => stage === 'broker');
+    expect(brokers).toMatchObject([
+      { state: 'passed' },
+      { state: 'failed', error: { code: 58 } },
+      { state: 'skipped' },
+    ]);
+    expect(loginsIn(await result.requests())).toBe(3);
+  });
+
   test('without a token, no connection is made', async () => {
     const result = await byOidc({ ...oauthClients.service, secret: WRONG });
     expect(result.stages).toMatchObject([

@@ -30,7 +30,7 @@ import { type Attempt, Trial } from './trial.ts';
 import { verdictOf } from './verdict.ts';
 import { advertisedBrokers } from './wire.ts';
 
-export interface CheckHost {
+interface CheckHost {
   /** Starts a proxy in place of the check's present one. */
   restart(options: ProxyOptions): Promise<Source>;
   changed(): void;

@@ -19,7 +19,7 @@ interface FullBroker extends Broker {
   findGroupCoordinator(request: { groupId: string }): Promise<unknown>;
 }
 
-export interface SessionOptions {
+interface SessionOptions {
   /** One of Kaftap's own listeners. */
   address: Address;
   listenTls: boolean;

@@ -19,7 +19,7 @@ import { answerTo, findingsOn, listenerOf, storiesFrom } from './wire.ts';
 const CLOSE_POLLS = 100;
 const POLL_MS = 20;
 
-export interface TrialOptions {
+interface TrialOptions {
   clientId: string;
   sasl: Sasl | undefined;
   secret: string | undefined;

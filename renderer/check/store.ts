@@ -25,7 +25,7 @@ const TEXTS = {
 /** Named as in `CheckOptions` and `TokenSource`, which is how a refusal finds its field. */
 export type CheckText = keyof typeof TEXTS;
 
-export interface CheckForm extends Record<CheckText, string> {
+interface CheckForm extends Record<CheckText, string> {
   /** Empty for no SASL login. */
   mechanism: Mechanism | '';
   kind: TokenSource['kind'];

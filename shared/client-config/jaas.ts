@@ -5,7 +5,7 @@ export interface JaasEntry {
   options: Map<string, string>;
 }
 
-export interface JaasReading {
+interface JaasReading {
   /** What was read before any fault. */
   entry: JaasEntry;
   /** Why Kafka would refuse the value. */

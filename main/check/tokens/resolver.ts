@@ -17,7 +17,7 @@ export interface Token extends Issued {
   facts: BearerFacts;
 }
 
-export interface ResolverOptions {
+interface ResolverOptions {
   secret?: string;
   /** The brokers' host names. */
   hosts: readonly string[];
