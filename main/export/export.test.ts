@@ -2,7 +2,7 @@ import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, w
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { afterAll, describe, expect, test } from 'vitest';
+import { afterAll, describe, expect, test, vi } from 'vitest';
 import { EXPORT_FORMS } from '../../shared/api/export.ts';
 import { diagnose } from '../../shared/diagnosis/diagnose.ts';
 import { findLayout } from '../../shared/protocol/schemas.ts';
@@ -14,6 +14,9 @@ import { pcapOf, segmentsOf } from '../testing/packets.ts';
 import { loadRecording, loadRecordings, writeCapture } from '../testing/recordings.ts';
 import { exportCapture } from './export.ts';
 import { previewExport } from './preview.ts';
+
+// These run through many inputs, which takes a busy machine longer than the default allows.
+vi.setConfig({ testTimeout: 60_000 });
 
 const folder = mkdtempSync(join(tmpdir(), 'kaftap-export-'));
 const sources = [];

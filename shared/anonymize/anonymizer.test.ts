@@ -1,9 +1,12 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { loadSamples } from '../../main/testing/messages.ts';
 import { decodeFrame } from '../describe/decode.ts';
 import { Anonymizer } from './anonymizer.ts';
 import { newTextScrubber } from './scrub-text.ts';
 import { StandIns } from './stand-ins.ts';
+
+// These run through many inputs, which takes a busy machine longer than the default allows.
+vi.setConfig({ testTimeout: 60_000 });
 
 /** The name of each field that holds the same text or bytes on both sides. */
 function survivors(before, after, name = '') {

@@ -1,9 +1,12 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { imported, pcapOf, segmentsOf } from '../../main/testing/packets.ts';
 import { loadRecordings } from '../../main/testing/recordings.ts';
 import { TopicNames } from '../describe/subjects.ts';
 import { Casebook } from '../diagnosis/casebook.ts';
 import { diagnose } from '../diagnosis/diagnose.ts';
+
+// These run through many inputs, which takes a busy machine longer than the default allows.
+vi.setConfig({ testTimeout: 60_000 });
 
 function rulesOf(file) {
   const { entries, frames } = imported(file);

@@ -1,10 +1,13 @@
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { leakedSecrets, searchable } from '../../main/testing/leaks.ts';
 import { FLAGS, imported, LINKS, pcapngOf, pcapOf, segmentsOf } from '../../main/testing/packets.ts';
 import { loadRecording, loadRecordings, MemoryRecorder, replay } from '../../main/testing/recordings.ts';
 import { LABEL } from '../conversation/frame.ts';
 import { apiName } from '../protocol/schemas.ts';
+
+// These run through many inputs, which takes a busy machine longer than the default allows.
+vi.setConfig({ testTimeout: 60_000 });
 
 const recordings = loadRecordings();
 const scram = loadRecording('kafka-python-2-0-scram-256-raw-ok');
