@@ -3,12 +3,12 @@ import { NO_BYTES } from '../../shared/bytes.ts';
 import type { CloseEvent } from '../../shared/capture/events.ts';
 import { errorCode } from '../system-error.ts';
 import { isTlsError } from '../tls/session.ts';
+import { type Reader, startReading } from './reading.ts';
 
 /** How long a peer that does not read may delay a reset that is queued behind bytes for it. */
 const LINGER_MS = 30_000;
 
-export interface EndEvents {
-  data(chunk: Buffer): void;
+export interface EndEvents extends Reader {
   drain(): void;
   /** The peer closed. Reported once. */
   closedByPeer(how: CloseEvent['how']): void;
@@ -22,13 +22,13 @@ export class End {
   private closeReported = false;
   private resetting = false;
 
-  constructor(socket: Socket, events: EndEvents) {
+  constructor(unread: Socket, events: EndEvents) {
+    const socket = startReading(unread, events);
     this.socket = socket;
     const report = (how: CloseEvent['how']): void => {
       if (!this.closeReported && !this.resetting) events.closedByPeer(how);
       this.closeReported = true;
     };
-    socket.on('data', events.data);
     socket.on('drain', events.drain);
     socket.on('end', () => {
       // libuv reports a reset that arrives with the last bytes as an end. An empty write brings it out.

@@ -11,6 +11,8 @@ import { End } from './end-of-link.ts';
 
 /** When the dial fails at once, the client gets this long to send the first frame, which says who it is. */
 const FIRST_FRAME_WAIT_MS = 100;
+/** While the broker is dialled, the client is read this far, so that its giving up is seen when it happens. */
+const MAX_EARLY_BYTES = 16 * 1024;
 
 export interface LinkOptions {
   connection: number;
@@ -32,8 +34,9 @@ export class Link implements Wire {
   private readonly conversation: Conversation;
   private readonly client: End;
   private broker: End | undefined;
-  /** What the client did while the broker was being dialled. The client is paused after its first bytes. */
+  /** What the client did while the broker was being dialled. */
   private early: ((broker: End) => void)[] | undefined = [];
+  private earlyBytes = 0;
   private readonly dialling = new AbortController();
   private awaitsListeners = false;
   private openSockets = 0;
@@ -53,8 +56,14 @@ export class Link implements Wire {
   forward(from: Side, bytes: Uint8Array): void {
     const source = from === 'client' ? this.client : this.broker;
     const target = from === 'client' ? this.broker : this.client;
-    if (!target) this.early?.push((broker) => broker.socket.write(bytes));
-    if (!target || (target.socket.writable && !target.socket.write(bytes))) source?.socket.pause();
+    if (!target) {
+      this.early?.push((broker) => broker.socket.write(bytes));
+      this.earlyBytes += bytes.length;
+    }
+    const full = target
+      ? target.socket.writable && !target.socket.write(bytes)
+      : this.earlyBytes > MAX_EARLY_BYTES;
+    if (full) source?.socket.pause();
   }
 
   isWriting(from: Side): boolean {
@@ -91,6 +100,7 @@ export class Link implements Wire {
     this.openSockets++;
     return new End(socket, {
       data: (chunk) => this.guarded(() => this.conversation.receive(side, chunk, now())),
+      isWriting: () => this.isWriting(side),
       drain: () => this.resume(other),
       closedByPeer: (how) => this.guarded(() => this.conversation.close(side, how, now())),
       gone: (broken) => {
@@ -114,8 +124,8 @@ export class Link implements Wire {
 
   private resume(side: Side): void {
     const [source, target] = side === 'client' ? [this.client, this.broker] : [this.broker, this.client];
-    if (target && !target.socket.writableNeedDrain && !(side === 'broker' && this.awaitsListeners))
-      source?.socket.resume();
+    if (!source?.socket.readable || (side === 'broker' && this.awaitsListeners)) return;
+    if (target && !target.socket.writableNeedDrain) source.socket.resume();
   }
 
   private connected(socket: Socket): void {
