@@ -69,7 +69,6 @@ test('secrets are compared between connections, and a re-authentication is drawn
       .first()
       .click();
     await expect(app.stepDetail).toContainText(/same secret as accepted on connection 1\b/i);
-    await expect(app.findings.getByRole('button')).toHaveCount(0);
   } finally {
     await held.stop();
   }

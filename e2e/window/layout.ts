@@ -15,7 +15,8 @@ export function layoutFaults(page: Page): Promise<string[]> {
     }
     const tabs = document.querySelector('.view-bar .tabs')?.getBoundingClientRect();
     const tool = document.querySelector('.view-tools > *')?.getBoundingClientRect();
-    if (tabs && tool && tool.left < tabs.right - 1) faults.push('the tools overlap the tabs');
+    if (tabs && tool && tool.left < tabs.right - 1 && tool.top < tabs.bottom - 1)
+      faults.push('the tools overlap the tabs');
     for (const control of top.querySelectorAll<HTMLElement>('button, input, select, textarea')) {
       if (!control.checkVisibility({ contentVisibilityAuto: true }) || control.closest('.virtual-scroller'))
         continue;
