@@ -1,10 +1,13 @@
 import { hostOf } from '../../shared/address.ts';
 import { NO_API, type RecordedFrame } from '../../shared/conversation/frame.ts';
+import { layoutOf } from '../../shared/conversation/frame-layout.ts';
 import { type Decoded, decodeFrame } from '../../shared/describe/decode.ts';
 import { findSubjects, namesGroups, type Subjects } from '../../shared/describe/subjects.ts';
 import { summarise } from '../../shared/describe/summary.ts';
 import type { FilterSource } from '../../shared/filter/source.ts';
+import { API } from '../../shared/protocol/api-keys.ts';
 import type { Direction } from '../../shared/protocol/layout.ts';
+import { scanTopics } from '../../shared/protocol/scan-topics.ts';
 import type { Struct } from '../../shared/protocol/value.ts';
 import type { Capture, ConnectionRecord } from './capture.ts';
 import { ROW, type RowIndex } from './row-index.ts';
@@ -125,7 +128,7 @@ export class CaptureSource implements FilterSource {
   }
 
   topics(row: number): readonly string[] {
-    const topics = this.subjects(row)?.topics ?? NONE;
+    const topics = this.scannedTopics(row) ?? this.subjects(row)?.topics ?? NONE;
     for (const topic of topics) {
       const fresh = TOPIC_ID.test(topic) && !this.unnamed.has(topic);
       if (fresh && this.unnamed.size < MAX_UNNAMED_TOPICS) this.unnamed.set(topic, row);
@@ -159,6 +162,18 @@ export class CaptureSource implements FilterSource {
   private whoAt(row: number): ConnectionRecord | undefined {
     this.askedWho = true;
     return this.capture.connections.get(this.connection(row));
+  }
+
+  /** Undefined if the frame must be decoded, to tell which of its names and ids are the same topic. */
+  private scannedTopics(row: number): readonly string[] | undefined {
+    const frame = this.capture.frameAt(row);
+    const layout =
+      frame && !frame.notes && layoutOf(frame.apiKey, frame.version, frame.direction, frame.labels);
+    if (!layout) return undefined;
+    const { names, ids } = scanTopics(frame.bytes, layout);
+    if (ids.length === 0) return names.length > 1 ? [...new Set(names)] : names;
+    if (frame.apiKey !== API.Produce && frame.apiKey !== API.Fetch) return undefined;
+    return [...new Set(ids)].flatMap((TopicId) => this.capture.topics.of({ TopicId }) ?? NONE);
   }
 
   private subjects(row: number): Subjects | undefined {

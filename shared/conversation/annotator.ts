@@ -198,7 +198,7 @@ export class Annotator {
     const { apiKey, bytes } = frame;
     if (apiKey === API.Produce && expectsNoResponse(bytes, layout, end))
       frame.labels |= LABEL['no-response-expected'];
-    if (apiKey === API.Fetch) request.metadataLog = fetchesMetadataLog(readMessage(bytes, layout).body);
+    if (apiKey === API.Fetch) request.metadataLog = fetchesMetadataLog(bytes, layout);
     const { login } = this;
     if (login.underWay && !isRequest(bytes)) readCarrier(frame, layout);
     else request.secrets = this.maskOrdinary(frame, layout, secretFieldsOf(apiKey, 'request'), undefined);

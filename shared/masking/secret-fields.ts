@@ -1,9 +1,10 @@
 // Secrets that travel outside a login.
 import { API } from '../protocol/api-keys.ts';
 import publicConfigs from '../protocol/generated/public-configs.json' with { type: 'json' };
-import type { Direction } from '../protocol/layout.ts';
+import type { Direction, Layout } from '../protocol/layout.ts';
 import type { Span } from '../protocol/reader.ts';
-import { asStructs, asText, type Struct } from '../protocol/value.ts';
+import { scanTopics } from '../protocol/scan-topics.ts';
+import { asText } from '../protocol/value.ts';
 import type { Range } from './mask.ts';
 
 const CONFIG_VALUE = 'Value';
@@ -40,10 +41,9 @@ export function secretFieldsOf(apiKey: number, direction: Direction): readonly s
 /** The metadata log holds SCRAM keys and config values. */
 export const METADATA_LOG_FIELDS: readonly string[] = ['Records'];
 
-export function fetchesMetadataLog(request: Struct): boolean {
-  return asStructs(request.Topics).some(
-    (topic) => topic.Topic === '__cluster_metadata' || topic.TopicId === 'AAAAAAAAAAAAAAAAAAAAAQ',
-  );
+export function fetchesMetadataLog(request: Uint8Array, layout: Layout): boolean {
+  const { names, ids } = scanTopics(request, layout);
+  return names.includes('__cluster_metadata') || ids.includes('AAAAAAAAAAAAAAAAAAAAAQ');
 }
 
 const PUBLIC_CONFIGS = new Set<string>(publicConfigs);

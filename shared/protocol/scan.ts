@@ -27,7 +27,16 @@ function fixedWidth(type: Primitive | 'struct'): number {
   }
 }
 
-const STEP = { none: 0, errorCode: 1, sized: 2, array: 3, optional: 4, tags: 5 } as const;
+const STEP = {
+  none: 0,
+  errorCode: 1,
+  sized: 2,
+  array: 3,
+  optional: 4,
+  tags: 5,
+  topicName: 6,
+  topicId: 7,
+} as const;
 
 /** A layout as a scan needs it: nested structs are laid flat, and runs of fixed-width fields are one skip. */
 interface Step {
@@ -62,13 +71,14 @@ function planStruct(steps: Step[], { fields, tagged, flexible }: StructLayout, l
 function planField(steps: Step[], field: Field, lenient: boolean): Step[] {
   const { array, struct, nullable, compact } = field;
   const least = nullable || lenient ? -1 : 0;
+  const sized = field.entity === 'topicName' ? STEP.topicName : STEP.sized;
   const planItem = (into: Step[]): Step[] => {
     const skip = fixedWidth(field.type);
     if (struct) planStruct(into, struct, lenient);
     else if (field.errorCode) addStep(into, { kind: STEP.errorCode });
+    else if (field.name === 'TopicId') addStep(into, { kind: STEP.topicId });
     else if (skip > 0) addStep(into, { skip });
-    else
-      addStep(into, { kind: STEP.sized, lengthBytes: compact ? 0 : field.type === 'string' ? 2 : 4, least });
+    else addStep(into, { kind: sized, lengthBytes: compact ? 0 : field.type === 'string' ? 2 : 4, least });
     return into;
   };
   if (array) {
@@ -96,21 +106,27 @@ function planOf(layout: Layout): Step[] {
 
 const NO_STEPS: Step[] = [];
 
+/** Is told where a topic's name or id lies. */
+type VisitTopic = (start: number, end: number, isId: boolean) => void;
+
 /** Walks a frame as the reader does, but builds nothing and steps over records. */
 class Scanner extends Cursor {
   found = 0;
   /** The error code seen so far: 0 for none, NaN for several different ones. */
   errorCode = 0;
+  visitTopic: VisitTopic | undefined;
 
   run(steps: Step[]): void {
     for (let index = 0; index < steps.length; index++) {
       const step = steps[index];
       if (!step) return;
       this.skip(step.skip);
-      if (step.kind === STEP.sized || step.kind === STEP.array) this.counted(step);
+      if (step.kind === STEP.sized || step.kind === STEP.array || step.kind === STEP.topicName)
+        this.counted(step);
       else if (step.kind === STEP.errorCode) this.noteError(this.int16());
       else if (step.kind === STEP.tags) this.tags(step);
       else if (step.kind === STEP.optional) this.optional(step);
+      else if (step.kind === STEP.topicId) this.topic(fixedWidth('uuid'), true);
     }
   }
 
@@ -120,7 +136,13 @@ class Scanner extends Cursor {
     if (length <= 0) return;
     this.found |= found;
     if (kind === STEP.sized) this.at += length;
+    else if (kind === STEP.topicName) this.topic(length, false);
     else for (let item = 0; item < length; item++) this.run(inner[0] ?? NO_STEPS);
+  }
+
+  private topic(length: number, isId: boolean): void {
+    const start = this.skip(length);
+    this.visitTopic?.(start, this.at, isId);
   }
 
   private optional({ lengthBytes, inner }: Step): void {
@@ -169,7 +191,13 @@ export function scanMessage(
     throw error;
   } finally {
     scanner.bytes = NO_BYTES;
+    scanner.visitTopic = undefined;
   }
+}
+
+export function visitTopics(bytes: Uint8Array, layout: Layout, visit: VisitTopic): void {
+  scanner.visitTopic = visit;
+  scanMessage(bytes, layout);
 }
 
 /** The one error code that a frame has, however often; 0 when it has none or several. */

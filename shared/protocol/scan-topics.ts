@@ -1,0 +1,36 @@
+import { copyOf, fromUtf8, toBase64Url } from '../bytes.ts';
+import type { Layout } from './layout.ts';
+import { visitTopics } from './scan.ts';
+
+/** A longer name is no topic's, and is not worth remembering. */
+const MAX_NAME_BYTES = 255;
+const SLOTS = 1024;
+
+/** Traffic repeats a few topics, and comparing their bytes is much quicker than decoding them. */
+const recent: ({ bytes: Uint8Array; isId: boolean; text: string } | undefined)[] = new Array(SLOTS);
+
+function textOf(frame: Uint8Array, start: number, end: number, isId: boolean): string {
+  if (end - start > MAX_NAME_BYTES) return fromUtf8(frame.subarray(start, end));
+  let slot = 0;
+  for (let at = start; at < end; at++) slot = (slot * 31 + (frame[at] ?? 0)) & (SLOTS - 1);
+  const known = recent[slot];
+  if (known?.isId === isId && known.bytes.length === end - start) {
+    let at = start;
+    while (at < end && frame[at] === known.bytes[at - start]) at++;
+    if (at === end) return known.text;
+  }
+  const bytes = copyOf(frame.subarray(start, end));
+  const text = isId ? toBase64Url(bytes) : fromUtf8(bytes);
+  recent[slot] = { bytes, isId, text };
+  return text;
+}
+
+/** The topic names and topic ids in a frame, up to any damage, without decoding the rest of it. */
+export function scanTopics(frame: Uint8Array, layout: Layout): { names: string[]; ids: string[] } {
+  const names: string[] = [];
+  const ids: string[] = [];
+  visitTopics(frame, layout, (start, end, isId) =>
+    (isId ? ids : names).push(textOf(frame, start, end, isId)),
+  );
+  return { names, ids };
+}
