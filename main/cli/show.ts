@@ -5,7 +5,7 @@ import type { Capture } from '../capture/capture.ts';
 import { rowTest } from '../capture/row-queries.ts';
 import { loadCapture } from './load.ts';
 import { print, tell } from './output.ts';
-import { recordLines } from './record-lines.ts';
+import type { recordLines } from './record-lines.ts';
 import { headerLine, openingLines, rowLines } from './row-lines.ts';
 
 export interface ShowFlags {
@@ -21,7 +21,8 @@ interface Tally {
 
 function* lines(
   capture: Capture,
-  { json = false, filter = '', records }: ShowFlags,
+  { json = false, filter = '' }: ShowFlags,
+  records: typeof recordLines | undefined,
   tally: Tally,
 ): Generator<string> {
   const passes = rowTest(capture, { filter });
@@ -32,7 +33,7 @@ function* lines(
     if (unfiltered) yield* openingLines(capture, row, json);
     yield* rowLines(capture, row, json);
     if (!records) continue;
-    yield* recordLines(capture, row, json);
+    yield* records(capture, row, json);
     if ((capture.index.labels[row] ?? 0) & LABEL['records-dropped']) tally.withoutRecords++;
   }
 }
@@ -42,7 +43,8 @@ export async function show(file: string, flags: ShowFlags): Promise<void> {
   requireFilter(flags.filter ?? '');
   const capture = await loadCapture(file);
   const tally = { rows: 0, withoutRecords: 0 };
-  await print(lines(capture, flags, tally));
+  const records = flags.records ? (await import('./record-lines.ts')).recordLines : undefined;
+  await print(lines(capture, flags, records, tally));
   if (tally.rows === 0)
     tell(capture.index.rows === 0 ? 'The capture holds no traffic.' : 'No frame matches the filter.');
   if (tally.withoutRecords > 0)

@@ -1,5 +1,5 @@
 // An `oauth_cb` of confluent-kafka: function(config) -> (token, expiry in epoch seconds[, principal, extensions]).
-import { z } from 'zod';
+import * as z from 'zod/mini';
 import type { SourceOf } from '../../../shared/api/login.ts';
 import { parseObject } from '../../../shared/sasl/json-object.ts';
 import { outputOf } from './command.ts';
