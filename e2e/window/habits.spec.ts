@@ -74,4 +74,8 @@ test('panes and columns keep their sizes in the next launch', async ({ launch, l
   const second = await launch();
   await second.startProxy(lab.address('plaintext'));
   await expect.poll(() => sizes(second)).toEqual([sidebar + 50, column + 50]);
+  // The line is one pixel wide, and its group takes the clicks around it.
+  for (const name of ['Resize the message column', 'Resize the sidebar'])
+    await second.page.getByRole('separator', { name }).dblclick({ force: true });
+  await expect.poll(() => sizes(second)).toEqual([sidebar, column]);
 });

@@ -50,6 +50,10 @@ test('a login passes over mTLS to the broker and the local CA to the client', as
     'CN=localhost, for localhost, 127.0.0.1, ::1; issued by CN=Kaftap lab CA',
   );
   await expect(app.details).toContainText('TLSv1.3');
+  await app.showView('Handshake');
+  await expect(app.stepDetail).toContainText(/TLSv1\.3.*Cipher\s*TLS_.*issued by CN=Kaftap lab CA/);
+  await app.steps.getByRole('option', { name: /TLS established with the client/ }).click();
+  await expect(app.stepDetail).toContainText(/between the client and Kaftap.*Cipher\s*TLS_/);
 });
 
 test('skipping verification stays in sight', async ({ app, lab }) => {
