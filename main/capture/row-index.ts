@@ -1,7 +1,7 @@
 const FIRST_CAPACITY = 1024;
 const GROWTH = 1.5;
 /** Below this, copying costs more than spare room does: a page that is never written takes no memory. */
-const FAST_GROWTH = { factor: 16, belowRows: 100_000 };
+const FAST_GROWTH = { factor: 16, belowRows: 1_000_000 };
 
 /** Bits of `RowIndex.flags`. */
 export const ROW = { event: 1, response: 2, error: 4, login: 8 } as const;

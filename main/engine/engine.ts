@@ -48,6 +48,8 @@ interface Current {
   id: number;
   source: Source;
   queries: RowQueries;
+  /** The last rows listed at the end. Most are asked for again, and each may take megabytes to read. */
+  tail?: RowPage['rows'];
   seen: SeenValuesIndex;
   records: FrameRecords;
   comparisons: Comparisons;
@@ -170,7 +172,11 @@ export class Engine implements EngineApi, EngineFiles {
       { length: Math.max(0, Math.min(most, list.length - first)) },
       (_, at) => first + at,
     );
-    const rows = places.flatMap((position) => rowAt(capture, list.rowAt(position)) ?? []);
+    const known = new Map(start < 0 ? this.current.tail?.map((listed) => [listed.row, listed]) : []);
+    const rows = places
+      .map((position) => list.rowAt(position))
+      .flatMap((row) => known.get(row) ?? rowAt(capture, row) ?? []);
+    if (start < 0) this.current.tail = rows;
     return { total: list.length, searched: list.searched, start: first, rows };
   }
 

@@ -3,6 +3,9 @@ import type { CaptureStatus } from '../../shared/api/status.ts';
 import { messageOf } from '../text/error-message.ts';
 import { engine } from '../transport/connection.ts';
 
+const PAUSE_PER_ROW_MS = 20;
+const MAX_PAUSE_MS = 500;
+
 interface CaptureState {
   /** -1 until the engine has answered. */
   revision: number;
@@ -22,11 +25,23 @@ export function nextAnimationFrame(): Promise<number> {
   return new Promise((resolve) => requestAnimationFrame(resolve));
 }
 
+/** The engine's status of this moment. The store's may be a pause behind it. */
+export async function latestCapture(): Promise<CaptureStatus | null> {
+  return (await engine.nextStatus(-1)).capture;
+}
+
+/** Nobody can read a list that races by, and drawing it takes processor time from the traffic. */
+function pauseAfter(before: CaptureStatus | null, now: CaptureStatus | null): Promise<void> {
+  const newRows = now?.recording && before ? now.rows - before.rows : 0;
+  return new Promise((resolve) => setTimeout(resolve, Math.min(MAX_PAUSE_MS, newRows * PAUSE_PER_ROW_MS)));
+}
+
 export async function followStatus(): Promise<void> {
   try {
     for (;;) {
-      useCapture.setState(await engine.nextStatus(useCapture.getState().revision));
-      await nextAnimationFrame();
+      const { revision, capture } = useCapture.getState();
+      useCapture.setState(await engine.nextStatus(revision));
+      await Promise.all([nextAnimationFrame(), pauseAfter(capture, currentCapture())]);
     }
   } catch (error) {
     useCapture.setState({ failure: messageOf(error) });

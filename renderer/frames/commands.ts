@@ -1,6 +1,6 @@
 import { flushSync } from 'react-dom';
 import { selectRow, useSelection } from '../capture/selection.ts';
-import { currentCapture } from '../capture/store.ts';
+import { currentCapture, latestCapture } from '../capture/store.ts';
 import type { Command } from '../commands/command.ts';
 import { showNote } from '../shell/toast-store.ts';
 import { showView } from '../shell/view-store.ts';
@@ -38,10 +38,10 @@ export const togglePause: Command = {
   menu: 'Capture',
   shortcut: 'CmdOrCtrl+P',
   enabled: () => isRecording() || useSpan.getState().pausedAt !== null,
-  run: () =>
-    useSpan.setState(({ pausedAt }) => ({
-      pausedAt: pausedAt === null ? (currentCapture()?.rows ?? 0) : null,
-    })),
+  async run() {
+    const rows = (await latestCapture())?.rows ?? 0;
+    useSpan.setState(({ pausedAt }) => ({ pausedAt: pausedAt === null ? rows : null }));
+  },
 };
 
 export const clearList: Command = {
@@ -51,7 +51,7 @@ export const clearList: Command = {
   shortcut: 'CmdOrCtrl+L',
   enabled: isRecording,
   async run() {
-    const { rows = 0, connections: lastConnection = 0 } = currentCapture() ?? {};
+    const { rows = 0, connections: lastConnection = 0 } = (await latestCapture()) ?? {};
     const [{ groups }, { findings }] = await Promise.all([engine.clients(), engine.diagnosis()]);
     const cleared: Clearing = {
       rows,
