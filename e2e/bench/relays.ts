@@ -1,6 +1,7 @@
 // What a client can talk through: Kaftap's command line, or a bare relay. Each is a process of its own.
-import { readFileSync, rmSync } from 'node:fs';
+import { readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { CLI } from '../lab/kaftap-cli.ts';
 import { startProcess } from '../lab/processes.ts';
@@ -8,11 +9,15 @@ import { Client } from './client.ts';
 import { FOLDER, NotRecorded } from './measure.ts';
 
 const PEER = fileURLToPath(new URL('peer.ts', import.meta.url));
+const CAPTURE = join(FOLDER, 'proxy.kaftap');
+const POLL_MS = 40;
 
 export interface Route {
   open(): Promise<Client>;
   /** Of the process in between, in bytes. */
   residentSize(): number;
+  /** Resolves once the capture, if there is one, has stopped growing. */
+  written(): Promise<void>;
 }
 
 export type Use<Result> = (route: Route) => Promise<Result>;
@@ -30,6 +35,11 @@ export async function startPeer(port?: number): Promise<Peer> {
   return { port: Number(own), pid: peer.pid, stop: () => peer.stop() };
 }
 
+async function written(): Promise<void> {
+  const size = (): number | undefined => statSync(CAPTURE, { throwIfNoEntry: false })?.size;
+  for (let before: number | undefined; before !== size(); await sleep(POLL_MS)) before = size();
+}
+
 /** Returns the result, and how many frames passed. */
 async function useRoute<Result>(
   port: number,
@@ -44,6 +54,7 @@ async function useRoute<Result>(
         clients.push(client);
         return client;
       },
+      written,
       residentSize: () =>
         1024 * Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]),
     });
@@ -64,8 +75,7 @@ export async function throughBareRelay<Result>(peer: Peer, use: Use<Result>): Pr
 
 /** A new `kaftap proxy` with its defaults, recording to a file. Rejects unless the file holds every frame. */
 export async function throughKaftap<Result>(peer: Peer, use: Use<Result>): Promise<Result> {
-  const file = join(FOLDER, 'proxy.kaftap');
-  const flags = ['--target', `127.0.0.1:${peer.port}`, '--listen', '127.0.0.1:0', '--write', file];
+  const flags = ['--target', `127.0.0.1:${peer.port}`, '--listen', '127.0.0.1:0', '--write', CAPTURE];
   const proxy = startProcess(process.execPath, [CLI, 'proxy', ...flags]);
   try {
     const [port] = await proxy.waitFor(/(?<=listening on \S+:)\d+(?=\s)/);
@@ -76,6 +86,6 @@ export async function throughKaftap<Result>(peer: Peer, use: Use<Result>): Promi
     return result;
   } finally {
     await proxy.stop();
-    rmSync(file, { force: true });
+    rmSync(CAPTURE, { force: true });
   }
 }

@@ -7,6 +7,8 @@ import { startPeer, throughKaftap } from '../relays.ts';
 const MAX_BYTES_PER_FRAME = 100;
 /** The index follows the wire by less than this. */
 const SETTLE_MS = 500;
+/** The disk catches up after each burst, so that frames waiting for it are not taken for growth. */
+const BURST_BYTES = 100e6;
 
 export async function* memory(bench: Bench): AsyncGenerator<Line> {
   const peer = await startPeer();
@@ -16,7 +18,13 @@ export async function* memory(bench: Bench): AsyncGenerator<Line> {
       throughKaftap(peer, async (route) => {
         const client = await route.open();
         const sizeAfter = async (total: number): Promise<number> => {
-          await client.pipeline(frame, total - client.sent);
+          while (client.sent < total) {
+            await client.pipeline(
+              frame,
+              Math.min(total - client.sent, Math.ceil(BURST_BYTES / frame.length)),
+            );
+            await route.written();
+          }
           await sleep(SETTLE_MS);
           return route.residentSize();
         };
