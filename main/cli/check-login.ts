@@ -1,14 +1,11 @@
-// The login of `kaftap check`, from its flags, its configuration file and the terminal.
-import { createInterface } from 'node:readline/promises';
 import { isMechanism, type Login, MECHANISMS, secretName, type TokenSource } from '../../shared/api/login.ts';
 import { isMskCallback } from '../../shared/client-config/librdkafka-client.ts';
-import { printable } from '../../shared/format.ts';
 import { MAX_TOKEN_BYTES } from '../../shared/limits.ts';
 import { UserError } from '../../shared/user-error.ts';
 import type { ImportedConfig } from '../check/import-config.ts';
 import { actionOf, secretFor } from '../check/plan.ts';
 import { readSmallFile } from '../check/small-file.ts';
-import { askSecret } from './ask-secret.ts';
+import { ask, askSecret } from './ask.ts';
 import { type LoginFlags, SECRET_VARIABLE } from './login-flags.ts';
 
 function flaggedSource(flags: LoginFlags): TokenSource | undefined {
@@ -66,9 +63,7 @@ function loginOf(
 async function confirm(action: string, file: string): Promise<void> {
   const would = `For ${file}, Kaftap would ${action}`;
   if (!process.stdin.isTTY) throw new UserError(`${would}. Add --yes to allow that`);
-  const lines = createInterface({ input: process.stdin, output: process.stderr });
-  const answer = await lines.question(`${printable(would, 2000)}. Go on? [y/N] `).catch(() => '');
-  lines.close();
+  const answer = (await ask(`${would}. Go on? [y/N]`)) ?? '';
   if (!/^y(es)?$/i.test(answer.trim())) throw new UserError('Nothing was run');
 }
 

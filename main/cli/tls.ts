@@ -6,7 +6,7 @@ import { UserError } from '../../shared/user-error.ts';
 import type { Recording } from '../engine/recording.ts';
 import { PasswordError, readTlsFile } from '../tls/credentials.ts';
 import { openTlsFiles } from '../tls/proxy-tls.ts';
-import { askSecret } from './ask-secret.ts';
+import { askSecret } from './ask.ts';
 import { tell } from './output.ts';
 import { PASSWORD_VARIABLE, type TlsFlags } from './tls-flags.ts';
 
