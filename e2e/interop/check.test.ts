@@ -407,6 +407,7 @@ test.concurrent.each([
   [[`--password=${WRONG}`], /Others can see an argument/],
   [['--mechanism', 'PLAIN', '--user', 'alice'], /password is missing/],
   [['--user', 'alice'], /needs its mechanism/],
+  [['--token-env', 'A', '--extension', 'pool'], /--extension: An extension is not/],
   [['--produce'], /Name the topic/],
   [['--token-env', 'A', '--token-file', 'b'], /one token source/],
 ])('%j is refused in one line', async (args, message) => {

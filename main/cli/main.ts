@@ -39,7 +39,7 @@ addDemoCommand(program);
 
 /** `brokerPorts` is typed as `--broker-ports`. */
 function flagOf(option: string): string {
-  const flags: Record<string, string> = { routes: 'route', caps: 'cap' };
+  const flags: Record<string, string> = { routes: 'route', caps: 'cap', extensions: 'extension' };
   return `--${flags[option] ?? option.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 }
 
