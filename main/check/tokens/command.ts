@@ -54,5 +54,13 @@ export async function outputOf(
 export function commandSource(command: string): Source {
   // The line itself may hold a secret.
   const name = 'the token command';
-  return { name, fetch: async (signal) => ({ value: await outputOf({ name, command }, signal) }) };
+  return {
+    name,
+    async fetch(signal) {
+      // Node refuses these by throwing, in words that quote the line.
+      if (command.trim() === '') throw new TokenError('The token command is empty');
+      if (command.includes('\0')) throw new TokenError('The token command is not plain text');
+      return { value: await outputOf({ name, command }, signal) };
+    },
+  };
 }

@@ -62,6 +62,16 @@ describe('a file or variable', () => {
 });
 
 describe('a command', () => {
+  test.each([
+    ['', 'The token command is empty'],
+    ['echo t0psecret\0', 'The token command is not plain text'],
+  ])('%j is refused unseen', async (line, message) => {
+    await expect(resolver({ kind: 'command', command: line }).token()).rejects.toMatchObject({
+      name: 'TokenError',
+      message,
+    });
+  });
+
   test('gives what it prints', async () => {
     expect((await command('console.error("note"); console.log("abc")').token()).value).toBe('abc');
   });
