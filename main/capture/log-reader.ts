@@ -34,6 +34,7 @@ export class LogReader {
   scanned = FILE_HEADER_BYTES;
 
   private readonly file: number;
+  private closed = false;
   private readonly scanBlock = newBlock(SCAN_BYTES);
   private cutBlock = newBlock(0);
   private cached = { block: newBlock(0), offset: 0, length: 0 };
@@ -87,11 +88,14 @@ export class LogReader {
 
   /** Fills `bytes` from the log, whatever has become of its file's name. */
   copyInto(bytes: Uint8Array, offset: number): number {
+    // Work that yields may outlast its capture, and by then the descriptor may be another file's.
+    if (this.closed) throw new UserError('The capture was closed');
     return readSync(this.file, bytes, 0, bytes.length, offset);
   }
 
   close(): void {
-    closeSync(this.file);
+    if (!this.closed) closeSync(this.file);
+    this.closed = true;
   }
 
   /** Reads the rest of the entry that begins with `head`. */
