@@ -44,6 +44,12 @@ function configResult({ name, format, section, problems }: ConfigNotes): Result 
   return { state, summary: `${read}: ${counted(problems.length, 'problem')}` };
 }
 
+/** By this id, findings name the settings of the user's own client. */
+function clientIdFor(config: ConfigNotes | undefined): string {
+  if (!config) return 'kaftap-check';
+  return config.format === 'java' ? 'kaftap-check-java' : 'kaftap-check-librdkafka';
+}
+
 /** The proxy's next guess at a listener that the user said nothing about. No credential is at stake. */
 function nextGuess(story: Story, options: ProxyOptions): ProxyOptions | undefined {
   if (!options.tls) return meetsTls(story) ? { ...options, tls: true } : undefined;
@@ -145,8 +151,7 @@ export class Check {
     const { plan, sasl, errands } = this;
     const { options = plan.proxy, targets = [] } = source.capture.setup ?? {};
     const trial = new Trial(source, {
-      // By this id, findings name the settings of the user's own client.
-      clientId: `kaftap-check${plan.config ? (plan.config.format === 'java' ? '-java' : '-librdkafka') : ''}`,
+      clientId: clientIdFor(plan.config),
       sasl,
       secret: plan.secret,
       timeoutMs: errands.timeoutMs,
@@ -170,6 +175,8 @@ export class Check {
     const guess = guessing && nextGuess(story, options);
     if (guess) {
       await trial.finish();
+      // By now another capture may be open, which a restart would replace.
+      this.cancelled.signal.throwIfAborted();
       this.unverified = guess.skipVerify ?? false;
       // A private CA is usual. A certificate that has expired, or is for another name, fails every client.
       const state = story.tls.some(({ cause }) => cause === 'untrusted') ? 'warning' : 'failed';

@@ -17,6 +17,7 @@ interface Surroundings {
 export class CheckRunner {
   private readonly around: Surroundings;
   private check: Check | undefined;
+  private starting = false;
   /** While set, the capture is replaced by the check itself. */
   private restarting = false;
 
@@ -30,25 +31,16 @@ export class CheckRunner {
 
   start(plan: CheckPlan): Promise<Outcome> {
     return outcomeOf(async () => {
-      const { engine, source, changed } = this.around;
-      if (this.check?.report.running) throw new UserError('A check is still running: cancel it first');
-      const running = plan.joinProxy ? source() : undefined;
-      const setup = running?.status().recording ? running.capture.setup : undefined;
-      if (plan.joinProxy && !setup) throw new UserError('The proxy is no longer running');
-      const restart = (options: ProxyOptions): Promise<Source> => this.restart(options, plan);
-      const { Check } = await import('../check/check.ts');
-      const check = new Check({ ...plan, proxy: setup?.options ?? plan.proxy }, { restart, changed });
-      const through = running ?? (await restart(plan.proxy));
-      this.check = check;
-      void check
-        .run(through)
-        .catch((error: unknown) => {
-          const verdict = { ok: false, summary: `The check broke off: ${errorReason(error)}` };
-          Object.assign(check.report, { running: null, verdict });
-        })
-        // The proxy stays for the user's own client, but not without verification that they never waived.
-        .then(() => (check.unverified && check === this.check ? engine.stopProxy() : undefined))
-        .finally(changed);
+      if (this.starting || this.check?.report.running)
+        throw new UserError('A check is still running: cancel it first');
+      this.starting = true;
+      try {
+        const [check, source] = await this.prepare(plan);
+        this.check = check;
+        void this.run(check, source);
+      } finally {
+        this.starting = false;
+      }
     });
   }
 
@@ -61,6 +53,30 @@ export class CheckRunner {
     if (this.restarting) return;
     this.cancel();
     this.check = undefined;
+  }
+
+  private async prepare(plan: CheckPlan): Promise<[Check, Source]> {
+    const { Check } = await import('../check/check.ts');
+    const { source, changed } = this.around;
+    const joined = plan.joinProxy ? source() : undefined;
+    const setup = joined?.status().recording ? joined.capture.setup : undefined;
+    if (plan.joinProxy && !setup) throw new UserError('The proxy is no longer running');
+    const restart = (options: ProxyOptions): Promise<Source> => this.restart(options, plan);
+    const check = new Check({ ...plan, proxy: setup?.options ?? plan.proxy }, { restart, changed });
+    return [check, joined ?? (await restart(plan.proxy))];
+  }
+
+  private async run(check: Check, source: Source): Promise<void> {
+    const { engine, changed } = this.around;
+    try {
+      await check.run(source);
+    } catch (error) {
+      check.report.running = null;
+      check.report.verdict = { ok: false, summary: `The check broke off: ${errorReason(error)}` };
+    }
+    // The proxy stays for the user's own client, but not without verification that they never waived.
+    if (check.unverified && check === this.check) await engine.stopProxy();
+    changed();
   }
 
   private async restart(options: ProxyOptions, { files }: CheckPlan): Promise<Source> {

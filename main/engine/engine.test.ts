@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
@@ -5,6 +6,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
+import { Trial } from '../check/trial.ts';
 import { testFolder } from '../testing/captures.ts';
 import { request, response } from '../testing/messages.ts';
 import { loadRecording, writeCapture } from '../testing/recordings.ts';
@@ -34,9 +36,9 @@ async function statusWhen(engine, ready) {
     if (ready(status.capture)) return status.capture;
 }
 
-async function startBroker() {
+async function startBroker(answer = (socket) => socket.write(response('ListGroups', 0))) {
   const server = createServer((socket) =>
-    socket.on('error', () => {}).on('data', () => socket.write(response('ListGroups', 0))),
+    socket.on('error', () => {}).on('data', () => answer(socket)),
   ).listen(0, '127.0.0.1');
   await once(server, 'listening');
   onTestFinished(() => void server.close());
@@ -130,4 +132,29 @@ test('an open capture can be saved over its own file', async () => {
   expect(await engine.saveCapture(path, true)).toEqual({ ok: true });
   expect(readFileSync(path)).toEqual(before);
   expect((await engine.rows({}, 0, 1)).rows).toMatchObject([{ api: 'ApiVersions' }]);
+});
+
+test.runIf(process.platform !== 'win32')('a named pipe is refused without waiting for a writer', async () => {
+  const { engine, folder } = newEngine();
+  const path = join(folder, 'live.pcap');
+  execFileSync('mkfifo', [path]);
+  expect(await engine.openCapture(path)).toMatchObject({ message: expect.stringContaining('is a pipe') });
+});
+
+test('a check that is about to retry with TLS leaves alone a capture opened meanwhile', async () => {
+  const { engine, folder } = newEngine();
+  const path = join(folder, 'other.kaftap');
+  await writeCapture(path, [loadRecording('kafkajs-plain-ok')]);
+  const { finish } = Trial.prototype;
+  const finishing = vi.spyOn(Trial.prototype, 'finish').mockImplementationOnce(async function () {
+    await engine.openCapture(path);
+    return finish.call(this);
+  });
+  onTestFinished(() => finishing.mockRestore());
+  const tlsAlert = Buffer.from('15030300020250', 'hex');
+  const target = await startBroker((socket) => socket.end(tlsAlert));
+  await engine.runCheck({ proxy: { target, listen: '127.0.0.1:0' }, files: {} });
+  const report = await engine.checkReport();
+  await vi.waitUntil(() => report.verdict, 20_000);
+  expect(await statusWhen(engine, Boolean)).toMatchObject({ name: 'other.kaftap' });
 });

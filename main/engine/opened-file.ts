@@ -1,4 +1,4 @@
-import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import type { Notice } from '../../shared/api/status.ts';
 import { counted, formatBytes } from '../../shared/format.ts';
 import { UserError } from '../../shared/user-error.ts';
@@ -70,11 +70,12 @@ class OpenedLog implements Source {
 
 function readHead(path: string): Buffer {
   try {
+    // Opening a pipe would wait for its writer.
+    const stats = statSync(path);
+    if (!stats.isFile() && !stats.isDirectory())
+      throw new UserError(`${path} is a pipe or a device: save the capture to a file first`);
     const file = openSync(path, 'r');
     try {
-      const stats = fstatSync(file);
-      if (!stats.isFile() && !stats.isDirectory())
-        throw new UserError(`${path} is a pipe or a device: save the capture to a file first`);
       const head = Buffer.alloc(HEAD_BYTES);
       return head.subarray(0, readSync(file, head));
     } finally {
