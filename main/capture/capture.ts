@@ -5,7 +5,7 @@ import { LABEL, NO_API, type RecordedFrame } from '../../shared/conversation/fra
 import { layoutOf } from '../../shared/conversation/frame-layout.ts';
 import { CLIENT_ID_AT } from '../../shared/conversation/request-head.ts';
 import { decodeFrame } from '../../shared/describe/decode.ts';
-import { isRowEvent, type RowEvent } from '../../shared/describe/events.ts';
+import { isFailure, isRowEvent, type RowEvent } from '../../shared/describe/events.ts';
 import { TopicNames } from '../../shared/describe/subjects.ts';
 import { Casebook } from '../../shared/diagnosis/casebook.ts';
 import { drawHandshake } from '../../shared/diagnosis/handshake/draw.ts';
@@ -170,6 +170,8 @@ export class Capture {
     index.version[row] = version;
     if (error && layout) index.errorCode[row] = soleErrorCode(bytes, layout);
     index.labels[row] = frame.labels | (found & FOUND.malformed ? LABEL.malformed : 0);
+    const malformed = (index.labels[row] ?? 0) & LABEL.malformed;
+    if (error || malformed || notes?.login === 'refused') index.markFailed(row);
     if (request >= 0) {
       this.link(row, request);
       index.partner[request] = row;
@@ -218,6 +220,7 @@ export class Capture {
     index.client[row] = record.client;
     const unanswered = event.type === 'close' && story?.unanswered[0];
     if (unanswered) this.link(row, unanswered.row);
+    if (isFailure(event, !!unanswered)) index.markFailed(row);
   }
 
   private link(row: number, request: number): void {

@@ -3,8 +3,8 @@ const GROWTH = 1.5;
 /** Below this, copying costs more than spare room does: a page that is never written takes no memory. */
 const FAST_GROWTH = { factor: 16, belowRows: 1_000_000 };
 
-/** Bits of `RowIndex.flags`. */
-export const ROW = { event: 1, response: 2, error: 4, login: 8 } as const;
+/** Bits of `RowIndex.flags`. `error` is an error code, and `failed` whatever the frame list shows in red. */
+export const ROW = { event: 1, response: 2, error: 4, login: 8, failed: 16 } as const;
 
 function grown<Column extends { length: number; set(from: Column): void }>(
   column: Column,
@@ -60,6 +60,16 @@ export class RowIndex {
 
   has(row: number, flag: number): boolean {
     return ((this.flags[row] ?? 0) & flag) !== 0;
+  }
+
+  /** The frame that a row is about: itself, or the request that a broker hung up on; else -1. */
+  subjectOf(row: number): number {
+    if (!this.has(row, ROW.event)) return row;
+    return this.has(row, ROW.failed) ? (this.partner[row] ?? -1) : -1;
+  }
+
+  markFailed(row: number): void {
+    this.flags[row] = (this.flags[row] ?? 0) | ROW.failed;
   }
 
   /** -1 if there is no such frame. */

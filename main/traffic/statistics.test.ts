@@ -61,6 +61,20 @@ test('each group and interval counts just the frames that its filter lists', asy
     ]);
 });
 
+test('a refused raw login and a failed dial are errors, though they have no error code', async () => {
+  const capture = await recordedCapture((recorder) => {
+    replay(loadRecording('kafka-python-2-0-scram-512-raw-wrong-password'), recorder);
+    const dial = { time: REPLAY_START + 900, connection: 2, broker: 'b:1', dialled: 'b:1' };
+    recorder.event({ type: 'dial-failed', ...dial, code: 'ECONNREFUSED', message: 'refused' });
+  });
+  const statistics = new Statistics(capture);
+  const { api } = finished(() => statistics.traffic(0)).groups;
+  expect(api.filter(({ errors }) => errors > 0)).toMatchObject([
+    { name: 'SaslAuthenticate', requests: 2, errors: 1 },
+    { name: 'Dials and TLS', requests: 0, errors: 1, latency: null },
+  ]);
+});
+
 test('percentiles are within 1%, and a long poll is neither slow nor makes its client so', () => {
   const { exchange, traffic } = bareIndex();
   for (let latency = 1; latency <= 2000; latency++) exchange(latency, PRODUCE, latency);

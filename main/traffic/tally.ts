@@ -54,8 +54,8 @@ class Groups<Key> {
 
 function count(counts: Counts, flags: number, size: number): void {
   counts.bytes += size;
-  if (!(flags & ROW.response)) counts.requests++;
-  if (flags & ROW.error) counts.errors++;
+  if (!(flags & (ROW.response | ROW.event))) counts.requests++;
+  if (flags & ROW.failed) counts.errors++;
 }
 
 export class Tally {
@@ -63,11 +63,15 @@ export class Tally {
 
   private readonly capture: Capture;
   private readonly timeline = new Timeline();
-  private readonly apis = new Groups<number>((key) => ({
-    name: apiName(key),
-    filter: key < 0 ? null : equals('api', findApi(key)?.name ?? key),
-    waits: WAITING.has(key),
-  }));
+  private readonly apis = new Groups<number | null>((key) =>
+    key === null
+      ? { name: 'Dials and TLS', filter: null }
+      : {
+          name: apiName(key),
+          filter: key < 0 ? null : equals('api', findApi(key)?.name ?? key),
+          waits: WAITING.has(key),
+        },
+  );
   private readonly clients = new Groups<number>((place) => {
     const name = this.capture.clientIds.names[place];
     return { name: name ?? 'No client id', filter: equals('client', name ?? '') };
@@ -98,10 +102,10 @@ export class Tally {
   private add(row: number): void {
     const { index, connections, setup } = this.capture;
     const flags = index.flags[row] ?? 0;
-    if (flags & ROW.event) return;
+    if (flags & ROW.event && !(flags & ROW.failed)) return;
     const size = index.size[row] ?? 0;
     const record = connections.get(index.connection[row] ?? 0);
-    const api = this.apis.of(index.apiKey[row] ?? -1);
+    const api = this.apis.of(index.apiKey[index.subjectOf(row)] ?? null);
     const client = this.clients.of(index.client[row] ?? 0);
     // A packet capture does not tell which address was the bootstrap.
     const broker = this.brokers.of(record?.nodeId ?? (setup ? 'bootstrap' : (record?.broker ?? '')));
@@ -112,7 +116,7 @@ export class Tally {
     count(broker.counts, flags, size);
 
     const latency = index.latency[row] ?? Number.NaN;
-    if (Number.isNaN(latency)) return;
+    if (flags & ROW.event || Number.isNaN(latency)) return;
     const bin = binOf(latency);
     api.latencies.add(latency, bin);
     if (api.waits) return;

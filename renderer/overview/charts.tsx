@@ -18,7 +18,7 @@ interface Series {
 const SERIES: Series[] = [
   { measure: 'requests', title: 'Requests', text: (amount) => counted(amount, 'request') },
   { measure: 'bytes', title: 'Bytes', text: formatBytes },
-  { measure: 'errors', title: 'Errors', text: (amount) => counted(amount, 'error response') },
+  { measure: 'errors', title: 'Errors', text: (amount) => counted(amount, 'error') },
 ];
 
 function sum(intervals: Counts[], measure: keyof Counts): number {

@@ -7,13 +7,13 @@ export interface Counts {
   requests: number;
   /** In both directions. */
   bytes: number;
-  /** Responses with an error code. */
+  /** Rows that the filter `error` lists. */
   errors: number;
 }
 
 export interface TrafficGroup extends Counts {
   name: string;
-  /** Selects the group's frames. Null for the line that gathers the groups past the limit. */
+  /** Selects the group's frames. Null where no filter can, as for the line that gathers the groups past the limit. */
   filter: string | null;
   /** Milliseconds; the percentiles are within 1%. Null when no answer was timed. */
   latency: { p50: number; p95: number; p99: number; max: number } | null;

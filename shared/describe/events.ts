@@ -12,9 +12,16 @@ export function isRowEvent(event: CaptureEvent): event is RowEvent {
   );
 }
 
+/** `unanswered` says that a request was still waiting for its reply. */
+export function isFailure(event: CaptureEvent, unanswered: boolean): boolean {
+  if (event.type === 'close') return event.by === 'broker' && unanswered;
+  if (event.type !== 'tls') return event.type === 'dial-failed';
+  return event.step === 'failed' || (event.step === 'alert' && event.alert !== ALERT.close_notify);
+}
+
 export type EventText = Pick<EventDetail, 'from' | 'title' | 'summary' | 'failed' | 'facts'>;
 type Fact = [string, string | number | false | undefined];
-type Draft = Omit<EventText, 'facts'> & { facts: Fact[] };
+type Draft = Omit<EventText, 'facts' | 'failed'> & { facts: Fact[] };
 
 const PARTIES = { client: 'Client', broker: 'Broker', kaftap: 'Kaftap' } as const;
 const LEGS = {
@@ -41,7 +48,6 @@ function describeClose({ by, how, reason }: CloseEvent, unanswered: string | und
     from: by,
     title: `${PARTIES[by]} closed`,
     summary: [reason ?? manner, waiting].filter(Boolean).join(', '),
-    failed: by === 'broker' && unanswered !== undefined,
     facts: [
       ['Closed by', PARTIES[by]],
       ['How', manner],
@@ -77,7 +83,6 @@ function describeTls(event: TlsEvent): Draft {
     from: event.from,
     title: TLS_TITLES[step],
     summary: parts.filter(Boolean).join(', '),
-    failed: step === 'failed' || (step === 'alert' && event.alert !== ALERT.close_notify),
     facts: [
       ['Session', LEGS[leg]],
       ['Cause', event.message],
@@ -107,7 +112,6 @@ function draft(event: RowEvent, unanswered: string | undefined): Draft {
         from: 'kaftap',
         title: 'Traffic missing',
         summary: event.reason,
-        failed: false,
         facts: [['Why', event.reason]],
       };
     case 'dial-failed':
@@ -115,7 +119,6 @@ function draft(event: RowEvent, unanswered: string | undefined): Draft {
         from: 'kaftap',
         title: 'Broker unreachable',
         summary: `${event.dialled}: ${event.message}`,
-        failed: true,
         facts: [
           ['Broker', event.broker],
           ['Dialled', event.dialled !== event.broker && event.dialled],
@@ -131,6 +134,7 @@ export function describeEvent(event: RowEvent, unanswered?: string): EventText {
   return {
     ...rest,
     summary: printable(summary),
+    failed: isFailure(event, unanswered !== undefined),
     facts: facts.flatMap(([name, value]) => (value ? { name, value: printable(String(value), 2000) } : [])),
   };
 }

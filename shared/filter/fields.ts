@@ -99,7 +99,7 @@ export const FIELDS: readonly FilterField[] = [
   },
   {
     name: 'error',
-    help: 'An error code; alone, any error',
+    help: 'An error code; alone, any failure',
     ...named(ERROR_NAMES, (source, codes) => {
       const wanted = (code: number): boolean => codes.has(code);
       return (row) => source.errorCodes(row).some(wanted);

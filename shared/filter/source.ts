@@ -18,7 +18,8 @@ export interface FilterSource {
   size(row: number): number;
   /** In milliseconds. */
   latency(row: number): number;
-  hasError(row: number): boolean;
+  /** It has an error code, or is a refused login, a malformed frame, or a failed dial, TLS step or close. */
+  failed(row: number): boolean;
   errorCodes(row: number): readonly number[];
 
   // These read and decode the row, where those above look it up in the index.
