@@ -58,6 +58,30 @@ for (const [source, locate] of Object.entries(SOURCES)) {
       stdout: expect.stringContaining('scram-wrong-password'),
     });
 
+    // Python lends a terminal. An empty environment keeps out CI, which turns colours off too.
+    const terminal = [
+      '-c',
+      'import pty, sys; pty.spawn(sys.argv[1:])',
+      'env',
+      '-i',
+      `PATH=${process.env.PATH}`,
+      'TERM=xterm-256color',
+    ];
+    const inTerminal = (...settings: string[]) =>
+      run('python3', [...terminal, ...settings, 'node_modules/.bin/kaftap', 'diagnose', 'login.kaftap'], {
+        cwd: folder,
+        timeoutMs: 60_000,
+      });
+    expect(await inTerminal()).toContain('\x1b[');
+    const plain = await inTerminal('NO_COLOR=1');
+    expect(plain).toContain('scram-wrong-password');
+    expect(plain).not.toContain('\x1b[');
+    const closedPipe = ['-o', 'pipefail', '-c', 'node_modules/.bin/kaftap show login.kaftap | true'];
+    expect(await startProcess('bash', closedPipe, { cwd: folder }).ended).toMatchObject({
+      code: 0,
+      stderr: '',
+    });
+
     for (const args of [['web', 'login.kaftap'], ['demo']]) {
       const server = kaftap(...args);
       await expectWindowServed(server);
