@@ -1,40 +1,15 @@
 import { basename } from 'node:path';
 import type { CheckPlan, CheckReport } from '../../shared/api/check.ts';
-import type { ClientGroup } from '../../shared/api/connections.ts';
-import type { Diff, DiffApi, DiffChoices, DiffQuery } from '../../shared/api/diff.ts';
 import type { EngineApi, EngineFiles, Outcome } from '../../shared/api/engine.ts';
 import type { ExportPreview, ExportRequest } from '../../shared/api/export.ts';
-import type { Diagnosis } from '../../shared/api/findings.ts';
-import type { FrameForm, RowDetail } from '../../shared/api/frame-detail.ts';
-import type { Handshake } from '../../shared/api/handshake.ts';
 import type { ProxyOptions } from '../../shared/api/proxy-options.ts';
-import type { BatchLine, RecordDetail, RecordPage } from '../../shared/api/records.ts';
-import type { FilterTerm, RowPage, RowQuery } from '../../shared/api/rows.ts';
-import type { CaptureStatus, Status } from '../../shared/api/status.ts';
+import type { Status } from '../../shared/api/status.ts';
 import type { TlsFiles } from '../../shared/api/tls-files.ts';
-import type { Traffic, VersionTable } from '../../shared/api/traffic.ts';
-import { copyOf, NO_BYTES } from '../../shared/bytes.ts';
-import { jsonLine } from '../../shared/describe/json.ts';
-import { listClients } from '../../shared/diagnosis/client-list.ts';
-import { diagnose } from '../../shared/diagnosis/diagnose.ts';
-import { NOTHING_SEEN, type SeenValues } from '../../shared/filter/complete.ts';
-import { MAX_BYTES_PER_CALL, MAX_ROWS_PER_CALL } from '../../shared/limits.ts';
-import type { GroupBlob } from '../../shared/records/group-blobs.ts';
 import type { ClientSetup } from '../../shared/tls/client-settings.ts';
 import { UserError } from '../../shared/user-error.ts';
-import type { Capture } from '../capture/capture.ts';
-import { nearestError } from '../capture/error-rows.ts';
-import { fieldTerms, rowTerms } from '../capture/filter-terms.ts';
-import { RowQueries } from '../capture/row-queries.ts';
-import type { RowList } from '../capture/row-span.ts';
-import { rowAt, rowDetail, rowJson } from '../capture/rows.ts';
-import { saveLog } from '../capture/save.ts';
-import { SeenValuesIndex } from '../capture/seen-values.ts';
-import { FrameRecords } from '../records/frame-records.ts';
-import { groupBlobsAt } from '../records/group-blobs.ts';
-import { Statistics } from '../traffic/statistics.ts';
+import { CaptureQueries } from './capture-queries.ts';
 import { CheckRunner } from './check-runner.ts';
-import { Comparisons } from './comparisons.ts';
+import { CurrentCapture } from './current-capture.ts';
 import { openFile } from './opened-file.ts';
 import { outcomeOf } from './outcome.ts';
 import { Recording } from './recording.ts';
@@ -44,25 +19,9 @@ export interface EngineOptions extends Pick<SourceOptions, 'scratch'> {
   relayThread: URL;
 }
 
-interface Current {
-  id: number;
-  source: Source;
-  queries: RowQueries;
-  /** The last rows listed at the end. Most are asked for again, and each may take megabytes to read. */
-  tail?: RowPage['rows'];
-  seen: SeenValuesIndex;
-  records: FrameRecords;
-  comparisons: Comparisons;
-  statistics: Statistics;
-  name: string | null;
-  /** How many of its rows are in a file of the user's. */
-  savedRows: number;
-}
-
-/** Holds one capture at a time, and answers a window's questions about it. */
-export class Engine implements EngineApi, EngineFiles {
+/** Holds one capture at a time: starts, opens, saves and closes it, and tells when it has changed. */
+export class Engine extends CaptureQueries implements EngineApi, EngineFiles {
   private readonly options: EngineOptions & SourceOptions;
-  private current: Current | undefined;
   private captures = 0;
   private revision = 0;
   private readonly waiting: (() => void)[] = [];
@@ -76,12 +35,13 @@ export class Engine implements EngineApi, EngineFiles {
   private lastChange: Promise<unknown> = Promise.resolve();
 
   constructor(options: EngineOptions) {
+    super();
     this.options = { ...options, changed: () => this.changed() };
   }
 
   async nextStatus(seen: number): Promise<Status> {
     if (seen === this.revision) await new Promise<void>((resolve) => this.waiting.push(resolve));
-    return { revision: this.revision, capture: this.current ? statusOf(this.current) : null };
+    return { revision: this.revision, capture: this.current?.status() ?? null };
   }
 
   startProxy(options: ProxyOptions, tlsFiles?: TlsFiles): Promise<Outcome> {
@@ -128,12 +88,8 @@ export class Engine implements EngineApi, EngineFiles {
 
   saveCapture(path: string, replace: boolean): Promise<Outcome> {
     return this.change(async () => {
-      const { current } = this;
-      if (!current) throw new UserError('There is no capture to save');
-      await current.source.settled();
-      const { rows } = current.source.capture.index;
-      await saveLog(current.source.capture.log, { path, replace });
-      Object.assign(current, { name: basename(path), savedRows: rows });
+      if (!this.current) throw new UserError('There is no capture to save');
+      await this.current.save({ path, replace });
     });
   }
 
@@ -162,117 +118,12 @@ export class Engine implements EngineApi, EngineFiles {
     return this.closeCapture();
   }
 
-  async rows(query: RowQuery, start: number, count: number): Promise<RowPage> {
-    if (!this.current) return { total: 0, searched: 1, start: 0, rows: [] };
-    const { capture } = this.current.source;
-    const list = this.current.queries.show(query);
-    const most = Math.min(count, MAX_ROWS_PER_CALL);
-    const first = start < 0 ? Math.max(0, list.length - most) : start;
-    const places = Array.from(
-      { length: Math.max(0, Math.min(most, list.length - first)) },
-      (_, at) => first + at,
-    );
-    const known = new Map(start < 0 ? this.current.tail?.map((listed) => [listed.row, listed]) : []);
-    const rows = places
-      .map((position) => list.rowAt(position))
-      .flatMap((row) => known.get(row) ?? rowAt(capture, row) ?? []);
-    if (start < 0) this.current.tail = rows;
-    return { total: list.length, searched: list.searched, start: first, rows };
-  }
-
-  async position(query: RowQuery, row: number): Promise<number | null> {
-    const passed = (list: RowList): boolean => list.length > 0 && list.rowAt(list.length - 1) >= row;
-    return (await this.current?.queries.search(query, passed))?.positionOf(row) ?? null;
-  }
-
-  async errorRow(query: RowQuery, from: number | null, step: 1 | -1): Promise<number | null> {
-    const { current } = this;
-    const list = await current?.queries.search(query, () => false);
-    return current && list ? nearestError(current.source.capture, list, from, step) : null;
-  }
-
-  async filterValues(): Promise<{ seen: SeenValues; complete: boolean }> {
-    return this.current?.seen.values() ?? { seen: NOTHING_SEEN, complete: true };
-  }
-
-  async rowTerms(row: number): Promise<FilterTerm[]> {
-    return this.capture ? rowTerms(this.capture, row) : [];
-  }
-
-  async fieldTerms(row: number, start: number, end: number): Promise<FilterTerm[]> {
-    return this.capture ? fieldTerms(this.capture, row, start, end) : [];
-  }
-
-  async rowOfFrame(id: number): Promise<number | null> {
-    const row = this.capture?.index.rowOfFrame(id) ?? -1;
-    return row < 0 ? null : row;
-  }
-
-  async rowDetail(row: number): Promise<RowDetail | null> {
-    return (this.capture && rowDetail(this.capture, row)) ?? null;
-  }
-
-  async rowJson(row: number): Promise<string | null> {
-    const object = this.capture && rowJson(this.capture, row);
-    return object ? jsonLine(object) : null;
-  }
-
-  async frameBytes(row: number, form: FrameForm, start: number, length: number): Promise<Uint8Array> {
-    const frame = this.capture?.frameAt(row);
-    const bytes = (form === 'received' ? frame?.bytes : frame?.forwarded) ?? NO_BYTES;
-    return copyOf(bytes.subarray(start, start + Math.min(length, MAX_BYTES_PER_CALL)));
-  }
-
-  async records(row: number, start: number, count: number): Promise<RecordPage> {
-    return this.current?.records.page(row, start, count) ?? { total: 0, searched: 1, start: 0, lines: [] };
-  }
-
-  async recordDetail(row: number, line: number): Promise<RecordDetail | BatchLine | null> {
-    return this.current?.records.detail(row, line) ?? null;
-  }
-
-  async groupBlobs(row: number): Promise<GroupBlob[]> {
-    return this.capture ? groupBlobsAt(this.capture, row) : [];
-  }
-
-  async clients(): Promise<{ groups: ClientGroup[]; more: number }> {
-    return this.capture ? listClients(this.capture.casebook) : { groups: [], more: 0 };
-  }
-
-  async diagnosis(): Promise<Diagnosis> {
-    return this.capture ? diagnose(this.capture.casebook) : { findings: [], seen: [] };
-  }
-
-  async handshake(connection: number): Promise<Handshake | null> {
-    return this.capture?.handshake(connection) ?? null;
-  }
-
   openOtherCapture(path: string): Promise<Outcome> {
     return this.change(() => this.opened.comparisons.openOther(path, this.options));
   }
 
   async closeOtherCapture(): Promise<void> {
     await this.change(async () => this.current?.comparisons.closeOther());
-  }
-
-  async diff(query: DiffQuery): Promise<Diff> {
-    return this.opened.comparisons.diff(query);
-  }
-
-  async diffChoices(): Promise<DiffChoices> {
-    return this.opened.comparisons.choices();
-  }
-
-  async diffSuggestion(connection: number | null): ReturnType<DiffApi['diffSuggestion']> {
-    return this.opened.comparisons.suggest(connection);
-  }
-
-  async traffic(from: number): Promise<Traffic> {
-    return this.opened.statistics.traffic(from);
-  }
-
-  async versions(broker: string | null): Promise<VersionTable> {
-    return this.opened.statistics.versions.table(broker, this.opened.source.status().recording);
   }
 
   setCap(apiKey: number, range: string): Promise<Outcome> {
@@ -283,15 +134,6 @@ export class Engine implements EngineApi, EngineFiles {
     });
   }
 
-  private get opened(): Current {
-    if (!this.current) throw new UserError('No capture is open');
-    return this.current;
-  }
-
-  private get capture(): Capture | undefined {
-    return this.current?.source.capture;
-  }
-
   /** Starts, stops, opens and saves take turns, so that none finds its capture closed under it. */
   private change(action: () => Promise<void>): Promise<Outcome> {
     const outcome = this.lastChange.then(() => outcomeOf(action)).finally(() => this.changed());
@@ -299,47 +141,16 @@ export class Engine implements EngineApi, EngineFiles {
     return outcome;
   }
 
-  /** A source with a name is a file of the user's, so none of it is unsaved. */
   private async replace(source: Source | undefined, name: string | null): Promise<void> {
     this.checks.leave();
     const previous = this.current;
-    this.current = source && {
-      id: ++this.captures,
-      source,
-      queries: new RowQueries(source.capture),
-      seen: new SeenValuesIndex(source.capture),
-      records: new FrameRecords(source.capture),
-      comparisons: new Comparisons(source.capture),
-      statistics: new Statistics(source.capture),
-      name,
-      savedRows: name === null ? 0 : Infinity,
-    };
-    previous?.queries.close();
+    this.current = source && new CurrentCapture(++this.captures, source, name);
     this.previewing.abort();
-    await previous?.comparisons.closeOther();
-    await previous?.source.close();
+    await previous?.close();
   }
 
   private changed(): void {
     this.revision++;
     for (const resolve of this.waiting.splice(0)) resolve();
   }
-}
-
-function statusOf({ id, source, name, savedRows }: Current): CaptureStatus {
-  const { index, log, setup, brokers, connections, casebook } = source.capture;
-  return {
-    ...source.status(),
-    id,
-    name,
-    unsaved: index.rows > savedRows && !setup?.options.replay,
-    setup,
-    brokers,
-    startedAt: index.rows > 0 ? (index.time[0] ?? null) : null,
-    rows: index.rows,
-    frames: index.frames,
-    connections: connections.size,
-    openConnections: casebook.openCount,
-    bytes: log.scanned,
-  };
 }

@@ -1,0 +1,143 @@
+import type { ClientGroup } from '../../shared/api/connections.ts';
+import type { Diff, DiffApi, DiffChoices, DiffQuery } from '../../shared/api/diff.ts';
+import type { Diagnosis } from '../../shared/api/findings.ts';
+import type { FrameForm, RowDetail } from '../../shared/api/frame-detail.ts';
+import type { Handshake } from '../../shared/api/handshake.ts';
+import type { BatchLine, RecordDetail, RecordPage } from '../../shared/api/records.ts';
+import type { FilterTerm, RowPage, RowQuery } from '../../shared/api/rows.ts';
+import type { Traffic, VersionTable } from '../../shared/api/traffic.ts';
+import { copyOf, NO_BYTES } from '../../shared/bytes.ts';
+import { jsonLine } from '../../shared/describe/json.ts';
+import { listClients } from '../../shared/diagnosis/client-list.ts';
+import { diagnose } from '../../shared/diagnosis/diagnose.ts';
+import { NOTHING_SEEN, type SeenValues } from '../../shared/filter/complete.ts';
+import { MAX_BYTES_PER_CALL, MAX_ROWS_PER_CALL } from '../../shared/limits.ts';
+import type { GroupBlob } from '../../shared/records/group-blobs.ts';
+import { UserError } from '../../shared/user-error.ts';
+import type { Capture } from '../capture/capture.ts';
+import { nearestError } from '../capture/error-rows.ts';
+import { fieldTerms, rowTerms } from '../capture/filter-terms.ts';
+import type { RowList } from '../capture/row-span.ts';
+import { rowAt, rowDetail, rowJson } from '../capture/rows.ts';
+import { groupBlobsAt } from '../records/group-blobs.ts';
+
+import type { CurrentCapture } from './current-capture.ts';
+
+/** The half of the engine that only reads: a window's questions about the current capture. */
+export class CaptureQueries {
+  protected current: CurrentCapture | undefined;
+
+  async rows(query: RowQuery, start: number, count: number): Promise<RowPage> {
+    if (!this.current) return { total: 0, searched: 1, start: 0, rows: [] };
+    const { capture } = this.current.source;
+    const list = this.current.queries.show(query);
+    const most = Math.min(count, MAX_ROWS_PER_CALL);
+    const first = start < 0 ? Math.max(0, list.length - most) : start;
+    const places = Array.from(
+      { length: Math.max(0, Math.min(most, list.length - first)) },
+      (_, at) => first + at,
+    );
+    const known = new Map(start < 0 ? this.current.tail.map((listed) => [listed.row, listed]) : []);
+    const rows = places
+      .map((position) => list.rowAt(position))
+      .flatMap((row) => known.get(row) ?? rowAt(capture, row) ?? []);
+    if (start < 0) this.current.tail = rows;
+    return { total: list.length, searched: list.searched, start: first, rows };
+  }
+
+  async position(query: RowQuery, row: number): Promise<number | null> {
+    const passed = (list: RowList): boolean => list.length > 0 && list.rowAt(list.length - 1) >= row;
+    return (await this.current?.queries.search(query, passed))?.positionOf(row) ?? null;
+  }
+
+  async errorRow(query: RowQuery, from: number | null, step: 1 | -1): Promise<number | null> {
+    const { current } = this;
+    const list = await current?.queries.search(query, () => false);
+    return current && list ? nearestError(current.source.capture, list, from, step) : null;
+  }
+
+  async filterValues(): Promise<{ seen: SeenValues; complete: boolean }> {
+    return this.current?.seen.values() ?? { seen: NOTHING_SEEN, complete: true };
+  }
+
+  async rowTerms(row: number): Promise<FilterTerm[]> {
+    return this.capture ? rowTerms(this.capture, row) : [];
+  }
+
+  async fieldTerms(row: number, start: number, end: number): Promise<FilterTerm[]> {
+    return this.capture ? fieldTerms(this.capture, row, start, end) : [];
+  }
+
+  async rowOfFrame(id: number): Promise<number | null> {
+    const row = this.capture?.index.rowOfFrame(id) ?? -1;
+    return row < 0 ? null : row;
+  }
+
+  async rowDetail(row: number): Promise<RowDetail | null> {
+    return (this.capture && rowDetail(this.capture, row)) ?? null;
+  }
+
+  async rowJson(row: number): Promise<string | null> {
+    const object = this.capture && rowJson(this.capture, row);
+    return object ? jsonLine(object) : null;
+  }
+
+  async frameBytes(row: number, form: FrameForm, start: number, length: number): Promise<Uint8Array> {
+    const frame = this.capture?.frameAt(row);
+    const bytes = (form === 'received' ? frame?.bytes : frame?.forwarded) ?? NO_BYTES;
+    return copyOf(bytes.subarray(start, start + Math.min(length, MAX_BYTES_PER_CALL)));
+  }
+
+  async records(row: number, start: number, count: number): Promise<RecordPage> {
+    return this.current?.records.page(row, start, count) ?? { total: 0, searched: 1, start: 0, lines: [] };
+  }
+
+  async recordDetail(row: number, line: number): Promise<RecordDetail | BatchLine | null> {
+    return this.current?.records.detail(row, line) ?? null;
+  }
+
+  async groupBlobs(row: number): Promise<GroupBlob[]> {
+    return this.capture ? groupBlobsAt(this.capture, row) : [];
+  }
+
+  async clients(): Promise<{ groups: ClientGroup[]; more: number }> {
+    return this.capture ? listClients(this.capture.casebook) : { groups: [], more: 0 };
+  }
+
+  async diagnosis(): Promise<Diagnosis> {
+    return this.capture ? diagnose(this.capture.casebook) : { findings: [], seen: [] };
+  }
+
+  async handshake(connection: number): Promise<Handshake | null> {
+    return this.capture?.handshake(connection) ?? null;
+  }
+
+  async diff(query: DiffQuery): Promise<Diff> {
+    return this.opened.comparisons.diff(query);
+  }
+
+  async diffChoices(): Promise<DiffChoices> {
+    return this.opened.comparisons.choices();
+  }
+
+  async diffSuggestion(connection: number | null): ReturnType<DiffApi['diffSuggestion']> {
+    return this.opened.comparisons.suggest(connection);
+  }
+
+  async traffic(from: number): Promise<Traffic> {
+    return this.opened.statistics.traffic(from);
+  }
+
+  async versions(broker: string | null): Promise<VersionTable> {
+    return this.opened.statistics.versions.table(broker, this.opened.source.status().recording);
+  }
+
+  protected get opened(): CurrentCapture {
+    if (!this.current) throw new UserError('No capture is open');
+    return this.current;
+  }
+
+  protected get capture(): Capture | undefined {
+    return this.current?.source.capture;
+  }
+}

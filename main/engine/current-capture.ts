@@ -1,0 +1,75 @@
+import { basename } from 'node:path';
+import type { Row } from '../../shared/api/rows.ts';
+import type { CaptureStatus } from '../../shared/api/status.ts';
+import type { LogTarget } from '../capture/log-writer.ts';
+import { RowQueries } from '../capture/row-queries.ts';
+import { saveLog } from '../capture/save.ts';
+import { SeenValuesIndex } from '../capture/seen-values.ts';
+import { FrameRecords } from '../records/frame-records.ts';
+import { Statistics } from '../traffic/statistics.ts';
+import { Comparisons } from './comparisons.ts';
+import type { Source } from './source.ts';
+
+/** The capture that the engine holds, with all that has been worked out about it. */
+export class CurrentCapture {
+  readonly source: Source;
+  readonly queries: RowQueries;
+  readonly seen: SeenValuesIndex;
+  readonly records: FrameRecords;
+  readonly comparisons: Comparisons;
+  readonly statistics: Statistics;
+  /** The last rows listed at the end. Most are asked for again, and each may take megabytes to read. */
+  tail: Row[] = [];
+
+  private readonly id: number;
+  private name: string | null;
+  /** How many of its rows are in a file of the user's. */
+  private savedRows: number;
+
+  /** A source with a name is a file of the user's, so none of it is unsaved. */
+  constructor(id: number, source: Source, name: string | null) {
+    this.id = id;
+    this.source = source;
+    this.name = name;
+    this.savedRows = name === null ? 0 : Infinity;
+    this.queries = new RowQueries(source.capture);
+    this.seen = new SeenValuesIndex(source.capture);
+    this.records = new FrameRecords(source.capture);
+    this.comparisons = new Comparisons(source.capture);
+    this.statistics = new Statistics(source.capture);
+  }
+
+  status(): CaptureStatus {
+    const { id, source, name, savedRows } = this;
+    const { index, log, setup, brokers, connections, casebook } = source.capture;
+    return {
+      ...source.status(),
+      id,
+      name,
+      unsaved: index.rows > savedRows && !setup?.options.replay,
+      setup,
+      brokers,
+      startedAt: index.rows > 0 ? (index.time[0] ?? null) : null,
+      rows: index.rows,
+      frames: index.frames,
+      connections: connections.size,
+      openConnections: casebook.openCount,
+      bytes: log.scanned,
+    };
+  }
+
+  async save(target: LogTarget): Promise<void> {
+    const { index, log } = this.source.capture;
+    await this.source.settled();
+    const { rows } = index;
+    await saveLog(log, target);
+    this.name = basename(target.path);
+    this.savedRows = rows;
+  }
+
+  async close(): Promise<void> {
+    this.queries.close();
+    await this.comparisons.closeOther();
+    await this.source.close();
+  }
+}
