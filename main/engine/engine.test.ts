@@ -109,6 +109,8 @@ test('a refused start or open leaves the running proxy alone', async () => {
     ok: false,
     option: 'listen',
   });
+  const ca = { name: 'ca.pem', base64: '' };
+  expect(await engine.startProxy({ target, listen, tls: true }, { ca })).toMatchObject({ option: 'ca' });
   expect(await engine.openCapture(folder)).toMatchObject({
     message: expect.stringContaining('it is a folder'),
   });

@@ -7,6 +7,7 @@ import type { Status } from '../../shared/api/status.ts';
 import type { TlsFiles } from '../../shared/api/tls-files.ts';
 import type { ClientSetup } from '../../shared/tls/client-settings.ts';
 import { UserError } from '../../shared/user-error.ts';
+import { openTlsFiles } from '../tls/proxy-tls.ts';
 import { CaptureQueries } from './capture-queries.ts';
 import { CheckRunner } from './check-runner.ts';
 import { CurrentCapture } from './current-capture.ts';
@@ -47,7 +48,11 @@ export class Engine extends CaptureQueries implements EngineApi, EngineFiles {
   startProxy(options: ProxyOptions, tlsFiles?: TlsFiles): Promise<Outcome> {
     return this.change(async () => {
       const previous = this.current?.source;
-      if (previous instanceof Recording && previous.holdsPortOf(options)) await previous.stop();
+      if (previous instanceof Recording && previous.holdsPortOf(options)) {
+        // A wrong password must not cost the running proxy.
+        await openTlsFiles(tlsFiles ?? {});
+        await previous.stop();
+      }
       const recording = await Recording.start(options, { ...this.options, tlsFiles });
       await this.replace(recording, null);
     });
