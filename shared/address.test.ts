@@ -46,6 +46,11 @@ it.each([
   expect(read(typed)).toEqual(['a:1', '[::1]:2']);
 });
 
+it('reads a name with many underscores without stalling', () => {
+  const typed = `${'a_'.repeat(100)}b:9092`;
+  expect(read(typed)).toEqual([typed]);
+});
+
 it.each(['10.0.0.7:9092', 'my_kafka-1.example.org.:9092', '[fe80::1%eth0]:9092', 'bootstrap-server:9092'])(
   'leaves %s as it is',
   (typed) => {

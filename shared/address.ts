@@ -96,7 +96,7 @@ export function parseAddress(typed: string, option: string, lowestPort = 1): Add
 export function parseAddressList(typed: string, option: string): Address[] {
   refuseCredentials(typed, option);
   const items = unquoted(typed)
-    .replace(/^["']?(\w+[._-])*bootstrap[._-]?servers?["']?\s*(=|:\s)\s*/i, '')
+    .replace(/^["']?([\w.-]*[._-])?bootstrap[._-]?servers?["']?\s*(=|:\s)\s*/i, '')
     .replace(/^\[(\s*["'].*)\],?$/s, '$1')
     .replace(/["']|\\\r?\n/g, '')
     .replace(/\s*:\s+(?=\d+(?![\w.]))/g, ':')

@@ -59,5 +59,6 @@ export function namesSecret(name: string): boolean {
 
 /** Whether text in a field that should be public is a JWT or an Azure connection string. */
 export function looksSecret(text: string): boolean {
-  return /eyJ[\w-]{8,1000}\.eyJ|SharedAccess(Key|Signature)=/.test(text);
+  // Looking back from the dot keeps the search linear, however long the JWT's header is.
+  return /\.eyJ(?<=eyJ[\w-]{8,}\.eyJ)|SharedAccess(Key|Signature)=/.test(text);
 }

@@ -3,8 +3,9 @@ import { converse, sentBy } from '../../main/testing/converse.ts';
 import { leakedSecrets, searchable } from '../../main/testing/leaks.ts';
 import { layoutNamed, request, response } from '../../main/testing/messages.ts';
 import { decodeFrame } from '../describe/decode.ts';
+import { readMessage } from '../protocol/reader.ts';
 import { findApiNamed, listApis } from '../protocol/schemas.ts';
-import { secretFieldsOf } from './secret-fields.ts';
+import { findFields, secretFieldsOf } from './secret-fields.ts';
 
 const Value = 'heron-quartz-41c7';
 const bytes = Buffer.from(Value);
@@ -80,6 +81,14 @@ describe('a config value', () => {
     ['kafka.server.KafkaApis', 'DEBUG'],
   ])('stays readable under %s', (name, value) => {
     expect(shown(name, value)).toBe(value);
+  });
+
+  it('of a million colons does not stall the relay', () => {
+    const config = { Name: 'advertised.listeners', Value: `SSL://${':'.repeat(1e6)}` };
+    const spans = { header: [], body: [] };
+    const frame = request('AlterConfigs', 2, { Resources: [{ Configs: [config] }] });
+    readMessage(frame, layoutNamed('AlterConfigs', 2, 'request'), spans);
+    expect(findFields(spans.body, ['Value'])).toEqual([]);
   });
 
   it.each([

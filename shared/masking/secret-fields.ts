@@ -46,12 +46,13 @@ export function fetchesMetadataLog(request: Uint8Array, layout: Layout): boolean
   return names.includes('__cluster_metadata') || ids.includes('AAAAAAAAAAAAAAAAAAAAAQ');
 }
 
+const URL_WITH_PASSWORD = /:\/\/[^/\s@,:]*:[^/\s@,]*@/;
 const PUBLIC_CONFIGS = new Set<string>(publicConfigs);
 
 /** Requests carry no sensitivity flag, so a value is shown only under a name that Kafka defines as public. */
 function isPublicConfig(name: string, value: string): boolean {
   if (/^(TRACE|DEBUG|INFO|WARN|ERROR|FATAL)$/.test(value)) return true;
-  if (/:\/\/[^/\s@,]*:[^/\s@,]*@/.test(value)) return false;
+  if (URL_WITH_PASSWORD.test(value)) return false;
   const unprefixed = name.replace(/^listener\.name\.[^.]+\./, '');
   return (
     PUBLIC_CONFIGS.has(unprefixed) ||
