@@ -26,11 +26,15 @@ function publicValue(value: unknown, depth: number): Json {
   return isObject(value) ? publicObject(value, depth + 1) : null;
 }
 
+function canHoldText(value: unknown): boolean {
+  return typeof value === 'string' || Array.isArray(value) || isObject(value);
+}
+
 function publicObject(object: Record<string, unknown>, depth: number): JsonObject {
   return Object.fromEntries(
     Object.entries(object).map(([name, value]) => [
       name,
-      typeof value === 'string' && namesSecret(name) ? MASKED_TEXT : publicValue(value, depth),
+      canHoldText(value) && namesSecret(name) ? MASKED_TEXT : publicValue(value, depth),
     ]),
   );
 }

@@ -122,6 +122,11 @@ describe('SCRAM', () => {
     expect(Buffer.from(frames[3].bytes).toString()).toContain(text('*'.repeat(proof.length)));
   });
 
+  it('masks a connection string that was given as the user name', () => {
+    const token = `n,,n=Endpoint=sb://hub/;SharedAccessKey=${SECRET},r=abc`;
+    expect(facts('SCRAM-SHA-256', [token])[0].step).toBe('unreadable');
+  });
+
   it('unescapes a name', () => {
     expect(facts('SCRAM-SHA-512', ['n,,n=CN=3Dapp=2CO=3Dx,r=abc'])[0]).toMatchObject({
       user: 'CN=app,O=x',
@@ -169,6 +174,21 @@ describe('OAUTHBEARER', () => {
       claims: { refresh_token: '(masked)' },
       extensions: { clientSecret: '(masked)' },
     });
+  });
+
+  it('masks a claim that names a secret, whatever its shape', () => {
+    const claims = { credentials: { db: SECRET }, passwords: [SECRET], password_expired: false };
+    expect(facts('OAUTHBEARER', [message(jwt(claims))])[0].claims).toEqual({
+      credentials: '(masked)',
+      passwords: '(masked)',
+      password_expired: false,
+    });
+  });
+
+  it('masks a JWT in place of the authorization id, even one with certificates in its header', () => {
+    const misplaced = `${part({ alg: 'RS256', x5c: ['A'.repeat(2000)] })}.${part({ sub: 'a' })}.${SECRET}`;
+    const token = `n,a=${misplaced},\x01auth=Bearer other\x01\x01`;
+    expect(facts('OAUTHBEARER', [token])[0].step).toBe('unreadable');
   });
 
   it('reads a refusal, and takes a fresh token in place of its acknowledgement', () => {

@@ -28,7 +28,7 @@ function splitPairs(text: string): { authorizationId: string | undefined; pairs:
   if (!text.endsWith(SEPARATOR + SEPARATOR)) return undefined;
   const [header = '', ...parts] = text.slice(0, -2).split(SEPARATOR);
   const gs2 = /^[ny],(?:a=([^,]*))?,$/.exec(header);
-  if (!gs2 || parts.length > MAX_PAIRS) return undefined;
+  if (!gs2 || looksSecret(header) || parts.length > MAX_PAIRS) return undefined;
   const pairs: Pair[] = [];
   let start = header.length + 1;
   for (const part of parts) {

@@ -1,5 +1,7 @@
 // RFC 5802, with Kafka's `tokenauth` extension for delegation tokens (KIP-48).
+
 import { fromBase64, fromUtf8 } from '../bytes.ts';
+import { looksSecret } from '../masking/mask.ts';
 import type { Flaw, SaslFacts } from './facts.ts';
 import { findFlaws, someFlaws } from './flaws.ts';
 import { type Mechanism, type TokenReading, unreadable } from './mechanism.ts';
@@ -13,6 +15,7 @@ const CLIENT_FIRST =
 const SERVER_FIRST = /^(?:m=[^,]*,)?r=([!-+\--~]+),s=([\w+/]*=*),i=(\d{1,10})(?:,[A-Za-z]+=[^,]*)*$/;
 // A proof of asterisks comes from an export whose comments were removed.
 const CLIENT_FINAL = /^c=([\w+/]*=*),r=([!-+\--~]+)(?:,[A-Za-oq-z][A-Za-z]*=[^,]*)*,p=([\w+/]*=*|\*+)$/;
+const HOLDS_PROOF = /,p=[\w+/]{43}/;
 
 function unescapeName(name: string): string {
   return name.replace(/=2C|=3D/g, (escaped) => (escaped === '=2C' ? ',' : '='));
@@ -27,7 +30,7 @@ function nameFlaws(name: string): Flaw[] {
 
 function readClientFirst(text: string): TokenReading | undefined {
   const [, authorizationId, name, nonce, rest = ''] = CLIENT_FIRST.exec(text) ?? [];
-  if (name === undefined || /,p=[\w+/]{43}/.test(text)) return undefined;
+  if (name === undefined || HOLDS_PROOF.test(text) || looksSecret(text)) return undefined;
   const pairs = [...rest.matchAll(/,([A-Za-z]+)=([^,]*)/g)].map(([, key = '', value = '']) => [key, value]);
   const extensions: Record<string, string> = Object.fromEntries(pairs);
   const user = unescapeName(name);
