@@ -284,3 +284,9 @@ test("librdkafka's default port is added, and a file without client settings is 
   expect(read('kcat.conf', 'metadata.broker.list=a,b:1').target).toBe('a:9092,b:1');
   expect(() => read('notes.txt', 'Dear diary')).toThrow(/no Kafka client settings/);
 });
+
+test("a template's placeholder without quotes is not tried as the password", () => {
+  const config = read('recipe.yml', RECIPE.replace('hunter2-pw', '{{ kafka_password }}'));
+  expect(config).toMatchObject({ secret: undefined, untried: 'The credentials are a placeholder' });
+  expect(rules(config)).toContain('error unexpanded-variable 10');
+});

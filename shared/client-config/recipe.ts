@@ -1,5 +1,5 @@
 // Reads YAML or JSON that holds librdkafka's keys, at its top or as a DataHub recipe does.
-import { type Document, isNode, LineCounter, parseDocument } from 'yaml';
+import { type Document, isCollection, isNode, LineCounter, parseDocument } from 'yaml';
 import { fromUtf8 } from '../bytes.ts';
 import { UserError } from '../user-error.ts';
 import { keyName, type Problems, SECTIONS, type SectionName, type Setting } from './settings.ts';
@@ -59,7 +59,8 @@ function* connections(value: unknown, path: Path, seen: Set<unknown>): Generator
 
 export function readRecipe(bytes: Uint8Array, problems: Problems): Section[] {
   const lineCounter = new LineCounter();
-  const { document, root } = parse(fromUtf8(bytes).replace(/\r\n?/g, '\n'), lineCounter);
+  const text = fromUtf8(bytes).replace(/\r\n?/g, '\n');
+  const { document, root } = parse(text, lineCounter);
 
   /** A merged or aliased key has no node of its own, and takes its parent's line. */
   const lineOf = (path: Path): number => {
@@ -67,10 +68,18 @@ export function readRecipe(bytes: Uint8Array, problems: Problems): Section[] {
     if (isNode(node) && node.range) return lineCounter.linePos(node.range[0]).line;
     return path.length > 0 ? lineOf(path.slice(0, -1)) : 1;
   };
+  /** A template's `{{ name }}` is a mapping to YAML, and is taken as it is written. */
+  const textOf = (value: unknown, path: Path): string => {
+    if (Array.isArray(value) && !value.some(isMapping)) return value.join();
+    if (!isMapping(value) || value instanceof Date) return String(value);
+    const node = document.getIn(path, true);
+    // A block mapping is a section of its own, not a value.
+    return isCollection(node) && node.flow && node.range ? text.slice(node.range[0], node.range[1]) : '';
+  };
   const settingsOf = (mapping: unknown, path: Path): Setting[] =>
     Object.entries(isMapping(mapping) ? mapping : {}).flatMap(([key, value]) => {
       if (value === null) return [];
-      const setting = { key, value: String(value), line: lineOf([...path, key]) };
+      const setting = { key, value: textOf(value, [...path, key]), line: lineOf([...path, key]) };
       if (typeof value !== 'string' && /(password|secret|username)$/.test(key)) {
         const message = `${keyName(setting)} has no quotes and is not read as text, which can change it.`;
         problems.warning('not-text', setting, `${message} Put it in quotes.`);
@@ -81,7 +90,7 @@ export function readRecipe(bytes: Uint8Array, problems: Problems): Section[] {
   const sections = [...connections(root, [], new Set())].flatMap(([connection, path]) => {
     const line = lineOf([...path, 'bootstrap']);
     const target = connection.bootstrap
-      ? [{ key: 'bootstrap.servers', value: String(connection.bootstrap), line }]
+      ? [{ key: 'bootstrap.servers', value: textOf(connection.bootstrap, [...path, 'bootstrap']), line }]
       : [];
     const present = SECTIONS.filter((name) => `${name}_config` in connection);
     const implied: SectionName = path[0] === 'sink' ? 'producer' : 'consumer';
