@@ -2,6 +2,7 @@ import type { RecordedFrame } from '../conversation/frame.ts';
 import { decodeFrame } from '../describe/decode.ts';
 import { findSubjects, type TopicNames } from '../describe/subjects.ts';
 import { ERROR } from '../protocol/error-codes.ts';
+import type { FoundError } from '../protocol/errors.ts';
 import { asText } from '../protocol/value.ts';
 import type { Denial, Mark } from './story.ts';
 
@@ -12,6 +13,12 @@ const DENIED: ReadonlySet<number> = new Set([
   ERROR.CLUSTER_AUTHORIZATION_FAILED,
   ERROR.TRANSACTIONAL_ID_AUTHORIZATION_FAILED,
 ]);
+
+/** CreateTopics may succeed, and only withhold the new topic's configs (KIP-525). */
+function isDenial({ code, within: [holder] }: FoundError): boolean {
+  const configsOnly = holder?.TopicConfigErrorCode === code && holder.ErrorCode !== code;
+  return DENIED.has(code) && !configsOnly;
+}
 
 function named(names: (string | undefined)[], otherwise: string[] = []): string[] {
   const distinct = [...new Set(names)].filter((name) => name !== undefined);
@@ -25,7 +32,7 @@ export function findDenials(
   known: readonly Denial[],
   capture: { frame(id: number): RecordedFrame | undefined; topics: TopicNames },
 ): Denial[] {
-  const errors = decodeFrame(response).errors.filter(({ code }) => DENIED.has(code));
+  const errors = decodeFrame(response).errors.filter(isDenial);
   const request = errors.length > 0 ? capture.frame(response.requestId) : undefined;
   const asked = request && decodeFrame(request);
   const subjects = asked?.layout && findSubjects(asked.body, asked.layout.body, capture.topics);
@@ -34,10 +41,15 @@ export function findDenials(
     const around = errors.filter((error) => error.code === code).flatMap(({ within }) => within);
     const topics = around.map((struct) => capture.topics.of(struct) ?? asText(struct.ResourceName));
     return {
-      ...{ id, row, time, code, apiKey: response.apiKey, request: response.requestId },
+      id,
+      row,
+      time,
+      code,
+      apiKey: response.apiKey,
+      request: response.requestId,
       topics: named(topics, subjects?.topics),
       groups: named(
-        around.map((struct) => asText(struct.GroupId)),
+        around.map((struct) => asText(struct.GroupId ?? struct.ResourceName)),
         subjects?.groups,
       ),
       transactions: named([], subjects?.transactions),

@@ -1,30 +1,11 @@
 import { API } from '../../protocol/api-keys.ts';
 import { ERROR, errorName } from '../../protocol/error-codes.ts';
 import { apiName } from '../../protocol/schemas.ts';
+import { operationOf } from '../acl-operations.ts';
 import { dialectOf } from '../clients.ts';
 import type { Claim } from '../rule.ts';
 import { brokerOf, credentialOf, type Denial, type Story, userOf } from '../story.ts';
 import { frameIds, quoted, quotedList, sentences, shellWord } from '../words.ts';
-
-/** The operation that an API needs, first match first. Kafka's "Operations and Resources on Protocols" lists them. */
-const OPERATIONS: [RegExp, string][] = [
-  [/^(DescribeConfigs|DescribeClientQuotas|List(ClientMetrics|Config)Resources)$/, 'DescribeConfigs'],
-  [/^(AlterConfigs|IncrementalAlterConfigs|AlterClientQuotas)$/, 'AlterConfigs'],
-  [
-    /^(Metadata|ListOffsets|FindCoordinator|OffsetFetch|OffsetForLeaderEpoch)$|Describe(?!Producers)|^List/,
-    'Describe',
-  ],
-  [/^(Produce|InitProducerId|AddPartitionsToTxn|EndTxn)$/, 'Write'],
-  [/^CreateTopics$/, 'Create'],
-  [/^(DeleteTopics|DeleteRecords|DeleteGroups|OffsetDelete)$/, 'Delete'],
-  [/^(Create|Delete|Alter|Elect|Update|Unregister|Add|Remove)(?!OffsetsToTxn)/, 'Alter'],
-];
-
-function operationOf({ apiKey, code }: Denial): string {
-  const api = apiName(apiKey);
-  if (code === ERROR.TRANSACTIONAL_ID_AUTHORIZATION_FAILED && !/^(Find|Describe)/.test(api)) return 'Write';
-  return OPERATIONS.find(([pattern]) => pattern.test(api))?.[1] ?? 'Read';
-}
 
 function resourceOf({ code, topics, groups, transactions }: Denial): {
   kind: string;
@@ -53,18 +34,9 @@ function aclLine(story: Story, operation: string, denial: Denial): string {
   const { flag, names } = resourceOf(denial);
   const resources =
     flag === '--cluster' ? [flag] : (names.length > 0 ? names : ['NAME']).flatMap((name) => [flag, name]);
-  const words = [
-    ...[
-      'kafka-acls.sh',
-      '--bootstrap-server',
-      brokerOf(story),
-      '--command-config',
-      'admin.properties',
-      '--add',
-    ],
-    ...['--allow-principal', identityOf(story).principal, '--operation', operation, ...resources],
-  ];
-  return words.map(shellWord).join(' ');
+  const tool = `kafka-acls.sh --bootstrap-server ${shellWord(brokerOf(story))} --command-config admin.properties`;
+  const grant = ['--allow-principal', identityOf(story).principal, '--operation', operation, ...resources];
+  return `${tool} --add ${grant.map(shellWord).join(' ')}`;
 }
 
 function explain(story: Story, denial: Denial): Claim {
@@ -93,7 +65,12 @@ function explain(story: Story, denial: Denial): Claim {
     ...common,
     rule: 'acl-denied',
     summary: `${who} is not allowed to ${operation} ${resource}.`,
-    evidence: sentences(evidence, story.logins.length > 0 && 'The login itself was accepted.'),
+    evidence: sentences(
+      evidence,
+      story.logins.length > 0 && 'The login itself was accepted.',
+      denial.apiKey === API.Metadata &&
+        'A missing topic draws the same error if the client asks to create it and lacks Create.',
+    ),
     fix: iam
       ? "Allow the matching `kafka-cluster:` action on that resource in the identity's IAM policy. Kafka ACLs do not apply to IAM logins."
       : sentences(

@@ -294,3 +294,15 @@ test('names from the wire stay text in the sentences and in the ACL line', async
     "--allow-principal 'User:o'\\''neil`id`\\x1b[2J' --operation Read --group '$(reboot) now'",
   );
 });
+
+test('a topic that was created is no denial, though its configs are withheld', async () => {
+  const create = (ErrorCode) =>
+    exchange(
+      'CreateTopics',
+      5,
+      { Topics: [{ Name: 'orders' }] },
+      { Topics: [{ Name: 'orders', ErrorCode, TopicConfigErrorCode: 29 }] },
+    );
+  expect(await findingsFor('kafka', create(0))).toEqual([]);
+  expect(rulesOf(await findingsFor('kafka', create(29)))).toEqual(['acl-denied']);
+});
