@@ -36,9 +36,9 @@ export function valueText(value: Value | undefined, type = 'bytes'): string {
     const plain = value.length > 0 && value.length <= 8 && !value.some(isStruct);
     return plain ? value.map((item) => valueText(item)).join(', ') : counted(value.length, 'item');
   }
-  if (isStruct(value))
-    return 'MaxVersion' in value && 'MinVersion' in value ? `${value.MinVersion}..${value.MaxVersion}` : '';
-  return String(value);
+  if (!isStruct(value)) return String(value);
+  const { MinVersion: min, MaxVersion: max } = value;
+  return typeof min === 'number' && typeof max === 'number' ? `${min}..${max}` : '';
 }
 
 class TreeBuilder {

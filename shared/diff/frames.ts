@@ -80,7 +80,7 @@ export function compareFrames(left: FrameSide, right: FrameSide, strict = false)
   });
   const unkept = [left, right].flatMap(({ frame }) =>
     frame.labels & LABEL['not-kept']
-      ? `Frame ${frame.id} was too large to keep, so its ${counted(frame.size, 'byte')} are not compared.`
+      ? `Frame ${frame.id} was not kept, so its ${counted(frame.size, 'byte')} are not compared.`
       : [],
   );
   return {
