@@ -2,7 +2,7 @@
 // whatever is in it at the start was left by a crash.
 import { mkdirSync, readdirSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { type BrowserWindow, dialog } from 'electron';
 import type { CaptureStatus } from '../../shared/api/status.ts';
 import { counted, printable } from '../../shared/format.ts';
@@ -22,8 +22,8 @@ async function loaded(engine: DesktopEngine): Promise<CaptureStatus | null> {
 }
 
 /** An imported pcap has no setup, and its original is still there. */
-function worthKeeping(capture: CaptureStatus | null): capture is CaptureStatus {
-  return !!capture?.setup && !capture.setup.options.replay && capture.connections > 0;
+function worthKeeping({ setup, connections }: CaptureStatus): boolean {
+  return !!setup && !setup.options.replay && connections > 0;
 }
 
 async function ask(window: BrowserWindow, capture: CaptureStatus): Promise<'save' | 'discard' | 'later'> {
@@ -51,8 +51,12 @@ export async function offerRecovery(
     // A file that does not open may be a newer Kaftap's, so it is left alone.
     if (!(await engine.openCapture(path)).ok) continue;
     const capture = await loaded(engine);
+    // At any wait, the user may start or open something else. The leftovers then stay for the next time.
+    if (capture?.name !== basename(path)) return;
+    const isShown = async (): Promise<boolean> => (await engine.nextStatus(-1)).capture?.id === capture.id;
     const answer = worthKeeping(capture) ? await ask(window, capture) : 'discard';
-    const saved = answer === 'save' ? await files.saveOrSayWhy() : undefined;
+    const saved = answer === 'save' && (await isShown()) ? await files.saveOrSayWhy() : undefined;
+    if (!(await isShown())) return;
     await (saved ? engine.openCapture(saved) : engine.closeCapture());
     if (saved || answer === 'discard') await rm(path, { force: true });
   }
