@@ -12,8 +12,8 @@ import {
 import { Problems, type Surroundings } from '../../shared/client-config/settings.ts';
 import { MAX_CONFIG_BYTES } from '../../shared/limits.ts';
 import { UserError } from '../../shared/user-error.ts';
+import { readSmallFile } from '../small-file.ts';
 import { inlinePem, readTlsFile } from '../tls/credentials.ts';
-import { readSmallFile } from './small-file.ts';
 
 /** It holds secrets: never give it to a window, a file or a log. */
 export interface ImportedConfig extends Omit<ClientConfig, 'tls'> {
@@ -48,8 +48,8 @@ function surroundingsOf(folder: string): Surroundings {
   };
 }
 
-async function tlsFilesOf(tls: ClientTls, folder: string | undefined, problems: Problems): Promise<TlsFiles> {
-  async function load(what: string, value: string | undefined): Promise<TlsFile | undefined> {
+function tlsFilesOf(tls: ClientTls, folder: string | undefined, problems: Problems): TlsFiles {
+  function load(what: string, value: string | undefined): TlsFile | undefined {
     if (value === undefined) return undefined;
     if (value.includes('-----BEGIN')) return inlinePem(`the ${what} in the configuration`, value);
     if (folder === undefined) {
@@ -64,7 +64,7 @@ async function tlsFilesOf(tls: ClientTls, folder: string | undefined, problems: 
       // Such text is a key without its heading, or has swallowed another line.
       if (/[\n=]/.test(value) || value.length > 1000) throw new UserError('It is neither a path nor PEM');
       const path = located(value, folder);
-      if (!existsSync(path) || !statSync(path).isDirectory()) return await readTlsFile(path);
+      if (!existsSync(path) || !statSync(path).isDirectory()) return readTlsFile(path);
       problems.warning(
         'tls-file',
         undefined,
@@ -77,15 +77,15 @@ async function tlsFilesOf(tls: ClientTls, folder: string | undefined, problems: 
     return undefined;
   }
   return {
-    ca: (await load('CA file', tls.ca)) ?? (await load('trust store', tls.truststore)),
-    cert: (await load('certificate', tls.cert)) ?? (await load('key store', tls.keystore)),
-    key: await load('key', tls.key),
+    ca: load('CA file', tls.ca) ?? load('trust store', tls.truststore),
+    cert: load('certificate', tls.cert) ?? load('key store', tls.keystore),
+    key: load('key', tls.key),
     passwords: [tls.truststorePassword, tls.keystorePassword, tls.keyPassword].flatMap((each) => each ?? []),
   };
 }
 
 /** Reads files and variables only: nothing that the configuration names is run or called. */
-export async function importConfig(path: string, choices: ImportChoices = {}): Promise<ImportedConfig> {
+export function importConfig(path: string, choices: ImportChoices = {}): ImportedConfig {
   const bytes = readSmallFile(path, MAX_CONFIG_BYTES, 'config');
   const name = basename(path);
   const folder = choices.foreign ? undefined : dirname(resolve(path));
@@ -99,7 +99,7 @@ export async function importConfig(path: string, choices: ImportChoices = {}): P
   }
   const { tls, login } = config;
   const problems = new Problems();
-  const tlsFiles = tls ? await tlsFilesOf(tls, folder, problems) : {};
+  const tlsFiles = tls ? tlsFilesOf(tls, folder, problems) : {};
   return {
     ...config,
     name,

@@ -1,5 +1,5 @@
 // Saved checks. A profile holds no secret, and nothing that a secret might hide in.
-import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import * as z from 'zod/mini';
 import { parseAddressList } from '../../shared/address.ts';
 import { type CheckOptions, checkOptions } from '../../shared/api/check.ts';
@@ -7,6 +7,7 @@ import type { TokenSource } from '../../shared/api/login.ts';
 import { SECTIONS } from '../../shared/client-config/settings.ts';
 import { looksSecret, namesSecret } from '../../shared/masking/mask.ts';
 import { UserError } from '../../shared/user-error.ts';
+import { writeJsonFile } from '../small-file.ts';
 import { errorCode, fileError } from '../system-error.ts';
 import { endpointName } from './tokens/oidc.ts';
 
@@ -75,16 +76,7 @@ export class Profiles {
   }
 
   private write(profiles: Profile[]): void {
-    const { path } = this;
-    if (!path) {
-      this.unsaved = profiles;
-      return;
-    }
-    try {
-      writeFileSync(`${path}.new`, JSON.stringify({ version: 1, profiles }, null, 2), { mode: 0o600 });
-      renameSync(`${path}.new`, path);
-    } catch (error) {
-      throw fileError(error, 'write', path);
-    }
+    if (this.path) writeJsonFile(this.path, { version: 1, profiles });
+    else this.unsaved = profiles;
   }
 }

@@ -4,7 +4,7 @@ import { MAX_TOKEN_BYTES } from '../../shared/limits.ts';
 import { UserError } from '../../shared/user-error.ts';
 import type { ImportedConfig } from '../check/import-config.ts';
 import { actionOf, secretFor } from '../check/plan.ts';
-import { readSmallFile } from '../check/small-file.ts';
+import { readSmallText } from '../small-file.ts';
 import { ask, askSecret } from './ask.ts';
 import { type LoginFlags, SECRET_VARIABLE } from './login-flags.ts';
 
@@ -69,9 +69,7 @@ async function confirm(action: string, file: string): Promise<void> {
 
 function givenSecret({ secretFile }: LoginFlags): string | undefined {
   if (secretFile === undefined) return undefined;
-  const secret = new TextDecoder()
-    .decode(readSmallFile(secretFile, MAX_TOKEN_BYTES, 'secretFile'))
-    .replace(/[\r\n]+$/, '');
+  const secret = readSmallText(secretFile, MAX_TOKEN_BYTES, 'secretFile').replace(/[\r\n]+$/, '');
   if (/^[^\r\n\0]+$/.test(secret)) return secret;
   throw new UserError(`${secretFile} must hold the secret alone, on one line, in UTF-8`, 'secretFile');
 }

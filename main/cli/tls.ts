@@ -2,19 +2,21 @@
 import { clientAddress } from '../../shared/api/client-address.ts';
 import type { ProxyOptions } from '../../shared/api/proxy-options.ts';
 import type { TlsFile, TlsFileOption, TlsFiles } from '../../shared/api/tls-files.ts';
+import { MAX_TOKEN_BYTES } from '../../shared/limits.ts';
 import { UserError } from '../../shared/user-error.ts';
 import type { Recording } from '../engine/recording.ts';
+import { readSmallText } from '../small-file.ts';
 import { PasswordError, readTlsFile } from '../tls/credentials.ts';
 import { openTlsFiles } from '../tls/proxy-tls.ts';
 import { askSecret } from './ask.ts';
 import { tell } from './output.ts';
 import { PASSWORD_VARIABLE, type TlsFlags } from './tls-flags.ts';
 
-async function givenPasswords(file: string | undefined): Promise<string[]> {
+function givenPasswords(file: string | undefined): string[] {
   const text =
     file === undefined
       ? (process.env[PASSWORD_VARIABLE] ?? '')
-      : new TextDecoder().decode(Buffer.from((await readTlsFile(file)).base64, 'base64'));
+      : readSmallText(file, MAX_TOKEN_BYTES, 'passwordFile');
   return text.split(/\r?\n/).filter((line) => line !== '');
 }
 
@@ -43,20 +45,21 @@ export async function readTlsFlags(
   imported: TlsFiles = {},
 ): Promise<[ProxyOptions, TlsFiles]> {
   const { ca, cert, key, listenCert, listenKey, listenClientCa, passwordFile, ...options } = flags;
-  const read = async (option: TlsFileOption): Promise<TlsFile | undefined> => {
+  const read = (option: TlsFileOption): TlsFile | undefined => {
     const path = flags[option];
-    const replaced = option === 'key' && cert !== undefined;
-    return path !== undefined ? readTlsFile(path) : replaced ? undefined : imported[option];
+    if (path !== undefined) return readTlsFile(path);
+    // The imported key belongs to the imported certificate.
+    return option === 'key' && cert !== undefined ? undefined : imported[option];
   };
-  const broker = { ca: await read('ca'), cert: await read('cert'), key: await read('key') };
+  const broker = { ca: read('ca'), cert: read('cert'), key: read('key') };
   const client = {
-    listenCert: await read('listenCert'),
-    listenKey: await read('listenKey'),
-    listenClientCa: await read('listenClientCa'),
+    listenCert: read('listenCert'),
+    listenKey: read('listenKey'),
+    listenClientCa: read('listenClientCa'),
   };
   if ([...Object.values(broker), options.skipVerify, options.skipNameCheck].some(Boolean)) options.tls = true;
   if (Object.values(client).some(Boolean)) options.listenTls = true;
-  const passwords = [...(await givenPasswords(passwordFile)), ...(imported.passwords ?? [])];
+  const passwords = [...givenPasswords(passwordFile), ...(imported.passwords ?? [])];
   return [options, await unlock({ ...broker, ...client }, passwords)];
 }
 

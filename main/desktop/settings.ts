@@ -1,5 +1,6 @@
-import { readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import * as z from 'zod/mini';
+import { writeJsonFile } from '../small-file.ts';
 
 const schema = z.object({
   theme: z.catch(z.enum(['system', 'light', 'dark']), 'system'),
@@ -13,12 +14,12 @@ export type SettingValues = z.infer<typeof schema>;
 
 /** Conveniences only: a file that cannot be read or written never stops the app. */
 export class Settings {
-  readonly #path: string;
+  private readonly path: string;
   values: SettingValues;
   onChange: () => void = () => {};
 
   constructor(path: string) {
-    this.#path = path;
+    this.path = path;
     try {
       this.values = schema.parse(JSON.parse(readFileSync(path, 'utf8')));
     } catch {
@@ -30,8 +31,7 @@ export class Settings {
     this.values = { ...this.values, ...changes };
     this.onChange();
     try {
-      writeFileSync(`${this.#path}.new`, JSON.stringify(this.values, null, 2), { mode: 0o600 });
-      renameSync(`${this.#path}.new`, this.#path);
+      writeJsonFile(this.path, this.values);
     } catch (error) {
       console.error(`Settings were not saved: ${error}`);
     }

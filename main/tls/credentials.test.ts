@@ -106,7 +106,7 @@ describe('a refusal', () => {
     await expect(loadRoots(tlsFile('a', Buffer.alloc(MAX_TLS_FILE_BYTES + 1)), [])).rejects.toThrow(
       'over 2 MiB',
     );
-    await expect(readTlsFile(tlsPath('absent.pem'))).rejects.toThrow('no such file');
-    await expect(readTlsFile(tlsPath('.'))).rejects.toThrow('it is a folder');
+    expect(() => readTlsFile(tlsPath('absent.pem'))).toThrow('no such file');
+    expect(() => readTlsFile(tlsPath('.'))).toThrow('it is a folder');
   });
 });

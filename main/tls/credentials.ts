@@ -1,14 +1,12 @@
 // Roots and identities from PEM, DER, PKCS#12 or JKS, told by content. They come out as plain PEM, which
 // Node's OpenSSL and Electron's BoringSSL both take.
 import { createPrivateKey, type KeyObject, X509Certificate } from 'node:crypto';
-import { createReadStream } from 'node:fs';
-import { buffer } from 'node:stream/consumers';
 import type { TlsFile } from '../../shared/api/tls-files.ts';
 import { derChildren, readDer } from '../../shared/der.ts';
 import { formatBytes } from '../../shared/format.ts';
 import { MAX_TLS_FILE_BYTES } from '../../shared/limits.ts';
 import { UserError } from '../../shared/user-error.ts';
-import { fileError } from '../system-error.ts';
+import { readSmallFile } from '../small-file.ts';
 import { readJks } from './jks.ts';
 import { readPem } from './pem.ts';
 import type { Store } from './store.ts';
@@ -36,11 +34,8 @@ const JKS_MAGIC = 'feedfeed';
 const JCEKS_MAGIC = 'cececece';
 const DER = { integer: 0x02, sequence: 0x30 } as const;
 
-export async function readTlsFile(path: string, option?: string): Promise<TlsFile> {
-  const bytes = await buffer(createReadStream(path, { end: MAX_TLS_FILE_BYTES })).catch((error: unknown) =>
-    Promise.reject(fileError(error, 'read', path, option)),
-  );
-  return { name: path, base64: bytes.toString('base64') };
+export function readTlsFile(path: string): TlsFile {
+  return { name: path, base64: readSmallFile(path, MAX_TLS_FILE_BYTES).toString('base64') };
 }
 
 /** `name` is the setting that held the text. */

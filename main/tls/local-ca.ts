@@ -63,11 +63,7 @@ async function create({ folder }: LocalCaFiles): Promise<void> {
 
 async function load(files: LocalCaFiles): Promise<Identity> {
   try {
-    const authority = await loadIdentity(
-      await readTlsFile(files.certificate),
-      await readTlsFile(files.key),
-      [],
-    );
+    const authority = await loadIdentity(readTlsFile(files.certificate), readTlsFile(files.key), []);
     if (pki.certificateFromPem(authority.cert).validity.notAfter > new Date()) return authority;
     throw new UserError(`${files.certificate} has expired`);
   } catch (error) {

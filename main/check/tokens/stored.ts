@@ -1,7 +1,7 @@
 // Tokens that need nothing run and nothing called.
 import { toBase64Url, toUtf8 } from '../../../shared/bytes.ts';
 import { MAX_TOKEN_BYTES } from '../../../shared/limits.ts';
-import { readSmallFile } from '../small-file.ts';
+import { readSmallText } from '../../small-file.ts';
 import { type Source, TokenError } from './source.ts';
 
 const UNSECURED_LIFETIME_SECONDS = 3600;
@@ -14,7 +14,7 @@ export function typedSource(secret: string | undefined): Source {
 export function fileSource(path: string): Source {
   return {
     name: `the file ${path}`,
-    fetch: async () => ({ value: new TextDecoder().decode(readSmallFile(path, MAX_TOKEN_BYTES, 'token')) }),
+    fetch: async () => ({ value: readSmallText(path, MAX_TOKEN_BYTES, 'token') }),
   };
 }
 

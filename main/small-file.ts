@@ -1,0 +1,38 @@
+import { closeSync, openSync, readSync, renameSync, writeFileSync } from 'node:fs';
+import { formatBytes } from '../shared/format.ts';
+import { UserError } from '../shared/user-error.ts';
+import { fileError } from './system-error.ts';
+
+/** Reads no more than the limit, so it suits a pipe or a device as well. */
+export function readSmallFile(path: string, maxBytes: number, option?: string): Buffer {
+  const buffer = Buffer.alloc(maxBytes + 1);
+  let length = 0;
+  let descriptor: number | undefined;
+  try {
+    descriptor = openSync(path, 'r');
+    for (let read = 1; read > 0 && length < buffer.length; length += read)
+      read = readSync(descriptor, buffer, length, buffer.length - length, null);
+  } catch (error) {
+    throw fileError(error, 'read', path, option);
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+  if (length > maxBytes)
+    throw new UserError(`Cannot read ${path}: it is over ${formatBytes(maxBytes)}`, option);
+  return buffer.subarray(0, length);
+}
+
+/** Without a byte order mark. */
+export function readSmallText(path: string, maxBytes: number, option: string): string {
+  return new TextDecoder().decode(readSmallFile(path, maxBytes, option));
+}
+
+/** Replaces one of Kaftap's own files whole or not at all. Only its owner can read it. */
+export function writeJsonFile(path: string, value: object): void {
+  try {
+    writeFileSync(`${path}.new`, JSON.stringify(value, null, 2), { mode: 0o600 });
+    renameSync(`${path}.new`, path);
+  } catch (error) {
+    throw fileError(error, 'write', path);
+  }
+}
