@@ -17,6 +17,16 @@ export function hostOf(address: string): string {
   return address.replace(/:\d+$/, '').replace(/^\[(.*)\]$/, '$1');
 }
 
+/** The port of an address that `formatAddress` wrote; NaN if it has none. */
+export function portOf(address: string): number {
+  return Number(/:(\d+)$/.exec(address)?.[1]);
+}
+
+/** False for an IP address. */
+export function isHostName(host: string): boolean {
+  return !/^[\d.]+$|:/.test(host);
+}
+
 export function isLoopback(host: string): boolean {
   return /^(localhost|(::ffff:)?127(\.\d{1,3}){3}|::1)$/i.test(host);
 }

@@ -43,3 +43,13 @@ export function printable(text: string, maxLength = 500): string {
     );
   });
 }
+
+/** One UTF-16 unit as JSON and Java's properties files escape it. */
+export function unicodeEscape(unit: string): string {
+  return `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+}
+
+/** The source of a pattern that matches exactly this text. */
+export function literalPattern(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+}

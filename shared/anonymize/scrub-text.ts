@@ -1,4 +1,5 @@
-import { parseIp } from '../pcap/ip-address.ts';
+import { literalPattern } from '../format.ts';
+import { parseIp } from '../ip-address.ts';
 import publicConfigs from '../protocol/generated/public-configs.json' with { type: 'json' };
 import type { StandIns } from './stand-ins.ts';
 
@@ -57,7 +58,7 @@ export function newTextScrubber(standIns: StandIns): (text: string) => string {
     .map(({ original }) => original.trim())
     .filter((name) => /[\p{L}\p{N}]/u.test(name) && !WORD.test(name))
     .sort((left, right) => right.length - left.length)
-    .map((name) => name.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&'));
+    .map(literalPattern);
   const { stock, ...shapes } = PATTERNS;
   const groups = Object.entries({ stock, phrase: phrases.join('|') || '(?!)', ...shapes });
   const pattern = new RegExp(groups.map(([name, source]) => `(?<${name}>${source})`).join('|'), 'gu');

@@ -1,6 +1,6 @@
-import { formatAddress, hostOf, isLoopback, isWildcard } from '../address.ts';
+import { formatAddress, hostOf, isLoopback, isWildcard, portOf } from '../address.ts';
+import { parseIp } from '../ip-address.ts';
 import { MASKED_TEXT } from '../masking/mask.ts';
-import { parseIp } from '../pcap/ip-address.ts';
 
 export const KINDS = ['user', 'host', 'client', 'topic', 'group', 'value'] as const;
 export type Kind = (typeof KINDS)[number];
@@ -51,9 +51,9 @@ export class StandIns {
   /** `HOST:PORT` keeps its port. */
   address(address: string): string {
     if (/^\d+$/.test(address)) return address;
-    const port = /:(\d+)$/.exec(address)?.[1];
-    if (port === undefined || parseIp(address)) return this.of('host', address);
-    return formatAddress({ host: this.of('host', hostOf(address)), port: Number(port) });
+    const port = portOf(address);
+    if (Number.isNaN(port) || parseIp(address)) return this.of('host', address);
+    return formatAddress({ host: this.of('host', hostOf(address)), port });
   }
 
   private host(name: string): string {

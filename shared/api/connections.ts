@@ -13,7 +13,7 @@ export interface ConnectionItem {
   open: boolean;
   /** How many later closed connections went the same way and are folded into this one. */
   alike: number;
-  /** The ids of the newest of those. */
+  /** The ids of the first of those. */
   alikeIds: number[];
 }
 

@@ -2,7 +2,7 @@ import { int16At, int32At } from '../bytes.ts';
 import { MAX_FRAME_BYTES, MAX_LOGIN_FRAME_BYTES } from '../limits.ts';
 import { findTokenText, shifted } from '../masking/mask.ts';
 import { fetchesMetadataLog, METADATA_LOG_FIELDS, secretFieldsOf } from '../masking/secret-fields.ts';
-import { API } from '../protocol/api-keys.ts';
+import { API, isLoginApi } from '../protocol/api-keys.ts';
 import { ERROR } from '../protocol/error-codes.ts';
 import { findErrors } from '../protocol/errors.ts';
 import type { Layout } from '../protocol/layout.ts';
@@ -37,10 +37,6 @@ import {
   RESPONSE_CORRELATION_AT,
   VERSION_AT,
 } from './request-head.ts';
-
-function isLoginApi(apiKey: number | undefined): boolean {
-  return apiKey === API.SaslHandshake || apiKey === API.SaslAuthenticate;
-}
 
 /** Names a frame by its first twelve bytes, and returns what to remember of it. */
 export function identifyRequest(frame: Frame, head: Uint8Array): PendingRequest {

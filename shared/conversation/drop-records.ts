@@ -1,10 +1,10 @@
 import { NO_BYTES } from '../bytes.ts';
 import { API } from '../protocol/api-keys.ts';
-import { walkStructs } from '../protocol/errors.ts';
 import type { Layout } from '../protocol/layout.ts';
 import { readMessage } from '../protocol/reader.ts';
 import { findLayout } from '../protocol/schemas.ts';
 import { asBytes } from '../protocol/value.ts';
+import { walkStructs } from '../protocol/walk.ts';
 import { writeMessage } from '../protocol/writer.ts';
 import { type Frame, LABEL } from './frame.ts';
 import { keepNothing } from './redact.ts';

@@ -90,3 +90,21 @@ export interface RecordedFrame extends Frame {
 export function senderOf(frame: Pick<Frame, 'direction'>): Side {
   return frame.direction === 'request' ? 'client' : 'broker';
 }
+
+/** A frame of which nothing is known yet but its bytes. */
+export function newFrame(connection: number, from: Side, bytes: Uint8Array, time: number): Frame {
+  return {
+    connection,
+    time,
+    direction: from === 'client' ? 'request' : 'response',
+    apiKey: NO_API,
+    version: 0,
+    correlationId: null,
+    requestId: 0,
+    size: bytes.length,
+    labels: 0,
+    bytes,
+    forwarded: undefined,
+    notes: undefined,
+  };
+}

@@ -1,5 +1,6 @@
 import { int32At, NO_BYTES } from '../bytes.ts';
 import { SIZE_PREFIX } from '../protocol/reader.ts';
+import { isTlsRecord } from '../tls/observer.ts';
 
 /** Size, API key, version and correlation id: enough to list a frame and to pair it. */
 const HEAD_BYTES = 12;
@@ -28,10 +29,9 @@ export interface Foreign {
 const HTTP_STARTS = new Set(['HTTP', 'GET ', 'POST', 'PUT ', 'HEAD', 'OPTI', 'CONN', 'DELE', 'PRI ']);
 
 function foreignProtocol(head: Uint8Array): Foreign['protocol'] | undefined {
-  const [type = 0, major, minor = 0] = head;
-  if (type >= 0x14 && type <= 0x17 && major === 3 && minor <= 4) return 'tls';
+  if (isTlsRecord(head)) return 'tls';
   if (HTTP_STARTS.has(String.fromCharCode(...head.subarray(0, SIZE_PREFIX)))) return 'http';
-  return type >= 0x80 ? 'unknown' : undefined;
+  return int32At(head, 0) < 0 ? 'unknown' : undefined;
 }
 
 /**

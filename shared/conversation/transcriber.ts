@@ -14,7 +14,7 @@ import {
 } from '../rewrite/rewriter.ts';
 import type { IdentifySecret } from '../sasl/mechanism.ts';
 import { Annotator, identifyRequest, identifyResponse } from './annotator.ts';
-import { type Frame, LABEL, NO_API, type Side } from './frame.ts';
+import { type Frame, LABEL, NO_API, newFrame, type Side } from './frame.ts';
 import { knownLayout } from './frame-layout.ts';
 import type { PendingRequest } from './pending-requests.ts';
 import { keepNothing, maskWhole, note } from './redact.ts';
@@ -59,16 +59,16 @@ export class Transcriber {
 
   request(bytes: Uint8Array, time: number): void {
     if (!this.annotator.login.awaitsBroker) {
-      this.recordRequest(this.newFrame('client', bytes, time));
+      this.recordRequest(newFrame(this.connection, 'client', bytes, time));
       return;
     }
-    this.deferred.push(this.newFrame('client', copyOf(bytes), time));
+    this.deferred.push(newFrame(this.connection, 'client', copyOf(bytes), time));
     if (this.deferred.length > MAX_DEFERRED_FRAMES) this.releaseDeferred(true);
   }
 
   /** Returns what to do in place of forwarding `bytes`. After `needs-listeners`, nothing has changed. */
   response(bytes: Uint8Array, time: number, unsent: boolean): Rewritten | NeedsListeners | undefined {
-    const frame = this.newFrame('broker', bytes, time);
+    const frame = newFrame(this.connection, 'broker', bytes, time);
     const request = this.annotator.requestFor(bytes);
     if (request) identifyResponse(frame, bytes, request);
     const rewritable = request?.held && unsent && !this.annotator.hidesToken(frame);
@@ -86,7 +86,7 @@ export class Transcriber {
 
   /** Returns false if the stream is no longer to be taken for Kafka. */
   oversize(from: Side, { size, limit, head }: Oversize, time: number): boolean {
-    const frame = this.newFrame(from, head, time);
+    const frame = newFrame(this.connection, from, head, time);
     frame.size = size;
     const request = this.identifyByHead(frame, from, head);
     const plausible = frame.apiKey !== NO_API;
@@ -102,7 +102,7 @@ export class Transcriber {
   }
 
   foreign(from: Side, { protocol, head }: Foreign, time: number): void {
-    const frame = this.newFrame(from, head, time);
+    const frame = newFrame(this.connection, from, head, time);
     frame.labels |= LABEL.malformed;
     const what =
       protocol === 'http'
@@ -115,7 +115,7 @@ export class Transcriber {
 
   /** Lists the start of a frame whose end never came. It is `malformed` only if its sender closed. */
   cut(from: Side, partial: Uint8Array, time: number, bySender: boolean): void {
-    const frame = this.newFrame(from, partial, time);
+    const frame = newFrame(this.connection, from, partial, time);
     this.identifyByHead(frame, from, partial);
     const declared = partial.length < SIZE_PREFIX ? 'its size' : `${int32At(partial, 0) + SIZE_PREFIX} bytes`;
     const problem = `The connection ended after ${partial.length} of ${declared}`;
@@ -129,7 +129,7 @@ export class Transcriber {
   lost(from: Side, partial: Uint8Array | undefined, time: number): void {
     this.incomplete = true;
     if (partial) {
-      const frame = this.newFrame(from, partial, time);
+      const frame = newFrame(this.connection, from, partial, time);
       frame.size = int32At(partial, 0) + SIZE_PREFIX;
       const request = this.identifyByHead(frame, from, partial);
       // Its topics are unknown, so the answer could be the metadata log, which holds secrets.
@@ -148,23 +148,6 @@ export class Transcriber {
       if (!frame) return;
       this.recordRequest(frame);
     }
-  }
-
-  private newFrame(from: Side, bytes: Uint8Array, time: number): Frame {
-    return {
-      connection: this.connection,
-      time,
-      direction: from === 'client' ? 'request' : 'response',
-      apiKey: NO_API,
-      version: 0,
-      correlationId: null,
-      requestId: 0,
-      size: bytes.length,
-      labels: 0,
-      bytes,
-      forwarded: undefined,
-      notes: undefined,
-    };
   }
 
   /** For a frame that is not kept. Returns what to remember of a request. */

@@ -1,8 +1,10 @@
 // The objects that `--json` prints. Scripts rely on them: add fields freely, change none.
+
 import type { FrameRow } from '../api/rows.ts';
 import { toHex } from '../bytes.ts';
 import type { CaptureEvent } from '../capture/events.ts';
 import type { RecordedFrame } from '../conversation/frame.ts';
+import { unicodeEscape } from '../format.ts';
 import { isStruct, type Value } from '../protocol/value.ts';
 import type { Json } from '../sasl/facts.ts';
 import type { Decoded } from './decode.ts';
@@ -56,6 +58,6 @@ export function eventJson(event: CaptureEvent): object {
 export function jsonLine(object: object): string {
   return JSON.stringify(object).replace(
     /[\u007f-\u009f\u200e\u200f\u2028-\u202e\u2066-\u2069]/g,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+    unicodeEscape,
   );
 }

@@ -1,11 +1,10 @@
 // The topics and groups that a message is about, found through the schemas' entity types.
 import { API } from '../protocol/api-keys.ts';
-import { walkStructs } from '../protocol/errors.ts';
 import type { StructLayout } from '../protocol/layout.ts';
 import { findLayout, listApis } from '../protocol/schemas.ts';
-import { asStructs, asText, asTexts, type Struct } from '../protocol/value.ts';
+import { asStructs, asText, asTexts, type Struct, ZERO_UUID } from '../protocol/value.ts';
+import { walkStructs } from '../protocol/walk.ts';
 
-const ZERO_UUID = 'AAAAAAAAAAAAAAAAAAAAAA';
 const MAX_TOPIC_NAMES = 200_000;
 
 /** Topic ids and their names. One connection's Metadata names the ids that the others use. */

@@ -4,9 +4,9 @@ import { counted, listed, printable } from '../format.ts';
 import { API } from '../protocol/api-keys.ts';
 import { ERROR } from '../protocol/error-codes.ts';
 import { asBytes, asList, asNumber, asStructs, asText, asTexts, type Struct } from '../protocol/value.ts';
+import { countRecords } from '../records/count.ts';
 import { findBrokers } from '../rewrite/addresses.ts';
 import type { Decoded } from './decode.ts';
-import { countRecords } from './record-counts.ts';
 import { summariseSasl } from './sasl-summary.ts';
 import { findSubjects, type TopicNames } from './subjects.ts';
 

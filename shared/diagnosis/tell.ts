@@ -3,7 +3,7 @@ import type { ConnectionEvent } from '../capture/events.ts';
 import { LABEL, NO_API, type RecordedFrame, senderOf } from '../conversation/frame.ts';
 import { decodeFrame } from '../describe/decode.ts';
 import type { TopicNames } from '../describe/subjects.ts';
-import { API } from '../protocol/api-keys.ts';
+import { API, isLoginApi } from '../protocol/api-keys.ts';
 import { asStructs, asText } from '../protocol/value.ts';
 import { findDenials } from './denials.ts';
 import type { Sent, Story } from './story.ts';
@@ -21,10 +21,6 @@ export interface Lookups {
 
 function keep<Item>(list: Item[], item: Item): void {
   if (list.length < MAX_ITEMS) list.push(item);
-}
-
-function isLoginApi(apiKey: number): boolean {
-  return apiKey === API.SaslHandshake || apiKey === API.SaslAuthenticate;
 }
 
 function learnClient(story: Story, frame: RecordedFrame): void {

@@ -1,3 +1,4 @@
+import { hostOf } from '../address.ts';
 import type { Diff, DiffCell, DiffQuery, DiffStep } from '../api/diff.ts';
 import { softwareOf } from '../diagnosis/clients.ts';
 import { isError, RULES } from '../diagnosis/rule.ts';
@@ -27,7 +28,8 @@ function isFailed({ cell }: Step): boolean {
 function likeness(one: Step, other: Step, whole: boolean): number {
   if (one.kind === 'token' && other.kind === 'token') {
     if (one.frame.direction !== other.frame.direction) return 0;
-    return one.name === other.name ? 4 : one.cell.tone === 'ok' && other.cell.tone === 'ok' ? 3 : 2;
+    if (one.name === other.name) return 4;
+    return one.cell.tone === 'ok' && other.cell.tone === 'ok' ? 3 : 2;
   }
   // Of two ApiVersions, the one that was answered alike is the better match.
   if (one.name === other.name) return one.cell.text === other.cell.text ? 5 : 4;
@@ -60,7 +62,7 @@ function clientStep({ comparer, left, right, bothWorked }: Comparison, oneClient
     text: softwareOf(story) ?? clientName(story),
     tone: 'plain',
   });
-  const host = ({ story }: Connection): string => brokerOf(story).replace(/:\d+$/, '');
+  const host = ({ story }: Connection): string => hostOf(brokerOf(story));
   const excuses = (path: string): boolean =>
     path === 'Broker' ? bothWorked || host(left) === host(right) : oneClient;
   const fields = comparer.compare(content(left), content(right), excuses);

@@ -1,4 +1,5 @@
 // Turns an operator and its values into a test of one number, text or name.
+import { literalPattern } from '../format.ts';
 import { cited, didYouMean, FilterProblem, plainName } from './problem.ts';
 import type { Operator, Token } from './tokens.ts';
 
@@ -68,7 +69,7 @@ export function numberTest(comparison: Comparison, quantity: Quantity): (value: 
 }
 
 export function containsTest(part: string): (text: string) => boolean {
-  const pattern = new RegExp(part.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'iu');
+  const pattern = new RegExp(literalPattern(part), 'iu');
   return (text) => pattern.test(text);
 }
 

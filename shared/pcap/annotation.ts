@@ -1,7 +1,9 @@
 // What Kaftap writes into the packet comments of a pcapng: all that the masked bytes no longer say.
+
 import * as z from 'zod/mini';
 import { captureEvent } from '../capture/events.ts';
 import { frameNotes } from '../conversation/frame.ts';
+import { unicodeEscape } from '../format.ts';
 
 const PREFIX = 'kaftap: ';
 /** A pcapng option holds 65,535 bytes, so a longer annotation takes several comments. */
@@ -32,10 +34,7 @@ export type Annotation = z.infer<typeof annotation>;
 
 /** The comments are ASCII, so that they can be cut anywhere and text from the wire stays inert. */
 export function toComments(value: Annotation): string[] {
-  const json = JSON.stringify(value).replace(
-    /[^ -~]/g,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
+  const json = JSON.stringify(value).replace(/[^ -~]/g, unicodeEscape);
   return Array.from(
     { length: Math.ceil(json.length / COMMENT_CHARACTERS) },
     (_, index) => PREFIX + json.slice(index * COMMENT_CHARACTERS, (index + 1) * COMMENT_CHARACTERS),

@@ -1,11 +1,11 @@
-import { hostOf } from '../address.ts';
+import { hostOf, portOf } from '../address.ts';
 import { NO_BYTES, toBase64Url } from '../bytes.ts';
 import type { CaptureEvent, CloseEvent, EventOf } from '../capture/events.ts';
 import { type Frame, LABEL, labelNames, type Side, senderOf } from '../conversation/frame.ts';
+import { parseIp } from '../ip-address.ts';
 import { MAX_LOGIN_FRAME_BYTES } from '../limits.ts';
 import { type FrameAnnotation, toComments } from './annotation.ts';
 import type { CaptureRecorder } from './importer.ts';
-import { parseIp } from './ip-address.ts';
 import { commentPacket, type Endpoint, MAX_SEGMENT_BYTES, pcapngHeader, tcpPacket } from './pcapng-writer.ts';
 import { frameSizeAt } from './recognise.ts';
 import { TCP } from './segment.ts';
@@ -18,8 +18,8 @@ interface Flow extends Record<Side, Endpoint> {
 
 const DEFAULT_PORT = 9092;
 
-function portOf(address: string): number {
-  return Number(/:(\d+)$/.exec(address)?.[1]) & 0xffff || DEFAULT_PORT;
+function tcpPortOf(address: string): number {
+  return portOf(address) & 0xffff || DEFAULT_PORT;
 }
 
 /** Whether the frame's bytes, and the request before it, tell all there is to know. */
@@ -93,15 +93,15 @@ export class PcapngExporter implements CaptureRecorder {
     if (clientIp.length > brokerIp.length) clientIp = this.standIn(hostOf(client));
     if (brokerIp.length > clientIp.length) brokerIp = this.standIn(hostOf(broker));
     // Wireshark takes ports that come again for a fault, so the later connection gets an address of its own.
-    const ends = `${client} ${brokerIp} ${portOf(broker)}`;
+    const ends = `${client} ${brokerIp} ${tcpPortOf(broker)}`;
     if (this.usedEnds.has(ends)) {
       clientIp = this.standIn(`#${connection}`);
       if (brokerIp.length > clientIp.length) brokerIp = this.standIn(hostOf(broker));
     }
     this.usedEnds.add(ends);
     const flow: Flow = {
-      client: { ip: clientIp, port: portOf(client), sequence: 1 },
-      broker: { ip: brokerIp, port: portOf(broker), sequence: 1 },
+      client: { ip: clientIp, port: tcpPortOf(client), sequence: 1 },
+      broker: { ip: brokerIp, port: tcpPortOf(broker), sequence: 1 },
       established: false,
       silent: [],
     };

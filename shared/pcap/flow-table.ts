@@ -1,7 +1,7 @@
 import type { Address } from '../address.ts';
 import { copyOf, int32At } from '../bytes.ts';
+import { formatIp } from '../ip-address.ts';
 import { MAX_HELD_BYTES, MAX_TRACKED_FLOWS } from '../limits.ts';
-import { formatIp } from './ip-address.ts';
 import { type Segment, TCP } from './segment.ts';
 import { type End, otherEnd, REORDER_MS, type StreamReader, TcpFlow } from './tcp-flow.ts';
 

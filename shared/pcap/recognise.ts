@@ -1,4 +1,5 @@
 // Tells Kafka from other traffic, and the start of a frame from the middle of one.
+
 import { int16At, int32At, toBinaryText } from '../bytes.ts';
 import { CLIENT_ID_AT, hasPlausibleHead, KEY_AT, VERSION_AT } from '../conversation/request-head.ts';
 import { MAX_SOUGHT_FRAME_BYTES } from '../limits.ts';
@@ -7,6 +8,7 @@ import { readMessage, SIZE_PREFIX } from '../protocol/reader.ts';
 import { FOUND, scanMessage } from '../protocol/scan.ts';
 import { findApi, findLayout } from '../protocol/schemas.ts';
 import { isKerberosToken } from '../sasl/gssapi.ts';
+import { isTlsRecord } from '../tls/observer.ts';
 
 export const REQUEST_HEAD_BYTES = CLIENT_ID_AT + 2;
 /** librdkafka leaves a few spare bytes after some requests. */
@@ -42,11 +44,6 @@ export function isSound(frame: Uint8Array, layout: Layout): boolean {
   if (!(found & FOUND.trailing)) return true;
   const excused = layout.direction === 'request' && namesClient(frame);
   return excused && readMessage(frame, layout).trailing.length <= MAX_TRAILING_BYTES;
-}
-
-export function isTlsRecord(bytes: Uint8Array): boolean {
-  const [type = 0, major, minor = 0xff] = bytes;
-  return type >= 20 && type <= 23 && major === 3 && minor <= 4;
 }
 
 export function isClientHello(bytes: Uint8Array): boolean {

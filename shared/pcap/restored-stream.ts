@@ -1,6 +1,6 @@
 import { fromBase64, int32At, NO_BYTES } from '../bytes.ts';
 import { identifyRequest, identifyResponse } from '../conversation/annotator.ts';
-import { ALL_LABELS, type Frame, LABEL, NO_API } from '../conversation/frame.ts';
+import { ALL_LABELS, type Frame, LABEL, newFrame, senderOf } from '../conversation/frame.ts';
 import { type PendingRequest, PendingRequests } from '../conversation/pending-requests.ts';
 import { keepNothing } from '../conversation/redact.ts';
 import { headerEnd, RESPONSE_CORRELATION_AT } from '../conversation/request-head.ts';
@@ -42,7 +42,7 @@ export class RestoredStream implements StreamReader {
     for (let piece = splitter.next(); piece; piece = splitter.next()) {
       if (!(piece instanceof Uint8Array)) continue;
       if (this.annotation) this.restore(this.annotation, piece, time);
-      else this.ordinary(this.newFrame(from === 0 ? 'request' : 'response', piece, time));
+      else this.ordinary(newFrame(this.connection, from === 0 ? 'client' : 'broker', piece, time));
       this.annotation = undefined;
     }
   }
@@ -62,7 +62,7 @@ export class RestoredStream implements StreamReader {
   restore(annotation: FrameAnnotation, bytes: Uint8Array, time: number): void {
     const { direction, apiKey, version, correlationId, size, notes, forwarded } = annotation;
     const frame: Frame = {
-      ...this.newFrame(direction, bytes, time),
+      ...newFrame(this.connection, senderOf(annotation), bytes, time),
       apiKey,
       version,
       correlationId,
@@ -122,22 +122,5 @@ export class RestoredStream implements StreamReader {
     frame.requestId = request.id;
     this.pending.settle(request);
     this.recorder.frame(frame);
-  }
-
-  private newFrame(direction: Frame['direction'], bytes: Uint8Array, time: number): Frame {
-    return {
-      connection: this.connection,
-      time,
-      direction,
-      apiKey: NO_API,
-      version: 0,
-      correlationId: null,
-      requestId: 0,
-      size: bytes.length,
-      labels: 0,
-      bytes,
-      forwarded: undefined,
-      notes: undefined,
-    };
   }
 }

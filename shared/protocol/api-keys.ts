@@ -31,3 +31,7 @@ export const API = {
   StreamsGroupHeartbeat: 88,
   StreamsGroupDescribe: 89,
 } as const;
+
+export function isLoginApi(apiKey: number): boolean {
+  return apiKey === API.SaslHandshake || apiKey === API.SaslAuthenticate;
+}

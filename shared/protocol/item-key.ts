@@ -1,8 +1,7 @@
 import type { StructLayout } from './layout.ts';
 import { apiName } from './schemas.ts';
-import type { Struct } from './value.ts';
+import { type Struct, ZERO_UUID } from './value.ts';
 
-const ZERO_UUID = 'AAAAAAAAAAAAAAAAAAAAAA';
 const NAMES = ['Name', 'Topic', 'TopicName', 'Key', 'GroupId', 'ResourceName', 'TopicId', 'MemberId'];
 const PARTITIONS = ['PartitionIndex', 'Partition', 'Index', 'PartitionId'];
 const NODES = ['NodeId', 'BrokerId', 'ReplicaId'];

@@ -1,8 +1,8 @@
 import { expect, it } from 'vitest';
 import { loadSamples, request } from '../../main/testing/messages.ts';
-import { walkStructs } from './errors.ts';
 import { scanTopics } from './scan-topics.ts';
 import { findLayout } from './schemas.ts';
+import { walkStructs } from './walk.ts';
 
 it('finds the topic names and ids that Kafka wrote, in every message', () => {
   let withTopics = 0;

@@ -8,6 +8,9 @@ export interface Struct {
 /** Holds a struct's unknown tagged fields, as `{ tag, data }` items. */
 export const UNKNOWN_TAGS = '_unknownTags';
 
+/** How a message says that it has no id. */
+export const ZERO_UUID = 'AAAAAAAAAAAAAAAAAAAAAA';
+
 export function isStruct(value: Value | undefined): value is Struct {
   return (
     typeof value === 'object' && value !== null && !Array.isArray(value) && !(value instanceof Uint8Array)

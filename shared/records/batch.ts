@@ -1,5 +1,4 @@
-import type { CODECS } from '../describe/record-counts.ts';
-
+export const CODECS = ['none', 'gzip', 'snappy', 'lz4', 'zstd'] as const;
 export type Codec = (typeof CODECS)[number];
 
 export interface KafkaRecord {
@@ -51,7 +50,13 @@ export interface Format {
   open(entry: Uint8Array, header: BatchHeader, decompress: Decompress): () => Generator<KafkaRecord>;
 }
 
+/** Places in an entry, which every format shares. */
+export const LENGTH_AT = 8;
 export const LOG_OVERHEAD = 12;
+export const MAGIC_AT = 16;
+/** Places in a batch of magic 2. */
+export const ATTRIBUTES_AT = 21;
+export const COUNT_AT = 57;
 
 export function verify(name: string, stored: number, computed: number): void {
   const hex = (checksum: number): string => (checksum >>> 0).toString(16).padStart(8, '0');

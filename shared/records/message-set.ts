@@ -1,19 +1,18 @@
 // Magic 0 and 1, as Kafka's LegacyRecord and AbstractLegacyRecordBatch lay them out.
 import crc32 from 'crc-32';
 import { int32At } from '../bytes.ts';
-import { CODECS } from '../describe/record-counts.ts';
 import { Cursor } from '../protocol/cursor.ts';
 import {
   type BatchHeader,
+  CODECS,
   corrupt,
   type Format,
   type KafkaRecord,
   LOG_OVERHEAD,
+  MAGIC_AT,
   timestampOf,
   verify,
 } from './batch.ts';
-
-const MAGIC_AT = 16;
 
 function readHeader(entry: Uint8Array): BatchHeader {
   const cursor = new Cursor(entry, MAGIC_AT);

@@ -7,13 +7,13 @@ import {
   corrupt,
   type Decompress,
   type KafkaRecord,
+  LENGTH_AT,
   LOG_OVERHEAD,
+  MAGIC_AT,
 } from './batch.ts';
 import { MESSAGE_SET } from './message-set.ts';
 import { RECORD_BATCH } from './record-batch.ts';
 
-const LENGTH_AT = 8;
-const MAGIC_AT = 16;
 /** A message of magic 0 with neither key nor value. */
 const SHORTEST_LENGTH = 14;
 

@@ -1,12 +1,14 @@
 // Magic 2 (KIP-98), as Kafka's DefaultRecordBatch and DefaultRecord lay it out.
 import crc32c from 'crc-32/crc32c.js';
 import { fromUtf8, int32At } from '../bytes.ts';
-import { CODECS } from '../describe/record-counts.ts';
 import { MAX_RECORD_HEADERS } from '../limits.ts';
 import { Cursor } from '../protocol/cursor.ts';
 import {
+  ATTRIBUTES_AT,
   type BatchHeader,
   BatchProblem,
+  CODECS,
+  COUNT_AT,
   corrupt,
   type Format,
   type KafkaRecord,
@@ -15,10 +17,8 @@ import {
 } from './batch.ts';
 
 const CRC_AT = 17;
-const ATTRIBUTES_AT = 21;
 const TIMESTAMPS_AT = 27;
 const PRODUCER_AT = 43;
-const COUNT_AT = 57;
 const RECORDS_AT = 61;
 
 function varint(cursor: Cursor): number {

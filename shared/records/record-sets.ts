@@ -1,7 +1,7 @@
 import type { Decoded } from '../describe/decode.ts';
 import type { TopicNames } from '../describe/subjects.ts';
-import { walkStructs } from '../protocol/errors.ts';
 import { asBytes, asNumber } from '../protocol/value.ts';
+import { walkStructs } from '../protocol/walk.ts';
 
 /** The records of one partition in one frame. */
 export interface RecordSet {

@@ -1,7 +1,7 @@
 import type { ApiRanges } from '../diagnosis/story.ts';
 import { API } from '../protocol/api-keys.ts';
 
-/** Newest first: a release, and a request version that it was the first to offer. */
+/** Newest first: a release, and a request version that its message definitions were the first to have. */
 const MARKERS: [release: string, apiKey: number, version: number][] = [
   ['4.4', API.ApiVersions, 5],
   ['4.2', API.ShareFetch, 2],

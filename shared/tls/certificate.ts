@@ -1,7 +1,9 @@
 // The few fields of an X.509 certificate that explain a failed handshake (RFC 5280).
+
 import { fromUtf8, toHex } from '../bytes.ts';
 import type { Certificate } from '../capture/events.ts';
 import { type DerElement, derChildren, readDer } from '../der.ts';
+import { formatIp } from '../ip-address.ts';
 
 const TAG = { version: 0xa0, extensions: 0xa3, utcTime: 0x17, dnsName: 0x82, ipAddress: 0x87 } as const;
 /** Object identifiers, as the hex of their encoding. */
@@ -31,13 +33,9 @@ function distinguishedName(name: DerElement): string {
 
 function isoTime({ tag, content }: DerElement): string {
   const text = fromUtf8(content);
-  const century = tag !== TAG.utcTime ? '' : text < '50' ? '20' : '19';
-  return (century + text).replace(/^(\d{4})(\d\d)(\d\d)(\d\d)(\d\d)(\d\d)Z$/, '$1-$2-$3T$4:$5:$6.000Z');
-}
-
-function ipAddress(bytes: Uint8Array): string {
-  if (bytes.length !== 16) return bytes.join('.');
-  return new URL(`http://[${toHex(bytes).replace(/(.{4})(?!$)/g, '$1:')}]`).hostname.slice(1, -1);
+  const century = text < '50' ? '20' : '19';
+  const withCentury = tag === TAG.utcTime ? century + text : text;
+  return withCentury.replace(/^(\d{4})(\d\d)(\d\d)(\d\d)(\d\d)(\d\d)Z$/, '$1-$2-$3T$4:$5:$6.000Z');
 }
 
 function alternativeNames(extensions: DerElement | undefined): string[] {
@@ -45,7 +43,7 @@ function alternativeNames(extensions: DerElement | undefined): string[] {
     .map(derChildren)
     .find(([id]) => id && toHex(id.content) === SUBJECT_ALT_NAME);
   return derChildren(readDer(extension?.at(-1)?.content)).flatMap(({ tag, content }) => {
-    if (tag === TAG.ipAddress) return ipAddress(content);
+    if (tag === TAG.ipAddress) return formatIp(content);
     return tag === TAG.dnsName ? fromUtf8(content) : [];
   });
 }

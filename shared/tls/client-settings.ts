@@ -1,3 +1,5 @@
+import { unicodeEscape } from '../format.ts';
+
 // What to change in a client so that it matches Kaftap's listener, under each library's own names.
 
 export interface ListenerTls {
@@ -25,9 +27,7 @@ type Line = string | false | undefined;
 
 /** A properties file is read as Latin-1, and takes a backslash as an escape. */
 function javaProperty(value: string): string {
-  return value
-    .replaceAll('\\', '\\\\')
-    .replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  return value.replaceAll('\\', '\\\\').replace(/[^ -~]/g, unicodeEscape);
 }
 
 export function clientSettings({ listen, tls, caFile, demandsCertificate }: ListenerTls): ClientSettings[] {

@@ -7,7 +7,7 @@ import { cipherName } from './ciphers.ts';
 
 export type TlsStep = Omit<TlsEvent, 'type' | 'time' | 'connection' | 'leg' | 'from'>;
 
-const RECORD = { changeCipherSpec: 20, alert: 21, handshake: 22 } as const;
+const RECORD = { changeCipherSpec: 20, alert: 21, handshake: 22, data: 23 } as const;
 const HANDSHAKE = { clientHello: 1, serverHello: 2, certificate: 11, certificateRequest: 13 } as const;
 const EXTENSION = { serverName: 0, supportedVersions: 43 } as const;
 const RECORD_HEADER_BYTES = 5;
@@ -15,6 +15,11 @@ const RECORD_HEADER_BYTES = 5;
 const SEALED_ALERT_BYTES = [19, 35];
 /** All that is read of one direction. A handshake with a long chain is a fraction of it. */
 const MAX_OBSERVED_BYTES = 128 * 1024;
+
+export function isTlsRecord(bytes: Uint8Array): boolean {
+  const [type = 0, major, minor = 0xff] = bytes;
+  return type >= RECORD.changeCipherSpec && type <= RECORD.data && major === 3 && minor <= 4;
+}
 
 function protocolName(version: number): string[] {
   if (version === 0x0300) return ['SSLv3'];

@@ -1,7 +1,9 @@
 // A SASL token's facts as named and explained fields.
+
 import type { StepField } from '../../api/handshake.ts';
 import { counted, formatDuration } from '../../format.ts';
 import type { Flaw, Json, SaslFacts } from '../../sasl/facts.ts';
+import { FLAW_WORDS } from '../flaw-words.ts';
 import { jsonText } from '../words.ts';
 
 const CLAIMS: Record<string, string> = {
@@ -15,21 +17,6 @@ const CLAIMS: Record<string, string> = {
   jti: "The token's own id.",
   alg: 'How it is signed.',
   kid: "Which of the issuer's keys signed it.",
-};
-
-const FLAWS: Record<Flaw['kind'], string> = {
-  'leading-space': 'starts with white space',
-  'trailing-space': 'ends in white space',
-  'trailing-newline': 'ends in a newline',
-  quoted: 'is wrapped in quotes',
-  'unexpanded-variable': 'is an unexpanded variable',
-  empty: 'is empty',
-  'holds-secret': 'holds what looks like a secret',
-  'doubled-bearer': 'has “Bearer” twice',
-  'no-bearer': 'lacks “Bearer”',
-  'bad-extension-key': 'has a key with other than letters',
-  'unescaped-name': 'has an unescaped “,” or “=”',
-  'non-ascii-name': 'is not ASCII',
 };
 
 const NONCE: Record<NonNullable<SaslFacts['nonceCheck']>, string> = {
@@ -47,7 +34,7 @@ const SECRET_NAMES: Partial<Record<SaslFacts['step'], string>> = {
 };
 
 export function flawText({ field, kind }: Flaw): string {
-  return `${field} ${FLAWS[kind]}`;
+  return `${field} ${FLAW_WORDS[kind]}`;
 }
 
 function claimField(name: string, value: Json, time: number): StepField {
@@ -63,6 +50,11 @@ function claimField(name: string, value: Json, time: number): StepField {
   };
 }
 
+function yesNo(flag: boolean | undefined): string | undefined {
+  if (flag === undefined) return undefined;
+  return flag ? 'yes' : 'no';
+}
+
 function secretField({ step, secretLength }: SaslFacts, compared: string | undefined): StepField[] {
   const name = SECRET_NAMES[step];
   if (!name || secretLength === undefined) return [];
@@ -76,8 +68,6 @@ function secretField({ step, secretLength }: SaslFacts, compared: string | undef
 /** `compared` says how the token's secret compares with others in the capture. */
 export function tokenFields(facts: SaslFacts, time: number, compared: string | undefined): StepField[] {
   const { nonceCheck, channelBinding, expiresInSeconds, temporaryCredentials, mutual } = facts;
-  const yesNo = (flag: boolean | undefined): string | undefined =>
-    flag === undefined ? undefined : flag ? 'yes' : 'no';
   const simple: [string, string | number | undefined, string, StepField['tone']?][] = [
     [
       facts.tokenId ? 'Delegation token' : 'User',

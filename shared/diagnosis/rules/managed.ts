@@ -1,5 +1,5 @@
 // Amazon MSK and Azure Event Hubs. Their replies are known from their docs and from clients' source.
-import { hostOf } from '../../address.ts';
+import { hostOf, isHostName } from '../../address.ts';
 import { formatDuration } from '../../format.ts';
 import type { SaslFacts } from '../../sasl/facts.ts';
 import { dialectOf } from '../clients.ts';
@@ -15,11 +15,6 @@ const MSK_MESSAGE = /\[[\da-f]{8}-[\da-f-]{27}\]/i;
 
 function brokerHost(story: Story): string {
   return hostOf(brokerOf(story)).toLowerCase().replace(/\.$/, '');
-}
-
-/** A packet capture has addresses in place of names. */
-function isName(host: string): boolean {
-  return !/^[\d.]+$|:/.test(host);
 }
 
 export function eventHubsMismatch(refusal: Refusal, story: Story): Claim | undefined {
@@ -65,7 +60,8 @@ function explainMsk(refusal: Refusal, story: Story): Draft {
   const { facts, time } = refusal.credential;
   const host = brokerHost(story);
   const region = AWS_REGION.exec(host)?.[1];
-  const checksHost = facts.step === 'signed-request' && isName(host);
+  // A packet capture has addresses in place of names.
+  const checksHost = facts.step === 'signed-request' && isHostName(host);
   if (/too many connects/i.test(refusal.message)) {
     return {
       rule: 'msk-connection-rate',

@@ -1,6 +1,8 @@
 // PLAIN and SCRAM.
+
 import type { Flaw } from '../../sasl/facts.ts';
 import { dialectOf } from '../clients.ts';
+import { FLAW_WORDS } from '../flaw-words.ts';
 import type { Overview } from '../overview.ts';
 import { atMostLikely, type Refusal } from '../refusal.ts';
 import type { Claim } from '../rule.ts';
@@ -8,14 +10,15 @@ import { compareSecret } from '../secrets.ts';
 import type { Story } from '../story.ts';
 import { frameIds, plain, quoted, sentences, shellWord } from '../words.ts';
 
-const STRAY: Partial<Record<Flaw['kind'], string>> = {
-  'leading-space': 'starts with white space',
-  'trailing-space': 'ends in white space',
-  'trailing-newline': 'ends in a newline',
-  quoted: 'is wrapped in quotes',
-  'unexpanded-variable': 'is a variable that was never expanded',
-  empty: 'is empty',
-};
+/** The flaws that a shell, a template or an editor leaves. */
+const STRAY: readonly Flaw['kind'][] = [
+  'leading-space',
+  'trailing-space',
+  'trailing-newline',
+  'quoted',
+  'unexpanded-variable',
+  'empty',
+];
 
 const STRAY_FIXES: Partial<Record<Flaw['kind'], string>> = {
   'trailing-newline':
@@ -26,14 +29,14 @@ const STRAY_FIXES: Partial<Record<Flaw['kind'], string>> = {
 };
 
 export function secretMalformed({ credential, frames, how }: Refusal, story: Story): Claim | undefined {
-  const flaws = credential.facts.flaws?.filter(({ kind }) => STRAY[kind]) ?? [];
+  const flaws = credential.facts.flaws?.filter(({ kind }) => STRAY.includes(kind)) ?? [];
   const [first] = flaws;
   if (!first || first.field === 'extension') return undefined;
   const noun = { user: 'user name', password: 'password', token: 'bearer token', extension: 'extension' };
   return {
     rule: 'secret-malformed',
     certainty: 'likely',
-    summary: `The rejected ${flaws.map(({ field, kind }) => `${noun[field]} ${STRAY[kind]}`).join(', and the ')}.`,
+    summary: `The rejected ${flaws.map(({ field, kind }) => `${noun[field]} ${FLAW_WORDS[kind]}`).join(', and the ')}.`,
     evidence: `Kaftap read this before masking the token, and every character counts as part of the value. ${how}`,
     fix: `Check ${dialectOf(story)[first.field]}. ${STRAY_FIXES[first.kind] ?? 'Trim it where it is read.'}`,
     frames,

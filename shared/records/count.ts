@@ -1,12 +1,5 @@
 import { int16At, int32At } from '../bytes.ts';
-
-export const CODECS = ['none', 'gzip', 'snappy', 'lz4', 'zstd'] as const;
-
-const LENGTH_AT = 8;
-const LOG_OVERHEAD = 12;
-const MAGIC_AT = 16;
-const ATTRIBUTES_AT = 21;
-const COUNT_AT = 57;
+import { ATTRIBUTES_AT, CODECS, COUNT_AT, LENGTH_AT, LOG_OVERHEAD, MAGIC_AT } from './batch.ts';
 
 /** Counts records from batch headers alone. A compressed message set of the old format counts as one. */
 export function countRecords(records: Uint8Array, codecs: Set<string>): number {

@@ -1,7 +1,7 @@
-import { int16At } from '../bytes.ts';
+import { int16At } from './bytes.ts';
 
 export function formatIp(bytes: Uint8Array): string {
-  if (bytes.length === 4) return bytes.join('.');
+  if (bytes.length !== 16) return bytes.join('.');
   const groups = Array.from({ length: 8 }, (_, index) => (int16At(bytes, index * 2) & 0xffff).toString(16));
   return new URL(`http://[${groups.join(':')}]`).hostname.slice(1, -1);
 }
