@@ -260,6 +260,20 @@ describe('what leaves', () => {
       report,
     );
   });
+
+  test('a report claims nothing of what the capture lacks', async () => {
+    const reportOn = async (bytes) => readFileSync(await exported(await openBytes(bytes), 'md'), 'utf8');
+    const healthy = segmentsOf(loadRecording('kafkajs-plain-ok'));
+    const refused = segmentsOf(loadRecording('java-plain-wrong-password'));
+    const whole = await reportOn(pcapOf(healthy));
+    expect(whole).toContain('Kaftap found no fault in this traffic.');
+    expect(whole).toMatch(/Login accepted\n/);
+    expect(await reportOn(pcapOf([]))).toContain('There is no Kafka traffic to judge.');
+    expect(await reportOn(pcapOf(healthy).subarray(0, -150))).toContain('but the file breaks off');
+    const snapped = await reportOn(pcapOf(refused, { snapLength: 72 }));
+    expect(snapped).toContain('in what it could read, but traffic is missing from the capture.');
+    expect(snapped).not.toMatch(/Mechanism accepted|not asked/);
+  });
 });
 
 describe('the file', () => {

@@ -40,8 +40,11 @@ export function tellLoginFrame(story: Story, frame: RecordedFrame, sent: Sent): 
 
   const login = story.logins.at(-1) ?? begin(story, notes?.sasl?.mechanism ?? 'unknown', raw, undefined);
   const code = asNumber(body.ErrorCode) ?? 0;
-  if (apiKey === API.SaslHandshake) login.reply = { id, row, time, code, enabled: asTexts(body.Mechanisms) };
-  else if (apiKey === API.SaslAuthenticate && code !== 0)
+  if (apiKey === API.SaslHandshake) {
+    // A reply that was cut neither accepts nor refuses.
+    if (body.ErrorCode !== undefined)
+      login.reply = { id, row, time, code, enabled: asTexts(body.Mechanisms) };
+  } else if (apiKey === API.SaslAuthenticate && code !== 0)
     login.error ??= { id, row, time, code, message: asText(body.ErrorMessage) || undefined };
   else if (notes?.sasl && login.tokens.length < MAX_KEPT_TOKENS)
     login.tokens.push({ id, row, time, from, raw, facts: notes.sasl });

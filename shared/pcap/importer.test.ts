@@ -175,6 +175,7 @@ describe('missing packets', () => {
     const result = imported(pcapOf(segmentsOf(plain), { snapLength: 72 }));
     expect(names(result)).toEqual(names(replay(plain, new MemoryRecorder())));
     expect(gaps(result)[0]).toContain('snap length');
+    expect(result.notices['snap-length']).toMatch(/^The snap length cut \d+ packets short/);
   });
 
   test('a capture of one direction says so', () => {

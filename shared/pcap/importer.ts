@@ -163,8 +163,6 @@ export class PcapImporter implements FlowContext {
     const { packets, otherPackets, otherFlows, cutPackets, skippedBytes } = this.counts;
     const shown = `It is shown up to there, ${counted(packets, 'packet')} in.`;
     const flows = otherFlows > 0 ? `, among them ${counted(otherFlows, 'TCP connection')}` : '';
-    const cut =
-      cutPackets > 0 ? ` The snap length cut ${counted(cutPackets, 'packet')}: capture with -s 0.` : '';
     const none = this.connections === 0;
     return [
       ['damaged', container.damaged && `The file is damaged at byte ${container.offset}. ${shown}`],
@@ -177,7 +175,12 @@ export class PcapImporter implements FlowContext {
         unknownLink !== undefined &&
           `Packets of link type ${unknownLink} were skipped. Kaftap reads Ethernet, Linux cooked, loopback and raw IP.`,
       ],
-      ['no-kafka', none && `No Kafka traffic was found in ${counted(packets, 'packet')}${flows}.${cut}`],
+      ['no-kafka', none && `No Kafka traffic was found in ${counted(packets, 'packet')}${flows}.`],
+      [
+        'snap-length',
+        cutPackets > 0 &&
+          `The snap length cut ${counted(cutPackets, 'packet')} short, which may hide a fault. Capture with tcpdump -s 0.`,
+      ],
       [
         'other-traffic',
         !none && otherPackets > 0 && `Skipped ${counted(otherPackets, 'packet')} of other traffic${flows}.`,

@@ -9,6 +9,8 @@ export interface ReportFacts {
   findings: Finding[];
   /** What was seen apart from findings, and what the capture lacks. */
   remarks: string[];
+  /** Why the traffic may hold a fault that does not show. */
+  blindSpots: string[];
   clients: { name: string; software: string | null }[];
   brokers: { address: string; release: string | undefined }[];
   handshakes: Handshake[];
@@ -29,8 +31,11 @@ const STAGE_STATES = {
   unknown: 'unknown',
 } as const;
 
-function verdict({ findings }: ReportFacts): string {
+function verdict({ findings, blindSpots, connections }: ReportFacts): string {
   const [first, ...others] = findings;
+  if (connections === 0) return 'There is no Kafka traffic to judge.';
+  if (!first && blindSpots.length > 0)
+    return `Kaftap found no fault in what it could read, but ${blindSpots.join(', and ')}.`;
   if (!first) return 'Kaftap found no fault in this traffic.';
   return `${first.summary}${others.length > 0 ? ` See also ${counted(others.length, 'more finding')}.` : ''}`;
 }

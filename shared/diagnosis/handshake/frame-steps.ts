@@ -124,7 +124,7 @@ function tokenStep(
     : summary.replace(`${facts.mechanism}`, '').replace(/^[, ]*((client|server)-(first|final),? ?)?/, '');
   return {
     title,
-    detail: [gist.toLowerCase() !== title.toLowerCase() && gist, ...(facts.flaws ?? []).map(flawText)]
+    detail: [!title.toLowerCase().endsWith(gist.toLowerCase()) && gist, ...(facts.flaws ?? []).map(flawText)]
       .filter(Boolean)
       .join(', '),
     explanation,

@@ -8,13 +8,18 @@ type State = Omit<Stage, 'name'>;
 const passed = (note = ''): State => ({ state: 'passed', note });
 const skipped = (note: string): State => ({ state: 'skipped', note });
 
+/** A stage that the connection got past unseen. Only a whole capture proves that it was left out. */
+function absent({ gap }: Story, note: string): State {
+  return gap ? { state: 'unknown', note: 'not captured' } : skipped(note);
+}
+
 /** What the wire shows of each stage. Undefined while the connection has not got past it. */
 function seenStates(story: Story): Record<StageName, State | undefined> {
   const login = story.logins.at(-1);
   const sessions = story.tls.filter(({ step }) => step === 'established' || step === 'server-hello');
   const session = sessions.find(({ leg }) => leg !== 'client') ?? sessions[0];
   const spoke = story.opening.length > 0 || story.responses > 0;
-  const noLogin = !login && story.served > 0 ? skipped(story.gap ? 'not captured' : 'no SASL') : undefined;
+  const noLogin = !login && story.served > 0 ? absent(story, 'no SASL') : undefined;
   const ending = story.tls.length > 0 ? undefined : skipped('plaintext');
   return {
     TCP: story.connected || spoke || story.tls.length > 0 ? passed() : undefined,
@@ -23,7 +28,7 @@ function seenStates(story: Story): Record<StageName, State | undefined> {
       : spoke
         ? ending
         : undefined,
-    Versions: story.versions ? passed() : login || story.served > 0 ? skipped('not asked') : undefined,
+    Versions: story.versions ? passed() : login || story.served > 0 ? absent(story, 'not asked') : undefined,
     Mechanism:
       login && (login.reply?.code === 0 || login.tokens.length > 0) ? passed(login.mechanism) : noLogin,
     Credentials: login?.accepted ? passed(userOf(story)) : noLogin,
@@ -50,7 +55,7 @@ export function stagesOf(story: Story, claims: readonly Claim[]): Stage[] {
     if (firstFailed >= 0 && at > firstFailed && story.served === 0)
       return { name, state: 'not-reached', note: '' };
     if (state) return { name, ...state, note: printable(state.note, 100) };
-    if (at < firstFailed) return { name, ...skipped('not asked') };
+    if (at < firstFailed) return { name, ...absent(story, 'not asked') };
     if (isEncrypted(story)) return { name, state: 'unknown', note: 'encrypted' };
     if (story.gap) return { name, state: 'unknown', note: 'not captured' };
     return name === reached && !story.close
