@@ -26,7 +26,10 @@ export function parseExtensions(text: string | undefined): Record<string, string
   );
 }
 
-/** KafkaJS's own OAUTHBEARER does not read the reply, and so never hears why a token was refused (RFC 7628). */
+/**
+ * KafkaJS's own OAUTHBEARER has no reader for the reply. So it never hears why a token was refused (RFC 7628),
+ * and under raw SASL any reply makes it throw from a socket's handler.
+ */
 export function bearerSasl(tokens: TokenResolver, extensions: Record<string, string>): Mechanism {
   return {
     mechanism: 'OAUTHBEARER',
