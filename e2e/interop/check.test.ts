@@ -86,6 +86,27 @@ describe.concurrent('without credentials', () => {
     expect(result.stage('mechanism').summary).toBe('No SASL login is required');
   });
 
+  test('a certificate for another name fails, though its CA is unknown too', async () => {
+    const result = await check(at('sslWrongName'));
+    expect(result).toMatchObject({ code: 1, failed: ['tls', 'broker', 'broker', 'broker'] });
+    expect(result.stage('tls').summary).toContain('is for elsewhere.kaftap.test, not 127.0.0.1');
+  });
+
+  test('only the broker whose certificate is for another name fails', async () => {
+    const route = `${lab.address('ssl', 2)}=${lab.address('sslWrongName', 2)}`;
+    expect(await check([...at('ssl'), '--route', route])).toMatchObject({ code: 1, failed: ['broker'] });
+  });
+
+  test('a topic that does not exist is named, and not created', async () => {
+    const topic = uniqueName('absent');
+    const result = await check([...at('plaintext'), '--topic', topic, '--produce']);
+    expect(result.stage('produce')).toMatchObject({
+      error: { code: 3 },
+      summary: expect.stringContaining(`There is no topic ${topic}`),
+    });
+    expect(await lab.withAdmin((admin) => admin.listTopics())).not.toContain(topic);
+  });
+
   test('brokers that advertise closed ports fail one by one', async () => {
     const result = await check(at('unreachable'));
     expect(result).toMatchObject({ code: 1, failed: ['broker', 'broker', 'broker'] });
@@ -222,6 +243,12 @@ describe.concurrent('OAUTHBEARER', () => {
     },
   );
 
+  test('a raw login passes, though KafkaJS’s own OAUTHBEARER would crash on the reply', async () => {
+    const result = await byOidc(oauthClients.service, '--versions', 'legacy-sasl');
+    expect(result).toMatchObject(PASSED);
+    expect(result.stage('credentials').summary).toContain('legacy raw');
+  });
+
   test('a signed token passes, and one for another audience does not', async () => {
     expect(await byOidc(oauthClients.service)).toMatchObject(PASSED);
     expect(await byOidc(oauthClients.wrongAudience)).toMatchObject({
@@ -308,6 +335,7 @@ ssl.keystore.password=${certificates.password}
     const text = `bootstrap.servers=${lab.address('sasl')}\nsasl.mechanisms=PLAIN\nsasl.username=alice\nsasl.password=${WRONG}`;
     const result = await check(['--config', file('kcat.conf', text)]);
     expect(result).toMatchObject({ code: 1, problems: ['sasl-unused'], rules: ['sasl-required'] });
+    expect(result.stage('versions').details).toBeUndefined();
   });
 
   test('gives the proxy its target and TLS', async () => {

@@ -23,6 +23,7 @@ import {
   skipped,
   tokenResult,
   unanswered,
+  wrongName,
 } from './stages.ts';
 import { TokenResolver } from './tokens/resolver.ts';
 import { TokenError } from './tokens/source.ts';
@@ -170,7 +171,8 @@ export class Check {
     const { story, reason } = attempt;
     if (!story) return this.add('tcp', 'TCP', unanswered(story, reason));
 
-    const stages = openingStages(story, { tls: options.tls ?? false, sasl: !!sasl, reason });
+    const survey = !sasl && !plan.config;
+    const stages = openingStages(story, { tls: options.tls ?? false, sasl: !!sasl, survey, reason });
     const guessing = this.surveying && !plan.config && !plan.joinProxy && !plan.proxy.tls;
     const guess = guessing && nextGuess(story, options);
     if (guess) {
@@ -179,8 +181,10 @@ export class Check {
       this.cancelled.signal.throwIfAborted();
       this.unverified = guess.skipVerify ?? false;
       // A private CA is usual. A certificate that has expired, or is for another name, fails every client.
-      const state = story.tls.some(({ cause }) => cause === 'untrusted') ? 'warning' : 'failed';
-      const summary = stages.at(-1)?.summary ?? '';
+      const untrusted = story.tls.some(({ cause }) => cause === 'untrusted');
+      const misnamed = untrusted ? wrongName(story) : undefined;
+      const state = untrusted && !misnamed ? 'warning' : 'failed';
+      const summary = misnamed ?? stages.at(-1)?.summary ?? '';
       return this.connect(await this.host.restart(guess), this.unverified ? { state, summary } : undefined);
     }
     for (const { stage, title, ...result } of stages) {
@@ -240,7 +244,8 @@ export class Check {
       this.add(stage, title, stale ? { ...result, summary: stale } : result);
       return result;
     };
-    for (const broker of brokers) await run('broker', `Broker ${broker.nodeId}`, () => visit(trial, broker));
+    for (const broker of brokers)
+      await run('broker', `Broker ${broker.nodeId}`, () => visit(trial, broker, this.unverified));
     if (topic) {
       const place = placeOf(topic, metadata, brokers);
       const absent = async (result: Result): Promise<Errand> => ({ ...result, connection });

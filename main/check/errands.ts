@@ -3,9 +3,10 @@ import { setTimeout as pause } from 'node:timers/promises';
 import { describeConnection } from '../../shared/diagnosis/describe-connection.ts';
 import { counted, formatDuration } from '../../shared/format.ts';
 import { API } from '../../shared/protocol/api-keys.ts';
+import { ERROR } from '../../shared/protocol/error-codes.ts';
 import { asNumber, asStructs, type Struct } from '../../shared/protocol/value.ts';
 import type { Session } from './session.ts';
-import { failed, passed, type Result, refused, unanswered } from './stages.ts';
+import { failed, passed, type Result, refused, unanswered, wrongName } from './stages.ts';
 import type { TokenResolver } from './tokens/resolver.ts';
 import type { Attempt, Trial } from './trial.ts';
 import type { AdvertisedBroker } from './wire.ts';
@@ -38,11 +39,14 @@ async function withBroker(
   return errand(session).finally(() => session.close());
 }
 
-export function visit(trial: Trial, broker: AdvertisedBroker): Promise<Errand> {
+/** `judgeName` is for a check that switched the verification of certificates off by itself. */
+export function visit(trial: Trial, broker: AdvertisedBroker, judgeName: boolean): Promise<Errand> {
   return withBroker(trial, broker, async (session) => {
     const attempt = await trial.attempt(session, () => session.use(async () => {}));
     const { story, reason } = attempt;
     const failure = trial.openingFailure(attempt) ?? (reason === undefined ? undefined : failed(reason));
+    const misnamed = judgeName && story && wrongName(story);
+    if (misnamed && !failure) return on(attempt, failed(`TLS: ${misnamed}`));
     const login = story?.logins.length ? ` and logged in: ${describeConnection(story)}` : '';
     return on(attempt, failure ?? passed(`Reached ${broker.address}${login}`));
   });
@@ -55,7 +59,14 @@ export function placeOf(
 ): Place | Result {
   const [described] = asStructs(metadata.Topics);
   const code = asNumber(described?.ErrorCode);
-  if (code) return refused(code, undefined);
+  if (code) {
+    const result = refused(code, undefined);
+    const hint =
+      code === ERROR.UNKNOWN_TOPIC_OR_PARTITION
+        ? `. There is no topic ${topic}, and a check creates none`
+        : '';
+    return { ...result, summary: result.summary + hint };
+  }
   const places = asStructs(described?.Partitions).flatMap(({ PartitionIndex, LeaderId }) => {
     const leader = brokers.find(({ nodeId }) => nodeId === LeaderId);
     return leader ? { topic, partition: asNumber(PartitionIndex) ?? 0, leader } : [];

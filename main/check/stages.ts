@@ -1,8 +1,10 @@
 // Words for what the wire shows of one connection. Why it failed is for the diagnosis to say.
+import { isIP } from 'node:net';
+import { checkServerIdentity, type PeerCertificate } from 'node:tls';
 import type { CheckStage } from '../../shared/api/check.ts';
 import { describeConnection } from '../../shared/diagnosis/describe-connection.ts';
 import type { Story } from '../../shared/diagnosis/story.ts';
-import { counted, formatDuration } from '../../shared/format.ts';
+import { counted, formatDuration, listed } from '../../shared/format.ts';
 import { errorName } from '../../shared/protocol/error-codes.ts';
 import { apiName } from '../../shared/protocol/schemas.ts';
 import type { Token } from './tokens/resolver.ts';
@@ -69,8 +71,23 @@ export function meetsTls({ tls }: Story): boolean {
   return tls.some(({ leg, from }) => leg === 'relayed' && from === 'broker');
 }
 
+/** A certificate's names can be judged even where its CA is unknown. */
+export function wrongName({ tls }: Story): string | undefined {
+  const { serverName, chain: [leaf] = [] } =
+    tls.findLast(({ leg, chain }) => leg === 'broker' && chain) ?? {};
+  if (!serverName || !leaf) return undefined;
+  const certificate = {
+    subject: { CN: /(?:^|, ?)CN=([^,]*)/.exec(leaf.subject)?.[1] },
+    subjectaltname: leaf.names.map((name) => `${isIP(name) ? 'IP Address' : 'DNS'}:${name}`).join(', '),
+  };
+  return checkServerIdentity(serverName, certificate as PeerCertificate)
+    ? `the broker's certificate is for ${listed(leaf.names) || leaf.subject}, not ${serverName}`
+    : undefined;
+}
+
 function tls(story: Story, wanted: boolean, reason: string | undefined): Result {
-  if (meetsTls(story)) return failed('The listener speaks TLS, and the check sent plaintext');
+  if (meetsTls(story))
+    return failed('The listener speaks TLS, and the check sent plaintext. Turn on TLS (--tls)');
   if (!wanted) return skipped(story.versions ? 'The listener is plaintext' : 'Not asked for');
   const events = story.tls.filter(({ leg }) => leg === 'broker');
   const [leaf] = events.findLast(({ chain }) => chain?.length)?.chain ?? [];
@@ -119,17 +136,22 @@ function credentials(story: Story, reason: string | undefined): Result {
 export interface Opening {
   tls: boolean;
   sasl: boolean;
+  /** Every API's range takes a screenful, so only a survey of the listener lists them. */
+  survey?: boolean;
   /** Why KafkaJS or the deadline ended it, if either did. */
   reason: string | undefined;
 }
 
 /** The stages of a connection up to its login, or up to the first that failed. */
-export function openingStages(story: Story, { tls: secure, sasl, reason }: Opening): CheckStage[] {
+export function openingStages(
+  story: Story,
+  { tls: secure, sasl, survey = false, reason }: Opening,
+): CheckStage[] {
   const { connection } = story;
   const stages: CheckStage[] = [
     { stage: 'tcp', title: 'TCP', ...tcp(story, reason) },
     { stage: 'tls', title: 'TLS', ...tls(story, secure, reason) },
-    { stage: 'versions', title: 'Versions', ...versions(story, !sasl, reason) },
+    { stage: 'versions', title: 'Versions', ...versions(story, survey, reason) },
   ];
   if (sasl) {
     stages.push(

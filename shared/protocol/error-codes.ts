@@ -2,6 +2,7 @@ import errors from './generated/errors.json' with { type: 'json' };
 
 /** The error codes that Kaftap's own logic names. */
 export const ERROR = {
+  UNKNOWN_TOPIC_OR_PARTITION: 3,
   TOPIC_AUTHORIZATION_FAILED: 29,
   GROUP_AUTHORIZATION_FAILED: 30,
   CLUSTER_AUTHORIZATION_FAILED: 31,

@@ -16,7 +16,12 @@ type Answer =
 
 const THREAD = `
 const { parentPort, workerData: { url, name } } = require('node:worker_threads');
-const words = (error) => String(error?.message ?? error);
+// A failed fetch says only "fetch failed". Its reason is in its cause, or in the first of several dials.
+const words = (error, depth = 3) => {
+  const cause = error?.cause ?? error?.errors?.[0];
+  const own = String(error?.message ?? error?.error_description ?? error?.error ?? error);
+  return [own, depth > 0 && cause && words(cause, depth - 1)].filter(Boolean).join(': ');
+};
 const kind = (value) =>
   value === null ? 'null' : Array.isArray(value) ? 'an array' : value instanceof Date ? 'a Date'
   : value === undefined ? 'undefined' : typeof value === 'object' ? 'an object with ' + (Object.keys(value).join(', ') || 'no keys')

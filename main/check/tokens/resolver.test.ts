@@ -100,6 +100,11 @@ describe('a callback', () => {
     ['export const token = () => ({ value: "a", expiresAt: 900_000 })', /looks like a duration/],
     ['export const token = () => ({ value: "a", expiresAt: Date.now() - 600_000 })', /min in the past/],
     ['export const token = () => { throw new Error("vault is sealed") }', /threw: vault is sealed/],
+    [
+      'export const token = () => { throw new Error("fetch failed", { cause: new AggregateError([new Error("refused")]) }) }',
+      /threw: fetch failed: refused$/,
+    ],
+    ['export const token = () => Promise.reject({ error: "invalid_client" })', /threw: invalid_client$/],
     ['export const token = () => process.exit(4)', /ended its thread with status 4/],
     ['import "missing-package"', /failed to load: Cannot find package 'missing-package'/],
   ])('is refused: %s', async (code, message) => {
