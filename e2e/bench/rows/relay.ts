@@ -5,8 +5,8 @@ import { startPeer, throughBareRelay, throughKaftap, type Use } from '../relays.
 
 const SIZES = [
   { name: '200 B', bytes: 200, count: 1_000_000 },
-  { name: '16 KB', bytes: 16_000, count: 50_000 },
-  { name: '1 MB', bytes: 1_000_000, count: 800 },
+  { name: '16 KB', bytes: 16_000, count: 30_000 },
+  { name: '1 MB', bytes: 1_000_000, count: 480 },
 ];
 const ROUND_TRIPS = 20_000;
 /** This much more is sent first and not timed, so that both relays are compiled. */
@@ -31,6 +31,7 @@ export async function* pipelined(bench: Bench): AsyncGenerator<Line> {
     const [kaftap, beside] = await besideBareRelay(bench, async (route) => {
       const client = await route.open();
       await client.pipeline(frame, Math.ceil(count * WARM_UP));
+      await route.written();
       return (count * frame.length) / 1e6 / (await secondsOf(() => client.pipeline(frame, count)));
     });
     const work = `Pipelined ${size.name} requests`;
