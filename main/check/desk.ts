@@ -93,7 +93,7 @@ export class CheckDesk {
   }
 
   private async import(path: string, choices: ImportChoices): Promise<[ConfigSummary, ImportedConfig]> {
-    const config = await (await import('./import-config.ts')).importConfig(path, choices);
+    const config = (await import('./import-config.ts')).importConfig(path, choices);
     const id = ++this.imports;
     this.configs.set(id, { config, path: choices.foreign ? undefined : path });
     this.configs.delete(id - MAX_KEPT_CONFIGS);

@@ -15,7 +15,7 @@ export async function readConfigFlags(
 ): Promise<ImportedConfig | undefined> {
   if (flags.config === undefined) return undefined;
   const { importConfig } = await import('../check/import-config.ts');
-  const config = await importConfig(flags.config, {
+  const config = importConfig(flags.config, {
     format: flags.configFormat,
     section: flags.section ?? preferred,
   });
