@@ -4,11 +4,13 @@ import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync }
 import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { gzipSync } from 'node:zlib';
 import { build } from 'esbuild';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { Trial } from '../check/trial.ts';
 import { testFolder } from '../testing/captures.ts';
 import { request, response } from '../testing/messages.ts';
+import { pcapOf, segmentsOf } from '../testing/packets.ts';
 import { loadRecording, writeCapture } from '../testing/recordings.ts';
 import { Engine } from './engine.ts';
 
@@ -160,3 +162,19 @@ test('a check that is about to retry with TLS leaves alone a capture opened mean
   await vi.waitUntil(() => report.verdict, 20_000);
   expect(await statusWhen(engine, Boolean)).toMatchObject({ name: 'other.kaftap' });
 });
+
+test.each(['kaftap', 'pcap', 'pcap.gz'])(
+  'a .%s file may be deleted as soon as it is open',
+  async (ending) => {
+    const { engine, folder } = newEngine();
+    const path = join(folder, `upload.${ending}`);
+    const login = loadRecording('kafkajs-plain-ok');
+    const packets = pcapOf(segmentsOf(login));
+    if (ending === 'kaftap') await writeCapture(path, [login]);
+    else writeFileSync(path, ending === 'pcap' ? packets : gzipSync(packets));
+    await engine.openCapture(path);
+    rmSync(path);
+    expect(await statusWhen(engine, ({ loading }) => loading === null)).toMatchObject({ connections: 1 });
+    expect(await engine.saveCapture(path, false)).toEqual({ ok: true });
+  },
+);

@@ -9,7 +9,7 @@ import { Profiles } from '../check/profiles.ts';
 import { newCaptureName, newExportName, withRecent } from '../front.ts';
 import { webCheckFront } from './check-front.ts';
 import type { Tab } from './tab.ts';
-import { removeTransfer, type Transfers } from './transfers.ts';
+import type { Transfers } from './transfers.ts';
 
 export type WebEngine = EngineApi & EngineFiles;
 type Opening = 'openCapture' | 'openOtherCapture';
@@ -18,17 +18,8 @@ type Opening = 'openCapture' | 'openOtherCapture';
 export function webHost(engine: WebEngine, transfers: Transfers): (tab: Tab) => HostApi {
   const checks = new CheckDesk(engine, new Profiles());
   let recentTargets: string[] = [];
-  /** The engine reads an open capture from its file, so each stays until another takes its place. */
-  const uploaded: Partial<Record<Opening, string>> = {};
   const upload = (tab: Tab, open: Opening): Promise<Outcome | null> =>
-    transfers.upload(tab, MAX_UPLOAD_BYTES, async (path) => {
-      const outcome = await engine[open](path);
-      if (!outcome.ok) return outcome;
-      const previous = uploaded[open];
-      uploaded[open] = path;
-      if (previous) await removeTransfer(previous);
-      return outcome;
-    });
+    transfers.upload(tab, MAX_UPLOAD_BYTES, (path) => engine[open](path));
 
   return (tab) => ({
     ...checks.callsFor(webCheckFront(tab, transfers)),

@@ -22,6 +22,7 @@ let front: WebFront;
 let url: URL;
 let cookie: string;
 let paths: string[];
+let uploadMode: number;
 
 const engine = {
   nextStatus: async () => ({ revision: 1, capture: { name: 'übung.pcap' } }),
@@ -29,6 +30,7 @@ const engine = {
   clients: () => Promise.reject(new Error('broken')),
   async openCapture(path) {
     paths.push(path);
+    uploadMode = statSync(path).mode;
     return readFileSync(path, 'utf8') === 'capture'
       ? { ok: true }
       : { ok: false, message: `${path} is foreign` };
@@ -173,17 +175,15 @@ describe('a tab', () => {
 });
 
 describe('an upload', () => {
-  test('is private, and stays until the next one opens or the server ends', async () => {
+  test('is private, and is gone once it is opened or refused', async () => {
     const tab = await openTab();
     expect(await tab.upload('Prüfung (1).kaftap', 'capture')).toEqual({ ok: true });
     expect(basename(paths[0])).toBe('Prüfung (1).kaftap');
-    expect(statSync(paths[0]).mode & 0o077).toBe(0);
+    expect(uploadMode & 0o077).toBe(0);
     expect(await tab.upload('photo.png', 'other')).toEqual({ ok: false, message: 'photo.png is foreign' });
-    expect(paths.map(existsSync)).toEqual([true, false]);
-    await tab.upload('next.kaftap', 'capture');
-    expect(paths.map(existsSync)).toEqual([false, false, true]);
+    expect(paths.map(existsSync)).toEqual([false, false]);
     await front.close();
-    expect(existsSync(paths[2])).toBe(false);
+    expect(existsSync(dirname(dirname(paths[0])))).toBe(false);
   });
 
   test.each(['../../escape', '..', '', 'C:\\a\0b', '録'.repeat(300), '𠀀'.repeat(300)])(

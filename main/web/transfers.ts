@@ -41,8 +41,9 @@ function withoutFolder<Result extends { ok: true }>(
   return result.ok ? result : { ...result, message: result.message.replaceAll(dirname(path) + sep, '') };
 }
 
-export function removeTransfer(path: string): Promise<void> {
-  return rm(dirname(path), { recursive: true, force: true });
+/** Windows may keep the folder of a file that is open. It then goes at the end of the run. */
+async function removeTransfer(path: string): Promise<void> {
+  await rm(dirname(path), { recursive: true, force: true }).catch(() => {});
 }
 
 export class Transfers {
@@ -55,8 +56,8 @@ export class Transfers {
   }
 
   /**
-   * Has the user pick a file, and passes its copy to `use`. Null when they cancel. A refused file is removed
-   * at once; an accepted one stays until `removeTransfer` or the end of the run.
+   * Has the user pick a file, and passes its copy to `use`. Null when they cancel. The copy may hold
+   * secrets, so it is removed once `use` has opened it.
    */
   async upload<Result extends { ok: true }>(
     tab: Tab,
@@ -86,9 +87,11 @@ export class Transfers {
     } finally {
       response.end();
     }
-    const result = withoutFolder(await use(path), path);
-    if (!result.ok) await removeTransfer(path);
-    return result;
+    try {
+      return withoutFolder(await use(path), path);
+    } finally {
+      await removeTransfer(path);
+    }
   }
 
   /** Has `write` make a file, and resolves once the browser has taken all of it. */
