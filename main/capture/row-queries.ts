@@ -5,10 +5,8 @@ import type { RowTest } from '../../shared/filter/source.ts';
 import type { Capture } from './capture.ts';
 import { CaptureSource } from './filter-source.ts';
 import { countBefore, type RowList, rowSpan } from './row-span.ts';
+import { Slices } from './slices.ts';
 
-/** A search yields to other calls after this long. */
-const SLICE_MS = 30;
-const INDEXED_ROWS_BETWEEN_CLOCK_READS = 4096;
 const MAX_KEPT_SEARCHES = 8;
 
 /** Leaves `from` and `until` to the caller. Throws a `UserError` for a bad filter. */
@@ -32,34 +30,30 @@ export function rowTest(capture: Capture, query: RowQuery): RowTest {
 
 class Search {
   private readonly source: CaptureSource;
-  private readonly test: ReturnType<typeof testOf>;
-  private readonly first: number;
+  private readonly passes: RowTest;
+  private readonly slices: Slices;
   private matches = new Uint32Array(1024);
   private length = 0;
-  private next: number;
 
   constructor(capture: Capture, query: RowQuery) {
     this.source = new CaptureSource(capture);
-    this.test = testOf(this.source, query);
-    this.first = query.from ?? 0;
-    this.next = this.first;
+    const { passes, decodes } = testOf(this.source, query);
+    this.passes = passes;
+    this.slices = new Slices(query.from, decodes);
   }
 
   /** Searches for one slice of time, towards the row `end`. */
   advance(end: number): RowList {
+    const { passes, slices } = this;
     const changed = this.source.takeFirstChanged();
-    if (changed < this.next) {
-      this.length = countBefore(this.list(end), changed);
-      this.next = Math.max(this.first, changed);
+    if (changed < slices.next) {
+      this.length = countBefore(this.list(0), changed);
+      slices.next = Math.max(slices.first, changed);
     }
-    const { passes, decodes } = this.test;
-    const step = decodes ? 1 : INDEXED_ROWS_BETWEEN_CLOCK_READS;
-    const until = performance.now() + SLICE_MS;
-    while (this.next < end && performance.now() < until) {
-      for (const stop = Math.min(end, this.next + step); this.next < stop; this.next++)
-        if (passes(this.next)) this.add(this.next);
-    }
-    return this.list(end);
+    const searched = slices.advance(end, (row) => {
+      if (passes(row)) this.add(row);
+    });
+    return this.list(searched);
   }
 
   private add(row: number): void {
@@ -71,11 +65,11 @@ class Search {
     this.matches[this.length++] = row;
   }
 
-  private list(end: number): RowList {
-    const { matches, length, first, next } = this;
+  private list(searched: number): RowList {
+    const { matches, length } = this;
     const list: RowList = {
       length,
-      searched: next >= end ? 1 : (next - first) / (end - first),
+      searched,
       rowAt: (position) => (position < length ? (matches[position] ?? -1) : -1),
       positionOf(row) {
         const position = countBefore(list, row);

@@ -2,9 +2,9 @@ import type { SeenValues } from '../../shared/filter/complete.ts';
 import { API } from '../../shared/protocol/api-keys.ts';
 import type { Capture } from './capture.ts';
 import { brokerNames, CaptureSource } from './filter-source.ts';
+import { timeSlice } from './slices.ts';
 
 const MAX_VALUES = 2000;
-const SLICE_MS = 20;
 
 /** What completion offers. A topic or group is found in the frames that a client looks it up with. */
 export class SeenValuesIndex {
@@ -21,14 +21,14 @@ export class SeenValuesIndex {
   values(): { seen: SeenValues; complete: boolean } {
     const { index, clientIds, connections } = this.capture;
     const source = new CaptureSource(this.capture);
-    const until = performance.now() + SLICE_MS;
+    const lasts = timeSlice();
     while (this.next < index.rows) {
       const row = this.next++;
       const apiKey = index.apiKey[row];
       if (apiKey === API.Metadata) add(this.topics, source.topics(row));
       else if (apiKey === API.FindCoordinator) add(this.groups, source.groups(row));
       else continue;
-      if (performance.now() > until) break;
+      if (!lasts()) break;
     }
     const [clients, users, brokers] = [new Set<string>(), new Set<string>(), new Set<string>()];
     add(clients, clientIds.names);

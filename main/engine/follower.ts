@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Capture } from '../capture/capture.ts';
+import { timeSlice } from '../capture/slices.ts';
 
 /** Indexing yields to the window's calls after this long. */
 const SLICE_MS = 12;
@@ -35,12 +36,12 @@ export class Follower {
   private async run(): Promise<void> {
     for (let more = true; more; ) {
       await nextTurn();
-      const until = performance.now() + SLICE_MS;
+      const lasts = timeSlice(SLICE_MS);
       do {
         const result = this.stopped || this.damaged ? 'waiting' : this.capture.readOn(this.end);
         this.damaged ||= result === 'damaged';
         more = result === 'more';
-      } while (more && performance.now() < until);
+      } while (more && lasts());
       if (!more) this.running = undefined;
       if (!this.stopped) this.changed();
     }

@@ -8,10 +8,8 @@ import { batchLine, recordDetail, recordLine } from '../../shared/records/descri
 import { type Batch, readBatch } from '../../shared/records/read-batch.ts';
 import { findRecordSets, type RecordSet } from '../../shared/records/record-sets.ts';
 import type { Capture } from '../capture/capture.ts';
+import { timeSlice } from '../capture/slices.ts';
 import { decompress } from './decompress.ts';
-
-/** Reading yields to other calls after this long. */
-const SLICE_MS = 30;
 
 export function recordSetsAt(capture: Capture, row: number): RecordSet[] {
   const frame = capture.frameAt(row);
@@ -59,8 +57,8 @@ class RecordLines {
 
   private readOn(): void {
     const { next } = this;
-    const until = performance.now() + SLICE_MS;
-    for (let set = this.sets[next.set]; set && performance.now() < until; set = this.sets[next.set]) {
+    const lasts = timeSlice();
+    for (let set = this.sets[next.set]; set && lasts(); set = this.sets[next.set]) {
       const place = { set, start: next.start, line: next.line };
       const { count, end } = this.batchAt(place);
       this.places.push(place);

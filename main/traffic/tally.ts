@@ -6,8 +6,8 @@ import { MAX_TRAFFIC_GROUPS } from '../../shared/limits.ts';
 import { apiName, findApi, findApiNamed } from '../../shared/protocol/schemas.ts';
 import type { Capture } from '../capture/capture.ts';
 import { ROW } from '../capture/row-index.ts';
+import { Slices } from '../capture/slices.ts';
 import { binOf, Latencies } from './latencies.ts';
-import { Slices } from './slices.ts';
 import { noCounts, Timeline } from './timeline.ts';
 
 /** A broker holds these until there are records, or until the rest of the group has come. */
@@ -83,12 +83,12 @@ export class Tally {
 
   constructor(capture: Capture, from: number) {
     this.capture = capture;
-    this.slices = new Slices(capture.index, from);
+    this.slices = new Slices(from);
   }
 
   /** Counts on for one slice of time. */
   traffic(): Traffic {
-    const counted = this.slices.advance((row) => this.add(row));
+    const counted = this.slices.advance(this.capture.index.rows, (row) => this.add(row));
     const { start, width, intervals } = this.timeline;
     return {
       counted,

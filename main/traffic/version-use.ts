@@ -12,7 +12,7 @@ import { capText } from '../../shared/rewrite/caps.ts';
 import { parseVersionPolicy, rewriteVersions, type VersionPolicy } from '../../shared/rewrite/versions.ts';
 import type { Capture } from '../capture/capture.ts';
 import { ROW } from '../capture/row-index.ts';
-import { Slices } from './slices.ts';
+import { Slices } from '../capture/slices.ts';
 
 /** A client's place and a version, as one number. */
 const VERSIONS_PER_CLIENT = 0x8000;
@@ -41,7 +41,7 @@ function rangesUnder(policy: VersionPolicy, frame: RecordedFrame): Map<number, V
 
 export class VersionUse {
   private readonly capture: Capture;
-  private readonly slices: Slices;
+  private readonly slices = new Slices();
   /** By API key, then by client and version. */
   private readonly requests = new Map<number, Map<number, number>>();
   /** By the broker's address, the row of its latest ApiVersions response. */
@@ -50,13 +50,12 @@ export class VersionUse {
 
   constructor(capture: Capture) {
     this.capture = capture;
-    this.slices = new Slices(capture.index);
   }
 
   /** Counts on for one slice of time. `recording` says that there will be further connections. */
   table(wanted: string | null, recording: boolean): VersionTable {
     const { capture, offers } = this;
-    const counted = this.slices.advance((row) => this.add(row));
+    const counted = this.slices.advance(capture.index.rows, (row) => this.add(row));
     const [latest] = [...offers].sort(([, one], [, other]) => other - one);
     const broker = wanted !== null && offers.has(wanted) ? wanted : (latest?.[0] ?? null);
     const frame = capture.frameAt(offers.get(broker ?? '') ?? -1);

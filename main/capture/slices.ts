@@ -1,0 +1,34 @@
+// Long work on a capture is done a slice at a time, so that the window's other calls get their turn.
+
+const SLICE_MS = 30;
+/** For rows that are judged from the index alone, which is quicker than reading the clock. */
+const INDEXED_ROWS_PER_STEP = 4096;
+
+/** Begins a slice. The function returned tells whether it still lasts. */
+export function timeSlice(milliseconds: number = SLICE_MS): () => boolean {
+  const until = performance.now() + milliseconds;
+  return () => performance.now() < until;
+}
+
+/** Visits each row once, a slice of time for each call, so that live traffic costs only its new rows. */
+export class Slices {
+  readonly first: number;
+  next: number;
+
+  private readonly step: number;
+
+  /** `decodes`: a visit may read its row from the log. */
+  constructor(first = 0, decodes = false) {
+    this.first = first;
+    this.next = first;
+    this.step = decodes ? 1 : INDEXED_ROWS_PER_STEP;
+  }
+
+  /** Goes on towards the row `end`, and returns the share of the way that is done. */
+  advance(end: number, visit: (row: number) => void): number {
+    const lasts = timeSlice();
+    while (this.next < end && lasts())
+      for (const stop = Math.min(end, this.next + this.step); this.next < stop; this.next++) visit(this.next);
+    return this.next >= end ? 1 : (this.next - this.first) / (end - this.first);
+  }
+}
