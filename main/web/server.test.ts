@@ -1,12 +1,12 @@
 import { once } from 'node:events';
-import { existsSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import fs, { existsSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { pathToFileURL } from 'node:url';
 import { createBirpc } from 'birpc';
-import { afterAll, afterEach, beforeEach, describe, expect, test } from 'vitest';
+import { afterAll, afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { WebSocket } from 'ws';
 import { decodeMessage, encodeMessage, isOrder } from '../../shared/api/browser.ts';
 import { MAX_UPLOAD_BYTES } from '../../shared/limits.ts';
@@ -206,6 +206,18 @@ describe('an upload', () => {
     expect(answer.status).toBe(413);
     expect((await outcome).message).toMatch(/^big is too large: .* 4(\.0+)? GiB/);
   });
+});
+
+test('a download is done at its last byte, however late the disk would report the end of the file', async () => {
+  const { read } = fs;
+  const stalling = vi.spyOn(fs, 'read').mockImplementation((...args) => {
+    const done = args.pop();
+    read(...args, (error, count, bytes) => count > 0 && done(error, count, bytes));
+  });
+  onTestFinished(() => stalling.mockRestore());
+  const { outcome, at } = await (await openTab()).begin('chooseAndSave', 'download');
+  expect((await ask(at, { cookie })).text).toBe('saved');
+  expect(await outcome).toEqual({ ok: true });
 });
 
 test('a download is named after the capture, works once and leaves no file', async () => {

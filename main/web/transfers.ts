@@ -103,12 +103,14 @@ export class Transfers {
       if (!written.ok) return written;
       const exchange = await this.order(tab, 'download');
       if (!exchange) return refusal(`The browser did not fetch ${name}`);
+      const { size } = await stat(path);
       exchange.response.writeHead(200, {
         'content-type': 'application/octet-stream',
-        'content-length': (await stat(path)).size,
+        'content-length': size,
         'content-disposition': `attachment; filename*=UTF-8''${encodeURIComponent(name)}`,
       });
-      return await pipeline(createReadStream(path), exchange.response).then(
+      // Without `end`, a further read would seek the end of the file, and the browser may hang up before it.
+      return await pipeline(createReadStream(path, { end: Math.max(0, size - 1) }), exchange.response).then(
         () => written,
         () => refusal(`The download of ${name} was cut short`),
       );
