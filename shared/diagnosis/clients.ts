@@ -102,8 +102,9 @@ const AIOKAFKA: Dialect = {
 
 /** For libraries with one switch for TLS and one for SASL. */
 function switches(tls: string, sasl: string): Dialect['protocol'] {
+  const order = (on: boolean, setting: string): string => `${on ? 'set' : 'leave out'} \`${setting}\``;
   return (protocol) =>
-    `${protocol.endsWith('SSL') ? 'set' : 'leave out'} \`${tls}\` and ${protocol.startsWith('SASL') ? 'set' : 'leave out'} \`${sasl}\``;
+    `${order(protocol.endsWith('SSL'), tls)} and ${order(protocol.startsWith('SASL'), sasl)}`;
 }
 
 const KAFKAJS: Dialect = {
@@ -169,11 +170,14 @@ const KNOWN: [RegExp, Dialect, string][] = [
 
 /** The Java client names itself only after its login, whose requests it numbers from here. */
 const JAVA_LOGIN_CORRELATION_IDS = 2 ** 31 - 8;
+const JAVA_DEFAULT_ID = /^(producer|consumer|adminclient)-\d+$/;
 
 /** Only the start of a connection hints at a library that neither names itself nor kept its client id. */
-function byOpening({ opening: [first, second] }: Story): Dialect | undefined {
+function byOpening({ opening: [first, second], clientId = '' }: Story): Dialect | undefined {
   if ((first?.correlationId ?? 0) >= JAVA_LOGIN_CORRELATION_IDS) return JAVA;
-  if (first?.apiKey === API.ApiVersions && first.version === 2) return KAFKAJS;
+  // Java 2.0 to 2.3 open with the same version as KafkaJS.
+  if (first?.apiKey === API.ApiVersions && first.version === 2)
+    return JAVA_DEFAULT_ID.test(clientId) ? JAVA : KAFKAJS;
   const probes = first?.apiKey === API.ApiVersions && first.version === 0 && second?.apiKey === API.Metadata;
   const raw = first?.apiKey === API.SaslHandshake && first.version === 0;
   return raw || (probes && second.version === 0) ? KAFKA_PYTHON : undefined;
