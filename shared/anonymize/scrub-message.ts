@@ -1,8 +1,9 @@
 // Every string and every run of bytes is replaced unless it is listed here as the protocol's own vocabulary.
+
 import { NO_BYTES } from '../bytes.ts';
 import type { Field, StructLayout } from '../protocol/layout.ts';
+import { PUBLIC_CONFIGS } from '../protocol/public-configs.ts';
 import { isStruct, type Struct, type Value } from '../protocol/value.ts';
-import { isPublicConfig } from './scrub-text.ts';
 import type { Scrubber } from './scrubber.ts';
 import type { Kind } from './stand-ins.ts';
 
@@ -29,7 +30,8 @@ function scrubString({ name, entity }: Field, text: string, scrubber: Scrubber):
   if (/^Principal(Filter)?$/.test(name))
     return text.replace(/^(User:)?(.*)$/s, (_, type = '', user) => type + scrubber.name('user', user));
   const open = /^(Name|Value|ConfigurationKeys|Protocol\w+|\w*Assignor\w*)$/.test(name);
-  if (VOCABULARY_FIELDS.test(name) || (open && (VOCABULARY.test(text) || isPublicConfig(text)))) return text;
+  if (VOCABULARY_FIELDS.test(name) || (open && (VOCABULARY.test(text) || PUBLIC_CONFIGS.has(text))))
+    return text;
   return scrubber.name('value', text);
 }
 

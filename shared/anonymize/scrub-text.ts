@@ -1,9 +1,8 @@
 import { literalPattern } from '../format.ts';
 import { parseIp } from '../ip-address.ts';
-import publicConfigs from '../protocol/generated/public-configs.json' with { type: 'json' };
+import { PUBLIC_CONFIGS } from '../protocol/public-configs.ts';
 import type { StandIns } from './stand-ins.ts';
 
-const PUBLIC_CONFIGS = new Set<string>(publicConfigs);
 const WORD = /^[\p{L}\p{N}_$]+(?:[.@-]+[\p{L}\p{N}_$]+)*$/u;
 
 /** Tried in this order at each place in a text. */
@@ -18,10 +17,6 @@ const PATTERNS = {
   word: String.raw`User(?=\.)|${WORD.source.slice(1, -1)}`,
 };
 
-export function isPublicConfig(name: string): boolean {
-  return PUBLIC_CONFIGS.has(name);
-}
-
 /** Keeps a URL's scheme and port, and the relation of its host to other mentions of that host. */
 export function scrubUrl(text: string, standIns: StandIns): string {
   const [, scheme, address, rest = ''] = /^([\w+-]+:\/\/)(?:[^/@]*@)?([^/?#]+)(.*)$/s.exec(text) ?? [];
@@ -33,7 +28,7 @@ function scrubWord(word: string, standIns: StandIns): string {
   const known = standIns.find(word);
   if (known !== undefined) return known;
   if (word.includes('@')) return standIns.of('user', word);
-  const code = isPublicConfig(word) || /^(org\.apache|javax?|sasl|ssl)\./.test(word);
+  const code = PUBLIC_CONFIGS.has(word) || /^(org\.apache|javax?|sasl|ssl)\./.test(word);
   if (parseIp(word) || (!code && /\.\p{L}{2,}\d*$/u.test(word))) return standIns.of('host', word);
   // Such as "orders-0", a partition, or "consumer-billing-1".
   const parts = word.split(/([.-])/);

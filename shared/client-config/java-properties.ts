@@ -1,6 +1,8 @@
 // Reads a file as Kafka's tools do: java.util.Properties.load(InputStream), which takes bytes as ISO-8859-1.
+
 import { fromUtf8, toBinaryText } from '../bytes.ts';
 import { keyName, type Problems, type Setting } from './settings.ts';
+import { trimWhere } from './trim.ts';
 
 const ESCAPES: Record<string, string> = { t: '\t', n: '\n', r: '\r', f: '\f' };
 const LEADING_SPACE = /^[ \t\f]+/;
@@ -80,8 +82,5 @@ export function readJavaProperties(
 
 /** String.trim(), which Kafka applies to every value: all up to U+0020, and no other space. */
 export function javaTrim(value: string): string {
-  let [start, end] = [0, value.length];
-  while (start < end && value.charCodeAt(start) <= 0x20) start++;
-  while (start < end && value.charCodeAt(end - 1) <= 0x20) end--;
-  return value.slice(start, end);
+  return trimWhere(value, (character) => character <= ' ');
 }

@@ -1,6 +1,8 @@
 // Reads a file of librdkafka's keys as `kcat -F` does. It has no quoting and no continuation lines.
+
 import { fromBinaryText, fromUtf8, toBinaryText } from '../bytes.ts';
 import { keyName, type Problems, type Setting } from './settings.ts';
+import { trimWhere } from './trim.ts';
 
 /** kcat reads lines into a buffer of 512 bytes. */
 const MAX_LINE_BYTES = 511;
@@ -11,10 +13,7 @@ const PLAIN_JAAS =
   /^org\.apache\.kafka\.common\.security\.plain\.PlainLoginModule\s*required\s*username="([^"]+)"\s*password="([^"]+)/;
 
 function trimmed(text: string): string {
-  let [start, end] = [0, text.length];
-  while (start < end && SPACE.includes(text.charAt(start))) start++;
-  while (start < end && SPACE.includes(text.charAt(end - 1))) end--;
-  return text.slice(start, end);
+  return trimWhere(text, (character) => SPACE.includes(character));
 }
 
 function readLine(natural: string, line: number, problems: Problems): Setting[] {

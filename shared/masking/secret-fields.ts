@@ -1,7 +1,8 @@
 // Secrets that travel outside a login.
+
 import { API } from '../protocol/api-keys.ts';
-import publicConfigs from '../protocol/generated/public-configs.json' with { type: 'json' };
 import type { Direction, Layout } from '../protocol/layout.ts';
+import { PUBLIC_CONFIGS } from '../protocol/public-configs.ts';
 import type { Span } from '../protocol/reader.ts';
 import { scanTopics } from '../protocol/scan-topics.ts';
 import { asText } from '../protocol/value.ts';
@@ -47,7 +48,6 @@ export function fetchesMetadataLog(request: Uint8Array, layout: Layout): boolean
 }
 
 const URL_WITH_PASSWORD = /:\/\/[^/\s@,:]*:[^/\s@,]*@/;
-const PUBLIC_CONFIGS = new Set<string>(publicConfigs);
 
 /** Requests carry no sensitivity flag, so a value is shown only under a name that Kafka defines as public. */
 function isPublicConfig(name: string, value: string): boolean {
