@@ -43,9 +43,11 @@ export function checkKeys(client: Client, settings: readonly Setting[], problems
     const { key } = setting;
     if (isKnownKey(client, key)) continue;
     const counterpart = COUNTERPARTS[client].find(([pattern]) => pattern.test(key))?.[1];
-    const other = counterpart ?? meant(client, key);
-    const advice = counterpart ? ` Use ${counterpart}.` : other ? ` Did you mean ${other}?` : '';
-    const name = other && !counterpart ? key : keyName(setting);
+    const spelling = counterpart ? undefined : meant(client, key);
+    const guess = spelling ? ` Did you mean ${spelling}?` : '';
+    const advice = counterpart ? ` Use ${counterpart}.` : guess;
+    // A near miss of a known key is no stray piece of a secret.
+    const name = spelling ? key : keyName(setting);
     if (client === 'librdkafka') {
       problems.error(
         'unknown-key',
@@ -55,7 +57,7 @@ export function checkKeys(client: Client, settings: readonly Setting[], problems
     } else if (/^(username|password|client(Id|Secret))$/.test(key)) {
       const message = `${key} stands on a line of its own, outside sasl.jaas.config.`;
       problems.error('continuation-broken', setting, `${message} End the line above with a backslash.`);
-    } else if (other) {
+    } else if (advice) {
       problems.warning(
         'unknown-key',
         setting,

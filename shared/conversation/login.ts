@@ -1,6 +1,12 @@
 import { findEchoes, maskedCopy, type Range, secretsAt } from '../masking/mask.ts';
 import type { SaslFacts } from '../sasl/facts.ts';
-import { type IdentifySecret, type Mechanism, type TokenReading, unreadable } from '../sasl/mechanism.ts';
+import {
+  type IdentifySecret,
+  type Mechanism,
+  type Progress,
+  type TokenReading,
+  unreadable,
+} from '../sasl/mechanism.ts';
 import { findMechanism } from '../sasl/mechanisms.ts';
 import type { FrameNotes, Side } from './frame.ts';
 import { nextPhase, type Phase, type Trigger } from './login-phases.ts';
@@ -8,6 +14,11 @@ import { nextPhase, type Phase, type Trigger } from './login-phases.ts';
 /** No mechanism has this many steps; it bounds what an endless exchange can make us keep. */
 const MAX_REMEMBERED_TOKENS = 16;
 const NO_MECHANISM = 'unknown';
+const VERDICTS: Partial<Record<Progress, FrameNotes['login']>> = {
+  accepted: 'accepted',
+  refused: 'refused',
+  challenged: 'refused',
+};
 
 export interface Token {
   sasl: SaslFacts;
@@ -114,12 +125,7 @@ export class Login {
     }
     this.move(progress === 'continues' ? `${from}-token` : progress);
     if (progress === 'accepted') this.everAccepted = true;
-    const login =
-      progress === 'accepted'
-        ? 'accepted'
-        : progress === 'refused' || progress === 'challenged'
-          ? 'refused'
-          : undefined;
+    const login = VERDICTS[progress];
     return { sasl, secrets: [...secrets, ...echoes].filter(([start, end]) => end > start), login };
   }
 

@@ -43,7 +43,8 @@ function termOf(path: BodyPath, test: ValueTest): Term {
 }
 
 function namesOf({ name }: BodyPath): typeof API_NAMES | undefined {
-  return name.endsWith('ErrorCode') ? ERROR_NAMES : name.endsWith('ApiKey') ? API_NAMES : undefined;
+  if (name.endsWith('ErrorCode')) return ERROR_NAMES;
+  return name.endsWith('ApiKey') ? API_NAMES : undefined;
 }
 
 function readNumber(path: BodyPath, comparison: Comparison, token: Token): number | bigint | undefined {

@@ -57,7 +57,7 @@ function matching(typed: string, suggestions: Suggestion[]): Suggestion[] {
   const wanted = plainName(typed);
   const rank = ({ label }: Suggestion): number => {
     const name = plainName(label);
-    return name === wanted ? 0 : name.startsWith(wanted) ? 1 : name.includes(wanted) ? 2 : -1;
+    return [name === wanted, name.startsWith(wanted), name.includes(wanted)].indexOf(true);
   };
   return suggestions.filter((each) => rank(each) >= 0).sort((one, other) => rank(one) - rank(other));
 }

@@ -23,7 +23,8 @@ function joinsWith(filter: string, sign: string): boolean {
   return tokenize(filter)
     .map(signOf)
     .some((each) => {
-      depth += each === '(' ? 1 : each === ')' ? -1 : 0;
+      if (each === '(') depth++;
+      if (each === ')') depth--;
       return depth === 0 && each === sign;
     });
 }

@@ -72,13 +72,14 @@ function planField(steps: Step[], field: Field, lenient: boolean): Step[] {
   const { array, struct, nullable, compact } = field;
   const least = nullable || lenient ? -1 : 0;
   const sized = field.entity === 'topicName' ? STEP.topicName : STEP.sized;
+  const fixedLengthBytes = field.type === 'string' ? 2 : 4;
   const planItem = (into: Step[]): Step[] => {
     const skip = fixedWidth(field.type);
     if (struct) planStruct(into, struct, lenient);
     else if (field.errorCode) addStep(into, { kind: STEP.errorCode });
     else if (field.name === 'TopicId') addStep(into, { kind: STEP.topicId });
     else if (skip > 0) addStep(into, { skip });
-    else addStep(into, { kind: sized, lengthBytes: compact ? 0 : field.type === 'string' ? 2 : 4, least });
+    else addStep(into, { kind: sized, lengthBytes: compact ? 0 : fixedLengthBytes, least });
     return into;
   };
   if (array) {

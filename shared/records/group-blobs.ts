@@ -35,6 +35,13 @@ export interface GroupBlob {
   problem: string | null;
 }
 
+function whyUnread(protocolType: string | undefined): string {
+  if (protocolType === 'consumer') return 'It has no valid version';
+  return protocolType
+    ? `Not decoded: the group's protocol type is ${protocolType}, not consumer`
+    : "Not decoded: the capture lacks the JoinGroup that gives the group's protocol type";
+}
+
 function readBlob(type: GroupBlob['type'], value: Value | undefined, owner: Struct): GroupBlob {
   const bytes = asBytes(value) ?? new Uint8Array();
   const protocolType = asText(owner.ProtocolType);
@@ -47,11 +54,6 @@ function readBlob(type: GroupBlob['type'], value: Value | undefined, owner: Stru
     partitions: asList(item.Partitions).flatMap((index) => asNumber(index) ?? []),
   }));
   const generation = asNumber(struct.GenerationId) ?? -1;
-  const unread = consumer
-    ? 'It has no valid version'
-    : protocolType
-      ? `Not decoded: the group's protocol type is ${protocolType}, not consumer`
-      : "Not decoded: the capture lacks the JoinGroup that gives the group's protocol type";
   return {
     type,
     group: asText(owner.GroupId) ?? null,
@@ -63,7 +65,7 @@ function readBlob(type: GroupBlob['type'], value: Value | undefined, owner: Stru
     generation: generation < 0 ? null : generation,
     rack: asText(struct.RackId) || null,
     // Empty bytes are how a member is assigned nothing.
-    problem: problem?.message ?? (layout || bytes.length === 0 ? null : unread),
+    problem: problem?.message ?? (layout || bytes.length === 0 ? null : whyUnread(protocolType)),
   };
 }
 

@@ -47,9 +47,12 @@ function transportOf({ tls }: Story, side: 'client' | 'broker'): string {
   );
   if (spoken.length === 0) return 'plaintext';
   const agreed = steps.find(({ protocol }) => protocol);
-  return printable(
-    `${agreed?.protocol ?? 'TLS'}${agreed?.leg === 'relayed' ? ', relayed' : ''}${agreed?.verified === false ? ', not verified' : ''}`,
-  );
+  const parts = [
+    agreed?.protocol ?? 'TLS',
+    agreed?.leg === 'relayed' && 'relayed',
+    agreed?.verified === false && 'not verified',
+  ];
+  return printable(parts.filter(Boolean).join(', '));
 }
 
 function safe({ title, detail, explanation, fields, tone }: StepText): StepText {

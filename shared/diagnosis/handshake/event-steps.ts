@@ -49,6 +49,7 @@ function closeStep(event: CloseEvent, story: Story, failed: boolean): StepText {
 export function eventStep(event: RowEvent, story: Story, failed: boolean): StepText {
   if (event.type === 'close') return closeStep(event, story, failed);
   const text = describeEvent(event);
+  const unlessFailed = event.type === 'tls' && event.step === 'established' ? 'ok' : 'plain';
   const other =
     event.type === 'gap'
       ? 'Part of this connection is not in the capture.'
@@ -58,6 +59,6 @@ export function eventStep(event: RowEvent, story: Story, failed: boolean): StepT
     detail: text.summary,
     explanation: event.type === 'tls' ? TLS_STEPS[event.step] : other,
     fields: text.facts,
-    tone: text.failed ? 'failed' : event.type === 'tls' && event.step === 'established' ? 'ok' : 'plain',
+    tone: text.failed ? 'failed' : unlessFailed,
   };
 }

@@ -98,6 +98,7 @@ function certificateRefused(session: Session): Draft {
   const wrongName = leaf && name ? !covers(leaf, name) : alert === ALERT.bad_certificate;
   if (cause === 'name' || (wrongName && !untrusted && !expired)) {
     const names = leaf && listed(leaf.names.map((each) => plain(each)));
+    const dial = `Dial a name that the certificate has${names ? ` (${names})` : ''}`;
     return {
       rule: 'tls-name-mismatch',
       certainty: cause === 'name' ? 'certain' : 'likely',
@@ -105,10 +106,12 @@ function certificateRefused(session: Session): Draft {
       evidence,
       fix:
         leg === 'client'
-          ? `Dial a name that the certificate has${names ? ` (${names})` : ''}. Kaftap's local CA also signs for \`--advertise-host\`.`
-          : `Dial a name that the certificate has${names ? ` (${names})` : ''}, or reissue it with this one among its subject alternative names. \`advertised.listeners\` must use such a name too.`,
+          ? `${dial}. Kaftap's local CA also signs for \`--advertise-host\`.`
+          : `${dial}, or reissue it with this one among its subject alternative names. \`advertised.listeners\` must use such a name too.`,
     };
   }
+  const issuer = leaf ? ` (${plain(leaf.issuer)})` : '';
+  const authority = leg === 'client' ? "the CA of Kaftap's listener" : `the CA that issued it${issuer}`;
   return {
     rule: 'tls-untrusted-chain',
     certainty: untrusted || cause === 'expired' || alert === ALERT.certificate_expired ? 'certain' : 'likely',
@@ -118,7 +121,7 @@ function certificateRefused(session: Session): Draft {
     evidence: sentences(evidence, !untrusted && !expired && 'A wrong host name can draw the same alert.'),
     fix: expired
       ? "Renew the certificate, or correct this machine's clock."
-      : `Put ${leg === 'client' ? "the CA of Kaftap's listener" : `the CA that issued it${leaf ? ` (${plain(leaf.issuer)})` : ''}`} in ${trust}.`,
+      : `Put ${authority} in ${trust}.`,
   };
 }
 
@@ -128,10 +131,11 @@ function clientCertificateRefused(session: Session): Draft {
     ({ clientCertificate }) => clientCertificate !== undefined,
   )?.clientCertificate;
   const none = presented === false || failure.alert === ALERT.certificate_required;
+  const refused = presented ? 'refused the one it got' : 'got none that it accepts';
   return {
     rule: 'tls-client-certificate',
     certainty: CERTIFICATE_ALERTS.has(failure.alert) || failure.leg === 'client' ? 'certain' : 'likely',
-    summary: `${listener} demands a client certificate, and ${none ? 'got none' : presented ? 'refused the one it got' : 'got none that it accepts'}.`,
+    summary: `${listener} demands a client certificate, and ${none ? 'got none' : refused}.`,
     evidence: sentences(
       whatHappened(session),
       steps.some(({ protocol }) => protocol === 'TLSv1.3') &&

@@ -106,7 +106,8 @@ export function noResponse(story: Story, overview: Overview): Claim | undefined 
   const gaveUp = close?.by === 'client' && waited >= GAVE_UP_MS;
   if (!timedOut && !gaveUp && waited < SILENCE_MS) return undefined;
   const token = request?.apiKey === API.SaslAuthenticate;
-  const what = request ? (token ? 'the SASL token' : requestName(request)) : 'the TLS ClientHello';
+  const sent = request ? requestName(request) : 'the TLS ClientHello';
+  const what = token ? 'the SASL token' : sent;
   return {
     rule: 'no-response',
     certainty: 'certain',
