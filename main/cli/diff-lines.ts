@@ -43,9 +43,11 @@ export function* diffLines(diff: Diff, leftName: string, rightName: string): Gen
   yield '';
   for (const { name, own, parts, left, right, fields } of diff.steps) {
     const differs = own === 'different' || fields.some(({ state }) => state === 'different');
+    const unknown =
+      own === 'unknown' || (fields.length > 0 && fields.every(({ state }) => state === 'unknown'));
     if (parts) yield styled(['bold', 'red'], `! ${name}: the outcomes part here`);
-    else yield differs ? styled('bold', `≠ ${name}`) : `= ${name}`;
-    if (own === 'different') yield* sides('      ', left.text, right.text);
+    else yield differs ? styled('bold', `≠ ${name}`) : `${unknown ? '?' : '='} ${name}`;
+    if (own === 'different' || own === 'unknown') yield* sides('      ', left.text, right.text);
     for (const field of fields) yield* fieldLines(field);
   }
   yield '';

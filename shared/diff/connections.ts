@@ -25,6 +25,11 @@ function isFailed({ cell }: Step): boolean {
   return cell.tone === 'failed';
 }
 
+/** Whether a step that it lacks may be lost from the capture. After a failure, none is expected. */
+function isUnseen({ gap, steps }: Course): boolean {
+  return gap && !steps.some(isFailed);
+}
+
 function likeness(one: Step, other: Step, whole: boolean): number {
   if (one.kind === 'token' && other.kind === 'token') {
     if (one.frame.direction !== other.frame.direction) return 0;
@@ -55,8 +60,9 @@ function endsAlike(one: Step, other: Step, bothWorked: boolean): boolean {
 }
 
 function clientStep({ comparer, left, right, bothWorked }: Comparison, oneClient: boolean): DiffStep {
+  const named = [left, right].every(({ story }) => !story.gap || story.clientId !== undefined);
   const content = ({ story }: Connection): Content => ({
-    struct: { ClientId: story.clientId, Broker: brokerOf(story) },
+    struct: { ClientId: named ? story.clientId : undefined, Broker: brokerOf(story) },
   });
   const cell = ({ story }: Connection): DiffCell => ({
     text: softwareOf(story) ?? clientName(story),
@@ -70,7 +76,8 @@ function clientStep({ comparer, left, right, bothWorked }: Comparison, oneClient
 }
 
 /** One side's cell for each pair. What ended it stands where its next step would have. */
-function column(pairs: Pair[], side: 0 | 1, { steps, ending, outcome }: Course): DiffCell[] {
+function column(pairs: Pair[], side: 0 | 1, course: Course): DiffCell[] {
+  const { steps, ending, outcome } = course;
   const end = pairs.findLastIndex((pair) => pair[side]) + 1;
   const told = steps.some(isFailed);
   return pairs.map((pair, at) => {
@@ -78,6 +85,7 @@ function column(pairs: Pair[], side: 0 | 1, { steps, ending, outcome }: Course):
     if (step) return step.cell;
     if (at === end && ending && !told) return ending;
     if (!pair[0] && !pair[1] && outcome === 'worked') return { text: 'went on', tone: 'plain' };
+    if (isUnseen(course)) return { text: 'not captured', tone: 'absent' };
     return { text: at >= end && outcome !== 'worked' ? 'not reached' : 'not sent', tone: 'absent' };
   });
 }
@@ -96,7 +104,8 @@ function partingOf(steps: DiffStep[], pairs: Pair[], courses: [Course, Course]):
   const failure = steps.findIndex(({ left, right }) => left.tone === 'failed' || right.tone === 'failed');
   const step = steps[failure];
   if (step) return step.left.tone === step.right.tone ? -1 : failure;
-  if (one.outcome === other.outcome) return -1;
+  if (one.outcome === other.outcome || courses.some((each) => each.outcome === 'undecided' && each.gap))
+    return -1;
   return pairs.findLastIndex((pair) => pair[one.outcome === 'worked' ? 1 : 0]) + 1;
 }
 
@@ -137,13 +146,14 @@ export function compareConnections(
     if (!leftCell || !rightCell) return [];
     const name = nameOf(pair);
     const alike = a && b ? endsAlike(a, b, bothWorked) : leftCell.text === rightCell.text;
+    const unseen = (!a && isUnseen(one)) || (!b && isUnseen(other));
     const optional =
       (bothWorked && name === 'ApiVersions' && asksOnce) || (comparison.loginsOnly && isOrdinary(a ?? b));
     return {
       name,
       left: leftCell,
       right: rightCell,
-      own: alike ? 'same' : comparer.judge(optional),
+      own: unseen ? 'unknown' : alike ? 'same' : comparer.judge(optional),
       parts: false,
       fields: a && b ? compareSteps(comparison, a, b, at === firstToken) : [],
     };

@@ -1,8 +1,11 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { newSecretIds } from '../../main/capture/secret-ids.ts';
-import { recordedCapture } from '../../main/testing/captures.ts';
+import { openCapture, recordedCapture, testFolder } from '../../main/testing/captures.ts';
 import { converse, movesOf } from '../../main/testing/converse.ts';
 import { request, response } from '../../main/testing/messages.ts';
+import { pcapOf, segmentsOf } from '../../main/testing/packets.ts';
 import { loadRecording, loadRecordings, REPLAY_START, replay } from '../../main/testing/recordings.ts';
 import { MAX_DIFF_FIELDS, MAX_DIFF_STEPS } from '../limits.ts';
 import { parseVersionPolicy } from '../rewrite/versions.ts';
@@ -356,4 +359,24 @@ test('the closest working login has the same mechanism, and then the same client
   const closest = (id) => closestWorking(connectionIn(capture, id), capture.source).story.connection;
   expect([3, 5, 4].map(closest)).toEqual([4, 1, 2]);
   expect(tellingConnection(capture.source).connection).toBe(3);
+});
+
+test('what a capture lacks is unknown, and no difference', async () => {
+  const segments = segmentsOf(loadRecording('kafkajs-plain-ok'));
+  const opened = async (bytes) => {
+    const path = join(testFolder(), 'login.pcap');
+    writeFileSync(path, bytes);
+    return { source: await openCapture(path), name: 'test' };
+  };
+  const whole = await opened(pcapOf(segments));
+  const snapped = await opened(pcapOf(segments, { snapLength: 72 }));
+  for (const part of [snapped, await opened(pcapOf(segments.slice(6)))]) {
+    const result = compare(whole, 1, 1, {}, part);
+    expect(differences(result)).toEqual([]);
+    expect(result.differences).toBe(0);
+    expect(result.notes).toContain('Connection 1 is not captured in full.');
+  }
+  const frames = diff({ kind: 'frames', left: { id: 2 }, right: { id: 2 } }, whole, snapped);
+  expect(differences(frames)).toEqual([]);
+  expect(field(frames, 'Content').state).toBe('unknown');
 });

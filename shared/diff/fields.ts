@@ -22,6 +22,8 @@ export interface Content {
   topics?: TopicNames;
   /** Some values are masked, or records were not kept, so equal ones may not have been equal on the wire. */
   hidden?: boolean;
+  /** The capture does not hold it, so a field that it lacks may well have been sent. */
+  lost?: boolean;
 }
 
 interface Place {
@@ -119,6 +121,14 @@ export class FieldComparer {
     excuses: (path: string) => boolean,
     direction?: Direction,
   ): DiffField[] {
+    if (left.lost || right.lost) {
+      const text = ({ lost }: Content): string => (lost ? 'not in the capture' : 'captured');
+      const path = direction ? `Content of the ${direction}` : 'Content';
+      const field = { path, direction, left: text(left), right: text(right) };
+      return this.hasRoom('unknown')
+        ? [{ ...field, state: 'unknown', note: 'the capture does not hold it' }]
+        : [];
+    }
     const fields: DiffField[] = [];
     const visit = (path: string, one: Place, other: Place): void => {
       if (isStruct(one.value) && isStruct(other.value)) {

@@ -23,6 +23,10 @@ export function framingOf({ labels, version }: RecordedFrame): string {
   return labels & LABEL['raw-sasl'] ? 'legacy raw' : `SaslAuthenticate v${version}`;
 }
 
+function isLost({ frame }: FrameSide): boolean {
+  return (frame.labels & LABEL['not-kept']) !== 0;
+}
+
 export function bodyOf(side: FrameSide): Content {
   const { body, layout, trailing, problem } = decodeFrame(side.frame, bytesOf(side));
   const unread = problem ? bytesOf(side).subarray(side.frame.notes?.readable ?? 0) : trailing;
@@ -31,22 +35,27 @@ export function bodyOf(side: FrameSide): Content {
     layout: layout?.body,
     topics: side.source.topics,
     hidden: (side.frame.labels & (LABEL.masked | LABEL['records-dropped'])) !== 0,
+    lost: isLost(side),
   };
 }
 
-function headOf(side: FrameSide): Content {
+/** Without `withHeader`, just what is known of a frame whose bytes were not kept. */
+function headOf(side: FrameSide, withHeader: boolean): Content {
   const { frame } = side;
   const { RequestApiKey, RequestApiVersion, ...header } = decodeFrame(frame, bytesOf(side)).header;
   const form =
     frame.apiKey === API.SaslAuthenticate
       ? { Framing: framingOf(frame), Mechanism: frame.notes?.sasl?.mechanism, Token: frame.notes?.sasl?.step }
       : { Version: frame.version };
-  return { struct: { Api: apiName(frame.apiKey), Direction: frame.direction, ...form, ...header } };
+  return {
+    struct: { Api: apiName(frame.apiKey), Direction: frame.direction, ...form, ...(withHeader && header) },
+  };
 }
 
 export function compareFrames(left: FrameSide, right: FrameSide, strict = false): Diff {
   const comparer = new FieldComparer(strict);
   const oneCapture = left.source === right.source;
+  const kept = !isLost(left) && !isLost(right);
   const step = (name: string, text: (side: FrameSide) => string, fields: DiffField[]): DiffStep => {
     const cell = (side: FrameSide): DiffCell => ({
       text: text(side),
@@ -59,7 +68,7 @@ export function compareFrames(left: FrameSide, right: FrameSide, strict = false)
     step(
       'Header',
       ({ frame }) => `${apiName(frame.apiKey)} ${frame.direction}`,
-      comparer.compare(headOf(left), headOf(right), (path) => path === 'CorrelationId'),
+      comparer.compare(headOf(left, kept), headOf(right, kept), (path) => path === 'CorrelationId'),
     ),
     step(
       'Body',
@@ -78,11 +87,12 @@ export function compareFrames(left: FrameSide, right: FrameSide, strict = false)
     title: `Frame ${frame.id}${frame.forwarded ? ` as ${forwarded ? 'forwarded' : 'received'}` : ''}`,
     outcome: null,
   });
-  const unkept = [left, right].flatMap(({ frame }) =>
-    frame.labels & LABEL['not-kept']
-      ? `Frame ${frame.id} was not kept, so its ${counted(frame.size, 'byte')} are not compared.`
-      : [],
-  );
+  const unkept = [left, right]
+    .filter(isLost)
+    .map(
+      ({ frame }) =>
+        `Frame ${frame.id} was not kept, so its ${counted(frame.size, 'byte')} are not compared.`,
+    );
   return {
     left: heading(left),
     right: heading(right),

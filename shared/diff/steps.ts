@@ -29,6 +29,8 @@ export interface Course {
   ending: DiffCell | undefined;
   /** It has more steps than are compared. */
   cut: boolean;
+  /** Some of its traffic is missing, so a step that it lacks may have been taken. */
+  gap: boolean;
 }
 
 /** Part of every group's life, though Kafka does not class them as retriable. */
@@ -117,6 +119,8 @@ function tlsFacts(event: TlsEvent): Struct {
 }
 
 function eventStep(event: RowEvent, story: Story, row: number): Step | undefined {
+  // A gap is the capture's doing, and no step of the conversation.
+  if (event.type === 'gap') return undefined;
   // A target that could not be dialled does not matter once another one could.
   if (event.type === 'close' || (event.type === 'dial-failed' && story.connected)) return undefined;
   const { title, summary, failed } = describeEvent(event);
@@ -194,5 +198,6 @@ export function courseOf(connection: Connection, whole: boolean): Course {
     outcome: failed ? 'failed' : through ? 'worked' : 'undecided',
     ending: ended ? { text, tone: failedAtEnd ? 'failed' : 'plain' } : undefined,
     cut,
+    gap: story.gap,
   };
 }

@@ -1,6 +1,6 @@
 // Compares two SASL tokens by the facts that were read from them. Their framing makes no difference here.
 import type { DiffField } from '../api/diff.ts';
-import type { RecordedFrame } from '../conversation/frame.ts';
+import { LABEL, type RecordedFrame } from '../conversation/frame.ts';
 import { decodeFrame } from '../describe/decode.ts';
 import { flawText } from '../diagnosis/handshake/token-fields.ts';
 import { counted } from '../format.ts';
@@ -44,7 +44,10 @@ function contentOf(frame: RecordedFrame): Content {
     ErrorMessage: ErrorMessage || undefined,
     SessionLifetimeMs,
   });
-  return { struct, layout: findLayout(frame.apiKey, 0, 'response')?.body, hidden: true };
+  // Without its handshake, a client's token is masked whole.
+  const lost =
+    (frame.labels & LABEL['not-kept']) !== 0 || (mechanism === 'unknown' && frame.direction === 'request');
+  return { struct, layout: findLayout(frame.apiKey, 0, 'response')?.body, hidden: true, lost };
 }
 
 function compareSecrets(
