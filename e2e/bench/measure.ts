@@ -100,7 +100,7 @@ export function compare({ work, unit, kaftap, peer, beside, target: [bound, limi
     work,
     kaftap: spread(kaftap, unit),
     beside: `${peer}: ${spread(beside, unit)}`,
-    ratio: `${ratio.toFixed(2)}×`,
+    ratio: `${figure(ratio)}×`,
     target: `${bound} ${limit}×`,
     met: bound === 'at least' ? ratio >= limit : ratio <= limit,
   };
