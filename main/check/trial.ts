@@ -2,6 +2,7 @@ import { setTimeout as pause } from 'node:timers/promises';
 import type { Address } from '../../shared/address.ts';
 import type { Finding } from '../../shared/api/findings.ts';
 import type { Decoded } from '../../shared/describe/decode.ts';
+import { findingsOn } from '../../shared/diagnosis/diagnose.ts';
 import type { Story } from '../../shared/diagnosis/story.ts';
 import { formatDuration } from '../../shared/format.ts';
 import { asText } from '../../shared/protocol/value.ts';
@@ -13,7 +14,7 @@ import type { Sasl } from './sasl.ts';
 import { Session } from './session.ts';
 import { failed, openingStages, type Result, refused, unanswered } from './stages.ts';
 import { quoted } from './tokens/source.ts';
-import { answerTo, findingsOn, listenerOf, storiesFrom } from './wire.ts';
+import { answerTo, listenerOf, storiesFrom } from './wire.ts';
 
 /** How long the proxy gets to record a close that has already happened. */
 const CLOSE_POLLS = 100;
@@ -116,7 +117,7 @@ export class Trial {
       await pause(POLL_MS);
       await this.source.settled();
     }
-    return findingsOn(this.capture, judged());
+    return findingsOn(this.capture.casebook, judged());
   }
 
   private stories(session: Session): Story[] {

@@ -1,8 +1,6 @@
 // What the proxy saw of a check's connections. A check is judged by this, not by what KafkaJS says.
 import { type Address, formatAddress, hostOf, isWildcard } from '../../shared/address.ts';
-import type { Finding } from '../../shared/api/findings.ts';
 import { type Decoded, decodeFrame } from '../../shared/describe/decode.ts';
-import { findingOf } from '../../shared/diagnosis/diagnose.ts';
 import type { Story } from '../../shared/diagnosis/story.ts';
 import { asNumber, asStructs, asText, type Struct } from '../../shared/protocol/value.ts';
 import type { Capture } from '../capture/capture.ts';
@@ -60,18 +58,4 @@ export function advertisedBrokers(capture: Capture, metadata: Struct): Advertise
       };
     })
     .sort((one, other) => one.nodeId - other.nodeId);
-}
-
-/** The diagnosis of these connections alone, as the capture may hold other clients and earlier checks. */
-export function findingsOn(capture: Capture, stories: readonly Story[]): Finding[] {
-  const findings = new Map<string, Finding>();
-  for (const story of stories) {
-    for (const claim of capture.casebook.claimsOf(story)) {
-      const fresh = findingOf(claim, story);
-      const known = findings.get(fresh.key);
-      known?.connections.push(story.connection);
-      findings.set(fresh.key, known ? { ...known, connectionCount: known.connections.length } : fresh);
-    }
-  }
-  return [...findings.values()];
 }

@@ -1,8 +1,7 @@
-import type { Finding } from '../../shared/api/findings.ts';
 import type { Row } from '../../shared/api/rows.ts';
 import { softwareOf } from '../../shared/diagnosis/clients.ts';
 import { describeConnection } from '../../shared/diagnosis/describe-connection.ts';
-import { diagnose, findingOf } from '../../shared/diagnosis/diagnose.ts';
+import { diagnose, findingsOn } from '../../shared/diagnosis/diagnose.ts';
 import { brokerOf, clientName, isEncrypted, type Story } from '../../shared/diagnosis/story.ts';
 import { plain } from '../../shared/diagnosis/words.ts';
 import { counted } from '../../shared/format.ts';
@@ -25,17 +24,6 @@ function distinct<Item>(items: Item[], keyOf: (item: Item) => unknown): Item[] {
   return [...firsts.values()];
 }
 
-/** Each connection is judged against the whole capture, as it is in the window. */
-function findingsOf({ casebook }: Capture, stories: Story[]): Finding[] {
-  const all = stories.flatMap((story) => casebook.claimsOf(story).map((claim) => findingOf(claim, story)));
-  return distinct(all, ({ key }) => key)
-    .map((finding) => {
-      const connections = all.filter(({ key }) => key === finding.key).flatMap((alike) => alike.connections);
-      return { ...finding, connections, connectionCount: connections.length };
-    })
-    .sort((one, other) => one.severity.localeCompare(other.severity));
-}
-
 function blindSpots({ notices }: Capture, stories: Story[]): string[] {
   return [
     notices.some(({ code }) => code === 'truncated' || code === 'damaged') && 'the file breaks off',
@@ -46,8 +34,14 @@ function blindSpots({ notices }: Capture, stories: Story[]): string[] {
 
 function firstRows(capture: Capture, { taken }: Part): Row[] {
   const rows: Row[] = [];
-  for (let row = taken.indexOf(1); row >= 0 && rows.length < MAX_REPORT_ROWS; row = taken.indexOf(1, row + 1))
-    rows.push(...[rowAt(capture, row) ?? []].flat());
+  for (
+    let row = taken.indexOf(1);
+    row >= 0 && rows.length < MAX_REPORT_ROWS;
+    row = taken.indexOf(1, row + 1)
+  ) {
+    const listed = rowAt(capture, row);
+    if (listed) rows.push(listed);
+  }
   return rows;
 }
 
@@ -59,7 +53,7 @@ function reportOn(capture: Capture, part: Part, anonymized: boolean): Block[] {
     : [...part.connections].slice(0, MAX_REPORT_CONNECTIONS).flatMap((id) => capture.story(id) ?? []);
   const { findings, seen } = part.whole
     ? diagnose(casebook)
-    : { findings: findingsOf(capture, stories), seen: [] };
+    : { findings: findingsOn(casebook, stories), seen: [] };
   const typical = distinct(stories, (story) => [clientName(story), describeConnection(story)]);
   const drawn = [
     ...findings.flatMap(({ connections }) => connections.slice(0, 1)),

@@ -38,6 +38,13 @@ function foldFindings(cases: readonly Case[]): Finding[] {
   return [...findings.values()].sort((one, other) => Number(isError(other)) - Number(isError(one)));
 }
 
+/** The findings on these connections alone. Each is still judged against the whole capture. */
+export function findingsOn(casebook: Casebook, stories: readonly Story[]): Finding[] {
+  return foldFindings(
+    stories.map((story) => ({ story, claims: casebook.claimsOf(story), count: 1, ids: [story.connection] })),
+  );
+}
+
 const KINDS: [(story: Story) => boolean, (connections: string, logins: string) => string][] = [
   [
     ({ logins }) => logins.some(({ accepted }) => accepted),
