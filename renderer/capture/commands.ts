@@ -4,7 +4,7 @@ import type { Command } from '../commands/command.ts';
 import { askQuestion } from '../shell/question-store.ts';
 import { copyText, showDone, showError } from '../shell/toast-store.ts';
 import { engine, host } from '../transport/connection.ts';
-import { currentCapture } from './store.ts';
+import { currentCapture, hasCapture, isRecording } from './store.ts';
 
 async function save(): Promise<boolean> {
   const outcome = await host.chooseAndSave();
@@ -28,7 +28,7 @@ export const newCapture: Command = {
   title: 'New Capture',
   menu: 'File',
   shortcut: 'CmdOrCtrl+N',
-  enabled: () => currentCapture() !== null,
+  enabled: hasCapture,
   async run() {
     if (await mayCloseCapture('Close this capture?')) await engine.closeCapture();
   },
@@ -60,7 +60,7 @@ export const stopProxy: Command = {
   title: 'Stop Proxy',
   menu: 'Capture',
   shortcut: 'CmdOrCtrl+.',
-  enabled: () => currentCapture()?.recording === true,
+  enabled: isRecording,
   async run() {
     const detail = clientsCutOff(currentCapture());
     if (detail && !(await askQuestion({ title: 'Stop the proxy?', detail, choices: ['Stop'] }))) return;
@@ -73,7 +73,7 @@ export const copyAddress: Command = {
   title: 'Copy Address for Clients',
   menu: 'Capture',
   shortcut: 'CmdOrCtrl+Shift+L',
-  enabled: stopProxy.enabled,
+  enabled: isRecording,
   async run() {
     const setup = currentCapture()?.setup;
     if (setup) await copyText(clientAddress(setup), clientAddress(setup));

@@ -21,6 +21,14 @@ export function currentCapture(): CaptureStatus | null {
   return useCapture.getState().capture;
 }
 
+export function hasCapture(): boolean {
+  return currentCapture() !== null;
+}
+
+export function isRecording(): boolean {
+  return currentCapture()?.recording === true;
+}
+
 export function nextAnimationFrame(): Promise<number> {
   return new Promise((resolve) => requestAnimationFrame(resolve));
 }

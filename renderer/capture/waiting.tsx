@@ -1,27 +1,19 @@
 import './waiting.css';
-import { Copy, Radio } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
-import { copyText } from '../shell/toast-store.ts';
+import { Radio } from 'lucide-react';
+import type { ComponentProps, ReactNode } from 'react';
 import { ClientSettings } from '../tls/client-setup.tsx';
-import { Button } from '../widgets/button.tsx';
 import { Prose } from '../widgets/prose.tsx';
-import { Tabs } from '../widgets/tabs.tsx';
+import { Snippets } from './snippets.tsx';
 
-const CLIENTS = [
-  { id: 'java', title: 'Java', setting: (address: string) => `bootstrap.servers=${address}` },
-  {
-    id: 'librdkafka',
-    title: 'librdkafka',
-    setting: (address: string) => `'bootstrap.servers': '${address}'`,
-  },
-  {
-    id: 'kafka-python',
-    title: 'kafka-python',
-    setting: (address: string) => `bootstrap_servers='${address}'`,
-  },
-  { id: 'kafkajs', title: 'KafkaJS', setting: (address: string) => `brokers: ['${address}']` },
-  { id: 'kcat', title: 'kcat', setting: (address: string) => `kcat -b ${address} -L` },
-];
+function addressSettings(address: string): ComponentProps<typeof Snippets>['settings'] {
+  return [
+    { client: 'Java', lines: [`bootstrap.servers=${address}`] },
+    { client: 'librdkafka', lines: [`'bootstrap.servers': '${address}'`] },
+    { client: 'kafka-python', lines: [`bootstrap_servers='${address}'`] },
+    { client: 'KafkaJS', lines: [`brokers: ['${address}']`] },
+    { client: 'kcat', lines: [`kcat -b ${address} -L`] },
+  ];
+}
 
 /** No proxy can see which of these it is, so none is claimed. */
 const CAUSES_OF_SILENCE = [
@@ -51,8 +43,6 @@ const CAUSES_OF_SILENCE = [
 
 /** Shown in place of a view while no client has connected. */
 export function Waiting({ address }: { address: string }): ReactNode {
-  const [client, setClient] = useState('java');
-  const setting = CLIENTS.find(({ id }) => id === client)?.setting(address) ?? address;
   return (
     <section className="waiting" aria-label="Waiting for a client">
       <header>
@@ -61,15 +51,7 @@ export function Waiting({ address }: { address: string }): ReactNode {
         <p className="muted">Give your client this address, leave its login as it is, and start it.</p>
       </header>
       <ClientSettings>
-        <div className="waiting-setting">
-          <Tabs label="Client" tabs={CLIENTS} selected={client} onSelect={setClient} />
-          <p>
-            <code>{setting}</code>
-            <Button onClick={() => copyText(setting, 'the setting')}>
-              <Copy /> Copy
-            </Button>
-          </p>
-        </div>
+        <Snippets settings={addressSettings(address)} />
       </ClientSettings>
       <h3 className="section-title">Possible causes, if nothing arrives</h3>
       <ul>

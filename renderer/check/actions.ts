@@ -4,13 +4,14 @@ import { sameRecipient } from '../../shared/api/login.ts';
 import type { ProxyOptions } from '../../shared/api/proxy-options.ts';
 import { UserError } from '../../shared/user-error.ts';
 import { mayCloseCapture } from '../capture/commands.ts';
-import { currentCapture } from '../capture/store.ts';
+import { currentCapture, isRecording } from '../capture/store.ts';
 import type { Command } from '../commands/command.ts';
 import { askQuestion } from '../shell/question-store.ts';
 import { editForm, proxyOptions, useStart } from '../start/store.ts';
 import { readTlsFiles, useTlsForm } from '../tls/store.ts';
 import { host } from '../transport/connection.ts';
-import { showReport } from './report-store.ts';
+import { seenLogin } from './seen-login.ts';
+import { showReport } from './show-report.ts';
 import { editCheck, fillCheck, loginOf, useCheck } from './store.ts';
 
 /** The start screen and the check share their form for the proxy, and so the place for a refusal. */
@@ -98,7 +99,7 @@ async function mayCallEndpoint({ login }: CheckOptions, config: ConfigSummary | 
 export async function startCheck(): Promise<void> {
   const { form, config } = useCheck.getState();
   const options = checkOptions();
-  const joinProxy = form.joinProxy && currentCapture()?.recording === true;
+  const joinProxy = form.joinProxy && isRecording();
   if (!(await mayCallEndpoint(options, config))) return;
   if (!joinProxy && !(await mayCloseCapture('Start a new capture for the check?'))) return;
   useCheck.setState({ starting: true });
@@ -126,7 +127,9 @@ export const checkLogin: Command = {
   title: 'Check a Login…',
   menu: 'Capture',
   shortcut: 'CmdOrCtrl+T',
-  run() {
+  async run() {
+    const { form, config } = useCheck.getState();
+    if (form.mechanism === '' && !config) editCheck({ ...(await seenLogin()) });
     useStart.setState({ refusal: null });
     suggestRoute();
     useCheck.setState({ open: true });

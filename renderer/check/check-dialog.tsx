@@ -3,17 +3,18 @@ import type { ReactNode } from 'react';
 import { printable } from '../../shared/format.ts';
 import { useCapture } from '../capture/store.ts';
 import { OptionField } from '../start/option-field.tsx';
+import { OtherRefusal } from '../start/other-refusal.tsx';
 import { editForm, useStart } from '../start/store.ts';
 import { TlsOptions } from '../tls/tls-options.tsx';
 import { Button } from '../widgets/button.tsx';
+import { Checkbox } from '../widgets/controls.tsx';
 import { Dialog } from '../widgets/dialog.tsx';
-import { FieldError } from '../widgets/field.tsx';
 import { closeCheckForm, startCheck } from './actions.ts';
-import { CheckBox, CheckField } from './check-field.tsx';
+import { CheckField } from './check-field.tsx';
 import { ConfigImport } from './config-import.tsx';
 import { LoginFields } from './login-fields.tsx';
 import { ProfileList, ProfileSaver } from './profiles.tsx';
-import { isCheckText, useCheck } from './store.ts';
+import { CHECK_TEXTS, editCheck, useCheck } from './store.ts';
 
 const FORM = 'check-form';
 
@@ -26,43 +27,35 @@ function Route(): ReactNode {
   return (
     <>
       {running !== undefined && (
-        <CheckBox option="joinProxy">
+        <Checkbox checked={joining} onChange={(joinProxy) => editCheck({ joinProxy })}>
           Go through the running proxy to <code className="clipped">{printable(running)}</code>
-        </CheckBox>
+        </Checkbox>
       )}
       {!joining && (
         <>
           <OptionField option="target" label="Broker address" placeholder="kafka.example.org:9092" />
           <TlsOptions />
-          <label className="check-box">
-            <input
-              type="checkbox"
-              checked={legacy}
-              onChange={({ target }) => editForm({ versions: target.checked ? 'legacy-sasl' : 'known' })}
-            />
-            Legacy raw SASL <span className="field-note">As old clients log in</span>
-          </label>
+          <Checkbox
+            checked={legacy}
+            onChange={(checked) => editForm({ versions: checked ? 'legacy-sasl' : 'known' })}
+            hint="As old clients log in"
+          >
+            Legacy raw SASL
+          </Checkbox>
         </>
       )}
     </>
   );
 }
 
-/** A refusal that no field shows. */
-function OtherRefusal(): ReactNode {
-  const refusal = useStart((state) => state.refusal);
-  const atField =
-    isCheckText(refusal?.option) || refusal?.option === 'target' || refusal?.option === 'passwords';
-  return refusal && !atField ? <FieldError message={refusal.message} /> : null;
-}
-
 export function CheckDialog(): ReactNode {
   const open = useCheck((state) => state.open);
   const starting = useCheck((state) => state.starting);
+  const produce = useCheck((state) => state.form.produce);
   if (!open) return null;
   const actions = (
     <>
-      <OtherRefusal />
+      <OtherRefusal fields={['target', ...CHECK_TEXTS]} />
       <Button onClick={closeCheckForm}>Cancel</Button>
       <Button type="submit" form={FORM} look="primary" disabled={starting}>
         {starting ? 'Starting…' : 'Check'}
@@ -89,7 +82,9 @@ export function CheckDialog(): ReactNode {
             <CheckField option="group" label="Group" hint="Optional. Never joined" />
             <CheckField option="hold" label="Stay connected" hint="Seconds, to see a renewal" />
           </div>
-          <CheckBox option="produce">Write one marked record to the topic</CheckBox>
+          <Checkbox checked={produce} onChange={(checked) => editCheck({ produce: checked })}>
+            Write one marked record to the topic
+          </Checkbox>
         </form>
         <ProfileSaver />
       </div>

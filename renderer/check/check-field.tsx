@@ -48,23 +48,3 @@ export function Choice<Value extends string>({
     </div>
   );
 }
-
-export function CheckBox({
-  option,
-  children,
-}: {
-  option: 'produce' | 'joinProxy';
-  children: ReactNode;
-}): ReactNode {
-  const checked = useCheck((state) => state.form[option]);
-  return (
-    <label className="check-box">
-      <input
-        type="checkbox"
-        checked={checked}
-        onChange={({ target }) => editCheck({ [option]: target.checked })}
-      />
-      {children}
-    </label>
-  );
-}

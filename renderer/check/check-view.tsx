@@ -13,7 +13,7 @@ import { engine } from '../transport/connection.ts';
 import { useAnswer } from '../transport/use-answer.ts';
 import { Button } from '../widgets/button.tsx';
 import { FactList } from '../widgets/fact-list.tsx';
-import { Failure, Loading, Placeholder } from '../widgets/placeholder.tsx';
+import { Placeholder, Unanswered } from '../widgets/placeholder.tsx';
 import { checkLogin } from './actions.ts';
 import { ProblemList } from './problem-list.tsx';
 
@@ -66,9 +66,7 @@ function StageRow({ stage, report }: { stage: CheckStage; report: CheckReport })
 
 export function CheckView(): ReactNode {
   const answer = useAnswer(askReport, { afterMs: REFRESH_MS });
-  if (answer.state === 'loading') return <Loading />;
-  if (answer.state === 'failed')
-    return <Failure title="The check cannot be shown" message={answer.message} />;
+  if (answer.state !== 'ready') return <Unanswered answer={answer} title="The check cannot be shown" />;
   const report = answer.value;
   if (!report) {
     return (

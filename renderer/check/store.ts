@@ -25,6 +25,8 @@ const TEXTS = {
 /** Named as in `CheckOptions` and `TokenSource`, which is how a refusal finds its field. */
 export type CheckText = keyof typeof TEXTS;
 
+export const CHECK_TEXTS = Object.keys(TEXTS);
+
 interface CheckForm extends Record<CheckText, string> {
   /** Empty for no SASL login. */
   mechanism: Mechanism | '';
@@ -60,10 +62,6 @@ export const useCheck = create<CheckState>(() => ({
   configs: [],
   config: null,
 }));
-
-export function isCheckText(option: string | undefined): option is CheckText {
-  return option !== undefined && option in TEXTS;
-}
 
 export function editCheck(changes: Partial<CheckForm>): void {
   useCheck.setState(({ form }) => ({ form: { ...form, ...changes } }));

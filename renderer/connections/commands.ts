@@ -1,5 +1,5 @@
 import { selectScope } from '../capture/selection.ts';
-import { currentCapture } from '../capture/store.ts';
+import { hasCapture } from '../capture/store.ts';
 import type { Command } from '../commands/command.ts';
 
 export const showAllTraffic: Command = {
@@ -7,6 +7,6 @@ export const showAllTraffic: Command = {
   title: 'All Traffic',
   menu: 'Go',
   shortcut: 'CmdOrCtrl+Shift+A',
-  enabled: () => currentCapture() !== null,
+  enabled: hasCapture,
   run: () => selectScope({}),
 };

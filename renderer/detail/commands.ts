@@ -9,7 +9,7 @@ import { engine } from '../transport/connection.ts';
 import { rowText } from './row-text.ts';
 import { useDetail } from './store.ts';
 
-function onSelectedRow(act: (detail: RowDetail) => unknown): Pick<Command, 'enabled' | 'run'> {
+export function onSelectedRow(act: (detail: RowDetail) => unknown): Pick<Command, 'enabled' | 'run'> {
   return {
     enabled: () => useSelection.getState().row !== null,
     async run() {

@@ -6,7 +6,7 @@ import { formatClock } from '../text/clock.ts';
 import { engine } from '../transport/connection.ts';
 import { useAnswer } from '../transport/use-answer.ts';
 import { FactList } from '../widgets/fact-list.tsx';
-import { Failure, Loading, Placeholder } from '../widgets/placeholder.tsx';
+import { Placeholder, Unanswered } from '../widgets/placeholder.tsx';
 import { ConnectionLink } from './connection-link.tsx';
 import { CopyButtons } from './copy-buttons.tsx';
 import { FrameDetails } from './frame-detail.tsx';
@@ -44,9 +44,7 @@ function RowDetails({ row }: { row: number }): ReactNode {
     useCallback(() => engine.rowDetail(row), [row]),
     { afterMs: REFRESH_MS, settled: isSettled },
   );
-  if (answer.state === 'loading') return <Loading />;
-  if (answer.state === 'failed')
-    return <Failure title="This frame could not be read" message={answer.message} />;
+  if (answer.state !== 'ready') return <Unanswered answer={answer} title="This frame could not be read" />;
   const detail = answer.value;
   if (!detail) return <Placeholder title="This row is not in the capture" />;
   return detail.kind === 'frame' ? <FrameDetails frame={detail} /> : <EventDetails event={detail} />;

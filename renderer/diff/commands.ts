@@ -1,21 +1,15 @@
 import type { FrameDetail } from '../../shared/api/frame-detail.ts';
 import { useSelection } from '../capture/selection.ts';
-import { currentCapture } from '../capture/store.ts';
+import { hasCapture } from '../capture/store.ts';
 import type { Command } from '../commands/command.ts';
+import { onSelectedRow } from '../detail/commands.ts';
 import { showNote } from '../shell/toast-store.ts';
-import { engine } from '../transport/connection.ts';
 import { compareWithWorking, openOtherCapture, showDiff, useDiff } from './store.ts';
 
 function onSelectedFrame(act: (frame: FrameDetail) => void): Pick<Command, 'enabled' | 'run'> {
-  return {
-    enabled: () => useSelection.getState().row !== null,
-    async run() {
-      const { row } = useSelection.getState();
-      const detail = row === null ? null : await engine.rowDetail(row);
-      if (detail?.kind === 'frame') act(detail);
-      else showNote('This row is no frame, so it has no fields to compare');
-    },
-  };
+  return onSelectedRow((detail) =>
+    detail.kind === 'frame' ? act(detail) : showNote('This row is no frame, so it has no fields to compare'),
+  );
 }
 
 export const compareFrames: Command = {
@@ -48,7 +42,7 @@ export const DIFF_COMMANDS: Command[] = [
     title: 'Compare with a Working Login',
     menu: 'Go',
     shortcut: 'CmdOrCtrl+Shift+D',
-    enabled: () => currentCapture() !== null,
+    enabled: hasCapture,
     run: () => compareWithWorking(useSelection.getState().scope.connection ?? null),
   },
   compareFrames,
@@ -57,7 +51,7 @@ export const DIFF_COMMANDS: Command[] = [
     id: 'compare-with-capture',
     title: 'Compare with Another Capture…',
     menu: 'File',
-    enabled: () => currentCapture() !== null,
+    enabled: hasCapture,
     run: openOtherCapture,
   },
 ];

@@ -9,8 +9,8 @@ import type {
   DiffStep,
 } from '../../shared/api/diff.ts';
 import { counted } from '../../shared/format.ts';
-import { selectRow, selectScope } from '../capture/selection.ts';
-import { setFilter } from '../filter/store.ts';
+import { selectRow } from '../capture/selection.ts';
+import { showFrames } from '../filter/store.ts';
 import { Badge } from '../widgets/badge.tsx';
 import { Button } from '../widgets/button.tsx';
 import { useDiff } from './store.ts';
@@ -33,9 +33,8 @@ function Sign({ state }: { state: DiffState }): ReactNode {
 }
 
 function showRow(row: number): void {
-  selectScope({});
   selectRow(row);
-  setFilter('');
+  showFrames();
 }
 
 function Cell({

@@ -5,13 +5,15 @@ import type { DiffChoices, DiffQuery } from '../../shared/api/diff.ts';
 import { verdictLine } from '../../shared/diff/verdict.ts';
 import { useSelection } from '../capture/selection.ts';
 import { useCapture } from '../capture/store.ts';
+import { checkLogin } from '../check/actions.ts';
 import { commandHint } from '../commands/keys.tsx';
+import { useLeadingConnection } from '../findings/store.ts';
 import { NoFrames } from '../frames/no-frames.tsx';
 import { engine } from '../transport/connection.ts';
 import { useAnswer } from '../transport/use-answer.ts';
 import { Button } from '../widgets/button.tsx';
 import { Checkbox, Scroller, Toolbar } from '../widgets/controls.tsx';
-import { Failure, Loading, Placeholder } from '../widgets/placeholder.tsx';
+import { Placeholder, Unanswered } from '../widgets/placeholder.tsx';
 import { Tabs } from '../widgets/tabs.tsx';
 import { compareFrames } from './commands.ts';
 import { DiffTable } from './diff-table.tsx';
@@ -43,8 +45,7 @@ function Result({ query, other }: { query: DiffQuery; other: string | null }): R
       settled: (value) => value.query.kind === 'frames',
     },
   );
-  if (answer.state === 'loading') return <Loading />;
-  if (answer.state === 'failed') return <Failure title="These cannot be compared" message={answer.message} />;
+  if (answer.state !== 'ready') return <Unanswered answer={answer} title="These cannot be compared" />;
   const { diff } = answer.value;
   return (
     <Scroller label="Diff">
@@ -58,6 +59,7 @@ function Result({ query, other }: { query: DiffQuery; other: string | null }): R
 }
 
 function Unchosen({ kind }: { kind: DiffKind }): ReactNode {
+  const recording = useCapture(({ capture }) => capture?.recording);
   const [title, advice] = {
     connections: [
       'No working login to compare with',
@@ -75,6 +77,9 @@ function Unchosen({ kind }: { kind: DiffKind }): ReactNode {
   return (
     <Placeholder icon={<GitCompareArrows />} title={title ?? ''}>
       <p>{advice}</p>
+      {kind === 'connections' && recording && (
+        <Button onClick={checkLogin.run}>Try the login with a known-good client…</Button>
+      )}
     </Placeholder>
   );
 }
@@ -184,14 +189,14 @@ export function DiffView(): ReactNode {
   const picked = useDiff(({ chosen, connections: { right } }) =>
     chosen && right && !right.other ? right.id : undefined,
   );
-  const subject = picked ?? selected ?? null;
+  const leading = useLeadingConnection();
+  const subject = picked ?? selected ?? leading ?? null;
   const answer = useAnswer(
     useCallback(() => Promise.all([engine.diffChoices(), suggestedSides(subject)]), [subject]),
     { afterMs: REFRESH_MS },
   );
   if (empty) return <NoFrames />;
-  if (answer.state === 'loading') return <Loading />;
-  if (answer.state === 'failed')
-    return <Failure title="The connections could not be listed" message={answer.message} />;
+  if (answer.state !== 'ready')
+    return <Unanswered answer={answer} title="The connections could not be listed" />;
   return <Comparison choices={answer.value[0]} suggested={answer.value[1]} />;
 }

@@ -77,7 +77,7 @@ export function Preview({ request }: { request: ExportRequest }): ReactNode {
     <section className="export-preview" aria-label="What will leave">
       <h3 className="section-title">What will leave</h3>
       {answer.state === 'loading' && <Loading />}
-      {answer.state === 'failed' && <Failure title="There is nothing to show" message={answer.message} />}
+      {answer.state === 'failed' && <Failure title="This cannot be exported" message={answer.message} />}
       {answer.state === 'ready' && <Contents preview={answer.value} request={request} />}
     </section>
   );

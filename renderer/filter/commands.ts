@@ -1,6 +1,6 @@
 import { flushSync } from 'react-dom';
 import { useSelection } from '../capture/selection.ts';
-import { currentCapture } from '../capture/store.ts';
+import { hasCapture } from '../capture/store.ts';
 import type { Command } from '../commands/command.ts';
 import { useDetail } from '../detail/store.ts';
 import { showView } from '../shell/view-store.ts';
@@ -13,7 +13,7 @@ export const editFilter: Command = {
   title: 'Filter Frames',
   menu: 'Edit',
   shortcut: 'CmdOrCtrl+F',
-  enabled: () => currentCapture() !== null,
+  enabled: hasCapture,
   run() {
     flushSync(() => showView('frames'));
     const input = document.querySelector<HTMLInputElement>(`#${FILTER_INPUT_ID}`);
@@ -40,6 +40,6 @@ export const clearFilter: Command = {
   id: 'clear-filter',
   title: 'Clear the Filter',
   menu: 'Edit',
-  enabled: editFilter.enabled,
+  enabled: hasCapture,
   run: () => setFilter(''),
 };

@@ -2,6 +2,8 @@ import { create } from 'zustand';
 import { persist } from 'zustand/middleware';
 import { parseFilter } from '../../shared/filter/parse.ts';
 import { FilterProblem } from '../../shared/filter/problem.ts';
+import { allOf } from '../../shared/filter/write.ts';
+import { selectScope } from '../capture/selection.ts';
 import { resetWithCapture } from '../capture/store.ts';
 import { showView } from '../shell/view-store.ts';
 
@@ -45,4 +47,10 @@ export function setFilter(text: string): void {
   applyTyped();
   rememberApplied();
   showView('frames');
+}
+
+/** Lists the rows that pass all of `filters`, whatever the sidebar had picked. */
+export function showFrames(...filters: string[]): void {
+  selectScope({});
+  setFilter(allOf(...filters));
 }

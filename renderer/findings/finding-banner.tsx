@@ -22,13 +22,12 @@ export function FindingBanner(): ReactNode {
       {finding && (
         <section className="finding finding-error" aria-label="Latest failure">
           <div>
-            <Headline finding={finding} />
+            <Headline finding={finding}>
+              <span className="finding-client muted">Client {printable(finding.client)}</span>
+            </Headline>
             <Fix finding={finding} />
           </div>
-          <Button
-            title={`Show the handshake of ${printable(finding.client)}`}
-            onClick={() => showFinding(finding)}
-          >
+          <Button onClick={() => showFinding(finding)}>
             Show why <ArrowRight />
           </Button>
           <Button look="quiet" aria-label="Dismiss" onClick={dismiss}>

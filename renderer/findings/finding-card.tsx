@@ -3,14 +3,16 @@ import { Copy } from 'lucide-react';
 import { Fragment, type ReactNode } from 'react';
 import type { Certainty, Finding } from '../../shared/api/findings.ts';
 import { counted, listed, printable } from '../../shared/format.ts';
+import { newCapture } from '../capture/commands.ts';
 import { selectRow } from '../capture/selection.ts';
 import { compareWithWorking } from '../diff/store.ts';
-import { copyText, showFailure } from '../shell/toast-store.ts';
+import { copyText } from '../shell/toast-store.ts';
 import { showView } from '../shell/view-store.ts';
 import { engine } from '../transport/connection.ts';
 import { Badge } from '../widgets/badge.tsx';
 import { Button } from '../widgets/button.tsx';
 import { Prose } from '../widgets/prose.tsx';
+import { optionLabels } from './option-labels.ts';
 
 const CERTAINTIES: Record<Certainty, { name: string; hint: string }> = {
   certain: { name: 'Certain', hint: 'The bytes on the wire say so' },
@@ -18,14 +20,14 @@ const CERTAINTIES: Record<Certainty, { name: string; hint: string }> = {
   possible: { name: 'Possible', hint: 'The bytes allow this, among other causes' },
 };
 
-export function Headline({ finding }: { finding: Finding }): ReactNode {
+export function Headline({ finding, children }: { finding: Finding; children?: ReactNode }): ReactNode {
   const { name, hint } = CERTAINTIES[finding.certainty];
   return (
     <h2 className="finding-headline">
       <Badge tone={finding.severity} hint={hint}>
         {finding.severity === 'warning' ? `Warning, ${finding.certainty}` : name}
       </Badge>{' '}
-      <Prose text={finding.summary} />
+      <Prose text={finding.summary} /> {children}
     </h2>
   );
 }
@@ -49,12 +51,26 @@ function ShellCommand({ command }: { command: string }): ReactNode {
   );
 }
 
+function OwnOptions({ fix }: { fix: string }): ReactNode {
+  const options = optionLabels(fix).map(([flag, label]) => `\`${flag}\` is “${label}”`);
+  if (options.length === 0) return null;
+  return (
+    <p className="muted">
+      <Prose text={`On the start screen, ${options.join(', ')}.`} />{' '}
+      <Button look="link" onClick={newCapture.run}>
+        Change the options…
+      </Button>
+    </p>
+  );
+}
+
 export function Fix({ finding }: { finding: Finding }): ReactNode {
   return (
     <>
       <p>
         <strong className="tone-ok">Fix:</strong> <Prose text={finding.fix} />
       </p>
+      <OwnOptions fix={finding.fix} />
       {finding.command && <ShellCommand command={finding.command} />}
     </>
   );
@@ -87,9 +103,7 @@ export function FindingCard({ finding }: { finding: Finding }): ReactNode {
       <Fix finding={finding} />
       <div className="finding-actions">
         {connection !== undefined && (
-          <Button onClick={() => compareWithWorking(connection).catch(showFailure)}>
-            Compare with a working login
-          </Button>
+          <Button onClick={() => compareWithWorking(connection)}>Compare with a working login</Button>
         )}
         <Button onClick={() => copyText(report(finding), 'the finding')}>Copy report</Button>
         <span className="finding-source muted">

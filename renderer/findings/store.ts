@@ -1,6 +1,6 @@
 import { create } from 'zustand';
 import type { Diagnosis, Finding } from '../../shared/api/findings.ts';
-import { selectScope } from '../capture/selection.ts';
+import { selectScope, useSelection } from '../capture/selection.ts';
 import { currentCapture, resetWithCapture, useCapture } from '../capture/store.ts';
 import { findingsSince } from '../frames/clearing.ts';
 import { useSpan } from '../frames/span.ts';
@@ -8,6 +8,7 @@ import { showView } from '../shell/view-store.ts';
 import { messageOf } from '../text/error-message.ts';
 import { coalesce } from '../transport/coalesce.ts';
 import { engine } from '../transport/connection.ts';
+import { concerns, leadingFinding } from './leading-finding.ts';
 
 const REFRESH_MS = 250;
 
@@ -54,4 +55,10 @@ export function showFinding({ key, connections }: Finding): void {
   useDiagnosis.setState({ picked: key });
   selectScope({ connection: connections[0] });
   showView('handshake');
+}
+
+/** The connection of the finding that leads among those of the client or connection picked in the sidebar. */
+export function useLeadingConnection(): number | undefined {
+  const scope = useSelection((state) => state.scope);
+  return leadingFinding(useFindings().filter((finding) => concerns(finding, scope)))?.connections[0];
 }

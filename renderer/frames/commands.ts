@@ -1,6 +1,6 @@
 import { flushSync } from 'react-dom';
 import { selectRow, useSelection } from '../capture/selection.ts';
-import { currentCapture, latestCapture } from '../capture/store.ts';
+import { hasCapture, isRecording, latestCapture } from '../capture/store.ts';
 import type { Command } from '../commands/command.ts';
 import { showNote } from '../shell/toast-store.ts';
 import { showView } from '../shell/view-store.ts';
@@ -10,14 +10,12 @@ import { currentRowQuery } from './query.ts';
 import { useSpan } from './span.ts';
 import { setFollowing } from './store.ts';
 
-const isRecording = (): boolean => currentCapture()?.recording === true;
-
 export const followTail: Command = {
   id: 'follow-tail',
   title: 'Follow Newest Frames',
   menu: 'Go',
   shortcut: 'CmdOrCtrl+Shift+F',
-  enabled: () => currentCapture() !== null,
+  enabled: hasCapture,
   run: () => setFollowing(true),
 };
 
@@ -25,7 +23,7 @@ export const resizeColumns: Command = {
   id: 'resize-columns',
   title: 'Resize Columns with Tab and Arrows',
   menu: 'View',
-  enabled: followTail.enabled,
+  enabled: hasCapture,
   run() {
     flushSync(() => showView('frames'));
     document.querySelector<HTMLElement>('.column-resizer')?.focus();
@@ -93,7 +91,7 @@ export const nextError: Command = {
   title: 'Next Error',
   menu: 'Go',
   shortcut: 'F8',
-  enabled: followTail.enabled,
+  enabled: hasCapture,
   run: () => goToError(1),
 };
 
@@ -102,6 +100,6 @@ export const previousError: Command = {
   title: 'Previous Error',
   menu: 'Go',
   shortcut: 'Shift+F8',
-  enabled: followTail.enabled,
+  enabled: hasCapture,
   run: () => goToError(-1),
 };

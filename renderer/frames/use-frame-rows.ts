@@ -1,7 +1,7 @@
 import { type KeyboardEvent, useCallback, useEffect, useLayoutEffect, useRef, useState } from 'react';
 import type { Row, RowPage, RowQuery } from '../../shared/api/rows.ts';
 import { selectRow, useSelection } from '../capture/selection.ts';
-import { currentCapture } from '../capture/store.ts';
+import { isRecording } from '../capture/store.ts';
 import { isCopyKey } from '../commands/keys.tsx';
 import { copyAsText } from '../detail/commands.ts';
 import { engine } from '../transport/connection.ts';
@@ -55,7 +55,7 @@ export function useFrameRows(query: RowQuery): FrameRows {
   if (wanted.count !== range.count || (!following && wanted.start !== range.start)) setRange(wanted);
 
   useLayoutEffect(() => {
-    setFollowing(currentCapture()?.recording === true && useSelection.getState().row === null);
+    setFollowing(isRecording() && useSelection.getState().row === null);
   }, []);
 
   // Keys may outrun the engine, so the position moves at once and its row follows.

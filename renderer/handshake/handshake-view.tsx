@@ -6,12 +6,11 @@ import type { RowQuery } from '../../shared/api/rows.ts';
 import { useSelection } from '../capture/selection.ts';
 import { useCapture } from '../capture/store.ts';
 import { FindingStack } from '../findings/finding-stack.tsx';
-import { concerns, leadingFinding } from '../findings/leading-finding.ts';
-import { useFindings } from '../findings/store.ts';
+import { useLeadingConnection } from '../findings/store.ts';
 import { NoFrames } from '../frames/no-frames.tsx';
 import { engine } from '../transport/connection.ts';
 import { useAnswer } from '../transport/use-answer.ts';
-import { Failure, Loading, Placeholder } from '../widgets/placeholder.tsx';
+import { Placeholder, Unanswered } from '../widgets/placeholder.tsx';
 import { Split } from '../widgets/split.tsx';
 import { Sequence } from './sequence.tsx';
 import { Stages } from './stages.tsx';
@@ -55,7 +54,7 @@ function Story({ handshake, step }: { handshake: Handshake; step: HandshakeStep 
 export function HandshakeView(): ReactNode {
   const { scope, row } = useSelection();
   const empty = useCapture((state) => state.capture?.connections === 0);
-  const failed = leadingFinding(useFindings().filter((finding) => concerns(finding, scope)))?.connections[0];
+  const failed = useLeadingConnection();
   const answer = useAnswer(
     useCallback(async () => {
       const connection = await connectionToDraw(scope, row, failed);
@@ -64,9 +63,7 @@ export function HandshakeView(): ReactNode {
     { afterMs: REFRESH_MS },
   );
   if (empty) return <NoFrames />;
-  if (answer.state === 'loading') return <Loading />;
-  if (answer.state === 'failed')
-    return <Failure title="The handshake could not be read" message={answer.message} />;
+  if (answer.state !== 'ready') return <Unanswered answer={answer} title="The handshake could not be read" />;
   const handshake = answer.value;
   if (!handshake) return <Placeholder icon={<Inbox />} title="No connection to draw" />;
   const step = handshake.steps.find((each) => each.row === row) ?? tellingStep(handshake.steps);

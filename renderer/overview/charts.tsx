@@ -1,7 +1,8 @@
 import { type KeyboardEvent, type PointerEvent, type ReactNode, useState } from 'react';
 import type { Counts, Traffic } from '../../shared/api/traffic.ts';
 import { counted, formatBytes, formatDuration } from '../../shared/format.ts';
-import { placesOf, type Span, secondsAt, showFrames, spanFilter } from './select-frames.ts';
+import { showFrames } from '../filter/store.ts';
+import { placesOf, type Span, secondsAt, spanFilter } from './span.ts';
 
 /** A short capture does not get bars as wide as the window. */
 const MIN_SLOTS = 30;

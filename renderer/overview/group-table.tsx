@@ -2,9 +2,9 @@ import { ArrowDown } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { TrafficGroup } from '../../shared/api/traffic.ts';
 import { formatBytes, formatDuration } from '../../shared/format.ts';
+import { showFrames } from '../filter/store.ts';
 import { Badge } from '../widgets/badge.tsx';
 import { Button } from '../widgets/button.tsx';
-import { showFrames } from './select-frames.ts';
 
 interface Column {
   title: string;

@@ -9,7 +9,7 @@ import { useSpan } from '../frames/span.ts';
 import { engine } from '../transport/connection.ts';
 import { useAnswer } from '../transport/use-answer.ts';
 import { Scroller, Toolbar } from '../widgets/controls.tsx';
-import { Failure, Loading, Placeholder } from '../widgets/placeholder.tsx';
+import { Placeholder, Unanswered } from '../widgets/placeholder.tsx';
 import { Tabs } from '../widgets/tabs.tsx';
 import { Charts } from './charts.tsx';
 import { GroupTable } from './group-table.tsx';
@@ -34,9 +34,8 @@ export function OverviewView(): ReactNode {
     { afterMs: REFRESH_MS, partial: ({ counted }) => counted < 1 },
   );
   if (empty) return <NoFrames />;
-  if (answer.state === 'loading') return <Loading />;
-  if (answer.state === 'failed')
-    return <Failure title="The traffic could not be counted" message={answer.message} />;
+  if (answer.state !== 'ready')
+    return <Unanswered answer={answer} title="The traffic could not be counted" />;
   const traffic = answer.value;
   if (traffic.intervals.length === 0)
     return (

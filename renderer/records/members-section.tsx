@@ -5,14 +5,12 @@ import { blobFacts } from '../../shared/records/group-blobs.ts';
 import { engine } from '../transport/connection.ts';
 import { useAnswer } from '../transport/use-answer.ts';
 import { FactList } from '../widgets/fact-list.tsx';
-import { Failure, Loading, Placeholder } from '../widgets/placeholder.tsx';
+import { Placeholder, Unanswered } from '../widgets/placeholder.tsx';
 
 /** What the members of a consumer group subscribe to, and what they are assigned. */
 export function MembersSection({ frame }: { frame: FrameDetail }): ReactNode {
   const answer = useAnswer(useCallback(() => engine.groupBlobs(frame.row), [frame.row]));
-  if (answer.state === 'loading') return <Loading />;
-  if (answer.state === 'failed')
-    return <Failure title="The members could not be read" message={answer.message} />;
+  if (answer.state !== 'ready') return <Unanswered answer={answer} title="The members could not be read" />;
   if (answer.value.length === 0) {
     return (
       <Placeholder title="No subscription or assignment here">

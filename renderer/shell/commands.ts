@@ -1,4 +1,4 @@
-import { currentCapture } from '../capture/store.ts';
+import { hasCapture } from '../capture/store.ts';
 import type { Command } from '../commands/command.ts';
 import { showView, useSidebar } from './view-store.ts';
 
@@ -8,8 +8,6 @@ const LANDINGS = [
   ':is([role="grid"], [role="tree"], [role="listbox"])[tabindex="0"]',
   ':is(button, input, [tabindex="0"]):not(:disabled, [tabindex="-1"])',
 ];
-
-const hasCapture = (): boolean => currentCapture() !== null;
 
 function landingOf(pane: Element): HTMLElement[] {
   return LANDINGS.flatMap((selector) => pane.querySelector<HTMLElement>(selector) ?? []).slice(0, 1);

@@ -17,7 +17,7 @@ export function StatusBar(): ReactNode {
         {counted(capture.connections, 'connection')}
         {recording && `, ${capture.openConnections} open`}
       </span>
-      <span className="status-bar-aside">
+      <span className="status-bar-aside" title="The size of the capture, which holds more than the frames">
         {formatBytes(capture.bytes)}
         {recording && maxBytes !== null && ` of ${formatBytes(maxBytes)}`}
       </span>

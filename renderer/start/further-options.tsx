@@ -2,6 +2,7 @@ import { ChevronRight } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { formatBytes } from '../../shared/format.ts';
 import { DEFAULT_CAPTURE_BYTES } from '../../shared/limits.ts';
+import { Checkbox } from '../widgets/controls.tsx';
 import { OptionField } from './option-field.tsx';
 import { editForm, type TextOption, useStart } from './store.ts';
 
@@ -58,23 +59,16 @@ export function FurtherOptions(): ReactNode {
         placeholder="none"
         hint="ADVERTISED=REACHABLE, one a line, such as kafka:9092=localhost:29092"
       />
-      <label className="start-check">
-        <input
-          type="checkbox"
-          checked={form.records}
-          onChange={(event) => editForm({ records: event.target.checked })}
-        />
+      <Checkbox checked={form.records} onChange={(records) => editForm({ records })}>
         Keep record contents in the capture
-      </label>
-      <label className="start-check">
-        <input
-          type="checkbox"
-          checked={form.keepHosts}
-          onChange={(event) => editForm({ keepHosts: event.target.checked })}
-        />
+      </Checkbox>
+      <Checkbox
+        checked={form.keepHosts}
+        onChange={(keepHosts) => editForm({ keepHosts })}
+        hint="For Kerberos and AWS_MSK_IAM. Needs a hosts file"
+      >
         Keep brokers’ host names
-        <span className="field-note">For Kerberos and AWS_MSK_IAM. Needs a hosts file</span>
-      </label>
+      </Checkbox>
     </details>
   );
 }

@@ -8,11 +8,11 @@ import { TlsOptions } from '../tls/tls-options.tsx';
 import { host } from '../transport/connection.ts';
 import { useAnswer } from '../transport/use-answer.ts';
 import { Button } from '../widgets/button.tsx';
-import { FieldError } from '../widgets/field.tsx';
 import { tryDemo } from './demo.ts';
 import { FurtherOptions } from './further-options.tsx';
 import { OptionField } from './option-field.tsx';
-import { editForm, startProxy, useStart } from './store.ts';
+import { OtherRefusal } from './other-refusal.tsx';
+import { editForm, startProxy, TEXT_OPTIONS, useStart } from './store.ts';
 import { VersionOptions } from './version-options.tsx';
 
 const askRecentTargets = (): Promise<string[]> => host.recentTargets();
@@ -31,17 +31,6 @@ function RecentTargets(): ReactNode {
       ))}
     </ul>
   );
-}
-
-/** A refusal that no text field shows. */
-function OtherRefusal(): ReactNode {
-  const { form, refusal } = useStart();
-  const atField = Object.entries(form).some(
-    ([option, value]) => option === refusal?.option && option !== 'versions' && typeof value === 'string',
-  );
-  return refusal && !atField && refusal.option !== 'passwords' ? (
-    <FieldError message={refusal.message} />
-  ) : null;
 }
 
 export function StartScreen(): ReactNode {
@@ -71,20 +60,22 @@ export function StartScreen(): ReactNode {
         <TlsOptions />
         <VersionOptions />
         <FurtherOptions />
-        <OtherRefusal />
-        <div className="start-actions">
-          <Button type="submit" look="primary" disabled={starting}>
-            <Play /> {starting ? 'Starting…' : 'Start proxy'}
-          </Button>
-          <Button onClick={checkLogin.run}>
-            <ShieldCheck /> Check a login…
-          </Button>
-          <Button onClick={openCapture.run}>
-            <FolderOpen /> Open a capture…
-          </Button>
-          <Button look="quiet" onClick={tryDemo.run}>
-            <Clapperboard /> Try a demo
-          </Button>
+        <div className="start-footer">
+          <OtherRefusal fields={TEXT_OPTIONS} />
+          <div className="start-actions">
+            <Button type="submit" look="primary" disabled={starting}>
+              <Play /> {starting ? 'Starting…' : 'Start proxy'}
+            </Button>
+            <Button onClick={checkLogin.run}>
+              <ShieldCheck /> Check a login…
+            </Button>
+            <Button onClick={openCapture.run}>
+              <FolderOpen /> Open a capture…
+            </Button>
+            <Button look="quiet" onClick={tryDemo.run}>
+              <Clapperboard /> Try a demo
+            </Button>
+          </div>
         </div>
       </form>
       <p className="field-note">Passwords and tokens are masked before anything is stored or shown.</p>

@@ -7,8 +7,16 @@ import { forgetPasswords, readTlsFiles, tlsOptions } from '../tls/store.ts';
 import { engine, host } from '../transport/connection.ts';
 
 /** Named as in `ProxyOptions`, which is how a refusal finds its field. */
-export type TextOption =
-  'target' | 'listen' | 'brokerPorts' | 'advertiseHost' | 'routes' | 'caps' | 'maxSize';
+export const TEXT_OPTIONS = [
+  'target',
+  'listen',
+  'brokerPorts',
+  'advertiseHost',
+  'routes',
+  'caps',
+  'maxSize',
+] as const;
+export type TextOption = (typeof TEXT_OPTIONS)[number];
 
 interface StartForm extends Record<TextOption, string> {
   versions: VersionMode;

@@ -1,46 +1,35 @@
-import './tls.css';
 import { Copy, Lock, LockOpen } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import type { ProxyOptions } from '../../shared/api/proxy-options.ts';
 import type { ClientSetup } from '../../shared/tls/client-settings.ts';
+import { Snippets } from '../capture/snippets.tsx';
 import { copyText } from '../shell/toast-store.ts';
 import { engine } from '../transport/connection.ts';
 import { useAnswer } from '../transport/use-answer.ts';
 import { Badge } from '../widgets/badge.tsx';
 import { Button } from '../widgets/button.tsx';
 import { FieldError } from '../widgets/field.tsx';
-import { Tabs } from '../widgets/tabs.tsx';
 
 const askClientSetup = (): Promise<ClientSetup | null> => engine.clientSetup();
 
 /** The lines to paste into a client. `children` stand in when the proxy has no TLS of its own. */
 export function ClientSettings({ children }: { children?: ReactNode }): ReactNode {
   const answer = useAnswer(askClientSetup);
-  const [chosen, choose] = useState('Java');
   if (answer.state === 'failed') return <FieldError message={answer.message} />;
   if (answer.state === 'loading') return null;
   if (!answer.value) return children;
   const { settings, localCa } = answer.value;
-  const text = settings.find(({ client }) => client === chosen)?.lines.join('\n') ?? '';
-  const tabs = settings.map(({ client }) => ({ id: client, title: client }));
   return (
-    <section className="client-settings" aria-label="Client settings">
-      <Tabs label="Client library" tabs={tabs} selected={chosen} onSelect={choose} />
-      <pre className="mono">{text}</pre>
-      <div className="client-settings-actions">
-        <Button onClick={() => copyText(text, `the settings for ${chosen}`)}>
-          <Copy /> Copy settings
+    <Snippets settings={settings}>
+      {localCa && (
+        <Button
+          title="For a client that cannot read that file"
+          onClick={() => copyText(localCa, 'the CA certificate')}
+        >
+          <Copy /> Copy CA certificate
         </Button>
-        {localCa && (
-          <Button
-            title="For a client that cannot read that file"
-            onClick={() => copyText(localCa, 'the CA certificate')}
-          >
-            <Copy /> Copy CA certificate
-          </Button>
-        )}
-      </div>
-    </section>
+      )}
+    </Snippets>
   );
 }
 

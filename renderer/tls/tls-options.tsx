@@ -3,6 +3,7 @@ import { Plus, TriangleAlert } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
 import { useStart } from '../start/store.ts';
 import { Button } from '../widgets/button.tsx';
+import { Checkbox } from '../widgets/controls.tsx';
 import { Field } from '../widgets/field.tsx';
 import { FileField } from './file-field.tsx';
 import { type Checks, filesInUse, useTlsForm } from './store.ts';
@@ -30,15 +31,13 @@ function Side(props: {
   const on = useTlsForm((form) => form[props.side]);
   return (
     <div className="tls-side">
-      <label>
-        <input
-          type="checkbox"
-          checked={on}
-          onChange={(event) => useTlsForm.setState({ [props.side]: event.target.checked })}
-        />
+      <Checkbox
+        checked={on}
+        onChange={(checked) => useTlsForm.setState({ [props.side]: checked })}
+        hint={props.hint}
+      >
         {props.title}
-        <span className="field-note">{props.hint}</span>
-      </label>
+      </Checkbox>
       {on && <div className="tls-side-options">{props.children}</div>}
     </div>
   );

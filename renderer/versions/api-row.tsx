@@ -1,39 +1,40 @@
 import type { ReactNode } from 'react';
 import type { ApiVersionsRow } from '../../shared/api/traffic.ts';
-import { allOf, equals } from '../../shared/filter/write.ts';
-import { counted, listed } from '../../shared/format.ts';
-import { selectScope } from '../capture/selection.ts';
-import { setFilter } from '../filter/store.ts';
+import { equals } from '../../shared/filter/write.ts';
+import { counted } from '../../shared/format.ts';
+import { showFrames } from '../filter/store.ts';
 import { Badge } from '../widgets/badge.tsx';
 import { Button } from '../widgets/button.tsx';
 import { CapField } from './cap-field.tsx';
+import { type Lane, lanesOf } from './lanes.ts';
 import { rangeText, VersionBars } from './version-bars.tsx';
 
-function Uses({ api }: { api: ApiVersionsRow }): ReactNode {
-  const versions = [...new Set(api.used.map(({ version }) => version))].sort((one, other) => other - one);
-  const show = (version: number): void => {
-    selectScope({});
-    setFilter(allOf(equals('api', api.name.replace(/^Api(?=\d)/, '')), equals('version', version)));
-  };
+const MAX_USES_IN_HINT = 20;
+
+function LaneTitle({ api, lane: { title, versions, uses } }: { api: ApiVersionsRow; lane: Lane }): ReactNode {
+  const counts = uses
+    .slice(0, MAX_USES_IN_HINT)
+    .map(({ client, version, requests }) => `${client}: ${counted(requests, 'request')} in v${version}`);
+  const ofApi = equals('api', api.name.replace(/^Api(?=\d)/, ''));
   return (
-    <ul>
-      {versions.map((version) => {
-        const uses = api.used.filter((use) => use.version === version);
-        const counts = uses.map(({ client, requests }) => `${client}: ${counted(requests, 'request')}`);
-        return (
-          <li key={version} title={counts.join('\n')}>
-            <Button look="link" aria-label={`Show ${api.name} v${version}`} onClick={() => show(version)}>
-              v{version}
-            </Button>{' '}
-            {listed(
-              uses.map(({ client }) => client),
-              5,
-            )}{' '}
-            {uses[0]?.removed && <Badge tone="error">removed in Kafka 4</Badge>}
-          </li>
-        );
-      })}
-    </ul>
+    <li title={counts.join('\n')}>
+      {versions.map((version) => (
+        <Button
+          key={version}
+          look="link"
+          aria-label={`Show ${api.name} v${version}`}
+          onClick={() => showFrames(ofApi, equals('version', version))}
+        >
+          v{version}
+        </Button>
+      ))}{' '}
+      <span className="clipped">{title}</span>{' '}
+      {uses.some(({ removed }) => removed) && (
+        <Badge tone="error" hint="Kafka 4 removed this version">
+          removed
+        </Badge>
+      )}
+    </li>
   );
 }
 
@@ -47,6 +48,7 @@ interface ApiRowProps {
 
 export function ApiRow({ api, scale, known, editable }: ApiRowProps): ReactNode {
   const { name, offered, shown, reasons, next, cap, removed } = api;
+  const lanes = lanesOf(api.used);
   const missing = <span className="muted">{known ? 'none' : 'unknown'}</span>;
   return (
     <tr>
@@ -54,9 +56,6 @@ export function ApiRow({ api, scale, known, editable }: ApiRowProps): ReactNode 
         {name}
         {removed && <span className="screen-reader-only">, Kafka 4 removed {rangeText(removed)}</span>}
       </th>
-      <td className="version-bars">
-        <VersionBars api={api} scale={scale} />
-      </td>
       <td className="version-range mono">{offered ? rangeText(offered) : missing}</td>
       <td className="version-told">
         <span className={`version-range mono${reasons.length > 0 ? ' tone-warning' : ''}`}>
@@ -71,8 +70,15 @@ export function ApiRow({ api, scale, known, editable }: ApiRowProps): ReactNode 
           <p className="field-note">{next ? rangeText(next) : 'hidden'} for new connections</p>
         )}
       </td>
+      <td className="version-bars">
+        <VersionBars api={api} lanes={lanes} scale={scale} />
+      </td>
       <td className="version-uses">
-        <Uses api={api} />
+        <ul>
+          {lanes.map((lane) => (
+            <LaneTitle key={lane.title} api={api} lane={lane} />
+          ))}
+        </ul>
       </td>
       <td>{editable ? <CapField api={api} /> : <span className="mono">{cap}</span>}</td>
     </tr>

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import type { ApiVersionsRow } from '../../shared/api/traffic.ts';
 import type { VersionRange } from '../../shared/protocol/definition.ts';
+import type { Lane } from './lanes.ts';
 
 function holds(range: VersionRange | null, version: number): boolean {
   return !!range && version >= range.min && version <= range.max;
@@ -10,24 +11,41 @@ export function rangeText(range: VersionRange): string {
   return range.min === range.max ? `${range.min}` : `${range.min}–${range.max}`;
 }
 
-/** A cell for each version below `scale`. The row's other columns say the same in words. */
-export function VersionBars({ api, scale }: { api: ApiVersionsRow; scale: number }): ReactNode {
+/** The broker's range, and below it a lane for each client. The row's other columns say the same in words. */
+export function VersionBars({
+  api,
+  lanes,
+  scale,
+}: {
+  api: ApiVersionsRow;
+  lanes: Lane[];
+  scale: number;
+}): ReactNode {
+  const versions = Array.from({ length: scale }, (_, version) => version);
+  const cell = (version: number, look: string): ReactNode => (
+    <span
+      key={version}
+      className={`version-cell ${look}${holds(api.removed, version) ? ' version-removed' : ''}`}
+    >
+      {version}
+    </span>
+  );
+  const blank = (version: number): ReactNode => <span key={version} className="version-cell" />;
+  const rangeCell = (version: number): ReactNode => {
+    if (holds(api.shown, version)) return cell(version, 'version-shown');
+    if (holds(api.offered, version)) return cell(version, 'version-hidden');
+    return holds(api.removed, version) ? cell(version, 'version-none') : blank(version);
+  };
   return (
-    <div className="version-bar" aria-hidden>
-      {Array.from({ length: scale }, (_, version) => version).map((version) => {
-        const offered = holds(api.offered, version);
-        const kind = holds(api.shown, version) ? 'shown' : offered ? 'hidden' : 'none';
-        const removed = holds(api.removed, version);
-        const used = api.used.some((use) => use.version === version);
-        return (
-          <span
-            key={version}
-            className={`version-cell version-${kind}${removed ? ' version-removed' : ''}${used ? ' version-used' : ''}`}
-          >
-            {(offered || used || removed) && version}
-          </span>
-        );
-      })}
+    <div aria-hidden>
+      <div className="version-bar">{versions.map(rangeCell)}</div>
+      {lanes.map((lane) => (
+        <div key={lane.title} className="version-bar version-lane">
+          {versions.map((version) =>
+            lane.versions.includes(version) ? cell(version, 'version-used') : blank(version),
+          )}
+        </div>
+      ))}
     </div>
   );
 }
@@ -36,7 +54,7 @@ export function Legend(): ReactNode {
   const entries = [
     ['version-shown', 'shown to clients'],
     ['version-hidden', 'offered, but hidden by Kaftap'],
-    ['version-shown version-used', 'used'],
+    ['version-used', 'used by a client'],
     ['version-none version-removed', 'removed in Kafka 4'],
   ];
   return (

@@ -10,7 +10,7 @@ import { engine } from '../transport/connection.ts';
 import { useAnswer } from '../transport/use-answer.ts';
 import { Button } from '../widgets/button.tsx';
 import { Checkbox, Scroller, Select, Toolbar } from '../widgets/controls.tsx';
-import { Failure, Loading, Placeholder } from '../widgets/placeholder.tsx';
+import { Placeholder, Unanswered } from '../widgets/placeholder.tsx';
 import { ApiRow } from './api-row.tsx';
 import { Legend } from './version-bars.tsx';
 
@@ -85,9 +85,7 @@ export function VersionsView(): ReactNode {
     { afterMs: REFRESH_MS, partial: ({ counted }) => counted < 1 },
   );
   if (empty) return <NoFrames />;
-  if (answer.state === 'loading') return <Loading />;
-  if (answer.state === 'failed')
-    return <Failure title="The versions could not be read" message={answer.message} />;
+  if (answer.state !== 'ready') return <Unanswered answer={answer} title="The versions could not be read" />;
   const table = answer.value;
   if (table.apis.length === 0)
     return (
@@ -95,7 +93,11 @@ export function VersionsView(): ReactNode {
         <p>No Kafka request could be read in this capture.</p>
       </Placeholder>
     );
-  const apis = busyOnly ? table.apis.filter(isBusy) : table.apis;
+  // Not by `isBusy`: a row must stay where it is while its cap is edited.
+  const usedFirst = table.apis.toSorted(
+    (one, other) => Number(other.used.length > 0) - Number(one.used.length > 0),
+  );
+  const apis = busyOnly ? usedFirst.filter(isBusy) : usedFirst;
   const highest = apis.flatMap(({ offered, used }) => [
     offered?.max ?? 0,
     ...used.map(({ version }) => version),
@@ -108,7 +110,7 @@ export function VersionsView(): ReactNode {
         <table className="data-table versions-table" aria-label="API versions">
           <thead>
             <tr>
-              {['API', 'Versions', 'Broker', 'Shown', 'Used', 'Cap'].map((title) => (
+              {['API', 'Broker', 'Shown', 'Versions', 'Used by', 'Cap'].map((title) => (
                 <th key={title} scope="col">
                   {title}
                 </th>

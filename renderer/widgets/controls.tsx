@@ -28,16 +28,17 @@ export function Select({ label, value, onChange, children }: SelectProps): React
 export function Checkbox(props: {
   checked: boolean;
   onChange(checked: boolean): void;
+  hint?: string;
   children: ReactNode;
 }): ReactNode {
   return (
-    <label className="toolbar-check">
+    <label className="checkbox">
       <input
         type="checkbox"
         checked={props.checked}
         onChange={(event) => props.onChange(event.target.checked)}
       />
-      {props.children}
+      {props.children} {props.hint && <span className="field-note">{props.hint}</span>}
     </label>
   );
 }

@@ -2,6 +2,7 @@ import './widgets.css';
 import { CircleAlert } from 'lucide-react';
 import { type ChangeEvent, type ReactNode, useEffect, useId, useRef } from 'react';
 import { printable } from '../../shared/format.ts';
+import { scrollIntoView } from './scroll-into-view.ts';
 
 interface FieldProps {
   label: string;
@@ -20,7 +21,9 @@ export function Field({ label, hint, error, multiline, onChange, ...rest }: Fiel
   const id = useId();
   const element = useRef<HTMLDivElement>(null);
   useEffect(() => {
-    if (error) element.current?.querySelector<HTMLElement>('input, textarea')?.focus();
+    if (!error) return;
+    element.current?.querySelector<HTMLElement>('input, textarea')?.focus();
+    scrollIntoView(element.current);
   }, [error]);
   const Control = multiline ? 'textarea' : 'input';
   return (

@@ -2,6 +2,7 @@ import './widgets.css';
 import { CircleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { printable } from '../../shared/format.ts';
+import type { Answer } from '../transport/use-answer.ts';
 
 /** Fills a pane that has nothing to show, and says why. */
 export function Placeholder(props: { icon?: ReactNode; title: string; children?: ReactNode }): ReactNode {
@@ -26,4 +27,10 @@ export function Failure(props: { title: string; message: string; children?: Reac
       {props.children}
     </Placeholder>
   );
+}
+
+/** In place of what the engine has not answered yet, or could not. `title` heads the failure. */
+export function Unanswered(props: { answer: Answer<never>; title: string }): ReactNode {
+  const { answer, title } = props;
+  return answer.state === 'failed' ? <Failure title={title} message={answer.message} /> : <Loading />;
 }

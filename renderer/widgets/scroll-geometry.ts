@@ -1,5 +1,5 @@
 /** Chromium caps an element near 33 million device pixels, which zoom and a dense screen eat into. */
-export const MAX_SCROLL_HEIGHT = 4_000_000;
+const MAX_SCROLL_HEIGHT = 4_000_000;
 
 export interface ScrollGeometry {
   /** The height of the element that gives the scroll bar its length. */

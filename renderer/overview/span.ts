@@ -1,7 +1,5 @@
 import type { Traffic } from '../../shared/api/traffic.ts';
 import { allOf } from '../../shared/filter/write.ts';
-import { selectScope } from '../capture/selection.ts';
-import { setFilter } from '../filter/store.ts';
 
 /** Milliseconds since the capture began. They stay true when live traffic widens the intervals. */
 export interface Span {
@@ -17,12 +15,6 @@ export function placesOf({ startMs, intervalMs }: Traffic, { anchor, head }: Spa
 
 export function secondsAt({ startMs, intervalMs }: Traffic, place: number): number {
   return (startMs + place * intervalMs) / 1000;
-}
-
-/** The Overview counts all traffic, so its filters apply to all of it. */
-export function showFrames(...filters: string[]): void {
-  selectScope({});
-  setFilter(allOf(...filters));
 }
 
 export function spanFilter(traffic: Traffic, span: Span): string {
