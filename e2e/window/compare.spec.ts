@@ -36,6 +36,10 @@ test('a failed login is compared with a working one, in one capture or two, as o
   await app.button('Show why').click();
   await app.button('Compare with a working login').first().click();
   await expect(page.getByText('No working login to compare with')).toBeVisible();
+  await app.button('Try the login with a known-good client…').click();
+  await expect(page.getByRole('dialog').getByLabel('Login', { exact: true })).toHaveValue(SCRAM.mechanism);
+  await expect(page.getByRole('dialog').getByLabel('User')).toHaveValue('alice');
+  await app.button('Cancel').click();
 
   expect(await logIn('confluent-kafka', address, 'orders-service', SCRAM)).toBe(true);
   await expect(verdict(app)).toContainText('The outcomes part at “Server final”');

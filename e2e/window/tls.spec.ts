@@ -1,4 +1,5 @@
 // Electron's TLS library is BoringSSL, which refuses some keys and certificates that Node takes.
+import { connect } from 'node:net';
 import { join } from 'node:path';
 import { runClient } from '../lab/clients/clients.ts';
 import type { App } from './app.ts';
@@ -65,4 +66,25 @@ test('skipping verification stays in sight', async ({ app, lab }) => {
   await expect(app.page.getByRole('banner')).toContainText('TLS, not verified');
   await app.button('plaintext').click();
   await expect(app.page.getByRole('region', { name: 'Client settings' })).toContainText('SASL_PLAINTEXT');
+});
+
+test('an untrusted broker counts among the errors, and its finding leads to the option that mends it', async ({
+  app,
+  lab,
+}) => {
+  const { page } = app;
+  await page.getByLabel('TLS to the broker').check();
+  const bootstrap = await app.startProxy(lab.address('ssl'));
+  const client = connect(Number(bootstrap.split(':').at(-1)), '127.0.0.1').on('error', () => {});
+  await expect(page.getByRole('region', { name: 'Latest failure' })).toContainText('--ca is “Trusted CA”');
+  client.destroy();
+  await app.showView('Overview');
+  await expect(page.getByRole('slider')).toContainText('1 error in all');
+
+  await app.showView('Frames');
+  await app.button('Change the options…').click();
+  await app.button('Don’t save').click();
+  await expect(app.button('Trusted CA')).toBeVisible();
+  await expect(page.getByLabel('Broker address')).toHaveValue(lab.address('ssl'));
+  await expect(app.button('Start proxy')).toBeInViewport();
 });

@@ -11,6 +11,7 @@ import { useSelection } from '../capture/selection.ts';
 import { useCapture } from '../capture/store.ts';
 import { useFilter } from '../filter/store.ts';
 import { showDone } from '../shell/toast-store.ts';
+import { useView } from '../shell/view-store.ts';
 import { messageOf } from '../text/error-message.ts';
 import { host } from '../transport/connection.ts';
 import { Button } from '../widgets/button.tsx';
@@ -43,6 +44,11 @@ function partsOnOffer(): Offer[] {
   return offers;
 }
 
+/** A filter left behind in the Frames view must not silently keep the findings out of a report. */
+function isInSight({ part }: Offer): boolean {
+  return !part.filter || useView.getState().view === 'frames';
+}
+
 interface ChoiceProps {
   type?: 'checkbox';
   name: string;
@@ -71,7 +77,7 @@ function close(): void {
 function OpenDialog(): ReactNode {
   const { form, anonymize } = useExport();
   const [offers] = useState(partsOnOffer);
-  const [chosen, choose] = useState(offers.at(-1));
+  const [chosen, choose] = useState(() => offers.findLast(isInSight));
   const [busy, setBusy] = useState(false);
   const [refusal, setRefusal] = useState<string>();
   const request = useMemo(

@@ -31,14 +31,16 @@ function Amount({ group, column }: { group: TrafficGroup; column: Column }): Rea
   const value = column.value(group);
   const { filter, name } = group;
   if (value === undefined) return <span className="muted">–</span>;
-  if (column.title !== 'Errors' || value === 0 || filter === null) return column.text(value);
+  if (column.title !== 'Errors' || value === 0) return column.text(value);
+  const errors = <span className="tone-error">{column.text(value)}</span>;
+  if (filter === null) return errors;
   return (
     <Button
       look="link"
       aria-label={`${value}: show the errors of ${name}`}
       onClick={() => showFrames(filter, 'error')}
     >
-      <span className="tone-error">{column.text(value)}</span>
+      {errors}
     </Button>
   );
 }

@@ -46,6 +46,12 @@ function pairUp(one: Course, other: Course, whole: boolean): Pair[] {
   if (one.outcome === 'worked' && other.outcome !== 'worked')
     return pairUp(other, one, whole).map(([a, b]) => [b, a]);
   const pairs = align(one.steps, other.steps, (a, b) => likeness(a, b, whole));
+  // A token left unanswered in a longer mechanism has no counterpart, and is not the other side's next request.
+  const end = pairs.findLastIndex(([step]) => step) + 1;
+  const last = one.steps.at(-1);
+  const awaited = last?.kind === 'token' && last.frame.direction === 'request' && !one.steps.some(isFailed);
+  if (awaited && one.outcome === 'failed' && pairs[end]?.[1]?.kind === 'exchange')
+    return pairs.toSpliced(end, 0, [undefined, undefined]);
   const endsLast = ({ outcome, ending, steps }: Course, side: 0 | 1): boolean =>
     outcome !== 'worked' &&
     !!ending &&
@@ -144,7 +150,7 @@ export function compareConnections(
     const [a, b] = pair;
     const [leftCell, rightCell] = [lefts[at], rights[at]];
     if (!leftCell || !rightCell) return [];
-    const name = nameOf(pair);
+    const name = !a && !b && pairs[at + 1] ? 'End of the login' : nameOf(pair);
     const alike = a && b ? endsAlike(a, b, bothWorked) : leftCell.text === rightCell.text;
     const unseen = (!a && isUnseen(one)) || (!b && isUnseen(other));
     const optional =

@@ -82,6 +82,12 @@ describe('two connections', () => {
       'Server final',
       'invalid credentials',
     ],
+    [
+      'kafkajs-plain-ok',
+      'kafka-python-2-0-scram-512-raw-wrong-password',
+      'End of the login',
+      'broker closed, no reply',
+    ],
     ['java-delegation-token-ok', 'java-delegation-token-unknown', 'Server first', 'invalid credentials'],
     ['kafkajs-plain-ok', 'java-plain-wrong-password', 'Login accepted', 'Invalid username or password'],
     [
