@@ -3,7 +3,14 @@ import { MAX_LOGIN_FRAME_BYTES } from '../limits.ts';
 import { findEchoes, findTokenText, maskedCopy, type Range, secretsAt, shifted } from '../masking/mask.ts';
 import { findFields } from '../masking/secret-fields.ts';
 import type { Layout } from '../protocol/layout.ts';
-import { type Message, readMessage, SIZE_PREFIX, type Span, type Spans } from '../protocol/reader.ts';
+import {
+  type Message,
+  type Problem,
+  readMessage,
+  SIZE_PREFIX,
+  type Span,
+  type Spans,
+} from '../protocol/reader.ts';
 import { FOUND, scanMessage } from '../protocol/scan.ts';
 import { asBytes } from '../protocol/value.ts';
 import { type Frame, type FrameNotes, LABEL } from './frame.ts';
@@ -46,6 +53,11 @@ export function maskWhole(frame: Frame, problem: string): void {
   maskRest(frame, SIZE_PREFIX, LABEL.malformed, problem);
 }
 
+/** The reader's own message quotes a bad length, which may be the first bytes of a secret. */
+function placeOf({ path, offset }: Problem): string {
+  return `${path} at byte ${offset} cannot be read`;
+}
+
 function maskTrailing(frame: Frame, message: Message, allowed: number): void {
   const { length } = frame.bytes;
   if (message.trailing.length > allowed) mask(frame, [[length - message.trailing.length, length]]);
@@ -56,8 +68,9 @@ export function maskUnexplained(frame: Frame, layout: Layout, whole: boolean): v
   if (!(scanMessage(frame.bytes, layout) & (FOUND.malformed | FOUND.trailing))) return;
   const message = readMessage(frame.bytes, layout);
   const { problem } = message;
-  if (problem) maskRest(frame, whole ? SIZE_PREFIX : problem.offset, LABEL.malformed, problem.message);
-  else maskTrailing(frame, message, MAX_PUBLIC_TRAILING);
+  if (!problem) maskTrailing(frame, message, MAX_PUBLIC_TRAILING);
+  else if (whole) maskWhole(frame, placeOf(problem));
+  else maskRest(frame, problem.offset, LABEL.malformed, problem.message);
 }
 
 /** Reads a frame that may hold a secret. One that does not parse is masked whole, and gives undefined. */
@@ -65,7 +78,7 @@ export function readCarrier(frame: Frame, layout: Layout): { message: Message; s
   const spans: Spans = { header: [], body: [] };
   const message = readMessage(frame.bytes, layout, spans);
   if (message.problem) {
-    maskWhole(frame, message.problem.message);
+    maskWhole(frame, placeOf(message.problem));
     return undefined;
   }
   maskTrailing(frame, message, 0);

@@ -272,3 +272,12 @@ it.each([
   });
   expect(read.map(({ step }) => step)).toEqual(steps);
 });
+
+it('does not give away, as a bad length, the start of a token that lacks its own', () => {
+  const header = request('SaslAuthenticate', 1).subarray(4, -4);
+  const moves = [
+    ...movesFor('PLAIN', [], 1),
+    ['client', sized(Buffer.concat([header, Buffer.from(SECRET)]))],
+  ];
+  expect(converse(moves).frames.at(-1).notes.problem).toBe('AuthBytes at byte 18 cannot be read');
+});
