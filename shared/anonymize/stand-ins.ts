@@ -2,7 +2,7 @@ import { formatAddress, hostOf, isLoopback, isWildcard, portOf } from '../addres
 import { parseIp } from '../ip-address.ts';
 import { MASKED_TEXT } from '../masking/mask.ts';
 
-export const KINDS = ['user', 'host', 'client', 'topic', 'group', 'value'] as const;
+const KINDS = ['user', 'host', 'client', 'topic', 'group', 'value'] as const;
 export type Kind = (typeof KINDS)[number];
 
 /** Names that are the same everywhere, so that they tell what is going on and not who is involved. */

@@ -3,7 +3,7 @@ import { printable } from '../format.ts';
 import { API } from '../protocol/api-keys.ts';
 import type { Story } from './story.ts';
 
-export type SecurityProtocol = 'PLAINTEXT' | 'SSL' | 'SASL_PLAINTEXT' | 'SASL_SSL';
+type SecurityProtocol = 'PLAINTEXT' | 'SSL' | 'SASL_PLAINTEXT' | 'SASL_SSL';
 
 /** Each phrase fits after a verb such as "check". */
 export interface Dialect {

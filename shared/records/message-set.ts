@@ -63,13 +63,13 @@ export const MESSAGE_SET: Format = {
     const message = readMessage(entry, header);
     const codec = header.codec ?? corrupt('The compression codec is unknown');
     if (codec === 'none')
-      return function* () {
+      return function* (): Generator<KafkaRecord> {
         yield message;
       };
     const compressed = message.value ?? corrupt('A compressed message has no value');
     const messageSet = decompress(codec, compressed, header.magic);
     const base = offsetBase(header, messageSet);
-    return function* () {
+    return function* (): Generator<KafkaRecord> {
       for (const innerEntry of entriesOf(messageSet)) {
         const inner = readHeader(innerEntry);
         if (inner.magic !== header.magic) corrupt('A compressed message holds one of another format');

@@ -20,6 +20,7 @@ import { flawText, tokenFields } from './token-fields.ts';
 export type StepText = Pick<HandshakeStep, 'title' | 'detail' | 'explanation' | 'fields' | 'tone'>;
 
 const MAX_LISTED_CHANGES = 12;
+const VERDICT_TONES = { accepted: 'ok', refused: 'failed' } as const;
 
 /** A step's title, what it is for, and what the other side should send next. */
 export const TOKEN_STEPS: Record<SaslStep, [string, string, string?]> = {
@@ -137,7 +138,7 @@ function tokenStep(
         'The client must re-authenticate within this time.',
       ),
     ],
-    tone: frame.notes?.login === 'accepted' ? 'ok' : frame.notes?.login === 'refused' ? 'failed' : 'plain',
+    tone: frame.notes?.login ? VERDICT_TONES[frame.notes.login] : 'plain',
   };
 }
 

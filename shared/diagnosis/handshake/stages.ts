@@ -20,15 +20,14 @@ function seenStates(story: Story): Record<StageName, State | undefined> {
   const session = sessions.find(({ leg }) => leg !== 'client') ?? sessions[0];
   const spoke = story.opening.length > 0 || story.responses > 0;
   const noLogin = !login && story.served > 0 ? absent(story, 'no SASL') : undefined;
-  const ending = story.tls.length > 0 ? undefined : skipped('plaintext');
+  const noTls = spoke && story.tls.length === 0 ? skipped('plaintext') : undefined;
+  const noVersions = login || story.served > 0 ? absent(story, 'not asked') : undefined;
   return {
     TCP: story.connected || spoke || story.tls.length > 0 ? passed() : undefined,
     TLS: session
       ? passed(`${session.protocol ?? ''}${session.verified === false ? ', not verified' : ''}`)
-      : spoke
-        ? ending
-        : undefined,
-    Versions: story.versions ? passed() : login || story.served > 0 ? absent(story, 'not asked') : undefined,
+      : noTls,
+    Versions: story.versions ? passed() : noVersions,
     Mechanism:
       login && (login.reply?.code === 0 || login.tokens.length > 0) ? passed(login.mechanism) : noLogin,
     Credentials: login?.accepted ? passed(userOf(story)) : noLogin,
