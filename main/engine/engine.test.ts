@@ -7,6 +7,7 @@ import { fileURLToPath } from 'node:url';
 import { gzipSync } from 'node:zlib';
 import { build } from 'esbuild';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
+import { LogReader } from '../capture/log-reader.ts';
 import { Trial } from '../check/trial.ts';
 import { testFolder } from '../testing/captures.ts';
 import { request, response } from '../testing/messages.ts';
@@ -178,3 +179,32 @@ test.each(['kaftap', 'pcap', 'pcap.gz'])(
     expect(await engine.saveCapture(path, false)).toEqual({ ok: true });
   },
 );
+
+function failReading() {
+  const failing = vi.spyOn(LogReader.prototype, 'copyInto').mockImplementation(() => {
+    throw Object.assign(new Error('EIO: i/o error, read'), { code: 'EIO' });
+  });
+  onTestFinished(() => failing.mockRestore());
+}
+
+test('a disk that fails while a file is read gives a notice', async () => {
+  const { engine, folder } = newEngine();
+  const path = join(folder, 'far.kaftap');
+  await writeCapture(path, [loadRecording('kafkajs-plain-ok')]);
+  await engine.openCapture(path);
+  failReading();
+  expect((await statusWhen(engine, ({ loading }) => loading === null)).notices).toEqual([
+    { code: 'damaged', message: 'The capture cannot be read any further: i/o error' },
+  ]);
+});
+
+test('a disk that fails while a live capture is read costs no traffic', async () => {
+  const { engine, listen } = await recording();
+  failReading();
+  await ask(listen);
+  expect(await statusWhen(engine, ({ notices }) => notices.length > 0)).toMatchObject({
+    recording: true,
+    notices: [{ message: expect.stringContaining('i/o error') }],
+  });
+  await ask(listen);
+});

@@ -1,6 +1,9 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Notice } from '../../shared/api/status.ts';
 import type { Capture } from '../capture/capture.ts';
+import type { ScanResult } from '../capture/log-reader.ts';
 import { timeSlice } from '../capture/slices.ts';
+import { errorCode, errorReason } from '../system-error.ts';
 
 /** Indexing yields to the window's calls after this long. */
 const SLICE_MS = 12;
@@ -11,6 +14,8 @@ export class Follower {
   end = 0;
   /** An entry did not parse, so nothing after it can be found. */
   damaged = false;
+  /** The disk failed, which ends the indexing too. */
+  failure: Notice | undefined;
 
   private readonly capture: Capture;
   private readonly changed: () => void;
@@ -33,12 +38,24 @@ export class Follower {
     this.stopped = true;
   }
 
+  private readOn(): ScanResult {
+    if (this.stopped || this.damaged || this.failure) return 'waiting';
+    try {
+      return this.capture.readOn(this.end);
+    } catch (error) {
+      if (!errorCode(error)) throw error;
+      const message = `The capture cannot be read any further: ${errorReason(error)}`;
+      this.failure = { code: 'damaged', message };
+      return 'waiting';
+    }
+  }
+
   private async run(): Promise<void> {
     for (let more = true; more; ) {
       await nextTurn();
       const lasts = timeSlice(SLICE_MS);
       do {
-        const result = this.stopped || this.damaged ? 'waiting' : this.capture.readOn(this.end);
+        const result = this.readOn();
         this.damaged ||= result === 'damaged';
         more = result === 'more';
       } while (more && lasts());

@@ -54,6 +54,7 @@ class OpenedLog implements Source {
 
   private damage(): Notice[] {
     const { log, index } = this.capture;
+    if (this.follower.failure) return [this.follower.failure];
     const unread = this.follower.end - log.scanned;
     if (!this.done || unread === 0) return [];
     const frames = counted(index.frames, 'frame');

@@ -75,7 +75,7 @@ export class Recording implements Source {
 
   status(): SourceStatus {
     const { failure, dropped } = this.progress;
-    const notices: Notice[] = [...this.capture.notices];
+    const notices: Notice[] = this.capture.notices.concat(this.follower.failure ?? []);
     if (failure) {
       const message = `The capture cannot be written: ${failure}. Traffic is still relayed.`;
       notices.push({ code: 'write-failed', message });

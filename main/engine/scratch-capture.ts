@@ -33,6 +33,7 @@ export class ScratchCapture {
   async catchUp(): Promise<void> {
     await this.write();
     await this.follower.follow(this.writer.written);
+    if (this.follower.failure) throw new UserError(this.follower.failure.message);
   }
 
   async close(): Promise<void> {
