@@ -35,6 +35,15 @@ async function record(listener, name, devices, clients): Promise<Capture> {
   return capture;
 }
 
+/** A client may leave with its last requests in flight. The proxy then gets answers that tcpdump never sees. */
+function mayBeLate(frame, frames): boolean {
+  const requests = frames.filter(
+    ({ connection, direction }) => connection === frame.connection && direction === 'request',
+  );
+  const last = requests.slice(-3).some(({ correlationId }) => correlationId === frame.correlationId);
+  return frame.direction === 'response' && last && !frame.api.startsWith('Sasl');
+}
+
 /** Each connection's requests, then its responses. tcpdump sees addresses after the proxy rewrote them. */
 function conversations({ frames }: Capture): string[] {
   const streams = new Map<string, unknown[]>();
@@ -49,7 +58,7 @@ function conversations({ frames }: Capture): string[] {
     sasl,
     body,
     changes,
-  } of frames) {
+  } of frames.filter((frame) => !mayBeLate(frame, frames))) {
     const key = `${connection} ${direction}`;
     const ownLabels = labels.filter((label) => label !== 'addresses-rewritten');
     const addressed = direction === 'response' && (changes || /Metadata|FindCoordinator/.test(api));
