@@ -120,7 +120,8 @@ test('versions and traffic are summed up, a cap applies to new connections, and 
 
   await app.showView('Versions');
   const metadata = line(app, 'Metadata');
-  await expect(metadata).toContainText(/v6 orders-service.*v1 billing-worker/);
+  await expect(metadata).toContainText(/v6 orders-service.*v1 (v0 )?billing-worker/);
+  await expect(metadata.locator('.version-lane')).toHaveText(['6', /^0?1$/]);
   await expect(line(app, /^Fetch\b.*Kafka 4 removed 0–3/)).toContainText(/4–\d+/);
   const cap = page.getByLabel('Cap for Metadata');
   await cap.fill('9..2');

@@ -15,6 +15,8 @@ export const useQuestion = create<{ question: OpenQuestion | null }>(() => ({ qu
 
 /** Resolves to the choice, or to null when the user cancels. */
 export function askQuestion(question: Question): Promise<string | null> {
+  // A file may be dropped while a question is open.
+  useQuestion.getState().question?.answer(null);
   return new Promise((resolve) => {
     const answer = (choice: string | null): void => {
       useQuestion.setState({ question: null });

@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import { Fragment, type ReactNode } from 'react';
 import type { ApiVersionsRow } from '../../shared/api/traffic.ts';
 import { equals } from '../../shared/filter/write.ts';
 import { counted } from '../../shared/format.ts';
@@ -19,15 +19,16 @@ function LaneTitle({ api, lane: { title, versions, uses } }: { api: ApiVersionsR
   return (
     <li title={counts.join('\n')}>
       {versions.map((version) => (
-        <Button
-          key={version}
-          look="link"
-          aria-label={`Show ${api.name} v${version}`}
-          onClick={() => showFrames(ofApi, equals('version', version))}
-        >
-          v{version}
-        </Button>
-      ))}{' '}
+        <Fragment key={version}>
+          <Button
+            look="link"
+            aria-label={`Show ${api.name} v${version}`}
+            onClick={() => showFrames(ofApi, equals('version', version))}
+          >
+            v{version}
+          </Button>{' '}
+        </Fragment>
+      ))}
       <span className="clipped">{title}</span>{' '}
       {uses.some(({ removed }) => removed) && (
         <Badge tone="error" hint="Kafka 4 removed this version">
