@@ -16,7 +16,7 @@ function latencyAt({ index }: Capture, row: number): number | null {
   return Number.isNaN(latency) ? null : latency;
 }
 
-export function frameRow(capture: Capture, row: number, frame: RecordedFrame, decoded: Decoded): FrameRow {
+function frameRow(capture: Capture, row: number, frame: RecordedFrame, decoded: Decoded): FrameRow {
   const known = frame.apiKey !== NO_API;
   // An API's two bounds, or a broker's host and port, are one rewrite.
   const rewritten = frame.notes?.changes?.map(({ path }) => path.replace(/\.?\w+$/, ''));

@@ -14,7 +14,7 @@ import { parseVersionPolicy, type VersionPolicy } from '../../shared/rewrite/ver
 import { UserError } from '../../shared/user-error.ts';
 import { DEFAULT_RECORDING, type RecordingLimits } from '../capture/log-recorder.ts';
 
-export const DEFAULT_LISTEN: Address = { host: 'localhost', port: 19092 };
+const DEFAULT_LISTEN: Address = { host: 'localhost', port: 19092 };
 
 export interface PortRange {
   first: number;

@@ -14,7 +14,7 @@ const FOLDER = new URL('../../fixtures/recordings/', import.meta.url);
 /** The recordings keep only the gaps between their steps. Their expired tokens are older than this. */
 export const REPLAY_START = Date.UTC(2026, 0, 5, 10);
 
-export type Step = { ms: number; from: Side } & ({ hex: string } | { close: CloseEvent['how'] });
+type Step = { ms: number; from: Side } & ({ hex: string } | { close: CloseEvent['how'] });
 
 /** One TCP connection between a real client and Kafka's own login code. */
 export interface Recording {
