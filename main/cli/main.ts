@@ -11,21 +11,14 @@ import { addExportCommand } from './export-command.ts';
 import { complain, exitOnClosedPipe } from './output.ts';
 import { addProxyCommand } from './proxy-command.ts';
 import { addShowCommand } from './show-command.ts';
+import { usageError } from './usage-error.ts';
 import { addDemoCommand, addWebCommand } from './web-command.ts';
 
 const program = new Command('kaftap')
   .description('Shows Kafka traffic, and says why a client cannot log in.')
   .version(manifest.version)
   .exitOverride()
-  .configureOutput({
-    outputError: (text) =>
-      complain(
-        text
-          .replace(/^error: /, '')
-          .trim()
-          .replace(/\s*\n/g, ' '),
-      ),
-  })
+  .configureOutput({ outputError: (text) => complain(usageError(text)) })
   .addHelpText('after', '\nExample:\n  kaftap proxy --target localhost:9092');
 
 addProxyCommand(program);
