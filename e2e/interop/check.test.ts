@@ -140,7 +140,7 @@ describe.concurrent('a login', () => {
     expect(result).toMatchObject({ code: 1, failed: ['produce', 'consume', 'group'] });
     expect(['produce', 'consume', 'group'].map((id) => result.stage(id).error.code)).toEqual([29, 29, 30]);
     expect(result.findings.map(({ command }) => /--operation (\w+)/.exec(command)[1]).sort()).toEqual([
-      'Describe',
+      'Read',
       'Read',
       'Write',
     ]);

@@ -39,6 +39,13 @@ function aclLine(story: Story, operation: string, denial: Denial): string {
   return `${tool} --add ${grant.map(shellWord).join(' ')}`;
 }
 
+/** A client looks for a coordinator in order to use it, so Describe alone would only move the denial one request on. */
+function nextOperation({ apiKey, code }: Denial): string | undefined {
+  if (apiKey !== API.FindCoordinator) return undefined;
+  if (code === ERROR.GROUP_AUTHORIZATION_FAILED) return 'Read';
+  return code === ERROR.TRANSACTIONAL_ID_AUTHORIZATION_FAILED ? 'Write' : undefined;
+}
+
 function explain(story: Story, denial: Denial): Claim {
   const { who } = identityOf(story);
   const { kind, names } = resourceOf(denial);
@@ -59,8 +66,7 @@ function explain(story: Story, denial: Denial): Claim {
   const resource = names.length > 0 ? `${kind} ${quotedList(names)}` : kind.replace(/^(?!the )/, 'a ');
   const { facts } = credentialOf(story.logins.at(-1)) ?? {};
   const iam = facts?.step === 'signed-request' || facts?.tokenFormat === 'msk-iam';
-  const firstStep =
-    operation === 'Describe' && (denial.apiKey === API.Metadata || denial.apiKey === API.FindCoordinator);
+  const next = operation === 'Describe' ? nextOperation(denial) : undefined;
   return {
     ...common,
     rule: 'acl-denied',
@@ -74,10 +80,14 @@ function explain(story: Story, denial: Denial): Claim {
     fix: iam
       ? "Allow the matching `kafka-cluster:` action on that resource in the identity's IAM policy. Kafka ACLs do not apply to IAM logins."
       : sentences(
-          firstStep && 'To go on, a consumer needs Read and a producer Write; either includes Describe.',
+          denial.apiKey === API.Metadata &&
+            operation === 'Describe' &&
+            'To go on, a consumer needs Read and a producer Write; either includes Describe.',
+          next &&
+            `Using it takes ${next}, which includes Describe. A tool that only inspects it needs Describe alone.`,
           'Have an administrator add the ACL:',
         ),
-    command: iam ? undefined : aclLine(story, operation, denial),
+    command: iam ? undefined : aclLine(story, next ?? operation, denial),
   };
 }
 

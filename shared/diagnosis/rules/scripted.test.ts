@@ -295,6 +295,19 @@ test('names from the wire stay text in the sentences and in the ACL line', async
   );
 });
 
+test.each([
+  [0, 30, '--operation Read --group billing'],
+  [1, 53, '--operation Write --transactional-id billing'],
+])(
+  'a denied coordinator lookup of key type %i drafts the ACL that lets the client work',
+  async (KeyType, ErrorCode, grant) => {
+    const steps = exchange('FindCoordinator', 2, { Key: 'billing', KeyType }, { ErrorCode });
+    const [{ summary, command }] = await findingsFor('kafka', steps);
+    expect(summary).toContain('not allowed to Describe');
+    expect(command).toContain(grant);
+  },
+);
+
 test('a topic that was created is no denial, though its configs are withheld', async () => {
   const create = (ErrorCode) =>
     exchange(
