@@ -133,6 +133,14 @@ const CASES = [
       ...hold,
     },
   ],
+  [
+    'login-failed',
+    'kafkajs',
+    'reauth',
+    { ...plain(alice), ...hold, settings: { reauthenticationThreshold: 10_000 } },
+    [],
+    'reauth-too-soon',
+  ],
   ['kerberos-no-ticket', 'kcat', 'kerberos', gssapi('unknown'), ['--listen', 'localhost:0']],
   [
     'kerberos-ticket-rejected',

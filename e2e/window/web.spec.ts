@@ -86,7 +86,6 @@ test('a browser proxies a failed login, downloads the capture and uploads it aga
   await writeFile(join(folder, 'notes.txt'), 'These are not packets.');
   await open(tab, join(folder, 'notes.txt'));
   await expect(page.getByRole('alert')).toHaveText(/^\s*notes\.txt is not a/);
-  await tab.button('Dismiss').click();
   await open(tab, file);
   await expect(page.getByRole('banner')).toContainText('Prüfung 1.kaftap');
   await expect(tab.findings).toContainText('billing');

@@ -1,7 +1,7 @@
 // Findings as lines of output.
 import type { Diagnosis, Finding } from '../../shared/api/findings.ts';
 import { jsonLine } from '../../shared/describe/json.ts';
-import { counted } from '../../shared/format.ts';
+import { counted, listed } from '../../shared/format.ts';
 import { styled } from './output.ts';
 
 const LISTED_IDS = 8;
@@ -32,9 +32,16 @@ export function findingLines(finding: Finding, json: boolean): string[] {
   ];
 }
 
+export function repeatLine({ title, client, connectionCount }: Finding): string {
+  return styled(
+    'dim',
+    `Again: ${title}, now on ${counted(connectionCount, 'connection')} of client ${client}.`,
+  );
+}
+
 /** One line or more on the whole capture, for after its findings. */
 export function closingWords({ findings, seen }: Diagnosis): string[] {
   const errors = findings.filter(({ severity }) => severity === 'error').length;
-  const counts = `${counted(errors, 'error')}, ${counted(findings.length - errors, 'warning')}.`;
+  const counts = `${counted(errors, 'error')}, ${counted(findings.length - errors, 'warning')}: ${listed([...new Set(findings.map(({ title }) => title))])}.`;
   return [findings.length === 0 ? 'No findings.' : counts, ...seen];
 }

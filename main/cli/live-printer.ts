@@ -1,14 +1,17 @@
 import { setTimeout as pause } from 'node:timers/promises';
-import { diagnose } from '../../shared/diagnosis/diagnose.ts';
+import { diagnose, findingOf } from '../../shared/diagnosis/diagnose.ts';
+import { isError } from '../../shared/diagnosis/rule.ts';
 import { ROW } from '../capture/row-index.ts';
 import type { Recording } from '../engine/recording.ts';
-import { closingWords, findingLines } from './finding-lines.ts';
+import { closingWords, findingLines, repeatLine } from './finding-lines.ts';
 import { noticePrinter } from './load.ts';
 import { print, tell } from './output.ts';
 import { openingLines, rowLines } from './row-lines.ts';
 
 /** The pause between rounds of printing, as each diagnoses the whole capture. */
 const PAUSE_MS = 100;
+/** A finding that gains connections is mentioned again, this often at most. */
+const REMINDER_MS = 5000;
 
 export interface LiveFormat {
   /** Every frame. Without it: connections, the verdicts of logins, and closes. */
@@ -21,7 +24,9 @@ export class LivePrinter {
   private readonly recording: Recording;
   private readonly format: LiveFormat;
   private readonly tellNotices: () => void;
-  private readonly toldFindings = new Set<string>();
+  /** When each finding was last mentioned, and how many connections it had then. */
+  private readonly toldFindings = new Map<string, { time: number; count: number }>();
+  private readonly announced = new Set<number>();
   private toldBrokers = 0;
   private nextRow = 0;
   private due = false;
@@ -65,12 +70,32 @@ export class LivePrinter {
     const { findings } = diagnose(capture.casebook);
     for (const end = capture.index.rows; this.nextRow < end; this.nextRow++) {
       const row = this.nextRow;
-      yield* openingLines(capture, row, json);
-      if (frames || capture.index.has(row, ROW.event | ROW.login)) yield* rowLines(capture, row, json);
+      if (!frames) yield* this.briefLines(row);
+      else yield* [...openingLines(capture, row, json), ...rowLines(capture, row, json)];
     }
     for (const finding of findings) {
-      if (!this.toldFindings.has(finding.key)) yield* findingLines(finding, json);
-      this.toldFindings.add(finding.key);
+      const told = this.toldFindings.get(finding.key);
+      if (told === undefined) yield* findingLines(finding, json);
+      else if (finding.connectionCount === told.count || Date.now() - told.time < REMINDER_MS) continue;
+      else if (!json) yield repeatLine(finding);
+      this.toldFindings.set(finding.key, { time: Date.now(), count: finding.connectionCount });
     }
+  }
+
+  /** A connection is announced once it is known not to be a retry, as retries would scroll their finding away. */
+  private *briefLines(row: number): Generator<string> {
+    const { capture } = this.recording;
+    const connection = capture.index.connection[row] ?? 0;
+    const notable = capture.index.has(row, ROW.event | ROW.login);
+    if (!this.announced.has(connection)) {
+      const story = capture.casebook.find(connection);
+      if (!story || !(notable || story.served > 0)) return;
+      const claims = capture.casebook.claimsOf(story).filter(isError);
+      if (claims.length > 0 && claims.every((claim) => this.toldFindings.has(findingOf(claim, story).key)))
+        return;
+      this.announced.add(connection);
+      yield* openingLines(capture, capture.connections.get(connection)?.firstRow ?? row, false);
+    }
+    if (notable) yield* rowLines(capture, row, false);
   }
 }

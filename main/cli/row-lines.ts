@@ -33,9 +33,10 @@ function clock(time: number): string {
   return new Date(time).toISOString().slice(-13, -1);
 }
 
-function frameSummary({ errors, summary, labels }: FrameRow): string {
+function frameSummary({ errors, summary, labels, login }: FrameRow): string {
   const parts = [
     errors.length > 0 && styled('red', errors.join(' ')),
+    login === 'accepted' && styled('green', 'LOGGED IN'),
     summary,
     labels.length > 0 && styled('dim', `[${labels.join(' ')}]`),
   ];

@@ -66,7 +66,8 @@ const KINDS: [(story: Story) => boolean, (connections: string, logins: string) =
 ];
 
 function describeSeen(cases: readonly Case[]): string[] {
-  if (cases.length === 0) return ['No client has connected.'];
+  if (cases.length === 0)
+    return ['No client has connected. It may be pointed elsewhere, or be waiting for an OAuth token.'];
   const sound = cases.filter(({ claims }) => !claims.some(isError));
   const kinds = sound.map(({ story }) => KINDS.find(([fits]) => fits(story)));
   return KINDS.flatMap((kind) => {

@@ -1,6 +1,7 @@
 // The life of a login after it was accepted.
 import { formatDuration } from '../../format.ts';
 import { API } from '../../protocol/api-keys.ts';
+import { ERROR } from '../../protocol/error-codes.ts';
 import { dialectOf } from '../clients.ts';
 import type { Overview } from '../overview.ts';
 import type { Refusal } from '../refusal.ts';
@@ -63,5 +64,23 @@ export function principalChanged(refusal: Refusal, story: Story): Claim | undefi
     evidence: sentences('A connection must keep the principal that it began with.', refusal.how),
     fix: 'Keep the identity across refreshes, or open new connections when it changes. On AWS, pin the role session name with `AWS_ROLE_SESSION_NAME` or `awsRoleSessionName`.',
     frames: refusal.frames,
+  };
+}
+
+export function reauthenticationRefused(story: Story): Claim | undefined {
+  const [previous, login] = story.logins.slice(-2);
+  if (!previous?.accepted || !login?.handshake || login.reply?.code !== ERROR.ILLEGAL_SASL_STATE)
+    return undefined;
+  const { lifetimeMs, time } = previous.accepted;
+  const threshold = dialectOf(story).name === 'KafkaJS' && lifetimeMs;
+  return {
+    rule: 'login-failed',
+    certainty: 'certain',
+    summary: 'The broker refused a re-authentication, whatever its credentials.',
+    evidence: `The client began it ${formatDuration(Math.max(0, login.handshake.time - time))} after its last login, and got ILLEGAL_SASL_STATE. Kafka allows one a second, and none on a session without an end.`,
+    fix: threshold
+      ? `Set \`reauthenticationThreshold\` (10 s by default) well below the session's ${formatDuration(threshold)}, or lengthen the session.`
+      : "Check the broker's `connections.max.reauth.ms`, and that the client's tokens are not about to expire.",
+    frames: frameIds(previous.accepted, login.handshake, login.reply),
   };
 }

@@ -3,7 +3,7 @@ import type { Overview } from '../overview.ts';
 import { type Refusal, refusalOf } from '../refusal.ts';
 import type { Claim, Rule } from '../rule.ts';
 import type { Story } from '../story.ts';
-import { principalChanged, sessionExpired } from './after-login.ts';
+import { principalChanged, reauthenticationRefused, sessionExpired } from './after-login.ts';
 import { denied } from './authorization.ts';
 import { interference } from './interference.ts';
 import { noTicket, ticketRejected } from './kerberos.ts';
@@ -54,6 +54,7 @@ const WHY_IT_ENDED: readonly Rule[] = [
   tlsFailure,
   notABroker,
   handshakeRefused,
+  reauthenticationRefused,
   framingMismatch,
   refused,
   noTicket,
