@@ -7,7 +7,11 @@ function statusText(app: App): Promise<string> {
   return app.electron.evaluate(({ BrowserWindow }) => {
     const { webContents } = BrowserWindow.getAllWindows()[0];
     if (webContents.isCrashed() || webContents.isLoading()) return '';
-    return webContents.executeJavaScript('document.querySelector("footer")?.textContent ?? ""');
+    // A page that is dead, but not yet known to be, never answers.
+    return Promise.race([
+      webContents.executeJavaScript('document.querySelector("footer")?.textContent ?? ""'),
+      new Promise((resolve) => setTimeout(resolve, 2000, '')),
+    ]);
   });
 }
 
