@@ -62,7 +62,7 @@ export class CaptureSource implements FilterSource {
   }
 
   apiKey(row: number): number {
-    return this.index.apiKey[this.index.subjectOf(row)] ?? Number.NaN;
+    return this.ofFrame(this.index.apiKey[row], row);
   }
 
   version(row: number): number {
@@ -113,12 +113,16 @@ export class CaptureSource implements FilterSource {
     return this.index.latency[row] ?? Number.NaN;
   }
 
+  hasError(row: number): boolean {
+    return this.index.has(row, ROW.error);
+  }
+
   failed(row: number): boolean {
     return this.index.has(row, ROW.failed);
   }
 
   errorCodes(row: number): readonly number[] {
-    if (!this.index.has(row, ROW.error)) return NONE;
+    if (!this.hasError(row)) return NONE;
     const sole = this.index.errorCode[row];
     return sole ? [sole] : (this.read(row)?.decoded.errors.map(({ code }) => code) ?? NONE);
   }

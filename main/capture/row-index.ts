@@ -62,12 +62,6 @@ export class RowIndex {
     return ((this.flags[row] ?? 0) & flag) !== 0;
   }
 
-  /** The frame that a row is about: itself, or the request that a broker hung up on; else -1. */
-  subjectOf(row: number): number {
-    if (!this.has(row, ROW.event)) return row;
-    return this.has(row, ROW.failed) ? (this.partner[row] ?? -1) : -1;
-  }
-
   markFailed(row: number): void {
     this.flags[row] = (this.flags[row] ?? 0) | ROW.failed;
   }

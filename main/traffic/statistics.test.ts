@@ -57,7 +57,7 @@ test('each group and interval counts just the frames that its filter lists', asy
   for (const { filter, requests, errors } of all)
     expect([requests, errors], filter).toEqual([
       listed(`${filter} && direction == request`),
-      listed(`${filter} && error`),
+      listed(`${filter} && status == failed`),
     ]);
 });
 
@@ -70,9 +70,11 @@ test('a refused raw login and a failed dial are errors, though they have no erro
   const statistics = new Statistics(capture);
   const { api } = finished(() => statistics.traffic(0)).groups;
   expect(api.filter(({ errors }) => errors > 0)).toMatchObject([
-    { name: 'SaslAuthenticate', requests: 2, errors: 1 },
-    { name: 'Dials and TLS', requests: 0, errors: 1, latency: null },
+    { name: 'Dials, TLS and closes', requests: 0, errors: 2, latency: null },
   ]);
+  const rows = Array.from({ length: capture.index.rows }, (_, row) => row);
+  expect(rows.filter(rowTest(capture, { filter: 'status == failed' }))).toHaveLength(2);
+  expect(rows.filter(rowTest(capture, { filter: 'error' }))).toEqual([]);
 });
 
 test('percentiles are within 1%, and a long poll is neither slow nor makes its client so', () => {

@@ -65,7 +65,7 @@ export class Tally {
   private readonly timeline = new Timeline();
   private readonly apis = new Groups<number | null>((key) =>
     key === null
-      ? { name: 'Dials and TLS', filter: null }
+      ? { name: 'Dials, TLS and closes', filter: null }
       : {
           name: apiName(key),
           filter: key < 0 ? null : equals('api', findApi(key)?.name ?? key),
@@ -105,7 +105,7 @@ export class Tally {
     if (flags & ROW.event && !(flags & ROW.failed)) return;
     const size = index.size[row] ?? 0;
     const record = connections.get(index.connection[row] ?? 0);
-    const api = this.apis.of(index.apiKey[index.subjectOf(row)] ?? null);
+    const api = this.apis.of(flags & ROW.event ? null : (index.apiKey[row] ?? null));
     const client = this.clients.of(index.client[row] ?? 0);
     // A packet capture does not tell which address was the bootstrap.
     const broker = this.brokers.of(record?.nodeId ?? (setup ? 'bootstrap' : (record?.broker ?? '')));

@@ -38,7 +38,7 @@ function Amount({ group, column }: { group: TrafficGroup; column: Column }): Rea
     <Button
       look="link"
       aria-label={`${value}: show the errors of ${name}`}
-      onClick={() => showFrames(filter, 'error')}
+      onClick={() => showFrames(filter, 'status == failed')}
     >
       {errors}
     </Button>

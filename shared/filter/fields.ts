@@ -7,7 +7,7 @@ import {
   type Quantity,
   textTest,
 } from './comparisons.ts';
-import { API_NAMES, DIRECTION_NAMES, ERROR_NAMES, LABEL_NAMES } from './names.ts';
+import { API_NAMES, DIRECTION_NAMES, ERROR_NAMES, LABEL_NAMES, STATUS_NAMES } from './names.ts';
 import type { FilterSource, RowTest, Term } from './source.ts';
 import type { Operator } from './tokens.ts';
 
@@ -99,11 +99,16 @@ export const FIELDS: readonly FilterField[] = [
   },
   {
     name: 'error',
-    help: 'An error code; alone, any failure',
+    help: 'An error code; alone, any error code',
     ...named(ERROR_NAMES, (source, codes) => {
       const wanted = (code: number): boolean => codes.has(code);
       return (row) => source.errorCodes(row).some(wanted);
     }),
+  },
+  {
+    name: 'status',
+    help: 'failed for any row in red, else ok',
+    ...named(STATUS_NAMES, (source, wanted) => (row) => wanted.has(Number(source.failed(row)))),
   },
   { name: 'topic', help: 'A topic that the frame names', ...decoding(textual((s, row) => s.topics(row))) },
   { name: 'group', help: 'A consumer or share group', ...decoding(textual((s, row) => s.groups(row))) },

@@ -78,6 +78,7 @@ function sourceOf(rows, read = new Set()) {
     frameId: (row) => (rows[row].direction ? row + 1 : Number.NaN),
     time: (row) => row * 1.5,
     labels: indexed('labels', 0),
+    hasError: (row) => 'errorCodes' in rows[row],
     failed: (row) => 'errorCodes' in rows[row],
     errorCodes: indexed('errorCodes', []),
     correlationId: decoded('correlationId', Number.NaN),

@@ -25,3 +25,11 @@ export const DIRECTION_NAMES: Names = {
     ['response', 1],
   ]),
 };
+
+export const STATUS_NAMES: Names = {
+  noun: 'status',
+  numbers: new Map([
+    ['ok', 0],
+    ['failed', 1],
+  ]),
+};

@@ -13,7 +13,7 @@ import type { Term } from './source.ts';
 import { type Operator, operatorOf, signOf, type Token, tokenize } from './tokens.ts';
 
 const EVERYTHING: Term = { decodes: false, bind: () => () => true };
-const ANY_ERROR: Term = { decodes: false, bind: (source) => (row) => source.failed(row) };
+const ANY_ERROR: Term = { decodes: false, bind: (source) => (row) => source.hasError(row) };
 
 const HALF_SIGNS: Record<string, string> = {
   '=': 'Write == to compare.',

@@ -18,6 +18,7 @@ export interface FilterSource {
   size(row: number): number;
   /** In milliseconds. */
   latency(row: number): number;
+  hasError(row: number): boolean;
   /** It has an error code, or is a refused login, a malformed frame, or a failed dial, TLS step or close. */
   failed(row: number): boolean;
   errorCodes(row: number): readonly number[];
