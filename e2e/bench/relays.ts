@@ -12,7 +12,7 @@ const PEER = fileURLToPath(new URL('peer.ts', import.meta.url));
 const CAPTURE = join(FOLDER, 'proxy.kaftap');
 const POLL_MS = 40;
 
-export interface Route {
+interface Route {
   open(): Promise<Client>;
   /** Of the process in between, in bytes. */
   residentSize(): number;

@@ -22,7 +22,7 @@ export interface FrameLine {
   changes?: { path: string; from: unknown; to: unknown; reason: string }[];
 }
 
-export interface CloseLine {
+interface CloseLine {
   type: 'close';
   connection: number;
   by: string;

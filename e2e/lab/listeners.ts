@@ -13,7 +13,7 @@ export interface Listener {
   note?: string;
 }
 
-export const SHORT_SESSION_MS = 3000;
+const SHORT_SESSION_MS = 3000;
 
 const mechanisms: Mechanism[] = ['PLAIN', 'SCRAM-SHA-256', 'SCRAM-SHA-512', 'OAUTHBEARER'];
 const clientCertificate = { 'ssl.client.auth': 'required' };

@@ -9,7 +9,7 @@ import type { ClientJob, ClientResult, DriverInput, Settings } from './job.ts';
 import { javaSettings, kafkaJsSettings, kafkaPythonSettings, librdkafkaSettings } from './native-settings.ts';
 import { pythonWith } from './python.ts';
 
-export type { Action, ClientJob, ClientResult, Login, Tls } from './job.ts';
+export type { Action, ClientJob, ClientResult, Login } from './job.ts';
 export { recordValues } from './job.ts';
 
 interface Driver {

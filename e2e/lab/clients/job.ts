@@ -23,7 +23,7 @@ export type Login =
       serviceName?: string;
     };
 
-export interface Tls {
+interface Tls {
   ca: Authority;
   identity?: Identity;
 }
