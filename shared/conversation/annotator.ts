@@ -1,6 +1,6 @@
 import { int16At, int32At } from '../bytes.ts';
 import { MAX_FRAME_BYTES, MAX_LOGIN_FRAME_BYTES } from '../limits.ts';
-import { findTokenText, shifted } from '../masking/mask.ts';
+import { endsLikePlainToken, findTokenText, shifted } from '../masking/mask.ts';
 import { fetchesMetadataLog, METADATA_LOG_FIELDS, secretFieldsOf } from '../masking/secret-fields.ts';
 import { API, isLoginApi } from '../protocol/api-keys.ts';
 import { ERROR } from '../protocol/error-codes.ts';
@@ -124,11 +124,12 @@ export class Annotator {
   }
 
   /** Amid a login, a damaged size or API key can make a token the content of an ordinary frame. */
-  hidesToken({ apiKey, bytes }: Frame): boolean {
+  hidesToken({ apiKey, direction, bytes }: Frame): boolean {
     const { usesSasl, phase, reauth } = this.login;
     if (!usesSasl && apiKey !== API.ApiVersions) return false;
     // Records, which may hold any text, are still in flight when a re-authentication begins.
     if (phase === 'established' || (reauth && phase === 'handshake')) return false;
+    if (direction === 'request' && this.login.awaitsPassword && endsLikePlainToken(bytes)) return true;
     return bytes.length <= MAX_LOGIN_FRAME_BYTES && findTokenText(bytes).length > 0;
   }
 

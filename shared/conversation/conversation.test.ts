@@ -225,6 +225,12 @@ describe('bad traffic', () => {
     expect(leakedSecrets(searchable(frames), [signature])).toEqual([]);
   });
 
+  it('masks a PLAIN token that a damaged API key has made a well-formed request', () => {
+    const leave = request('SaslAuthenticate', 1, { AuthBytes: TOKEN });
+    leave.writeInt16BE(13, 4);
+    expect(run([...handshake(1), client(leave)]).lines[2]).toBe('> LeaveGroup masked malformed');
+  });
+
   it('masks a token that a damaged header has made the client id', () => {
     const header = Buffer.from([0, 2, 0x7f, 0xff, 0, 0, 0, 1, 0, TOKEN.length]);
     expect(run([...handshake(1), client(sized(Buffer.concat([header, TOKEN])))]).lines[2]).toContain(

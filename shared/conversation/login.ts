@@ -60,6 +60,11 @@ export class Login {
     return phase === 'client-turn' || phase === 'broker-turn' || phase === 'challenged';
   }
 
+  /** The client's next frame should be a PLAIN token. */
+  get awaitsPassword(): boolean {
+    return this.phase === 'client-turn' && this.name === 'PLAIN';
+  }
+
   /** The broker's next frame is a bare token. */
   get awaitsRawToken(): boolean {
     return this.phase === 'broker-turn' && this.lastTokenRaw;

@@ -52,6 +52,19 @@ export function findTokenText(bytes: Uint8Array): Range[] {
   return [...found].map(({ index, 0: token }) => [index, index + token.length]);
 }
 
+/** Whether bytes end as a PLAIN token does: NUL, a user, NUL and a password. */
+export function endsLikePlainToken(bytes: Uint8Array): boolean {
+  const second = bytes.lastIndexOf(0);
+  const first = second > 0 ? bytes.lastIndexOf(0, second - 1) : -1;
+  // After a NUL, an ordinary field has the low byte of a length, which is seldom text.
+  return (
+    first >= 0 &&
+    (bytes[first + 1] ?? 0) >= 0x20 &&
+    (bytes[second + 1] ?? 0) >= 0x20 &&
+    bytes.length - second > MIN_ECHO_LENGTH
+  );
+}
+
 /** Whether a name that a user chose, for a claim or an extension, announces a secret. */
 export function namesSecret(name: string): boolean {
   return /password|passwd|secret|credential|signature|(token|api.?key|private.?key)$/i.test(name);
