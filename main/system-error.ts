@@ -24,11 +24,17 @@ export function fileError(error: unknown, verb: string, path: string, option?: s
   );
 }
 
+/** Other threads open files for a moment, so the last few descriptors cannot be counted on. */
+const SPARE_DESCRIPTORS = 4;
+
 export function lacksDescriptors(): boolean {
+  const opened: number[] = [];
   try {
-    closeSync(openSync(devNull, 'r'));
+    while (opened.length < SPARE_DESCRIPTORS) opened.push(openSync(devNull, 'r'));
     return false;
   } catch (error) {
     return errorCode(error) === 'EMFILE' || errorCode(error) === 'ENFILE';
+  } finally {
+    for (const descriptor of opened) closeSync(descriptor);
   }
 }
