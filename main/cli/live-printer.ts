@@ -12,6 +12,7 @@ import { openingLines, rowLines } from './row-lines.ts';
 const PAUSE_MS = 100;
 /** A finding that gains connections is mentioned again, this often at most. */
 const REMINDER_MS = 5000;
+const NOTABLE = ROW.event | ROW.login;
 
 export interface LiveFormat {
   /** Every frame. Without it: connections, the verdicts of logins, and closes. */
@@ -70,8 +71,8 @@ export class LivePrinter {
     const { findings } = diagnose(capture.casebook);
     for (const end = capture.index.rows; this.nextRow < end; this.nextRow++) {
       const row = this.nextRow;
-      if (!frames) yield* this.briefLines(row);
-      else yield* [...openingLines(capture, row, json), ...rowLines(capture, row, json)];
+      if (frames) yield* [...openingLines(capture, row, json), ...rowLines(capture, row, json)];
+      else if (this.isNews(row)) yield* this.briefLines(row);
     }
     for (const finding of findings) {
       const told = this.toldFindings.get(finding.key);
@@ -82,11 +83,16 @@ export class LivePrinter {
     }
   }
 
+  private isNews(row: number): boolean {
+    const { index } = this.recording.capture;
+    return index.has(row, NOTABLE) || !this.announced.has(index.connection[row] ?? 0);
+  }
+
   /** A connection is announced once it is known not to be a retry, as retries would scroll their finding away. */
   private *briefLines(row: number): Generator<string> {
     const { capture } = this.recording;
     const connection = capture.index.connection[row] ?? 0;
-    const notable = capture.index.has(row, ROW.event | ROW.login);
+    const notable = capture.index.has(row, NOTABLE);
     if (!this.announced.has(connection)) {
       const story = capture.casebook.find(connection);
       if (!story || !(notable || story.served > 0)) return;
