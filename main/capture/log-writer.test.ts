@@ -30,7 +30,7 @@ it('does not write through a link', async () => {
   expect(readFileSync(other, 'utf8')).toBe('precious');
 });
 
-it('names what is wrong with a place that cannot hold a file', () => {
+it.runIf(process.platform !== 'win32')('names what is wrong with a place that cannot hold a file', () => {
   const pipe = temporaryPath();
   execFileSync('mkfifo', [pipe]);
   const open = (path) => () => new LogWriter({ path, replace: true });

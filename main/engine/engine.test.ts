@@ -23,7 +23,6 @@ beforeAll(async () => {
   await build({ entryPoints, outfile, bundle: true, platform: 'node', format: 'esm', packages: 'external' });
 }, 60_000);
 afterAll(() => rmSync(relayThread));
-vi.setConfig({ testTimeout: 30_000 });
 
 function newEngine() {
   const folder = testFolder();
