@@ -23,9 +23,13 @@ it('kills a child, and the child’s own children, when the runner is killed', a
 
   runner.kill('SIGKILL');
   await closed;
-  await expect(once(connect(Number(port), '127.0.0.1'), 'connect')).rejects.toThrow(
-    /ECONNREFUSED|ECONNRESET/,
-  );
+  // A dying process closes its sockets one by one, so its listener may outlast that connection.
+  const attempt = () =>
+    new Promise((resolve) => {
+      const probe = connect(Number(port), '127.0.0.1').on('error', ({ code }) => resolve(code));
+      probe.on('connect', () => resolve(void probe.destroy()));
+    });
+  await expect.poll(attempt, { timeout: 20_000 }).toBe('ECONNREFUSED');
 }, 30_000);
 
 it('reports the output of a program that fails', async () => {
