@@ -25,16 +25,21 @@ const step = z.enum([
   'unreadable',
 ]);
 
+/** The flaws that a shell, a template or an editor leaves. */
+export const STRAY_FLAWS = [
+  'leading-space',
+  'trailing-space',
+  'trailing-newline',
+  'quoted',
+  'unexpanded-variable',
+  'empty',
+] as const;
+
 /** Something about a value's shape that is usually a mistake. It never reveals the value. */
 const flaw = z.object({
   field: z.enum(['user', 'password', 'token', 'extension']),
   kind: z.enum([
-    'leading-space',
-    'trailing-space',
-    'trailing-newline',
-    'quoted',
-    'unexpanded-variable',
-    'empty',
+    ...STRAY_FLAWS,
     'holds-secret',
     'doubled-bearer',
     'no-bearer',

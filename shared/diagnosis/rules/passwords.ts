@@ -1,6 +1,6 @@
 // PLAIN and SCRAM.
 
-import type { Flaw } from '../../sasl/facts.ts';
+import { type Flaw, STRAY_FLAWS } from '../../sasl/facts.ts';
 import { dialectOf } from '../clients.ts';
 import { FLAW_WORDS } from '../flaw-words.ts';
 import type { Overview } from '../overview.ts';
@@ -9,16 +9,6 @@ import type { Claim } from '../rule.ts';
 import { compareSecret } from '../secrets.ts';
 import type { Story } from '../story.ts';
 import { frameIds, plain, quoted, sentences, shellWord } from '../words.ts';
-
-/** The flaws that a shell, a template or an editor leaves. */
-const STRAY: readonly Flaw['kind'][] = [
-  'leading-space',
-  'trailing-space',
-  'trailing-newline',
-  'quoted',
-  'unexpanded-variable',
-  'empty',
-];
 
 const STRAY_FIXES: Partial<Record<Flaw['kind'], string>> = {
   'trailing-newline':
@@ -29,7 +19,8 @@ const STRAY_FIXES: Partial<Record<Flaw['kind'], string>> = {
 };
 
 export function secretMalformed({ credential, frames, how }: Refusal, story: Story): Claim | undefined {
-  const flaws = credential.facts.flaws?.filter(({ kind }) => STRAY.includes(kind)) ?? [];
+  const flaws =
+    credential.facts.flaws?.filter(({ kind }) => STRAY_FLAWS.some((stray) => stray === kind)) ?? [];
   const [first] = flaws;
   if (!first || first.field === 'extension') return undefined;
   const noun = { user: 'user name', password: 'password', token: 'bearer token', extension: 'extension' };
