@@ -1,4 +1,5 @@
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { connect } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, describe, expect, vi } from 'vitest';
@@ -135,6 +136,23 @@ describe.concurrent("Kaftap's own handshake with a broker", () => {
     expect(await tlsLines(capture)).toContainEqual(expect.objectContaining(failed));
     expect(await errorRules(capture)).toEqual([rule]);
   });
+});
+
+test("a spare connection that a client drops during Kaftap's handshake is no finding", async ({
+  proxyTo,
+}) => {
+  const proxy = await proxyTo('ssl', ['--ca', ca.pem]);
+  const [host, port] = proxy.address.split(':');
+  for (let round = 0; round < 20; round++)
+    await new Promise((closed) =>
+      connect(Number(port), host)
+        .on('error', () => {})
+        .on('close', closed)
+        .end(),
+    );
+  const capture = await proxy.stop();
+  expect((await tlsLines(capture)).map(({ step }) => step)).toEqual(Array(20).fill('established'));
+  expect(await errorRules(capture)).toEqual([]);
 });
 
 describe.concurrent('without TLS of its own, Kaftap', () => {

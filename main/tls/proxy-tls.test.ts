@@ -171,6 +171,24 @@ describe('towards the broker', () => {
     await ended(proxy.connect());
     await proxy.saw({ step: 'failed', leg: 'broker', from: 'broker', cause });
   });
+
+  test.each([
+    ['while the session is in use is a failure', false, ['decryption failed or bad record mac']],
+    ["in answer to Kaftap's close is none", true, []],
+  ])('a record that does not decrypt %s', async (_, closes, failures) => {
+    const broker = await tlsBroker();
+    const proxy = await startProxy({ target: broker.target, tls: true }, { ca });
+    const client = proxy.connect();
+    const server = await broker.served();
+    if (closes) {
+      client.socket.end();
+      await ended(server);
+    }
+    server.tcp.write(Buffer.concat([Buffer.from('1703030023', 'hex'), Buffer.alloc(0x23)]));
+    await ended(client);
+    const failed = proxy.events().filter((event) => event.type === 'tls' && event.step === 'failed');
+    expect(failed.map(({ message }) => message)).toEqual(failures);
+  });
 });
 
 describe('towards the client', () => {

@@ -81,7 +81,10 @@ export function asLinkSocket(secure: TLSSocket, tcp: Socket, peer: Peer, report:
   // Under TLS 1.3, a client certificate is refused after the handshake seems done.
   secure.on('error', (error) => {
     if (!isTlsError(error)) return;
-    report(failedStep(error, peer));
+    const failed = failedStep(error, peer);
+    // Kafka answers a close that comes right behind the handshake with a record that does not decrypt.
+    // So once Kaftap has ended a session, only an alert still says something about it.
+    if (!secure.writableEnded || failed.cause === 'alert') report(failed);
     secure.destroy();
   });
   return secure;
