@@ -87,6 +87,7 @@ export class Conversation {
     }
     if (from === 'broker') this.stopAwaitingBroker();
     this.flushPartial(from, time, true);
+    this.tls[from]?.close();
     this.recordClose({ by: from, how }, time);
     this.wire?.forwardClose(from, how);
   }
@@ -225,7 +226,7 @@ export class Conversation {
 
   private observeTls(from: Side, bytes: Uint8Array, time: number): void {
     const peer = this.tls[from === 'client' ? 'broker' : 'client'];
-    for (const step of this.tls[from]?.feed(bytes, peer?.encrypts) ?? []) {
+    for (const step of this.tls[from]?.feed(bytes, peer) ?? []) {
       this.recorder.event({ type: 'tls', time, connection: this.connection, leg: 'relayed', from, ...step });
     }
   }

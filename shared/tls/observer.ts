@@ -12,7 +12,8 @@ const HANDSHAKE = { clientHello: 1, serverHello: 2, certificate: 11, certificate
 const EXTENSION = { serverName: 0, supportedVersions: 43 } as const;
 const RECORD_HEADER_BYTES = 5;
 /** Two bytes, their type and a 16-byte tag; Java adds 16 bytes of padding. */
-const SEALED_ALERT_BYTES = [19, 35];
+const BARE_ALERT_BYTES = 19;
+const SEALED_ALERT_BYTES = [BARE_ALERT_BYTES, 35];
 /** All that is read of one direction. A handshake with a long chain is a fraction of it. */
 const MAX_OBSERVED_BYTES = 128 * 1024;
 
@@ -99,27 +100,41 @@ export class TlsObserver {
   private seen = 0;
   private client = false;
   private ciphered = false;
-  private done = false;
   /** Whether this direction has sent an unreadable record. */
-  encrypts = false;
+  private encrypts = false;
+  /** Whether it has sent one since the other direction began to encrypt. */
+  private answered = false;
+  private leaving = false;
 
-  /** `peerEncrypts` is the other direction's `encrypts`. */
-  feed(bytes: Uint8Array, peerEncrypts = false): TlsStep[] {
-    if (this.done) return [];
-    for (const byte of bytes.subarray(0, MAX_OBSERVED_BYTES - this.seen)) this.records.push(byte);
-    this.seen = Math.min(MAX_OBSERVED_BYTES, this.seen + bytes.length);
+  /** `peer` follows the other direction. */
+  feed(bytes: Uint8Array, peer?: TlsObserver): TlsStep[] {
+    const done = (): boolean => this.answered && !!peer?.answered;
     const steps: TlsStep[] = [];
-    while (!this.done && this.records.length >= RECORD_HEADER_BYTES) {
+    if (!done()) {
+      for (const byte of bytes.subarray(0, MAX_OBSERVED_BYTES - this.seen)) this.records.push(byte);
+      this.seen = Math.min(MAX_OBSERVED_BYTES, this.seen + bytes.length);
+    }
+    while (!done() && this.records.length >= RECORD_HEADER_BYTES) {
       const [type = 0, , , high = 0, low = 0] = this.records;
       const end = RECORD_HEADER_BYTES + high * 256 + low;
       if (this.records.length < end) break;
-      steps.push(...this.record(type, this.records.splice(0, end).slice(RECORD_HEADER_BYTES), peerEncrypts));
+      steps.push(...this.record(type, this.records.splice(0, end).slice(RECORD_HEADER_BYTES), peer));
     }
-    if (this.done) this.records = this.messages = [];
+    if (done()) this.records = this.messages = [];
     return steps;
   }
 
-  private record(type: number, content: number[], peerEncrypts: boolean): TlsStep[] {
+  /** This direction's TCP stream has ended. */
+  close(): void {
+    this.leaving = true;
+  }
+
+  private record(type: number, content: number[], peer: TlsObserver | undefined): TlsStep[] {
+    if (this.answered) {
+      // The padded size could also be a short request.
+      this.leaving ||= content.length === BARE_ALERT_BYTES;
+      return [];
+    }
     if (type === RECORD.changeCipherSpec) {
       this.ciphered = true;
       return [];
@@ -127,11 +142,12 @@ export class TlsObserver {
     // Two bytes are too few for an encrypted alert, and TLS 1.3 may send a plain one this late.
     if (type === RECORD.alert && content.length === 2) return [{ step: 'alert', alert: content[1] }];
     if (type !== RECORD.handshake || this.ciphered) {
-      // Under TLS 1.3, a side refuses a certificate in its first record after the other began to encrypt.
-      const refuses = peerEncrypts && SEALED_ALERT_BYTES.includes(content.length);
       const first = !this.encrypts;
       this.encrypts = true;
-      this.done = peerEncrypts;
+      this.answered = !!peer?.encrypts;
+      // Under TLS 1.3, a side refuses a certificate in its first record after the other began to encrypt.
+      // Its goodbye to a side that is leaving has the same size.
+      const refuses = this.answered && !peer?.leaving && SEALED_ALERT_BYTES.includes(content.length);
       if (refuses) return [{ step: 'alert', message: 'an encrypted alert, known by its size' }];
       return first ? [{ step: 'encrypted' }] : [];
     }
