@@ -10,7 +10,7 @@ import { isError } from '../diagnosis/rule.ts';
 import { isEncrypted, type Story } from '../diagnosis/story.ts';
 import { MAX_DIFF_BYTES, MAX_DIFF_STEPS } from '../limits.ts';
 import { API } from '../protocol/api-keys.ts';
-import { ERROR, errorName, isRetriable } from '../protocol/error-codes.ts';
+import { isRoutineError } from '../protocol/error-codes.ts';
 import { distinctErrorNames } from '../protocol/errors.ts';
 import { apiName } from '../protocol/schemas.ts';
 import type { Struct } from '../protocol/value.ts';
@@ -33,16 +33,8 @@ export interface Course {
   gap: boolean;
 }
 
-/** Part of every group's life, though Kafka does not class them as retriable. */
-const ROUTINE = ['MEMBER_ID_REQUIRED', 'REBALANCE_IN_PROGRESS'];
-
 /** The step's name says the rest. */
 const SCRAM_GISTS: Record<string, string> = { 'client-final': 'proof sent', 'server-final': 'accepted' };
-
-function isFailure(apiKey: number, code: number): boolean {
-  if (apiKey === API.ApiVersions && code === ERROR.UNSUPPORTED_VERSION) return false;
-  return !isRetriable(code) && !ROUTINE.includes(errorName(code));
-}
 
 function closeText({ close, gap }: Story): string {
   if (gap) return 'not captured';
@@ -62,7 +54,7 @@ function exchangeStep(connection: Connection, request: RecordedFrame, row: numbe
   const unanswered = !response && !(request.labels & LABEL['no-response-expected']);
   const failed = unanswered
     ? !story.gap && (story.close?.by === 'broker' || (story.served === 0 && isBlamed(connection)))
-    : errors.some(({ code }) => isFailure(apiKey, code));
+    : errors.some(({ code }) => !isRoutineError(apiKey, code));
   const parts = unanswered
     ? [closeText(story), 'no reply']
     : [summarise(told, decodeFrame(told), source.topics), ...distinctErrorNames(errors)];

@@ -1,3 +1,4 @@
+import { API } from './api-keys.ts';
 import errors from './generated/errors.json' with { type: 'json' };
 
 /** The error codes that Kaftap's own logic names. */
@@ -13,6 +14,9 @@ export const ERROR = {
   SASL_AUTHENTICATION_FAILED: 58,
 } as const;
 
+/** Part of every group's life, though Kafka does not class them as retriable. */
+const GROUP_ROUTINE = ['MEMBER_ID_REQUIRED', 'REBALANCE_IN_PROGRESS'];
+
 const BY_CODE = new Map(errors.map((error) => [error.code, error]));
 
 export function errorName(code: number): string {
@@ -23,6 +27,9 @@ export function errorCodesByName(): Map<string, number> {
   return new Map(errors.filter(({ code }) => code !== 0).map(({ name, code }) => [name, code]));
 }
 
-export function isRetriable(code: number): boolean {
-  return BY_CODE.get(code)?.retriable ?? false;
+/** Whether a working client meets this error in the ordinary course, and just tries again. */
+export function isRoutineError(apiKey: number, code: number): boolean {
+  if (apiKey === API.ApiVersions && code === ERROR.UNSUPPORTED_VERSION) return true;
+  const error = BY_CODE.get(code);
+  return !!error && (error.retriable || GROUP_ROUTINE.includes(error.name));
 }

@@ -7,7 +7,7 @@ import type { TopicNames } from '../../describe/subjects.ts';
 import { summarise } from '../../describe/summary.ts';
 import { formatDuration } from '../../format.ts';
 import { API } from '../../protocol/api-keys.ts';
-import { ERROR, isRetriable } from '../../protocol/error-codes.ts';
+import { isRoutineError } from '../../protocol/error-codes.ts';
 import { distinctErrorNames } from '../../protocol/errors.ts';
 import { apiName } from '../../protocol/schemas.ts';
 import { asNumber, asText, asTexts } from '../../protocol/value.ts';
@@ -186,8 +186,6 @@ export function frameStep(frame: RecordedFrame, topics: TopicNames, overview: Ov
   const { apiKey, notes } = frame;
   if (notes?.sasl) return tokenStep(frame, notes.sasl, decoded, summary, overview);
   if (apiKey === API.SaslHandshake) return handshakeStep(frame, decoded, summary);
-  const retried = (code: number): boolean =>
-    isRetriable(code) || (apiKey === API.ApiVersions && code === ERROR.UNSUPPORTED_VERSION);
   const name = frame.direction === 'request' ? requestName(frame) : `${apiName(apiKey)} response`;
   const changes = notes?.changes ?? [];
   return {
@@ -208,6 +206,9 @@ export function frameStep(frame: RecordedFrame, topics: TopicNames, overview: Ov
         changes.length > MAX_LISTED_CHANGES ? `${changes.length - MAX_LISTED_CHANGES}` : undefined,
       ),
     ],
-    tone: apiKey === NO_API || decoded.errors.some(({ code }) => !retried(code)) ? 'failed' : 'plain',
+    tone:
+      apiKey === NO_API || decoded.errors.some(({ code }) => !isRoutineError(apiKey, code))
+        ? 'failed'
+        : 'plain',
   };
 }

@@ -1,0 +1,21 @@
+import { expect, test } from 'vitest';
+import { newSecretIds } from '../../../main/capture/secret-ids.ts';
+import { recordedCapture } from '../../../main/testing/captures.ts';
+import { request, response } from '../../../main/testing/messages.ts';
+import { Conversation } from '../../conversation/conversation.ts';
+
+test.each([
+  ['MEMBER_ID_REQUIRED', 79, 'plain'],
+  ['REBALANCE_IN_PROGRESS', 27, 'plain'],
+  ['COORDINATOR_LOAD_IN_PROGRESS', 14, 'plain'],
+  ['GROUP_AUTHORIZATION_FAILED', 30, 'failed'],
+])('a first JoinGroup answered with %s (%d) is drawn as %s', async (name, ErrorCode, tone) => {
+  const capture = await recordedCapture((recorder) => {
+    const ends = { client: '127.0.0.1:40000', broker: '127.0.0.1:9092', nodeId: 1 };
+    recorder.event({ type: 'open', time: 0, connection: 1, ...ends });
+    const conversation = new Conversation({ connection: 1, recorder, identify: newSecretIds() });
+    conversation.receive('client', request('JoinGroup', 5, { GroupId: 'billing' }), 1);
+    conversation.receive('broker', response('JoinGroup', 5, { ErrorCode }), 2);
+  });
+  expect(capture.handshake(1).steps.find(({ detail }) => detail?.includes(name))).toMatchObject({ tone });
+});
