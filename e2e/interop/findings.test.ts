@@ -75,6 +75,7 @@ const CASES = [
   ['tls-client-certificate', 'kcat', 'mtls', { tls: { ca, identity: unrelatedClient } }, [], 'tls13'],
   ['tls-client-certificate', 'kcat', 'mtls', {}, tlsTo, 'own'],
   ['tls-no-common-version', 'kafkajs', 'tls12', { settings: { ssl: { minVersion: 'TLSv1.3' } } }],
+  ['tls-failed', 'kafkajs', 'ssl', { settings: { ssl: { servername: 'kafka_1' } } }],
 
   ['sasl-required', OLD_PYTHON, 'sasl'],
   ['sasl-required', 'confluent-kafka', 'sasl'],

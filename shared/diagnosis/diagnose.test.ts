@@ -124,6 +124,11 @@ test.for(readdirSync(PROVOKED))('%s', async (name) => {
   expect(steps).not.toEqual([]);
 });
 
+test('a host name that Java refuses is named', async () => {
+  const [finding] = findingsOf(await openCapture(join(PROVOKED, 'tls-failed--kafkajs.kaftap')));
+  expect(finding.evidence).toContain('kafka_1, and Java refuses a name with an underscore');
+});
+
 test('the manual has a section for every rule', () => {
   const manual = readFileSync(new URL('../../docs/findings.md', import.meta.url), 'utf8');
   expect([...manual.matchAll(/^### `([\w-]+)`/gm)].map(([, rule]) => rule).sort()).toEqual(

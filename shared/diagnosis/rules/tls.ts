@@ -183,12 +183,21 @@ function explainFailure(story: Story, session: Session): Draft {
     const evidence = `${whatHappened(session)} Node, and so KafkaJS, closes without an alert when it refuses a certificate or its name.`;
     return { ...certificateRefused(session), certainty: 'possible', evidence };
   }
+  const name = steps.find(({ serverName }) => serverName)?.serverName;
+  const illegalName = alert === ALERT.illegal_parameter && name && /_|\.$/.test(name) && plain(name);
   return {
     rule: 'tls-failed',
     certainty: 'certain',
     summary: `The TLS session between ${leg === 'broker' ? 'Kaftap' : 'the client'} and ${listener} failed.`,
-    evidence: sentences(whatHappened(session), shownCertificate(session)),
-    fix: `Compare the TLS settings of both ends, starting with ${session.trust} and ${session.certificate}.`,
+    evidence: sentences(
+      whatHappened(session),
+      illegalName &&
+        `It was asked for ${illegalName}, and Java refuses a name with an underscore or a final dot.`,
+      shownCertificate(session),
+    ),
+    fix: illegalName
+      ? 'Dial the broker by a name without these, and use it in `advertised.listeners` too.'
+      : `Compare the TLS settings of both ends, starting with ${session.trust} and ${session.certificate}.`,
   };
 }
 
