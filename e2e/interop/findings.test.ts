@@ -169,6 +169,7 @@ const CASES = [
 
   ['proxy-interference', 'kcat', 'ssl', { tls: { ca } }, tlsTo, 'tls-to-plain-listener'],
   ['proxy-interference', 'kafkajs', 'plaintext', {}, ['--cap', 'Metadata=99..99'], 'cap'],
+  ['proxy-interference', 'java', 'plaintext', produce, ['--cap', 'Metadata=0..9'], 'topic-ids'],
 ];
 
 async function expectFindings(proxy, rules, fixture, alsoAllowed = []) {

@@ -47,6 +47,14 @@ describe.concurrent('--cap', () => {
       expect(framesOf(capture, 'ApiVersions', 'response')[0].labels).toContain('versions-rewritten');
     },
   );
+
+  test('on Produce lets Java work where Metadata has no topic ids, as the finding advises', async ({
+    proxyTo,
+  }) => {
+    const proxy = await proxyTo('plaintext', ['--cap', 'Metadata=0..9', '--cap', 'Produce=0..12']);
+    const result = await runClient('java', { bootstrap: proxy.address, action: await roundTrip(3) });
+    expect([result.error, result.consumed.sort()]).toEqual([undefined, recordValues(3)]);
+  });
 });
 
 test('by default Java is offered the same versions as without Kaftap', async ({ proxyTo }) => {

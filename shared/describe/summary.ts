@@ -23,7 +23,7 @@ interface Partition {
 function partitionsOf(body: Struct, names: TopicNames): Partition[] {
   return asStructs(body.TopicData ?? body.Responses ?? body.Topics).flatMap((topic) =>
     asStructs(topic.PartitionData ?? topic.PartitionResponses ?? topic.Partitions).map((data) => ({
-      name: `${names.of(topic)}[${data.Index ?? data.Partition ?? data.PartitionIndex}]`,
+      name: `${names.of(topic) ?? '(no topic)'}[${data.Index ?? data.Partition ?? data.PartitionIndex}]`,
       data,
     })),
   );

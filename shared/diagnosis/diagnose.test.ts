@@ -129,6 +129,13 @@ test('a host name that Java refuses is named', async () => {
   expect(finding.evidence).toContain('kafka_1, and Java refuses a name with an underscore');
 });
 
+test('a cap that hides topic ids is named, and the frames say what they lack', async () => {
+  const capture = await openCapture(join(PROVOKED, 'proxy-interference--java-topic-ids.kaftap'));
+  expect(findingsOf(capture)[0].fix).toContain('--cap Produce=0..12');
+  const { steps } = capture.handshake(findingsOf(capture)[0].connections[0]);
+  expect(steps.map(({ detail }) => detail)).toContainEqual(expect.stringContaining('(no topic)['));
+});
+
 test('the manual has a section for every rule', () => {
   const manual = readFileSync(new URL('../../docs/findings.md', import.meta.url), 'utf8');
   expect([...manual.matchAll(/^### `([\w-]+)`/gm)].map(([, rule]) => rule).sort()).toEqual(

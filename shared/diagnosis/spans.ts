@@ -1,4 +1,4 @@
-/** The connections of a program that exits, or of a broker that stops, close within this time of each other. */
+/** The connections of a program or a broker that starts or stops come and go within this time of each other. */
 const TOGETHER_MS = 250;
 const MAX_KEYS = 1024;
 const MAX_SPANS = 64;
@@ -8,7 +8,7 @@ interface Activity {
   spans: { start: number; end: number }[];
 }
 
-/** For each key, the latest stretches of time in which at least one of its connections was open. */
+/** For each key, the stretches of time in which at least one of its connections was open. */
 export class Spans {
   private readonly byKey = new Map<string, Activity>();
 
@@ -20,7 +20,11 @@ export class Spans {
     if (!activity) return false;
     const { open, spans } = activity;
     const begins = open.size === 0 && end === undefined;
-    if (begins && spans.push({ start, end: Infinity }) > MAX_SPANS) spans.shift();
+    // The oldest two become one: to forget a stretch would turn its spare connections into findings.
+    if (begins && spans.push({ start, end: Infinity }) > MAX_SPANS) {
+      const [oldest, next] = spans;
+      if (oldest && next) spans.splice(0, 2, { start: oldest.start, end: next.end });
+    }
     const last = spans.at(-1);
     if (end === undefined) open.add(connection);
     else if (open.delete(connection) && open.size === 0 && last) last.end = end;
@@ -29,7 +33,9 @@ export class Spans {
 
   covers(key: string, time: number): boolean {
     return (
-      this.byKey.get(key)?.spans.some(({ start, end }) => time >= start && time <= end + TOGETHER_MS) ?? false
+      this.byKey
+        .get(key)
+        ?.spans.some(({ start, end }) => time >= start - TOGETHER_MS && time <= end + TOGETHER_MS) ?? false
     );
   }
 }

@@ -86,6 +86,8 @@ export interface Story {
   /** By API key, the first answered request. */
   used: Map<number, Sent>;
   denials: Denial[];
+  /** The first Produce that the broker refused because its topic id was all zeros. */
+  withoutTopicId?: Sent;
   /** The rows that the handshake is drawn from, beside those of `logins` and `unanswered`. */
   landmarks: number[];
 }
@@ -113,6 +115,7 @@ export function newStory(connection: number): Story {
     answeredSinceLogin: 0,
     used: new Map(),
     denials: [],
+    withoutTopicId: undefined,
     landmarks: [],
   };
 }

@@ -12,6 +12,7 @@ export const ERROR = {
   UNSUPPORTED_VERSION: 35,
   TRANSACTIONAL_ID_AUTHORIZATION_FAILED: 53,
   SASL_AUTHENTICATION_FAILED: 58,
+  UNKNOWN_TOPIC_ID: 100,
 } as const;
 
 /** Part of every group's life, though Kafka does not class them as retriable. */

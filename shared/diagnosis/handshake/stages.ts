@@ -42,7 +42,8 @@ export function stagesOf(story: Story, claims: readonly Claim[]): Stage[] {
   const failures = new Map<StageName | undefined, string>();
   for (const { rule } of errors) {
     const [title, stage] = RULES[rule];
-    const name = stage ?? (failures.size === 0 ? reached : undefined);
+    // Past every stage, only a cap can still be Kaftap's doing.
+    const name = stage ?? (failures.size === 0 ? (reached ?? 'Versions') : undefined);
     if (!failures.has(name)) failures.set(name, title);
   }
   const firstFailed = STAGE_NAMES.findIndex((name) => failures.has(name));

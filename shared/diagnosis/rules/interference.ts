@@ -1,11 +1,13 @@
 // The ways in which Kaftap's own presence can break a client.
 import { hostOf, isLoopback } from '../../address.ts';
+import { TopicNames } from '../../describe/subjects.ts';
 import { listed } from '../../format.ts';
+import { API } from '../../protocol/api-keys.ts';
 import { CAP_REASON } from '../../rewrite/versions.ts';
 import type { Overview } from '../overview.ts';
 import { type Claim, isError, type RuleId } from '../rule.ts';
 import { brokerOf, credentialOf, type Story } from '../story.ts';
-import { frameIds, plain } from '../words.ts';
+import { frameIds, plain, requestName } from '../words.ts';
 
 type Draft = Omit<Claim, 'rule' | 'frames'> & { frames?: number[] };
 
@@ -60,11 +62,12 @@ function tlsInTheWay(story: Story, renamed: boolean, has: (rule: RuleId) => bool
 function cappedOut(story: Story, overview: Overview): Draft | undefined {
   const { versions } = story;
   const capped = versions?.changes.filter(({ reason }) => reason === CAP_REASON) ?? [];
-  if (capped.length === 0) return undefined;
+  if (!versions || capped.length === 0) return undefined;
   const dropped = capped.filter(({ to, path }) => to === null && !path.includes('SaslAuthenticate'));
   const wentNoFurther =
     story.served === 0 && story.unanswered.length === 0 && story.logins.every(({ accepted }) => accepted);
-  const stuck = story.close?.by === 'client' && wentNoFurther && !overview.clientWorkedAtClose(story);
+  const readAndLeft = story.close?.by === 'client' && story.close.time >= versions.time;
+  const stuck = readAndLeft && wentNoFurther && !overview.clientWorkedAtClose(story);
   if (!stuck && dropped.length === 0) return undefined;
   const apis = (dropped.length > 0 ? dropped : capped).map(({ path }) =>
     plain(/\[(.*)\]/.exec(path)?.[1] ?? path),
@@ -78,6 +81,20 @@ function cappedOut(story: Story, overview: Overview): Draft | undefined {
       : "The cap and the broker's range do not overlap, so the client is told that the broker lacks that API.",
     fix: 'Widen or remove that `--cap`.',
     frames: frameIds(versions),
+  };
+}
+
+function cappedTopicIds({ versions, withoutTopicId }: Story): Draft | undefined {
+  const cap = versions?.changes.find(
+    ({ path, reason }) => reason === CAP_REASON && path === 'ApiKeys[Metadata].MaxVersion',
+  );
+  if (!withoutTopicId || !cap || TopicNames.teaches(API.Metadata, Number(cap.to))) return undefined;
+  return {
+    certainty: 'certain',
+    summary: 'The cap on Metadata hides the topic ids that the client needs in order to produce.',
+    evidence: `Metadata v${cap.to} carries no ids, and ${requestName(withoutTopicId)} names a topic by its id alone. The client sent zeros, and the broker answered with UNKNOWN_TOPIC_ID.`,
+    fix: 'Add `--cap Produce=0..12`, or let Metadata reach v10.',
+    frames: frameIds(versions, withoutTopicId),
   };
 }
 
@@ -102,6 +119,7 @@ export function interference(story: Story, overview: Overview, claims: readonly 
     signedOtherHost(story, renamed, claims),
     tlsInTheWay(story, renamed, (rule) => claims.some((claim) => claim.rule === rule)),
     claims.some(isError) ? undefined : cappedOut(story, overview),
+    cappedTopicIds(story),
     bypassed(story, overview),
   ];
   return drafts.flatMap((draft) =>

@@ -1,0 +1,59 @@
+import { expect, test } from 'vitest';
+import { newSecretIds } from '../../../main/capture/secret-ids.ts';
+import { findingsOf, recordedCapture } from '../../../main/testing/captures.ts';
+import { request, response } from '../../../main/testing/messages.ts';
+import { Conversation } from '../../conversation/conversation.ts';
+import { CAP_REASON } from '../../rewrite/versions.ts';
+
+const broker = '127.0.0.1:9092';
+const changes = [{ path: 'ApiKeys[Metadata].MaxVersion', from: 13, to: 9, reason: CAP_REASON }];
+const ApiKeys = [{ ApiKey: 3, MinVersion: 0, MaxVersion: 13 }];
+const ask = ['client', request('ApiVersions', 2, {})];
+const offer = ['broker', response('ApiVersions', 2, { ApiKeys })];
+const leave = ['client'];
+const WAYS = {
+  works: [ask, offer, ['client', request('Metadata', 9, {})], ['broker', response('Metadata', 9, {})], leave],
+  leaves: [ask, offer, leave],
+  'leaves unanswered': [ask, leave, offer],
+};
+
+/** One client's connections through a cap on Metadata: when each starts, and the way it goes. */
+async function rulesFor(connections) {
+  const capture = await recordedCapture((log) => {
+    log.event({
+      type: 'start',
+      time: 0,
+      listen: 'localhost:19092',
+      targets: [broker],
+      options: { target: broker },
+    });
+    const capped = (frame) => frame.apiKey === 18 && frame.direction === 'response';
+    const recorder = {
+      event: (event) => log.event(event),
+      frame: (frame) => log.frame(capped(frame) ? { ...frame, notes: { changes } } : frame),
+    };
+    for (const [at, [time, way]] of connections.entries()) {
+      const connection = at + 1;
+      log.event({ type: 'open', time, connection, client: '127.0.0.1:40000', broker, nodeId: null });
+      const conversation = new Conversation({ connection, recorder, identify: newSecretIds() });
+      for (const [step, [from, bytes]] of WAYS[way].entries()) {
+        if (bytes) conversation.receive(from, bytes, time + step);
+        else conversation.close(from, 'fin', time + step);
+      }
+    }
+  });
+  return findingsOf(capture).map(({ rule }) => rule);
+}
+
+const laterRuns = Array.from({ length: 200 }, (_, run) => `${10_000 + run * 1000} works`);
+
+test.each([
+  ['reads the ranges and leaves', ['0 leaves'], ['proxy-interference']],
+  ['did so before it was mended', ['0 leaves', ...laterRuns], ['proxy-interference']],
+  ['leaves before the ranges come', ['0 leaves unanswered'], []],
+  ['drops a spare connection as it starts', ['0 leaves', '20 works'], []],
+  ['dropped one many runs ago', ['0 works', '20 leaves', ...laterRuns], []],
+])('under a cap, a client that %s', async (_, connections, rules) => {
+  const timed = connections.map((each) => [Number.parseInt(each, 10), each.replace(/^\d+ /, '')]);
+  expect(await rulesFor(timed)).toEqual(rules);
+});
