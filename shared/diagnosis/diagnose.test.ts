@@ -124,6 +124,13 @@ test.for(readdirSync(PROVOKED))('%s', async (name) => {
   expect(steps).not.toEqual([]);
 });
 
+const KAFKA_3 = fileURLToPath(new URL('../../fixtures/kafka-3/', import.meta.url));
+
+test.for(readdirSync(KAFKA_3))('what Kafka 3.9.2 lets pass is only a warning: %s', async (name) => {
+  const findings = findingsOf(await openCapture(join(KAFKA_3, name)));
+  expect(findings).toMatchObject([{ rule: name.split('--')[0], severity: 'warning' }]);
+});
+
 test('a host name that Java refuses is named', async () => {
   const [finding] = findingsOf(await openCapture(join(PROVOKED, 'tls-failed--kafkajs.kaftap')));
   expect(finding.evidence).toContain('kafka_1, and Java refuses a name with an underscore');
