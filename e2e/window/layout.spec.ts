@@ -46,6 +46,7 @@ test('every view passes axe in both themes, and holds in a small window and at 2
   await failToLogIn('kafka-python-2.0.2', address, 'billing-worker', { ...SCRAM, password: WRONG_PASSWORD });
   await app.button('Show why').click();
   await app.button('Compare with a working login').click();
+  await expect(app.page.getByRole('region', { name: 'Diff' })).toBeVisible();
   await app.showView('Frames');
   await app.scope('All traffic').click();
   await app.goToTop();
