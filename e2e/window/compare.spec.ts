@@ -101,6 +101,7 @@ test('a failed login is compared with a working one, in one capture or two, as o
     await app.scope('All traffic').click();
     await app.showView('Frames');
     await page.getByRole('combobox', { name: 'Filter' }).fill('api == SaslHandshake && direction == request');
+    await expect(page.getByRole('search')).toContainText(/\d matches/);
     await app.rows('SaslHandshake v0').first().click();
     await app.button('Compare').click();
     await app.rows('SaslHandshake v1').first().click();
