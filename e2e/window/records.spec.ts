@@ -36,6 +36,7 @@ test("records in every codec, and a group's assignment, show as they were sent",
   await bar.fill('api == Fetch && "30 records"');
   await expect(app.rows('Produce')).toHaveCount(0);
   await app.rows('lz4').click();
+  await expect(app.details.getByRole('heading', { level: 2 })).toHaveText(/^Fetch/);
   await lines.press('End');
   await expect(lines.getByRole('option', { selected: true })).toContainText('cut short');
 
