@@ -23,6 +23,7 @@ test('a list too tall for one element reaches every row, and pauses and clears w
   await expect(app.details).toContainText('Frame 199999 ');
   await app.frames.press('End');
   await app.frames.press('Control+P');
+  await expect(app.button('Resume')).toBeVisible();
   await client.send(5);
   await expect(app.page.getByText('Paused, 10 new rows')).toBeVisible();
   await expectLastRow(200_000);
