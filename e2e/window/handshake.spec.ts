@@ -61,7 +61,12 @@ test('secrets are compared between connections, and a re-authentication is drawn
     action: { kind: 'hold', durationMs: 60_000 },
   });
   try {
-    await app.scope(/^second/).click();
+    await expect(app.scope(/^second/)).toBeVisible();
+    // Its newest connection may be a second one to the bootstrap address, which it soon drops.
+    await app
+      .scope(/broker \d.*open/)
+      .first()
+      .click();
     await app.showView('Handshake');
     await expect(app.steps.getByRole('group', { name: /Re-authentication/ }).first()).toBeVisible();
     await app.steps
