@@ -158,13 +158,14 @@ test('versions and traffic are summed up, a cap applies to new connections, and 
 
   await app.showView('Overview');
   await expect(line(app, /^Fetch\b/)).toContainText('waits by design');
-  const produces = Number(
-    await line(app, /^Produce\b/)
+  const countProduces = () =>
+    line(app, /^Produce\b/)
       .getByRole('cell')
       .first()
-      .innerText(),
-  );
-  expect(produces).toBeGreaterThanOrEqual(9);
+      .innerText()
+      .then(Number);
+  await expect.poll(countProduces).toBeGreaterThanOrEqual(9);
+  const produces = await countProduces();
   await expectAccessible(app);
   await line(app, /^Produce\b/).click();
   await expect(filter).toHaveValue('api == Produce');
