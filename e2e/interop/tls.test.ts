@@ -108,7 +108,9 @@ describe.concurrent("a client that does not match Kaftap's listener", () => {
       bootstrap: proxy.address,
       tls,
       action: metadata,
-      timeoutMs: 1000,
+      // It dials once. A later handshake that its exit cut short would look like a refused certificate.
+      settings: { 'reconnect.backoff.ms': 10_000 },
+      timeoutMs: 3000,
     });
     expect(result.ok).toBe(false);
     expect(await errorRules(await proxy.stop())).toEqual([rule]);
