@@ -133,6 +133,8 @@ describe.concurrent("Kaftap's own handshake with a broker", () => {
       timeoutMs: 1000,
     });
     expect(result.ok).toBe(false);
+    // The client may give up before a slow broker has answered Kaftap.
+    await proxy.printed(new RegExp(`"rule":"${rule}"`));
     const failed = { step: 'failed', leg: 'broker', ...why };
     const capture = await proxy.stop();
     expect(await tlsLines(capture)).toContainEqual(expect.objectContaining(failed));
