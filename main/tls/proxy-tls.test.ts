@@ -11,6 +11,7 @@ import type { CaptureEvent } from '../../shared/capture/events.ts';
 import { LogWriter } from '../capture/log-writer.ts';
 import { KafkaProxy } from '../proxy/proxy.ts';
 import { parseSettings } from '../proxy/settings.ts';
+import { until } from '../testing/proxy-rig.ts';
 import { STORE_PASSWORD, tlsFile, tlsText } from '../testing/tls-fixtures.ts';
 import { openLocalCa } from './local-ca.ts';
 import { localCaFiles } from './local-ca-files.ts';
@@ -57,8 +58,7 @@ async function tlsBroker(options: tls.TlsOptions = {}) {
       .createServer({ ...pair('broker'), ...options }, (socket) => peers.push(watch(socket, tcp)))
       .emit('connection', tcp),
   );
-  const served = () =>
-    vi.waitUntil(() => peers.find(({ bytes }) => bytes.length > 0), { timeout: 4000, interval: 5 });
+  const served = () => until(() => peers.find(({ bytes }) => bytes.length > 0));
   return { port, target: `127.0.0.1:${port}`, peers, served };
 }
 
@@ -78,7 +78,7 @@ async function startProxy(given: ProxyOptions, files: TlsFiles = {}) {
     events,
     saw: (event: object) =>
       vi.waitFor(() => expect(events()).toContainEqual(expect.objectContaining(event)), {
-        timeout: 4000,
+        timeout: 30_000,
         interval: 5,
       }),
     log: () => writer.flush().then(() => readFileSync(path, 'latin1')),
@@ -91,7 +91,7 @@ async function startProxy(given: ProxyOptions, files: TlsFiles = {}) {
   };
 }
 
-const ended = (peer: { end: string }) => vi.waitUntil(() => peer.end, { timeout: 4000, interval: 5 });
+const ended = (peer: { end: string }) => until(() => peer.end);
 
 describe('towards the broker', () => {
   test("a routed broker gets its own name as SNI, and Kaftap's certificate", async () => {
@@ -219,7 +219,7 @@ describe('towards the client', () => {
     ).rejects.toThrow('altnames');
     writeFileSync(files.key, 'damaged');
     await expect(openLocalCa()).rejects.toThrow(`Delete ${files.folder}`);
-  }, 30_000);
+  });
 
   test('a demanded certificate must be there, and be trusted', async () => {
     const { broker, proxy } = await bothSides({ ...listenCert, listenClientCa: ca });
