@@ -108,8 +108,6 @@ describe.concurrent("a client that does not match Kaftap's listener", () => {
       bootstrap: proxy.address,
       tls,
       action: metadata,
-      // It dials once. A later handshake that its exit cut short would look like a refused certificate.
-      settings: { 'reconnect.backoff.ms': 10_000 },
       timeoutMs: 3000,
     });
     expect(result.ok).toBe(false);

@@ -22,10 +22,12 @@ interface SecretUse {
 /** What connections show of the cluster that they went to. */
 interface ClusterFacts {
   answers: boolean;
+  /** A client has got past the certificate of Kaftap's own listener. */
+  trusted: boolean;
   offered: ApiRanges | undefined;
 }
 
-const UNSEEN: ClusterFacts = { answers: false, offered: undefined };
+const UNSEEN: ClusterFacts = { answers: false, trusted: false, offered: undefined };
 
 /** What the whole capture shows, for rules to set one connection against. */
 export class Overview {
@@ -49,9 +51,11 @@ export class Overview {
   private readonly workingClients = new Spans();
   private readonly servingWithoutLogin = new Spans();
 
-  /** Whether the client had a working connection when this one closed. If so, this one was only a spare. */
-  clientWorkedAtClose(story: Story): boolean {
-    return this.workingClients.covers(clientName(story), story.close?.time ?? this.now);
+  /** Whether the client had a working connection when this one opened or closed. */
+  wasSpare(story: Story): boolean {
+    return [story.opened, story.close].some((event) =>
+      this.workingClients.covers(clientName(story), event?.time ?? this.now),
+    );
   }
 
   /** Whether the listener was serving others without a login when this connection closed. */
@@ -68,6 +72,9 @@ export class Overview {
     const known = this.clusterOf(story);
     const cluster: ClusterFacts = {
       answers: known.answers || story.responses > 0 || isEncrypted(story),
+      trusted:
+        known.trusted ||
+        story.tls.some(({ leg, clientCertificate }) => leg === 'client' && clientCertificate !== undefined),
       offered: known.offered ?? story.versions?.offered,
     };
     if (Object.entries(cluster).some(([name, value]) => value !== Reflect.get(known, name)))

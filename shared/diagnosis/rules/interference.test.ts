@@ -14,6 +14,7 @@ const leave = ['client'];
 const WAYS = {
   works: [ask, offer, ['client', request('Metadata', 9, {})], ['broker', response('Metadata', 9, {})], leave],
   leaves: [ask, offer, leave],
+  lingers: [ask, offer, ['client', undefined, 5000]],
   'leaves unanswered': [ask, leave, offer],
 };
 
@@ -36,9 +37,9 @@ async function rulesFor(connections) {
       const connection = at + 1;
       log.event({ type: 'open', time, connection, client: '127.0.0.1:40000', broker, nodeId: null });
       const conversation = new Conversation({ connection, recorder, identify: newSecretIds() });
-      for (const [step, [from, bytes]] of WAYS[way].entries()) {
+      for (const [step, [from, bytes, wait = 0]] of WAYS[way].entries()) {
         if (bytes) conversation.receive(from, bytes, time + step);
-        else conversation.close(from, 'fin', time + step);
+        else conversation.close(from, 'fin', time + step + wait);
       }
     }
   });
@@ -52,6 +53,7 @@ test.each([
   ['did so before it was mended', ['0 leaves', ...laterRuns], ['proxy-interference']],
   ['leaves before the ranges come', ['0 leaves unanswered'], []],
   ['drops a spare connection as it starts', ['0 leaves', '20 works'], []],
+  ['drops one long after its work', ['0 works', '20 lingers'], []],
   ['dropped one many runs ago', ['0 works', '20 leaves', ...laterRuns], []],
 ])('under a cap, a client that %s', async (_, connections, rules) => {
   const timed = connections.map((each) => [Number.parseInt(each, 10), each.replace(/^\d+ /, '')]);

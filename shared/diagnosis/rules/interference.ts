@@ -67,7 +67,7 @@ function cappedOut(story: Story, overview: Overview): Draft | undefined {
   const wentNoFurther =
     story.served === 0 && story.unanswered.length === 0 && story.logins.every(({ accepted }) => accepted);
   const readAndLeft = story.close?.by === 'client' && story.close.time >= versions.time;
-  const stuck = readAndLeft && wentNoFurther && !overview.clientWorkedAtClose(story);
+  const stuck = readAndLeft && wentNoFurther && !overview.wasSpare(story);
   if (!stuck && dropped.length === 0) return undefined;
   const apis = (dropped.length > 0 ? dropped : capped).map(({ path }) =>
     plain(/\[(.*)\]/.exec(path)?.[1] ?? path),

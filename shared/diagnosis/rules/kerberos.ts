@@ -10,8 +10,7 @@ import { frameIds, plain, quoted, sentences } from '../words.ts';
 export function noTicket(story: Story, overview: Overview): Claim | undefined {
   const login = story.logins.at(-1);
   if (login?.mechanism !== 'GSSAPI' || login.reply?.code !== 0 || login.tokens.length > 0) return undefined;
-  if (story.close?.by !== 'client' || login.incomplete || overview.clientWorkedAtClose(story))
-    return undefined;
+  if (story.close?.by !== 'client' || login.incomplete || overview.wasSpare(story)) return undefined;
   return {
     rule: 'kerberos-no-ticket',
     certainty: 'likely',

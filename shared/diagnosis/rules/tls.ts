@@ -257,7 +257,8 @@ export function tlsFailure(story: Story, overview: Overview): Claim | undefined 
     return tlsToPlaintext(story, true, cause === 'not-tls');
   if (leg === 'client' && cause === 'not-tls')
     return from === 'client' ? plaintextToTls(story, overview, failure) : undefined;
-  // A working client may drop a connection that it no longer needs at any point.
-  if (cause === 'closed' && overview.clusterOf(story).answers) return undefined;
+  // A client may drop a connection at any point, as it exits or no longer needs it.
+  const { answers, trusted } = overview.clusterOf(story);
+  if (cause === 'closed' && (answers || trusted)) return undefined;
   return { ...explainFailure(story, sessionOf(story, failure)), frames: [] };
 }

@@ -1,0 +1,25 @@
+import { expect, test } from 'vitest';
+import { findingsOf, recordedCapture } from '../../../main/testing/captures.ts';
+
+const broker = '127.0.0.1:9093';
+const abandoned = { step: 'failed', from: 'client', cause: 'closed', message: 'the client closed' };
+const established = { step: 'established', from: 'client', clientCertificate: false };
+const noCertificate = { step: 'failed', from: 'kaftap', cause: 'other', clientCertificate: false };
+
+test.each([
+  ['alone', [abandoned], ['tls-untrusted-chain']],
+  ['after one that ended well', [established, abandoned], []],
+  ['after one that failed later on', [noCertificate, abandoned], ['tls-client-certificate']],
+])("a handshake with Kaftap's listener that the client abandons, %s", async (_, steps, rules) => {
+  const capture = await recordedCapture((log) => {
+    const options = { target: broker, listenTls: true };
+    log.event({ type: 'start', time: 0, listen: 'localhost:19092', targets: [broker], options });
+    for (const [at, step] of steps.entries()) {
+      const about = { time: at, connection: at + 1 };
+      log.event({ type: 'open', ...about, client: '127.0.0.1:40000', broker, nodeId: null });
+      log.event({ type: 'tls', ...about, leg: 'client', ...step });
+      log.event({ type: 'close', ...about, by: step.from, how: 'fin' });
+    }
+  });
+  expect(findingsOf(capture).map(({ rule }) => rule)).toEqual(rules);
+});
