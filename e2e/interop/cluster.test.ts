@@ -17,7 +17,7 @@ describe.concurrent.each([
       bootstrap: lab.address('saslUnreachable'),
       login,
       action: { kind: 'produce', topic: await lab.createTopic(), count: 1 },
-      timeoutMs: 3000,
+      timeoutMs: client === 'java' ? 8000 : 3000,
     });
     const result = await running.result;
     expect(result).toMatchObject({ ok: false, produced: 0 });

@@ -146,7 +146,7 @@ describe.concurrent('other logins', () => {
     const result = await runClient('java', {
       bootstrap: proxy.address,
       login: { mechanism: 'OAUTHBEARER', token },
-      action: { kind: 'hold', durationMs: 4000 },
+      action: { kind: 'hold', durationMs: 7500 },
     });
     expect(result.error).toBeUndefined();
     const capture = await proxy.stop();
