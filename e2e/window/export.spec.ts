@@ -52,3 +52,29 @@ test('a dropped pcap opens, and leaves as the Export dialog previews it', async 
   const { frames } = await showCapture(join(folder, 'one.pcapng'));
   expect([frames.length, frames[4].sasl.user]).toEqual([8, 'user-1']);
 });
+
+test('an export of nothing cannot be started, and a message shows over its dialog', async ({
+  launch,
+  folder,
+}) => {
+  const [pcap, foreign] = [join(folder, 'login.pcap'), join(folder, 'notes.txt')];
+  await writeFile(pcap, pcapOf(segmentsOf(loadRecording('kafkajs-plain-ok'))));
+  await writeFile(foreign, 'not a capture');
+  const app = await launch([pcap]);
+  const { page } = app;
+  const bar = page.getByRole('combobox', { name: 'Filter' });
+  await bar.fill('size > 100000');
+  await bar.press('Enter');
+  await expect(app.rows(/\S/)).toHaveCount(0);
+
+  await app.menu('export');
+  const dialog = page.getByRole('dialog', { name: 'Export' });
+  await expect(dialog).toContainText('No frame matches the filter');
+  await expect(app.button('Export…')).toBeDisabled();
+  await dialog.getByLabel('Whole capture').check();
+  await expect(app.button('Export…')).toBeEnabled();
+
+  await dropFile(page, foreign);
+  await expect(page.locator(':popover-open')).toContainText('notes.txt is not a Kaftap capture');
+  await expect(dialog).toBeVisible();
+});

@@ -2,6 +2,7 @@ import './browser.css';
 import { Unplug, Upload } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { printable } from '../../shared/format.ts';
+import { Floating } from '../widgets/floating.tsx';
 import { useBrowser } from './store.ts';
 
 const TROUBLE = {
@@ -14,15 +15,15 @@ export function LinkState(): ReactNode {
   const { link, uploading } = useBrowser();
   if (link !== 'up') {
     return (
-      <p className="toast link-state" role="alert">
+      <Floating key={link} className="toast link-state" role="alert">
         <Unplug className="tone-warning" /> {TROUBLE[link]}
-      </p>
+      </Floating>
     );
   }
   if (uploading === null) return null;
   return (
-    <p className="toast link-state" role="status">
+    <Floating className="toast link-state" role="status">
       <Upload /> Uploading {printable(uploading)}…
-    </p>
+    </Floating>
   );
 }

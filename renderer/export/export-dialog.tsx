@@ -79,6 +79,7 @@ function OpenDialog(): ReactNode {
   const [offers] = useState(partsOnOffer);
   const [chosen, choose] = useState(() => offers.findLast(isInSight));
   const [busy, setBusy] = useState(false);
+  const [impossible, setImpossible] = useState(false);
   const [refusal, setRefusal] = useState<string>();
   const request = useMemo(
     (): ExportRequest => ({ form, anonymize, part: chosen?.part ?? {} }),
@@ -101,7 +102,7 @@ function OpenDialog(): ReactNode {
     <>
       {refusal && <FieldError message={refusal} />}
       <Button onClick={close}>{busy ? 'Close' : 'Cancel'}</Button>
-      <Button look="primary" disabled={busy} onClick={write}>
+      <Button look="primary" disabled={busy || impossible} onClick={write}>
         {busy ? 'Exporting…' : 'Export…'}
       </Button>
     </>
@@ -148,7 +149,7 @@ function OpenDialog(): ReactNode {
             onChange={() => useExport.setState({ anonymize: !anonymize })}
           />
         </div>
-        <Preview key={JSON.stringify(request)} request={request} />
+        <Preview key={JSON.stringify(request)} request={request} onFailed={setImpossible} />
       </div>
     </Dialog>
   );

@@ -1,5 +1,5 @@
 import { EyeOff, TriangleAlert } from 'lucide-react';
-import { type ReactNode, useCallback } from 'react';
+import { type ReactNode, useCallback, useEffect } from 'react';
 import {
   type ExportedName,
   type ExportPreview,
@@ -71,8 +71,15 @@ function Contents({ preview, request }: { preview: ExportPreview; request: Expor
   );
 }
 
-export function Preview({ request }: { request: ExportRequest }): ReactNode {
+interface PreviewProps {
+  request: ExportRequest;
+  /** Told whether the request is known to fail. */
+  onFailed(failed: boolean): void;
+}
+
+export function Preview({ request, onFailed }: PreviewProps): ReactNode {
   const answer = useAnswer(useCallback(() => engine.exportPreview(request), [request]));
+  useEffect(() => onFailed(answer.state === 'failed'), [answer.state, onFailed]);
   return (
     <section className="export-preview" aria-label="What will leave">
       <h3 className="section-title">What will leave</h3>

@@ -2,6 +2,7 @@ import { Check, CircleAlert, Info, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { printable } from '../../shared/format.ts';
 import { Button } from '../widgets/button.tsx';
+import { Floating } from '../widgets/floating.tsx';
 import { dismissToast, useToast } from './toast-store.ts';
 
 export function Toast(): ReactNode {
@@ -9,18 +10,18 @@ export function Toast(): ReactNode {
   return (
     <div role="status">
       {toast && toast.kind !== 'error' && (
-        <div className="toast">
+        <Floating key={toast.message} className="toast">
           {toast.kind === 'done' ? <Check className="tone-ok" /> : <Info className="muted" />}{' '}
           {printable(toast.message)}
-        </div>
+        </Floating>
       )}
       {toast?.kind === 'error' && (
-        <div className="toast toast-error" role="alert">
+        <Floating key={toast.message} className="toast toast-error" role="alert">
           <CircleAlert className="tone-error" /> {printable(toast.message)}
           <Button look="quiet" aria-label="Dismiss" onClick={dismissToast}>
             <X />
           </Button>
-        </div>
+        </Floating>
       )}
     </div>
   );
