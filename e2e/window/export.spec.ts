@@ -76,5 +76,6 @@ test('an export of nothing cannot be started, and a message shows over its dialo
 
   await dropFile(page, foreign);
   await expect(page.locator(':popover-open')).toContainText('notes.txt is not a Kaftap capture');
-  await expect(dialog).toBeVisible();
+  const message = await page.locator(':popover-open').boundingBox();
+  expect(message.y + message.height).toBeLessThan((await app.button('Export…').boundingBox()).y);
 });

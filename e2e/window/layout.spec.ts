@@ -5,6 +5,7 @@ import { failToLogIn, logIn, SCRAM, WRONG_PASSWORD } from './traffic.ts';
 
 const SIZES = [
   { name: '1024×700', width: 1024, height: 700, zoom: 1 },
+  { name: '1200×740', width: 1200, height: 740, zoom: 1 },
   { name: '1440×900 at 200%', width: 1440, height: 900, zoom: 2 },
   { name: '1024×700 at 200%', width: 1024, height: 700, zoom: 2 },
 ] as const;

@@ -1,8 +1,8 @@
 import type { Page } from '@playwright/test';
 
 /**
- * What a user would see as broken: a page or pane that scrolls sideways, and controls that are cut off with
- * no way to scroll to them.
+ * What a user would see as broken: a page or pane that scrolls sideways, a word split across lines, and
+ * controls that are cut off with no way to scroll to them.
  */
 export function layoutFaults(page: Page): Promise<string[]> {
   return page.evaluate(() => {
@@ -17,6 +17,18 @@ export function layoutFaults(page: Page): Promise<string[]> {
     const tool = document.querySelector('.view-tools > *')?.getBoundingClientRect();
     if (tabs && tool && tool.left < tabs.right - 1 && tool.top < tabs.bottom - 1)
       faults.push('the tools overlap the tabs');
+    const texts = document.createTreeWalker(top, NodeFilter.SHOW_TEXT);
+    while (texts.nextNode()) {
+      const text = texts.currentNode;
+      if (text.parentElement?.closest('.screen-reader-only')) continue;
+      for (const { 0: word, index } of text.textContent?.matchAll(/(?<!\S)[a-z]{2,15}(?!\S)/gi) ?? []) {
+        const range = new Range();
+        range.setStart(text, index);
+        range.setEnd(text, index + word.length);
+        const lines = new Set([...range.getClientRects()].map((box) => box.top));
+        if (lines.size > 1) faults.push(`“${word}” is split`);
+      }
+    }
     for (const control of top.querySelectorAll<HTMLElement>('button, input, select, textarea')) {
       if (!control.checkVisibility({ contentVisibilityAuto: true }) || control.closest('.virtual-scroller'))
         continue;
