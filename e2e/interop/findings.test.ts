@@ -68,6 +68,7 @@ const CASES = [
   ['tls-to-plaintext', 'kcat', 'plaintext', {}, tlsTo, 'own'],
   ['tls-untrusted-chain', 'kcat', 'ssl', { tls: { ca: unrelatedCa } }],
   ['tls-untrusted-chain', 'java', 'ssl', { tls: { ca: unrelatedCa } }],
+  ['tls-untrusted-chain', 'kafkajs', 'ssl', { tls: { ca: unrelatedCa } }],
   ['tls-untrusted-chain', 'kcat', 'sslExpired', {}, tlsTo, 'own-expired'],
   ['tls-name-mismatch', 'kcat', 'sslWrongName', { tls: { ca } }],
   ['tls-name-mismatch', 'kcat', 'sslWrongName', {}, tlsTo, 'own'],
@@ -79,6 +80,8 @@ const CASES = [
 
   ['sasl-required', OLD_PYTHON, 'sasl'],
   ['sasl-required', 'confluent-kafka', 'sasl'],
+  ['sasl-required', 'kcat', 'saslSsl', {}, tlsTo, 'added-tls'],
+  ['sasl-not-enabled', 'kcat', 'ssl', plain(alice), tlsTo, 'added-tls'],
   ['sasl-not-enabled', OLD_PYTHON, 'plaintext', plain(alice)],
   ['sasl-not-enabled', 'kcat', 'plaintext', plain(alice)],
   ['mechanism-not-enabled', 'kafkajs', 'scram512Only', plain(alice)],

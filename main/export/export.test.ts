@@ -10,6 +10,7 @@ import { writeMessage } from '../../shared/protocol/writer.ts';
 import { rowJson } from '../capture/rows.ts';
 import { openFile } from '../engine/opened-file.ts';
 import { leakedSecrets, searchable } from '../testing/leaks.ts';
+import { request } from '../testing/messages.ts';
 import { pcapOf, segmentsOf } from '../testing/packets.ts';
 import { loadRecording, loadRecordings, writeCapture } from '../testing/recordings.ts';
 import { exportCapture } from './export.ts';
@@ -339,4 +340,25 @@ describe('opening a pcap', () => {
     );
     await expect(openBytes(gzipSync('hello'))).rejects.toThrow('is not a Kaftap capture');
   });
+});
+
+test('a report lists each library behind one client id', async () => {
+  const from = (ClientSoftwareVersion) => ({
+    steps: [
+      {
+        ms: 0,
+        from: 'client',
+        hex: request('ApiVersions', 3, { ClientSoftwareName: 'librdkafka', ClientSoftwareVersion }).toString(
+          'hex',
+        ),
+      },
+      { ms: 1, from: 'client', close: 'fin' },
+    ],
+  });
+  const capture = await captureOf(['2.0.2', '2.16.0', '2.0.2'].map(from));
+  const { text } = await previewExport(capture, { form: 'md', part: {}, anonymize: false }, job);
+  expect(text.match(/(?<=^\| Client \|.*\| )librdkafka \S+/gm)).toEqual([
+    'librdkafka 2.0.2',
+    'librdkafka 2.16.0',
+  ]);
 });

@@ -24,6 +24,23 @@ function distinct<Item>(items: Item[], keyOf: (item: Item) => unknown): Item[] {
   return [...firsts.values()];
 }
 
+/** Puts first the items for which `has` holds, so that `distinct` prefers them. */
+function known<Item>(list: Item[], has: (item: Item) => unknown): Item[] {
+  return [...list.filter(has), ...list];
+}
+
+/** Libraries that name themselves are listed apart, though they share a client id such as `rdkafka`. */
+function clientsOf(stories: Story[]): { name: string; software: string | null }[] {
+  const named = new Set(stories.filter(({ software }) => software).map(clientName));
+  const telling = stories.filter((story) => story.software || !named.has(clientName(story)));
+  return distinct(known(telling, softwareOf), (story) => [clientName(story), story.software]).map(
+    (story) => ({
+      name: clientName(story),
+      software: softwareOf(story),
+    }),
+  );
+}
+
 function blindSpots({ notices }: Capture, stories: Story[]): string[] {
   return [
     notices.some(({ code }) => code === 'truncated' || code === 'damaged') && 'the file breaks off',
@@ -60,8 +77,6 @@ function reportOn(capture: Capture, part: Part, anonymized: boolean): Block[] {
     ...typical.map(({ connection }) => connection),
   ];
   const unjudged = part.whole ? 0 : part.connections.size - stories.length;
-  const known = <Item>(list: Item[], has: (item: Item) => unknown): Item[] => [...list.filter(has), ...list];
-  const clients = stories.map((story) => ({ name: clientName(story), software: softwareOf(story) }));
   const brokers = stories.map((story) => {
     const offered = story.versions?.offered ?? casebook.overview.clusterOf(story).offered;
     return { address: brokerOf(story), release: offered && brokerRelease(offered) };
@@ -76,10 +91,7 @@ function reportOn(capture: Capture, part: Part, anonymized: boolean): Block[] {
       ...(part.whole ? [] : ['This is one part of a larger capture.']),
       ...(unjudged > 0 ? [`${counted(unjudged, 'later connection')} in it went unexamined.`] : []),
     ],
-    clients: distinct(
-      known(clients, ({ software }) => software),
-      ({ name }) => name,
-    ),
+    clients: clientsOf(stories),
     brokers: distinct(
       known(brokers, ({ release }) => release),
       ({ address }) => address,

@@ -114,6 +114,7 @@ export class Casebook {
     const claims = judge(story, overview);
     const likeness = JSON.stringify([
       clientName(story),
+      story.software,
       brokerOf(story),
       story.opened?.nodeId,
       describeConnection(story),

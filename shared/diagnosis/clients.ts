@@ -37,9 +37,9 @@ const GENERIC: Dialect = {
   token: "the client's token callback",
   extensions: "the client's SASL extensions",
   trust:
-    "the client's trusted CAs (Java: `ssl.truststore.location`; librdkafka: `ssl.ca.location`; kafka-python: `ssl_cafile`; KafkaJS: `ssl.ca`)",
+    "the client's trusted CAs (Java: `ssl.truststore.location`; librdkafka: `ssl.ca.location`; kafka-python: `ssl_cafile`; aiokafka: `ssl_context`; KafkaJS: `ssl.ca`)",
   certificate:
-    "the client's certificate (Java: `ssl.keystore.location`; librdkafka: `ssl.certificate.location`; kafka-python: `ssl_certfile`; KafkaJS: `ssl.cert`)",
+    "the client's certificate (Java: `ssl.keystore.location`; librdkafka: `ssl.certificate.location`; kafka-python: `ssl_certfile`; aiokafka: `ssl_context`; KafkaJS: `ssl.cert`)",
   tlsVersions: "the client's TLS versions and ciphers",
   kerberosService: '`sasl.kerberos.service.name`',
   noIdempotence: '`enable.idempotence=false`',
@@ -187,6 +187,11 @@ export function dialectOf(story: Story): Dialect {
   const name = story.software?.name ?? story.clientId ?? '';
   const known = KNOWN.find(([pattern]) => pattern.test(name))?.[1];
   return known ?? (story.software ? undefined : byOpening(story)) ?? GENERIC;
+}
+
+/** The check's settings are for the broker itself, as it starts its own proxy to match them. */
+export function isCheck({ name }: Dialect): boolean {
+  return name === CHECK.name;
 }
 
 /** Such as "Java 4.4.0", where the wire tells. */

@@ -107,7 +107,7 @@ test('the Java client is known before it names itself', async () => {
   expect(listClients(capture.casebook).groups).toMatchObject([{ software: 'probably Java' }]);
 });
 
-// Real clients on a real broker, as e2e/interop/findings.test.ts recorded them. A name starts with its rules.
+// Real clients on a real broker, most as e2e/interop/findings.test.ts recorded them. A name starts with its rules.
 const PROVOKED = fileURLToPath(new URL('../../fixtures/findings/', import.meta.url));
 
 test.for(readdirSync(PROVOKED))('%s', async (name) => {
@@ -134,6 +134,21 @@ test.for(readdirSync(KAFKA_3))('what Kafka 3.9.2 lets pass is only a warning: %s
 test('a host name that Java refuses is named', async () => {
   const [finding] = findingsOf(await openCapture(join(PROVOKED, 'tls-failed--kafkajs.kaftap')));
   expect(finding.evidence).toContain('kafka_1, and Java refuses a name with an underscore');
+});
+
+test('an expired certificate is not titled as an untrusted one', async () => {
+  const capture = await openCapture(join(PROVOKED, 'tls-untrusted-chain--kcat-own-expired.kaftap'));
+  expect(findingsOf(capture)[0].title).toBe('Certificate out of date');
+});
+
+test.for([
+  ['sasl-required', /`security.protocol=SASL_SSL`.*through Kaftap.*`security.protocol=SASL_PLAINTEXT`/],
+  ['sasl-not-enabled', /`security.protocol=SSL`.*through Kaftap.*`security.protocol=PLAINTEXT`/],
+])('%s gives the protocol for the broker, and for a Kaftap that adds TLS', async ([rule, fix]) => {
+  const fixOf = async (name) =>
+    findingsOf(await openCapture(join(PROVOKED, `${rule}--${name}.kaftap`)))[0].fix;
+  expect(await fixOf('kcat-added-tls')).toMatch(fix);
+  expect(await fixOf('kafka-python-2.0.2')).not.toContain('through Kaftap');
 });
 
 test('a cap that hides topic ids is named, and the frames say what they lack', async () => {

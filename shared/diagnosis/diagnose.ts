@@ -3,7 +3,7 @@ import { counted, listed } from '../format.ts';
 import { MAX_FINDINGS, MAX_LISTED_CONNECTIONS } from '../limits.ts';
 import type { Case, Casebook } from './casebook.ts';
 import { describeConnection } from './describe-connection.ts';
-import { type Claim, isError, RULES } from './rule.ts';
+import { type Claim, isError, titleOf } from './rule.ts';
 import { clientName, isEncrypted, type Story } from './story.ts';
 import { plain } from './words.ts';
 
@@ -13,7 +13,7 @@ export function findingOf(claim: Claim, story: Story): Finding {
     key: JSON.stringify([claim.rule, client, claim.summary]),
     ...claim,
     severity: claim.severity ?? 'error',
-    title: RULES[claim.rule][0],
+    title: titleOf(claim),
     client,
     connections: [story.connection],
     connectionCount: 1,

@@ -39,6 +39,8 @@ export class Overview {
   setup: ProxySetup | null = null;
   /** The proxy's notice that a broker got no listener. */
   unlistenedBroker: string | undefined;
+  /** Some client has accepted a broker's certificate or sent an alert, in TLS that Kaftap did not terminate. */
+  certificateAnswered = false;
   /** The first accepted login of each client, mechanism and user. */
   readonly accepted = new Map<string, AcceptedLogin>();
   /** The connections on which each secret was first sent, and first accepted. */
@@ -79,6 +81,13 @@ export class Overview {
     };
     if (Object.entries(cluster).some(([name, value]) => value !== Reflect.get(known, name)))
       this.put(this.clusters, this.clusterKey(story), cluster);
+    const answered = story.tls.some(
+      ({ leg, from, step }) => leg === 'relayed' && from === 'client' && step !== 'client-hello',
+    );
+    if (answered && !this.certificateAnswered) {
+      this.certificateAnswered = true;
+      this.revision++;
+    }
     const client = clientName(story);
     if (story.served > 0) {
       const span = [story.connection, story.opened?.time ?? this.now, story.close?.time] as const;

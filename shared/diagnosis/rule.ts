@@ -56,6 +56,8 @@ export type RuleId = keyof typeof RULES;
 /** A finding about one connection. */
 export interface Claim {
   rule: RuleId;
+  /** Where the rule's own title would mislead. */
+  title?: string;
   /** `error` if left out. */
   severity?: Severity;
   certainty: Certainty;
@@ -69,6 +71,10 @@ export interface Claim {
 
 /** A pure function of one connection and the capture-wide summary. */
 export type Rule = (story: Story, overview: Overview) => Claim | Claim[] | undefined;
+
+export function titleOf({ rule, title }: Claim): string {
+  return title ?? RULES[rule][0];
+}
 
 export function isError({ severity }: Pick<Claim, 'severity'>): boolean {
   return severity !== 'warning';

@@ -1,7 +1,7 @@
 import { hostOf } from '../address.ts';
 import type { Diff, DiffCell, DiffQuery, DiffStep } from '../api/diff.ts';
 import { softwareOf } from '../diagnosis/clients.ts';
-import { isError, RULES } from '../diagnosis/rule.ts';
+import { isError, titleOf } from '../diagnosis/rule.ts';
 import { brokerOf, clientName, isEncrypted } from '../diagnosis/story.ts';
 import { counted } from '../format.ts';
 import { align } from './align.ts';
@@ -119,7 +119,7 @@ function notesOf({ source, story }: Connection, { outcome, cut, steps }: Course)
   const later = outcome === 'worked' && source.casebook.claimsOf(story).find(isError);
   const name = `Connection ${story.connection}`;
   return [
-    later && `${name} fails after the steps compared here: ${RULES[later.rule][0]}.`,
+    later && `${name} fails after the steps compared here: ${titleOf(later)}.`,
     cut && `${name} is compared for its first ${counted(steps.length, 'step')} only.`,
     isEncrypted(story) && `${name} is encrypted, so only its TLS handshake is compared.`,
     story.gap && `${name} is not captured in full.`,

@@ -1,5 +1,7 @@
 import type { Address } from '../address.ts';
 import { MAX_TRACKED_FLOWS } from '../limits.ts';
+import type { Broker } from '../rewrite/addresses.ts';
+import { AdvertisedBrokers } from './advertised-brokers.ts';
 import type { FlowStart } from './flow-table.ts';
 import type { TcpFlow } from './tcp-flow.ts';
 
@@ -7,6 +9,8 @@ export interface FailedDial {
   start: FlowStart;
   code: 'ECONNREFUSED' | 'ETIMEDOUT';
   time: number;
+  /** The advertised broker that the dial was for, where that is clear. */
+  advertised: Broker | undefined;
 }
 
 /** A lone SYN may be the capture's last packet, and a second its copy on another interface. */
@@ -18,6 +22,8 @@ function familyAndPort({ host, port }: Address, otherFamily = false): string {
 
 /** Connections to a broker's port that never opened. They carry no Kafka, but are often the whole story. */
 export class FailedDials {
+  readonly advertised = new AdvertisedBrokers();
+
   private readonly dials: FailedDial[] = [];
   private readonly working = new Set<string>();
 
@@ -25,12 +31,17 @@ export class FailedDials {
     this.working.add(familyAndPort(broker));
   }
 
-  /** Returns whether the flow is such a connection. */
-  consider(start: FlowStart, flow: TcpFlow): boolean {
+  /** Returns whether the flow is such a connection. `known` says that a broker is expected there anyway. */
+  consider(start: FlowStart, flow: TcpFlow, known: boolean): boolean {
     if (!start.fromStart || flow.answered || this.dials.length >= MAX_TRACKED_FLOWS) return false;
     const refused = flow.wasReset && flow.packetsFrom(1) > 0;
     if (!refused && flow.lastHeard - start.time < MIN_UNANSWERED_MS) return false;
-    this.dials.push({ start, code: refused ? 'ECONNREFUSED' : 'ETIMEDOUT', time: flow.lastHeard });
+    const { brokers, exact } = this.advertised.candidates(start.ends[1], start.time);
+    if (!known && brokers.length === 0) return false;
+    // Where another host answers on that port, the name may well be that host's.
+    const clear = brokers.length === 1 && (exact || !this.working.has(familyAndPort(start.ends[1])));
+    const code = refused ? 'ECONNREFUSED' : 'ETIMEDOUT';
+    this.dials.push({ start, code, time: flow.lastHeard, advertised: clear ? brokers[0] : undefined });
     return true;
   }
 

@@ -1,5 +1,6 @@
 import { expect, test, vi } from 'vitest';
-import { imported, pcapOf, segmentsOf } from '../../main/testing/packets.ts';
+import { request, response } from '../../main/testing/messages.ts';
+import { FLAGS, imported, pcapOf, segmentsOf } from '../../main/testing/packets.ts';
 import { loadRecordings } from '../../main/testing/recordings.ts';
 import { TopicNames } from '../describe/subjects.ts';
 import { Casebook } from '../diagnosis/casebook.ts';
@@ -46,4 +47,27 @@ test.each(loadRecordings())('missing packets add no finding to $name', (recordin
     rulesOf(file).flatMap((rule) => (allowed.includes(rule) ? [] : `${how}: ${rule}`)),
   );
   expect(added.join('\n')).toBe('');
+});
+
+// The bootstrap address is 10.0.0.2:31234, and the refused dial goes to 10.0.0.2:29092.
+test.each([
+  ['that address', ['10.0.0.2:29092'], 9, ['advertised-address-unreachable']],
+  ['one name with that port', ['kafka:29092'], 9, ['advertised-address-unreachable']],
+  ['two names with that port', ['kafka-1:29092', 'kafka-2:29092'], 9, ['broker-unreachable']],
+  ['another host', ['10.0.0.3:29092', 'localhost:29092'], 9, []],
+  ['another port', ['10.0.0.2:29093'], 9, []],
+  ['that address only later', ['10.0.0.2:29092'], 0, []],
+])('a refused dial, where the brokers advertise %s', (_, addresses, ms, rules) => {
+  const Brokers = addresses
+    .map((address) => address.split(':'))
+    .map(([Host, port], NodeId) => ({ NodeId, Host, Port: Number(port) }));
+  const steps = [
+    { ms: 1, from: 'client', hex: request('Metadata', 1).toString('hex') },
+    { ms: 2, from: 'broker', hex: response('Metadata', 1, { Brokers }).toString('hex') },
+    { ms: 3, from: 'client', close: 'fin' },
+  ];
+  const [syn, answer] = segmentsOf({ steps: [] }, { ports: { client: 50001, broker: 29092 } });
+  const refused = [syn, { ...answer, flags: FLAGS.reset, sequence: 0 }].map((each) => ({ ...each, ms }));
+  const segments = [...segmentsOf({ steps }), ...refused].sort((one, other) => one.ms - other.ms);
+  expect(rulesOf(pcapOf(segments))).toEqual(rules);
 });

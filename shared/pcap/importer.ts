@@ -65,11 +65,12 @@ export class PcapImporter implements FlowContext {
   /** `cutShort` says that the source itself broke off, as a gzip stream can between two packets. */
   finish(cutShort: boolean): void {
     this.flows.finish();
-    for (const { start, code, time } of this.failedDials.list()) {
-      const connection = this.open(start, 0);
-      const broker = formatAddress(start.ends[1]);
+    for (const { start, code, time, advertised } of this.failedDials.list()) {
+      const connection = this.open(start, 0, advertised?.nodeId);
+      const dialled = formatAddress(start.ends[1]);
+      const broker = advertised ? formatAddress(advertised) : dialled;
       const message = code === 'ECONNREFUSED' ? 'connection refused' : 'the SYN got no answer';
-      this.recorder.event({ type: 'dial-failed', time, connection, broker, dialled: broker, code, message });
+      this.recorder.event({ type: 'dial-failed', time, connection, broker, dialled, code, message });
     }
     for (const [code, message] of this.notices(cutShort)) {
       if (message) this.recorder.event({ type: 'notice', time: this.time, code, message });
@@ -94,6 +95,7 @@ export class PcapImporter implements FlowContext {
       recorder: this.recorder,
       identify: this.identify,
       clientEnd,
+      advertised: this.failedDials.advertised,
       onSkipped: (bytes) => {
         this.counts.skippedBytes += bytes;
       },
@@ -101,16 +103,16 @@ export class PcapImporter implements FlowContext {
   }
 
   passOver(start: FlowStart, flow: TcpFlow): void {
-    if (this.isBroker(start.ends[1]) && this.failedDials.consider(start, flow)) return;
+    if (this.failedDials.consider(start, flow, this.isBroker(start.ends[1]))) return;
     this.counts.otherFlows++;
     this.counts.otherPackets += flow.packetsFrom(0) + flow.packetsFrom(1);
   }
 
-  private open({ ends, time }: FlowStart, clientEnd: End): number {
+  private open({ ends, time }: FlowStart, clientEnd: End, nodeId: number | null = null): number {
     const connection = ++this.connections;
     const client = formatAddress(ends[clientEnd]);
     const broker = formatAddress(ends[otherEnd(clientEnd)]);
-    this.recorder.event({ type: 'open', time, connection, client, broker, nodeId: null });
+    this.recorder.event({ type: 'open', time, connection, client, broker, nodeId });
     return connection;
   }
 

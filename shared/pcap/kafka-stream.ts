@@ -5,6 +5,7 @@ import { NO_API, type Side } from '../conversation/frame.ts';
 import { RESPONSE_CORRELATION_AT } from '../conversation/request-head.ts';
 import { formatBytes } from '../format.ts';
 import { API } from '../protocol/api-keys.ts';
+import type { AdvertisedBrokers } from './advertised-brokers.ts';
 import { FrameSeeker } from './frame-seeker.ts';
 import { requestLayoutAt } from './recognise.ts';
 import type { End, Loss, StreamReader, TcpFlow } from './tcp-flow.ts';
@@ -13,6 +14,7 @@ const MAY_BE_LOGIN: readonly number[] = [API.SaslHandshake, API.SaslAuthenticate
 
 export interface StreamOptions extends ConversationOptions {
   clientEnd: End;
+  advertised: AdvertisedBrokers;
   /** Told of bytes that were thrown away in search of a frame. */
   onSkipped(bytes: number): void;
 }
@@ -26,7 +28,7 @@ export class KafkaStream implements StreamReader {
   private sinceGap: 'untold' | 'nothing' | 'ordinary' | 'login' = 'untold';
 
   constructor(options: StreamOptions) {
-    const { recorder } = options;
+    const { recorder, advertised } = options;
     this.options = options;
     this.conversation = new Conversation({
       ...options,
@@ -35,6 +37,7 @@ export class KafkaStream implements StreamReader {
         frame: (frame) => {
           if (this.sinceGap === 'nothing' || this.sinceGap === 'ordinary')
             this.sinceGap = MAY_BE_LOGIN.includes(frame.apiKey) ? 'login' : 'ordinary';
+          advertised.learn(frame);
           return recorder.frame(frame);
         },
       },

@@ -1,6 +1,6 @@
 import { STAGE_NAMES, type Stage, type StageName } from '../../api/handshake.ts';
 import { printable } from '../../format.ts';
-import { type Claim, isError, RULES } from '../rule.ts';
+import { type Claim, isError, RULES, titleOf } from '../rule.ts';
 import { isEncrypted, type Story, userOf } from '../story.ts';
 
 type State = Omit<Stage, 'name'>;
@@ -40,11 +40,11 @@ export function stagesOf(story: Story, claims: readonly Claim[]): Stage[] {
   const errors = claims.filter(isError);
   const reached = STAGE_NAMES.find((name) => !seen[name]);
   const failures = new Map<StageName | undefined, string>();
-  for (const { rule } of errors) {
-    const [title, stage] = RULES[rule];
+  for (const claim of errors) {
+    const [, stage] = RULES[claim.rule];
     // Past every stage, only a cap can still be Kaftap's doing.
     const name = stage ?? (failures.size === 0 ? (reached ?? 'Versions') : undefined);
-    if (!failures.has(name)) failures.set(name, title);
+    if (!failures.has(name)) failures.set(name, titleOf(claim));
   }
   const firstFailed = STAGE_NAMES.findIndex((name) => failures.has(name));
   return STAGE_NAMES.map((name, at): Stage => {

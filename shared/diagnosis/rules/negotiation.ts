@@ -2,7 +2,7 @@
 import { formatDuration } from '../../format.ts';
 import { API } from '../../protocol/api-keys.ts';
 import { ERROR } from '../../protocol/error-codes.ts';
-import { dialectOf } from '../clients.ts';
+import { dialectOf, isCheck } from '../clients.ts';
 import type { Overview } from '../overview.ts';
 import { SILENCE_MS } from '../refusal.ts';
 import type { Claim } from '../rule.ts';
@@ -10,8 +10,15 @@ import { brokerOf, type Story } from '../story.ts';
 import { frameIds, plain, quoted, requestName, sentences } from '../words.ts';
 import { isRefusedVersion } from './versions.ts';
 
-function usesTls({ tls }: Story): boolean {
-  return tls.some(({ leg, step }) => leg === 'broker' && step === 'established');
+/** The order to set the protocol that the broker needs, and another if Kaftap's listener needs another. */
+function protocolOrders(story: Story, prefix: 'SASL_' | ''): { direct: string; proxied: string | false } {
+  const dialect = dialectOf(story);
+  const [direct = '', proxied] = ['broker', 'client'].map((side) => {
+    const tls = story.tls.some(({ leg, step }) => leg === side && step === 'established');
+    return dialect.protocol(`${prefix}${tls ? 'SSL' : 'PLAINTEXT'}`);
+  });
+  const differs = direct !== proxied && !isCheck(dialect);
+  return { direct, proxied: differs && `While it goes through Kaftap as it runs now, ${proxied} instead.` };
 }
 
 export function saslRequired(story: Story, overview: Overview): Claim | undefined {
@@ -28,6 +35,7 @@ export function saslRequired(story: Story, overview: Overview): Claim | undefine
   const closedOnVersions = story.unanswered[0] !== request && !cluster.answers;
   if (closedOnVersions || close.time - request.time >= SILENCE_MS) return undefined;
   const dialect = dialectOf(story);
+  const { direct, proxied } = protocolOrders(story, 'SASL_');
   return {
     rule: 'sasl-required',
     certainty: cluster.answers ? 'likely' : 'possible',
@@ -36,7 +44,11 @@ export function saslRequired(story: Story, overview: Overview): Claim | undefine
       `The client sent ${requestName(request)} without a SaslHandshake, and the broker closed ${formatDuration(Math.max(0, close.time - request.time))} later without a reply.`,
       dialect.onClose && `${dialect.name} may only report \`${dialect.onClose}\`.`,
     ),
-    fix: `In the client, ${dialect.protocol(usesTls(story) ? 'SASL_SSL' : 'SASL_PLAINTEXT')}, with a mechanism and credentials: these are ignored under any other protocol. \`kaftap check\` lists the enabled mechanisms.`,
+    fix: sentences(
+      `In the client, ${direct}, with a mechanism and credentials: these are ignored without a SASL protocol.`,
+      proxied,
+      '`kaftap check` lists the enabled mechanisms.',
+    ),
     frames: frameIds(request),
   };
 }
@@ -49,12 +61,13 @@ export function handshakeRefused(story: Story): Claim | undefined {
   const broker = plain(brokerOf(story));
   const frames = frameIds(login.handshake, reply);
   if (reply.code === ERROR.ILLEGAL_SASL_STATE && story.loginCount === 1 && !story.gap) {
+    const { direct, proxied } = protocolOrders(story, '');
     return {
       rule: 'sasl-not-enabled',
       certainty: 'certain',
       summary: `The client tries a SASL login, but the listener at ${broker} has none.`,
       evidence: "The broker answered the connection's first SaslHandshake with ILLEGAL_SASL_STATE.",
-      fix: `Use the port of a SASL listener, or in the client ${dialect.protocol(usesTls(story) ? 'SSL' : 'PLAINTEXT')}.`,
+      fix: sentences(`Use the port of a SASL listener, or in the client ${direct}.`, proxied),
       frames,
     };
   }

@@ -23,3 +23,38 @@ test.each([
   });
   expect(findingsOf(capture).map(({ rule }) => rule)).toEqual(rules);
 });
+
+const hello = { from: 'client', step: 'client-hello' };
+const shown = [hello, { from: 'broker', step: 'server-hello' }, { from: 'broker', step: 'encrypted' }];
+const finished = [...shown, { from: 'client', step: 'encrypted' }];
+
+test.each([
+  ['at the certificate', [shown], 'client', ['tls-untrusted-chain']],
+  ['before any answer', [[hello]], 'client', []],
+  ['after it is done', [finished], 'client', []],
+  ['when another has gone well', [shown, finished], 'client', []],
+  [
+    'when another has ended in an alert',
+    [[...shown, { from: 'client', step: 'alert', alert: 42 }], shown],
+    'client',
+    ['tls-name-mismatch'],
+  ],
+  ['because Kaftap stops', [shown], 'kaftap', []],
+  ['with packets missing', [[...shown, { type: 'gap', reason: 'lost' }]], 'client', []],
+])('a relayed handshake that ends %s', async (_, sessions, by, rules) => {
+  const capture = await recordedCapture((log) => {
+    for (const [at, steps] of sessions.entries()) {
+      const about = { time: at, connection: at + 1 };
+      log.event({
+        type: 'open',
+        ...about,
+        client: '10.0.0.1:40000',
+        broker: `10.0.1.${at}:9093`,
+        nodeId: null,
+      });
+      for (const step of steps) log.event({ type: 'tls', ...about, leg: 'relayed', ...step });
+      log.event({ type: 'close', ...about, by, how: 'fin' });
+    }
+  });
+  expect(findingsOf(capture).map(({ rule }) => rule)).toEqual(rules);
+});

@@ -114,6 +114,7 @@ function certificateRefused(session: Session): Draft {
   const authority = leg === 'client' ? "the CA of Kaftap's listener" : `the CA that issued it${issuer}`;
   return {
     rule: 'tls-untrusted-chain',
+    title: expired ? 'Certificate out of date' : undefined,
     certainty: untrusted || cause === 'expired' || alert === ALERT.certificate_expired ? 'certain' : 'likely',
     summary: expired
       ? `The certificate of ${listener} is outside its dates.`
@@ -122,6 +123,22 @@ function certificateRefused(session: Session): Draft {
     fix: expired
       ? "Renew the certificate, or correct this machine's clock."
       : `Put ${authority} in ${trust}.`,
+  };
+}
+
+/** The client closed without a word, when it had the certificate. */
+function certificateLeft(session: Session): Draft {
+  const evidence = sentences(
+    whatHappened(session),
+    'KafkaJS and aiokafka close without an alert when they refuse a certificate, its dates or its name.',
+    shownCertificate(session),
+  );
+  const draft: Draft = { ...certificateRefused(session), certainty: 'possible', evidence };
+  if (session.leaf || session.failure.leg !== 'relayed') return draft;
+  return {
+    ...draft,
+    summary: `The client seems to refuse the certificate of ${session.listener}.`,
+    fix: `TLS 1.3 hides the certificate: see it with \`kaftap check\`. If it is in date and has the name that the client dials, put its CA in ${session.trust}.`,
   };
 }
 
@@ -179,10 +196,7 @@ function explainFailure(story: Story, session: Session): Draft {
       fix: `Compare ${leg === 'broker' ? "Kaftap's TLSv1.2 and TLSv1.3" : dialectOf(story).tlsVersions} with the broker's \`ssl.enabled.protocols\` and \`ssl.cipher.suites\`.`,
     };
   }
-  if (leg === 'client' && byDialler && cause === 'closed') {
-    const evidence = `${whatHappened(session)} Node, and so KafkaJS, closes without an alert when it refuses a certificate or its name.`;
-    return { ...certificateRefused(session), certainty: 'possible', evidence };
-  }
+  if (leg === 'client' && byDialler && cause === 'closed') return certificateLeft(session);
   const name = steps.find(({ serverName }) => serverName)?.serverName;
   const illegalName = alert === ALERT.illegal_parameter && name && /_|\.$/.test(name) && plain(name);
   return {
@@ -240,6 +254,29 @@ function tlsToPlaintext(story: Story, own: boolean, certain: boolean): Claim {
   };
 }
 
+/** A relayed handshake in which the client's close was its only answer to the broker's certificate. */
+function abandoned({ close, gap }: Story, relayed: TlsEvent[]): TlsEvent | undefined {
+  const shown = relayed.find(
+    ({ from, step }) => from === 'broker' && (step === 'certificate' || step === 'encrypted'),
+  );
+  const said = relayed.filter(({ from }) => from === 'client');
+  const onlyHello = said.length > 0 && said.every(({ step }) => step === 'client-hello');
+  if (!shown || !onlyHello || gap || close?.by !== 'client') return undefined;
+  if (close.time < shown.time || close.time - shown.time >= SILENCE_MS) return undefined;
+  const { connection, time } = close;
+  const message = 'the client closed during the handshake';
+  return {
+    type: 'tls',
+    connection,
+    time,
+    leg: 'relayed',
+    from: 'client',
+    step: 'failed',
+    cause: 'closed',
+    message,
+  };
+}
+
 export function tlsFailure(story: Story, overview: Overview): Claim | undefined {
   const { tls, close } = story;
   const relayed = tls.filter(({ leg }) => leg === 'relayed');
@@ -251,13 +288,15 @@ export function tlsFailure(story: Story, overview: Overview): Claim | undefined 
     return tlsToPlaintext(story, false, story.foreign?.from === 'broker');
 
   const failure = tls.find(isFailure);
+  // A client may drop a connection at any point, as it exits or no longer needs it.
+  const left = failure || overview.certificateAnswered ? undefined : abandoned(story, relayed);
+  if (left) return { ...certificateLeft(sessionOf(story, left)), frames: [] };
   if (!failure || failure.cause === 'timeout' || story.served > 0) return undefined;
   const { leg, cause, from } = failure;
   if (leg === 'broker' && (cause === 'not-tls' || cause === 'closed'))
     return tlsToPlaintext(story, true, cause === 'not-tls');
   if (leg === 'client' && cause === 'not-tls')
     return from === 'client' ? plaintextToTls(story, overview, failure) : undefined;
-  // A client may drop a connection at any point, as it exits or no longer needs it.
   const { answers, trusted } = overview.clusterOf(story);
   if (cause === 'closed' && (answers || trusted)) return undefined;
   return { ...explainFailure(story, sessionOf(story, failure)), frames: [] };

@@ -55,7 +55,11 @@ export function unreachable(story: Story, overview: Overview): Claim[] {
         'A client dials what the brokers advertise, not its bootstrap address.',
         (isLoopback(host) || !host.includes('.')) && 'This is typical of a broker in Docker or Kubernetes.',
       ),
-      fix: `If the broker is up, set its \`advertised.listeners\` to an address that clients can reach. To go on without that, give Kaftap \`--route ${plain(broker)}=HOST:PORT\`.`,
+      fix: sentences(
+        'If the broker is up, set its `advertised.listeners` to an address that clients can reach.',
+        overview.setup !== null &&
+          `To go on without that, give Kaftap \`--route ${plain(broker)}=HOST:PORT\`.`,
+      ),
     };
   });
 }

@@ -1,0 +1,38 @@
+import { type Address, formatAddress, isLoopback } from '../address.ts';
+import type { Frame } from '../conversation/frame.ts';
+import { decodeFrame } from '../describe/decode.ts';
+import { formatIp, parseIp } from '../ip-address.ts';
+import { MAX_BROKER_LISTENERS } from '../limits.ts';
+import { ADDRESS_FIELDS, type Broker, findBrokers } from '../rewrite/addresses.ts';
+
+interface Advertised extends Broker {
+  /** Undefined for a name. */
+  ip: string | undefined;
+  /** When a client was first told of it. */
+  since: number;
+}
+
+/** The brokers that a packet capture's responses send clients to. */
+export class AdvertisedBrokers {
+  private readonly brokers = new Map<string, Advertised>();
+
+  learn(frame: Frame): void {
+    if (frame.direction !== 'response' || ADDRESS_FIELDS.get(frame.apiKey)?.rare !== false) return;
+    for (const { broker } of findBrokers(frame.apiKey, decodeFrame(frame).body)) {
+      const key = formatAddress(broker);
+      if (this.brokers.has(key) || this.brokers.size >= MAX_BROKER_LISTENERS) continue;
+      const ip = parseIp(broker.host);
+      this.brokers.set(key, { ...broker, ip: ip && formatIp(ip), since: frame.time });
+    }
+  }
+
+  /** Whom a dial at that time may have been for. Packets hold no names, so a name fits by its port alone. */
+  candidates({ host, port }: Address, time: number): { brokers: Broker[]; exact: boolean } {
+    const atPort = [...this.brokers.values()].filter((each) => each.port === port && each.since <= time);
+    const exact = atPort.filter((each) =>
+      each.ip ? each.ip === host : isLoopback(each.host) && isLoopback(host),
+    );
+    if (exact.length > 0) return { brokers: exact, exact: true };
+    return { brokers: atPort.filter((each) => !each.ip && !isLoopback(each.host)), exact: false };
+  }
+}
