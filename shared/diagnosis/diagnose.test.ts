@@ -151,6 +151,20 @@ test.for([
   expect(await fixOf('kafka-python-2.0.2')).not.toContain('through Kaftap');
 });
 
+test.for([
+  ['plaintext-to-tls--sarama', /^In the client, set `Net.TLS.Enable`\. /],
+  ['sasl-not-enabled--sarama', /leave out `Net.SASL.Enable` and `Net.TLS.Enable`\.$/],
+  ['mechanism-not-enabled--sarama', /"SCRAM-SHA-512"` with a `Net.SASL.SCRAMClientGeneratorFunc`/],
+  ['mechanism-not-enabled--franz-go', /`scram.Auth{…}.AsSha512Mechanism\(\)`/],
+  ['sasl-required--franz-go', /set `kgo.SASL` and leave out `kgo.DialTLSConfig`/],
+  ['sasl-required--kafka-go', /set `Dialer.SASLMechanism`/],
+  ['tls-untrusted-chain--franz-go-tls12', /^Put the CA that issued it .* `tls.Config.RootCAs`/],
+  ['tls-untrusted-chain--sarama-own', /^Put the CA of Kaftap's listener/],
+  ['tls-untrusted-chain--java', /^TLS 1.3 hides the certificate/],
+])('the fix fits the client: %s', async ([name, fix]) => {
+  expect(findingsOf(await openCapture(join(PROVOKED, `${name}.kaftap`)))[0].fix).toMatch(fix);
+});
+
 test('a cap that hides topic ids is named, and the frames say what they lack', async () => {
   const capture = await openCapture(join(PROVOKED, 'proxy-interference--java-topic-ids.kaftap'));
   expect(findingsOf(capture)[0].fix).toContain('--cap Produce=0..12');

@@ -61,7 +61,10 @@ const KINDS: [(story: Story) => boolean, (connections: string, logins: string) =
   ],
   [({ gap }) => gap, (them) => `${them} had traffic missing from the capture, and no login in the rest.`],
   [({ served }) => served > 0, (them) => `${them} had requests answered without a SASL login.`],
-  [({ responses }) => responses > 0, (them) => `${them} asked for API versions and went no further.`],
+  [
+    ({ responses }) => responses > 0,
+    (them) => `${them} asked for API versions and went no further, as a client pinned to an old version may.`,
+  ],
   [() => true, (them) => `${them} exchanged no Kafka request and response.`],
 ];
 

@@ -72,7 +72,7 @@ export function refusalOf(story: Story): Refusal | undefined {
     ({ from, facts }) => from === 'client' && facts.step !== 'refusal-acknowledged',
   );
   const last = sent.at(-1) ?? credential;
-  const frames = [...new Set([...frameIds(credential, last), ...(manner?.frames ?? [])])];
+  const frames = frameIds(credential, last, ...(manner?.frames ?? []).map((id) => ({ id })));
   return manner && { ...manner, login, credential, last, frames };
 }
 

@@ -82,7 +82,7 @@ function explain(story: Story, denial: Denial): Claim {
       : sentences(
           denial.apiKey === API.Metadata &&
             operation === 'Describe' &&
-            'In place of Describe, grant Read for a consumer or Write for a producer: either includes it, and the wire does not yet tell which this is.',
+            'The wire does not yet tell what the client wants with the topic. Change Describe to Read for a consumer, or to Write for a producer: either includes it.',
           next &&
             `Using it takes ${next}, which includes Describe. A tool that only inspects it needs Describe alone.`,
           'Have an administrator add the ACL:',

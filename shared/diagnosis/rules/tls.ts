@@ -2,6 +2,7 @@
 import type { Certificate, TlsEvent } from '../../capture/events.ts';
 import { certificateText } from '../../describe/events.ts';
 import { listed } from '../../format.ts';
+import { parseIp } from '../../ip-address.ts';
 import { ALERT, describeAlert } from '../../tls/alerts.ts';
 import { dialectOf } from '../clients.ts';
 import type { Overview } from '../overview.ts';
@@ -94,8 +95,10 @@ function certificateRefused(session: Session): Draft {
     alert === ALERT.certificate_expired ||
     (!!leaf && Date.parse(leaf.notAfter) < time);
   const untrusted = cause === 'untrusted' || alert === ALERT.unknown_ca;
-  // Java sends alert 46 whatever it disliked, and librdkafka 42 for a wrong name.
-  const wrongName = leaf && name ? !covers(leaf, name) : alert === ALERT.bad_certificate;
+  // Java sends alert 46 whatever it disliked, and Go 42. librdkafka sends 42 only for a wrong name.
+  // A client that sends no name has dialled an IP address.
+  const mayFit = leaf?.names.some(parseIp) ?? false;
+  const wrongName = leaf && name ? !covers(leaf, name) : alert === ALERT.bad_certificate && !mayFit;
   if (cause === 'name' || (wrongName && !untrusted && !expired)) {
     const names = leaf && listed(leaf.names.map((each) => plain(each)));
     const dial = `Dial a name that the certificate has${names ? ` (${names})` : ''}`;
@@ -112,34 +115,38 @@ function certificateRefused(session: Session): Draft {
   }
   const issuer = leaf ? ` (${plain(leaf.issuer)})` : '';
   const authority = leg === 'client' ? "the CA of Kaftap's listener" : `the CA that issued it${issuer}`;
+  const rule = 'tls-untrusted-chain';
+  if (expired) {
+    return {
+      rule,
+      title: 'Certificate out of date',
+      certainty:
+        untrusted || cause === 'expired' || alert === ALERT.certificate_expired ? 'certain' : 'likely',
+      summary: `The certificate of ${listener} is outside its dates.`,
+      evidence,
+      fix: "Renew the certificate, or correct this machine's clock.",
+    };
+  }
+  const hidden = !untrusted && !leaf && leg === 'relayed';
   return {
-    rule: 'tls-untrusted-chain',
-    title: expired ? 'Certificate out of date' : undefined,
-    certainty: untrusted || cause === 'expired' || alert === ALERT.certificate_expired ? 'certain' : 'likely',
-    summary: expired
-      ? `The certificate of ${listener} is outside its dates.`
-      : `${dialler} does not trust the certificate of ${listener}.`,
-    evidence: sentences(evidence, !untrusted && !expired && 'A wrong host name can draw the same alert.'),
-    fix: expired
-      ? "Renew the certificate, or correct this machine's clock."
+    rule,
+    certainty: untrusted ? 'certain' : 'likely',
+    summary: `${dialler} ${hidden ? 'refuses' : 'does not trust'} the certificate of ${listener}.`,
+    evidence: sentences(
+      evidence,
+      !untrusted && `A wrong host name ${hidden ? 'and an expired certificate look' : 'looks'} the same.`,
+    ),
+    fix: hidden
+      ? `TLS 1.3 hides the certificate: see it with \`kaftap check\`. If it is in date and has the name that the client dials, put its CA in ${trust}.`
       : `Put ${authority} in ${trust}.`,
   };
 }
 
 /** The client closed without a word, when it had the certificate. */
 function certificateLeft(session: Session): Draft {
-  const evidence = sentences(
-    whatHappened(session),
-    'KafkaJS and aiokafka close without an alert when they refuse a certificate, its dates or its name.',
-    shownCertificate(session),
-  );
-  const draft: Draft = { ...certificateRefused(session), certainty: 'possible', evidence };
-  if (session.leaf || session.failure.leg !== 'relayed') return draft;
-  return {
-    ...draft,
-    summary: `The client seems to refuse the certificate of ${session.listener}.`,
-    fix: `TLS 1.3 hides the certificate: see it with \`kaftap check\`. If it is in date and has the name that the client dials, put its CA in ${session.trust}.`,
-  };
+  const draft = certificateRefused(session);
+  const habit = 'KafkaJS and aiokafka send no alert when they refuse a certificate.';
+  return { ...draft, certainty: 'possible', evidence: sentences(draft.evidence, habit) };
 }
 
 function clientCertificateRefused(session: Session): Draft {
@@ -215,11 +222,17 @@ function explainFailure(story: Story, session: Session): Draft {
   };
 }
 
+/** A client that has not begun a login may yet mean to. */
+function tlsOrder(story: Story, on: boolean): string {
+  const { tls, protocol } = dialectOf(story);
+  const transport = on ? 'SSL' : 'PLAINTEXT';
+  if (tls) return tls(on);
+  if (story.logins.length > 0) return protocol(`SASL_${transport}`);
+  return `${protocol(transport)} (with SASL, \`SASL_${transport}\`)`;
+}
+
 function plaintextToTls(story: Story, { setup }: Overview, answer: TlsEvent): Claim {
   const own = answer.leg === 'client';
-  const dialect = dialectOf(story);
-  const usesSasl = story.logins.length > 0;
-  const order = `${dialect.protocol(usesSasl ? 'SASL_SSL' : 'SSL')}${usesSasl ? '' : ' (with SASL, `SASL_SSL`)'}`;
   return {
     rule: 'plaintext-to-tls',
     certainty: 'certain',
@@ -228,7 +241,7 @@ function plaintextToTls(story: Story, { setup }: Overview, answer: TlsEvent): Cl
       ? 'Its first bytes were not a TLS ClientHello.'
       : 'A TLS record came back in answer to a Kafka request. A client reads that as a huge size: Java runs out of memory.',
     fix: sentences(
-      `In the client, ${order}.`,
+      `In the client, ${tlsOrder(story, true)}.`,
       own && 'Or start Kaftap without `--listen-tls`.',
       !own &&
         setup &&
@@ -239,7 +252,6 @@ function plaintextToTls(story: Story, { setup }: Overview, answer: TlsEvent): Cl
 }
 
 function tlsToPlaintext(story: Story, own: boolean, certain: boolean): Claim {
-  const order = dialectOf(story).protocol('PLAINTEXT');
   return {
     rule: 'tls-to-plaintext',
     certainty: certain ? 'certain' : 'likely',
@@ -249,7 +261,7 @@ function tlsToPlaintext(story: Story, own: boolean, certain: boolean): Claim {
       : 'The broker closed after the ClientHello without sending a byte. A router that does not know the SNI name looks the same.',
     fix: own
       ? "Start Kaftap without `--tls`, or give it the port of the broker's TLS listener."
-      : `Use the port of the broker's TLS listener, or in the client ${order} (with SASL, \`SASL_PLAINTEXT\`).`,
+      : `Use the port of the broker's TLS listener, or in the client ${tlsOrder(story, false)}.`,
     frames: [],
   };
 }
