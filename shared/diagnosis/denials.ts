@@ -28,11 +28,12 @@ function named(names: (string | undefined)[], otherwise: string[] = []): string[
 /** A response's authorization errors, one for each code, that say something other than those `known`. */
 export function findDenials(
   response: RecordedFrame,
+  found: readonly FoundError[],
   { id, row, time }: Mark,
   known: readonly Denial[],
   capture: { frame(id: number): RecordedFrame | undefined; topics: TopicNames },
 ): Denial[] {
-  const errors = decodeFrame(response).errors.filter(isDenial);
+  const errors = found.filter(isDenial);
   const request = errors.length > 0 ? capture.frame(response.requestId) : undefined;
   const asked = request && decodeFrame(request);
   const subjects = asked?.layout && findSubjects(asked.body, asked.layout.body, capture.topics);

@@ -3,7 +3,7 @@ import type { Certainty } from '../api/findings.ts';
 import { formatDuration } from '../format.ts';
 import { ERROR, errorName } from '../protocol/error-codes.ts';
 import { dialectOf } from './clients.ts';
-import { credentialOf, type LoginAttempt, type Story, type Token } from './story.ts';
+import { credentialOf, type LoginAttempt, type Mark, type Story, type Token } from './story.ts';
 import { frameIds, jsonText, quoted, sentences } from './words.ts';
 
 /** A broker that says nothing for this long is silent, whatever it does next. */
@@ -24,7 +24,7 @@ export interface Refusal {
   frames: number[];
 }
 
-type Manner = Pick<Refusal, 'message' | 'certainty' | 'how'> & { frames: number[] };
+type Manner = Pick<Refusal, 'message' | 'certainty' | 'how'> & { replies: (Mark | undefined)[] };
 
 function byReply({ tokens, error }: LoginAttempt): Manner | undefined {
   const inToken = tokens.findLast(({ facts }) => facts.step === 'refusal' || facts.step === 'error');
@@ -38,7 +38,7 @@ function byReply({ tokens, error }: LoginAttempt): Manner | undefined {
     message,
     certainty: 'certain',
     how: `The broker answered with ${what}${message ? `: ${quoted(message, MAX_QUOTED_MESSAGE)}` : ''}.`,
-    frames: frameIds(inToken, coded),
+    replies: [inToken, coded],
   };
 }
 
@@ -58,7 +58,7 @@ function byClose(story: Story, login: LoginAttempt): Manner | undefined {
       last.raw &&
         `Legacy raw SASL cannot carry an error${onClose ? `, so ${name} may only report \`${onClose}\`` : ''}.`,
     ),
-    frames: [],
+    replies: [],
   };
 }
 
@@ -68,12 +68,13 @@ export function refusalOf(story: Story): Refusal | undefined {
   const credential = credentialOf(login);
   if (!login || !credential || login.accepted || login.incomplete) return undefined;
   const manner = byReply(login) ?? byClose(story, login);
+  if (!manner) return undefined;
   const sent = login.tokens.filter(
     ({ from, facts }) => from === 'client' && facts.step !== 'refusal-acknowledged',
   );
   const last = sent.at(-1) ?? credential;
-  const frames = frameIds(credential, last, ...(manner?.frames ?? []).map((id) => ({ id })));
-  return manner && { ...manner, login, credential, last, frames };
+  const { replies, ...said } = manner;
+  return { ...said, login, credential, last, frames: frameIds(credential, last, ...replies) };
 }
 
 /** For a rule that is no more than likely even when the refusal is certain. */

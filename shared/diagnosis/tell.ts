@@ -5,6 +5,7 @@ import { decodeFrame } from '../describe/decode.ts';
 import type { TopicNames } from '../describe/subjects.ts';
 import { API, isLoginApi } from '../protocol/api-keys.ts';
 import { ERROR } from '../protocol/error-codes.ts';
+import type { FoundError } from '../protocol/errors.ts';
 import { asStructs, asText, ZERO_UUID } from '../protocol/value.ts';
 import { findDenials } from './denials.ts';
 import type { Sent, Story } from './story.ts';
@@ -73,11 +74,8 @@ function tellResponse(story: Story, frame: RecordedFrame, sent: Sent): void {
   if (request?.id === requestId && !story.used.has(apiKey)) story.used.set(apiKey, request);
 }
 
-function lacksTopicId(response: RecordedFrame): boolean {
-  return decodeFrame(response).errors.some(
-    ({ code, within }) =>
-      code === ERROR.UNKNOWN_TOPIC_ID && within.some(({ TopicId }) => TopicId === ZERO_UUID),
-  );
+function lacksTopicId({ code, within }: FoundError): boolean {
+  return code === ERROR.UNKNOWN_TOPIC_ID && within.some(({ TopicId }) => TopicId === ZERO_UUID);
 }
 
 /** `hasError` says that a response holds a non-zero error code. */
@@ -100,8 +98,9 @@ export function tellFrame(
   else tellResponse(story, frame, sent);
   if (isLoginApi(apiKey) || notes?.login) tellLoginFrame(story, frame, sent);
   if (!hasError) return;
-  if (apiKey === API.Produce && !story.withoutTopicId && lacksTopicId(frame)) story.withoutTopicId = sent;
-  for (const denial of findDenials(frame, sent, story.denials, lookups)) {
+  const { errors } = decodeFrame(frame);
+  if (apiKey === API.Produce && errors.some(lacksTopicId)) story.withoutTopicId ??= sent;
+  for (const denial of findDenials(frame, errors, sent, story.denials, lookups)) {
     keep(story.denials, denial);
     keep(story.landmarks, row);
   }

@@ -1,0 +1,216 @@
+// Why a handshake between two ends that both speak TLS failed.
+import type { Certificate, TlsEvent } from '../../capture/events.ts';
+import { certificateText } from '../../describe/events.ts';
+import { listed } from '../../format.ts';
+import { parseIp } from '../../ip-address.ts';
+import { ALERT, describeAlert } from '../../tls/alerts.ts';
+import { dialectOf } from '../clients.ts';
+import type { Claim } from '../rule.ts';
+import { brokerOf, type Story } from '../story.ts';
+import { plain, sentences } from '../words.ts';
+
+const CERTIFICATE_ALERTS: ReadonlySet<number | undefined> = new Set([
+  ALERT.bad_certificate,
+  ALERT.unsupported_certificate,
+  ALERT.certificate_revoked,
+  ALERT.certificate_expired,
+  ALERT.certificate_unknown,
+  ALERT.unknown_ca,
+  ALERT.certificate_required,
+]);
+const NEGOTIATION_ALERTS: ReadonlySet<number | undefined> = new Set([
+  ALERT.protocol_version,
+  ALERT.handshake_failure,
+  ALERT.insufficient_security,
+]);
+
+/** One failed session, in the same terms whoever its two ends are. */
+interface Session {
+  failure: TlsEvent;
+  steps: TlsEvent[];
+  /** The end that dialled, and the end that listens, as a sentence names them. */
+  dialler: string;
+  listener: string;
+  /** Whether the dialling end ended the session. */
+  byDialler: boolean;
+  /** The host name that the dialling end asked for. */
+  name: string | undefined;
+  /** The listener's certificate, where it was readable. */
+  leaf: Certificate | undefined;
+  /** What to change at the dialling end. */
+  trust: string;
+  certificate: string;
+}
+
+type Draft = Omit<Claim, 'frames'>;
+
+export function sessionOf(story: Story, failure: TlsEvent): Session {
+  const { leg, from } = failure;
+  const steps = story.tls.filter((step) => step.leg === leg);
+  const shown = steps.find(
+    ({ chain, step, from }) =>
+      chain?.length && (leg === 'broker' || (step === 'certificate' && from !== 'client')),
+  );
+  const dialect = dialectOf(story);
+  return {
+    failure,
+    steps,
+    dialler: leg === 'broker' ? 'Kaftap' : 'The client',
+    listener: leg === 'client' ? "Kaftap's listener" : plain(brokerOf(story)),
+    byDialler: from === (leg === 'broker' ? 'kaftap' : 'client'),
+    name: steps.find(({ serverName }) => serverName)?.serverName,
+    leaf: shown?.chain?.[0],
+    trust: leg === 'broker' ? "Kaftap's `--ca`" : dialect.trust,
+    certificate: leg === 'broker' ? "Kaftap's `--cert` and `--key`" : dialect.certificate,
+  };
+}
+
+function whatHappened({ failure: { step, message, alert, from } }: Session): string {
+  const sent = `the ${from} sent ${alert === undefined ? message : describeAlert(alert)}`;
+  const text = plain(step === 'alert' ? sent : (message ?? 'the handshake failed'), 400);
+  return `${text.charAt(0).toUpperCase()}${text.slice(1)}.`;
+}
+
+function shownCertificate({ leaf }: Session): string | undefined {
+  return leaf && `The certificate: ${plain(certificateText(leaf), 600)}.`;
+}
+
+function covers({ names }: Certificate, host: string): boolean {
+  const wanted = host.toLowerCase();
+  return names.some((name) => [wanted, wanted.replace(/^[^.]+/, '*')].includes(name.toLowerCase()));
+}
+
+function certificateRefused(session: Session): Draft {
+  const { failure, dialler, listener, name, leaf, trust } = session;
+  const { cause, alert, leg, time } = failure;
+  const evidence = sentences(whatHappened(session), shownCertificate(session));
+  const expired =
+    cause === 'expired' ||
+    alert === ALERT.certificate_expired ||
+    (!!leaf && Date.parse(leaf.notAfter) < time);
+  const untrusted = cause === 'untrusted' || alert === ALERT.unknown_ca;
+  // Java sends alert 46 whatever it disliked, and Go 42. librdkafka sends 42 only for a wrong name.
+  // A client that sends no name has dialled an IP address.
+  const mayFit = leaf?.names.some(parseIp) ?? false;
+  const wrongName = leaf && name ? !covers(leaf, name) : alert === ALERT.bad_certificate && !mayFit;
+  if (cause === 'name' || (wrongName && !untrusted && !expired)) {
+    const names = leaf && listed(leaf.names.map((each) => plain(each)));
+    const dial = `Dial a name that the certificate has${names ? ` (${names})` : ''}`;
+    return {
+      rule: 'tls-name-mismatch',
+      certainty: cause === 'name' ? 'certain' : 'likely',
+      summary: `The certificate of ${listener} is not valid for ${name ? plain(name) : 'the name that was dialled'}.`,
+      evidence,
+      fix:
+        leg === 'client'
+          ? `${dial}. Kaftap's local CA also signs for \`--advertise-host\`.`
+          : `${dial}, or reissue it with this one among its subject alternative names. \`advertised.listeners\` must use such a name too.`,
+    };
+  }
+  const issuer = leaf ? ` (${plain(leaf.issuer)})` : '';
+  const authority = leg === 'client' ? "the CA of Kaftap's listener" : `the CA that issued it${issuer}`;
+  const rule = 'tls-untrusted-chain';
+  if (expired) {
+    return {
+      rule,
+      title: 'Certificate out of date',
+      certainty:
+        untrusted || cause === 'expired' || alert === ALERT.certificate_expired ? 'certain' : 'likely',
+      summary: `The certificate of ${listener} is outside its dates.`,
+      evidence,
+      fix: "Renew the certificate, or correct this machine's clock.",
+    };
+  }
+  const hidden = !untrusted && !leaf && leg === 'relayed';
+  return {
+    rule,
+    certainty: untrusted ? 'certain' : 'likely',
+    summary: `${dialler} ${hidden ? 'refuses' : 'does not trust'} the certificate of ${listener}.`,
+    evidence: sentences(
+      evidence,
+      !untrusted && `A wrong host name ${hidden ? 'and an expired certificate look' : 'looks'} the same.`,
+    ),
+    fix: hidden
+      ? `TLS 1.3 hides the certificate: see it with \`kaftap check\`. If it is in date and has the name that the client dials, put its CA in ${trust}.`
+      : `Put ${authority} in ${trust}.`,
+  };
+}
+
+/** The client closed without a word, when it had the certificate. */
+export function certificateLeft(session: Session): Draft {
+  const draft = certificateRefused(session);
+  const habit = 'KafkaJS and aiokafka send no alert when they refuse a certificate.';
+  return { ...draft, certainty: 'possible', evidence: sentences(draft.evidence, habit) };
+}
+
+function clientCertificateRefused(session: Session): Draft {
+  const { failure, steps, listener, certificate } = session;
+  const presented = steps.findLast(
+    ({ clientCertificate }) => clientCertificate !== undefined,
+  )?.clientCertificate;
+  const none = presented === false || failure.alert === ALERT.certificate_required;
+  const refused = presented ? 'refused the one it got' : 'got none that it accepts';
+  return {
+    rule: 'tls-client-certificate',
+    certainty: CERTIFICATE_ALERTS.has(failure.alert) || failure.leg === 'client' ? 'certain' : 'likely',
+    summary: `${listener} demands a client certificate, and ${none ? 'got none' : refused}.`,
+    evidence: sentences(
+      whatHappened(session),
+      steps.some(({ protocol }) => protocol === 'TLSv1.3') &&
+        'Under TLS 1.3 this comes after the handshake seems done.',
+    ),
+    fix: `Set ${certificate} to an unexpired certificate from a CA in ${failure.leg === 'client' ? "Kaftap's `--listen-client-ca`" : "the broker's `ssl.truststore.location`"}.`,
+  };
+}
+
+export function explainFailure(story: Story, session: Session): Draft {
+  const { failure, steps, byDialler, listener, dialler, name } = session;
+  const { cause, alert, leg } = failure;
+  const sealed = failure.step === 'alert' && alert === undefined;
+  const overCertificate = sealed || cause === 'untrusted' || cause === 'expired' || cause === 'name';
+  if (byDialler && (overCertificate || CERTIFICATE_ALERTS.has(alert))) return certificateRefused(session);
+  const agreed = steps.some(({ step }) => step === 'server-hello' || step === 'established');
+  const asked = steps.some(({ step }) => step === 'certificate-request' || step === 'established');
+  const missing = leg === 'client' && failure.clientCertificate !== undefined;
+  const fresh = story.responses === 0;
+  if (
+    !byDialler &&
+    (overCertificate ||
+      missing ||
+      CERTIFICATE_ALERTS.has(alert) ||
+      (asked && fresh && alert === ALERT.handshake_failure))
+  )
+    return clientCertificateRefused(session);
+  if (!agreed && NEGOTIATION_ALERTS.has(alert)) {
+    const offered = steps.find(({ protocols }) => protocols)?.protocols;
+    const version = alert === ALERT.protocol_version;
+    return {
+      rule: 'tls-no-common-version',
+      certainty: version ? 'certain' : 'likely',
+      summary: `${dialler} and ${listener} have no ${version ? 'TLS version' : 'cipher suite'} in common.`,
+      evidence: sentences(
+        whatHappened(session),
+        offered && `The client offered ${plain(offered.join(', '))}.`,
+        !version &&
+          'A listener without a usable key, or one that demands a client certificate, can send the same alert.',
+      ),
+      fix: `Compare ${leg === 'broker' ? "Kaftap's TLSv1.2 and TLSv1.3" : dialectOf(story).tlsVersions} with the broker's \`ssl.enabled.protocols\` and \`ssl.cipher.suites\`.`,
+    };
+  }
+  if (leg === 'client' && byDialler && cause === 'closed') return certificateLeft(session);
+  const illegalName = alert === ALERT.illegal_parameter && name && /_|\.$/.test(name) && plain(name);
+  return {
+    rule: 'tls-failed',
+    certainty: 'certain',
+    summary: `The TLS session between ${leg === 'broker' ? 'Kaftap' : 'the client'} and ${listener} failed.`,
+    evidence: sentences(
+      whatHappened(session),
+      illegalName &&
+        `It was asked for ${illegalName}, and Java refuses a name with an underscore or a final dot.`,
+      shownCertificate(session),
+    ),
+    fix: illegalName
+      ? 'Dial the broker by a name without these, and use it in `advertised.listeners` too.'
+      : `Compare the TLS settings of both ends, starting with ${session.trust} and ${session.certificate}.`,
+  };
+}
