@@ -3,7 +3,7 @@ import { createServer, type TLSSocket } from 'node:tls';
 import type { CloseEvent } from '../../shared/capture/events.ts';
 import { TLS_HANDSHAKE_TIMEOUT_MS } from '../../shared/limits.ts';
 import { readCertificate } from '../../shared/tls/certificate.ts';
-import { TlsObserver } from '../../shared/tls/observer.ts';
+import { isTlsRecord, TlsObserver } from '../../shared/tls/observer.ts';
 import { errorCode } from '../system-error.ts';
 import type { Identity } from './credentials.ts';
 import { readPem } from './pem.ts';
@@ -80,13 +80,18 @@ export async function secureClient(
     tcp.destroy();
     return first;
   }
+  const steps = isTlsRecord(first) ? new TlsObserver().feed(first) : [];
+  for (const step of steps) report({ ...step, from: 'client' });
+  if (steps[0]?.step === 'alert') {
+    tcp.destroy();
+    return { by: 'client', how: 'fin' };
+  }
   if (first[0] !== HANDSHAKE_RECORD) {
     const message = 'the client does not speak TLS, which this listener expects';
     report({ step: 'failed', from: 'client', cause: 'not-tls', message });
     tcp.destroy();
     return { by: 'kaftap', how: 'fin', reason: message };
   }
-  for (const step of new TlsObserver().feed(first)) report({ ...step, from: 'client' });
   const identity = tls.identityFor(hosts);
   const { secure, failed } = await handshake(tcp, identity, tls.clientRoots);
   if (!failed || failed.from === 'client') {

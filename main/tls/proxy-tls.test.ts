@@ -75,6 +75,7 @@ async function startProxy(given: ProxyOptions, files: TlsFiles = {}) {
   });
   const events = (): CaptureEvent[] => recorded.mock.calls.map(([event]) => event);
   return {
+    address: proxy.address,
     events,
     saw: (event: object) =>
       vi.waitFor(() => expect(events()).toContainEqual(expect.objectContaining(event)), {
@@ -237,6 +238,16 @@ describe('towards the client', () => {
     const { proxy } = await bothSides();
     await ended(proxy.connect());
     await proxy.saw({ step: 'failed', leg: 'client', from: 'client', cause: 'not-tls' });
+  });
+
+  test('an alert in place of a ClientHello is not taken for plaintext', async () => {
+    const { proxy } = await bothSides();
+    const socket = net.connect(proxy.address).on('error', () => {});
+    socket.resume().end(Buffer.from('15030100020250', 'hex'));
+    await proxy.saw({ type: 'close' });
+    expect(proxy.events().filter(({ type }) => type === 'tls')).toMatchObject([
+      { leg: 'client', from: 'client', step: 'alert', alert: 80 },
+    ]);
   });
 
   test('a client that gives up is recorded with the certificate that it was shown', async () => {

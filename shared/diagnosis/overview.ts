@@ -1,6 +1,8 @@
 import type { ProxySetup } from '../api/status.ts';
+import type { TlsEvent } from '../capture/events.ts';
 import { MAX_DISTINCT_SECRETS } from '../limits.ts';
 import type { SaslFacts } from '../sasl/facts.ts';
+import { ALERT } from '../tls/alerts.ts';
 import { Spans } from './spans.ts';
 import { type ApiRanges, brokerOf, clientName, credentialOf, isEncrypted, type Story } from './story.ts';
 
@@ -22,12 +24,16 @@ interface SecretUse {
 /** What connections show of the cluster that they went to. */
 interface ClusterFacts {
   answers: boolean;
-  /** A client has got past the certificate of Kaftap's own listener. */
-  trusted: boolean;
   offered: ApiRanges | undefined;
 }
 
-const UNSEEN: ClusterFacts = { answers: false, trusted: false, offered: undefined };
+const UNSEEN: ClusterFacts = { answers: false, offered: undefined };
+
+function answersCertificate({ leg, from, step, alert, clientCertificate }: TlsEvent): boolean {
+  if (leg === 'broker' || alert === ALERT.internal_error) return false;
+  if (leg === 'client') return clientCertificate !== undefined || alert !== undefined;
+  return from === 'client' && step !== 'client-hello';
+}
 
 /** What the whole capture shows, for rules to set one connection against. */
 export class Overview {
@@ -39,7 +45,7 @@ export class Overview {
   setup: ProxySetup | null = null;
   /** The proxy's notice that a broker got no listener. */
   unlistenedBroker: string | undefined;
-  /** Some client has accepted a broker's certificate or sent an alert, in TLS that Kaftap did not terminate. */
+  /** Some client has accepted the certificate of a broker or of Kaftap's listener, or refused it with an alert. */
   certificateAnswered = false;
   /** The first accepted login of each client, mechanism and user. */
   readonly accepted = new Map<string, AcceptedLogin>();
@@ -74,17 +80,11 @@ export class Overview {
     const known = this.clusterOf(story);
     const cluster: ClusterFacts = {
       answers: known.answers || story.responses > 0 || isEncrypted(story),
-      trusted:
-        known.trusted ||
-        story.tls.some(({ leg, clientCertificate }) => leg === 'client' && clientCertificate !== undefined),
       offered: known.offered ?? story.versions?.offered,
     };
     if (Object.entries(cluster).some(([name, value]) => value !== Reflect.get(known, name)))
       this.put(this.clusters, this.clusterKey(story), cluster);
-    const answered = story.tls.some(
-      ({ leg, from, step }) => leg === 'relayed' && from === 'client' && step !== 'client-hello',
-    );
-    if (answered && !this.certificateAnswered) {
+    if (!this.certificateAnswered && story.tls.some(answersCertificate)) {
       this.certificateAnswered = true;
       this.revision++;
     }

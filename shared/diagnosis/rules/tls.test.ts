@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { findingsOf, recordedCapture } from '../../../main/testing/captures.ts';
 
 const broker = '127.0.0.1:9093';
@@ -57,4 +57,24 @@ test.each([
     }
   });
   expect(findingsOf(capture).map(({ rule }) => rule)).toEqual(rules);
+});
+
+describe.each(['client', 'relayed'])("a client's internal_error, on the leg %s", (leg) => {
+  const alert = (code) => ({ from: 'client', step: leg === 'client' ? 'failed' : 'alert', alert: code });
+
+  test.each([
+    ['in a handshake', [[hello, alert(80)]], ['tls-failed']],
+    ['before any ClientHello', [[alert(80)]], []],
+    ['in a retry', [[hello, alert(48)], [hello, alert(80)], [alert(80)]], ['tls-untrusted-chain']],
+  ])('%s', async (_, sessions, rules) => {
+    const capture = await recordedCapture((log) => {
+      for (const [at, steps] of sessions.entries()) {
+        const about = { time: at, connection: at + 1 };
+        log.event({ type: 'open', ...about, client: '127.0.0.1:40000', broker, nodeId: null });
+        for (const step of steps) log.event({ type: 'tls', ...about, leg, ...step });
+        log.event({ type: 'close', ...about, by: 'client', how: 'fin' });
+      }
+    });
+    expect(findingsOf(capture).map(({ rule }) => rule)).toEqual(rules);
+  });
 });

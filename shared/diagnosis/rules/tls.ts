@@ -102,7 +102,11 @@ export function tlsFailure(story: Story, overview: Overview): Claim | undefined 
     return tlsToPlaintext(story, true, cause === 'not-tls');
   if (leg === 'client' && cause === 'not-tls')
     return from === 'client' ? plaintextToTls(story, overview, failure) : undefined;
-  const { answers, trusted } = overview.clusterOf(story);
-  if (cause === 'closed' && (answers || trusted)) return undefined;
+  if (cause === 'closed' && (overview.certificateAnswered || overview.clusterOf(story).answers))
+    return undefined;
+  // After a failed handshake, librdkafka breaks off some retries with this alert, even before its ClientHello.
+  const brokenOff = from === 'client' && failure.alert === ALERT.internal_error;
+  const begun = tls.some(({ step }) => step === 'client-hello');
+  if (brokenOff && (overview.certificateAnswered || !begun)) return undefined;
   return { ...explainFailure(story, sessionOf(story, failure)), frames: [] };
 }
