@@ -58,13 +58,16 @@ export class CurrentCapture {
     };
   }
 
-  async save(target: LogTarget): Promise<void> {
+  /** Returns what to call once the user has the file. */
+  async write(target: LogTarget): Promise<() => void> {
     const { index, log } = this.source.capture;
     await this.source.settled();
     const { rows } = index;
     await saveLog(log, target);
-    this.name = basename(target.path);
-    this.savedRows = rows;
+    return () => {
+      this.name = basename(target.path);
+      this.savedRows = rows;
+    };
   }
 
   async close(): Promise<void> {

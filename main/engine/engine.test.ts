@@ -89,6 +89,27 @@ test('a saved capture reopens with the same rows, and only its owner can read it
   expect(readdirSync(scratch)).toEqual([]);
 });
 
+test.each([
+  [{ ok: true }, { name: 'sent.kaftap', unsaved: false }],
+  [
+    { ok: false, message: 'cut short' },
+    { name: null, unsaved: true },
+  ],
+])('a save that is still to be delivered counts by how that ends: %o', async (outcome, status) => {
+  const { engine, folder } = await recording();
+  let deliver: (outcome: unknown) => void;
+  const delivery = new Promise((resolve) => {
+    deliver = resolve;
+  });
+  expect(await engine.saveCapture(join(folder, 'sent.kaftap'), false, delivery)).toEqual({
+    ok: true,
+  });
+  expect(await statusWhen(engine, Boolean)).toMatchObject({ name: null, unsaved: true });
+  deliver(outcome);
+  await delivery;
+  expect(await statusWhen(engine, Boolean)).toMatchObject(status);
+});
+
 test('a refused save harms no file and leaves none', async () => {
   const { engine, folder } = await recording();
   const path = join(folder, 'notes.kaftap');

@@ -91,10 +91,19 @@ export class Engine extends CaptureQueries implements EngineApi, EngineFiles {
     return this.change(async () => this.replace(await openFile(path, this.options), basename(path)));
   }
 
-  saveCapture(path: string, replace: boolean): Promise<Outcome> {
+  /** A file that has yet to reach the user counts as saved only once its `delivery` succeeds. */
+  saveCapture(path: string, replace: boolean, delivery?: Promise<Outcome>): Promise<Outcome> {
     return this.change(async () => {
       if (!this.current) throw new UserError('There is no capture to save');
-      await this.current.save({ path, replace });
+      const markSaved = await this.current.write({ path, replace });
+      if (!delivery) return markSaved();
+      // Whoever delivers reports a failure.
+      delivery
+        .then(({ ok }) => {
+          if (ok) markSaved();
+          this.changed();
+        })
+        .catch(() => {});
     });
   }
 

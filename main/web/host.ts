@@ -6,12 +6,13 @@ import type { HostApi } from '../../shared/api/host.ts';
 import { MAX_UPLOAD_BYTES } from '../../shared/limits.ts';
 import { CheckDesk } from '../check/desk.ts';
 import { Profiles } from '../check/profiles.ts';
+import type { Engine } from '../engine/engine.ts';
 import { newCaptureName, newExportName, withRecent } from '../front.ts';
 import { webCheckFront } from './check-front.ts';
 import type { Tab } from './tab.ts';
 import type { Transfers } from './transfers.ts';
 
-export type WebEngine = EngineApi & EngineFiles;
+export type WebEngine = EngineApi & EngineFiles & Pick<Engine, 'saveCapture'>;
 type Opening = 'openCapture' | 'openOtherCapture';
 
 /** What it keeps is shared by all tabs, as the engine is. */
@@ -28,7 +29,10 @@ export function webHost(engine: WebEngine, transfers: Transfers): (tab: Tab) => 
     chooseOtherCapture: () => upload(tab, 'openOtherCapture'),
     async chooseAndSave() {
       const { capture } = await engine.nextStatus(-1);
-      return transfers.download(tab, newCaptureName(capture), (path) => engine.saveCapture(path, false));
+      const delivery: Promise<Outcome> = transfers.download(tab, newCaptureName(capture), (path) =>
+        engine.saveCapture(path, false, delivery),
+      );
+      return delivery;
     },
     async chooseAndExport(request) {
       const { capture } = await engine.nextStatus(-1);

@@ -23,6 +23,7 @@ let url: URL;
 let cookie: string;
 let paths: string[];
 let uploadMode: number;
+let lastDelivery: Promise<unknown>;
 
 const engine = {
   nextStatus: async () => ({ revision: 1, capture: { name: 'übung.pcap' } }),
@@ -35,7 +36,8 @@ const engine = {
       ? { ok: true }
       : { ok: false, message: `${path} is foreign` };
   },
-  async saveCapture(path) {
+  async saveCapture(path, _replace, delivery) {
+    lastDelivery = delivery;
     paths.push(path);
     writeFileSync(path, 'saved');
     return { ok: true };
@@ -228,6 +230,13 @@ test('a download is named after the capture, works once and leaves no file', asy
   expect(await outcome).toEqual({ ok: true });
   expect((await ask(at, { cookie })).status).toBe(404);
   expect(existsSync(paths[0])).toBe(false);
+});
+
+test('the engine learns that a download was never fetched', async () => {
+  const tab = await openTab();
+  await tab.begin('chooseAndSave', 'download');
+  tab.socket.close();
+  expect(await lastDelivery).toEqual({ ok: false, message: 'The browser did not fetch übung.kaftap' });
 });
 
 test('a port in use is refused in one line', async () => {
