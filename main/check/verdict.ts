@@ -16,6 +16,10 @@ export function verdictOf(
   const [first] = failures;
 
   if (first?.stage === 'token') return failure('There is no token, so no connection was made.');
+  if (first?.stage === 'credentials' && findings.some(({ rule }) => rule === 'no-response'))
+    return failure(
+      'The broker did not answer the login, so the credentials are neither accepted nor refused.',
+    );
   if (first?.stage === 'credentials')
     return failure(
       'The login fails with a known-good client too. Look at the credentials, not at the application.',

@@ -1,5 +1,5 @@
 // What the proxy saw of a check's connections. A check is judged by this, not by what KafkaJS says.
-import { type Address, formatAddress, hostOf, isWildcard } from '../../shared/address.ts';
+import { type Address, formatAddress, hostOf, isWildcard, portOf } from '../../shared/address.ts';
 import { type Decoded, decodeFrame } from '../../shared/describe/decode.ts';
 import type { Story } from '../../shared/diagnosis/story.ts';
 import { asNumber, asStructs, asText, type Struct } from '../../shared/protocol/value.ts';
@@ -10,10 +10,6 @@ export interface AdvertisedBroker {
   address: string;
   /** Kaftap's listener for it. Undefined past the limit on listeners. */
   listener: Address | undefined;
-}
-
-function portOf(address: string): number {
-  return Number(/\d+$/.exec(address)?.[0]);
 }
 
 /** Whatever host clients are told of, the check reaches every listener where the proxy itself listens. */
