@@ -1,10 +1,11 @@
+import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { connect } from 'node:net';
+import { connect, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, describe, expect, vi } from 'vitest';
 import { recordValues, runClient } from '../lab/clients/clients.ts';
-import { type Capture, diagnoseCapture, runKaftap } from '../lab/kaftap-cli.ts';
+import { type Capture, diagnoseCapture, runKaftap, startProxy } from '../lab/kaftap-cli.ts';
 import { distinct, expectAllDecoded, expectNoSecret, framesOf, lab, roundTrip, test } from './fixtures.ts';
 
 const { ca, unrelatedCa, broker, client, password } = lab.certificates;
@@ -156,6 +157,32 @@ test("a spare connection that a client drops during Kaftap's handshake is no fin
   expect((await tlsLines(capture)).map(({ step }) => step)).toEqual(Array(20).fill('established'));
   expect(await errorRules(capture)).toEqual([]);
 });
+
+test.for([
+  ["Kaftap's own", ['--ca', ca.pem], undefined],
+  ['relayed', [], { ca }],
+] as const)(
+  'a port forward that loses its broker is not taken for a plaintext listener: %s TLS',
+  async ([, flags, tls], { onTestFinished }) => {
+    let up = true;
+    const forward = createServer((near) => {
+      near.on('error', () => {});
+      if (!up) return void near.once('data', () => near.destroy());
+      const far = connect(Number(lab.address('ssl').split(':')[1]), '127.0.0.1');
+      near.pipe(far.on('error', () => near.destroy())).pipe(near);
+    }).listen(0, '127.0.0.1');
+    await once(forward, 'listening');
+    onTestFinished(() => void forward.close());
+    const proxy = await startProxy(`127.0.0.1:${forward.address().port}`, [...flags]);
+    onTestFinished(() => proxy.dispose());
+
+    const job = { bootstrap: proxy.address, tls, action: metadata };
+    expect((await runClient('kcat', job)).error).toBeUndefined();
+    up = false;
+    expect((await runClient('kcat', { ...job, timeoutMs: 2000 })).ok).toBe(false);
+    expect(await errorRules(await proxy.stop())).toEqual([]);
+  },
+);
 
 describe.concurrent('without TLS of its own, Kaftap', () => {
   test('relays TLS, reads its handshake, and says that the client will leave', async ({ proxyTo }) => {

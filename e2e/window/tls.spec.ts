@@ -48,7 +48,7 @@ test('a login passes over mTLS to the broker and the local CA to the client', as
   await app.goToTop();
   await app.rows('TLS established', 'with the broker').first().click();
   await expect(app.details).toContainText(
-    'CN=localhost, for localhost, 127.0.0.1, ::1; issued by CN=Kaftap lab CA',
+    /CN=localhost; issued by CN=Kaftap lab CA; valid [\d-]+ to [\d-]+; for localhost, 127\.0\.0\.1, ::1/,
   );
   await expect(app.details).toContainText('TLSv1.3');
   await app.showView('Handshake');

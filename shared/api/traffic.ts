@@ -7,7 +7,7 @@ export interface Counts {
   requests: number;
   /** In both directions. */
   bytes: number;
-  /** Rows that the filter `error` lists. */
+  /** Rows that the filter `status == failed` lists. */
   errors: number;
 }
 

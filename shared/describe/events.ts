@@ -57,9 +57,10 @@ function describeClose({ by, how, reason }: CloseEvent, unanswered: string | und
   };
 }
 
+/** The names come last: there may be dozens, and a long text is cut at its end. */
 export function certificateText({ subject, issuer, names, notBefore, notAfter }: Certificate): string {
-  const validFor = names.length > 0 ? `, for ${names.join(', ')}` : '';
-  return `${subject}${validFor}; issued by ${issuer}; valid ${notBefore.slice(0, 10)} to ${notAfter.slice(0, 10)}`;
+  const validFor = names.length > 0 ? `; for ${names.join(', ')}` : '';
+  return `${subject}; issued by ${issuer}; valid ${notBefore.slice(0, 10)} to ${notAfter.slice(0, 10)}${validFor}`;
 }
 
 function describeTls(event: TlsEvent): Draft {

@@ -35,6 +35,11 @@ function answersCertificate({ leg, from, step, alert, clientCertificate }: TlsEv
   return from === 'client' && step !== 'client-hello';
 }
 
+function showsBrokerTls({ leg, step, chain }: TlsEvent): boolean {
+  if (leg === 'broker') return step === 'established' || Boolean(chain?.length);
+  return leg === 'relayed' && step === 'server-hello';
+}
+
 /** What the whole capture shows, for rules to set one connection against. */
 export class Overview {
   /** Grows when something changes that may change a finding. */
@@ -53,6 +58,8 @@ export class Overview {
   readonly secrets = new Map<number, SecretUse>();
   /** When each broker last could not be dialled. */
   readonly lastDialFailure = new Map<string, number>();
+  /** The brokers that have answered a ClientHello with TLS. */
+  readonly tlsBrokers = new Map<string, true>();
 
   private readonly clusters = new Map<string, ClusterFacts>();
 
@@ -88,6 +95,8 @@ export class Overview {
       this.certificateAnswered = true;
       this.revision++;
     }
+    if (!this.tlsBrokers.has(brokerOf(story)) && story.tls.some(showsBrokerTls))
+      this.put(this.tlsBrokers, brokerOf(story), true);
     const client = clientName(story);
     if (story.served > 0) {
       const span = [story.connection, story.opened?.time ?? this.now, story.close?.time] as const;

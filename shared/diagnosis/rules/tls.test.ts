@@ -78,3 +78,55 @@ describe.each(['client', 'relayed'])("a client's internal_error, on the leg %s",
     expect(findingsOf(capture).map(({ rule }) => rule)).toEqual(rules);
   });
 });
+
+describe.each([
+  ['relayed', finished, [hello]],
+  [
+    'broker',
+    [{ from: 'broker', step: 'established' }],
+    [{ from: 'broker', step: 'failed', cause: 'closed' }],
+  ],
+])('a close on the ClientHello, on the leg %s', (leg, worked, closed) => {
+  test.each([
+    ['by a broker that has spoken TLS', broker, []],
+    ['by another broker', '127.0.0.1:9092', ['tls-to-plaintext']],
+  ])('%s', async (_, second, rules) => {
+    const capture = await recordedCapture((log) => {
+      for (const [at, [to, steps, by]] of [
+        [broker, worked, 'client'],
+        [second, closed, 'broker'],
+      ].entries()) {
+        const about = { time: at, connection: at + 1 };
+        log.event({ type: 'open', ...about, client: '127.0.0.1:40000', broker: to, nodeId: null });
+        for (const step of steps) log.event({ type: 'tls', ...about, leg, ...step });
+        log.event({ type: 'close', ...about, by, how: 'fin' });
+      }
+    });
+    expect(findingsOf(capture).map(({ rule }) => rule)).toEqual(rules);
+  });
+});
+
+test("a certificate's many names do not crowd its issuer and dates out of a finding", async () => {
+  const names = Array.from(
+    { length: 40 },
+    (_, at) => `orders-kafka-${at}.orders-kafka-brokers.streaming.svc`,
+  );
+  const dates = { notBefore: '2024-01-02T00:00:00Z', notAfter: '2025-01-02T00:00:00Z' };
+  const chain = [{ subject: 'CN=orders-kafka', issuer: 'CN=cluster-ca', names, ...dates }];
+  const capture = await recordedCapture((log) => {
+    const about = { time: 0, connection: 1 };
+    log.event({ type: 'open', ...about, client: '127.0.0.1:40000', broker, nodeId: null });
+    log.event({
+      type: 'tls',
+      ...about,
+      leg: 'broker',
+      from: 'kaftap',
+      step: 'failed',
+      cause: 'expired',
+      chain,
+    });
+  });
+  expect(findingsOf(capture)[0].evidence).toContain(
+    'issued by CN=cluster-ca; valid 2024-01-02 to 2025-01-02',
+  );
+});

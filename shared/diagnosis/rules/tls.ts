@@ -44,14 +44,21 @@ function plaintextToTls(story: Story, { setup }: Overview, answer: TlsEvent): Cl
   };
 }
 
-function tlsToPlaintext(story: Story, own: boolean, certain: boolean): Claim {
+function tlsToPlaintext(
+  story: Story,
+  { tlsBrokers }: Overview,
+  own: boolean,
+  certain: boolean,
+): Claim | undefined {
+  // A port forward closes just so while its broker restarts.
+  if (!certain && tlsBrokers.has(brokerOf(story))) return undefined;
   return {
     rule: 'tls-to-plaintext',
     certainty: certain ? 'certain' : 'likely',
     summary: `${own ? 'Kaftap' : 'The client'} speaks TLS, but ${plain(brokerOf(story))} does not.`,
     evidence: certain
       ? 'What came back in answer to the ClientHello is not TLS.'
-      : 'The broker closed after the ClientHello without sending a byte. A router that does not know the SNI name looks the same.',
+      : 'The broker closed after the ClientHello without sending a byte. A router that does not know the SNI name, or a port forward with nothing behind it, looks the same.',
     fix: own
       ? "Start Kaftap without `--tls`, or give it the port of the broker's TLS listener."
       : `Use the port of the broker's TLS listener, or in the client ${tlsOrder(story, false)}.`,
@@ -90,7 +97,7 @@ export function tlsFailure(story: Story, overview: Overview): Claim | undefined 
   if (answer && !hello)
     return story.opening.length > 0 && !story.gap ? plaintextToTls(story, overview, answer) : undefined;
   if (hello && !answer && !story.gap && close?.by === 'broker' && close.time - hello.time < SILENCE_MS)
-    return tlsToPlaintext(story, false, story.foreign?.from === 'broker');
+    return tlsToPlaintext(story, overview, false, story.foreign?.from === 'broker');
 
   const failure = tls.find(isFailure);
   // A client may drop a connection at any point, as it exits or no longer needs it.
@@ -99,7 +106,7 @@ export function tlsFailure(story: Story, overview: Overview): Claim | undefined 
   if (!failure || failure.cause === 'timeout' || story.served > 0) return undefined;
   const { leg, cause, from } = failure;
   if (leg === 'broker' && (cause === 'not-tls' || cause === 'closed'))
-    return tlsToPlaintext(story, true, cause === 'not-tls');
+    return tlsToPlaintext(story, overview, true, cause === 'not-tls');
   if (leg === 'client' && cause === 'not-tls')
     return from === 'client' ? plaintextToTls(story, overview, failure) : undefined;
   if (cause === 'closed' && (overview.certificateAnswered || overview.clusterOf(story).answers))
