@@ -1,8 +1,8 @@
-import { createServer } from 'node:net';
 import kafkajs from 'kafkajs';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { uniqueName } from '../lab/lab.ts';
 import { lab } from './fixtures.ts';
+import { startFront } from './front.ts';
 import { at, check, loginsIn, PASSED, WRONG } from './run-check.ts';
 
 const { alice, guest } = lab.users;
@@ -62,10 +62,8 @@ describe.concurrent('without credentials', () => {
 });
 
 test('a listener that never answers is given up', async () => {
-  const silent = createServer((socket) => socket.on('error', () => {}).resume());
-  await new Promise((listening) => silent.listen(0, '127.0.0.1', listening));
-  onTestFinished(() => silent.close());
-  const result = await check(['--target', `127.0.0.1:${silent.address().port}`, '--timeout', '1']);
+  const silent = await startFront((socket) => socket.resume(), onTestFinished);
+  const result = await check(['--target', silent, '--timeout', '1']);
   expect(result.code).toBe(1);
   expect(result.stages.at(-1)).toMatchObject({ state: 'failed', summary: 'No answer in 1 s' });
 });

@@ -2,7 +2,7 @@
 // With KAFTAP_RECORD set, each run's capture replaces its file in fixtures/findings, which `npm test` reads.
 import { once } from 'node:events';
 import { copyFileSync } from 'node:fs';
-import { connect, createServer } from 'node:net';
+import { connect } from 'node:net';
 import { expect, test } from 'vitest';
 import { startClient } from '../lab/clients/clients.ts';
 import { diagnoseCapture, startProxy } from '../lab/kaftap-cli.ts';
@@ -10,6 +10,7 @@ import { OAUTH_CLIENTS } from '../lab/oauth-server.ts';
 import { freePort } from '../lab/ports.ts';
 import { unsecuredToken } from '../lab/users.ts';
 import { lab } from './fixtures.ts';
+import { startFront } from './front.ts';
 
 const { alice, guest, scram256Only } = lab.users;
 const { certificates, kerberos, oauth, controller } = lab.description;
@@ -28,14 +29,6 @@ const produce = async () => ({
 });
 const tlsTo = ['--ca', ca.pem];
 
-/** A port that accepts, as a load balancer or a port forward does with nothing behind it. */
-async function deadEnd(accept, onTestFinished) {
-  const server = createServer((socket) => accept(socket.on('error', () => {}))).listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  onTestFinished(() => void server.close());
-  return `127.0.0.1:${server.address().port}`;
-}
-
 // The error rules that a run must yield and no others, the client, the listener, its job, and Kaftap's flags.
 const CASES = [
   ['broker-unreachable', 'kcat', async () => `127.0.0.1:${await freePort()}`],
@@ -45,13 +38,13 @@ const CASES = [
   [
     'no-response',
     OLD_PYTHON,
-    (finished) => deadEnd((socket) => socket.resume(), finished),
+    (finished) => startFront((socket) => socket.resume(), finished),
     { timeoutMs: 3000 },
   ],
   [
     'closed-without-reply',
     'kcat',
-    (finished) => deadEnd((socket) => socket.once('data', () => socket.end()), finished),
+    (finished) => startFront((socket) => socket.once('data', () => socket.end()), finished),
   ],
 
   ['plaintext-to-tls', 'kcat', 'ssl'],

@@ -1,12 +1,13 @@
-import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { connect, createServer } from 'node:net';
+import { connect } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, describe, expect, vi } from 'vitest';
+import { portOf } from '../../shared/address.ts';
 import { recordValues, runClient } from '../lab/clients/clients.ts';
 import { type Capture, diagnoseCapture, runKaftap, startProxy } from '../lab/kaftap-cli.ts';
 import { distinct, expectAllDecoded, expectNoSecret, framesOf, lab, roundTrip, test } from './fixtures.ts';
+import { startFront } from './front.ts';
 
 const { ca, unrelatedCa, broker, client, password } = lab.certificates;
 const login = { mechanism: 'SCRAM-SHA-512', ...lab.users.alice } as const;
@@ -165,15 +166,12 @@ test.for([
   'a port forward that loses its broker is not taken for a plaintext listener: %s TLS',
   async ([, flags, tls], { onTestFinished }) => {
     let up = true;
-    const forward = createServer((near) => {
-      near.on('error', () => {});
+    const forward = await startFront((near) => {
       if (!up) return void near.once('data', () => near.destroy());
-      const far = connect(Number(lab.address('ssl').split(':')[1]), '127.0.0.1');
+      const far = connect(portOf(lab.address('ssl')), '127.0.0.1');
       near.pipe(far.on('error', () => near.destroy())).pipe(near);
-    }).listen(0, '127.0.0.1');
-    await once(forward, 'listening');
-    onTestFinished(() => void forward.close());
-    const proxy = await startProxy(`127.0.0.1:${forward.address().port}`, [...flags]);
+    }, onTestFinished);
+    const proxy = await startProxy(forward, [...flags]);
     onTestFinished(() => proxy.dispose());
 
     const job = { bootstrap: proxy.address, tls, action: metadata };

@@ -35,9 +35,11 @@ function answersCertificate({ leg, from, step, alert, clientCertificate }: TlsEv
   return from === 'client' && step !== 'client-hello';
 }
 
-function showsBrokerTls({ leg, step, chain }: TlsEvent): boolean {
-  if (leg === 'broker') return step === 'established' || Boolean(chain?.length);
-  return leg === 'relayed' && step === 'server-hello';
+function showsBrokerTls(story: Story): boolean {
+  return (
+    isEncrypted(story) ||
+    story.tls.some(({ leg, step, chain }) => leg === 'broker' && (step === 'established' || chain?.length))
+  );
 }
 
 /** What the whole capture shows, for rules to set one connection against. */
@@ -95,7 +97,7 @@ export class Overview {
       this.certificateAnswered = true;
       this.revision++;
     }
-    if (!this.tlsBrokers.has(brokerOf(story)) && story.tls.some(showsBrokerTls))
+    if (!this.tlsBrokers.has(brokerOf(story)) && showsBrokerTls(story))
       this.put(this.tlsBrokers, brokerOf(story), true);
     const client = clientName(story);
     if (story.served > 0) {
