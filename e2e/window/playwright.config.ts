@@ -2,7 +2,7 @@ import { defineConfig } from '@playwright/test';
 
 export default defineConfig({
   testMatch: '*.spec.ts',
-  globalSetup: '../lab/global-setup.ts',
+  globalSetup: ['../../main/testing/temporary-user-folder.ts', '../lab/global-setup.ts'],
   // The tests share one lab, one display and its clipboard.
   workers: 1,
   forbidOnly: true,

@@ -15,8 +15,9 @@ test('a login passes over mTLS to the broker and the local CA to the client', as
   lab,
   folder,
 }) => {
+  const { KAFTAP_HOME } = process.env;
   process.env.KAFTAP_HOME = folder;
-  const app = await launch().finally(() => delete process.env.KAFTAP_HOME);
+  const app = await launch().finally(() => Object.assign(process.env, { KAFTAP_HOME }));
   const { page } = app;
   const { ca, client, password } = lab.certificates;
   await page.getByLabel('TLS to the broker').check();

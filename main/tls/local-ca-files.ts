@@ -1,5 +1,5 @@
-import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
+import { userFolder } from '../user-folder.ts';
 
 export interface LocalCaFiles {
   folder: string;
@@ -7,8 +7,6 @@ export interface LocalCaFiles {
   key: string;
 }
 
-export function localCaFiles(
-  folder = resolve(process.env.KAFTAP_HOME || join(homedir(), '.kaftap'), 'local-ca'),
-): LocalCaFiles {
+export function localCaFiles(folder = join(userFolder(), 'local-ca')): LocalCaFiles {
   return { folder, certificate: join(folder, 'ca.pem'), key: join(folder, 'ca.key') };
 }
