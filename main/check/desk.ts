@@ -1,9 +1,11 @@
 // Stands between a window and the check, for the desktop and the web front alike. Imported secrets stay here.
+
 import { basename } from 'node:path';
 import type { ConfigSummary } from '../../shared/api/check.ts';
 import type { CheckHostApi, CheckRequest } from '../../shared/api/check-calls.ts';
 import type { Answered, EngineApi, EngineFiles } from '../../shared/api/engine.ts';
 import type { Login, TokenSource } from '../../shared/api/login.ts';
+import type { NamedCapture } from '../../shared/api/named-capture.ts';
 import type { TlsFiles } from '../../shared/api/tls-files.ts';
 import { isMskCallback } from '../../shared/client-config/librdkafka-client.ts';
 import { UserError } from '../../shared/user-error.ts';
@@ -59,12 +61,14 @@ export class CheckDesk {
         front.chooseFile((path) =>
           answerOf(async () => ({ configs: await this.importAll(path, front.foreign) })),
         ),
-      startProxyWith: (id, options, files) =>
+      startProxyWith: (id, options, files, capture) =>
         outcomeOf(async () =>
-          orThrow(await engine.startProxy(options, mergedFiles(files, this.kept(id).config.tlsFiles))),
+          orThrow(
+            await engine.startProxy(options, mergedFiles(files, this.kept(id).config.tlsFiles), capture),
+          ),
         ),
-      startCheck: async (request) => {
-        const answer = await answerOf(async () => ({ started: await this.start(request, front) }));
+      startCheck: async (request, capture) => {
+        const answer = await answerOf(async () => ({ started: await this.start(request, front, capture) }));
         return answer.ok ? (answer.started ? { ok: true } : null) : answer;
       },
       profileNames: () => answerOf(async () => ({ names: profiles.all().map(({ name }) => name) })),
@@ -121,7 +125,11 @@ export class CheckDesk {
     return summaries;
   }
 
-  private async start({ config: id, files, ...request }: CheckRequest, front: CheckFront): Promise<boolean> {
+  private async start(
+    { config: id, files, ...request }: CheckRequest,
+    front: CheckFront,
+    capture: NamedCapture,
+  ): Promise<boolean> {
     const config = id === undefined ? undefined : this.kept(id).config;
     const login = withPythonFolder(request.login, config?.login?.token);
     // An endpoint is only an address, like the broker's, which a window may name.
@@ -132,13 +140,16 @@ export class CheckDesk {
         : undefined;
       if (!(await front.allows(action, joined ?? request.proxy.target))) return false;
     }
-    const outcome = await this.engine.runCheck({
-      ...request,
-      login,
-      files: mergedFiles(files, config?.tlsFiles),
-      secret: request.secret || (login && secretFor(login, config)),
-      config: config && configNotes(config),
-    });
+    const outcome = await this.engine.runCheck(
+      {
+        ...request,
+        login,
+        files: mergedFiles(files, config?.tlsFiles),
+        secret: request.secret || (login && secretFor(login, config)),
+        config: config && configNotes(config),
+      },
+      capture,
+    );
     orThrow(outcome);
     return true;
   }

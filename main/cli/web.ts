@@ -49,5 +49,5 @@ export function runWeb(file: string | undefined, flags: WebFlags): Promise<void>
 
 export async function runDemo(flags: WebFlags): Promise<void> {
   if (flags.listen === undefined && runDesktopApp(new URL('..', import.meta.url), ['--demo'])) return;
-  await serve(flags, (engine) => engine.startDemo());
+  await serve(flags, (engine) => engine.startDemo(null));
 }

@@ -1,9 +1,11 @@
 // Plays both ends of recorded conversations, with the real proxy between them.
+
 import { once } from 'node:events';
 import { connect, createServer, type Server, type Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { hostOf, parseAddress } from '../../shared/address.ts';
 import type { EngineApi, Outcome } from '../../shared/api/engine.ts';
+import { type NamedCapture, named } from '../../shared/api/named-capture.ts';
 import { framesOf } from './frames.ts';
 import recording from './recording.json';
 import type { Script } from './script.ts';
@@ -24,11 +26,11 @@ interface End {
 class Replay {
   private readonly engine: DemoEngine;
   private readonly broker: Server;
-  private readonly captureId: number | undefined;
+  private readonly captureId: NamedCapture;
   private readonly links: { client: End; broker: End }[] = [];
   private readonly sockets: Socket[] = [];
 
-  constructor(engine: DemoEngine, broker: Server, captureId: number | undefined) {
+  constructor(engine: DemoEngine, broker: Server, captureId: NamedCapture) {
     this.engine = engine;
     this.broker = broker;
     this.captureId = captureId;
@@ -87,28 +89,33 @@ class Replay {
 }
 
 /** Starts a capture in place of the current one, and resolves when the replay is over. */
-export async function runDemo(engine: DemoEngine): Promise<Outcome> {
+export async function runDemo(engine: DemoEngine, capture: NamedCapture): Promise<Outcome> {
   const broker = createServer();
   await once(broker.listen(0, LOOPBACK), 'listening');
   try {
     const bound = broker.address();
     if (!bound || typeof bound === 'string') throw new Error('A TCP server has no TCP address');
     const hosts = new Set(SCRIPT.connections.map((advertised) => hostOf(advertised ?? TARGET)));
-    const outcome = await engine.startProxy({
-      target: TARGET,
-      listen: `${LOOPBACK}:0`,
-      routes: [...hosts].map((host) => `${host}=${LOOPBACK}:${bound.port}`),
-      caps: SCRIPT.caps,
-      replay: true,
-    });
+    const outcome = await engine.startProxy(
+      {
+        target: TARGET,
+        listen: `${LOOPBACK}:0`,
+        routes: [...hosts].map((host) => `${host}=${LOOPBACK}:${bound.port}`),
+        caps: SCRIPT.caps,
+        replay: true,
+      },
+      {},
+      capture,
+    );
     if (!outcome.ok) return outcome;
-    const replay = new Replay(engine, broker, (await engine.nextStatus(-1)).capture?.id);
+    const own = named((await engine.nextStatus(-1)).capture);
+    const replay = new Replay(engine, broker, own);
     try {
       await replay.play();
     } catch (error) {
       if (await replay.isRunning()) throw error;
     } finally {
-      if (await replay.isRunning()) await engine.stopProxy();
+      await engine.stopProxy(own);
       replay.hangUp();
     }
     return outcome;

@@ -1,8 +1,11 @@
 // Opening and saving. Native dialogs, drops, the launch and the list of recent files are the only sources of a path.
+
 import { app, type BrowserWindow, dialog } from 'electron';
 import type { Outcome } from '../../shared/api/engine.ts';
 import type { ExportRequest } from '../../shared/api/export.ts';
 import { lossesOnClose } from '../../shared/api/losses.ts';
+import { type NamedCapture, named } from '../../shared/api/named-capture.ts';
+import type { CaptureStatus } from '../../shared/api/status.ts';
 import { newCaptureName, newExportName, withRecent } from '../front.ts';
 import type { DesktopEngine } from './engine-client.ts';
 import { DROP_CHANNEL } from './ipc-channel.ts';
@@ -27,26 +30,26 @@ export class CaptureFiles {
     });
   }
 
-  async open(path: string): Promise<Outcome> {
-    return this.remember(path, await this.engine.openCapture(path));
+  async open(path: string, capture: NamedCapture): Promise<Outcome> {
+    return this.remember(path, await this.engine.openCapture(path, capture));
   }
 
-  async chooseAndOpen(): Promise<Outcome | null> {
+  async chooseAndOpen(capture: NamedCapture): Promise<Outcome | null> {
     const path = await this.chooseCapture('Open a capture');
-    return path ? this.open(path) : null;
+    return path ? this.open(path, capture) : null;
   }
 
-  async chooseOther(): Promise<Outcome | null> {
+  async chooseOther(capture: NamedCapture): Promise<Outcome | null> {
     const path = await this.chooseCapture('Compare with another capture');
-    return path ? this.engine.openOtherCapture(path) : null;
+    return path ? this.engine.openOtherCapture(path, capture) : null;
   }
 
-  async chooseAndSave(): Promise<Outcome | null> {
+  async chooseAndSave(capture: NamedCapture): Promise<Outcome | null> {
     const path = await this.choosePlace();
-    return path ? this.save(path) : null;
+    return path ? this.save(path, capture) : null;
   }
 
-  async chooseAndExport(request: ExportRequest): Promise<Outcome | null> {
+  async chooseAndExport(request: ExportRequest, id: NamedCapture): Promise<Outcome | null> {
     const { capture } = await this.engine.nextStatus(-1);
     const { filePath } = await dialog.showSaveDialog(this.window, {
       title: 'Export',
@@ -54,31 +57,42 @@ export class CaptureFiles {
       properties: ['showOverwriteConfirmation', 'createDirectory'],
       filters: [{ name: `.${request.form} files`, extensions: [request.form] }],
     });
-    return filePath ? this.engine.exportCapture(request, filePath, true) : null;
+    return filePath ? this.engine.exportCapture(request, filePath, true, id) : null;
   }
 
-  async openDropped(): Promise<Outcome> {
+  async openDropped(capture: NamedCapture): Promise<Outcome> {
     const path = this.dropped;
     this.dropped = undefined;
-    if (typeof path === 'string' && path !== '') return this.open(path);
+    if (typeof path === 'string' && path !== '') return this.open(path, capture);
     return { ok: false, message: 'What was dropped is not a file on disk: save it first' };
   }
 
   /** For a native question, which cannot count on the page. Returns the path once the capture is there. */
-  async saveOrSayWhy(): Promise<string | undefined> {
+  async saveOrSayWhy(capture: NamedCapture): Promise<string | undefined> {
     const path = await this.choosePlace();
     if (!path) return undefined;
-    const outcome = await this.save(path);
+    const outcome = await this.save(path, capture);
     if (!outcome.ok) dialog.showErrorBox('The capture was not saved', outcome.message);
     return outcome.ok ? path : undefined;
   }
 
-  /** Asks natively, so that the question comes even when the page is frozen or gone. */
-  async mayClose(action: 'Quit' | 'Open'): Promise<boolean> {
-    const capture = await this.engine.nextStatus(-1).then(
+  /** Null too when the engine has died, which must not keep the user from quitting. */
+  current(): Promise<CaptureStatus | null> {
+    return this.engine.nextStatus(-1).then(
       (status) => status.capture,
       () => null,
     );
+  }
+
+  /** The answer holds only for the capture that it was about, so a later one gets its own question. */
+  async mayQuit(): Promise<boolean> {
+    const capture = await this.current();
+    if (!(await this.mayClose(capture, 'Quit'))) return false;
+    return named(await this.current()) === named(capture) || this.mayQuit();
+  }
+
+  /** Asks natively, so that the question comes even when the page is frozen or gone. */
+  async mayClose(capture: CaptureStatus | null, action: 'Quit' | 'Open'): Promise<boolean> {
     const losses = lossesOnClose(capture);
     if (losses.length === 0) return true;
     const buttons = capture?.unsaved ? ['Save…', `${action} without Saving`, 'Cancel'] : [action, 'Cancel'];
@@ -91,7 +105,7 @@ export class CaptureFiles {
       noLink: true,
     });
     if (buttons[response] !== 'Save…') return buttons[response] !== 'Cancel';
-    return (await this.saveOrSayWhy()) !== undefined;
+    return (await this.saveOrSayWhy(named(capture))) !== undefined;
   }
 
   private async chooseCapture(title: string): Promise<string | undefined> {
@@ -115,8 +129,8 @@ export class CaptureFiles {
   }
 
   /** The path is used as given, since the dialog asked about replacing that file and no other. */
-  private async save(path: string): Promise<Outcome> {
-    return this.remember(path, await this.engine.saveCapture(path, true));
+  private async save(path: string, capture: NamedCapture): Promise<Outcome> {
+    return this.remember(path, await this.engine.saveCapture(path, true, capture));
   }
 
   private remember(path: string, outcome: Outcome): Outcome {

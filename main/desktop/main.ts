@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { app, type BrowserWindow, clipboard, nativeTheme } from 'electron';
 import type { Outcome } from '../../shared/api/engine.ts';
 import type { HostApi } from '../../shared/api/host.ts';
+import { type NamedCapture, named } from '../../shared/api/named-capture.ts';
 import { serveWindow } from '../../shared/api/serve-window.ts';
 import { CheckDesk } from '../check/desk.ts';
 import { Profiles } from '../check/profiles.ts';
@@ -26,7 +27,7 @@ function askBeforeClosing(window: BrowserWindow, files: CaptureFiles): void {
     event.preventDefault();
     if (asking) return;
     asking = true;
-    const agreed = await files.mayClose('Quit').finally(() => {
+    const agreed = await files.mayQuit().finally(() => {
       asking = false;
     });
     if (agreed) window.destroy();
@@ -67,18 +68,18 @@ async function run(firstRequest: LaunchRequest): Promise<void> {
 
   const window = createWindow(settings);
   const files = new CaptureFiles(window, engine, settings);
-  const open = ({ file, demo }: LaunchRequest): Promise<Outcome> | null =>
-    file ? files.open(file) : demo ? engine.startDemo() : null;
-  let launch = open(request);
+  const open = ({ file, demo }: LaunchRequest, capture: NamedCapture): Promise<Outcome> | null =>
+    file ? files.open(file, capture) : demo ? engine.startDemo(capture) : null;
+  let launch = open(request, null);
   const plainStart = launch === null;
   const checks = new CheckDesk(engine, new Profiles(join(app.getPath('userData'), 'profiles.json')));
   const host: HostApi = {
     ...checks.callsFor(desktopCheckFront(window)),
-    chooseAndOpen: () => files.chooseAndOpen(),
-    chooseOtherCapture: () => files.chooseOther(),
-    chooseAndSave: () => files.chooseAndSave(),
-    chooseAndExport: (wanted) => files.chooseAndExport(wanted),
-    openDropped: () => files.openDropped(),
+    chooseAndOpen: (capture) => files.chooseAndOpen(capture),
+    chooseOtherCapture: (capture) => files.chooseOther(capture),
+    chooseAndSave: (capture) => files.chooseAndSave(capture),
+    chooseAndExport: (wanted, capture) => files.chooseAndExport(wanted, capture),
+    openDropped: (capture) => files.openDropped(capture),
     recentTargets: async () => settings.values.recentTargets,
     rememberTarget: async (target) =>
       settings.update({ recentTargets: withRecent(target, settings.values.recentTargets) }),
@@ -95,8 +96,10 @@ async function run(firstRequest: LaunchRequest): Promise<void> {
     if (window.isDestroyed()) return;
     if (window.isMinimized()) window.restore();
     window.focus();
-    if (!(later.file || later.demo) || !(await files.mayClose('Open'))) return;
-    const outcome = await open(later);
+    if (!(later.file || later.demo)) return;
+    const capture = await files.current();
+    if (!(await files.mayClose(capture, 'Open'))) return;
+    const outcome = await open(later, named(capture));
     if (outcome?.ok === false) page.showError(outcome.message);
   };
   const setMenu = keepMenu(settings, {

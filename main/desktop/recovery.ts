@@ -1,9 +1,11 @@
 // Unsaved traffic lives in a file that a clean exit removes. Only one Kaftap uses the folder at a time, so
 // whatever is in it at the start was left by a crash.
+
 import { mkdirSync, readdirSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { type BrowserWindow, dialog } from 'electron';
+import { type NamedCapture, named } from '../../shared/api/named-capture.ts';
 import type { CaptureStatus } from '../../shared/api/status.ts';
 import { counted, printable } from '../../shared/format.ts';
 import type { CaptureFiles } from './capture-files.ts';
@@ -47,17 +49,19 @@ export async function offerRecovery(
   files: CaptureFiles,
   paths: string[],
 ): Promise<void> {
+  let shown: NamedCapture = null;
   for (const path of paths) {
     // A file that does not open may be a newer Kaftap's, so it is left alone.
-    if (!(await engine.openCapture(path)).ok) continue;
+    if (!(await engine.openCapture(path, shown)).ok) continue;
     const capture = await loaded(engine);
     // At any wait, the user may start or open something else. The leftovers then stay for the next time.
     if (capture?.name !== basename(path)) return;
     const isShown = async (): Promise<boolean> => (await engine.nextStatus(-1)).capture?.id === capture.id;
     const answer = worthKeeping(capture) ? await ask(window, capture) : 'discard';
-    const saved = answer === 'save' && (await isShown()) ? await files.saveOrSayWhy() : undefined;
+    const saved = answer === 'save' && (await isShown()) ? await files.saveOrSayWhy(capture.id) : undefined;
     if (!(await isShown())) return;
-    await (saved ? engine.openCapture(saved) : engine.closeCapture());
+    await (saved ? engine.openCapture(saved, capture.id) : engine.closeCapture(capture.id));
+    shown = saved ? named((await engine.nextStatus(-1)).capture) : null;
     if (saved || answer === 'discard') await rm(path, { force: true });
   }
 }

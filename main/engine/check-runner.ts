@@ -1,5 +1,6 @@
 import type { CheckPlan, CheckReport } from '../../shared/api/check.ts';
 import type { EngineApi, Outcome } from '../../shared/api/engine.ts';
+import { type NamedCapture, ORDER_LAPSED } from '../../shared/api/named-capture.ts';
 import type { ProxyOptions } from '../../shared/api/proxy-options.ts';
 import { UserError } from '../../shared/user-error.ts';
 import type { Check } from '../check/check.ts';
@@ -10,6 +11,7 @@ import type { Source } from './source.ts';
 interface Surroundings {
   engine: Pick<EngineApi, 'startProxy' | 'stopProxy'>;
   source(): Source | undefined;
+  capture(): NamedCapture;
   changed(): void;
 }
 
@@ -29,13 +31,13 @@ export class CheckRunner {
     return this.check?.report ?? null;
   }
 
-  start(plan: CheckPlan): Promise<Outcome> {
+  start(plan: CheckPlan, capture: NamedCapture): Promise<Outcome> {
     return outcomeOf(async () => {
       if (this.starting || this.check?.report.running)
         throw new UserError('A check is still running: cancel it first');
       this.starting = true;
       try {
-        const [check, source] = await this.prepare(plan);
+        const [check, source] = await this.prepare(plan, capture);
         this.check = check;
         void this.run(check, source);
       } finally {
@@ -55,13 +57,20 @@ export class CheckRunner {
     this.check = undefined;
   }
 
-  private async prepare(plan: CheckPlan): Promise<[Check, Source]> {
+  private async prepare(plan: CheckPlan, capture: NamedCapture): Promise<[Check, Source]> {
     const { Check } = await import('../check/check.ts');
     const { source, changed } = this.around;
+    if (capture !== this.around.capture()) throw new UserError(ORDER_LAPSED);
     const joined = plan.joinProxy ? source() : undefined;
     const setup = joined?.status().recording ? joined.capture.setup : undefined;
     if (plan.joinProxy && !setup) throw new UserError('The proxy is no longer running');
-    const restart = (options: ProxyOptions): Promise<Source> => this.restart(options, plan);
+    // A check may replace the capture that the user named, and after that only its own.
+    let replaceable = capture;
+    const restart = async (options: ProxyOptions): Promise<Source> => {
+      const started = await this.restart(options, plan, replaceable);
+      replaceable = this.around.capture();
+      return started;
+    };
     const check = new Check({ ...plan, proxy: setup?.options ?? plan.proxy }, { restart, changed });
     return [check, joined ?? (await restart(plan.proxy))];
   }
@@ -75,18 +84,18 @@ export class CheckRunner {
       check.report.verdict = { ok: false, summary: `The check broke off: ${errorReason(error)}` };
     }
     // The proxy stays for the user's own client, but not without verification that they never waived.
-    if (check.unverified && check === this.check) await engine.stopProxy();
+    if (check.unverified && check === this.check) await engine.stopProxy(this.around.capture());
     changed();
   }
 
-  private async restart(options: ProxyOptions, { files }: CheckPlan): Promise<Source> {
+  private async restart(options: ProxyOptions, { files }: CheckPlan, capture: NamedCapture): Promise<Source> {
     const { engine, source } = this.around;
     this.restarting = this.check?.report.running != null;
     try {
-      const outcome = await engine.startProxy(options, files);
+      const outcome = await engine.startProxy(options, files, capture);
       // A check needs no port in particular.
       const busy = !outcome.ok && outcome.option === 'listen' && !options.listen;
-      orThrow(busy ? await engine.startProxy({ ...options, listen: '0' }, files) : outcome);
+      orThrow(busy ? await engine.startProxy({ ...options, listen: '0' }, files, capture) : outcome);
     } finally {
       this.restarting = false;
     }

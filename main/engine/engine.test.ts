@@ -101,13 +101,41 @@ test.each([
   const delivery = new Promise((resolve) => {
     deliver = resolve;
   });
-  expect(await engine.saveCapture(join(folder, 'sent.kaftap'), false, delivery)).toEqual({
+  expect(await engine.saveCapture(join(folder, 'sent.kaftap'), false, 1, delivery)).toEqual({
     ok: true,
   });
   expect(await statusWhen(engine, Boolean)).toMatchObject({ name: null, unsaved: true });
   deliver(outcome);
   await delivery;
   expect(await statusWhen(engine, Boolean)).toMatchObject(status);
+});
+
+test('an order lapses with the capture that it names, even while it waits for its turn', async () => {
+  const { engine, folder, target } = await recording();
+  const file = join(folder, 'first.kaftap');
+  await engine.saveCapture(file, false, 1);
+  const proxy = { target, listen: '127.0.0.1:0' };
+  const orders = (capture) => [
+    engine.stopProxy(capture),
+    engine.closeCapture(capture),
+    engine.startProxy(proxy, {}, capture),
+    engine.openCapture(file, capture),
+    engine.openOtherCapture(file, capture),
+    engine.closeOtherCapture(capture),
+    engine.saveCapture(join(folder, 'saved'), false, capture),
+    engine.exportCapture({ form: 'md', part: {}, anonymize: false }, join(folder, 'export'), false, capture),
+    engine.setCap(3, '1..2', capture),
+    engine.startDemo(capture),
+  ];
+  const replaced = engine.startProxy(proxy, {}, 1);
+  const outcomes = await Promise.all([...orders(1), ...orders(null)]);
+  expect(await replaced).toEqual({ ok: true });
+  outcomes.push(await engine.cancelCheck(1));
+  for (const joinProxy of [false, true])
+    outcomes.push(await engine.runCheck({ proxy, files: {}, joinProxy }, 1));
+  for (const outcome of outcomes) expect(outcome.message).toMatch(/^Nothing was done/);
+  expect(await statusWhen(engine, Boolean)).toMatchObject({ id: 2, recording: true, rows: 0 });
+  expect(readdirSync(folder).sort()).toEqual(['first.kaftap', 'scratch']);
 });
 
 test('a refused save harms no file and leaves none', async () => {

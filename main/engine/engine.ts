@@ -2,6 +2,7 @@ import { basename } from 'node:path';
 import type { CheckPlan, CheckReport } from '../../shared/api/check.ts';
 import type { EngineApi, EngineFiles, Outcome } from '../../shared/api/engine.ts';
 import type { ExportPreview, ExportRequest } from '../../shared/api/export.ts';
+import { type NamedCapture, ORDER_LAPSED } from '../../shared/api/named-capture.ts';
 import type { ProxyOptions } from '../../shared/api/proxy-options.ts';
 import type { Status } from '../../shared/api/status.ts';
 import type { TlsFiles } from '../../shared/api/tls-files.ts';
@@ -20,7 +21,10 @@ export interface EngineOptions extends Pick<SourceOptions, 'scratch'> {
   relayThread: URL;
 }
 
-/** Holds one capture at a time: starts, opens, saves and closes it, and tells when it has changed. */
+/**
+ * Holds one capture at a time: starts, opens, saves and closes it, and tells when it has changed. Only the
+ * engine's owner may leave an order's capture unnamed, and then means whichever is there.
+ */
 export class Engine extends CaptureQueries implements EngineApi, EngineFiles {
   private readonly options: EngineOptions & SourceOptions;
   private captures = 0;
@@ -31,6 +35,7 @@ export class Engine extends CaptureQueries implements EngineApi, EngineFiles {
   private readonly checks = new CheckRunner({
     engine: this,
     source: () => this.current?.source,
+    capture: () => this.currentId(),
     changed: () => this.changed(),
   });
   private lastChange: Promise<unknown> = Promise.resolve();
@@ -45,8 +50,8 @@ export class Engine extends CaptureQueries implements EngineApi, EngineFiles {
     return { revision: this.revision, capture: this.current?.status() ?? null };
   }
 
-  startProxy(options: ProxyOptions, tlsFiles?: TlsFiles): Promise<Outcome> {
-    return this.change(async () => {
+  startProxy(options: ProxyOptions, tlsFiles?: TlsFiles, capture?: NamedCapture): Promise<Outcome> {
+    return this.change(capture, async () => {
       const previous = this.current?.source;
       if (previous instanceof Recording && previous.holdsPortOf(options)) {
         // A wrong password must not cost the running proxy.
@@ -58,42 +63,50 @@ export class Engine extends CaptureQueries implements EngineApi, EngineFiles {
     });
   }
 
-  async startDemo(): Promise<Outcome> {
-    return (await import('../demo/demo.ts')).runDemo(this);
+  async startDemo(capture: NamedCapture): Promise<Outcome> {
+    return (await import('../demo/demo.ts')).runDemo(this, capture);
   }
 
   async clientSetup(): Promise<ClientSetup | null> {
     return this.current?.source instanceof Recording ? this.current.source.clientSetup : null;
   }
 
-  runCheck(plan: CheckPlan): Promise<Outcome> {
-    return this.checks.start(plan);
+  runCheck(plan: CheckPlan, capture: NamedCapture = this.currentId()): Promise<Outcome> {
+    return this.checks.start(plan, capture);
   }
 
   async checkReport(): Promise<CheckReport | null> {
     return this.checks.report;
   }
 
-  async cancelCheck(): Promise<void> {
-    this.checks.cancel();
+  cancelCheck(capture: NamedCapture): Promise<Outcome> {
+    return outcomeOf(() => {
+      this.refuseLapsed(capture);
+      this.checks.cancel();
+    });
   }
 
-  async stopProxy(): Promise<void> {
-    this.checks.cancel();
-    await this.change(async () => this.current?.source.stop());
+  stopProxy(capture?: NamedCapture): Promise<Outcome> {
+    if (!this.hasLapsed(capture)) this.checks.cancel();
+    return this.change(capture, async () => this.current?.source.stop());
   }
 
-  async closeCapture(): Promise<void> {
-    await this.change(() => this.replace(undefined, null));
+  closeCapture(capture?: NamedCapture): Promise<Outcome> {
+    return this.change(capture, () => this.replace(undefined, null));
   }
 
-  openCapture(path: string): Promise<Outcome> {
-    return this.change(async () => this.replace(await openFile(path, this.options), basename(path)));
+  openCapture(path: string, capture?: NamedCapture): Promise<Outcome> {
+    return this.change(capture, async () => this.replace(await openFile(path, this.options), basename(path)));
   }
 
   /** A file that has yet to reach the user counts as saved only once its `delivery` succeeds. */
-  saveCapture(path: string, replace: boolean, delivery?: Promise<Outcome>): Promise<Outcome> {
-    return this.change(async () => {
+  saveCapture(
+    path: string,
+    replace: boolean,
+    capture?: NamedCapture,
+    delivery?: Promise<Outcome>,
+  ): Promise<Outcome> {
+    return this.change(capture, async () => {
       if (!this.current) throw new UserError('There is no capture to save');
       const markSaved = await this.current.write({ path, replace });
       if (!delivery) return markSaved();
@@ -107,8 +120,13 @@ export class Engine extends CaptureQueries implements EngineApi, EngineFiles {
     });
   }
 
-  exportCapture(request: ExportRequest, path: string, replace: boolean): Promise<Outcome> {
-    return this.change(async () => {
+  exportCapture(
+    request: ExportRequest,
+    path: string,
+    replace: boolean,
+    capture?: NamedCapture,
+  ): Promise<Outcome> {
+    return this.change(capture, async () => {
       const source = this.current?.source;
       if (!source) throw new UserError('There is no capture to export');
       await source.settled();
@@ -127,21 +145,21 @@ export class Engine extends CaptureQueries implements EngineApi, EngineFiles {
     return (await import('../export/preview.ts')).previewExport(capture, request, job);
   }
 
-  shutDown(): Promise<void> {
+  async shutDown(): Promise<void> {
     this.running.abort(new UserError('Kaftap was closed before the export was done'));
-    return this.closeCapture();
+    await this.closeCapture();
   }
 
-  openOtherCapture(path: string): Promise<Outcome> {
-    return this.change(() => this.opened.comparisons.openOther(path, this.options));
+  openOtherCapture(path: string, capture?: NamedCapture): Promise<Outcome> {
+    return this.change(capture, () => this.opened.comparisons.openOther(path, this.options));
   }
 
-  async closeOtherCapture(): Promise<void> {
-    await this.change(async () => this.current?.comparisons.closeOther());
+  closeOtherCapture(capture?: NamedCapture): Promise<Outcome> {
+    return this.change(capture, async () => this.current?.comparisons.closeOther());
   }
 
-  setCap(apiKey: number, range: string): Promise<Outcome> {
-    return this.change(async () => {
+  setCap(apiKey: number, range: string, capture?: NamedCapture): Promise<Outcome> {
+    return this.change(capture, async () => {
       const { source } = this.opened;
       if (!(source instanceof Recording)) throw new UserError('Caps apply only to a running proxy');
       await source.setCap(apiKey, range);
@@ -149,10 +167,26 @@ export class Engine extends CaptureQueries implements EngineApi, EngineFiles {
   }
 
   /** Starts, stops, opens and saves take turns, so that none finds its capture closed under it. */
-  private change(action: () => Promise<void>): Promise<Outcome> {
-    const outcome = this.lastChange.then(() => outcomeOf(action)).finally(() => this.changed());
+  private change(capture: NamedCapture | undefined, action: () => Promise<void>): Promise<Outcome> {
+    const inTurn = (): Promise<void> => {
+      this.refuseLapsed(capture);
+      return action();
+    };
+    const outcome = this.lastChange.then(() => outcomeOf(inTurn)).finally(() => this.changed());
     this.lastChange = outcome.catch(() => {});
     return outcome;
+  }
+
+  private currentId(): NamedCapture {
+    return this.current ? this.captures : null;
+  }
+
+  private hasLapsed(capture: NamedCapture | undefined): boolean {
+    return capture !== undefined && capture !== this.currentId();
+  }
+
+  private refuseLapsed(capture: NamedCapture | undefined): void {
+    if (this.hasLapsed(capture)) throw new UserError(ORDER_LAPSED);
   }
 
   private async replace(source: Source | undefined, name: string | null): Promise<void> {

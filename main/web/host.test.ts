@@ -44,8 +44,10 @@ test.each([
 
 test('a pasted token is checked', async () => {
   const { engine, host } = browser();
-  expect(await host.startCheck({ ...checkWith({ kind: 'typed' }), secret: 'pasted' })).toEqual({ ok: true });
-  expect(engine.runCheck).toHaveBeenCalledWith(expect.objectContaining({ secret: 'pasted' }));
+  expect(await host.startCheck({ ...checkWith({ kind: 'typed' }), secret: 'pasted' }, 7)).toEqual({
+    ok: true,
+  });
+  expect(engine.runCheck).toHaveBeenCalledWith(expect.objectContaining({ secret: 'pasted' }), 7);
 });
 
 test('an uploaded configuration reads no file and no variable, then or through a profile', async () => {

@@ -3,6 +3,7 @@
 
 import type { EngineApi, EngineFiles, Outcome } from '../../shared/api/engine.ts';
 import type { HostApi } from '../../shared/api/host.ts';
+import type { NamedCapture } from '../../shared/api/named-capture.ts';
 import { MAX_UPLOAD_BYTES } from '../../shared/limits.ts';
 import { CheckDesk } from '../check/desk.ts';
 import { Profiles } from '../check/profiles.ts';
@@ -19,25 +20,25 @@ type Opening = 'openCapture' | 'openOtherCapture';
 export function webHost(engine: WebEngine, transfers: Transfers): (tab: Tab) => HostApi {
   const checks = new CheckDesk(engine, new Profiles());
   let recentTargets: string[] = [];
-  const upload = (tab: Tab, open: Opening): Promise<Outcome | null> =>
-    transfers.upload(tab, MAX_UPLOAD_BYTES, (path) => engine[open](path));
+  const upload = (tab: Tab, open: Opening, capture: NamedCapture): Promise<Outcome | null> =>
+    transfers.upload(tab, MAX_UPLOAD_BYTES, (path) => engine[open](path, capture));
 
   return (tab) => ({
     ...checks.callsFor(webCheckFront(tab, transfers)),
-    chooseAndOpen: () => upload(tab, 'openCapture'),
-    openDropped: () => upload(tab, 'openCapture'),
-    chooseOtherCapture: () => upload(tab, 'openOtherCapture'),
-    async chooseAndSave() {
+    chooseAndOpen: (capture) => upload(tab, 'openCapture', capture),
+    openDropped: (capture) => upload(tab, 'openCapture', capture),
+    chooseOtherCapture: (capture) => upload(tab, 'openOtherCapture', capture),
+    async chooseAndSave(id) {
       const { capture } = await engine.nextStatus(-1);
       const delivery: Promise<Outcome> = transfers.download(tab, newCaptureName(capture), (path) =>
-        engine.saveCapture(path, false, delivery),
+        engine.saveCapture(path, false, id, delivery),
       );
       return delivery;
     },
-    async chooseAndExport(request) {
+    async chooseAndExport(request, id) {
       const { capture } = await engine.nextStatus(-1);
       return transfers.download(tab, newExportName(capture, request), (path) =>
-        engine.exportCapture(request, path, false),
+        engine.exportCapture(request, path, false, id),
       );
     },
     recentTargets: async () => recentTargets,

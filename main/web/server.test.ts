@@ -36,7 +36,7 @@ const engine = {
       ? { ok: true }
       : { ok: false, message: `${path} is foreign` };
   },
-  async saveCapture(path, _replace, delivery) {
+  async saveCapture(path, _replace, _capture, delivery) {
     lastDelivery = delivery;
     paths.push(path);
     writeFileSync(path, 'saved');
@@ -73,7 +73,7 @@ async function openTab() {
     },
   );
   async function begin(call, order) {
-    const outcome = calls[call]();
+    const outcome = calls[call](1);
     const [{ url }] = await once(socket, order);
     return { outcome, at: url };
   }

@@ -1,26 +1,39 @@
 import { clientAddress } from '../../shared/api/client-address.ts';
+import type { Outcome } from '../../shared/api/engine.ts';
 import { clientsCutOff, lossesOnClose } from '../../shared/api/losses.ts';
+import { type NamedCapture, named, ORDER_LAPSED } from '../../shared/api/named-capture.ts';
 import type { Command } from '../commands/command.ts';
 import { askQuestion } from '../shell/question-store.ts';
 import { copyText, showDone, showError } from '../shell/toast-store.ts';
 import { engine, host } from '../transport/connection.ts';
-import { currentCapture, hasCapture, isRecording } from './store.ts';
+import { currentCapture, hasCapture, isRecording, latestCapture, shownCapture } from './store.ts';
 
-async function save(): Promise<boolean> {
-  const outcome = await host.chooseAndSave();
+export function showRefusal(outcome: Outcome | null): void {
+  if (outcome?.ok === false) showError(outcome.message);
+}
+
+async function save(capture: NamedCapture): Promise<boolean> {
+  const outcome = await host.chooseAndSave(capture);
   if (outcome?.ok) showDone('Capture saved');
-  else if (outcome) showError(outcome.message);
+  showRefusal(outcome);
   return outcome?.ok === true;
 }
 
-/** Call before anything that replaces or closes the capture. It asks only when something would be lost. */
-export async function mayCloseCapture(title: string): Promise<boolean> {
-  const capture = currentCapture();
+/**
+ * Call before anything that replaces or closes the capture. It asks only when something would be lost, going by
+ * the engine's status: the window's is old after a drop.
+ */
+export async function mayCloseCapture(id: NamedCapture, title: string): Promise<boolean> {
+  const capture = await latestCapture();
+  if (named(capture) !== id) {
+    showError(ORDER_LAPSED);
+    return false;
+  }
   const losses = lossesOnClose(capture);
   if (losses.length === 0) return true;
   const choices = capture?.unsaved ? ['Don’t save', 'Save…'] : ['Continue'];
   const choice = await askQuestion({ title, detail: losses.join(' '), choices });
-  return choice === 'Save…' ? save() : choice !== null;
+  return choice === 'Save…' ? save(id) : choice !== null;
 }
 
 export const newCapture: Command = {
@@ -30,7 +43,9 @@ export const newCapture: Command = {
   shortcut: 'CmdOrCtrl+N',
   enabled: hasCapture,
   async run() {
-    if (await mayCloseCapture('Close this capture?')) await engine.closeCapture();
+    const capture = shownCapture();
+    if (await mayCloseCapture(capture, 'Close this capture?'))
+      showRefusal(await engine.closeCapture(capture));
   },
 };
 
@@ -40,9 +55,9 @@ export const openCapture: Command = {
   menu: 'File',
   shortcut: 'CmdOrCtrl+O',
   async run() {
-    if (!(await mayCloseCapture('Open another capture?'))) return;
-    const outcome = await host.chooseAndOpen();
-    if (outcome?.ok === false) showError(outcome.message);
+    const capture = shownCapture();
+    if (await mayCloseCapture(capture, 'Open another capture?'))
+      showRefusal(await host.chooseAndOpen(capture));
   },
 };
 
@@ -52,7 +67,7 @@ export const saveCapture: Command = {
   menu: 'File',
   shortcut: 'CmdOrCtrl+S',
   enabled: () => currentCapture()?.loading === null,
-  run: save,
+  run: () => save(shownCapture()),
 };
 
 export const stopProxy: Command = {
@@ -62,9 +77,11 @@ export const stopProxy: Command = {
   shortcut: 'CmdOrCtrl+.',
   enabled: isRecording,
   async run() {
-    const detail = clientsCutOff(currentCapture());
+    const id = shownCapture();
+    const capture = await latestCapture();
+    const detail = named(capture) === id && clientsCutOff(capture);
     if (detail && !(await askQuestion({ title: 'Stop the proxy?', detail, choices: ['Stop'] }))) return;
-    await engine.stopProxy();
+    showRefusal(await engine.stopProxy(id));
   },
 };
 

@@ -3,7 +3,8 @@ import { type ReactNode, useEffect, useState } from 'react';
 import { offerFile } from '../browser/orders.ts';
 import { showError } from '../shell/toast-store.ts';
 import { host } from '../transport/connection.ts';
-import { mayCloseCapture } from './commands.ts';
+import { mayCloseCapture, showRefusal } from './commands.ts';
+import { shownCapture } from './store.ts';
 
 function carriesFiles({ dataTransfer }: DragEvent): boolean {
   return dataTransfer?.types.includes('Files') ?? false;
@@ -11,11 +12,11 @@ function carriesFiles({ dataTransfer }: DragEvent): boolean {
 
 async function openDropped([file, another]: File[]): Promise<void> {
   if (another) return showError('Kaftap opens one file at a time');
-  if (!file || !(await mayCloseCapture('Open another capture?'))) return;
+  const capture = shownCapture();
+  if (!file || !(await mayCloseCapture(capture, 'Open another capture?'))) return;
   // The desktop learns the path from the drop itself. A browser has to upload the file.
   if (!window.kaftap) offerFile(file);
-  const outcome = await host.openDropped();
-  if (outcome?.ok === false) showError(outcome.message);
+  showRefusal(await host.openDropped(capture));
 }
 
 /** Opens a file that is dropped anywhere on the window. */

@@ -1,4 +1,5 @@
 import { create, type StoreApi } from 'zustand';
+import { type NamedCapture, named } from '../../shared/api/named-capture.ts';
 import type { CaptureStatus } from '../../shared/api/status.ts';
 import { messageOf } from '../text/error-message.ts';
 import { engine } from '../transport/connection.ts';
@@ -19,6 +20,11 @@ export const useCapture = create<CaptureState>(() => ({ revision: -1, capture: n
 
 export function currentCapture(): CaptureStatus | null {
   return useCapture.getState().capture;
+}
+
+/** Take it at the click, before any wait, and give it with the order. */
+export function shownCapture(): NamedCapture {
+  return named(currentCapture());
 }
 
 export function hasCapture(): boolean {
@@ -56,9 +62,14 @@ export async function followStatus(): Promise<void> {
   }
 }
 
+/** Calls `listener` whenever the capture is closed, or another takes its place. */
+export function onOtherCapture(listener: () => void): void {
+  useCapture.subscribe((now, before) => {
+    if (now.capture?.id !== before.capture?.id) listener();
+  });
+}
+
 /** For a store that holds rows, connections or anything else that belongs to one capture. */
 export function resetWithCapture<State>(store: StoreApi<State>): void {
-  useCapture.subscribe((now, before) => {
-    if (now.capture?.id !== before.capture?.id) store.setState(store.getInitialState(), true);
-  });
+  onOtherCapture(() => store.setState(store.getInitialState(), true));
 }

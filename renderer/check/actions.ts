@@ -4,7 +4,7 @@ import { sameRecipient } from '../../shared/api/login.ts';
 import type { ProxyOptions } from '../../shared/api/proxy-options.ts';
 import { UserError } from '../../shared/user-error.ts';
 import { mayCloseCapture } from '../capture/commands.ts';
-import { currentCapture, isRecording } from '../capture/store.ts';
+import { currentCapture, isRecording, onOtherCapture, shownCapture } from '../capture/store.ts';
 import type { Command } from '../commands/command.ts';
 import { askQuestion } from '../shell/question-store.ts';
 import { editForm, proxyOptions, useStart } from '../start/store.ts';
@@ -46,6 +46,9 @@ function suggestRoute(): void {
     (running?.skipNameCheck && !wanted.skipNameCheck);
   editCheck({ joinProxy: !weaker && (wanted.target === '' || wanted.target === running?.target) });
 }
+
+// A form that was filled in for one proxy must not send its credentials through the next.
+onOtherCapture(() => editCheck({ joinProxy: false }));
 
 export function applyConfig(config: ConfigSummary): void {
   fillProxy(config.proxy);
@@ -99,15 +102,19 @@ async function mayCallEndpoint({ login }: CheckOptions, config: ConfigSummary | 
 export async function startCheck(): Promise<void> {
   const { form, config } = useCheck.getState();
   const options = checkOptions();
+  const capture = shownCapture();
   const joinProxy = form.joinProxy && isRecording();
   if (!(await mayCallEndpoint(options, config))) return;
-  if (!joinProxy && !(await mayCloseCapture('Start a new capture for the check?'))) return;
+  if (!joinProxy && !(await mayCloseCapture(capture, 'Start a new capture for the check?'))) return;
   useCheck.setState({ starting: true });
   try {
     const files = joinProxy ? {} : await readTlsFiles();
     if (
       !accepted(
-        await host.startCheck({ ...options, files, secret: form.secret, config: config?.id, joinProxy }),
+        await host.startCheck(
+          { ...options, files, secret: form.secret, config: config?.id, joinProxy },
+          capture,
+        ),
       )
     )
       return;

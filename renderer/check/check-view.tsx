@@ -5,7 +5,9 @@ import type { CheckReport, CheckStage } from '../../shared/api/check.ts';
 import type { Verdict } from '../../shared/api/connections.ts';
 import { stageFacts } from '../../shared/describe/stage-facts.ts';
 import { printable } from '../../shared/format.ts';
+import { showRefusal } from '../capture/commands.ts';
 import { selectScope } from '../capture/selection.ts';
+import { shownCapture } from '../capture/store.ts';
 import { VerdictMark } from '../connections/verdict-mark.tsx';
 import { FindingCard } from '../findings/finding-card.tsx';
 import { showView } from '../shell/view-store.ts';
@@ -93,7 +95,7 @@ export function CheckView(): ReactNode {
         {verdict ? (
           <Button onClick={checkLogin.run}>Check again…</Button>
         ) : (
-          <Button onClick={() => engine.cancelCheck()}>Cancel</Button>
+          <Button onClick={() => engine.cancelCheck(shownCapture()).then(showRefusal)}>Cancel</Button>
         )}
       </header>
       {findings.map((finding) => (

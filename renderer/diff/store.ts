@@ -1,7 +1,7 @@
 import { create } from 'zustand';
 import type { DiffQuery, DiffSide } from '../../shared/api/diff.ts';
 import { useSelection } from '../capture/selection.ts';
-import { resetWithCapture } from '../capture/store.ts';
+import { resetWithCapture, shownCapture } from '../capture/store.ts';
 import { dismissToast, showError } from '../shell/toast-store.ts';
 import { showView } from '../shell/view-store.ts';
 import { engine, host } from '../transport/connection.ts';
@@ -82,7 +82,9 @@ function forgetOtherCapture(): void {
 
 export async function openOtherCapture(): Promise<void> {
   useDiff.setState({ opening: true });
-  const outcome = await host.chooseOtherCapture().finally(() => useDiff.setState({ opening: false }));
+  const outcome = await host
+    .chooseOtherCapture(shownCapture())
+    .finally(() => useDiff.setState({ opening: false }));
   if (outcome?.ok === false) showError(outcome.message);
   if (!outcome?.ok) return;
   dismissToast();
@@ -98,5 +100,5 @@ export async function openOtherCapture(): Promise<void> {
 
 export async function closeOtherCapture(): Promise<void> {
   forgetOtherCapture();
-  await engine.closeOtherCapture();
+  await engine.closeOtherCapture(shownCapture());
 }

@@ -8,7 +8,7 @@ import {
 } from '../../shared/api/export.ts';
 import { printable } from '../../shared/format.ts';
 import { useSelection } from '../capture/selection.ts';
-import { useCapture } from '../capture/store.ts';
+import { onOtherCapture, useCapture } from '../capture/store.ts';
 import { useFilter } from '../filter/store.ts';
 import { showDone } from '../shell/toast-store.ts';
 import { useView } from '../shell/view-store.ts';
@@ -74,7 +74,9 @@ function close(): void {
   useExport.setState({ open: false });
 }
 
-function OpenDialog(): ReactNode {
+onOtherCapture(close);
+
+function OpenDialog({ capture }: { capture: number }): ReactNode {
   const { form, anonymize } = useExport();
   const [offers] = useState(partsOnOffer);
   const [chosen, choose] = useState(() => offers.findLast(isInSight));
@@ -89,7 +91,7 @@ function OpenDialog(): ReactNode {
   async function write(): Promise<void> {
     setBusy(true);
     const outcome = await host
-      .chooseAndExport(request)
+      .chooseAndExport(request, capture)
       .catch((error) => ({ ok: false, message: messageOf(error) }) as const);
     setBusy(false);
     setRefusal(outcome?.ok === false ? outcome.message : undefined);
@@ -158,5 +160,5 @@ function OpenDialog(): ReactNode {
 export function ExportDialog(): ReactNode {
   const open = useExport((state) => state.open);
   const captureId = useCapture((state) => state.capture?.id);
-  return open && captureId !== undefined ? <OpenDialog key={captureId} /> : null;
+  return open && captureId !== undefined ? <OpenDialog key={captureId} capture={captureId} /> : null;
 }

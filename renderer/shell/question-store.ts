@@ -1,4 +1,7 @@
 import { create } from 'zustand';
+import { ORDER_LAPSED } from '../../shared/api/named-capture.ts';
+import { onOtherCapture } from '../capture/store.ts';
+import { showError } from './toast-store.ts';
 
 interface Question {
   title: string;
@@ -13,7 +16,13 @@ interface OpenQuestion extends Question {
 
 export const useQuestion = create<{ question: OpenQuestion | null }>(() => ({ question: null }));
 
-/** Resolves to the choice, or to null when the user cancels. */
+onOtherCapture(() => {
+  const { question } = useQuestion.getState();
+  question?.answer(null);
+  if (question) showError(ORDER_LAPSED);
+});
+
+/** Resolves to the choice, or to null when the user cancels or the capture goes. */
 export function askQuestion(question: Question): Promise<string | null> {
   // A file may be dropped while a question is open.
   useQuestion.getState().question?.answer(null);

@@ -1,6 +1,6 @@
-import { mayCloseCapture } from '../capture/commands.ts';
+import { mayCloseCapture, showRefusal } from '../capture/commands.ts';
+import { shownCapture } from '../capture/store.ts';
 import type { Command } from '../commands/command.ts';
-import { showError } from '../shell/toast-store.ts';
 import { engine } from '../transport/connection.ts';
 
 export const tryDemo: Command = {
@@ -8,8 +8,7 @@ export const tryDemo: Command = {
   title: 'Try a Demo',
   menu: 'File',
   async run() {
-    if (!(await mayCloseCapture('Start the demo?'))) return;
-    const outcome = await engine.startDemo();
-    if (!outcome.ok) showError(outcome.message);
+    const capture = shownCapture();
+    if (await mayCloseCapture(capture, 'Start the demo?')) showRefusal(await engine.startDemo(capture));
   },
 };

@@ -1,8 +1,9 @@
 import { create } from 'zustand';
+import { ORDER_LAPSED } from '../../shared/api/named-capture.ts';
 import type { ProxyOptions, VersionMode } from '../../shared/api/proxy-options.ts';
 import { UserError } from '../../shared/user-error.ts';
 import { useCheck } from '../check/store.ts';
-import { dismissToast } from '../shell/toast-store.ts';
+import { dismissToast, showError } from '../shell/toast-store.ts';
 import { forgetPasswords, readTlsFiles, tlsOptions } from '../tls/store.ts';
 import { engine, host } from '../transport/connection.ts';
 
@@ -86,8 +87,10 @@ export async function startProxy(): Promise<void> {
   try {
     const [files, { config }] = [await readTlsFiles(), useCheck.getState()];
     const outcome = await (config
-      ? host.startProxyWith(config.id, options, files)
-      : engine.startProxy(options, files));
+      ? host.startProxyWith(config.id, options, files, null)
+      : engine.startProxy(options, files, null));
+    // The start screen, which shows refusals, gives way to the capture that came first.
+    if (!outcome.ok && outcome.message === ORDER_LAPSED) return showError(ORDER_LAPSED);
     if (!outcome.ok) throw new UserError(outcome.message, outcome.option);
     forgetPasswords();
     await host.rememberTarget(options.target);

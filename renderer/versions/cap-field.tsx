@@ -1,5 +1,6 @@
 import { type KeyboardEvent, type ReactNode, useId, useState } from 'react';
 import type { ApiVersionsRow } from '../../shared/api/traffic.ts';
+import { shownCapture } from '../capture/store.ts';
 import { showDone, showFailure } from '../shell/toast-store.ts';
 import { engine } from '../transport/connection.ts';
 import { FieldError } from '../widgets/field.tsx';
@@ -7,6 +8,8 @@ import { FieldError } from '../widgets/field.tsx';
 /** Enter or leaving the field applies it, and Escape takes back what was typed. */
 export function CapField({ api }: { api: ApiVersionsRow }): ReactNode {
   const errorId = useId();
+  // Not read when the cap is applied: the field also loses the focus when its capture goes.
+  const [capture] = useState(shownCapture);
   const [draft, setDraft] = useState<{ text: string; over: string; error?: string; sent?: boolean } | null>(
     null,
   );
@@ -17,7 +20,7 @@ export function CapField({ api }: { api: ApiVersionsRow }): ReactNode {
   const apply = async (): Promise<void> => {
     if (!edit || edit.sent || edit.text === api.cap) return;
     setDraft({ ...edit, sent: true });
-    const outcome = await engine.setCap(api.key, edit.text);
+    const outcome = await engine.setCap(api.key, edit.text, capture);
     if (outcome.ok)
       showDone(`${api.name} is ${edit.text.trim() ? 'capped' : 'no longer capped'} for new connections`);
     else setDraft({ ...edit, sent: true, error: outcome.message });

@@ -19,6 +19,7 @@ type Shape<Value> = Record<keyof Value, z.ZodMiniType>;
 const none = z.tuple([]);
 const natural = z.int().check(z.nonnegative());
 const text = z.string();
+const capture = z.nullable(natural);
 
 const rowQuery = z.strictObject({
   connection: z.optional(natural),
@@ -44,13 +45,13 @@ const menuEntry = z.strictObject({
 
 export const ENGINE_CALLS: Calls<EngineApi> = {
   nextStatus: z.tuple([z.int()]),
-  startProxy: z.tuple([z.strictObject(proxyOptions.shape), z.optional(tlsFiles)]),
+  startProxy: z.tuple([z.strictObject(proxyOptions.shape), tlsFiles, capture]),
   clientSetup: none,
-  startDemo: none,
-  stopProxy: none,
-  closeCapture: none,
+  startDemo: z.tuple([capture]),
+  stopProxy: z.tuple([capture]),
+  closeCapture: z.tuple([capture]),
   checkReport: none,
-  cancelCheck: none,
+  cancelCheck: z.tuple([capture]),
   rows: z.tuple([rowQuery, z.int(), natural]),
   position: z.tuple([rowQuery, natural]),
   errorRow: z.tuple([rowQuery, z.nullable(natural), z.literal([1, -1])]),
@@ -70,27 +71,27 @@ export const ENGINE_CALLS: Calls<EngineApi> = {
   diff: z.tuple([diffQuery]),
   diffChoices: none,
   diffSuggestion: z.tuple([z.nullable(natural)]),
-  closeOtherCapture: none,
+  closeOtherCapture: z.tuple([capture]),
   traffic: z.tuple([natural]),
   versions: z.tuple([z.nullable(text)]),
-  setCap: z.tuple([natural, text]),
+  setCap: z.tuple([natural, text, capture]),
   exportPreview: z.tuple([exportRequest]),
 };
 
 export const HOST_CALLS: Calls<HostApi> = {
-  chooseAndOpen: none,
-  chooseOtherCapture: none,
-  chooseAndSave: none,
-  chooseAndExport: z.tuple([exportRequest]),
-  openDropped: none,
+  chooseAndOpen: z.tuple([capture]),
+  chooseOtherCapture: z.tuple([capture]),
+  chooseAndSave: z.tuple([capture]),
+  chooseAndExport: z.tuple([exportRequest, capture]),
+  openDropped: z.tuple([capture]),
   recentTargets: none,
   rememberTarget: z.tuple([text]),
   copyText: z.tuple([text]),
   setMenu: z.tuple([z.array(menuEntry)]),
   takeLaunchRefusal: none,
   chooseConfig: none,
-  startProxyWith: z.tuple([natural, proxyOptions, tlsFiles]),
-  startCheck: z.tuple([checkRequest]),
+  startProxyWith: z.tuple([natural, proxyOptions, tlsFiles, capture]),
+  startCheck: z.tuple([checkRequest, capture]),
   profileNames: none,
   saveProfile: z.tuple([text, checkOptions, z.nullable(natural)]),
   openProfile: z.tuple([text]),

@@ -1,8 +1,10 @@
 // The calls behind "Check a login". A window describes a token source, but only the front may allow one
 // that reads a file or variable, runs code or uses the machine's credentials.
+
 import * as z from 'zod/mini';
 import { type CheckOptions, type ConfigSummary, checkOptions } from './check.ts';
 import type { Answered, Outcome } from './engine.ts';
+import type { NamedCapture } from './named-capture.ts';
 import type { ProxyOptions } from './proxy-options.ts';
 import { type TlsFiles, tlsFiles } from './tls-files.ts';
 
@@ -21,9 +23,14 @@ export interface CheckHostApi {
   /** Lets the user pick a client's configuration, and gives one summary for each of its sections. Null when they cancel. */
   chooseConfig(): Promise<Answered<{ configs: ConfigSummary[] }> | null>;
   /** As `startProxy`, with the certificates and stores of an imported file. */
-  startProxyWith(config: number, options: ProxyOptions, files: TlsFiles): Promise<Outcome>;
+  startProxyWith(
+    config: number,
+    options: ProxyOptions,
+    files: TlsFiles,
+    capture: NamedCapture,
+  ): Promise<Outcome>;
   /** Resolves once the check runs: see `checkReport`. Null when the user declines its token source. */
-  startCheck(request: CheckRequest): Promise<Outcome | null>;
+  startCheck(request: CheckRequest, capture: NamedCapture): Promise<Outcome | null>;
   profileNames(): Promise<Answered<{ names: string[] }>>;
   /** Replaces a profile of that name. Of an imported file, only its place is kept. */
   saveProfile(name: string, options: CheckOptions, config: number | null): Promise<Outcome>;

@@ -2,6 +2,8 @@ import * as z from 'zod/mini';
 import type { Direction } from '../protocol/layout.ts';
 import type { Json } from '../sasl/facts.ts';
 import type { Verdict } from './connections.ts';
+import type { Outcome } from './engine.ts';
+import type { NamedCapture } from './named-capture.ts';
 
 const diffSide = z.strictObject({
   /** A frame's id when frames are compared, and otherwise a connection's. */
@@ -99,5 +101,5 @@ export interface DiffApi {
   diffChoices(): Promise<DiffChoices>;
   /** The connection most worth a look, or the one given, and the working one that is most like it. */
   diffSuggestion(connection: number | null): Promise<{ subject: DiffSide | null; working: DiffSide | null }>;
-  closeOtherCapture(): Promise<void>;
+  closeOtherCapture(capture: NamedCapture): Promise<Outcome>;
 }

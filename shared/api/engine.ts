@@ -7,6 +7,7 @@ import type { ExportPreview, ExportRequest } from './export.ts';
 import type { Diagnosis } from './findings.ts';
 import type { FrameForm, RowDetail } from './frame-detail.ts';
 import type { Handshake } from './handshake.ts';
+import type { NamedCapture } from './named-capture.ts';
 import type { ProxyOptions } from './proxy-options.ts';
 import type { RecordsApi } from './records.ts';
 import type { FilterTerm, RowPage, RowQuery } from './rows.ts';
@@ -26,17 +27,17 @@ export interface EngineApi extends RecordsApi, DiffApi, TrafficApi {
    */
   nextStatus(seen: number): Promise<Status>;
   /** Starts a new capture in place of the current one, which stays if the start is refused. */
-  startProxy(options: ProxyOptions, tlsFiles?: TlsFiles): Promise<Outcome>;
+  startProxy(options: ProxyOptions, tlsFiles: TlsFiles, capture: NamedCapture): Promise<Outcome>;
   /** What a client must set beside the address. Null when the proxy has no TLS of its own. */
   clientSetup(): Promise<ClientSetup | null>;
   /** As `startProxy`, with recorded traffic. Resolves when the replay is over. */
-  startDemo(): Promise<Outcome>;
+  startDemo(capture: NamedCapture): Promise<Outcome>;
   /** Closes the listeners and their connections. The capture stays open. */
-  stopProxy(): Promise<void>;
-  closeCapture(): Promise<void>;
+  stopProxy(capture: NamedCapture): Promise<Outcome>;
+  closeCapture(capture: NamedCapture): Promise<Outcome>;
   /** The latest check in this capture. It changes with the status's revision. */
   checkReport(): Promise<CheckReport | null>;
-  cancelCheck(): Promise<void>;
+  cancelCheck(capture: NamedCapture): Promise<Outcome>;
 
   /** A negative `start` asks for the last `count` rows. */
   rows(query: RowQuery, start: number, count: number): Promise<RowPage>;
@@ -66,14 +67,19 @@ export interface EngineApi extends RecordsApi, DiffApi, TrafficApi {
 /** Calls that take a path. Only a front makes them, with a path from its own dialog or command line. */
 export interface EngineFiles {
   /** Resolves once the file is recognised; `CaptureStatus.loading` tells the rest. */
-  openCapture(path: string): Promise<Outcome>;
+  openCapture(path: string, capture: NamedCapture): Promise<Outcome>;
   /** Reads a second capture, for diffs with the current one. */
-  openOtherCapture(path: string): Promise<Outcome>;
+  openOtherCapture(path: string, capture: NamedCapture): Promise<Outcome>;
   /** Writes all that was recorded so far. `replace` says that the user agreed to overwrite. */
-  saveCapture(path: string, replace: boolean): Promise<Outcome>;
-  exportCapture(request: ExportRequest, path: string, replace: boolean): Promise<Outcome>;
+  saveCapture(path: string, replace: boolean, capture: NamedCapture): Promise<Outcome>;
+  exportCapture(
+    request: ExportRequest,
+    path: string,
+    replace: boolean,
+    capture: NamedCapture,
+  ): Promise<Outcome>;
   /** Resolves once the check runs. Unless it joins the running proxy, it starts a new capture. */
-  runCheck(plan: CheckPlan): Promise<Outcome>;
+  runCheck(plan: CheckPlan, capture: NamedCapture): Promise<Outcome>;
   /** Stops the proxy and removes temporary files. */
   shutDown(): Promise<void>;
 }

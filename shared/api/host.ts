@@ -1,6 +1,7 @@
 import type { CheckHostApi } from './check-calls.ts';
 import type { Outcome } from './engine.ts';
 import type { ExportRequest } from './export.ts';
+import type { NamedCapture } from './named-capture.ts';
 
 export const MENU_NAMES = ['File', 'Edit', 'Capture', 'Go', 'View'] as const;
 
@@ -17,14 +18,14 @@ export interface MenuEntry {
 /** What a front adds to the engine's API. Paths stay with the front: a window never sees or names one. */
 export interface HostApi extends CheckHostApi {
   /** Lets the user pick a capture and opens it. Null when they cancel. */
-  chooseAndOpen(): Promise<Outcome | null>;
+  chooseAndOpen(capture: NamedCapture): Promise<Outcome | null>;
   /** The same for a second capture, to compare the current one with. */
-  chooseOtherCapture(): Promise<Outcome | null>;
+  chooseOtherCapture(capture: NamedCapture): Promise<Outcome | null>;
   /** Lets the user pick a place and saves the capture there. Null when they cancel. */
-  chooseAndSave(): Promise<Outcome | null>;
-  chooseAndExport(request: ExportRequest): Promise<Outcome | null>;
+  chooseAndSave(capture: NamedCapture): Promise<Outcome | null>;
+  chooseAndExport(request: ExportRequest, capture: NamedCapture): Promise<Outcome | null>;
   /** Opens the file that was last dropped on the window. */
-  openDropped(): Promise<Outcome | null>;
+  openDropped(capture: NamedCapture): Promise<Outcome | null>;
   /** Newest first. */
   recentTargets(): Promise<string[]>;
   rememberTarget(target: string): Promise<void>;

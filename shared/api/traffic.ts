@@ -1,6 +1,8 @@
 // What the Overview and Versions views show.
+
 import type { VersionRange } from '../protocol/definition.ts';
 import type { Outcome } from './engine.ts';
+import type { NamedCapture } from './named-capture.ts';
 import type { VersionMode } from './proxy-options.ts';
 
 export interface Counts {
@@ -68,5 +70,5 @@ export interface TrafficApi {
   /** Without an address, for the broker that answered last. */
   versions(broker: string | null): Promise<VersionTable>;
   /** For new connections of the running proxy. `range` is as after the `=` of `--cap`; empty removes the cap. */
-  setCap(apiKey: number, range: string): Promise<Outcome>;
+  setCap(apiKey: number, range: string, capture: NamedCapture): Promise<Outcome>;
 }
