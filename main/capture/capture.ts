@@ -18,6 +18,8 @@ import { type Block, entryKind, KIND, readEventEntry, readFrameEntry } from './f
 import type { LogReader, ScanResult } from './log-reader.ts';
 import { ROW, RowIndex } from './row-index.ts';
 
+type CaptureWideEvent = Exclude<CaptureEvent, ConnectionEvent>;
+
 /** The little that is kept of every connection. `Capture.story` tells the rest. */
 export interface ConnectionRecord {
   /** Both -1 until it has a row. */
@@ -49,7 +51,11 @@ export class Capture {
   readonly notices: Notice[] = [];
   /** A connection's first row, each time that a later row changes its user or client. Searches go back to it. */
   readonly renamed: number[] = [];
+  /** What is known of the capture that its log does not say, such as a cut. Every copy of it ends with these. */
+  readonly unlogged: CaptureWideEvent[] = [];
   setup: ProxySetup | null = null;
+  /** Whether the log holds the end of its recording. */
+  stopped = false;
   droppedFrames = 0;
 
   constructor(log: LogReader) {
@@ -59,6 +65,21 @@ export class Capture {
   /** Indexes about a block more of the log, up to the byte `end`. */
   readOn(end: number): ScanResult {
     return this.log.scan(end, (block, at, offset) => this.addEntry(block, at, offset));
+  }
+
+  addUnlogged(event: CaptureWideEvent): void {
+    this.unlogged.push(event);
+    this.addEvent(event, 0);
+  }
+
+  /** For a file that has been read as far as it goes. `damage` says why that is short of its end. */
+  endOfFile(damage: Notice | undefined): void {
+    // A file that is cut between two entries, or whose proxy was killed, lacks only its `stop` event.
+    const told = this.notices.some(({ code }) => code === 'truncated' || code === 'damaged');
+    const message =
+      'The file ends before its recording did: it is cut short, or its proxy was killed or still runs.';
+    const notice = damage ?? (this.setup && !this.stopped && !told && { code: 'unfinished', message });
+    if (notice) this.addUnlogged({ type: 'notice', time: this.casebook.overview.now, ...notice });
   }
 
   /** Undefined if the row is an event. */
@@ -203,6 +224,7 @@ export class Capture {
     if (event.type === 'notice' && this.notices.length < MAX_NOTICES)
       this.notices.push({ code: event.code, message: event.message });
     if (event.type === 'caps' && this.setup) this.setup.options = { ...this.setup.options, caps: event.caps };
+    if (event.type === 'stop') this.stopped = true;
     if (event.type === 'dropped') this.droppedFrames = event.frames;
   }
 

@@ -1,3 +1,4 @@
+import { jsonLine } from '../../shared/describe/json.ts';
 import { diagnose } from '../../shared/diagnosis/diagnose.ts';
 import { EXIT } from './exit.ts';
 import { closingWords, findingLines } from './finding-lines.ts';
@@ -8,6 +9,7 @@ export async function diagnoseFile(file: string, json: boolean): Promise<void> {
   const diagnosis = diagnose((await loadCapture(file)).casebook);
   if (diagnosis.findings.some(({ severity }) => severity === 'error')) process.exitCode = EXIT.found;
   await print(diagnosis.findings.flatMap((finding) => findingLines(finding, json)));
+  if (json) await print(diagnosis.blindSpots.map((spot) => jsonLine({ type: 'blind-spot', ...spot })));
   if (json) closingWords(diagnosis).forEach(tell);
   else await print(closingWords(diagnosis));
 }

@@ -1,6 +1,7 @@
 // Findings as lines of output.
 import type { Diagnosis, Finding } from '../../shared/api/findings.ts';
 import { jsonLine } from '../../shared/describe/json.ts';
+import { blindSpotWarning } from '../../shared/diagnosis/blind-spots.ts';
 import { counted, listed } from '../../shared/format.ts';
 import { styled } from './output.ts';
 
@@ -40,8 +41,9 @@ export function repeatLine({ title, client, connectionCount }: Finding): string 
 }
 
 /** One line or more on the whole capture, for after its findings. */
-export function closingWords({ findings, seen }: Diagnosis): string[] {
+export function closingWords({ findings, seen, blindSpots }: Diagnosis): string[] {
   const errors = findings.filter(({ severity }) => severity === 'error').length;
   const counts = `${counted(errors, 'error')}, ${counted(findings.length - errors, 'warning')}: ${listed([...new Set(findings.map(({ title }) => title))])}.`;
-  return [findings.length === 0 ? 'No findings.' : counts, ...seen];
+  const none = blindSpots.length > 0 ? 'No findings in what Kaftap could read.' : 'No findings.';
+  return [findings.length === 0 ? none : counts, ...blindSpotWarning(blindSpots), ...seen];
 }

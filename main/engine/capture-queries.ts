@@ -105,7 +105,7 @@ export class CaptureQueries {
   }
 
   async diagnosis(): Promise<Diagnosis> {
-    return this.capture ? diagnose(this.capture.casebook) : { findings: [], seen: [] };
+    return this.capture ? diagnose(this.capture.casebook) : { findings: [], seen: [], blindSpots: [] };
   }
 
   async handshake(connection: number): Promise<Handshake | null> {

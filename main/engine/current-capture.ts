@@ -60,10 +60,10 @@ export class CurrentCapture {
 
   /** Returns what to call once the user has the file. */
   async write(target: LogTarget): Promise<() => void> {
-    const { index, log } = this.source.capture;
+    const { capture } = this.source;
     await this.source.settled();
-    const { rows } = index;
-    await saveLog(log, target);
+    const { rows } = capture.index;
+    await saveLog(capture, target);
     return () => {
       this.name = basename(target.path);
       this.savedRows = rows;

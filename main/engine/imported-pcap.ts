@@ -13,7 +13,6 @@ export class ImportedPcap implements Source {
   private readonly cancelled = new AbortController();
   private loaded: Promise<void> = Promise.resolve();
   private loading: number | null = 0;
-  private failure: Notice | undefined;
 
   /** Resolves once the first part is read. What goes wrong after that is a notice. */
   static async open(path: string, options: SourceOptions): Promise<ImportedPcap> {
@@ -36,13 +35,12 @@ export class ImportedPcap implements Source {
 
   status(): SourceStatus {
     const { droppedFrames, notices } = this.capture;
-    const { loading, failure } = this;
     return {
       recording: false,
-      loading,
+      loading: this.loading,
       maxBytes: null,
       droppedFrames,
-      notices: notices.concat(failure ?? []),
+      notices: [...notices],
     };
   }
 
@@ -67,6 +65,7 @@ export class ImportedPcap implements Source {
     refuse: (error: unknown) => void,
   ): Promise<void> {
     const { scratch } = this;
+    let failure: Notice | undefined;
     try {
       await importPcap(path, scratch.recorder, this.cancelled.signal, async (share) => {
         await scratch.keepUp();
@@ -78,8 +77,9 @@ export class ImportedPcap implements Source {
     } catch (error) {
       refuse(error);
       const cause = error instanceof Error ? error.message : String(error);
-      this.failure = { code: 'incomplete', message: `${cause}. Only the start of the file is shown.` };
+      failure = { code: 'incomplete', message: `${cause}. Only the start of the file is shown.` };
     }
+    this.capture.endOfFile(failure);
     this.loading = null;
     begun();
     changed();

@@ -25,6 +25,7 @@ class OpenedLog implements Source {
     this.capture = new Capture(new LogReader(path));
     this.follower = new Follower(this.capture, changed);
     this.loaded = this.follower.follow(this.capture.log.fileSize).then(() => {
+      this.capture.endOfFile(this.damage());
       this.done = true;
       changed();
     });
@@ -37,7 +38,7 @@ class OpenedLog implements Source {
       loading: this.done ? null : Math.min(1, log.scanned / this.follower.end),
       maxBytes: null,
       droppedFrames,
-      notices: [...notices, ...this.damage()],
+      notices: [...notices],
     };
   }
 
@@ -52,20 +53,17 @@ class OpenedLog implements Source {
     this.capture.log.close();
   }
 
-  private damage(): Notice[] {
+  private damage(): Notice | undefined {
     const { log, index } = this.capture;
-    if (this.follower.failure) return [this.follower.failure];
     const unread = this.follower.end - log.scanned;
-    if (!this.done || unread === 0) return [];
+    if (this.follower.failure || unread === 0) return this.follower.failure;
     const frames = counted(index.frames, 'frame');
     return this.follower.damaged
-      ? [
-          {
-            code: 'damaged',
-            message: `The file is damaged after ${frames}. The last ${formatBytes(unread)} cannot be read.`,
-          },
-        ]
-      : [{ code: 'truncated', message: `The file is cut short. It was read up to the cut: ${frames}.` }];
+      ? {
+          code: 'damaged',
+          message: `The file is damaged after ${frames}. The last ${formatBytes(unread)} cannot be read.`,
+        }
+      : { code: 'truncated', message: `The file is cut short. It was read up to the cut: ${frames}.` };
   }
 }
 

@@ -270,9 +270,9 @@ describe('what leaves', () => {
     expect(whole).toContain('Kaftap found no fault in this traffic.');
     expect(whole).toMatch(/Login accepted\n/);
     expect(await reportOn(pcapOf([]))).toContain('There is no Kafka traffic to judge.');
-    expect(await reportOn(pcapOf(healthy).subarray(0, -150))).toContain('but the file breaks off');
+    expect(await reportOn(pcapOf(healthy).subarray(0, -150))).toContain('the file is cut short');
     const snapped = await reportOn(pcapOf(refused, { snapLength: 72 }));
-    expect(snapped).toContain('in what it could read, but traffic is missing from the capture.');
+    expect(snapped).toContain('the snap length cut packets short; traffic is missing from 1 connection');
     expect(snapped).not.toMatch(/Mechanism accepted|not asked/);
   });
 });

@@ -34,9 +34,9 @@ export async function exportCapture(
   } else if (form === 'pcapng') {
     await writePcapng(part, target, options);
   } else if (part.whole && !anonymize) {
-    await saveLog(capture.log, target, job.signal);
+    await saveLog(capture, target, job.signal);
   } else {
-    await withCopy(part, options, ({ log }) => saveLog(log, target, job.signal));
+    await withCopy(part, options, (copy) => saveLog(copy, target, job.signal));
   }
   return part;
 }

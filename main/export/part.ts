@@ -82,6 +82,7 @@ export class Part {
       offset += entryLength(block, at);
       if (entry && visit(entry, this.takes(entry, ownRow)) === false) return;
     }
+    for (const event of capture.unlogged) visit(event, true);
   }
 
   private takes(entry: Entry, row: number): boolean {

@@ -2,7 +2,7 @@ import type { Row } from '../../shared/api/rows.ts';
 import { softwareOf } from '../../shared/diagnosis/clients.ts';
 import { describeConnection } from '../../shared/diagnosis/describe-connection.ts';
 import { diagnose, findingsOn } from '../../shared/diagnosis/diagnose.ts';
-import { brokerOf, clientName, isEncrypted, type Story } from '../../shared/diagnosis/story.ts';
+import { brokerOf, clientName, type Story } from '../../shared/diagnosis/story.ts';
 import { plain } from '../../shared/diagnosis/words.ts';
 import { counted } from '../../shared/format.ts';
 import { MAX_REPORT_CONNECTIONS, MAX_REPORT_HANDSHAKES, MAX_REPORT_ROWS } from '../../shared/limits.ts';
@@ -41,14 +41,6 @@ function clientsOf(stories: Story[]): { name: string; software: string | null }[
   );
 }
 
-function blindSpots({ notices }: Capture, stories: Story[]): string[] {
-  return [
-    notices.some(({ code }) => code === 'truncated' || code === 'damaged') && 'the file breaks off',
-    stories.some(({ gap }) => gap) && 'traffic is missing from the capture',
-    stories.some(isEncrypted) && 'TLS hides what was said after its handshake',
-  ].filter((spot) => spot !== false);
-}
-
 function firstRows(capture: Capture, { taken }: Part): Row[] {
   const rows: Row[] = [];
   for (
@@ -84,7 +76,7 @@ function reportOn(capture: Capture, part: Part, anonymized: boolean): Block[] {
   const [first, last] = [part.taken.indexOf(1), part.taken.lastIndexOf(1)];
   return composeReport({
     findings,
-    blindSpots: blindSpots(capture, stories),
+    blindSpots: casebook.blindSpots.list(part.whole ? undefined : part.connections),
     remarks: [
       ...seen,
       ...capture.notices.map(({ message }) => plain(message, 1000)),

@@ -50,7 +50,9 @@ function Result({ query, other }: { query: DiffQuery; other: string | null }): R
   return (
     <Scroller label="Diff">
       <p className="diff-verdict" role="status">
-        <strong className={diff.differences === 0 ? 'tone-ok' : undefined}>{verdictLine(diff)}</strong>{' '}
+        <strong className={diff.differences === 0 && !diff.blindSpots ? 'tone-ok' : undefined}>
+          {verdictLine(diff)}
+        </strong>{' '}
         <span className="muted">{diff.notes.join(' ')}</span>
       </p>
       <DiffTable diff={diff} query={answer.value.query} other={other} />

@@ -1,6 +1,7 @@
 import './findings.css';
 import type { ReactNode } from 'react';
 import type { Finding } from '../../shared/api/findings.ts';
+import { blindSpotWarning } from '../../shared/diagnosis/blind-spots.ts';
 import { counted, printable } from '../../shared/format.ts';
 import { useSelection } from '../capture/selection.ts';
 import { VerdictMark } from '../connections/verdict-mark.tsx';
@@ -36,10 +37,13 @@ function Entry({ finding, first }: { finding: Finding; first: boolean }): ReactN
 
 function NoFindings(): ReactNode {
   const seen = useDiagnosis((state) => state.seen);
+  const none = useDiagnosis((state) =>
+    state.blindSpots.length > 0 ? 'None in what Kaftap could read.' : 'None.',
+  );
   const cleared = useSpan((state) => state.cleared !== null);
   return (
     <p className="findings-none" title={cleared ? undefined : seen.join('\n')}>
-      {cleared ? 'None since you cleared.' : <Prose text={['None.', ...seen].join(' ')} />}
+      {cleared ? 'None since you cleared.' : <Prose text={[none, ...seen].join(' ')} />}
     </p>
   );
 }
@@ -47,6 +51,7 @@ function NoFindings(): ReactNode {
 export function FindingList(): ReactNode {
   const findings = useFindings();
   const failure = useDiagnosis((state) => state.failure);
+  const [warning] = blindSpotWarning(useDiagnosis((state) => state.blindSpots));
   return (
     <section aria-label="Findings">
       <h2 className="section-title">Findings</h2>
@@ -62,6 +67,7 @@ export function FindingList(): ReactNode {
       ) : (
         findings.length === 0 && <NoFindings />
       )}
+      {warning && <p className="findings-blind tone-warning">{warning}</p>}
     </section>
   );
 }

@@ -23,6 +23,7 @@ interface FindingState extends Diagnosis {
 export const useDiagnosis = create<FindingState>(() => ({
   findings: [],
   seen: [],
+  blindSpots: [],
   failure: null,
   picked: null,
   dismissed: [],

@@ -3,6 +3,7 @@ import type { Direction } from '../protocol/layout.ts';
 import type { Json } from '../sasl/facts.ts';
 import type { Verdict } from './connections.ts';
 import type { Outcome } from './engine.ts';
+import type { BlindSpot } from './findings.ts';
 import type { NamedCapture } from './named-capture.ts';
 
 const diffSide = z.strictObject({
@@ -78,6 +79,8 @@ export interface Diff {
   differences: number;
   /** What the comparison leaves out. */
   notes: string[];
+  /** Of both sides, where there are any. `notes` tells of them too. */
+  blindSpots?: BlindSpot[];
 }
 
 export interface DiffChoice {

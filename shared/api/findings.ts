@@ -30,9 +30,23 @@ export interface Finding {
   frames: number[];
 }
 
+export type BlindSpotKind =
+  'cut' | 'damaged' | 'skipped-packets' | 'dropped' | 'gap' | 'not-kept' | 'ciphertext';
+
+/** A reason why the traffic may hold a fault that does not show. */
+export interface BlindSpot {
+  kind: BlindSpotKind;
+  /** Frames for `dropped` and `not-kept`, and connections for `gap` and `ciphertext`. */
+  count?: number;
+  /** A clause, such as "the file is cut short". */
+  summary: string;
+}
+
 export interface Diagnosis {
   /** Errors first, then in the order that they arose. */
   findings: Finding[];
   /** What was seen apart from findings: healthy logins, no login at all, only ciphertext, or nothing. */
   seen: string[];
+  /** Whatever shows the findings, or their absence, must show these too. */
+  blindSpots: BlindSpot[];
 }

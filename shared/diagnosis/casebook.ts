@@ -1,6 +1,7 @@
 import type { CaptureEvent, ConnectionEvent } from '../capture/events.ts';
 import type { RecordedFrame } from '../conversation/frame.ts';
 import { MAX_FOLDED_CASES, MAX_LISTED_CONNECTIONS, MAX_OPEN_STORIES } from '../limits.ts';
+import { BlindSpots } from './blind-spots.ts';
 import { describeConnection } from './describe-connection.ts';
 import { Overview } from './overview.ts';
 import type { Claim } from './rule.ts';
@@ -30,6 +31,7 @@ interface Judged {
 /** Keeps the stories of a capture's connections in bounded memory, and judges them. */
 export class Casebook {
   readonly overview = new Overview();
+  readonly blindSpots = new BlindSpots();
   /** Connections whose stories were let go, because too many different ones came after. */
   forgotten = 0;
 
@@ -55,6 +57,7 @@ export class Casebook {
   addFrame(frame: RecordedFrame, row: number, hasError: boolean, lookups: Lookups): Story | undefined {
     const story = this.find(frame.connection);
     this.overview.now = Math.max(this.overview.now, frame.time);
+    this.blindSpots.addFrame(frame);
     if (!story) return undefined;
     const settled = story.served > 0;
     tellFrame(story, frame, row, hasError, lookups);
@@ -65,6 +68,7 @@ export class Casebook {
   addEvent(event: ConnectionEvent, row: number): Story | undefined {
     const story = this.find(event.connection);
     this.overview.now = Math.max(this.overview.now, event.time);
+    this.blindSpots.addEvent(event);
     if (!story) return undefined;
     tellEvent(story, event, row);
     this.overview.learn(story);
@@ -76,6 +80,7 @@ export class Casebook {
   }
 
   addCaptureEvent(event: Exclude<CaptureEvent, ConnectionEvent>): void {
+    this.blindSpots.addEvent(event);
     if (event.type === 'stop') this.advanceTo(event.time);
     if (event.type === 'notice' && event.code === 'broker-listener-limit') {
       this.overview.unlistenedBroker = event.message;

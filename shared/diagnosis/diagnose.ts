@@ -86,7 +86,9 @@ function describeSeen(cases: readonly Case[]): string[] {
 export function diagnose(casebook: Casebook): Diagnosis {
   const cases = casebook.cases();
   const findings = foldFindings(cases);
-  const seen = describeSeen(cases);
+  const blindSpots = casebook.blindSpots.list();
+  // What is missing may have held the clients.
+  const seen = cases.length === 0 && blindSpots.length > 0 ? [] : describeSeen(cases);
   const unlisted = findings.length - MAX_FINDINGS;
   if (unlisted > 0)
     seen.push(`${counted(unlisted, 'more finding')} past the limit of ${MAX_FINDINGS} went unlisted.`);
@@ -94,5 +96,5 @@ export function diagnose(casebook: Casebook): Diagnosis {
     seen.push(
       `${counted(casebook.forgotten, 'older connection')} gave way to newer ones and went uncounted.`,
     );
-  return { findings: findings.slice(0, MAX_FINDINGS), seen };
+  return { findings: findings.slice(0, MAX_FINDINGS), seen, blindSpots };
 }

@@ -1,5 +1,7 @@
 // The one way in, for the window and the command line alike.
 import type { Diff, DiffQuery, DiffSide } from '../api/diff.ts';
+import type { BlindSpot } from '../api/findings.ts';
+import { printable } from '../format.ts';
 import { UserError } from '../user-error.ts';
 import { compareConnections } from './connections.ts';
 import { compareFrames, type FrameSide } from './frames.ts';
@@ -28,5 +30,22 @@ export function diff(query: DiffQuery, left: NamedSource, right: NamedSource): D
   if (query.kind === 'frames')
     return compareFrames(frameIn(left, query.left), frameIn(right, query.right), query.strict);
   const [one, other] = [connectionIn(left, query.left.id), connectionIn(right, query.right.id)];
-  return query.kind === 'versions' ? compareVersions(one, other) : compareConnections(one, other, query);
+  const result =
+    query.kind === 'versions' ? compareVersions(one, other) : compareConnections(one, other, query);
+  const sides: [NamedSource, number[]][] =
+    left.source === right.source
+      ? [[left, [query.left.id, query.right.id]]]
+      : [
+          [left, [query.left.id]],
+          [right, [query.right.id]],
+        ];
+  const blindSpots: BlindSpot[] = [];
+  for (const [{ source, name }, connections] of sides) {
+    const spots = source.casebook.blindSpots.list(new Set(connections));
+    if (spots.length === 0) continue;
+    blindSpots.push(...spots);
+    const reasons = spots.map(({ summary }) => summary).join('; ');
+    result.notes.push(`A difference could be hidden in ${printable(name)}: ${reasons}.`);
+  }
+  return blindSpots.length > 0 ? { ...result, blindSpots } : result;
 }

@@ -2,8 +2,9 @@ import type { Diff } from '../api/diff.ts';
 import { counted } from '../format.ts';
 
 /** A diff in one line. */
-export function verdictLine({ steps, differences }: Diff): string {
+export function verdictLine({ steps, differences, blindSpots }: Diff): string {
   const parting = steps.find(({ parts }) => parts);
-  const count = differences === 0 ? 'No difference.' : `${counted(differences, 'difference')}.`;
+  const found = differences === 0 ? 'No difference' : counted(differences, 'difference');
+  const count = `${found}${blindSpots ? ' in what Kaftap could read' : ''}.`;
   return parting ? `${count} The outcomes part at “${parting.name}”.` : count;
 }

@@ -1,6 +1,7 @@
-import type { Finding } from '../api/findings.ts';
+import type { BlindSpot, Finding } from '../api/findings.ts';
 import type { Handshake } from '../api/handshake.ts';
 import type { Row } from '../api/rows.ts';
+import { blindSpotWarning } from '../diagnosis/blind-spots.ts';
 import { plain } from '../diagnosis/words.ts';
 import { counted, formatBytes, formatDuration, listed } from '../format.ts';
 import type { Block } from './blocks.ts';
@@ -9,8 +10,7 @@ export interface ReportFacts {
   findings: Finding[];
   /** What was seen apart from findings, and what the capture lacks. */
   remarks: string[];
-  /** Why the traffic may hold a fault that does not show. */
-  blindSpots: string[];
+  blindSpots: BlindSpot[];
   clients: { name: string; software: string | null }[];
   brokers: { address: string; release: string | undefined }[];
   handshakes: Handshake[];
@@ -34,9 +34,8 @@ const STAGE_STATES = {
 function verdict({ findings, blindSpots, connections }: ReportFacts): string {
   const [first, ...others] = findings;
   if (connections === 0) return 'There is no Kafka traffic to judge.';
-  if (!first && blindSpots.length > 0)
-    return `Kaftap found no fault in what it could read, but ${blindSpots.join(', and ')}.`;
-  if (!first) return 'Kaftap found no fault in this traffic.';
+  if (!first)
+    return `Kaftap found no fault in ${blindSpots.length > 0 ? 'what it could read' : 'this traffic'}.`;
   return `${first.summary}${others.length > 0 ? ` See also ${counted(others.length, 'more finding')}.` : ''}`;
 }
 
@@ -100,15 +99,16 @@ function about({ frames, connections, period, anonymized, rows }: ReportFacts): 
 
 /** The answer comes first, then the evidence. */
 export function composeReport(facts: ReportFacts): Block[] {
-  const { findings, remarks, clients, brokers, handshakes, rows } = facts;
+  const { findings, remarks, clients, brokers, handshakes, rows, blindSpots } = facts;
+  const none = blindSpots.length > 0 ? 'no findings in what could be read' : 'no findings';
   const versions = [
     ...clients.map(({ name, software }) => ['Client', name, software ?? 'not told']),
     ...brokers.map(({ address, release }) => ['Broker', address, release ?? 'not told']),
   ];
   const frameColumns = ['Frame', 'Time (UTC)', 'Connection', 'What', 'Size', 'Latency', 'Summary'];
   return [
-    { kind: 'heading', level: 1, text: `Kafka traffic report: ${findings[0]?.title ?? 'no findings'}` },
-    { kind: 'sentence', label: 'Verdict', text: verdict(facts) },
+    { kind: 'heading', level: 1, text: `Kafka traffic report: ${findings[0]?.title ?? none}` },
+    { kind: 'sentence', label: 'Verdict', text: [verdict(facts), ...blindSpotWarning(blindSpots)].join(' ') },
     ...section('Findings', findings.flatMap(findingBlocks)),
     ...section('Versions', table(['Side', 'Name', 'Version'], versions)),
     ...section('Handshakes', handshakes.flatMap(handshakeBlocks)),
