@@ -46,6 +46,10 @@ export const MAX_FILTER_DEPTH = 64;
 
 /** One record batch, decompressed. A larger one is marked, and the others still show. */
 export const MAX_BATCH_BYTES = 64 * MiB;
+/** Batches of one frame that an export without records lists. The rest are summed by partition. */
+export const MAX_NOTED_BATCHES = 20_000;
+/** An export gives equal batches one number if fewer different ones than this lie between them. */
+export const MAX_COMPARED_BATCHES = 250_000;
 export const MAX_RECORD_HEADERS = 10_000;
 /** How much of a key, value or header the window shows. `kaftap show --records --json` prints all of it. */
 export const MAX_SHOWN_VALUE_BYTES = 256 * KiB;

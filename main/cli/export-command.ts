@@ -9,7 +9,9 @@ export function addExportCommand(program: Command): void {
     .requiredOption('--to <file>', 'where to write; the ending gives the form: .md .html .kaftap .pcapng')
     .option('--filter <expression>', 'take only the frames that match')
     .option('--connection <number>', 'take only this connection')
-    .option('--anonymize', 'drop record contents, and replace names and addresses with stand-ins')
+    .option('--records', 'keep the keys, values and headers of records, which are otherwise left out')
+    .option('--keep-users', 'keep user names that no broker confirmed, which are otherwise shortened')
+    .option('--anonymize', 'replace names and addresses with stand-ins')
     .option('--force', 'replace the file if it exists')
     .addHelpText(
       'after',

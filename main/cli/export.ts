@@ -1,11 +1,18 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { extname } from 'node:path';
-import { EXPORT_FORMS, type ExportForm, isReport } from '../../shared/api/export.ts';
+import {
+  EXPORT_FORMS,
+  type ExportForm,
+  type ExportRequest,
+  isReport,
+  refuseConflicts,
+} from '../../shared/api/export.ts';
 import { requireFilter } from '../../shared/filter/parse.ts';
 import { counted } from '../../shared/format.ts';
 import { UserError } from '../../shared/user-error.ts';
 import { alreadyExists } from '../capture/log-writer.ts';
 import { exportCapture } from '../export/export.ts';
+import type { Redactor } from '../export/redactor.ts';
 import { interruption } from './exit.ts';
 import { loadCapture } from './load.ts';
 import { tell } from './output.ts';
@@ -15,6 +22,8 @@ export interface ExportFlags {
   filter?: string;
   connection?: string;
   anonymize?: boolean;
+  records?: boolean;
+  keepUsers?: boolean;
   force?: boolean;
 }
 
@@ -31,14 +40,29 @@ function connectionOf(typed: string | undefined): number | undefined {
   return Number(number);
 }
 
+const ABOUT_USERS = {
+  shortened:
+    'User names that no broker confirmed are shortened, as one may be a misplaced password. --keep-users keeps them.',
+  kept: 'User names that no broker confirmed are kept whole, though one may be a misplaced password.',
+};
+
+function aboutRecords({ form, records, anonymize }: ExportRequest, redactor: Redactor): string {
+  if (isReport(form)) return 'A report holds no records.';
+  if (!records) return `Records are left out${anonymize ? '' : '; --records keeps them'}.`;
+  return redactor.has('export-records-kept') ? 'Records are included.' : 'There were no records to include.';
+}
+
 export async function exportFile(file: string, flags: ExportFlags): Promise<void> {
-  const { to, filter, anonymize = false, force = false } = flags;
+  const { to, filter, records, keepUsers, anonymize = false, force = false } = flags;
   // Whatever can be refused is, before a large file is read.
   const request = {
     form: formOf(to),
     part: { filter, connection: connectionOf(flags.connection) },
     anonymize,
+    records,
+    keepUsers,
   };
+  refuseConflicts(request);
   requireFilter(filter ?? '');
   if (existsSync(to) && existsSync(file) && realpathSync(to) === realpathSync(file))
     throw new UserError(`${to} is the file being exported: choose another name`, 'to');
@@ -47,9 +71,14 @@ export async function exportFile(file: string, flags: ExportFlags): Promise<void
   const capture = await loadCapture(file);
   const cancel = new AbortController();
   void interruption().then(() => cancel.abort(new UserError(`Interrupted: ${to} was not written`)));
-  const part = await exportCapture(capture, request, { path: to, replace: force }, { signal: cancel.signal });
-  const what = `${counted(part.frames, 'frame')} on ${counted(part.connections.size, 'connection')}`;
-  tell(
-    `Wrote ${to}: ${isReport(request.form) ? 'a report of ' : ''}${what}${anonymize ? ', anonymized' : ''}.`,
+  const { part, redactor } = await exportCapture(
+    capture,
+    request,
+    { path: to, replace: force },
+    { signal: cancel.signal },
   );
+  const what = `${counted(part.frames, 'frame')} on ${counted(part.connections.size, 'connection')}`;
+  const wrote = `Wrote ${to}: ${isReport(request.form) ? 'a report of ' : ''}${what}${anonymize ? ', anonymized' : ''}.`;
+  tell(`${wrote} ${aboutRecords(request, redactor)}`);
+  if (redactor.users) tell(ABOUT_USERS[redactor.users]);
 }

@@ -1,4 +1,3 @@
-import { Anonymizer } from '../../shared/anonymize/anonymizer.ts';
 import type { CaptureEvent } from '../../shared/capture/events.ts';
 import type { RecordedFrame } from '../../shared/conversation/frame.ts';
 import type { CaptureRecorder } from '../../shared/pcap/importer.ts';
@@ -6,6 +5,7 @@ import { API } from '../../shared/protocol/api-keys.ts';
 import type { Capture } from '../capture/capture.ts';
 import { ScratchCapture } from '../engine/scratch-capture.ts';
 import type { Entry, Part } from './part.ts';
+import { isExportNotice, type Redactor } from './redactor.ts';
 
 export interface Job {
   signal: AbortSignal;
@@ -14,17 +14,10 @@ export interface Job {
 }
 
 export interface CopyOptions extends Job {
-  anonymizer: Anonymizer | undefined;
+  redactor: Redactor;
   /** Copies the whole capture, so that its rows keep their numbers. */
   everything?: boolean;
   maxFrames?: number;
-}
-
-/** It learns from the whole capture, so that every part of one capture gets the same stand-ins. */
-export async function newAnonymizer(part: Part, signal: AbortSignal): Promise<Anonymizer> {
-  const anonymizer = new Anonymizer();
-  await part.walk(signal, (entry) => anonymizer.learn(entry));
-  return anonymizer;
 }
 
 /** Passes entries on, and marks where frames were left out, so that their absence causes no finding. */
@@ -33,28 +26,29 @@ class Copier {
   stopped = false;
 
   private readonly recorder: CaptureRecorder;
-  private readonly anonymizer: Anonymizer | undefined;
+  private readonly redactor: Redactor;
   private readonly newIds: Uint32Array;
   /** Connections that have a gap, and whether a frame was copied since their last. */
   private readonly gaps = new Map<number, boolean>();
 
-  constructor(recorder: CaptureRecorder, anonymizer: Anonymizer | undefined, rows: number) {
+  constructor(recorder: CaptureRecorder, redactor: Redactor, rows: number) {
     this.recorder = recorder;
-    this.anonymizer = anonymizer;
+    this.redactor = redactor;
     this.newIds = new Uint32Array(rows + 1);
   }
 
   copy(entry: Entry): void {
-    const { recorder, anonymizer, newIds, gaps } = this;
+    const { recorder, redactor, newIds, gaps } = this;
     if ('type' in entry) {
+      if (entry.type === 'notice' && isExportNotice(entry)) return;
       if (entry.type === 'close' && gaps.get(entry.connection)) this.gap(entry.connection, entry.time);
       if (entry.type === 'stop') this.markOpenGaps(entry.time);
       this.stopped ||= entry.type === 'stop';
-      recorder.event(anonymizer?.event(entry) ?? entry);
+      recorder.event(redactor.event(entry));
       return;
     }
     const frame = { ...entry, requestId: newIds[entry.requestId] ?? 0 };
-    newIds[entry.id] = recorder.frame(anonymizer?.frame(frame) ?? frame);
+    newIds[entry.id] = recorder.frame(redactor.frame(frame));
     this.frames++;
     if (gaps.has(entry.connection)) gaps.set(entry.connection, true);
   }
@@ -84,10 +78,10 @@ class Copier {
 export async function copyPart(
   part: Part,
   recorder: CaptureRecorder,
-  { signal, anonymizer, everything = false, maxFrames = Infinity }: CopyOptions,
+  { signal, redactor, everything = false, maxFrames = Infinity }: CopyOptions,
   between?: () => Promise<void>,
 ): Promise<void> {
-  const copier = new Copier(recorder, anonymizer, part.taken.length);
+  const copier = new Copier(recorder, redactor, part.taken.length);
   const { now } = part.capture.casebook.overview;
   const visit = (entry: Entry, taken: boolean): boolean => {
     if (taken || everything) copier.copy(entry);
@@ -97,6 +91,7 @@ export async function copyPart(
   await part.walk(signal, visit, between);
   // How long a request has gone unanswered depends on when a live capture was cut off.
   if (!copier.stopped) copier.copy({ type: 'stop', time: now });
+  for (const notice of redactor.notices()) recorder.event({ type: 'notice', time: now, ...notice });
 }
 
 /** Lends `use` a capture that holds the copy. */

@@ -49,9 +49,9 @@ async function captureOf(recordings) {
   return open(path);
 }
 
-async function exported(capture, form, { anonymize = false, ...part } = {}) {
+async function exported(capture, form, { anonymize = false, records, keepUsers, ...part } = {}) {
   const path = newPath(form);
-  await exportCapture(capture, { form, part, anonymize }, { path, replace: false }, job);
+  await exportCapture(capture, { form, part, anonymize, records, keepUsers }, { path, replace: false }, job);
   return path;
 }
 
@@ -108,7 +108,7 @@ function refusedLogin(clientId, user, message) {
 
 describe('a capture that is exported and opened again', () => {
   test.each(['kaftap', 'pcapng'])('has the same rows and findings as %s', async (form) => {
-    const again = await open(await exported(all, form));
+    const again = await open(await exported(all, form, { records: true, keepUsers: true }));
     expect(searchable(rows(again))).toBe(searchable(rows(all)));
     expect(findings(again)).toEqual(findings(all));
     expect(findings(all).length).toBeGreaterThan(20);
@@ -225,7 +225,10 @@ describe('what leaves', () => {
     const hostile =
       '<script>alert(1)</script>\n```\n# Head [x](https://evil.test) ![i](//evil.test) `a` | \x1b[2J;C->>B: "%%{init}%%';
     const capture = await captureOf([refusedLogin(hostile, hostile, hostile)]);
-    const markdown = readFileSync(await exported(capture, 'md', { filter: 'size > 0' }), 'utf8');
+    const markdown = readFileSync(
+      await exported(capture, 'md', { filter: 'size > 0', keepUsers: true }),
+      'utf8',
+    );
     const [before, diagram, after, ...rest] = markdown.split(/^```.*$/m);
     expect(rest).toEqual([]);
     expect(before + after).toContain('&lt;script&gt;alert(1)');
@@ -235,7 +238,10 @@ describe('what leaves', () => {
         /^ {2}(participant [CB] as|[CB]--?(>>|x)[CB]:) [^<>;:%`"#]*$/,
       );
 
-    const html = readFileSync(await exported(capture, 'html', { filter: 'size > 0' }), 'utf8');
+    const html = readFileSync(
+      await exported(capture, 'html', { filter: 'size > 0', keepUsers: true }),
+      'utf8',
+    );
     const body = html.slice(html.indexOf('<body>'));
     const tags = new Set(body.match(/<\w+|\w+=/g));
     const own =

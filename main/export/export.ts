@@ -6,8 +6,9 @@ import type { Capture } from '../capture/capture.ts';
 import type { LogTarget } from '../capture/log-writer.ts';
 import { saveLog } from '../capture/save.ts';
 import { writeWholeFile } from '../capture/whole-file.ts';
-import { type CopyOptions, copyPart, type Job, newAnonymizer, withCopy } from './copy.ts';
+import { type CopyOptions, copyPart, type Job, withCopy } from './copy.ts';
 import { Part } from './part.ts';
+import { Redactor } from './redactor.ts';
 import { buildReport } from './report.ts';
 
 function writePcapng(part: Part, target: LogTarget, options: CopyOptions): Promise<void> {
@@ -19,24 +20,23 @@ function writePcapng(part: Part, target: LogTarget, options: CopyOptions): Promi
   });
 }
 
-/** Returns the part that was written. */
+/** Returns the part that was written, and what was taken out of it. */
 export async function exportCapture(
   capture: Capture,
-  { form, part: wanted, anonymize }: ExportRequest,
+  { form, part: wanted, ...choices }: ExportRequest,
   target: LogTarget,
   job: Job,
-): Promise<Part> {
+): Promise<{ part: Part; redactor: Redactor }> {
   const part = await Part.choose(capture, wanted, job.signal);
-  const options = { ...job, anonymizer: anonymize ? await newAnonymizer(part, job.signal) : undefined };
+  const redactor = await Redactor.prepare(part, choices, job.signal);
+  const options = { ...job, redactor };
   if (isReport(form)) {
     const render = form === 'md' ? toMarkdown : toHtml;
     await writeWholeFile(target, async (write) => write(render(await buildReport(part, options))));
   } else if (form === 'pcapng') {
     await writePcapng(part, target, options);
-  } else if (part.whole && !anonymize) {
-    await saveLog(capture, target, job.signal);
   } else {
     await withCopy(part, options, (copy) => saveLog(copy, target, job.signal));
   }
-  return part;
+  return { part, redactor };
 }

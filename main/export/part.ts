@@ -12,7 +12,7 @@ const STEPS_PER_TURN = 512;
 const BYTES_PER_TURN = 4 * 1024 * 1024;
 
 /** Lets the window's other calls through, and throws if the export is no longer wanted. */
-async function pause(signal: AbortSignal): Promise<void> {
+export async function pause(signal: AbortSignal): Promise<void> {
   await nextTurn();
   signal.throwIfAborted();
 }

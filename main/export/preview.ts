@@ -1,4 +1,5 @@
 import { Anonymizer } from '../../shared/anonymize/anonymizer.ts';
+import { shortenName } from '../../shared/anonymize/shorten-users.ts';
 import {
   type ExportedName,
   type ExportPreview,
@@ -13,15 +14,16 @@ import { toMarkdown } from '../../shared/report/markdown.ts';
 import type { Capture } from '../capture/capture.ts';
 import { ROW } from '../capture/row-index.ts';
 import { rowAt } from '../capture/rows.ts';
-import { type CopyOptions, type Job, newAnonymizer, withCopy } from './copy.ts';
+import { type CopyOptions, type Job, withCopy } from './copy.ts';
 import { Part } from './part.ts';
+import { Redactor } from './redactor.ts';
 import { buildReport } from './report.ts';
 
 const SHOWN_FRAMES = 100;
 const SEARCHED_FRAMES = 20_000;
 const SHOWN_NAMES = 200;
 
-async function namesIn(part: Part, { signal, anonymizer }: CopyOptions): Promise<ExportedName[]> {
+async function namesIn(part: Part, { signal, redactor }: CopyOptions): Promise<ExportedName[]> {
   const finder = new Anonymizer();
   let frames = 0;
   await part.walk(signal, (entry, taken) => {
@@ -29,12 +31,15 @@ async function namesIn(part: Part, { signal, anonymizer }: CopyOptions): Promise
     if (taken && !('type' in entry)) frames++;
     return frames < SEARCHED_FRAMES;
   });
+  const replaced = (kind: ExportedName['kind'], name: string): string | null => {
+    if (redactor.anonymizer) return redactor.anonymizer.standIns.of(kind, name);
+    const short = redactor.shortNames ? shortenName(kind, name, redactor.shortNames) : name;
+    return short === name ? null : printable(short, 200);
+  };
   return finder.standIns
     .list()
     .flatMap(({ kind, original }) =>
-      kind === 'value'
-        ? []
-        : { kind, name: printable(original, 200), standIn: anonymizer?.standIns.of(kind, original) ?? null },
+      kind === 'value' ? [] : { kind, name: printable(original, 200), standIn: replaced(kind, original) },
     );
 }
 
@@ -66,11 +71,12 @@ function firstRows(part: Part, options: CopyOptions): Promise<string> {
 /** Takes the export's own steps, so that what it shows is what would be written. */
 export async function previewExport(
   capture: Capture,
-  { form, part: wanted, anonymize }: ExportRequest,
+  { form, part: wanted, ...choices }: ExportRequest,
   job: Job,
 ): Promise<ExportPreview> {
   const part = await Part.choose(capture, wanted, job.signal);
-  const options = { ...job, anonymizer: anonymize ? await newAnonymizer(part, job.signal) : undefined };
+  const redactor = await Redactor.prepare(part, choices, job.signal);
+  const options = { ...job, redactor };
   const text = isReport(form) ? toMarkdown(await buildReport(part, options)) : await firstRows(part, options);
   const found = await namesIn(part, options);
   // A report tells little of the traffic, and so holds only some of its names.
@@ -79,7 +85,8 @@ export async function previewExport(
   return {
     connections: part.connections.size,
     frames: part.frames,
-    records: !anonymize && !isReport(form) && holdsRecords(part),
+    records: !!choices.records && !isReport(form) && holdsRecords(part),
+    unconfirmedUsers: redactor.users,
     names: names.slice(0, SHOWN_NAMES),
     allNames: names.length <= SHOWN_NAMES && part.frames <= SEARCHED_FRAMES,
     text,

@@ -13,6 +13,7 @@ import type { Capture } from '../capture/capture.ts';
 import { rowAt } from '../capture/rows.ts';
 import { type CopyOptions, withCopy } from './copy.ts';
 import type { Part } from './part.ts';
+import { EXPORT_NOTICES, isExportNotice, type Redactor } from './redactor.ts';
 
 /** The first item with each key. */
 function distinct<Item>(items: Item[], keyOf: (item: Item) => unknown): Item[] {
@@ -54,8 +55,8 @@ function firstRows(capture: Capture, { taken }: Part): Row[] {
   return rows;
 }
 
-/** `capture` is the part's own, or an anonymized copy with the same rows. */
-function reportOn(capture: Capture, part: Part, anonymized: boolean): Block[] {
+/** `capture` is the part's own, or a copy with the same rows and other names. */
+function reportOn(capture: Capture, part: Part, redactor: Redactor): Block[] {
   const { casebook, index } = capture;
   const stories = part.whole
     ? casebook.cases().map(({ story }) => story)
@@ -79,9 +80,13 @@ function reportOn(capture: Capture, part: Part, anonymized: boolean): Block[] {
     blindSpots: casebook.blindSpots.list(part.whole ? undefined : part.connections),
     remarks: [
       ...seen,
-      ...capture.notices.map(({ message }) => plain(message, 1000)),
+      ...capture.notices
+        .filter((notice) => !isExportNotice(notice))
+        .map(({ message }) => plain(message, 1000)),
       ...(part.whole ? [] : ['This is one part of a larger capture.']),
       ...(unjudged > 0 ? [`${counted(unjudged, 'later connection')} in it went unexamined.`] : []),
+      'A report holds no keys, values or headers of records.',
+      ...(redactor.users ? [EXPORT_NOTICES[`export-users-${redactor.users}`]] : []),
     ],
     clients: clientsOf(stories),
     brokers: distinct(
@@ -95,12 +100,13 @@ function reportOn(capture: Capture, part: Part, anonymized: boolean): Block[] {
     frames: part.frames,
     period: first < 0 ? undefined : [index.time[first] ?? 0, index.time[last] ?? 0],
     rows: part.filtered ? firstRows(capture, part) : [],
-    anonymized,
+    anonymized: redactor.anonymizer !== undefined,
   });
 }
 
-/** An anonymized report is worded afresh from anonymized traffic, so no sentence can carry a name over. */
+/** A report is worded afresh from traffic whose names were replaced, so no sentence can carry a name over. */
 export async function buildReport(part: Part, options: CopyOptions): Promise<Block[]> {
-  if (!options.anonymizer) return reportOn(part.capture, part, false);
-  return withCopy(part, { ...options, everything: true }, (copy) => reportOn(copy, part, true));
+  const { redactor } = options;
+  if (!redactor.changesNames) return reportOn(part.capture, part, redactor);
+  return withCopy(part, { ...options, everything: true }, (copy) => reportOn(copy, part, redactor));
 }

@@ -1,5 +1,4 @@
 import { NO_BYTES } from '../bytes.ts';
-import { carriesRecords } from '../conversation/drop-records.ts';
 import { type Change, type Frame, type FrameNotes, LABEL } from '../conversation/frame.ts';
 import { findToken } from '../conversation/redact.ts';
 import { decodeFrame } from '../describe/decode.ts';
@@ -8,6 +7,7 @@ import { API } from '../protocol/api-keys.ts';
 import { readMessage, SIZE_PREFIX, type Spans } from '../protocol/reader.ts';
 import { asBytes } from '../protocol/value.ts';
 import { writeMessage } from '../protocol/writer.ts';
+import { holdsRecords } from '../records/leave-out.ts';
 import type { SaslFacts } from '../sasl/facts.ts';
 import { scrubFacts } from './scrub-facts.ts';
 import { scrubStruct } from './scrub-message.ts';
@@ -36,7 +36,7 @@ function scrubBytes(
   }
   const body = scrubStruct(decoded.body, layout.body, scrubber);
   if (frame.apiKey !== API.SaslAuthenticate) {
-    const dropped = carriesRecords(frame) ? LABEL['records-dropped'] : 0;
+    const dropped = holdsRecords(frame) ? LABEL['records-dropped'] : 0;
     return {
       bytes: writeMessage({ header, body }, layout),
       labels: labels | dropped,
@@ -80,6 +80,8 @@ export function scrubFrame(frame: Frame, scrubber: Scrubber): Frame {
     readable: problem === undefined ? undefined : 0,
     foreign: frame.notes?.foreign,
     masks,
+    batches: frame.notes?.batches,
+    renamed: sasl?.user === undefined ? undefined : ('stand-in' as const),
   } satisfies Record<keyof FrameNotes, unknown>;
   return {
     ...frame,

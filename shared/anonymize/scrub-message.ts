@@ -21,6 +21,11 @@ const KIND_OF_FIELD: [RegExp, Kind][] = [
 ];
 const KIND_OF_ENTITY: Record<string, Kind> = { topicName: 'topic', groupId: 'group' };
 
+export function isVocabulary(field: string, text: string): boolean {
+  const open = /^(Name|Value|ConfigurationKeys|Protocol\w+|\w*Assignor\w*)$/.test(field);
+  return VOCABULARY_FIELDS.test(field) || (open && (VOCABULARY.test(text) || PUBLIC_CONFIGS.has(text)));
+}
+
 function scrubString({ name, entity }: Field, text: string, scrubber: Scrubber): string {
   const kind = KIND_OF_ENTITY[entity ?? ''] ?? KIND_OF_FIELD.find(([pattern]) => pattern.test(name))?.[1];
   // Java writes a client's host as "/10.0.0.7".
@@ -29,10 +34,7 @@ function scrubString({ name, entity }: Field, text: string, scrubber: Scrubber):
   if (/ErrorMessage$|^(Reason|StatusDetail)$/.test(name)) return scrubber.text(text);
   if (/^Principal(Filter)?$/.test(name))
     return text.replace(/^(User:)?(.*)$/s, (_, type = '', user) => type + scrubber.name('user', user));
-  const open = /^(Name|Value|ConfigurationKeys|Protocol\w+|\w*Assignor\w*)$/.test(name);
-  if (VOCABULARY_FIELDS.test(name) || (open && (VOCABULARY.test(text) || PUBLIC_CONFIGS.has(text))))
-    return text;
-  return scrubber.name('value', text);
+  return isVocabulary(name, text) ? text : scrubber.name('value', text);
 }
 
 function scrubValue(field: Field, value: Value, scrubber: Scrubber): Value {

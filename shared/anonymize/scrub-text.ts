@@ -1,15 +1,14 @@
 import { literalPattern } from '../format.ts';
 import { parseIp } from '../ip-address.ts';
 import { PUBLIC_CONFIGS } from '../protocol/public-configs.ts';
+import { STOCK_PHRASES, scramEscaped } from './short-names.ts';
 import type { StandIns } from './stand-ins.ts';
 
 const WORD = /^[\p{L}\p{N}_$]+(?:[.@-]+[\p{L}\p{N}_$]+)*$/u;
 
 /** Tried in this order at each place in a text. */
 const PATTERNS = {
-  // Replacing a user called "password" in a stock sentence would give the name away, and lose the finding.
-  stock:
-    'Authentication failed|Invalid username or password|during (?:re-)?authentication|due to invalid credentials with SASL mechanism|Cannot change principals|Session too short|Too many connects|Access denied|authorization failed',
+  stock: STOCK_PHRASES.join('|'),
   url: String.raw`\b[A-Za-z][\w+-]{0,30}://[^\s"'<>,;)]*[^\s"'<>,;).]`,
   opaque: String.raw`\barn:aws[^\s"',;)\]]+|\b(?:CN|OU|O|DC|L|ST)=[^,\n]+|(?<![\w.])(?:[A-Z]:)?(?:[/\\][\w.-]+){2,}`,
   principal: String.raw`(?<=\bUser[:.])[^\s,;:)\]'"]*[^\s,;:)\]'".]`,
@@ -50,7 +49,8 @@ function scrubWord(word: string, standIns: StandIns): string {
 export function newTextScrubber(standIns: StandIns): (text: string) => string {
   const phrases = standIns
     .list()
-    .map(({ original }) => original.trim())
+    .flatMap(({ kind, original }) => (kind === 'user' ? [original, scramEscaped(original)] : original))
+    .map((name) => name.trim())
     .filter((name) => /[\p{L}\p{N}]/u.test(name) && !WORD.test(name))
     .sort((left, right) => right.length - left.length)
     .map(literalPattern);

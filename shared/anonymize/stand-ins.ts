@@ -16,6 +16,10 @@ const PUBLIC: Record<Kind, RegExp> = {
   value: /^kafka(-cluster)?$/,
 };
 
+export function isPublic(kind: Kind, name: string): boolean {
+  return PUBLIC[kind].test(name);
+}
+
 /** The ending that tells which service a host belongs to, and in which region. Findings depend on it. */
 const SERVICE_DOMAIN =
   /(?:^|\.)((?:kafka(?:-serverless)?\.)?(?:[a-z]{2}(?:-[a-z]+)+-\d+\.)?amazonaws\.com(?:\.cn)?|servicebus\.(?:windows\.net|usgovcloudapi\.net|chinacloudapi\.cn)|confluent\.cloud|aivencloud\.com|svc\.cluster\.local|docker\.internal)$/;
@@ -43,7 +47,7 @@ export class StandIns {
 
   /** A `value` is of no known kind, and takes the stand-in that the name has as any other. */
   of(kind: Kind, name: string): string {
-    if (/^\**$/.test(name) || name === MASKED_TEXT || PUBLIC[kind].test(name)) return name;
+    if (/^\**$/.test(name) || name === MASKED_TEXT || isPublic(kind, name)) return name;
     if (kind === 'host') return this.host(name);
     return (kind === 'value' && this.find(name)) || this.assign(kind, name, (number) => `${kind}-${number}`);
   }

@@ -33,6 +33,8 @@ const exportRequest = z.strictObject({
   form: z.enum(EXPORT_FORMS),
   part: z.pick(rowQuery, { connection: true, client: true, filter: true }),
   anonymize: z.boolean(),
+  records: z.optional(z.boolean()),
+  keepUsers: z.optional(z.boolean()),
 } satisfies Shape<ExportRequest>);
 
 const menuEntry = z.strictObject({

@@ -1,3 +1,5 @@
+import { UserError } from '../user-error.ts';
+import type { Finding } from './findings.ts';
 import type { RowQuery } from './rows.ts';
 
 /** Each form is also the ending of its file's name. */
@@ -7,10 +9,33 @@ export type ExportForm = (typeof EXPORT_FORMS)[number];
 /** The empty part is the whole capture. */
 export type ExportPart = Pick<RowQuery, 'connection' | 'client' | 'filter'>;
 
-export interface ExportRequest {
+export interface ExportChoices {
+  anonymize: boolean;
+  /** Keeps the keys, values and headers of records. A report never holds them. */
+  records?: boolean;
+  /** Keeps whole the user names that no broker confirmed. */
+  keepUsers?: boolean;
+}
+
+export interface ExportRequest extends ExportChoices {
   form: ExportForm;
   part: ExportPart;
-  anonymize: boolean;
+}
+
+export function refuseConflicts({ anonymize, records, keepUsers }: ExportChoices): void {
+  if (anonymize && records)
+    throw new UserError('--anonymize cannot go with --records: names inside records cannot be replaced');
+  if (anonymize && keepUsers)
+    throw new UserError('--anonymize cannot go with --keep-users: it replaces every user name');
+}
+
+/** What tells a finding from the others, however it is worded. */
+export type FindingPlace = Pick<Finding, 'rule' | 'connections' | 'frames'>;
+
+/** A finding as it may go to another person, and the sentence that says how it differs. */
+export interface SharedFinding {
+  finding: Finding;
+  note: string;
 }
 
 export interface ExportedName {
@@ -26,6 +51,8 @@ export interface ExportPreview {
   frames: number;
   /** Whether the keys, values and headers of records would leave. */
   records: boolean;
+  /** What happens to user names that no broker confirmed; null if there are none, or all names are stand-ins. */
+  unconfirmedUsers: 'shortened' | 'kept' | null;
   names: ExportedName[];
   /** False when the part is too large for all its names to be listed. */
   allNames: boolean;

@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import type { Direction } from '../protocol/layout.ts';
+import { batchFacts } from '../records/batch-facts.ts';
 import { saslFacts } from '../sasl/facts.ts';
 
 export type Side = 'client' | 'broker';
@@ -53,6 +54,10 @@ export const frameNotes = z.object({
   foreign: z.optional(z.enum(['http', 'unknown'])),
   /** Byte ranges that were masked, as [start, end). */
   masks: z.optional(z.array(z.tuple([z.number(), z.number()]))),
+  /** In an export without records: the batches of each `Records` field, in the frame's order. */
+  batches: z.optional(z.array(z.array(batchFacts))),
+  /** An export has replaced the user name in `sasl`, so a later one leaves it as it is. */
+  renamed: z.optional(z.enum(['shortened', 'stand-in'])),
 });
 
 /** What few frames have, and what cannot be read again from their masked bytes. */

@@ -5,6 +5,7 @@ import { API } from '../protocol/api-keys.ts';
 import { ERROR } from '../protocol/error-codes.ts';
 import { asBytes, asList, asNumber, asStructs, asText, asTexts, type Struct } from '../protocol/value.ts';
 import { countRecords } from '../records/count.ts';
+import { batchesByPartition } from '../records/frame-batches.ts';
 import { findBrokers } from '../rewrite/addresses.ts';
 import type { Decoded } from './decode.ts';
 import { summariseSasl } from './sasl-summary.ts';
@@ -13,7 +14,7 @@ import { findSubjects, type TopicNames } from './subjects.ts';
 const MAX_SUMMARY_LENGTH = 300;
 
 type Part = string | false | undefined;
-type Summarise = (body: Struct, frame: Frame, names: TopicNames) => Part[];
+type Summarise = (body: Struct, frame: Frame, names: TopicNames, decoded: Decoded) => Part[];
 
 interface Partition {
   name: string;
@@ -38,22 +39,27 @@ function withOffset(partitions: Partition[], field: string, word: string): strin
   );
 }
 
-function withRecords(body: Struct, frame: Frame, names: TopicNames): Part[] {
+function withRecords(body: Struct, frame: Frame, names: TopicNames, decoded: Decoded): Part[] {
   const all = partitionsOf(body, names);
-  const filled = all.filter(({ data }) => asBytes(data.Records)?.length || data.ErrorCode);
-  const where = listed((filled.length > 0 ? filled : all).map(({ name }) => name));
-  if (frame.labels & LABEL['records-dropped']) return [where, 'records not kept'];
-  if (frame.labels & LABEL.masked) return [where];
-  const codecs = new Set<string>();
-  const count = filled.reduce(
-    (sum, { data }) => sum + countRecords(asBytes(data.Records) ?? new Uint8Array(), codecs),
-    0,
+  const batches = batchesByPartition(frame, decoded);
+  const filled = all.filter(
+    ({ data }) => asBytes(data.Records)?.length || batches.get(data)?.length || data.ErrorCode,
   );
-  return [where, count > 0 ? counted(count, 'record') : 'no records', ...codecs];
+  const where = listed((filled.length > 0 ? filled : all).map(({ name }) => name));
+  const dropped = (frame.labels & LABEL['records-dropped']) !== 0;
+  if (dropped && !frame.notes?.batches) return [where, 'records not kept'];
+  if (frame.labels & LABEL.masked) return [where];
+  const { count, codecs } = countRecords([...batches.values()].flat());
+  return [
+    where,
+    count > 0 ? counted(count, 'record') : 'no records',
+    ...codecs,
+    dropped && 'contents not kept',
+  ];
 }
 
 const REQUESTS: Record<number, Summarise> = {
-  [API.Produce]: (body, frame, names) => [...withRecords(body, frame, names), body.Acks === 0 && 'acks=0'],
+  [API.Produce]: (body, ...rest) => [...withRecords(body, ...rest), body.Acks === 0 && 'acks=0'],
   [API.Fetch]: (body, _, names) => [
     withOffset(partitionsOf(body, names), 'FetchOffset', 'from') ||
       (!!body.SessionId && `session ${body.SessionId}`),
@@ -115,7 +121,7 @@ function parts(frame: Frame, decoded: Decoded, names: TopicNames): Part[] {
   if (frame.labels & LABEL['unknown-api']) return ['an API or version that Kaftap does not know'];
   if (frame.notes?.sasl) return [summariseSasl(frame.notes.sasl, decoded.body)];
   const specific = (frame.direction === 'request' ? REQUESTS : RESPONSES)[frame.apiKey];
-  return specific ? specific(decoded.body, frame, names) : bySubjects(decoded, names);
+  return specific ? specific(decoded.body, frame, names, decoded) : bySubjects(decoded, names);
 }
 
 /** One line on what a frame says, safe to print. */

@@ -18,8 +18,8 @@ import {
 
 const CRC_AT = 17;
 const TIMESTAMPS_AT = 27;
-const PRODUCER_AT = 43;
-const RECORDS_AT = 61;
+export const PRODUCER_AT = 43;
+export const RECORDS_AT = 61;
 
 function varint(cursor: Cursor): number {
   const zigzag = cursor.unsignedVarint();

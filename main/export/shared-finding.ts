@@ -1,0 +1,31 @@
+import type { FindingPlace, SharedFinding } from '../../shared/api/export.ts';
+import type { Finding } from '../../shared/api/findings.ts';
+import { diagnose, findingsOn } from '../../shared/diagnosis/diagnose.ts';
+import { UserError } from '../../shared/user-error.ts';
+import type { Capture } from '../capture/capture.ts';
+import { type Job, withCopy } from './copy.ts';
+import { Part } from './part.ts';
+import { EXPORT_NOTICES, Redactor } from './redactor.ts';
+
+/** A check's finding is about its own connections alone, and so may not be among the capture's. */
+function findingAt(capture: Capture, { rule, connections, frames }: FindingPlace): Finding | undefined {
+  const stories = connections.flatMap((id) => capture.story(id) ?? []);
+  return [...diagnose(capture.casebook).findings, ...findingsOn(capture.casebook, stories)].find(
+    (finding) =>
+      finding.rule === rule && finding.connections[0] === connections[0] && finding.frames[0] === frames[0],
+  );
+}
+
+/** As a report does, it words the finding afresh from shortened traffic. Null if no name needs shortening. */
+export async function shareFinding(
+  capture: Capture,
+  place: FindingPlace,
+  job: Job,
+): Promise<SharedFinding | null> {
+  const part = await Part.choose(capture, {}, job.signal);
+  const redactor = await Redactor.prepare(part, { anonymize: false }, job.signal);
+  if (!redactor.changesNames) return null;
+  const finding = await withCopy(part, { ...job, redactor }, (copy) => findingAt(copy, place));
+  if (!finding) throw new UserError('The finding has changed, so nothing was copied. Try again.');
+  return { finding, note: EXPORT_NOTICES['export-users-shortened'] };
+}

@@ -1,0 +1,88 @@
+// What is known of a batch apart from its records. It is read the same way whether or not they were kept.
+import * as z from 'zod/mini';
+import { int16At, int32At } from '../bytes.ts';
+import { Cursor } from '../protocol/cursor.ts';
+import { ATTRIBUTES_AT, COUNT_AT, LENGTH_AT, LOG_OVERHEAD, MAGIC_AT } from './batch.ts';
+import { readBatch } from './read-batch.ts';
+import { PRODUCER_AT, RECORDS_AT } from './record-batch.ts';
+
+/** As text, since a JSON number cannot hold every value. */
+const int64 = z.string().check(z.regex(/^-?\d{1,19}$/));
+
+/** These shapes are part of the capture format. */
+export const batchFacts = z.object({
+  /** In bytes, header included. */
+  size: z.number(),
+  /** Records. A compressed message of the old formats counts as one. */
+  count: z.number(),
+  magic: z.number(),
+  /** The codec, and the bits for transactional and control batches, as on the wire. */
+  attributes: z.number(),
+  offset: int64,
+  lastOffsetDelta: z.optional(z.number()),
+  firstTimestamp: z.optional(int64),
+  maxTimestamp: z.optional(int64),
+  producer: z.optional(z.object({ id: int64, epoch: z.number(), sequence: z.number() })),
+  marker: z.optional(z.enum(['abort', 'commit'])),
+  /** Equal within one capture for batches whose records are equal. A counter, so it cannot be cracked. */
+  contentId: z.optional(z.number()),
+  /** Set when this stands for so many batches: `size` and `count` are their sums, and the rest is the first one's. */
+  folded: z.optional(z.number()),
+});
+
+export type BatchFacts = z.infer<typeof batchFacts>;
+
+/** Gives equal bytes the same number. */
+export type IdentifyContent = (records: Uint8Array) => number;
+
+const CONTROL_BIT = 32;
+/** By the type in a control record's key. */
+const MARKERS = ['abort', 'commit'] as const;
+/** By magic byte, where the header ends. */
+const CONTENT_AT = [MAGIC_AT + 2, MAGIC_AT + 10, RECORDS_AT];
+
+function markerOf(entry: Uint8Array): BatchFacts['marker'] {
+  // A broker never compresses a control batch.
+  const [record] = readBatch(entry, 0, (_, bytes) => bytes).records();
+  return record?.key?.length === 4 ? MARKERS[int16At(record.key, 2)] : undefined;
+}
+
+function factsOf(entry: Uint8Array, magic: number): BatchFacts {
+  const size = entry.length;
+  const offset = String(new Cursor(entry, 0).int64());
+  const header = new Cursor(entry, magic === 2 ? ATTRIBUTES_AT : MAGIC_AT + 1);
+  if (magic < 2) {
+    const attributes = header.int8();
+    const firstTimestamp = magic === 1 ? String(header.int64()) : undefined;
+    return { size, count: 1, magic, attributes, offset, firstTimestamp };
+  }
+  const attributes = header.int16();
+  const cursor = new Cursor(entry, PRODUCER_AT);
+  const id = cursor.int64();
+  return {
+    size,
+    count: Math.max(0, int32At(entry, COUNT_AT)),
+    magic,
+    attributes,
+    offset,
+    lastOffsetDelta: header.int32(),
+    firstTimestamp: String(header.int64()),
+    maxTimestamp: String(header.int64()),
+    producer: id < 0n ? undefined : { id: String(id), epoch: cursor.int16(), sequence: cursor.int32() },
+    marker: attributes & CONTROL_BIT ? markerOf(entry) : undefined,
+  };
+}
+
+/** The whole batches of one records field, up to the first that is cut or is no batch. */
+export function* readBatchFacts(records: Uint8Array, identify?: IdentifyContent): Generator<BatchFacts> {
+  for (let at = 0; at + MAGIC_AT < records.length; ) {
+    const end = at + LOG_OVERHEAD + int32At(records, at + LENGTH_AT);
+    const magic = records[at + MAGIC_AT] ?? 0;
+    const contentAt = at + (CONTENT_AT[magic] ?? Infinity);
+    if (end < contentAt || end > records.length) return;
+    const facts = factsOf(records.subarray(at, end), magic);
+    if (identify) facts.contentId = identify(records.subarray(contentAt, end));
+    yield facts;
+    at = end;
+  }
+}
