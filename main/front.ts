@@ -11,7 +11,7 @@ export function withRecent(newest: string, recent: string[]): string[] {
 /** The name to offer when saving. What is saved is a `.kaftap` file, whatever was opened. */
 export function newCaptureName(capture: CaptureStatus | null): string {
   const stamp = new Date().toISOString().slice(0, 19).replaceAll(':', '-');
-  return `${capture?.name?.replace(/\.[^.]*$/, '') ?? `capture-${stamp}`}.kaftap`;
+  return `${capture?.name?.replace(/\.[^.]*(\.gz)?$/i, '') ?? `capture-${stamp}`}.kaftap`;
 }
 
 /** An anonymized export does not take over the capture's name, which may tell whose it is. */

@@ -129,9 +129,10 @@ test('a disk that takes no more costs recording, counted to the frame, and never
   const client = openClient(kaftap.port);
   const frame = produce(MiB);
   for (let sent = 0; sent < exchanges; sent++) expect(await client.ask(frame)).toBeDefined();
-  await kaftap.waitFor(/warning: The capture cannot be written: file too large. Traffic is still relayed./);
+  await kaftap.waitFor(/warning: The capture cannot be written: file too large. Traffic is still relayed/);
   expect(kaftap.peakMemory()).toBeLessThan(640 * MiB);
-  const { recorded, dropped } = await kaftap.finish();
-  expect(recorded + dropped).toBe(2 * exchanges);
+  const { stderr, recorded, dropped } = await kaftap.finish();
+  const unwritten = Number(/lacks the last ([\d,]+) frames/.exec(stderr)[1].replaceAll(',', ''));
+  expect(recorded + unwritten + dropped).toBe(2 * exchanges);
   expect((await showCapture(kaftap.file)).frames).toHaveLength(recorded);
 });

@@ -1,26 +1,13 @@
 import { readSync } from 'node:fs';
 import { type FileHandle, open } from 'node:fs/promises';
-import { constants, createGunzip, gunzipSync } from 'node:zlib';
-import { isPacketCapture } from '../../shared/pcap/container.ts';
+import { createGunzip } from 'node:zlib';
 import { type CaptureRecorder, PcapImporter } from '../../shared/pcap/importer.ts';
 import { UserError } from '../../shared/user-error.ts';
 import { errorCode, fileError } from '../system-error.ts';
+import { isGzip } from './gzip.ts';
 import { newSecretIds } from './secret-ids.ts';
 
 const CHUNK_BYTES = 1024 * 1024;
-
-function isGzip(head: Uint8Array): boolean {
-  return head[0] === 0x1f && head[1] === 0x8b;
-}
-
-/** Whether a file is a pcap or a pcapng, plain or gzipped, given its first kilobytes. */
-export function holdsPackets(head: Uint8Array): boolean {
-  try {
-    return isPacketCapture(isGzip(head) ? gunzipSync(head, { finishFlush: constants.Z_SYNC_FLUSH }) : head);
-  } catch {
-    return false;
-  }
-}
 
 /** One buffer serves every chunk. */
 function* plainChunks({ fd }: FileHandle): Generator<Uint8Array> {
@@ -30,7 +17,7 @@ function* plainChunks({ fd }: FileHandle): Generator<Uint8Array> {
 }
 
 /**
- * Reads a file that passed `holdsPackets` into `recorder`. `onProgress` gets the share read, from 0 to 1,
+ * Reads a file that holds packets, plain or gzipped, into `recorder`. `onProgress` gets the share read, from 0 to 1,
  * and is awaited, so that it can hold the import to the pace of the disk.
  */
 export async function importPcap(

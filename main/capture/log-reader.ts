@@ -1,4 +1,4 @@
-import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import { type BigIntStats, closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { UserError } from '../../shared/user-error.ts';
 import { fileError } from '../system-error.ts';
 import {
@@ -11,6 +11,7 @@ import {
   MAX_ENTRY_BYTES,
   newBlock,
 } from './format.ts';
+import type { Unwritten } from './log-writer.ts';
 
 const SCAN_BYTES = 256 * 1024;
 /** The block for entries that a scan cuts is used again up to this size. */
@@ -35,11 +36,14 @@ export class LogReader {
 
   private readonly file: number;
   private closed = false;
+  /** The end of a live log, in order, for as long as the disk does not take it. */
+  private unwritten: Unwritten[] = [];
   private readonly scanBlock = newBlock(SCAN_BYTES);
   private cutBlock = newBlock(0);
   private cached = { block: newBlock(0), offset: 0, length: 0 };
 
-  constructor(path: string) {
+  /** `name` is what the user knows a temporary file by. */
+  constructor(path: string, name: string = path) {
     try {
       this.file = openSync(path, 'r');
     } catch (error) {
@@ -50,12 +54,26 @@ export class LogReader {
     const version = header.view.getUint16(MAGIC.length, true);
     if (whole && version > FORMAT_VERSION) {
       this.close();
-      throw new UserError(`${path} has capture format ${version}, from a newer Kaftap: upgrade to open it`);
+      throw new UserError(`${name} has capture format ${version}, from a newer Kaftap: upgrade to open it`);
     }
   }
 
   get fileSize(): number {
     return fstatSync(this.file).size;
+  }
+
+  stats(): BigIntStats {
+    return fstatSync(this.file, { bigint: true });
+  }
+
+  /** Reads `parts` from memory until the file holds them. Returns how far the log can now be read. */
+  extend(written: number, parts: Unwritten[]): number {
+    const from = parts[0]?.offset ?? Infinity;
+    this.unwritten = [...this.unwritten.filter(({ offset }) => offset < from), ...parts].filter(
+      ({ offset, bytes }) => offset + bytes.length > written,
+    );
+    const last = this.unwritten.at(-1);
+    return last ? last.offset + last.bytes.length : written;
   }
 
   /** Visits about a block of further entries that end by `end`. */
@@ -90,12 +108,22 @@ export class LogReader {
   copyInto(bytes: Uint8Array, offset: number): number {
     // Work that yields may outlast its capture, and by then the descriptor may be another file's.
     if (this.closed) throw new UserError('The capture was closed');
-    return readSync(this.file, bytes, 0, bytes.length, offset);
+    const inFile = Math.min(bytes.length, (this.unwritten[0]?.offset ?? Infinity) - offset);
+    let filled = inFile > 0 ? readSync(this.file, bytes, 0, inFile, offset) : 0;
+    for (const part of this.unwritten) {
+      const start = offset + filled - part.offset;
+      if (start < 0) break;
+      const piece = part.bytes.subarray(start, start + bytes.length - filled);
+      bytes.set(piece, filled);
+      filled += piece.length;
+    }
+    return filled;
   }
 
   close(): void {
     if (!this.closed) closeSync(this.file);
     this.closed = true;
+    this.unwritten = [];
   }
 
   /** Reads the rest of the entry that begins with `head`. */

@@ -4,6 +4,7 @@ import { dirname } from 'node:path';
 import { expect, it } from 'vitest';
 import { temporaryPath } from '../testing/proxy-rig.ts';
 import { FILE_HEADER_BYTES } from './format.ts';
+import { LogReader } from './log-reader.ts';
 import { LogWriter } from './log-writer.ts';
 
 function append(writer, text) {
@@ -81,5 +82,32 @@ it('finishes a flush while more keeps arriving', async () => {
   await writer.flush();
   expect(content(path)).toMatch(/^first/);
   busy = false;
+  await writer.close();
+});
+
+it('lets a reader see the whole log, whenever the disk fails and recovers', async () => {
+  const path = temporaryPath();
+  let room = 0;
+  const writer = new LogWriter({ path, replace: false }, (file) => ([bytes], position, done) => {
+    const length = Math.min(bytes.length, room - position);
+    if (length > 0) write(file, bytes, 0, length, position, done);
+    else setImmediate(done, Object.assign(new Error(), { code: 'ENOSPC' }), 0);
+  });
+  const reader = new LogReader(path);
+  let log = '';
+  const sizes = [5, 7, 1_500_000, 900_000, 3, 3_000_000, 11, 2_000_000, 2_000_000, 1, 4];
+  const growths = [0, 15, 0, 1_000_000, 0, 2_000_000, 2_400_000, 500, 9_000_000, -9_000_000, 0];
+  for (const [turn, size] of sizes.entries()) {
+    const entry = String.fromCharCode(97 + turn).repeat(size);
+    append(writer, entry);
+    log += entry;
+    room += growths[turn];
+    await writer.flush();
+    const end = reader.extend(writer.written, structuredClone(writer.failure ? writer.shareUnwritten() : []));
+    const read = Buffer.alloc(end - FILE_HEADER_BYTES);
+    expect(reader.copyInto(read, FILE_HEADER_BYTES)).toBe(log.length);
+    expect(read.toString() === log).toBe(true);
+  }
+  reader.close();
   await writer.close();
 });

@@ -25,6 +25,25 @@ export type WriteAt = (
   done: (error: Error | null, written: number) => void,
 ) => void;
 
+/** Bytes of the log that the disk has not taken, in memory that threads share. */
+export interface Unwritten {
+  offset: number;
+  bytes: Uint8Array;
+}
+
+function isShared({ bytes }: Block): boolean {
+  return bytes.buffer instanceof SharedArrayBuffer;
+}
+
+/** Writing to shared memory is slower, so a block moves there only when the disk fails. */
+function shared(block: Block, length: number): Block {
+  if (isShared(block)) return block;
+  const memory = new SharedArrayBuffer(block.bytes.length);
+  const bytes = Buffer.from(memory);
+  block.bytes.copy(bytes, 0, 0, length);
+  return { bytes, view: new DataView(memory) };
+}
+
 interface Filled {
   block: Block;
   length: number;
@@ -68,6 +87,8 @@ export class LogWriter {
   onProgress: () => void = () => {};
 
   private used = 0;
+  /** `shareUnwritten` has handed out the log up to this byte. */
+  private sharedUpTo = 0;
   private readonly queue: Filled[] = [];
   private readonly spare: Block[] = [];
   private timer: NodeJS.Timeout | undefined;
@@ -83,13 +104,16 @@ export class LogWriter {
     const file = createPrivateFile(target);
     this.file = file;
     this.writeAt = writeAt?.(file) ?? ((parts, position, done) => writev(file, parts, position, done));
+    const header = fileHeader();
     try {
-      this.appended = this.written = writeSync(file, fileHeader());
+      this.written = writeSync(file, header);
     } catch (error) {
-      closeSync(file);
-      rmSync(target.path, { force: true });
-      throw fileError(error, 'write', target.path);
+      this.written = 0;
+      this.failure = errorReason(error);
     }
+    this.appended = this.written;
+    const rest = header.subarray(this.written);
+    if (rest.length > 0) rest.copy(this.block.bytes, this.reserve(rest.length));
   }
 
   /** Makes room for an entry in `block` and returns where it starts. */
@@ -102,6 +126,24 @@ export class LogWriter {
     this.appended += length;
     this.used += length;
     return this.used - length;
+  }
+
+  /** The blocks that wait for the disk and are new or longer since the last call, for a reader in another thread. */
+  shareUnwritten(): Unwritten[] {
+    const parts: Unwritten[] = [];
+    let offset = this.written - (this.queue[0]?.written ?? 0);
+    const share = (block: Block, length: number): Block => {
+      const start = offset;
+      offset += length;
+      if (length === 0 || offset <= this.sharedUpTo) return block;
+      const moved = shared(block, length);
+      parts.push({ offset: start, bytes: new Uint8Array(moved.bytes.buffer, 0, length) });
+      return moved;
+    };
+    for (const filled of this.queue) filled.block = share(filled.block, filled.length);
+    this.block = share(this.block, this.used);
+    this.sharedUpTo = this.appended;
+    return parts;
   }
 
   /** Resolves when all that was appended before the call is in the file, or when a write fails. */
@@ -163,8 +205,8 @@ export class LogWriter {
       rest = filled.written - filled.length;
       if (rest < 0) return;
       this.queue.shift();
-      if (filled.block.bytes.length === BLOCK_BYTES && this.spare.length < MAX_SPARE_BLOCKS)
-        this.spare.push(filled.block);
+      const reusable = filled.block.bytes.length === BLOCK_BYTES && !isShared(filled.block);
+      if (reusable && this.spare.length < MAX_SPARE_BLOCKS) this.spare.push(filled.block);
     }
   }
 }

@@ -3,6 +3,7 @@ import { closeSync, existsSync, fsyncSync, renameSync, rmSync, writeFileSync } f
 import { basename, dirname, join } from 'node:path';
 import { UserError } from '../../shared/user-error.ts';
 import { fileError } from '../system-error.ts';
+import { refuseLiveFile } from './live-lock.ts';
 import { alreadyExists, createPrivateFile, type LogTarget } from './log-writer.ts';
 
 /** Writes a file that only its owner can read. A failure leaves no partial file and harms no existing one. */
@@ -10,10 +11,11 @@ export async function writeWholeFile(
   { path, replace }: LogTarget,
   fill: (write: (data: Uint8Array | string) => void) => Promise<void> | void,
 ): Promise<void> {
-  const refuseExisting = (): void => {
+  const refuseExisting = async (): Promise<void> => {
+    await refuseLiveFile(path);
     if (!replace && existsSync(path)) throw alreadyExists(path);
   };
-  refuseExisting();
+  await refuseExisting();
   const partial = join(dirname(path), `.${basename(path)}.${randomBytes(4).toString('hex')}`);
   let file: number;
   try {
@@ -28,7 +30,7 @@ export async function writeWholeFile(
     } finally {
       closeSync(file);
     }
-    refuseExisting();
+    await refuseExisting();
     renameSync(partial, path);
   } catch (error) {
     rmSync(partial, { force: true });

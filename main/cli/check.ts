@@ -1,6 +1,5 @@
 import type { CheckPlan } from '../../shared/api/check.ts';
 import type { ProxyOptions, VersionMode } from '../../shared/api/proxy-options.ts';
-import { counted } from '../../shared/format.ts';
 import { Check } from '../check/check.ts';
 import { configNotes } from '../check/plan.ts';
 import { Recording } from '../engine/recording.ts';
@@ -10,8 +9,9 @@ import { readConfigFlags, readProxyFlags, tellProblems } from './config.ts';
 import type { ConfigFlags } from './config-flags.ts';
 import { EXIT, interruption } from './exit.ts';
 import type { LoginFlags } from './login-flags.ts';
-import { print, tell, whenPipeCloses } from './output.ts';
+import { print, whenPipeCloses } from './output.ts';
 import type { TlsFlags } from './tls-flags.ts';
+import { finishFile } from './written-file.ts';
 
 export interface CheckFlags
   extends ConfigFlags,
@@ -82,7 +82,7 @@ export async function runCheck(flags: CheckFlags): Promise<void> {
   void interruption().then(() => check.cancel());
   const running = restart(plan.proxy)
     .then((source) => check.run(source))
-    .finally(() => recording?.close());
+    .finally(() => recording?.stop());
   whenPipeCloses(() => {
     check.cancel();
     return running;
@@ -91,7 +91,7 @@ export async function runCheck(flags: CheckFlags): Promise<void> {
   await running;
   await printing;
   await print(verdictLines(check.report, json));
-  if (write !== undefined)
-    tell(`wrote ${counted(recording?.capture.index.frames ?? 0, 'frame')} to ${write}`);
+  if (recording) await finishFile(recording);
+  await recording?.close();
   process.exitCode = check.report.verdict?.ok ? EXIT.ok : EXIT.found;
 }

@@ -1,5 +1,4 @@
 import type { ProxyOptions } from '../../shared/api/proxy-options.ts';
-import { counted } from '../../shared/format.ts';
 import { Recording } from '../engine/recording.ts';
 import { readConfigFlags, readProxyFlags, tellProblems } from './config.ts';
 import type { ConfigFlags } from './config-flags.ts';
@@ -9,6 +8,7 @@ import { tellDropped } from './load.ts';
 import { tell, whenPipeCloses } from './output.ts';
 import { tellClientSetup } from './tls.ts';
 import type { TlsFlags } from './tls-flags.ts';
+import { finishFile } from './written-file.ts';
 
 export interface ProxyFlags extends Omit<ProxyOptions, 'target' | 'caps' | 'routes'>, TlsFlags, ConfigFlags {
   cap?: string[];
@@ -45,6 +45,6 @@ export async function runProxy(flags: ProxyFlags): Promise<void> {
   await recording.stop();
   await printer.finish();
   tellDropped(recording);
-  if (write !== undefined) tell(`wrote ${counted(recording.capture.index.frames, 'frame')} to ${write}`);
+  await finishFile(recording);
   await recording.close();
 }

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -9,11 +9,12 @@ import { build } from 'esbuild';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { LogReader } from '../capture/log-reader.ts';
 import { Trial } from '../check/trial.ts';
-import { testFolder } from '../testing/captures.ts';
+import { openCapture, testFolder } from '../testing/captures.ts';
 import { request, response } from '../testing/messages.ts';
 import { pcapOf, segmentsOf } from '../testing/packets.ts';
 import { loadRecording, writeCapture } from '../testing/recordings.ts';
 import { Engine } from './engine.ts';
+import { Recording } from './recording.ts';
 
 // A worker cannot load TypeScript. Its bundle stands inside the project, where its packages can be found.
 const relayThread = new URL(`../../.cache/relay-thread-${process.pid}.js`, import.meta.url);
@@ -224,7 +225,7 @@ test.each(['kaftap', 'pcap', 'pcap.gz'])(
     await engine.openCapture(path);
     rmSync(path);
     expect(await statusWhen(engine, ({ loading }) => loading === null)).toMatchObject({ connections: 1 });
-    expect(await engine.saveCapture(path, false)).toEqual({ ok: true });
+    expect(await engine.saveCapture(join(folder, 'saved.kaftap'), false)).toEqual({ ok: true });
   },
 );
 
@@ -255,4 +256,73 @@ test('a disk that fails while a live capture is read costs no traffic', async ()
     notices: [{ message: expect.stringContaining('i/o error') }],
   });
   await ask(listen);
+});
+
+async function recordingTo(path, replace = false) {
+  const options = { target: await startBroker(), listen: '127.0.0.1:0' };
+  const live = await Recording.start(options, { relayThread, write: { path, replace }, changed: () => {} });
+  onTestFinished(() => live.close());
+  await ask(live.capture.setup.listen);
+  return live;
+}
+
+test('no writer replaces a capture while it is recorded, even under a new name', async () => {
+  const { engine, folder } = await recording();
+  const [first, path] = [join(folder, 'first.kaftap'), join(folder, 'live.kaftap')];
+  const live = await recordingTo(first);
+  renameSync(first, path);
+  const message = `A running Kaftap is recording to ${path}: stop that one, or choose another name`;
+  await expect(recordingTo(path, true)).rejects.toThrow(message);
+  expect(await engine.saveCapture(path, true)).toMatchObject({ message });
+  expect(await engine.exportCapture({ form: 'kaftap', part: {} }, path, true)).toMatchObject({ message });
+  await live.stop();
+  expect([live.file.fate, (await openCapture(path)).index.frames]).toEqual(['moved', 2]);
+  expect(await engine.saveCapture(path, true)).toEqual({ ok: true });
+});
+
+test.runIf(process.platform !== 'win32').for([
+  ['deleted', 'live.kaftap'],
+  ['replaced', 'live-recovered.kaftap'],
+  ['overwritten', undefined],
+])('a live capture that is %s says so, and comes back as %s', async ([fate, name]) => {
+  const folder = testFolder();
+  const path = join(folder, 'live.kaftap');
+  const live = await recordingTo(path);
+  await live.settled();
+  if (fate !== 'overwritten') rmSync(path);
+  if (fate !== 'deleted') writeFileSync(path, 'another file');
+  await ask(live.capture.setup.listen);
+  await live.stop();
+  expect(live.status().notices).toMatchObject([{ code: `file-${fate}` }]);
+  expect(await live.file.restore()).toBe(name && join(folder, name));
+  if (name) expect((await openCapture(join(folder, name))).index.frames).toBe(4);
+  if (fate === 'replaced') expect(readFileSync(path, 'utf8')).toBe('another file');
+});
+
+test('nothing is written under the ending of another format', async () => {
+  const { engine, folder, scratch } = await recording();
+  for (const name of ['x.pcap', 'x.PCAPNG', 'x.md', 'x.json', 'x.kaftap.gz']) {
+    await expect(recordingTo(join(folder, name))).rejects.toThrow('end the name in .kaftap');
+    expect((await engine.saveCapture(join(folder, name), true)).message).toContain('end the name in .kaftap');
+  }
+  const report = await engine.exportCapture({ form: 'md', part: {} }, join(folder, 'x.html'), true);
+  expect(report.message).toContain('end the name in .md');
+  expect(readdirSync(folder).map((name) => join(folder, name))).toEqual([scratch]);
+  expect(await engine.saveCapture(join(folder, 'run.2'), true)).toEqual({ ok: true });
+});
+
+test('a gzipped capture opens like the plain one, and says if it is cut', async () => {
+  const { engine, folder, scratch } = newEngine();
+  const path = join(folder, 'login.kaftap');
+  await writeCapture(path, [loadRecording('kafkajs-plain-ok')]);
+  const open = async (bytes) => {
+    writeFileSync(`${path}.gz`, bytes);
+    expect(await engine.openCapture(`${path}.gz`)).toEqual({ ok: true });
+    const { notices } = await statusWhen(engine, ({ loading }) => loading === null);
+    return { codes: notices.map(({ code }) => code), ...(await engine.rows({}, 0, 100)) };
+  };
+  const packed = gzipSync(readFileSync(path));
+  expect((await open(packed)).rows).toEqual((await open(readFileSync(path))).rows);
+  expect((await open(packed.subarray(0, -60))).codes).toEqual(['truncated']);
+  expect(readdirSync(scratch)).toEqual([]);
 });

@@ -8,6 +8,7 @@ import type { Status } from '../../shared/api/status.ts';
 import type { TlsFiles } from '../../shared/api/tls-files.ts';
 import type { ClientSetup } from '../../shared/tls/client-settings.ts';
 import { UserError } from '../../shared/user-error.ts';
+import { refuseMisleadingName } from '../capture/file-names.ts';
 import { openTlsFiles } from '../tls/proxy-tls.ts';
 import { CaptureQueries } from './capture-queries.ts';
 import { CheckRunner } from './check-runner.ts';
@@ -108,6 +109,7 @@ export class Engine extends CaptureQueries implements EngineApi, EngineFiles {
   ): Promise<Outcome> {
     return this.change(capture, async () => {
       if (!this.current) throw new UserError('There is no capture to save');
+      refuseMisleadingName(path, 'kaftap');
       const markSaved = await this.current.write({ path, replace });
       if (!delivery) return markSaved();
       // Whoever delivers reports a failure.
@@ -129,6 +131,7 @@ export class Engine extends CaptureQueries implements EngineApi, EngineFiles {
     return this.change(capture, async () => {
       const source = this.current?.source;
       if (!source) throw new UserError('There is no capture to export');
+      refuseMisleadingName(path, request.form);
       await source.settled();
       const { exportCapture } = await import('../export/export.ts');
       const job = { signal: this.running.signal, scratch: this.options.scratch };

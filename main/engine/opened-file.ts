@@ -1,14 +1,16 @@
 import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import type { Notice } from '../../shared/api/status.ts';
 import { counted, formatBytes } from '../../shared/format.ts';
+import { isPacketCapture } from '../../shared/pcap/container.ts';
 import { UserError } from '../../shared/user-error.ts';
 import { Capture } from '../capture/capture.ts';
-import { holdsPackets } from '../capture/import-pcap.ts';
+import { contentHead, isGzip } from '../capture/gzip.ts';
 import { LogReader, startsLikeLog } from '../capture/log-reader.ts';
 import { fileError } from '../system-error.ts';
 import { Follower } from './follower.ts';
 import { ImportedPcap } from './imported-pcap.ts';
 import type { Source, SourceOptions, SourceStatus } from './source.ts';
+import { type OpenLog, unpackLog } from './unpack-log.ts';
 
 /** Enough to get past a gzip header with a long file name. */
 const HEAD_BYTES = 4096;
@@ -21,11 +23,11 @@ class OpenedLog implements Source {
   private readonly loaded: Promise<void>;
   private done = false;
 
-  constructor(path: string, { changed }: SourceOptions) {
-    this.capture = new Capture(new LogReader(path));
+  constructor({ log, damage }: OpenLog, { changed }: SourceOptions) {
+    this.capture = new Capture(log);
     this.follower = new Follower(this.capture, changed);
     this.loaded = this.follower.follow(this.capture.log.fileSize).then(() => {
-      this.capture.endOfFile(this.damage());
+      this.capture.endOfFile(damage ?? this.damage());
       this.done = true;
       changed();
     });
@@ -89,7 +91,11 @@ function readHead(path: string): Buffer {
 export async function openFile(path: string, options: SourceOptions): Promise<Source> {
   const head = readHead(path);
   if (head.length === 0) throw new UserError(`${path} is empty`);
-  if (startsLikeLog(head)) return new OpenedLog(path, options);
-  if (holdsPackets(head)) return ImportedPcap.open(path, options);
+  const content = contentHead(head);
+  if (startsLikeLog(content)) {
+    const opened = isGzip(head) ? await unpackLog(path, options.scratch) : { log: new LogReader(path) };
+    return new OpenedLog(opened, options);
+  }
+  if (isPacketCapture(content)) return ImportedPcap.open(path, options);
   throw new UserError(`${path} is not a Kaftap capture, a pcap or a pcapng`);
 }

@@ -5,12 +5,17 @@ import { withCap } from '../../shared/rewrite/caps.ts';
 import type { ClientSetup } from '../../shared/tls/client-settings.ts';
 import { UserError } from '../../shared/user-error.ts';
 import { Capture } from '../capture/capture.ts';
+import { refuseMisleadingName } from '../capture/file-names.ts';
+import { entryLength } from '../capture/format.ts';
+import { refuseLiveFile } from '../capture/live-lock.ts';
 import { LogReader } from '../capture/log-reader.ts';
 import type { LogTarget } from '../capture/log-writer.ts';
+import { ROW } from '../capture/row-index.ts';
 import { now } from '../clock.ts';
 import { parseSettings } from '../proxy/settings.ts';
 import { clientSetup } from '../tls/client-setup.ts';
 import { Follower } from './follower.ts';
+import { LiveFile } from './live-file.ts';
 import { Relay } from './relay.ts';
 import type { RelayProgress } from './relay-thread.ts';
 import type { Source, SourceOptions, SourceStatus } from './source.ts';
@@ -34,38 +39,64 @@ export class Recording implements Source {
   /** Why the proxy died, if it did. */
   crash: Error | undefined;
   clientSetup: ClientSetup | null = null;
+  /** Undefined for a temporary log. */
+  readonly file: LiveFile | undefined;
 
   private readonly path: string;
   private readonly maxBytes: number;
   private readonly follower: Follower;
   private readonly changed: () => void;
   private readonly ticker = setInterval(() => this.tick(), TICK_MS);
-  private progress: RelayProgress = { written: 0, frames: 0, dropped: 0, failure: undefined };
+  private progress: RelayProgress = { written: 0, unwritten: [], dropped: 0, failure: undefined };
   private stopping: Promise<void> | undefined;
 
   /** Resolves once the proxy listens, with `capture.setup` saying where. */
   static async start(proxy: ProxyOptions, options: RecordingOptions): Promise<Recording> {
     const { maxBytes } = parseSettings(proxy).recording;
+    if (options.write) {
+      refuseMisleadingName(options.write.path, 'kaftap');
+      await refuseLiveFile(options.write.path);
+    }
     const target = options.write ?? { path: temporaryLogPath(options.scratch), replace: false };
     let recording: Recording | undefined;
     const { tlsFiles = {} } = options;
     const relay = await Relay.start(options.relayThread, proxy, tlsFiles, target, {
-      progress: (progress) => void recording?.advance(progress),
+      progress: (progress) => recording?.advance(progress),
       crashed: (error) => recording?.crashed(error),
     });
-    recording = new Recording(relay, target.path, maxBytes, options.changed);
+    recording = new Recording(relay, target.path, maxBytes, options);
     await recording.settled();
+    recording.file?.look(recording.progress.written);
     recording.clientSetup = await clientSetup(recording.capture.setup, tlsFiles);
     return recording;
   }
 
-  private constructor(relay: Relay, path: string, maxBytes: number, changed: () => void) {
+  private constructor(relay: Relay, path: string, maxBytes: number, { changed, write }: RecordingOptions) {
     this.relay = relay;
     this.path = path;
     this.maxBytes = maxBytes;
     this.changed = changed;
     this.capture = new Capture(new LogReader(path));
     this.follower = new Follower(this.capture, changed);
+    this.file = write && new LiveFile(path, this.capture);
+  }
+
+  /** Why the file lacks the end of the capture, if it does. */
+  get writeFailure(): string | undefined {
+    return this.progress.failure;
+  }
+
+  /** The frames that are whole on the disk. The capture's others are only in memory. */
+  framesWritten(): number {
+    const { index, log } = this.capture;
+    const { written } = this.progress;
+    for (let row = index.rows - 1; row >= 0; row--) {
+      const offset = index.offset[row] ?? 0;
+      if (offset >= written || index.has(row, ROW.event)) continue;
+      const { block, at } = log.entryAt(offset);
+      if (offset + entryLength(block, at) <= written) return index.frameId[row] ?? 0;
+    }
+    return 0;
   }
 
   /** Whether a proxy with these options could start only after this one stops. Bad options are refused. */
@@ -75,9 +106,12 @@ export class Recording implements Source {
 
   status(): SourceStatus {
     const { failure, dropped } = this.progress;
-    const notices: Notice[] = this.capture.notices.concat(this.follower.failure ?? []);
+    const notices: Notice[] = this.capture.notices.concat(
+      this.follower.failure ?? [],
+      this.file?.notices ?? [],
+    );
     if (failure) {
-      const message = `The capture cannot be written: ${failure}. Traffic is still relayed.`;
+      const message = `The capture cannot be written: ${failure}. Traffic is still relayed and diagnosed, and the newest of it is only in memory.`;
       notices.push({ code: 'write-failed', message });
     }
     if (this.crash)
@@ -92,7 +126,8 @@ export class Recording implements Source {
   }
 
   async settled(): Promise<void> {
-    await (this.stopping ?? this.advance((await this.relay?.calls.flush()) ?? this.progress));
+    await (this.stopping ?? this.relay?.calls.flush());
+    await this.follower.follow();
   }
 
   /** Resolves once the capture's `setup` shows the new caps. */
@@ -118,18 +153,16 @@ export class Recording implements Source {
   private async finish(): Promise<void> {
     const { relay } = this;
     clearInterval(this.ticker);
-    const progress = (await relay?.stop()) ?? this.progress;
+    await relay?.stop();
     this.relay = undefined;
-    await this.advance(progress);
-    if (!progress.failure) return;
-    // What still waited for the disk is lost too.
-    this.progress = { ...progress, dropped: progress.dropped + progress.frames - this.capture.index.frames };
-    this.changed();
+    this.file?.look(this.progress.written);
+    this.file?.unlock();
+    await this.follower.follow();
   }
 
-  private advance(progress: RelayProgress): Promise<void> {
+  private advance(progress: RelayProgress): void {
     this.progress = progress;
-    return this.follower.follow(progress.written);
+    void this.follower.follow(this.capture.log.extend(progress.written, progress.unwritten));
   }
 
   private crashed(error: Error): void {
@@ -140,7 +173,8 @@ export class Recording implements Source {
 
   /** While the index lags behind the wire, an answer may be on its way to it. */
   private tick(): void {
-    const current = !this.progress.failure && this.capture.log.scanned >= this.follower.end;
+    if (this.file?.look(this.progress.written)) this.changed();
+    const current = this.capture.log.scanned >= this.follower.end;
     if (current && this.capture.casebook.advanceTo(now())) this.changed();
   }
 }

@@ -5,7 +5,7 @@ import type { Outcome } from '../../shared/api/engine.ts';
 import type { ProxyOptions } from '../../shared/api/proxy-options.ts';
 import type { TlsFiles } from '../../shared/api/tls-files.ts';
 import { parseVersionPolicy } from '../../shared/rewrite/versions.ts';
-import { type LogTarget, LogWriter } from '../capture/log-writer.ts';
+import { type LogTarget, LogWriter, type Unwritten } from '../capture/log-writer.ts';
 import { now } from '../clock.ts';
 import { KafkaProxy } from '../proxy/proxy.ts';
 import { parseSettings } from '../proxy/settings.ts';
@@ -14,8 +14,8 @@ import { outcomeOf } from './outcome.ts';
 export interface RelayProgress {
   /** The log is whole up to this byte. */
   written: number;
-  /** Frames given to the log, written or not. */
-  frames: number;
+  /** What follows it while writing fails. Each part is sent once, and again if it grows. */
+  unwritten: Unwritten[];
   dropped: number;
   /** Why the log cannot be written just now. */
   failure: string | undefined;
@@ -25,8 +25,9 @@ export interface RelayCalls {
   start(options: ProxyOptions, files: TlsFiles, target: LogTarget): Promise<Outcome>;
   /** In place of all caps so far, for new connections. They must be valid. */
   setCaps(caps: string[]): Promise<void>;
-  flush(): Promise<RelayProgress>;
-  stop(): Promise<RelayProgress>;
+  /** Each of these sends a `progress` before it resolves. */
+  flush(): Promise<void>;
+  stop(): Promise<void>;
 }
 
 export interface RelayEvents {
@@ -38,15 +39,18 @@ const PROGRESS_MS = 20;
 
 let writer: LogWriter | undefined;
 let proxy: KafkaProxy | undefined;
+let followed = false;
 let reporting: NodeJS.Timeout | undefined;
 
 function progress(of: KafkaProxy | undefined = proxy): RelayProgress {
-  const { frames = 0, dropped = 0 } = of?.recorder ?? {};
-  return { written: writer?.written ?? 0, frames, dropped, failure: writer?.failure };
+  const unwritten = writer?.failure ? writer.shareUnwritten() : [];
+  const dropped = of?.recorder.dropped ?? 0;
+  return { written: writer?.written ?? 0, unwritten, dropped, failure: writer?.failure };
 }
 
+/** The engine hears nothing before its first flush, as it could not yet take the unwritten parts. */
 function report(): void {
-  if (reporting) return;
+  if (reporting || !followed) return;
   reporting = setTimeout(() => {
     reporting = undefined;
     engine.progress(progress());
@@ -75,14 +79,16 @@ const calls: RelayCalls = {
   },
   async flush() {
     await writer?.flush();
-    return progress();
+    followed = true;
+    engine.progress(progress());
   },
   async stop() {
     const stopping = proxy;
     proxy = undefined;
     stopping?.stop();
     await writer?.close();
-    return progress(stopping);
+    clearTimeout(reporting);
+    engine.progress(progress(stopping));
   },
 };
 

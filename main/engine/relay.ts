@@ -4,7 +4,7 @@ import type { ProxyOptions } from '../../shared/api/proxy-options.ts';
 import type { TlsFiles } from '../../shared/api/tls-files.ts';
 import type { LogTarget } from '../capture/log-writer.ts';
 import { orThrow } from './outcome.ts';
-import type { RelayCalls, RelayEvents, RelayProgress } from './relay-thread.ts';
+import type { RelayCalls, RelayEvents } from './relay-thread.ts';
 
 export interface RelayWatcher extends RelayEvents {
   /** The thread died, and the proxy with it. */
@@ -50,9 +50,9 @@ export class Relay {
     });
   }
 
-  async stop(): Promise<RelayProgress> {
+  async stop(): Promise<void> {
     try {
-      return await this.calls.stop();
+      await this.calls.stop();
     } finally {
       await this.worker.terminate();
     }
