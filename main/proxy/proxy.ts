@@ -15,14 +15,14 @@ import { secureClient } from '../tls/client-tls.ts';
 import { loadProxyTls, type ProxyTls } from '../tls/proxy-tls.ts';
 import type { Report } from '../tls/session.ts';
 import { watchRelayedTls } from '../tls/watch-relayed.ts';
-import { BrokerListeners, unlistenedMessage } from './broker-listeners.ts';
+import { BrokerListeners } from './broker-listeners.ts';
 import { dial, foreignAddresses } from './dial.ts';
 import { canKeep, hostsFileAdvice, lookupFor } from './keep-hosts.ts';
 import { Link } from './link.ts';
 import { Listeners, listenError } from './listeners.ts';
+import { RememberedPorts } from './remembered-ports.ts';
 import { type ProxySettings, routeFor } from './settings.ts';
 
-const LAST_PORT = 65535;
 const REPLAY_NOTICE =
   'This is a replay. Real clients and a real Kafka were recorded, and played back through the proxy.';
 const UNREACHABLE = 'the broker could not be reached';
@@ -83,6 +83,7 @@ export class KafkaProxy {
       throw error;
     }
     proxy.announce(options);
+    await proxy.brokers.restore();
     return proxy;
   }
 
@@ -98,9 +99,13 @@ export class KafkaProxy {
     this.listeners = listeners;
     this.address = { host: settings.listen.host, port };
     this.recorder = new LogRecorder(writer, settings.recording);
+    const warn = (code: string, message: string): void => this.recorder.notice(code, now(), message);
     this.brokers = new BrokerListeners({
       listeners,
-      ports: settings.brokerPorts ?? { first: port + 1, last: LAST_PORT },
+      listenPort: port,
+      ports: settings.brokerPorts,
+      targets: settings.targets,
+      remembered: new RememberedPorts(settings.listen.port, warn),
       maxListeners: MAX_BROKER_LISTENERS,
       reserved: (candidate, brokers) =>
         [...settings.targets, ...brokers]
@@ -117,8 +122,7 @@ export class KafkaProxy {
           listen,
         });
       },
-      refused: (broker, why) =>
-        this.recorder.notice('broker-listener-limit', now(), unlistenedMessage(broker, why)),
+      warn,
     });
   }
 

@@ -6,6 +6,8 @@ import { asNumber, asStructs, asText, type Struct } from '../protocol/value.ts';
 
 export interface Broker extends Address {
   nodeId: number;
+  /** Known where the response names the cluster too. */
+  clusterId?: string;
 }
 
 /** Where this client reaches a broker through Kaftap. `unavailable`: there is no listener, and will be none. */
@@ -43,13 +45,14 @@ export interface BrokerMention {
 export function findBrokers(apiKey: number, body: Struct): BrokerMention[] {
   const list = ADDRESS_FIELDS.get(apiKey)?.list;
   if (!list) return [];
+  const clusterId = asText(body.ClusterId);
   return [body, ...asStructs(body[list])].flatMap((holder, index) => {
     const host = asText(holder.Host);
     const port = asNumber(holder.Port) ?? -1;
     const nodeId = asNumber(holder.NodeId ?? holder.BrokerId) ?? -1;
     if (!host || port < 1 || port > 65535 || nodeId < 0) return [];
     const prefix = holder === body ? '' : `${list}[${itemKey(holder) ?? index - 1}].`;
-    return { broker: { nodeId, host, port }, holder, prefix };
+    return { broker: { nodeId, host, port, ...(clusterId && { clusterId }) }, holder, prefix };
   });
 }
 

@@ -30,10 +30,10 @@ export function mayRewrite(apiKey: number, version: number, rules: RewriteRules)
   return version >= (ADDRESS_FIELDS.get(apiKey)?.since ?? Number.POSITIVE_INFINITY);
 }
 
-/** A large cluster's topics are most of its Metadata. They follow the brokers, and pass as trailing bytes. */
+/** A large cluster's topics are most of its Metadata. They follow the brokers and its id, and pass as trailing bytes. */
 function upToBrokers(layout: Layout): Layout {
   const { fields } = layout.body;
-  const end = fields.findIndex(({ name }) => name === 'Brokers') + 1;
+  const end = fields.findLastIndex(({ name }) => name === 'Brokers' || name === 'ClusterId') + 1;
   return { ...layout, body: { fields: fields.slice(0, end), tagged: [], flexible: false } };
 }
 
