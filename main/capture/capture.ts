@@ -11,10 +11,11 @@ import { Casebook } from '../../shared/diagnosis/casebook.ts';
 import { drawHandshake } from '../../shared/diagnosis/handshake/draw.ts';
 import { clientName, newStory, type Story, userOf } from '../../shared/diagnosis/story.ts';
 import { tellEvent, tellFrame } from '../../shared/diagnosis/tell.ts';
+import { rereadLogins } from '../../shared/diagnosis/tell-login.ts';
 import { MAX_NOTICES } from '../../shared/limits.ts';
 import { FOUND, scanMessage, soleErrorCode } from '../../shared/protocol/scan.ts';
 import { ClientIds } from './client-ids.ts';
-import { type Block, entryKind, KIND, readEventEntry, readFrameEntry } from './format.ts';
+import { type Amendment, type Block, entryKind, KIND, readEventEntry, readFrameEntry } from './format.ts';
 import type { LogReader, ScanResult } from './log-reader.ts';
 import { ROW, RowIndex } from './row-index.ts';
 
@@ -57,6 +58,8 @@ export class Capture {
   /** Whether the log holds the end of its recording. */
   stopped = false;
   droppedFrames = 0;
+  /** Grows each time that rows which were already indexed change. */
+  amended = 0;
 
   constructor(log: LogReader) {
     this.log = log;
@@ -80,6 +83,22 @@ export class Capture {
       'The file ends before its recording did: it is cut short, or its proxy was killed or still runs.';
     const notice = damage ?? (this.setup && !this.stopped && !told && { code: 'unfinished', message });
     if (notice) this.addUnlogged({ type: 'notice', time: this.casebook.overview.now, ...notice });
+  }
+
+  /** Takes in logins whose names were masked, or restored, after they were recorded. */
+  amend(amendments: readonly Amendment[]): void {
+    if (amendments.length === 0) return;
+    for (const amendment of amendments) this.log.amend(amendment);
+    const indexed = amendments.filter(({ offset }) => offset < this.log.scanned);
+    const changed = new Set(indexed.map(({ connection }) => connection));
+    if (changed.size === 0) return;
+    this.amended++;
+    for (const story of this.casebook.stories())
+      if (changed.has(story.connection)) rereadLogins(story, (id) => this.frame(id));
+    for (const connection of changed) {
+      const [record, story] = [this.connections.get(connection), this.story(connection)];
+      if (record && story) this.rename(record, record.clientKey, userOf(story));
+    }
   }
 
   /** Undefined if the row is an event. */

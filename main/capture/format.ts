@@ -41,6 +41,13 @@ export interface Block {
   view: DataView;
 }
 
+/** New bytes for a frame's entry that is already in the log. They have the length of the old ones. */
+export interface Amendment {
+  connection: number;
+  offset: number;
+  bytes: Uint8Array;
+}
+
 export function newBlock(size: number): Block {
   const bytes = Buffer.allocUnsafeSlow(size);
   return { bytes, view: new DataView(bytes.buffer) };

@@ -2,10 +2,10 @@ import { readSync } from 'node:fs';
 import { type FileHandle, open } from 'node:fs/promises';
 import { createGunzip } from 'node:zlib';
 import { type CaptureRecorder, PcapImporter } from '../../shared/pcap/importer.ts';
+import type { IdentifySecret } from '../../shared/sasl/mechanism.ts';
 import { UserError } from '../../shared/user-error.ts';
 import { errorCode, fileError } from '../system-error.ts';
 import { isGzip } from './gzip.ts';
-import { newSecretIds } from './secret-ids.ts';
 
 const CHUNK_BYTES = 1024 * 1024;
 
@@ -22,11 +22,11 @@ function* plainChunks({ fd }: FileHandle): Generator<Uint8Array> {
  */
 export async function importPcap(
   path: string,
-  recorder: CaptureRecorder,
+  recorder: CaptureRecorder & { identify: IdentifySecret },
   signal: AbortSignal | undefined,
   onProgress: (share: number) => void | Promise<void>,
 ): Promise<void> {
-  const importer = new PcapImporter(recorder, newSecretIds());
+  const importer = new PcapImporter(recorder, recorder.identify);
   let file: FileHandle | undefined;
   let cutShort = false;
   try {

@@ -2,6 +2,7 @@ import { type BigIntStats, closeSync, fstatSync, openSync, readSync } from 'node
 import { UserError } from '../../shared/user-error.ts';
 import { fileError } from '../system-error.ts';
 import {
+  type Amendment,
   type Block,
   ENTRY_HEADER_BYTES,
   entryLength,
@@ -29,6 +30,11 @@ export function startsLikeLog(head: Buffer): boolean {
   return head.length > 0 && head.subarray(0, MAGIC.length).equals(MAGIC.subarray(0, head.length));
 }
 
+function* pagesOf(offset: number, length: number): Generator<number> {
+  for (let page = Math.floor(offset / LOOKUP_BYTES); page * LOOKUP_BYTES < offset + length; page++)
+    yield page;
+}
+
 /** Reads a log's entries: in order while it grows, and again by their offsets. */
 export class LogReader {
   /** The log has been read in order up to this byte. */
@@ -41,6 +47,8 @@ export class LogReader {
   private readonly scanBlock = newBlock(SCAN_BYTES);
   private cutBlock = newBlock(0);
   private cached = { block: newBlock(0), offset: 0, length: 0 };
+  /** By each `LOOKUP_BYTES` of the log that they touch, then by offset. The file may not have them yet. */
+  private readonly amendments = new Map<number, Map<number, Uint8Array>>();
 
   /** `name` is what the user knows a temporary file by. */
   constructor(path: string, name: string = path) {
@@ -117,13 +125,30 @@ export class LogReader {
       bytes.set(piece, filled);
       filled += piece.length;
     }
+    if (this.amendments.size > 0) this.applyAmendments(bytes.subarray(0, filled), offset);
     return filled;
+  }
+
+  /** From now on, every read gives these bytes. */
+  amend({ offset, bytes }: Amendment): void {
+    for (const page of pagesOf(offset, bytes.length))
+      this.amendments.set(page, (this.amendments.get(page) ?? new Map()).set(offset, bytes));
+    this.cached = { block: newBlock(0), offset: 0, length: 0 };
   }
 
   close(): void {
     if (!this.closed) closeSync(this.file);
     this.closed = true;
     this.unwritten = [];
+  }
+
+  private applyAmendments(read: Uint8Array, start: number): void {
+    for (const page of pagesOf(start, read.length)) {
+      for (const [offset, bytes] of this.amendments.get(page) ?? []) {
+        const [from, to] = [Math.max(offset, start), Math.min(offset + bytes.length, start + read.length)];
+        if (from < to) read.set(bytes.subarray(from - offset, to - offset), from - start);
+      }
+    }
   }
 
   /** Reads the rest of the entry that begins with `head`. */

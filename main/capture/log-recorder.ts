@@ -7,14 +7,19 @@ import { DEFAULT_CAPTURE_BYTES, MAX_CAPTURE_FRAMES, MAX_UNWRITTEN_BYTES } from '
 import { API } from '../../shared/protocol/api-keys.ts';
 import { FOUND, scanMessage } from '../../shared/protocol/scan.ts';
 import { findLayout } from '../../shared/protocol/schemas.ts';
+import type { IdentifySecret } from '../../shared/sasl/mechanism.ts';
 import {
+  type Amendment,
   ENTRY_HEADER_BYTES,
   frameEntryBytes,
   jsonBytes,
+  newBlock,
   writeEventEntry,
   writeFrameEntry,
 } from './format.ts';
 import type { LogWriter } from './log-writer.ts';
+import { type Entry, MisplacedPasswords } from './misplaced-passwords.ts';
+import { SecretIds } from './secret-ids.ts';
 
 export interface RecordingLimits {
   maxBytes: number;
@@ -46,6 +51,8 @@ function isEssential({ apiKey, version, direction, notes, bytes }: Frame): boole
 export class LogRecorder implements Recorder {
   frames = 0;
   dropped = 0;
+  /** What every conversation of this capture must number its secrets with, so that they are known among names. */
+  readonly identify: IdentifySecret;
 
   private readonly writer: LogWriter;
   private readonly limits: RecordingLimits;
@@ -53,10 +60,20 @@ export class LogRecorder implements Recorder {
   /** Connections that have lost something, and whether the log says so yet. */
   private readonly gaps = new Map<number, boolean>();
   private reportedDropped = 0;
+  private readonly passwords: MisplacedPasswords;
+  private readonly amendments: Amendment[] = [];
 
   constructor(writer: LogWriter, limits: RecordingLimits) {
     this.writer = writer;
     this.limits = limits;
+    const secrets = new SecretIds();
+    this.identify = secrets.identify;
+    this.passwords = new MisplacedPasswords(secrets, (offset, entry) => this.replace(offset, entry));
+  }
+
+  /** The entries that were replaced since the last call, for whoever reads the log while it grows. */
+  takeAmendments(): Amendment[] {
+    return this.amendments.splice(0);
   }
 
   frame(frame: Frame): number {
@@ -71,20 +88,24 @@ export class LogRecorder implements Recorder {
         `The capture has reached ${size}, so record contents are no longer kept. Raise it with --max-size.`,
       );
     }
-    const notes = frame.notes && jsonBytes(frame.notes);
+    const { frame: masked, notes } = this.passwords.entryFor(frame);
     const length = frameEntryBytes(frame, notes);
     const queued = writer.appended - writer.written + length;
     const crowded = this.frames >= limits.maxFrames || queued > limits.maxUnwrittenBytes * ORDINARY_SHARE;
     if (crowded && (queued > limits.maxUnwrittenBytes || !isEssential(frame))) return this.drop(frame);
     if (this.gaps.size > 0) this.markGap(frame.connection, frame.time);
     const at = writer.reserve(length);
-    writeFrameEntry(writer.block, at, frame, notes);
+    writeFrameEntry(writer.block, at, masked, notes);
+    this.passwords.stored(frame, writer.appended - length);
     return ++this.frames;
   }
 
   event(event: CaptureEvent): void {
     if ('connection' in event) this.markGap(event.connection, event.time);
-    if (event.type === 'close') this.gaps.delete(event.connection);
+    if (event.type === 'close') {
+      this.gaps.delete(event.connection);
+      this.passwords.closed(event.connection);
+    }
     this.append(event);
   }
 
@@ -99,6 +120,13 @@ export class LogRecorder implements Recorder {
     const frames = this.dropped;
     if (frames > this.reportedDropped && this.append({ type: 'dropped', time, frames }))
       this.reportedDropped = frames;
+  }
+
+  private replace(offset: number, { frame, notes }: Entry): void {
+    const block = newBlock(frameEntryBytes(frame, notes));
+    writeFrameEntry(block, 0, frame, notes);
+    this.writer.overwrite(offset, block.bytes);
+    this.amendments.push({ connection: frame.connection, offset, bytes: block.bytes });
   }
 
   private drop({ connection, time }: Frame): number {

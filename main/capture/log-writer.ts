@@ -90,6 +90,8 @@ export class LogWriter {
   /** `shareUnwritten` has handed out the log up to this byte. */
   private sharedUpTo = 0;
   private readonly queue: Filled[] = [];
+  /** New bytes for entries that were appended earlier, by offset. */
+  private readonly overwrites = new Map<number, Buffer>();
   private readonly spare: Block[] = [];
   private timer: NodeJS.Timeout | undefined;
   private writing = false;
@@ -146,6 +148,12 @@ export class LogWriter {
     return parts;
   }
 
+  /** Replaces bytes that were appended earlier. The file gets them as soon as it has the old ones. */
+  overwrite(offset: number, bytes: Buffer): void {
+    this.overwrites.set(offset, bytes);
+    this.writeOverwrites();
+  }
+
   /** Resolves when all that was appended before the call is in the file, or when a write fails. */
   flush(): Promise<void> {
     if (this.written === this.appended) return Promise.resolve();
@@ -158,6 +166,7 @@ export class LogWriter {
     // A flush that ends with no write in flight leaves none to land on a descriptor that is reused.
     do await this.flush();
     while (this.writing);
+    this.writeOverwrites();
     this.closed = true;
     clearTimeout(this.timer);
     closeSync(this.file);
@@ -187,6 +196,7 @@ export class LogWriter {
       this.writing = false;
       this.failure = error ? errorReason(error) : undefined;
       if (!error) this.advance(count);
+      this.writeOverwrites();
       while (this.waiting[0] && (error || this.waiting[0].length <= this.written))
         this.waiting.shift()?.resolve();
       if (!error && this.waiting.length > 0) this.tick();
@@ -195,6 +205,20 @@ export class LogWriter {
         this.timer ??= setTimeout(() => this.tick(), error ? RETRY_MS : FLUSH_MS);
       this.onProgress();
     });
+  }
+
+  /** They are few, small and in the page cache, so they are written at once. One that fails is tried again later. */
+  private writeOverwrites(): void {
+    for (const [offset, bytes] of this.closed ? [] : this.overwrites) {
+      if (offset + bytes.length > this.written) continue;
+      try {
+        if (writeSync(this.file, bytes, 0, bytes.length, offset) === bytes.length)
+          this.overwrites.delete(offset);
+      } catch (error) {
+        this.failure = errorReason(error);
+        return;
+      }
+    }
   }
 
   private advance(count: number): void {

@@ -5,7 +5,7 @@ import { parseAddressList } from '../../shared/address.ts';
 import { type CheckOptions, checkOptions } from '../../shared/api/check.ts';
 import type { TokenSource } from '../../shared/api/login.ts';
 import { SECTIONS } from '../../shared/client-config/settings.ts';
-import { looksSecret, namesSecret } from '../../shared/masking/mask.ts';
+import { holdsSecretSetting, looksSecret, namesSecret } from '../../shared/masking/mask.ts';
 import { UserError } from '../../shared/user-error.ts';
 import { writeJsonFile } from '../small-file.ts';
 import { errorCode, fileError } from '../system-error.ts';
@@ -37,6 +37,8 @@ function publicOptions({ produce: _, login, ...options }: CheckOptions): CheckOp
     ...options,
     login: login && { ...login, token: publicSource(login.token), extensions: extensions?.join() },
   };
+  if (holdsSecretSetting(login?.user ?? ''))
+    throw new UserError('The user name holds a password, which is never saved', 'user');
   if (looksSecret(JSON.stringify(kept)))
     throw new UserError('A field holds a token or key, which is never saved');
   return kept;

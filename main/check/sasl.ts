@@ -1,6 +1,7 @@
 // Kaftap's logins, as KafkaJS takes them.
 import type { KafkaConfig, Mechanism } from 'kafkajs';
 import type { Login } from '../../shared/api/login.ts';
+import { holdsPassword } from '../../shared/masking/mask.ts';
 import { UserError } from '../../shared/user-error.ts';
 import type { TokenResolver } from './tokens/resolver.ts';
 
@@ -58,6 +59,9 @@ export function bearerSasl(tokens: TokenResolver, extensions: Record<string, str
 
 export function passwordSasl({ mechanism, user }: Login, password: string | undefined): Sasl {
   if (!user) throw new UserError(`${mechanism} needs a user name`, 'user');
+  // A broker logs the names that it refuses.
+  if (holdsPassword(user, password))
+    throw new UserError('The user name holds the password: give the name alone', 'user');
   if (!password) throw new UserError(`${mechanism} needs a password`, 'secret');
   const credentials = { username: user, password };
   if (mechanism === 'SCRAM-SHA-256') return { mechanism: 'scram-sha-256', ...credentials };

@@ -101,7 +101,8 @@ export async function readLoginFlags(
       `${action}${instead ? ', as its oauth_cb does (--python runs that itself)' : ''}`,
       config.name,
     );
-  if (needed && !secret) secret = await askSecret(`${needed}${login.user ? ` for ${login.user}` : ''}:`);
+  // The prompt does not repeat the user name, which may be `name:password`.
+  if (needed && !secret) secret = await askSecret(`${needed}:`);
   if (!needed || secret) return { login, secret };
   if (config && !flags.mechanism && !source)
     return { untried: `The file has no ${needed.toLowerCase()}: give it in ${places}` };

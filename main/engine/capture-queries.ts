@@ -37,11 +37,13 @@ export class CaptureQueries {
       { length: Math.max(0, Math.min(most, list.length - first)) },
       (_, at) => first + at,
     );
-    const known = new Map(start < 0 ? this.current.tail.map((listed) => [listed.row, listed]) : []);
+    const { tail } = this.current;
+    const reusable = start < 0 && tail.amended === capture.amended;
+    const known = new Map(reusable ? tail.rows.map((listed) => [listed.row, listed]) : []);
     const rows = places
       .map((position) => list.rowAt(position))
       .flatMap((row) => known.get(row) ?? rowAt(capture, row) ?? []);
-    if (start < 0) this.current.tail = rows;
+    if (start < 0) this.current.tail = { rows, amended: capture.amended };
     return { total: list.length, searched: list.searched, start: first, rows };
   }
 

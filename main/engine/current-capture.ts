@@ -19,7 +19,7 @@ export class CurrentCapture {
   readonly comparisons: Comparisons;
   readonly statistics: Statistics;
   /** The last rows listed at the end. Most are asked for again, and each may take megabytes to read. */
-  tail: Row[] = [];
+  tail: { rows: Row[]; amended: number } = { rows: [], amended: 0 };
 
   private readonly id: number;
   private name: string | null;
@@ -52,6 +52,7 @@ export class CurrentCapture {
       startedAt: index.rows > 0 ? (index.time[0] ?? null) : null,
       rows: index.rows,
       frames: index.frames,
+      amended: source.capture.amended,
       connections: connections.size,
       openConnections: casebook.openCount,
       bytes: log.scanned,

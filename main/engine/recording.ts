@@ -47,7 +47,13 @@ export class Recording implements Source {
   private readonly follower: Follower;
   private readonly changed: () => void;
   private readonly ticker = setInterval(() => this.tick(), TICK_MS);
-  private progress: RelayProgress = { written: 0, unwritten: [], dropped: 0, failure: undefined };
+  private progress: RelayProgress = {
+    written: 0,
+    unwritten: [],
+    amendments: [],
+    dropped: 0,
+    failure: undefined,
+  };
   private stopping: Promise<void> | undefined;
 
   /** Resolves once the proxy listens, with `capture.setup` saying where. */
@@ -162,6 +168,7 @@ export class Recording implements Source {
 
   private advance(progress: RelayProgress): void {
     this.progress = progress;
+    this.capture.amend(progress.amendments);
     void this.follower.follow(this.capture.log.extend(progress.written, progress.unwritten));
   }
 

@@ -5,6 +5,7 @@ import type { Outcome } from '../../shared/api/engine.ts';
 import type { ProxyOptions } from '../../shared/api/proxy-options.ts';
 import type { TlsFiles } from '../../shared/api/tls-files.ts';
 import { parseVersionPolicy } from '../../shared/rewrite/versions.ts';
+import type { Amendment } from '../capture/format.ts';
 import { type LogTarget, LogWriter, type Unwritten } from '../capture/log-writer.ts';
 import { now } from '../clock.ts';
 import { KafkaProxy } from '../proxy/proxy.ts';
@@ -19,6 +20,8 @@ export interface RelayProgress {
   dropped: number;
   /** Why the log cannot be written just now. */
   failure: string | undefined;
+  /** Entries that were replaced since the last report. */
+  amendments: Amendment[];
 }
 
 export interface RelayCalls {
@@ -44,8 +47,9 @@ let reporting: NodeJS.Timeout | undefined;
 
 function progress(of: KafkaProxy | undefined = proxy): RelayProgress {
   const unwritten = writer?.failure ? writer.shareUnwritten() : [];
+  const amendments = of?.recorder.takeAmendments() ?? [];
   const dropped = of?.recorder.dropped ?? 0;
-  return { written: writer?.written ?? 0, unwritten, dropped, failure: writer?.failure };
+  return { written: writer?.written ?? 0, unwritten, dropped, failure: writer?.failure, amendments };
 }
 
 /** The engine hears nothing before its first flush, as it could not yet take the unwritten parts. */

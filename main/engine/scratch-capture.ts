@@ -26,12 +26,14 @@ export class ScratchCapture {
 
   /** Indexes what is written while the rest is being written, and so stays one step behind. */
   async keepUp(): Promise<void> {
+    this.capture.amend(this.recorder.takeAmendments());
     await Promise.all([this.follower.follow(this.writer.written), this.write()]);
   }
 
   /** Writes and indexes all that was recorded. */
   async catchUp(): Promise<void> {
     await this.write();
+    this.capture.amend(this.recorder.takeAmendments());
     await this.follower.follow(this.writer.written);
     if (this.follower.failure) throw new UserError(this.follower.failure.message);
   }

@@ -7,7 +7,6 @@ import type { Broker } from '../../shared/rewrite/addresses.ts';
 import { UserError } from '../../shared/user-error.ts';
 import { LogRecorder } from '../capture/log-recorder.ts';
 import type { LogWriter } from '../capture/log-writer.ts';
-import { newSecretIds } from '../capture/secret-ids.ts';
 import { now } from '../clock.ts';
 import { errorReason, lacksDescriptors } from '../system-error.ts';
 import { secureBroker } from '../tls/broker-tls.ts';
@@ -50,7 +49,6 @@ export class KafkaProxy {
   private readonly tls: ProxyTls;
   /** Clients whose TLS handshake is under way, by connection. */
   private readonly greeting = new Map<number, Socket>();
-  private readonly identify = newSecretIds();
   private connections = 0;
   private stopped = false;
   /** The target that answered last, and is tried first. */
@@ -215,7 +213,7 @@ export class KafkaProxy {
       connection,
       client,
       recorder: watchRelayedTls(this.recorder, this.tls.broker !== undefined),
-      identify: this.identify,
+      identify: this.recorder.identify,
       rules: {
         versions: this.settings.versions,
         locate: (wanted) => {

@@ -88,7 +88,7 @@ export function replay<Into extends Recorder>(
 export async function writeCapture(path: string, recordings: Pick<Recording, 'steps'>[]): Promise<void> {
   const writer = new LogWriter({ path, replace: false });
   const recorder = new LogRecorder(writer, DEFAULT_RECORDING);
-  const identify = newSecretIds();
+  const { identify } = recorder;
   let start = REPLAY_START;
   for (const [index, recording] of recordings.entries()) {
     replay(recording, recorder, { connection: index + 1, start, identify });

@@ -52,6 +52,15 @@ export function useAnswer<Value>(ask: () => Promise<Value>, refresh: Refresh<Val
     };
   }, [ask, request]);
 
+  // Even a settled answer may hold a name that has turned out to be a password.
+  useEffect(
+    () =>
+      useCapture.subscribe(({ capture }, before) => {
+        if (capture?.amended && capture.amended !== before.capture?.amended) request();
+      }),
+    [request],
+  );
+
   const { afterMs } = refresh;
   useEffect(() => {
     if (afterMs === undefined) return;

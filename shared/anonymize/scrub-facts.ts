@@ -50,6 +50,7 @@ export function scrubFacts(facts: SaslFacts, scrubber: Scrubber): SaslFacts {
     flaws: facts.flaws,
     secretLength: facts.secretLength,
     secretId: facts.secretId,
+    swapped: facts.swapped,
     extensions: ifPresent(facts.extensions, (extensions) =>
       Object.fromEntries(
         Object.entries(extensions).map(([name, text]) => [

@@ -37,6 +37,8 @@ export interface CaptureStatus {
   startedAt: number | null;
   rows: number;
   frames: number;
+  /** Grows when a user name in earlier rows is masked or restored: read them again. */
+  amended: number;
   connections: number;
   openConnections: number;
   bytes: number;

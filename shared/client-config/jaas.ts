@@ -1,4 +1,5 @@
 // Reads `sasl.jaas.config` as Kafka's JaasConfig does, with java.io.StreamTokenizer's rules.
+import { holdsSecretSetting, namesSecret } from '../masking/mask.ts';
 
 export interface JaasEntry {
   module: string;
@@ -70,6 +71,11 @@ export function readJaas(value: string): JaasReading {
       if (equals?.sign !== '=') entry.options.delete(rest[at - 3]?.text ?? '');
       return refused('has an option that is not name="value". Put each value in straight double quotes.');
     }
+    // A quote that does not close its value lets the next option, and its secret, run into this one.
+    if (!namesSecret(key?.text ?? '') && holdsSecretSetting(option.text))
+      return refused(
+        'has a secret inside the value of another option. Put each value in straight double quotes.',
+      );
     entry.options.set(key?.text ?? '', option.text);
   }
   if (at >= rest.length)

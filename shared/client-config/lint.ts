@@ -1,4 +1,5 @@
 // Mistakes that look the same in every format.
+import { holdsSecretSetting } from '../masking/mask.ts';
 import { findFlaws } from '../sasl/flaws.ts';
 import type { Section } from './recipe.ts';
 import { keyName, lastOf, type Problems, type Setting } from './settings.ts';
@@ -7,6 +8,9 @@ import { keyName, lastOf, type Problems, type Setting } from './settings.ts';
 const ABOUT_LOGIN = /^(bootstrap\.servers|metadata\.broker\.list|security\.protocol|sasl\.|ssl\.|oauth_cb)/;
 
 const INNER_SETTING = /(bootstrap|security|sasl|ssl)\.[a-z.]{1,60} ?=/;
+
+/** Settings that are shown and saved, and that stand just before a secret in most files. */
+const NAMES_SOMEONE = /^sasl\.(username|oauthbearer\.(client\.(credentials\.client\.)?id|scope))$/;
 
 export function isAboutLogin({ key }: Setting): boolean {
   return ABOUT_LOGIN.test(key);
@@ -67,6 +71,11 @@ export function checkCallbacks(sections: readonly Section[], problems: Problems)
 export function withoutSwallowed(settings: readonly Setting[], problems: Problems): Setting[] {
   return settings.map((setting) => {
     const inner = setting.key !== 'sasl.jaas.config' && INNER_SETTING.exec(setting.value);
+    if (!inner && NAMES_SOMEONE.test(setting.key) && holdsSecretSetting(setting.value)) {
+      const message = `${setting.key} has a secret's setting inside its value.`;
+      problems.error('line-swallowed', setting, `${message} Give each its own line, with the same indent.`);
+      return { ...setting, value: '' };
+    }
     if (!inner) return setting;
     const message = `${keyName(setting)} has another setting inside its value.`;
     problems.error('line-swallowed', setting, `${message} End its line, without a backslash.`);

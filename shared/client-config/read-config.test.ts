@@ -290,3 +290,13 @@ test("a template's placeholder without quotes is not tried as the password", () 
   expect(config).toMatchObject({ secret: undefined, untried: 'The credentials are a placeholder' });
   expect(rules(config)).toContain('error unexpanded-variable 10');
 });
+
+test.each([
+  ['a.properties', JAVA.replace('"orders" \\\n  password="', '"orders” password=“'), 'jaas-syntax'],
+  ['a.yml', RECIPE.replace('        sasl.password: ', '          sasl.password:'), 'line-swallowed'],
+  ['kcat.conf', KCAT.replace('=orders', '=orders:hunter2-pw'), 'password-in-user'],
+])('%s: a password that ran into the user name is reported, and not shown', (name, text, rule) => {
+  const { login, problems } = read(name, text);
+  expect(problems.map((problem) => problem.rule)).toContain(rule);
+  expect(JSON.stringify([login, problems])).not.toContain('hunter2');
+});

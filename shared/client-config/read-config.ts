@@ -2,6 +2,7 @@
 import { unquoted } from '../address.ts';
 import { MECHANISMS } from '../api/login.ts';
 import { toBinaryText } from '../bytes.ts';
+import { holdsPassword } from '../masking/mask.ts';
 import { UserError } from '../user-error.ts';
 import type { ClientLogin, ClientTls } from './connection.ts';
 import { javaLogin, javaTls } from './java-client.ts';
@@ -203,6 +204,11 @@ export function readConfig(
     problems.error('unexpanded-variable', setting, `${keyName(setting)} holds a variable ${why}.`);
   }
   const connection = connectionOf(client, settings, problems);
+  if (connection.login?.user && holdsPassword(connection.login.user, connection.secret)) {
+    const at = lastOf(settings, 'sasl.username', 'sasl.jaas.config');
+    problems.error('password-in-user', at, 'The user name holds the password. Give the name alone.');
+    connection.login.user = undefined;
+  }
   const target = targetOf(client, settings);
   // A placeholder is certain to be refused, and a refusal may count towards locking the account.
   const placeholder = [connection.login?.user, connection.secret].some((value) => holdsVariable(value ?? ''));

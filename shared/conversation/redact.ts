@@ -1,7 +1,9 @@
 // Each function here turns a frame's bytes into what may be kept of them.
+import { toBinaryText } from '../bytes.ts';
 import { MAX_LOGIN_FRAME_BYTES } from '../limits.ts';
 import { findEchoes, findTokenText, maskedCopy, type Range, secretsAt, shifted } from '../masking/mask.ts';
 import { findFields } from '../masking/secret-fields.ts';
+import { findQuotedSecrets, piecesOf } from '../masking/settings-text.ts';
 import type { Layout } from '../protocol/layout.ts';
 import {
   type Message,
@@ -85,22 +87,37 @@ export function readCarrier(frame: Frame, layout: Layout): { message: Message; s
   return { message, spans: spans.body };
 }
 
-/** Masks the named fields, and returns the secrets that they held. */
+/** Masks the named fields, and returns the secrets that they held, whole and in pieces. */
 export function maskFields(frame: Frame, spans: Span[], names: readonly string[]): string[] {
   const { bytes } = frame;
   const ranges = findFields(spans, names);
   mask(frame, ranges);
-  return frame.direction === 'request' ? secretsAt(bytes, ranges) : [];
+  if (frame.direction === 'response') return [];
+  const pieces = ranges.flatMap(([start, end]) => piecesOf(toBinaryText(bytes.subarray(start, end))));
+  return [...new Set([...secretsAt(bytes, ranges), ...pieces])];
 }
 
-/** Masks the request's secrets, and any token, where an error message quotes them. */
-export function maskEchoes(frame: Frame, spans: Span[], secrets: readonly string[]): void {
+function maskInErrors(frame: Frame, spans: Span[], find: (text: Uint8Array) => Range[]): void {
   for (const span of spans) {
-    maskEchoes(frame, span.children, secrets);
+    maskInErrors(frame, span.children, find);
     if (span.field.name !== 'ErrorMessage' || span.value === STOCK_REFUSAL) continue;
     const text = frame.bytes.subarray(span.contentStart, span.end);
-    mask(frame, shifted([...findEchoes(text, secrets), ...findTokenText(text)], span.contentStart));
+    mask(frame, shifted(find(text), span.contentStart));
   }
+}
+
+/** Masks these secrets where an error message quotes them. */
+export function maskQuoted(frame: Frame, spans: Span[], secrets: readonly string[]): void {
+  maskInErrors(frame, spans, (text) => findEchoes(text, secrets));
+}
+
+/** Masks the request's secrets, any token and any part of a JAAS value, where an error message quotes them. */
+export function maskEchoes(frame: Frame, spans: Span[], secrets: readonly string[]): void {
+  maskInErrors(frame, spans, (text) => [
+    ...findEchoes(text, secrets),
+    ...findTokenText(text),
+    ...findQuotedSecrets(text),
+  ]);
 }
 
 /** The token in a SaslAuthenticate message, and where it starts in the frame. */

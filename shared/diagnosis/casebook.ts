@@ -49,6 +49,12 @@ export class Casebook {
     return this.open.get(connection) ?? this.recent.get(connection);
   }
 
+  /** Every story that is still held, those that stand for folded connections included. */
+  stories(): Story[] {
+    const folded = [...this.folded.values()].map(({ story }) => story);
+    return [...this.open.values(), ...this.recent.values(), ...folded];
+  }
+
   begin(connection: number): void {
     this.open.set(connection, newStory(connection));
     if (this.open.size > MAX_OPEN_STORIES) this.foldOldest(this.open);

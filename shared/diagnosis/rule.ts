@@ -22,6 +22,7 @@ export const RULES = {
   'mechanism-not-enabled': ['Mechanism not enabled', 'Mechanism'],
   'sasl-framing-mismatch': ['Wrong SASL framing', 'Credentials'],
   'plain-rejected': ['User or password rejected', 'Credentials'],
+  'credentials-swapped': ['User and password swapped', 'Credentials'],
   'secret-malformed': ['Stray characters in a credential', 'Credentials'],
   'scram-unknown-user': ['Unknown SCRAM user', 'Credentials'],
   'scram-wrong-password': ['Wrong SCRAM password', 'Credentials'],

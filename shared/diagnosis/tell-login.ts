@@ -27,6 +27,16 @@ export function tellOrdinaryRequest(story: Story, sent: Sent): void {
   if (login && !login.accepted) login.stray ??= sent;
 }
 
+/** Reads a story's tokens and errors again, after a name in them was masked or restored. */
+export function rereadLogins(story: Story, frameOf: (id: number) => RecordedFrame | undefined): void {
+  for (const { tokens, error } of story.logins) {
+    for (const token of tokens) token.facts = frameOf(token.id)?.notes?.sasl ?? token.facts;
+    const refusal = error && frameOf(error.id);
+    if (refusal) error.message = asText(decodeFrame(refusal).body.ErrorMessage) || undefined;
+  }
+  story.revision++;
+}
+
 export function tellLoginFrame(story: Story, frame: RecordedFrame, sent: Sent): void {
   const { id, row, time } = sent;
   const { apiKey, notes } = frame;

@@ -8,7 +8,7 @@ export const MASK_BYTE = 0x2a;
 export const MASKED_TEXT = '(masked)';
 
 /** A shorter secret turns up in ordinary words, where masking it would give it away. */
-const MIN_ECHO_LENGTH = 6;
+export const MIN_ECHO_LENGTH = 6;
 
 /** Never alters `bytes`, which a socket may still be sending. */
 export function maskedCopy(bytes: Uint8Array, ranges: readonly Range[]): Uint8Array {
@@ -68,6 +68,16 @@ export function endsLikePlainToken(bytes: Uint8Array): boolean {
 /** Whether a name that a user chose, for a claim or an extension, announces a secret. */
 export function namesSecret(name: string): boolean {
   return /password|passwd|secret|credential|signature|(token|api.?key|private.?key)$/i.test(name);
+}
+
+/** Whether text that should be one name goes on with a secret's setting, as after a curly quote or a bad indent. */
+export function holdsSecretSetting(text: string): boolean {
+  return /(password|passwd|secret)["'”’]?\s{0,8}[=:]/i.test(text);
+}
+
+/** Whether a user name goes on with a password, as in `name:password`. A name that equals its password may be right. */
+export function holdsPassword(user: string, password: string | undefined): boolean {
+  return holdsSecretSetting(user) || (!!password && user.endsWith(`:${password}`));
 }
 
 /** Whether text in a field that should be public is a JWT or an Azure connection string. */

@@ -6,7 +6,8 @@ import { PUBLIC_CONFIGS } from '../protocol/public-configs.ts';
 import type { Span } from '../protocol/reader.ts';
 import { scanTopics } from '../protocol/scan-topics.ts';
 import { asText } from '../protocol/value.ts';
-import type { Range } from './mask.ts';
+import { holdsSecretSetting, looksSecret, type Range } from './mask.ts';
+import { holdsUrlSecret } from './settings-text.ts';
 
 const CONFIG_VALUE = 'Value';
 
@@ -47,12 +48,10 @@ export function fetchesMetadataLog(request: Uint8Array, layout: Layout): boolean
   return names.includes('__cluster_metadata') || ids.includes('AAAAAAAAAAAAAAAAAAAAAQ');
 }
 
-const URL_WITH_PASSWORD = /:\/\/[^/\s@,:]*:[^/\s@,]*@/;
-
 /** Requests carry no sensitivity flag, so a value is shown only under a name that Kafka defines as public. */
 function isPublicConfig(name: string, value: string): boolean {
   if (/^(TRACE|DEBUG|INFO|WARN|ERROR|FATAL)$/.test(value)) return true;
-  if (URL_WITH_PASSWORD.test(value)) return false;
+  if (holdsUrlSecret(value) || holdsSecretSetting(value) || looksSecret(value)) return false;
   const unprefixed = name.replace(/^listener\.name\.[^.]+\./, '');
   return (
     PUBLIC_CONFIGS.has(unprefixed) ||

@@ -59,6 +59,8 @@ export const saslFacts = z.object({
   secretLength: number,
   /** Equal within one capture exactly when the secrets are equal. A counter, so it cannot be cracked. */
   secretId: number,
+  /** The user name is masked, as an accepted login shows that it and the password changed places. */
+  swapped: flag,
   extensions: z.optional(z.record(z.string(), z.string())),
 
   // SCRAM

@@ -1,7 +1,7 @@
 // RFC 5802, with Kafka's `tokenauth` extension for delegation tokens (KIP-48).
 
 import { fromBase64, fromUtf8 } from '../bytes.ts';
-import { looksSecret } from '../masking/mask.ts';
+import { looksSecret, type Range } from '../masking/mask.ts';
 import type { Flaw, SaslFacts } from './facts.ts';
 import { findFlaws, someFlaws } from './flaws.ts';
 import { type Mechanism, type TokenReading, unreadable } from './mechanism.ts';
@@ -11,7 +11,7 @@ const MAX_MESSAGE_BYTES = 4096;
 
 // The name runs up to ",r=" even across commas, which a client that fails to escape them sends.
 const CLIENT_FIRST =
-  /^(?:[ny]|p=[^,]*),(?:a=([^,]*))?,(?:m=[^,]*,)?n=(.*?),r=([!-+\--~]+)((?:,[A-Za-z]+=[^,]*)*)$/s;
+  /^(?:[ny]|p=[^,]*),(?:a=([^,]*))?,(?:m=[^,]*,)?n=(.*?),r=([!-+\--~]+)((?:,[A-Za-z]+=[^,]*)*)$/ds;
 const SERVER_FIRST = /^(?:m=[^,]*,)?r=([!-+\--~]+),s=([\w+/]*=*),i=(\d{1,10})(?:,[A-Za-z]+=[^,]*)*$/;
 // A proof of asterisks comes from an export whose comments were removed.
 const CLIENT_FINAL = /^c=([\w+/]*=*),r=([!-+\--~]+)(?:,[A-Za-oq-z][A-Za-z]*=[^,]*)*,p=([\w+/]*=*|\*+)$/;
@@ -19,6 +19,16 @@ const HOLDS_PROOF = /,p=[\w+/]{43}/;
 
 function unescapeName(name: string): string {
   return name.replace(/=2C|=3D/g, (escaped) => (escaped === '=2C' ? ',' : '='));
+}
+
+export function escapeName(name: string): string {
+  return name.replaceAll('=', '=3D').replaceAll(',', '=2C');
+}
+
+/** Where the names stand in a client's first message, given with one character per byte. */
+export function scramNameRanges(message: string): { authorizationId: Range[]; user: Range[] } {
+  const [, authorizationId, user] = CLIENT_FIRST.exec(message)?.indices ?? [];
+  return { authorizationId: authorizationId ? [authorizationId] : [], user: user ? [user] : [] };
 }
 
 function nameFlaws(name: string): Flaw[] {

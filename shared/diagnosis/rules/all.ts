@@ -12,6 +12,7 @@ import { eventHubsMismatch, mskRefused } from './managed.ts';
 import { framingMismatch, handshakeRefused, saslRequired } from './negotiation.ts';
 import { extensionMissing, oauthMalformed, refusalIgnored, tokenExpired, tokenRejected } from './oauth.ts';
 import {
+  credentialsSwapped,
   nonceDoubledAccepted,
   nonceDoubledRefused,
   plainRejected,
@@ -24,6 +25,7 @@ import { versionRemoved, versionUnsupported } from './versions.ts';
 
 const WHY_REFUSED: readonly ((refusal: Refusal, story: Story, overview: Overview) => Claim | undefined)[] = [
   principalChanged,
+  credentialsSwapped,
   eventHubsMismatch,
   oauthMalformed,
   extensionMissing,

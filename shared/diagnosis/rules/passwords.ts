@@ -1,6 +1,6 @@
 // PLAIN and SCRAM.
 
-import { type Flaw, STRAY_FLAWS } from '../../sasl/facts.ts';
+import { type Flaw, type SaslFacts, STRAY_FLAWS } from '../../sasl/facts.ts';
 import { dialectOf } from '../clients.ts';
 import { FLAW_WORDS } from '../flaw-words.ts';
 import type { Overview } from '../overview.ts';
@@ -34,6 +34,29 @@ export function secretMalformed({ credential, frames, how }: Refusal, story: Sto
   };
 }
 
+const MASKED_NAME = 'Kaftap masked the user name, which holds a password or the setting for one.';
+
+function nameHoldsSecret({ flaws = [] }: SaslFacts): boolean {
+  return flaws.some(({ field, kind }) => field === 'user' && kind === 'holds-secret');
+}
+
+export function credentialsSwapped(refusal: Refusal, story: Story): Claim | undefined {
+  const { swapped, mechanism } = refusal.credential.facts;
+  if (!swapped) return undefined;
+  const { user, password } = dialectOf(story);
+  return {
+    rule: 'credentials-swapped',
+    certainty: atMostLikely(refusal),
+    summary: `The user name and the password of the rejected ${plain(mechanism)} login are in each other's place.`,
+    evidence: sentences(
+      'Its user name is a password that the broker accepted, or its password is the name of a user that the broker knows. Kaftap masked both.',
+      refusal.how,
+    ),
+    fix: `Exchange the values of ${user} and ${password}. The broker may have logged the name, so consider changing the password.`,
+    frames: refusal.frames,
+  };
+}
+
 export function plainRejected(refusal: Refusal, story: Story, overview: Overview): Claim | undefined {
   const { facts } = refusal.credential;
   if (facts.step !== 'credentials') return undefined;
@@ -46,6 +69,7 @@ export function plainRejected(refusal: Refusal, story: Story, overview: Overview
     summary: `The broker rejected the PLAIN login of user ${quoted(facts.user)}.`,
     evidence: sentences(
       'The client sent its user and password.',
+      nameHoldsSecret(facts) && MASKED_NAME,
       refusal.how,
       compared ? `Password: ${compared}.` : 'An unknown user and a wrong password look alike.',
       impersonates && `The client also asks to act as ${quoted(facts.authorizationId)}, which Kafka refuses.`,
@@ -81,6 +105,16 @@ function firstRoundRefused(refusal: Refusal, story: Story, overview: Overview): 
   const [user, mechanism] = [quoted(facts.user), plain(facts.mechanism)];
   const flawed = (kind: Flaw['kind']): boolean => facts.flaws?.some((flaw) => flaw.kind === kind) ?? false;
   const { frames, how } = refusal;
+  if (nameHoldsSecret(facts)) {
+    return {
+      rule: 'scram-unknown-user',
+      certainty: atMostLikely(refusal),
+      summary: `The broker has no ${mechanism} credential for user ${user}.`,
+      evidence: sentences(MASKED_NAME, how),
+      fix: `Set ${dialectOf(story).user} to the name alone. Look for a curly quote, a badly indented line or \`name:password\`.`,
+      frames,
+    };
+  }
   if (flawed('unescaped-name')) {
     return {
       rule: 'scram-username-unescaped',
