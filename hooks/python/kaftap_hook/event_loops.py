@@ -97,9 +97,11 @@ class _LoopDial(Dial):
         if isinstance(error, Exception):
             if not connection.is_connected:
                 connection.dial_failed(error)
+            elif isinstance(error, ConnectionResetError):
+                # Without a number, it is the loop's own word for a close during the handshake.
+                connection.closed("broker", "reset" if error.errno else "fin")
             elif connection.uses_tls:
                 connection.tls_failed(error)
-                connection.failed(error)
         connection.closed("client")
 
 
