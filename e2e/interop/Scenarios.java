@@ -50,7 +50,10 @@ public class Scenarios {
             producer.beginTransaction();
             producer.send(new ProducerRecord<>(topic, "committed"));
             var offsets = Map.of(new TopicPartition(topic, 0), new OffsetAndMetadata(0));
-            producer.sendOffsetsToTransaction(offsets, new ConsumerGroupMetadata(topic));
+            var group = with(Map.of("group.id", topic));
+            try (var consumer = new KafkaConsumer<>(group, new StringDeserializer(), new StringDeserializer())) {
+                producer.sendOffsetsToTransaction(offsets, consumer.groupMetadata());
+            }
             producer.commitTransaction();
         }
         var reading = with(Map.of("group.id", topic, "group.protocol", "consumer", "isolation.level", "read_committed"));

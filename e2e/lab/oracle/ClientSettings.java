@@ -1,4 +1,6 @@
+import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.json.JsonMapper;
 import java.util.*;
 import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
@@ -10,8 +12,7 @@ import org.apache.kafka.common.utils.Utils;
 /** Prints a line of JSON for each file, as Kafka reads it; with no file, the keys that its clients know. */
 public class ClientSettings {
   public static void main(String[] files) throws Exception {
-    ObjectMapper json = new ObjectMapper();
-    json.getFactory().enable(com.fasterxml.jackson.core.JsonGenerator.Feature.ESCAPE_NON_ASCII);
+    ObjectMapper json = JsonMapper.builder().enable(JsonWriteFeature.ESCAPE_NON_ASCII).build();
     if (files.length == 0) {
       Set<String> keys = new TreeSet<>(ProducerConfig.configNames());
       keys.addAll(ConsumerConfig.configNames());

@@ -32,8 +32,9 @@ def create(client_class, own):
 def produce(action):
     own = {"message.timeout.ms": job["timeoutMs"], "compression.type": job.get("compression", "none")}
     producer = create(Producer, own)
+    outcome = []
     for key, value in records(action):
-        outcome = []
+        outcome.clear()
         producer.produce(action["topic"], value, key, on_delivery=lambda error, _: outcome.append(error))
         while not outcome:
             producer.poll(0.1)
@@ -71,7 +72,9 @@ def metadata(action):
                 return producer.list_topics(timeout=1)
             except KafkaException as error:
                 if time.monotonic() > deadline:
-                    raise KafkaException(errors[0]) if errors else error
+                    if errors:
+                        raise KafkaException(errors[0]) from error
+                    raise
 
     for broker in ask().brokers.values():
         report("broker", f"{broker.host}:{broker.port}")
