@@ -131,6 +131,6 @@ test('a capture that is open lets go of the password, in connections that it has
   expect(shown()).not.toContain(PASSWORD);
   expect(findingsOf(capture)).toMatchObject([{ rule: 'credentials-swapped', connectionCount: 200 }]);
   const path = join(testFolder(), 'saved.kaftap');
-  await saveLog(capture.log, { path, replace: false });
+  await saveLog(capture, { path, replace: false });
   expect(readFileSync(path, 'latin1')).not.toContain(PASSWORD);
 });
