@@ -71,7 +71,8 @@ export async function startProxy(target: string, args: string[] = []): Promise<R
   const directory = await mkdtemp(join(tmpdir(), 'kaftap-proxy-'));
   const file = join(directory, 'run.kaftap');
   const proxy = startProcess(process.execPath, [
-    ...[CLI, 'proxy', '--target', target, '--listen', '127.0.0.1:0', '--write', file, '--json'],
+    ...[CLI, 'proxy', '--target', target, '--write', file, '--json'],
+    ...(args.includes('--listen') ? [] : ['--listen', '127.0.0.1:0']),
     ...args,
   ]);
   const dispose = async (): Promise<void> => {

@@ -3,7 +3,7 @@ import { VERSION_MODES } from '../../shared/api/proxy-options.ts';
 import type { CheckFlags } from './check.ts';
 import { addConfigFlags } from './config-flags.ts';
 import { addLoginFlags } from './login-flags.ts';
-import { collect } from './proxy-command.ts';
+import { collect, joinWithCommas } from './proxy-command.ts';
 import { addTlsFlags } from './tls-flags.ts';
 
 const EXAMPLES = `
@@ -19,7 +19,7 @@ export function addCheckCommand(program: Command): void {
   const command = program
     .command('check')
     .description('try a login with a known-good client, stage by stage')
-    .option('--target <host:port>', 'the broker, or several with commas')
+    .option('--target <host:port>', 'the broker, or several with commas; may be repeated', joinWithCommas)
     .option('--topic <name>', 'check that a consumer may read it; commits nothing, joins no group')
     .option('--produce', 'also write one marked record to the topic')
     .option('--group <id>', 'check that the group may be described')

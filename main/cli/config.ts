@@ -1,4 +1,5 @@
 // `--config`, for `proxy` and `check`. A flag wins over the file.
+import { asksForTls } from '../../shared/address-scheme.ts';
 import type { ProxyOptions } from '../../shared/api/proxy-options.ts';
 import type { TlsFiles } from '../../shared/api/tls-files.ts';
 import { type ConfigProblem, problemText, type SectionName } from '../../shared/client-config/settings.ts';
@@ -39,6 +40,9 @@ export async function readProxyFlags(
     target = imported?.target,
     ...rest
   } = flags;
+  // Only in a flag: in a client's file, `security.protocol` decides.
+  if (asksForTls(flags.target ?? '')) rest.tls = true;
+  if (asksForTls(flags.listen ?? '')) rest.listenTls = true;
   if (target !== undefined) return readTlsFlags({ ...imported?.tls, ...rest, target }, imported?.tlsFiles);
   const otherwise = imported
     ? `, as ${imported.name} names no usable one`

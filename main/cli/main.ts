@@ -10,6 +10,7 @@ import { EXIT } from './exit.ts';
 import { addExportCommand } from './export-command.ts';
 import { complain, exitOnClosedPipe } from './output.ts';
 import { addProxyCommand } from './proxy-command.ts';
+import { refuseRepeatedOptions } from './repeated-options.ts';
 import { addShowCommand } from './show-command.ts';
 import { usageError } from './usage-error.ts';
 import { addDemoCommand, addWebCommand } from './web-command.ts';
@@ -29,6 +30,7 @@ addDiffCommand(program);
 addExportCommand(program);
 addWebCommand(program);
 addDemoCommand(program);
+program.commands.forEach(refuseRepeatedOptions);
 
 /** `brokerPorts` is typed as `--broker-ports`. */
 function flagOf(option: string): string {

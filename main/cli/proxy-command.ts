@@ -9,11 +9,16 @@ export function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 
+/** For an option whose value is a list already. */
+export function joinWithCommas(value: string, earlier: string | undefined): string {
+  return earlier === undefined ? value : `${earlier},${value}`;
+}
+
 export function addProxyCommand(program: Command): void {
   const command = program
     .command('proxy')
     .description('relay clients to a cluster, and explain what fails')
-    .option('--target <host:port>', 'the broker, or several with commas')
+    .option('--target <host:port>', 'the broker, or several with commas; may be repeated', joinWithCommas)
     .option(
       '--listen <host:port>',
       'where clients connect; port 0 picks a free one (default: localhost:19092)',

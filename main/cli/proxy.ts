@@ -5,7 +5,7 @@ import type { ConfigFlags } from './config-flags.ts';
 import { interruption } from './exit.ts';
 import { LivePrinter } from './live-printer.ts';
 import { tellDropped } from './load.ts';
-import { tell, whenPipeCloses } from './output.ts';
+import { limitWaitForReader, serveDespiteOutput, tell } from './output.ts';
 import { tellClientSetup } from './tls.ts';
 import type { TlsFlags } from './tls-flags.ts';
 import { finishFile } from './written-file.ts';
@@ -19,7 +19,11 @@ export interface ProxyFlags extends Omit<ProxyOptions, 'target' | 'caps' | 'rout
   json?: boolean;
 }
 
-export async function runProxy(flags: ProxyFlags): Promise<void> {
+export function runProxy(flags: ProxyFlags): Promise<void> {
+  return serveDespiteOutput(() => relay(flags));
+}
+
+async function relay(flags: ProxyFlags): Promise<void> {
   const { cap: caps, route: routes, write, force = false, frames = false, json = false, ...rest } = flags;
   const config = await readConfigFlags(flags);
   if (config) tellProblems(config.name, config.problems);
@@ -35,13 +39,13 @@ export async function runProxy(flags: ProxyFlags): Promise<void> {
       changed: () => printer?.wake(),
     },
   );
-  whenPipeCloses(() => recording.close());
   tell(`listening on ${recording.capture.setup?.listen}`);
   tellClientSetup(recording);
   printer = new LivePrinter(recording, { frames: frames || json, json });
   printer.wake();
 
   await interrupted;
+  limitWaitForReader();
   await recording.stop();
   await printer.finish();
   tellDropped(recording);

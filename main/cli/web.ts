@@ -7,7 +7,7 @@ import { parseListen } from '../proxy/settings.ts';
 import { serveWeb } from '../web/server.ts';
 import { runDesktopApp } from './desktop-app.ts';
 import { interruption } from './exit.ts';
-import { tell } from './output.ts';
+import { serveDespiteOutput, tell } from './output.ts';
 
 export interface WebFlags {
   listen?: string;
@@ -44,10 +44,12 @@ async function serve(
 }
 
 export function runWeb(file: string | undefined, flags: WebFlags): Promise<void> {
-  return serve(flags, (engine) => (file === undefined ? undefined : engine.openCapture(file)));
+  return serveDespiteOutput(() =>
+    serve(flags, (engine) => (file === undefined ? undefined : engine.openCapture(file))),
+  );
 }
 
 export async function runDemo(flags: WebFlags): Promise<void> {
   if (flags.listen === undefined && runDesktopApp(new URL('..', import.meta.url), ['--demo'])) return;
-  await serve(flags, (engine) => engine.startDemo(null));
+  await serveDespiteOutput(() => serve(flags, (engine) => engine.startDemo(null)));
 }

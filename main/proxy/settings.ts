@@ -9,6 +9,7 @@ import {
   refuseCredentials,
   unquoted,
 } from '../../shared/address.ts';
+import { refuseMixedSchemes } from '../../shared/address-scheme.ts';
 import type { ProxyOptions } from '../../shared/api/proxy-options.ts';
 import { parseVersionPolicy, type VersionPolicy } from '../../shared/rewrite/versions.ts';
 import { UserError } from '../../shared/user-error.ts';
@@ -104,6 +105,7 @@ function parseSize(text: string): number {
 }
 
 export function parseSettings(options: ProxyOptions): ProxySettings {
+  refuseMixedSchemes(options.target, 'target');
   if (options.keepHosts && options.advertiseHost?.trim())
     throw new UserError(
       'Host names cannot be both kept and replaced by an advertise host: drop one',

@@ -1,10 +1,11 @@
 import { create } from 'zustand';
+import { asksForTls } from '../../shared/address-scheme.ts';
 import { ORDER_LAPSED } from '../../shared/api/named-capture.ts';
 import type { ProxyOptions, VersionMode } from '../../shared/api/proxy-options.ts';
 import { UserError } from '../../shared/user-error.ts';
 import { useCheck } from '../check/store.ts';
 import { dismissToast, showError } from '../shell/toast-store.ts';
-import { forgetPasswords, readTlsFiles, tlsOptions } from '../tls/store.ts';
+import { forgetPasswords, readTlsFiles, tlsOptions, useTlsForm } from '../tls/store.ts';
 import { engine, host } from '../transport/connection.ts';
 
 /** Named as in `ProxyOptions`, which is how a refusal finds its field. */
@@ -50,6 +51,8 @@ export const useStart = create<StartState>(() => ({
 }));
 
 export function editForm(changes: Partial<StartForm>): void {
+  if (asksForTls(changes.target ?? '')) useTlsForm.setState({ tls: true });
+  if (asksForTls(changes.listen ?? '')) useTlsForm.setState({ listenTls: true });
   useStart.setState(({ form, refusal }) => ({
     form: { ...form, ...changes },
     refusal: refusal?.option && !(refusal.option in changes) ? refusal : null,
