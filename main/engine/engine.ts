@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import type { CheckPlan, CheckReport } from '../../shared/api/check.ts';
 import type { EngineApi, EngineFiles, Outcome } from '../../shared/api/engine.ts';
-import type { ExportPreview, ExportRequest } from '../../shared/api/export.ts';
+import type { ExportPreview, ExportRequest, FindingPlace, SharedFinding } from '../../shared/api/export.ts';
 import { type NamedCapture, ORDER_LAPSED } from '../../shared/api/named-capture.ts';
 import type { ProxyOptions } from '../../shared/api/proxy-options.ts';
 import type { Status } from '../../shared/api/status.ts';
@@ -146,6 +146,12 @@ export class Engine extends CaptureQueries implements EngineApi, EngineFiles {
     this.previewing = new AbortController();
     const job = { signal: this.previewing.signal, scratch: this.options.scratch };
     return (await import('../export/preview.ts')).previewExport(capture, request, job);
+  }
+
+  async shareFinding(place: FindingPlace): Promise<SharedFinding | null> {
+    const { capture } = this.opened.source;
+    const job = { signal: this.running.signal, scratch: this.options.scratch };
+    return (await import('../export/shared-finding.ts')).shareFinding(capture, place, job);
   }
 
   async shutDown(): Promise<void> {

@@ -8,5 +8,5 @@ export const exportCapture: Command = {
   menu: 'File',
   shortcut: 'CmdOrCtrl+E',
   enabled: () => currentCapture()?.loading === null,
-  run: () => useExport.setState({ open: true }),
+  run: () => useExport.setState({ open: true, records: false, keepUsers: false }),
 };

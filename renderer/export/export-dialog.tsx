@@ -5,6 +5,7 @@ import {
   type ExportForm,
   type ExportPart,
   type ExportRequest,
+  isReport,
 } from '../../shared/api/export.ts';
 import { printable } from '../../shared/format.ts';
 import { useSelection } from '../capture/selection.ts';
@@ -55,6 +56,7 @@ interface ChoiceProps {
   title: string;
   hint?: string;
   checked: boolean;
+  disabled?: boolean;
   onChange(): void;
 }
 
@@ -77,15 +79,17 @@ function close(): void {
 onOtherCapture(close);
 
 function OpenDialog({ capture }: { capture: number }): ReactNode {
-  const { form, anonymize } = useExport();
+  const { form, anonymize, ...wanted } = useExport();
+  const records = wanted.records && !anonymize && !isReport(form);
+  const keepUsers = wanted.keepUsers && !anonymize;
   const [offers] = useState(partsOnOffer);
   const [chosen, choose] = useState(() => offers.findLast(isInSight));
   const [busy, setBusy] = useState(false);
   const [impossible, setImpossible] = useState(false);
   const [refusal, setRefusal] = useState<string>();
   const request = useMemo(
-    (): ExportRequest => ({ form, anonymize, part: chosen?.part ?? {} }),
-    [form, anonymize, chosen],
+    (): ExportRequest => ({ form, anonymize, records, keepUsers, part: chosen?.part ?? {} }),
+    [form, anonymize, records, keepUsers, chosen],
   );
 
   async function write(): Promise<void> {
@@ -142,14 +146,35 @@ function OpenDialog({ capture }: { capture: number }): ReactNode {
               <small className="muted">Select a connection or set a filter to export less.</small>
             )}
           </fieldset>
-          <Choice
-            type="checkbox"
-            name="anonymize"
-            title="Anonymize"
-            hint="Drop records, and replace names and addresses"
-            checked={anonymize}
-            onChange={() => useExport.setState({ anonymize: !anonymize })}
-          />
+          <fieldset>
+            <legend className="section-title">Contents</legend>
+            <Choice
+              type="checkbox"
+              name="records"
+              title="Include records"
+              hint={isReport(form) ? 'A report holds none' : 'Keys, values and headers'}
+              checked={records}
+              disabled={anonymize || isReport(form)}
+              onChange={() => useExport.setState({ records: !records })}
+            />
+            <Choice
+              type="checkbox"
+              name="keep-users"
+              title="Keep user names"
+              hint="Also those no broker confirmed"
+              checked={keepUsers}
+              disabled={anonymize}
+              onChange={() => useExport.setState({ keepUsers: !keepUsers })}
+            />
+            <Choice
+              type="checkbox"
+              name="anonymize"
+              title="Anonymize"
+              hint="Replace names and addresses"
+              checked={anonymize}
+              onChange={() => useExport.setState({ anonymize: !anonymize })}
+            />
+          </fieldset>
         </div>
         <Preview key={JSON.stringify(request)} request={request} onFailed={setImpossible} />
       </div>

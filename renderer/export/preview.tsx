@@ -42,10 +42,25 @@ function Names({ names, allNames }: ExportPreview): ReactNode {
   );
 }
 
+function Hidden({ children }: { children: ReactNode }): ReactNode {
+  return (
+    <p>
+      <EyeOff /> {children}
+    </p>
+  );
+}
+
+function Exposed({ children }: { children: ReactNode }): ReactNode {
+  return (
+    <p className="tone-warning">
+      <TriangleAlert /> {children}
+    </p>
+  );
+}
+
 function Contents({ preview, request }: { preview: ExportPreview; request: ExportRequest }): ReactNode {
-  const { frames, connections, records, text } = preview;
+  const { frames, connections, records, unconfirmedUsers, text } = preview;
   const report = isReport(request.form);
-  const clear = records ? 'Record contents, names and addresses' : 'Names and addresses';
   return (
     <>
       <p>
@@ -53,14 +68,25 @@ function Contents({ preview, request }: { preview: ExportPreview; request: Expor
         {counted(frames, 'frame')} on {counted(connections, 'connection')}. Passwords, proofs and tokens are
         masked.
       </p>
-      {request.anonymize ? (
-        <p>
-          <EyeOff /> Records are dropped, and names leave as stand-ins.
-        </p>
+      {records ? (
+        <Exposed>The keys, values and headers of records leave as they are.</Exposed>
       ) : (
-        <p className="tone-warning">
-          <TriangleAlert /> {clear} leave as they are.
-        </p>
+        <Hidden>
+          {report ? 'A report holds no records.' : 'No keys, values or headers of records leave.'}
+        </Hidden>
+      )}
+      {unconfirmedUsers === 'shortened' && (
+        <Hidden>
+          User names that no broker confirmed are shortened, as one may be a misplaced password.
+        </Hidden>
+      )}
+      {unconfirmedUsers === 'kept' && (
+        <Exposed>User names that no broker confirmed leave whole. One may be a misplaced password.</Exposed>
+      )}
+      {request.anonymize ? (
+        <Hidden>Names and addresses leave as stand-ins.</Hidden>
+      ) : (
+        <Exposed>{unconfirmedUsers ? 'Other names' : 'Names'} and addresses leave as they are.</Exposed>
       )}
       <Names {...preview} />
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}

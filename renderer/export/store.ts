@@ -1,11 +1,16 @@
 import { create } from 'zustand';
-import type { ExportForm } from '../../shared/api/export.ts';
+import type { ExportChoices, ExportForm } from '../../shared/api/export.ts';
 
-interface ExportChoices {
+interface ExportState extends Required<ExportChoices> {
   open: boolean;
   form: ExportForm;
-  anonymize: boolean;
 }
 
-/** The choices last from one export to the next. */
-export const useExport = create<ExportChoices>(() => ({ open: false, form: 'md', anonymize: false }));
+/** The form and Anonymize last from one export to the next. What may leak is asked for each time. */
+export const useExport = create<ExportState>(() => ({
+  open: false,
+  form: 'md',
+  anonymize: false,
+  records: false,
+  keepUsers: false,
+}));

@@ -6,8 +6,9 @@ import { counted, listed, printable } from '../../shared/format.ts';
 import { newCapture } from '../capture/commands.ts';
 import { selectRow } from '../capture/selection.ts';
 import { compareWithWorking } from '../diff/store.ts';
-import { copyText } from '../shell/toast-store.ts';
+import { copyText, showError } from '../shell/toast-store.ts';
 import { showView } from '../shell/view-store.ts';
+import { messageOf } from '../text/error-message.ts';
 import { engine } from '../transport/connection.ts';
 import { Badge } from '../widgets/badge.tsx';
 import { Button } from '../widgets/button.tsx';
@@ -87,6 +88,16 @@ function report(finding: Finding): string {
   ].join('\n');
 }
 
+/** A report goes to another person, so it shortens user names as an export does. */
+async function copyReport(finding: Finding): Promise<void> {
+  const { rule, connections, frames, connectionCount } = finding;
+  const shared = await engine.shareFinding({ rule, connections, frames });
+  const whole = report(finding);
+  const short = shared && report({ ...shared.finding, connections, connectionCount });
+  if (!shared || short === whole) await copyText(whole, 'the finding');
+  else await copyText(`${short}\n${shared.note}`, 'the finding, with the user name shortened');
+}
+
 async function showFrame(id: number): Promise<void> {
   selectRow(await engine.rowOfFrame(id));
   showView('frames');
@@ -105,7 +116,9 @@ export function FindingCard({ finding }: { finding: Finding }): ReactNode {
         {connection !== undefined && (
           <Button onClick={() => compareWithWorking(connection)}>Compare with a working login</Button>
         )}
-        <Button onClick={() => copyText(report(finding), 'the finding')}>Copy report</Button>
+        <Button onClick={() => copyReport(finding).catch((error) => showError(messageOf(error)))}>
+          Copy report
+        </Button>
         <span className="finding-source muted">
           {finding.frames.map((id) => (
             <Button key={id} look="link" onClick={() => showFrame(id)}>

@@ -78,6 +78,9 @@ export const ENGINE_CALLS: Calls<EngineApi> = {
   versions: z.tuple([z.nullable(text)]),
   setCap: z.tuple([natural, text, capture]),
   exportPreview: z.tuple([exportRequest]),
+  shareFinding: z.tuple([
+    z.strictObject({ rule: text, connections: z.array(natural), frames: z.array(natural) }),
+  ]),
 };
 
 export const HOST_CALLS: Calls<HostApi> = {

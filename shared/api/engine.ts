@@ -3,7 +3,7 @@ import type { ClientSetup } from '../tls/client-settings.ts';
 import type { CheckPlan, CheckReport } from './check.ts';
 import type { ClientGroup } from './connections.ts';
 import type { DiffApi } from './diff.ts';
-import type { ExportPreview, ExportRequest } from './export.ts';
+import type { ExportPreview, ExportRequest, FindingPlace, SharedFinding } from './export.ts';
 import type { Diagnosis } from './findings.ts';
 import type { FrameForm, RowDetail } from './frame-detail.ts';
 import type { Handshake } from './handshake.ts';
@@ -62,6 +62,8 @@ export interface EngineApi extends RecordsApi, DiffApi, TrafficApi {
   handshake(connection: number): Promise<Handshake | null>;
   /** Rejects when the part holds nothing, or once a later preview is asked for. */
   exportPreview(request: ExportRequest): Promise<ExportPreview>;
+  /** The finding with unconfirmed user names shortened. Null if the capture has none. */
+  shareFinding(place: FindingPlace): Promise<SharedFinding | null>;
 }
 
 /** Calls that take a path. Only a front makes them, with a path from its own dialog or command line. */
