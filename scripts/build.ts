@@ -3,6 +3,7 @@ import { copyFileSync, rmSync } from 'node:fs';
 import { build } from 'esbuild';
 import manifest from '../package.json' with { type: 'json' };
 import { buildPreload, buildRenderer } from './build-desktop.ts';
+import { buildHooks } from './build-hooks.ts';
 
 const NODE_ENTRIES: Record<string, string> = {
   cli: 'main/cli/main.ts',
@@ -27,5 +28,6 @@ await build({
   logLevel: 'warning',
 });
 copyFileSync('main/desktop/icon.png', 'dist/icon.png');
+await buildHooks();
 await buildPreload();
 await buildRenderer();

@@ -1,3 +1,4 @@
+import type { Outcome } from '../../shared/api/engine.ts';
 import type { ProxyOptions } from '../../shared/api/proxy-options.ts';
 import type { Notice } from '../../shared/api/status.ts';
 import type { TlsFiles } from '../../shared/api/tls-files.ts';
@@ -13,11 +14,12 @@ import type { LogTarget } from '../capture/log-writer.ts';
 import { ROW } from '../capture/row-index.ts';
 import { now } from '../clock.ts';
 import { parseSettings } from '../proxy/settings.ts';
+import type { HookOptions } from '../run/hook-server.ts';
 import { clientSetup } from '../tls/client-setup.ts';
 import { Follower } from './follower.ts';
 import { LiveFile } from './live-file.ts';
 import { Relay } from './relay.ts';
-import type { RelayProgress } from './relay-thread.ts';
+import type { RelayCalls, RelayProgress } from './relay-thread.ts';
 import type { Source, SourceOptions, SourceStatus } from './source.ts';
 import { removeTemporaryLog, temporaryLogPath } from './temporary-log.ts';
 
@@ -31,7 +33,7 @@ export interface RecordingOptions extends SourceOptions {
   tlsFiles?: TlsFiles;
 }
 
-/** A running proxy, and the capture that it fills. */
+/** A running proxy or the hooks of a run, and the capture that they fill. */
 export class Recording implements Source {
   readonly capture: Capture;
   /** Undefined once the proxy has stopped. */
@@ -58,22 +60,41 @@ export class Recording implements Source {
 
   /** Resolves once the proxy listens, with `capture.setup` saying where. */
   static async start(proxy: ProxyOptions, options: RecordingOptions): Promise<Recording> {
-    const { maxBytes } = parseSettings(proxy).recording;
+    const { tlsFiles = {} } = options;
+    const recording = await Recording.begin(
+      options,
+      parseSettings(proxy).recording.maxBytes,
+      (calls, target) => calls.start(proxy, tlsFiles, target),
+    );
+    recording.clientSetup = await clientSetup(recording.capture.setup, tlsFiles);
+    return recording;
+  }
+
+  /** Resolves once hooks can find Kaftap through the channel file. */
+  static listenForHooks(hooks: HookOptions, options: RecordingOptions): Promise<Recording> {
+    return Recording.begin(options, hooks.recording.maxBytes, (calls, target) =>
+      calls.listenForHooks(hooks, target),
+    );
+  }
+
+  private static async begin(
+    options: RecordingOptions,
+    maxBytes: number,
+    start: (calls: RelayCalls, target: LogTarget) => Promise<Outcome>,
+  ): Promise<Recording> {
     if (options.write) {
       refuseMisleadingName(options.write.path, 'kaftap');
       await refuseLiveFile(options.write.path);
     }
     const target = options.write ?? { path: temporaryLogPath(options.scratch), replace: false };
     let recording: Recording | undefined;
-    const { tlsFiles = {} } = options;
-    const relay = await Relay.start(options.relayThread, proxy, tlsFiles, target, {
+    const relay = await Relay.start(options.relayThread, (calls) => start(calls, target), {
       progress: (progress) => recording?.advance(progress),
       crashed: (error) => recording?.crashed(error),
     });
     recording = new Recording(relay, target.path, maxBytes, options);
     await recording.settled();
     recording.file?.look(recording.progress.written);
-    recording.clientSetup = await clientSetup(recording.capture.setup, tlsFiles);
     return recording;
   }
 

@@ -6,10 +6,12 @@ import type { ProxyOptions } from '../../shared/api/proxy-options.ts';
 import type { TlsFiles } from '../../shared/api/tls-files.ts';
 import { parseVersionPolicy } from '../../shared/rewrite/versions.ts';
 import type { Amendment } from '../capture/format.ts';
+import { LogRecorder } from '../capture/log-recorder.ts';
 import { type LogTarget, LogWriter, type Unwritten } from '../capture/log-writer.ts';
 import { now } from '../clock.ts';
 import { KafkaProxy } from '../proxy/proxy.ts';
 import { parseSettings } from '../proxy/settings.ts';
+import { type HookOptions, HookServer } from '../run/hook-server.ts';
 import { outcomeOf } from './outcome.ts';
 
 export interface RelayProgress {
@@ -26,6 +28,7 @@ export interface RelayProgress {
 
 export interface RelayCalls {
   start(options: ProxyOptions, files: TlsFiles, target: LogTarget): Promise<Outcome>;
+  listenForHooks(options: HookOptions, target: LogTarget): Promise<Outcome>;
   /** In place of all caps so far, for new connections. They must be valid. */
   setCaps(caps: string[]): Promise<void>;
   /** Each of these sends a `progress` before it resolves. */
@@ -41,14 +44,16 @@ export interface RelayEvents {
 const PROGRESS_MS = 20;
 
 let writer: LogWriter | undefined;
+let recorder: LogRecorder | undefined;
 let proxy: KafkaProxy | undefined;
+let hooks: HookServer | undefined;
 let followed = false;
 let reporting: NodeJS.Timeout | undefined;
 
-function progress(of: KafkaProxy | undefined = proxy): RelayProgress {
+function progress(): RelayProgress {
   const unwritten = writer?.failure ? writer.shareUnwritten() : [];
-  const amendments = of?.recorder.takeAmendments() ?? [];
-  const dropped = of?.recorder.dropped ?? 0;
+  const amendments = recorder?.takeAmendments() ?? [];
+  const dropped = recorder?.dropped ?? 0;
   return { written: writer?.written ?? 0, unwritten, dropped, failure: writer?.failure, amendments };
 }
 
@@ -61,20 +66,27 @@ function report(): void {
   }, PROGRESS_MS);
 }
 
+function openLog(target: LogTarget): LogWriter {
+  writer = new LogWriter(target);
+  writer.onProgress = report;
+  // Dropped frames cause no write, so they are reported by the clock.
+  setInterval(() => {
+    recorder?.reportDropped(now());
+    if (recorder?.dropped) report();
+  }, 1000);
+  return writer;
+}
+
 const calls: RelayCalls = {
   start: (options, files, target) =>
     outcomeOf(async () => {
-      const openLog = (): LogWriter => {
-        writer = new LogWriter(target);
-        writer.onProgress = report;
-        return writer;
-      };
-      proxy = await KafkaProxy.start(parseSettings(options), options, openLog, files);
-      // Dropped frames cause no write, so they are reported by the clock.
-      setInterval(() => {
-        proxy?.recorder.reportDropped(now());
-        if (proxy?.recorder.dropped) report();
-      }, 1000);
+      proxy = await KafkaProxy.start(parseSettings(options), options, () => openLog(target), files);
+      recorder = proxy.recorder;
+    }),
+  listenForHooks: (options, target) =>
+    outcomeOf(async () => {
+      recorder = new LogRecorder(openLog(target), options.recording);
+      hooks = await HookServer.start(options.channelFile, recorder);
     }),
   async setCaps(caps) {
     if (!proxy) return;
@@ -87,12 +99,12 @@ const calls: RelayCalls = {
     engine.progress(progress());
   },
   async stop() {
-    const stopping = proxy;
-    proxy = undefined;
-    stopping?.stop();
+    proxy?.stop();
+    await hooks?.stop();
+    proxy = hooks = undefined;
     await writer?.close();
     clearTimeout(reporting);
-    engine.progress(progress(stopping));
+    engine.progress(progress());
   },
 };
 

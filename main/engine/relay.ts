@@ -1,8 +1,6 @@
 import { Worker } from 'node:worker_threads';
 import { type BirpcReturn, createBirpc } from 'birpc';
-import type { ProxyOptions } from '../../shared/api/proxy-options.ts';
-import type { TlsFiles } from '../../shared/api/tls-files.ts';
-import type { LogTarget } from '../capture/log-writer.ts';
+import type { Outcome } from '../../shared/api/engine.ts';
 import { orThrow } from './outcome.ts';
 import type { RelayCalls, RelayEvents } from './relay-thread.ts';
 
@@ -18,14 +16,12 @@ export class Relay {
 
   static async start(
     script: URL,
-    options: ProxyOptions,
-    files: TlsFiles,
-    target: LogTarget,
+    begin: (calls: RelayCalls) => Promise<Outcome>,
     watcher: RelayWatcher,
   ): Promise<Relay> {
     const relay = new Relay(script, watcher);
     try {
-      orThrow(await relay.calls.start(options, files, target));
+      orThrow(await begin(relay.calls));
     } catch (error) {
       await relay.worker.terminate();
       throw error;

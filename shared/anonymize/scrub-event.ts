@@ -41,7 +41,17 @@ export function scrubEvent(event: CaptureEvent, scrubber: Scrubber): CaptureEven
     case 'listener':
       return { ...event, advertised: address(event.advertised), listen: address(event.listen) };
     case 'open':
-      return { ...event, client: address(event.client), broker: address(event.broker) };
+      return {
+        ...event,
+        client: address(event.client),
+        broker: address(event.broker),
+        process: ifPresent(event.process, (known) => ({
+          ...known,
+          name: scrubber.name('client', known.name),
+        })),
+      };
+    case 'process':
+      return { ...event, name: scrubber.name('client', event.name) };
     case 'connected':
       return { ...event, broker: address(event.broker), dialled: address(event.dialled) };
     case 'dial-failed':
@@ -62,6 +72,7 @@ export function scrubEvent(event: CaptureEvent, scrubber: Scrubber): CaptureEven
       return { ...event, reason: ifPresent(event.reason, text) };
     case 'notice':
       return { ...event, message: text(event.message) };
+    case 'hooks':
     case 'gap':
     case 'caps':
     case 'dropped':

@@ -17,14 +17,28 @@ const certificate = z.object({
   notAfter: z.string(),
 });
 
+const clientProcess = z.object({
+  pid: z.number(),
+  /** The main class, jar, script or module. The command line is not kept, as it may hold a secret. */
+  name: z.string(),
+  /** `jvm`, `python` or `node`, and its version. */
+  runtime: z.string(),
+  version: z.string(),
+  /** On a connection: the package that dialled, where the hook can tell. */
+  library: text,
+});
+
 const tls = z.object({
   type: z.literal('tls'),
   ...inConnection,
-  /** Kaftap's own session with the client or the broker, or theirs with each other, which it only relays. */
-  leg: z.enum(['client', 'broker', 'relayed']),
+  /**
+   * Kaftap's own session with the `client` or the `broker`, or theirs with each other: `relayed` as seen on
+   * the wire, and `direct` as a hook saw it inside the client.
+   */
+  leg: z.enum(['client', 'broker', 'relayed', 'direct']),
   from: party,
   /**
-   * `established` and `failed` end a handshake of Kaftap's own. Under TLS 1.3, a refused client certificate
+   * `established` and `failed` end a handshake that is not relayed. Under TLS 1.3, a refused client certificate
    * brings `failed` after `established`. `encrypted` is the first unreadable record of a relayed session.
    */
   step: z.enum([
@@ -51,7 +65,7 @@ const tls = z.object({
   verified: z.optional(z.boolean()),
   /** Whether the client's side of this leg presented a certificate. */
   clientCertificate: z.optional(z.boolean()),
-  /** Why Kaftap's own handshake failed. */
+  /** Why a handshake that is not relayed failed. */
   cause: z.optional(
     z.enum(['untrusted', 'expired', 'name', 'alert', 'not-tls', 'closed', 'timeout', 'other']),
   ),
@@ -67,6 +81,10 @@ export const captureEvent = z.discriminatedUnion('type', [
     targets: z.array(z.string()),
     options: proxyOptions,
   }),
+  /** Kaftap began to listen for hooks. */
+  z.object({ type: z.literal('hooks'), time }),
+  /** A process loaded its hook. */
+  z.object({ type: z.literal('process'), time, ...clientProcess.shape }),
   z.object({
     type: z.literal('listener'),
     time,
@@ -82,6 +100,8 @@ export const captureEvent = z.discriminatedUnion('type', [
     broker: z.string(),
     /** Null on the bootstrap listener. */
     nodeId: z.nullable(z.number()),
+    /** The client's process, under `kaftap run` and `attach`. */
+    process: z.optional(clientProcess),
   }),
   z.object({ type: z.literal('connected'), ...inConnection, broker: z.string(), dialled: z.string() }),
   z.object({
@@ -118,4 +138,5 @@ export type EventOf<Type extends CaptureEvent['type']> = Extract<CaptureEvent, {
 export type ConnectionEvent = Extract<CaptureEvent, { connection: number }>;
 export type TlsEvent = EventOf<'tls'>;
 export type CloseEvent = EventOf<'close'>;
+export type ClientProcess = z.infer<typeof clientProcess>;
 export type Certificate = z.infer<typeof certificate>;

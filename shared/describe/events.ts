@@ -28,6 +28,7 @@ const LEGS = {
   client: 'between the client and Kaftap',
   broker: 'between Kaftap and the broker',
   relayed: 'between the client and the broker, relayed unread',
+  direct: 'between the client and the broker, seen inside the client',
 } as const;
 const TLS_TITLES: Record<TlsEvent['step'], string> = {
   'client-hello': 'TLS ClientHello',
@@ -70,7 +71,7 @@ function describeTls(event: TlsEvent): Draft {
   // Kaftap cannot tell whether the broker asked for its certificate.
   const shown = leg === 'broker' ? "Kaftap's, if the broker asked" : 'presented';
   const parts = [
-    leg !== 'relayed' && `with the ${leg}`,
+    (leg === 'client' || leg === 'broker') && `with the ${leg}`,
     event.message ?? alert,
     step === 'encrypted' && 'the rest is encrypted',
     step === 'client-hello' && serverName && `for ${serverName}`,

@@ -92,6 +92,10 @@ export class Casebook {
       this.overview.unlistenedBroker = event.message;
       this.overview.revision++;
     }
+    if (event.type === 'hooks') this.overview.hookedProcesses ??= new Set();
+    const { hookedProcesses } = this.overview;
+    if (event.type === 'process' && hookedProcesses && hookedProcesses.size < MAX_LISTED_CONNECTIONS)
+      hookedProcesses.add(`${event.name} (${event.runtime})`);
     if (event.type !== 'start') return;
     this.overview.setup = { listen: event.listen, targets: event.targets, options: event.options };
   }

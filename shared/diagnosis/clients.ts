@@ -51,10 +51,16 @@ function byOpening({ opening: [first, second], clientId = '' }: Story): Dialect 
   return raw || (probes && second.version === 0) ? KAFKA_PYTHON : undefined;
 }
 
+/** A hook knows which library dialled. The one in the JVM watches only the Java client. */
+function byProcess({ opened }: Story): (typeof KNOWN)[number] | undefined {
+  const { runtime, library = runtime === 'jvm' ? 'apache-kafka-java' : '' } = opened?.process ?? {};
+  return KNOWN.find(([pattern]) => pattern.test(library));
+}
+
 export function dialectOf(story: Story): Dialect {
   const name = story.software?.name ?? story.clientId ?? '';
   const known = KNOWN.find(([pattern]) => pattern.test(name))?.[1];
-  return known ?? (story.software ? undefined : byOpening(story)) ?? UNKNOWN;
+  return known ?? byProcess(story)?.[1] ?? (story.software ? undefined : byOpening(story)) ?? UNKNOWN;
 }
 
 /** The check's settings are for the broker itself, as it starts its own proxy to match them. */
@@ -67,7 +73,7 @@ export function softwareOf(story: Story): string | null {
   const { software, clientId = '' } = story;
   if (software)
     return printable(`${USUAL_NAMES.get(software.name) ?? software.name} ${software.version}`, 80).trim();
-  const label = KNOWN.find(([pattern]) => pattern.test(clientId))?.[2];
+  const label = KNOWN.find(([pattern]) => pattern.test(clientId))?.[2] ?? byProcess(story)?.[2];
   if (label) return [label, /^(?:kafka-python|aiokafka)-(\d+\.[\d.]+)$/.exec(clientId)?.[1]].join(' ').trim();
   const hinted = byOpening(story);
   return hinted ? `probably ${KNOWN.find(([, dialect]) => dialect === hinted)?.[2]}` : null;

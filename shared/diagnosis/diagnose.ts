@@ -3,6 +3,8 @@ import { counted, listed } from '../format.ts';
 import { MAX_FINDINGS, MAX_LISTED_CONNECTIONS } from '../limits.ts';
 import type { Case, Casebook } from './casebook.ts';
 import { describeConnection } from './describe-connection.ts';
+import { explainNoConnection } from './no-connection.ts';
+import type { Overview } from './overview.ts';
 import { type Claim, isError, titleOf } from './rule.ts';
 import { clientName, isEncrypted, type Story } from './story.ts';
 import { plain } from './words.ts';
@@ -68,9 +70,8 @@ const KINDS: [(story: Story) => boolean, (connections: string, logins: string) =
   [() => true, (them) => `${them} exchanged no Kafka request and response.`],
 ];
 
-function describeSeen(cases: readonly Case[]): string[] {
-  if (cases.length === 0)
-    return ['No client has connected. It may be pointed elsewhere, or be waiting for an OAuth token.'];
+function describeSeen(cases: readonly Case[], overview: Overview): string[] {
+  if (cases.length === 0) return explainNoConnection(overview);
   const sound = cases.filter(({ claims }) => !claims.some(isError));
   const kinds = sound.map(({ story }) => KINDS.find(([fits]) => fits(story)));
   return KINDS.flatMap((kind) => {
@@ -88,7 +89,7 @@ export function diagnose(casebook: Casebook): Diagnosis {
   const findings = foldFindings(cases);
   const blindSpots = casebook.blindSpots.list();
   // What is missing may have held the clients.
-  const seen = cases.length === 0 && blindSpots.length > 0 ? [] : describeSeen(cases);
+  const seen = cases.length === 0 && blindSpots.length > 0 ? [] : describeSeen(cases, casebook.overview);
   const unlisted = findings.length - MAX_FINDINGS;
   if (unlisted > 0)
     seen.push(`${counted(unlisted, 'more finding')} past the limit of ${MAX_FINDINGS} went unlisted.`);

@@ -30,7 +30,7 @@ interface ClusterFacts {
 const UNSEEN: ClusterFacts = { answers: false, offered: undefined };
 
 function answersCertificate({ leg, from, step, alert, clientCertificate }: TlsEvent): boolean {
-  if (leg === 'broker' || alert === ALERT.internal_error) return false;
+  if (leg === 'broker' || leg === 'direct' || alert === ALERT.internal_error) return false;
   if (leg === 'client') return clientCertificate !== undefined || alert !== undefined;
   return from === 'client' && step !== 'client-hello';
 }
@@ -38,7 +38,10 @@ function answersCertificate({ leg, from, step, alert, clientCertificate }: TlsEv
 function showsBrokerTls(story: Story): boolean {
   return (
     isEncrypted(story) ||
-    story.tls.some(({ leg, step, chain }) => leg === 'broker' && (step === 'established' || chain?.length))
+    story.tls.some(
+      ({ leg, step, chain }) =>
+        (leg === 'broker' || leg === 'direct') && (step === 'established' || chain?.length),
+    )
   );
 }
 
@@ -50,6 +53,8 @@ export class Overview {
   now = 0;
   /** Null for traffic that did not pass through Kaftap. */
   setup: ProxySetup | null = null;
+  /** The names of the processes that loaded a hook. Undefined when Kaftap did not listen for hooks. */
+  hookedProcesses: Set<string> | undefined;
   /** The proxy's notice that a broker got no listener. */
   unlistenedBroker: string | undefined;
   /** Some client has accepted the certificate of a broker or of Kaftap's listener, or refused it with an alert. */

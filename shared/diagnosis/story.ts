@@ -120,9 +120,12 @@ export function newStory(connection: number): Story {
   };
 }
 
-/** The client id, or the client's host when it sent none. */
+/** The client id or, when it sent none, the client's process or host. */
 export function clientName({ clientId, opened }: Story): string {
-  return printable(clientId ?? (opened ? hostOf(opened.client) : 'unknown client'), 200);
+  return printable(
+    clientId ?? opened?.process?.name ?? (opened ? hostOf(opened.client) : 'unknown client'),
+    200,
+  );
 }
 
 /** The broker's own address. */

@@ -122,7 +122,7 @@ function eventStep(event: RowEvent, story: Story, row: number): Step | undefined
     row,
   };
   if (event.type !== 'tls') return { kind: 'event', name: title, cell, facts: {} };
-  const name = event.leg === 'relayed' ? title : `TLS with the ${event.leg}`;
+  const name = event.leg === 'relayed' || event.leg === 'direct' ? title : `TLS with the ${event.leg}`;
   return { kind: 'event', name, cell, facts: tlsFacts(event) };
 }
 

@@ -26,6 +26,11 @@ export class AdvertisedBrokers {
     }
   }
 
+  /** The broker that advertises exactly this name and port, if any does. */
+  nodeAt(address: Address): number | null {
+    return this.brokers.get(formatAddress(address))?.nodeId ?? null;
+  }
+
   /** Whom a dial at that time may have been for. Packets hold no names, so a name fits by its port alone. */
   candidates({ host, port }: Address, time: number): { brokers: Broker[]; exact: boolean } {
     const atPort = [...this.brokers.values()].filter((each) => each.port === port && each.since <= time);

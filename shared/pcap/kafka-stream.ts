@@ -52,6 +52,14 @@ export class KafkaStream implements StreamReader {
     if (!encrypted) this.seek('broker');
   }
 
+  /** The connection's first bytes are missing, and the next ones of either side may be inside a frame. */
+  joinAnywhere(reason: string, time: number): void {
+    this.tell(reason, time);
+    this.conversation.lose('client', 0, time);
+    this.seek('client');
+    this.seek('broker');
+  }
+
   data(from: End, bytes: Uint8Array, time: number): void {
     const side = this.sideOf(from);
     const seeker = this.seekers[side];
@@ -67,11 +75,12 @@ export class KafkaStream implements StreamReader {
     if (!framed && !wasSeeking) this.seek(side);
     // An ordinary frame that was cut says so itself, and still pairs with its partner.
     if (this.sinceGap === 'nothing' || (this.sinceGap === 'ordinary' && (framed || wasSeeking))) return;
-    const reason =
-      loss === 'snap-length'
-        ? 'packets were cut by the snap length (capture with tcpdump -s 0)'
-        : `the capture lacks ${formatBytes(missing)} from the ${side}`;
-    this.tell(reason, time);
+    const reasons: Record<Loss, string> = {
+      'snap-length': 'packets were cut by the snap length (capture with tcpdump -s 0)',
+      'not-captured': `the capture lacks ${formatBytes(missing)} from the ${side}`,
+      'hook-queue': 'the hook in the client dropped traffic, because Kaftap did not keep up',
+    };
+    this.tell(reasons[loss], time);
   }
 
   close(from: End, how: CloseEvent['how'], time: number): void {
@@ -80,15 +89,20 @@ export class KafkaStream implements StreamReader {
   }
 
   finish(flow: TcpFlow): void {
-    for (const end of [0, 1] as const) {
-      const side = this.sideOf(end);
-      this.resume(side, this.seekers[side]?.breakOff(), flow.time);
-      this.options.onSkipped(this.seekers[side]?.unread ?? 0);
-    }
-    this.conversation.finish(flow.time);
+    this.end(flow.time);
     const silent = ([0, 1] as const).find((end) => flow.packetsFrom(end) === 0);
     if (silent === undefined) this.tellIfStillLost(flow.time);
     else this.tell(`the capture holds no packet from the ${this.sideOf(silent)}`, flow.time);
+  }
+
+  /** No more bytes will come. */
+  end(time: number): void {
+    for (const end of [0, 1] as const) {
+      const side = this.sideOf(end);
+      this.resume(side, this.seekers[side]?.breakOff(), time);
+      this.options.onSkipped(this.seekers[side]?.unread ?? 0);
+    }
+    this.conversation.finish(time);
   }
 
   /** Otherwise the requests since the gap would look unanswered. */

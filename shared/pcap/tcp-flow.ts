@@ -5,7 +5,7 @@ import { type Segment, TCP } from './segment.ts';
 
 /** The two ends of a flow. 0 sent the SYN or, if that was not captured, the first packet. */
 export type End = 0 | 1;
-export type Loss = 'snap-length' | 'not-captured';
+export type Loss = 'snap-length' | 'not-captured' | 'hook-queue';
 
 /** Takes a flow's bytes once each, in the order in which its ends saw them. */
 export interface StreamReader {

@@ -41,9 +41,9 @@ function drawnRows({ landmarks, logins, unanswered, close, served }: Story): num
 }
 
 function transportOf({ tls }: Story, side: 'client' | 'broker'): string {
-  const steps = tls.filter(({ leg }) => leg === side || leg === 'relayed');
+  const steps = tls.filter(({ leg }) => leg === side || leg === 'relayed' || leg === 'direct');
   const spoken = steps.filter(({ leg, from, cause }) =>
-    leg === 'relayed' ? from === side : cause !== 'not-tls',
+    leg === 'relayed' ? from === side : leg === 'direct' || cause !== 'not-tls',
   );
   if (spoken.length === 0) return 'plaintext';
   const agreed = steps.find(({ protocol }) => protocol);

@@ -13,7 +13,8 @@ const TLS_STEPS: Record<TlsEvent['step'], string> = {
   'certificate-request': 'The listener asks for a client certificate.',
   alert: 'An alert ends a TLS session, and says why.',
   encrypted: 'From here on Kaftap can only relay the bytes.',
-  established: 'Kaftap holds this end of the TLS session, so it can read what passes inside.',
+  established:
+    'The TLS handshake is done. Kaftap is at one end of this session, so it can read what passes inside.',
   failed: 'This TLS session failed.',
 };
 

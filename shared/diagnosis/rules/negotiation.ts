@@ -14,7 +14,9 @@ import { isRefusedVersion } from './versions.ts';
 function protocolOrders(story: Story, prefix: 'SASL_' | ''): { direct: string; proxied: string | false } {
   const dialect = dialectOf(story);
   const [direct = '', proxied] = ['broker', 'client'].map((side) => {
-    const tls = story.tls.some(({ leg, step }) => leg === side && step === 'established');
+    const tls = story.tls.some(
+      ({ leg, step }) => (leg === side || leg === 'direct') && step === 'established',
+    );
     return dialect.protocol(`${prefix}${tls ? 'SSL' : 'PLAINTEXT'}`);
   });
   const differs = direct !== proxied && !isCheck(dialect);

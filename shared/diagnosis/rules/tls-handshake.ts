@@ -49,7 +49,8 @@ export function sessionOf(story: Story, failure: TlsEvent): Session {
   const steps = story.tls.filter((step) => step.leg === leg);
   const shown = steps.find(
     ({ chain, step, from }) =>
-      chain?.length && (leg === 'broker' || (step === 'certificate' && from !== 'client')),
+      chain?.length &&
+      (leg === 'broker' || leg === 'direct' || (step === 'certificate' && from !== 'client')),
   );
   const dialect = dialectOf(story);
   return {

@@ -89,6 +89,20 @@ function abandoned({ close, gap }: Story, relayed: TlsEvent[]): TlsEvent | undef
   };
 }
 
+/**
+ * Under TLS 1.3 a missing client certificate is refused after the handshake. A client that writes first may
+ * meet the reset and never read the alert.
+ */
+function cutOffWithoutCertificate(story: Story, overview: Overview): TlsEvent | undefined {
+  const { tls, close, gap } = story;
+  const session = tls.find(({ leg, step }) => leg === 'direct' && step === 'established');
+  if (session?.protocol !== 'TLSv1.3' || session.clientCertificate !== false) return undefined;
+  if (gap || close?.by !== 'broker' || close.time - session.time >= SILENCE_MS) return undefined;
+  if (overview.clusterOf(story).answers) return undefined;
+  const message = 'the broker closed right after the handshake, without answering anything';
+  return { ...session, step: 'failed', from: 'broker', cause: 'untrusted', message };
+}
+
 export function tlsFailure(story: Story, overview: Overview): Claim | undefined {
   const { tls, close } = story;
   const relayed = tls.filter(({ leg }) => leg === 'relayed');
@@ -103,10 +117,14 @@ export function tlsFailure(story: Story, overview: Overview): Claim | undefined 
   // A client may drop a connection at any point, as it exits or no longer needs it.
   const left = failure || overview.certificateAnswered ? undefined : abandoned(story, relayed);
   if (left) return { ...certificateLeft(sessionOf(story, left)), frames: [] };
+  const cutOff = failure ? undefined : cutOffWithoutCertificate(story, overview);
+  if (cutOff) return { ...explainFailure(story, sessionOf(story, cutOff)), certainty: 'likely', frames: [] };
   if (!failure || failure.cause === 'timeout' || story.served > 0) return undefined;
   const { leg, cause, from } = failure;
   if (leg === 'broker' && (cause === 'not-tls' || cause === 'closed'))
     return tlsToPlaintext(story, overview, true, cause === 'not-tls');
+  if (leg === 'direct' && (cause === 'not-tls' || (cause === 'closed' && !failure.chain)))
+    return tlsToPlaintext(story, overview, false, cause === 'not-tls');
   if (leg === 'client' && cause === 'not-tls')
     return from === 'client' ? plaintextToTls(story, overview, failure) : undefined;
   if (cause === 'closed' && (overview.certificateAnswered || overview.clusterOf(story).answers))

@@ -104,7 +104,10 @@ export function noResponse(story: Story, overview: Overview): Claim | undefined 
     story.foreign || tls.some(({ leg, from }) => leg === 'relayed' && from === 'broker');
   if (story.gap || answeredOtherwise || (story.dialFailures.length > 0 && !story.connected)) return undefined;
   const request = unanswered[0] && isPrompt(unanswered[0], story) ? unanswered[0] : undefined;
-  const hello = tls.find(({ leg, step }) => leg === 'relayed' && step === 'client-hello');
+  const hello = tls.find(
+    ({ leg, step }) =>
+      step === 'client-hello' && (leg === 'relayed' || (leg === 'direct' && tls.length === 1)),
+  );
   const timedOut = tls.some(({ leg, cause }) => leg === 'broker' && cause === 'timeout');
   const waited = (close?.time ?? overview.now) - ((request ?? hello)?.time ?? Infinity);
   const gaveUp = close?.by === 'client' && waited >= GAVE_UP_MS;

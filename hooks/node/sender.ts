@@ -1,0 +1,38 @@
+// The thread that holds the channel's socket. It sends nothing but its hello until Kaftap has proved itself.
+import { connect } from 'node:net';
+import { parentPort, workerData } from 'node:worker_threads';
+import { jsonMessage } from '../../shared/hooks/framing.ts';
+import { type SenderData, STATE } from './channel-state.ts';
+
+const { port, hookToken, kaftapToken, hello, state }: SenderData = workerData;
+const socket = connect({ host: '127.0.0.1', port }).setNoDelay();
+const welcome = jsonMessage({ type: 'welcome', token: kaftapToken });
+
+function sent(bytes: number): void {
+  Atomics.sub(state, STATE.queued, bytes);
+  Atomics.notify(state, STATE.queued);
+}
+
+function awaitWelcome(): void {
+  const answer: Buffer | null = socket.read(welcome.length);
+  if (!answer) return;
+  socket.off('readable', awaitWelcome);
+  if (!answer.equals(welcome)) {
+    socket.destroy();
+    return;
+  }
+  socket.resume();
+  sent(1);
+  // Until now, the port has kept the program's messages.
+  parentPort?.on('message', (message: Uint8Array) => socket.write(message, () => sent(message.length)));
+}
+
+socket.on('readable', awaitWelcome);
+socket.on('error', () => {});
+socket.on('end', () => socket.destroy());
+socket.on('close', () => {
+  Atomics.store(state, STATE.closed, 1);
+  sent(1);
+  parentPort?.close();
+});
+socket.write(jsonMessage({ type: 'hello', token: hookToken, ...hello }));

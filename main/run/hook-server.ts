@@ -1,0 +1,113 @@
+import { randomBytes, timingSafeEqual } from 'node:crypto';
+import { once } from 'node:events';
+import { renameSync, rmSync, writeFileSync } from 'node:fs';
+import { createServer, type Server, type Socket } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { jsonMessage } from '../../shared/hooks/framing.ts';
+import { HookChannel } from '../../shared/hooks/hook-channel.ts';
+import type { LogRecorder, RecordingLimits } from '../capture/log-recorder.ts';
+import { now } from '../clock.ts';
+import { fileError } from '../system-error.ts';
+
+/** At the end of a run, a channel that stays open belongs to a process that outlives the command. */
+const QUIET_MS = 100;
+const MAX_DRAIN_MS = 5000;
+
+export interface HookOptions {
+  recording: RecordingLimits;
+  /** Where hooks find the port and the tokens. */
+  channelFile: string;
+}
+
+function newToken(): string {
+  return randomBytes(24).toString('hex');
+}
+
+/**
+ * Listens on loopback for the hooks of one run. Each end proves that it can read the channel file: the hook
+ * by one token, Kaftap by another. So no other program can plant traffic, or receive it after Kaftap is gone.
+ */
+export class HookServer {
+  private readonly channelFile: string;
+  private readonly recorder: LogRecorder;
+  private readonly server: Server = createServer({ noDelay: true }, (socket) => this.accept(socket));
+  private readonly channels = new Map<Socket, HookChannel>();
+  private readonly hookToken = newToken();
+  private readonly ownToken = newToken();
+  private connections = 0;
+  private lastRead = 0;
+
+  static async start(channelFile: string, recorder: LogRecorder): Promise<HookServer> {
+    const hooks = new HookServer(channelFile, recorder);
+    await once(hooks.server.listen({ host: '127.0.0.1', port: 0 }), 'listening');
+    // A connection that cannot be accepted leaves its hook quiet, and harms no other.
+    hooks.server.on('error', () => {});
+    try {
+      hooks.writeChannelFile();
+    } catch (error) {
+      hooks.server.close();
+      throw fileError(error, 'write', channelFile);
+    }
+    recorder.event({ type: 'hooks', time: now() });
+    return hooks;
+  }
+
+  private constructor(channelFile: string, recorder: LogRecorder) {
+    this.channelFile = channelFile;
+    this.recorder = recorder;
+  }
+
+  /** Reads what ended processes have left in their channels, then lets go of the others. */
+  async stop(): Promise<void> {
+    rmSync(this.channelFile, { force: true });
+    const started = now();
+    const busy = (): boolean => now() - Math.max(started, this.lastRead) < QUIET_MS;
+    while (this.channels.size > 0 && busy() && now() - started < MAX_DRAIN_MS) await sleep(10);
+    this.server.close();
+    for (const [socket, channel] of this.channels) {
+      channel.leave(now());
+      socket.destroy();
+    }
+    this.recorder.reportDropped(now());
+    this.recorder.event({ type: 'stop', time: now() });
+  }
+
+  private writeChannelFile(): void {
+    const { channelFile } = this;
+    const bound = this.server.address();
+    if (!bound || typeof bound === 'string') throw new Error('A TCP server has no TCP address');
+    const draft = `${channelFile}.${newToken()}`;
+    writeFileSync(draft, `${bound.port} ${this.hookToken} ${this.ownToken}\n`, { flag: 'wx', mode: 0o600 });
+    renameSync(draft, channelFile);
+  }
+
+  private accept(socket: Socket): void {
+    const { recorder } = this;
+    const channel = new HookChannel({
+      recorder,
+      identify: recorder.identify,
+      nextConnection: () => ++this.connections,
+      admit: (token, process) => {
+        if (!this.isHookToken(token)) return false;
+        recorder.event({ type: 'process', time: now(), ...process });
+        socket.write(jsonMessage({ type: 'welcome', token: this.ownToken }));
+        return true;
+      },
+    });
+    this.channels.set(socket, channel);
+    socket.on('data', (chunk) => {
+      this.lastRead = now();
+      if (!channel.feed(chunk)) socket.destroy();
+    });
+    socket.on('error', () => {});
+    socket.on('close', () => {
+      this.channels.delete(socket);
+      channel.processEnded(now());
+    });
+  }
+
+  private isHookToken(token: string): boolean {
+    const [given, wanted] = [Buffer.from(token), Buffer.from(this.hookToken)];
+    return given.length === wanted.length && timingSafeEqual(given, wanted);
+  }
+}

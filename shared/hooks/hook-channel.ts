@@ -1,0 +1,112 @@
+import { fromUtf8 } from '../bytes.ts';
+import { Splitter } from '../conversation/splitter.ts';
+import { printable } from '../format.ts';
+import { AdvertisedBrokers } from '../pcap/advertised-brokers.ts';
+import {
+  CONNECTION_AT,
+  JSON_AT,
+  KIND_AT,
+  MAX_PLAINTEXT_BYTES,
+  MESSAGE_KIND,
+  PLAINTEXT_AT,
+  TIME_AT,
+} from './framing.ts';
+import { type HookContext, HookedConnection } from './hooked-connection.ts';
+import { connectionMessage, hello } from './messages.ts';
+
+/** Open at once in one process. Further ones go unrecorded. */
+const MAX_HOOKED_CONNECTIONS = 100_000;
+const MAX_HELLO_BYTES = 4096;
+const MAX_NAME_LENGTH = 200;
+
+export interface ChannelOptions extends Pick<HookContext, 'recorder' | 'identify' | 'nextConnection'> {
+  /** Answers a hook that gave the right token. False turns it away. */
+  admit(token: string, process: HookContext['process']): boolean;
+}
+
+function jsonOf(message: Uint8Array): unknown {
+  try {
+    return JSON.parse(fromUtf8(message.subarray(JSON_AT)));
+  } catch {
+    return undefined;
+  }
+}
+
+/** Kaftap's end of one hook's channel. It takes the bytes that the hook sends, and does no I/O. */
+export class HookChannel {
+  private readonly options: ChannelOptions;
+  private readonly connections = new Map<number, HookedConnection>();
+  private readonly splitter = new Splitter(() =>
+    this.context ? PLAINTEXT_AT + MAX_PLAINTEXT_BYTES : MAX_HELLO_BYTES,
+  );
+  /** Set once the hook is admitted. */
+  private context: HookContext | undefined;
+
+  constructor(options: ChannelOptions) {
+    this.options = options;
+  }
+
+  /** False when the peer is no hook of this run. Nothing more may be fed then. */
+  feed(chunk: Uint8Array): boolean {
+    const { splitter } = this;
+    splitter.feed(chunk);
+    for (let message = splitter.next(); message; message = splitter.next()) {
+      if (!(message instanceof Uint8Array)) return false;
+      if (this.context) this.receive(message, this.context);
+      else if (!this.greet(message)) return false;
+    }
+    return true;
+  }
+
+  /** The process is gone, and the system has closed its sockets. */
+  processEnded(time: number): void {
+    for (const connection of this.connections.values()) connection.close('client', 'fin', time);
+    this.connections.clear();
+  }
+
+  /** Kaftap stops listening, and the process goes on. */
+  leave(time: number): void {
+    for (const connection of this.connections.values()) connection.leave(time);
+    this.connections.clear();
+  }
+
+  private greet(message: Uint8Array): boolean {
+    const { data } = hello.safeParse(jsonOf(message));
+    if (!data) return false;
+    const process = {
+      pid: data.pid,
+      name: printable(data.name, MAX_NAME_LENGTH),
+      runtime: printable(data.runtime, MAX_NAME_LENGTH),
+      version: printable(data.version, MAX_NAME_LENGTH),
+    };
+    if (!this.options.admit(data.token, process)) return false;
+    this.context = { ...this.options, process, advertised: new AdvertisedBrokers() };
+    return true;
+  }
+
+  private receive(message: Uint8Array, context: HookContext): void {
+    const kind = message[KIND_AT];
+    if (kind === MESSAGE_KIND.json) {
+      this.receiveJson(message, context);
+    } else if (message.length > PLAINTEXT_AT) {
+      const view = new DataView(message.buffer, message.byteOffset, PLAINTEXT_AT);
+      const from = kind === MESSAGE_KIND.clientBytes ? 'client' : 'broker';
+      const connection = this.connections.get(view.getUint32(CONNECTION_AT));
+      connection?.plaintext(from, message.subarray(PLAINTEXT_AT), view.getFloat64(TIME_AT));
+    }
+  }
+
+  private receiveJson(bytes: Uint8Array, context: HookContext): void {
+    const { connections } = this;
+    const { data: message } = connectionMessage.safeParse(jsonOf(bytes));
+    if (!message) return;
+    if (message.type === 'open') {
+      if (connections.size < MAX_HOOKED_CONNECTIONS)
+        connections.set(message.connection, new HookedConnection(context, message));
+      return;
+    }
+    const connection = connections.get(message.connection);
+    connection?.receive(message);
+    if (connection?.ended) connections.delete(message.connection);
+  }
+}
