@@ -31,8 +31,10 @@ export const MAX_DISTINCT_SECRETS = 100_000;
 export const MAX_COPIED_BYTES = 1 * MiB;
 /** Nodes in one frame's field tree. Array items past it are counted, not listed. */
 export const MAX_FIELD_NODES = 50_000;
-/** Values decoded from one frame, so that a few bytes per item cannot become gigabytes of objects. */
-export const MAX_DECODED_ITEMS = 2_000_000;
+/** Items of one array, nested ones included, that are held decoded. A larger array is decoded as it is used. */
+export const MAX_DECODED_ITEMS = 100_000;
+/** Places listed for each error code in one frame. */
+export const MAX_ERRORS_PER_CODE = 10_000;
 
 /** A capture that a browser sends to `kaftap web`. A larger one can be named on the command line. */
 export const MAX_UPLOAD_BYTES = 4096 * MiB;

@@ -2,6 +2,7 @@
 
 import { NO_BYTES } from '../bytes.ts';
 import type { Field, StructLayout } from '../protocol/layout.ts';
+import { mapList } from '../protocol/lazy-list.ts';
 import { PUBLIC_CONFIGS } from '../protocol/public-configs.ts';
 import { isStruct, type Struct, type Value } from '../protocol/value.ts';
 import type { Scrubber } from './scrubber.ts';
@@ -38,7 +39,7 @@ function scrubString({ name, entity }: Field, text: string, scrubber: Scrubber):
 }
 
 function scrubValue(field: Field, value: Value, scrubber: Scrubber): Value {
-  if (Array.isArray(value)) return value.map((item) => scrubValue(field, item, scrubber));
+  if (Array.isArray(value)) return mapList(value, (item) => scrubValue(field, item, scrubber));
   if (field.struct && isStruct(value)) return scrubStruct(value, field.struct, scrubber);
   if (value instanceof Uint8Array) return NO_BYTES;
   return field.type === 'string' && typeof value === 'string' ? scrubString(field, value, scrubber) : value;

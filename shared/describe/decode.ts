@@ -4,6 +4,7 @@ import { layoutOf } from '../conversation/frame-layout.ts';
 import { type FoundError, findErrors } from '../protocol/errors.ts';
 import type { Layout } from '../protocol/layout.ts';
 import { readMessage, SIZE_PREFIX, type Spans } from '../protocol/reader.ts';
+import { FOUND, scanMessage } from '../protocol/scan.ts';
 import { findLayout } from '../protocol/schemas.ts';
 import type { Struct } from '../protocol/value.ts';
 
@@ -58,11 +59,12 @@ export function decodeFrame(frame: Frame, bytes: Uint8Array = frame.bytes, spans
     decoded.problem = problem.message;
     decoded.labels |= LABEL.malformed;
   }
+  const hasErrors = direction === 'response' && (problem || scanMessage(readable, layout) & FOUND.error);
   return {
     ...decoded,
     header,
     body,
     trailing,
-    errors: direction === 'response' ? findErrors(body, layout.body) : [],
+    errors: hasErrors ? findErrors(body, layout.body) : [],
   };
 }

@@ -3,6 +3,7 @@ import { type Frame, LABEL } from '../conversation/frame.ts';
 import { counted, listed, printable } from '../format.ts';
 import { API } from '../protocol/api-keys.ts';
 import { ERROR } from '../protocol/error-codes.ts';
+import { isLazy } from '../protocol/lazy-list.ts';
 import { asBytes, asList, asNumber, asStructs, asText, asTexts, type Struct } from '../protocol/value.ts';
 import { countRecords } from '../records/count.ts';
 import { batchesByPartition } from '../records/frame-batches.ts';
@@ -21,9 +22,23 @@ interface Partition {
   data: Struct;
 }
 
+function topicsIn(body: Struct): Struct[] {
+  return asStructs(body.TopicData ?? body.Responses ?? body.Topics);
+}
+
+function partitionsIn(topic: Struct): Struct[] {
+  return asStructs(topic.PartitionData ?? topic.PartitionResponses ?? topic.Partitions);
+}
+
+/** Whether the frame is one that is summed up by its partitions, but has too many to hold in memory. */
+function hasTooManyPartitions({ apiKey }: Frame, body: Struct): boolean {
+  if (apiKey !== API.Produce && apiKey !== API.Fetch && apiKey !== API.ShareFetch) return false;
+  return isLazy(topicsIn(body)) || topicsIn(body).some((topic) => isLazy(partitionsIn(topic)));
+}
+
 function partitionsOf(body: Struct, names: TopicNames): Partition[] {
-  return asStructs(body.TopicData ?? body.Responses ?? body.Topics).flatMap((topic) =>
-    asStructs(topic.PartitionData ?? topic.PartitionResponses ?? topic.Partitions).map((data) => ({
+  return topicsIn(body).flatMap((topic) =>
+    partitionsIn(topic).map((data) => ({
       name: `${names.of(topic) ?? '(no topic)'}[${data.Index ?? data.Partition ?? data.PartitionIndex}]`,
       data,
     })),
@@ -121,7 +136,9 @@ function parts(frame: Frame, decoded: Decoded, names: TopicNames): Part[] {
   if (frame.labels & LABEL['unknown-api']) return ['an API or version that Kaftap does not know'];
   if (frame.notes?.sasl) return [summariseSasl(frame.notes.sasl, decoded.body)];
   const specific = (frame.direction === 'request' ? REQUESTS : RESPONSES)[frame.apiKey];
-  return specific ? specific(decoded.body, frame, names, decoded) : bySubjects(decoded, names);
+  return specific && !hasTooManyPartitions(frame, decoded.body)
+    ? specific(decoded.body, frame, names, decoded)
+    : bySubjects(decoded, names);
 }
 
 /** One line on what a frame says, safe to print. */

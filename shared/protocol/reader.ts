@@ -2,6 +2,7 @@ import { fromUtf8, NO_BYTES, toBase64Url } from '../bytes.ts';
 import { MAX_DECODED_ITEMS } from '../limits.ts';
 import { BadBytes, Cursor } from './cursor.ts';
 import type { Field, Layout, StructLayout } from './layout.ts';
+import { lazyList } from './lazy-list.ts';
 import { type Struct, UNKNOWN_TAGS, type Value } from './value.ts';
 
 export const SIZE_PREFIX = 4;
@@ -58,7 +59,10 @@ class Reader extends Cursor {
   readonly path: (string | number)[] = [];
   /** Hosted services send null where the schema forbids it, and their clients cope. */
   lenient = false;
+  /** Array items that are held in memory. */
   private items = 0;
+  /** Inside an item of a lazy list: called when a struct is changed, so that the item is kept. */
+  private onEdit: (() => void) | undefined;
 
   struct(layout: StructLayout, into: Struct, spans: Span[] | undefined): void {
     for (const field of layout.fields) this.field(field, into, spans, this.at);
@@ -78,20 +82,15 @@ class Reader extends Cursor {
         this.at = at;
         this.end = end;
       } else {
-        this.countItems(1);
+        if (unknown.length >= MAX_DECODED_ITEMS)
+          throw new BadBytes(`has over ${MAX_DECODED_ITEMS} unknown tagged fields`, this.at);
+        this.items++;
         const value = this.bytes.subarray(contentStart, this.at);
         unknown.push({ tag, data: value });
         into[UNKNOWN_TAGS] = unknown;
         const field = unknownTagField(tag);
         spans?.push({ field, index: -1, start, contentStart, end: this.at, value, children: [] });
       }
-    }
-  }
-
-  private countItems(count: number): void {
-    this.items += count;
-    if (this.items > MAX_DECODED_ITEMS) {
-      throw new BadBytes(`takes the frame past the limit of ${MAX_DECODED_ITEMS} items`, this.at);
     }
   }
 
@@ -119,10 +118,10 @@ class Reader extends Cursor {
       const items: Value[] = [];
       into[field.name] = count < 0 ? null : items;
       if (span) span.value = into[field.name];
-      this.array(field, count, items, span?.children);
+      if (!this.array(field, count, items, span?.children)) this.largeArray(field, count, into, span);
     } else if (field.struct) {
       const struct: Struct | null = field.nullable && !this.present(field) ? null : {};
-      into[field.name] = struct;
+      into[field.name] = struct && this.watched(struct);
       if (span) span.value = struct;
       if (struct) this.struct(field.struct, struct, span?.children);
     } else {
@@ -136,22 +135,81 @@ class Reader extends Cursor {
     return field.tag < 0 ? this.int8() >= 0 : this.unsignedVarint() > 0;
   }
 
-  private array(field: Field, count: number, items: Value[], spans: Span[] | undefined): void {
-    this.countItems(count);
+  /** False, with nothing read, if the array holds too much to keep in memory. */
+  private array(field: Field, count: number, items: Value[], spans: Span[] | undefined): boolean {
+    const { at, items: before } = this;
     for (let index = 0; index < count; index++) {
-      this.path.push(index);
-      const span = this.open(field, index, this.at, spans);
-      if (field.struct) {
-        const struct: Struct = {};
-        items.push(struct);
-        if (span) span.value = struct;
-        this.struct(field.struct, struct, span?.children);
-      } else {
-        items.push(this.primitive(field, span));
+      if (this.items - before + count - index > MAX_DECODED_ITEMS) {
+        this.at = at;
+        this.items = before;
+        return false;
       }
-      if (span) span.end = this.at;
-      this.path.pop();
+      this.item(field, index, items, spans);
     }
+    return true;
+  }
+
+  private item(field: Field, index: number, items: Value[], spans: Span[] | undefined): void {
+    this.items++;
+    this.path.push(index);
+    const span = this.open(field, index, this.at, spans);
+    if (field.struct) {
+      const struct: Struct = {};
+      items.push(this.watched(struct));
+      if (span) span.value = struct;
+      this.struct(field.struct, struct, span?.children);
+    } else {
+      items.push(this.primitive(field, span));
+    }
+    if (span) span.end = this.at;
+    this.path.pop();
+  }
+
+  /** Checks every item, but keeps only where each starts. They are read again whenever they are used. */
+  private largeArray(field: Field, count: number, into: Struct, span: Span | undefined): void {
+    const { bytes, end, lenient, onEdit, items: before } = this;
+    const starts = new Uint32Array(count);
+    const edited = new Map<number, Value>();
+    const read = (index: number, spans?: Span[]): Value => {
+      const reader = new Reader(bytes, starts[index] ?? end, end);
+      const items: Value[] = [];
+      reader.lenient = lenient;
+      reader.onEdit = () => {
+        edited.set(index, items[0] ?? null);
+        onEdit?.();
+      };
+      reader.item(field, index, items, spans);
+      return items[0] ?? null;
+    };
+    const spanAt = (index: number): Span => {
+      const spans: Span[] = [];
+      read(index, spans);
+      const [first] = spans;
+      if (!first) throw new RangeError(`${field.name} has no item ${index}`);
+      return first;
+    };
+    let sound = 0;
+    try {
+      for (; sound < count; sound++) {
+        starts[sound] = this.at;
+        this.item(field, sound, [], undefined);
+        this.items = before;
+      }
+    } finally {
+      into[field.name] = lazyList(sound, (index) => edited.get(index) ?? read(index));
+      if (span) Object.assign(span, { value: into[field.name], children: lazyList(sound, spanAt) });
+    }
+  }
+
+  private watched(struct: Struct): Struct {
+    const { onEdit } = this;
+    if (!onEdit) return struct;
+    return new Proxy(struct, {
+      set(target, name, value): boolean {
+        onEdit();
+        return Reflect.set(target, name, value);
+      },
+    });
   }
 
   private nullableLength(field: Field, short: boolean): number {

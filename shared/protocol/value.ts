@@ -21,8 +21,15 @@ export function asList(value: Value | undefined): Value[] {
   return Array.isArray(value) ? value : [];
 }
 
+/** An array's items are all of one type. */
+function holdsStructs(list: Value[]): list is Struct[] {
+  return isStruct(list[0]);
+}
+
+/** The array itself, as a copy of a lazy list would hold all of its items. */
 export function asStructs(value: Value | undefined): Struct[] {
-  return asList(value).filter(isStruct);
+  const list = asList(value);
+  return holdsStructs(list) ? list : [];
 }
 
 export function asText(value: Value | undefined): string | undefined {
