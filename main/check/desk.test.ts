@@ -20,13 +20,17 @@ ssl.ca.location=ca.pem
 ssl.key.password=hunter2-key
 sasl.mechanism=OAUTHBEARER
 sasl.oauthbearer.method=oidc
-sasl.oauthbearer.token.endpoint.url=https://id.example.org/token
+sasl.oauthbearer.token.endpoint.url=https://id.example.org/token?p=b2c&code=in-the-file
 sasl.oauthbearer.client.id=app
 sasl.oauthbearer.client.secret=hunter2-client`,
 );
 const proxy = { target: 'kafka:9093' };
 
-function desk({ foreign = false, allows = false, profiles = new Profiles() } = {}) {
+function desk({
+  foreign = false,
+  allows = false,
+  profiles = new Profiles(join(folder, 'unused.json')),
+} = {}) {
   const plans = [];
   const engine = { runCheck: async (plan) => plans.push(plan) && { ok: true } };
   const front = { foreign, chooseFile: (use) => use(CONFIG), allows: async () => allows };
@@ -82,8 +86,8 @@ test('a profile drops whatever may hide a secret, and a damaged file is left alo
   });
   expect(readFileSync(path, 'utf8')).not.toContain('hunter2');
   expect((await calls.openProfile('oidc')).options.login).toMatchObject({
-    extensions: 'pool=a',
-    token: { endpoint: 'https://id.example.org/token' },
+    extensions: 'pool=a,apiSecret=(masked)',
+    token: { endpoint: 'https://id.example.org/token?key=(masked)' },
   });
 
   writeFileSync(path, '{"version":2}');
@@ -92,4 +96,40 @@ test('a profile drops whatever may hide a secret, and a damaged file is left alo
     message: expect.stringContaining('newer Kaftap'),
   });
   expect(readFileSync(path, 'utf8')).toBe('{"version":2}');
+});
+
+const oidc = (endpoint) => ({ mechanism: 'OAUTHBEARER', token: { kind: 'oidc', endpoint, clientId: 'app' } });
+
+test.each([
+  ['?p=B2C_1_signin&api-version=1.0&audience=api%3A%2F%2Fkafka', null],
+  ['?tenant=acme&client_secret=hunter2', '?tenant=acme&client_secret=(masked)'],
+  ['?k=hunter2&realm=a', '?k=(masked)&realm=a'],
+  ['?hunter2', '?(masked)'],
+  ['?hunter2==', '?(masked)'],
+])('a profile keeps what is public of the query %s, and asks for the rest', async (query, masked) => {
+  const base = 'https://id.example.org/token';
+  const { calls, plans } = desk({ profiles: new Profiles(join(folder, 'new', 'query.json')) });
+  await calls.saveProfile('a', { proxy, login: oidc(base + query) }, null);
+  const { options, missing } = await calls.openProfile('a');
+  expect(options.login.token.endpoint).toBe(base + (masked ?? query));
+  expect(missing?.option).toBe(masked ? 'endpoint' : undefined);
+  expect(await calls.startCheck({ ...options, files: {} })).toEqual(missing ?? { ok: true });
+  expect(plans).toHaveLength(masked ? 0 : 1);
+});
+
+test('a profile takes what it left out from its file, which a browser never gets', async () => {
+  const path = join(folder, 'filed.json');
+  const { calls } = desk({ profiles: new Profiles(path) });
+  const [{ id, login }] = (await calls.chooseConfig()).configs;
+  await calls.saveProfile('a', { proxy, login }, id);
+  expect(readFileSync(path, 'utf8')).not.toContain('in-the-file');
+  expect(await calls.openProfile('a')).toMatchObject({
+    options: { login: { token: { endpoint: login.token.endpoint } } },
+    missing: undefined,
+  });
+  const browser = desk({ foreign: true, profiles: new Profiles(path) }).calls;
+  expect(await browser.openProfile('a')).toMatchObject({
+    config: undefined,
+    missing: { option: 'endpoint' },
+  });
 });

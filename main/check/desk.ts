@@ -11,6 +11,7 @@ import { isMskCallback } from '../../shared/client-config/librdkafka-client.ts';
 import { UserError } from '../../shared/user-error.ts';
 import { answerOf, orThrow, outcomeOf } from '../engine/outcome.ts';
 import type { ImportChoices, ImportedConfig } from './import-config.ts';
+import { refuseLeftOut, withFileValues } from './left-out.ts';
 import { actionOf, configNotes, secretFor } from './plan.ts';
 import type { Profiles } from './profiles.ts';
 
@@ -81,9 +82,17 @@ export class CheckDesk {
         answerOf(async () => {
           const { options, config } = profiles.all().find((each) => each.name === name) ?? {};
           if (!options) throw new UserError(`There is no profile "${name}"`);
+          // Whatever the stored file says, a browser gets no file of this machine.
+          const imported =
+            config && !front.foreign
+              ? (await this.import(config.path, { section: config.section }))[0]
+              : undefined;
+          const login = options.login && withFileValues(options.login, imported?.login);
+          const complete = await outcomeOf(() => refuseLeftOut(login));
           return {
-            options,
-            config: config && (await this.import(config.path, { section: config.section }))[0],
+            options: { ...options, login },
+            config: imported,
+            missing: complete.ok ? undefined : complete,
           };
         }),
       removeProfile: (name) => outcomeOf(() => profiles.remove(name)),
@@ -132,6 +141,7 @@ export class CheckDesk {
   ): Promise<boolean> {
     const config = id === undefined ? undefined : this.kept(id).config;
     const login = withPythonFolder(request.login, config?.login?.token);
+    refuseLeftOut(login);
     // An endpoint is only an address, like the broker's, which a window may name.
     const action = login?.token?.kind !== 'oidc' && actionOf(login?.token);
     if (action) {

@@ -1,15 +1,16 @@
 // Saved checks. A profile holds no secret, and nothing that a secret might hide in.
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import * as z from 'zod/mini';
 import { parseAddressList } from '../../shared/address.ts';
 import { type CheckOptions, checkOptions } from '../../shared/api/check.ts';
 import type { TokenSource } from '../../shared/api/login.ts';
 import { SECTIONS } from '../../shared/client-config/settings.ts';
-import { holdsSecretSetting, looksSecret, namesSecret } from '../../shared/masking/mask.ts';
+import { holdsSecretSetting, looksSecret } from '../../shared/masking/mask.ts';
 import { UserError } from '../../shared/user-error.ts';
 import { writeJsonFile } from '../small-file.ts';
 import { errorCode, fileError } from '../system-error.ts';
-import { endpointName } from './tokens/oidc.ts';
+import { publicEndpoint, withPublicExtensions } from './left-out.ts';
 
 const MAX_NAME_LENGTH = 60;
 
@@ -24,18 +25,15 @@ export type Profile = z.infer<typeof profile>;
 
 function publicSource(source: TokenSource | undefined): TokenSource | undefined {
   if (source?.kind === 'command') return { ...source, command: '' };
-  return source?.kind === 'oidc' ? { ...source, endpoint: endpointName(source.endpoint) ?? '' } : source;
+  return source?.kind === 'oidc' ? { ...source, endpoint: publicEndpoint(source.endpoint) } : source;
 }
 
 /** Producing is asked for anew each time. */
 function publicOptions({ produce: _, login, ...options }: CheckOptions): CheckOptions {
   parseAddressList(options.proxy.target, 'target');
-  const extensions = login?.extensions
-    ?.split(',')
-    .filter((pair) => !namesSecret(pair.split('=')[0]?.trim() ?? ''));
   const kept = {
     ...options,
-    login: login && { ...login, token: publicSource(login.token), extensions: extensions?.join() },
+    login: login && { ...withPublicExtensions(login), token: publicSource(login.token) },
   };
   if (holdsSecretSetting(login?.user ?? ''))
     throw new UserError('The user name holds a password, which is never saved', 'user');
@@ -45,18 +43,16 @@ function publicOptions({ produce: _, login, ...options }: CheckOptions): CheckOp
 }
 
 export class Profiles {
-  private readonly path: string | undefined;
-  private unsaved: Profile[] = [];
+  private readonly path: string;
 
-  /** Without a path, profiles last until the program ends. */
-  constructor(path?: string) {
+  constructor(path: string) {
     this.path = path;
   }
 
   /** A file that cannot be read is an error, so that saving never replaces it. */
   all(): Profile[] {
     const { path } = this;
-    if (!path || !existsSync(path)) return this.unsaved;
+    if (!existsSync(path)) return [];
     try {
       return stored.parse(JSON.parse(readFileSync(path, 'utf8'))).profiles;
     } catch (error) {
@@ -78,7 +74,11 @@ export class Profiles {
   }
 
   private write(profiles: Profile[]): void {
-    if (this.path) writeJsonFile(this.path, { version: 1, profiles });
-    else this.unsaved = profiles;
+    try {
+      mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 });
+    } catch (error) {
+      throw fileError(error, 'write', this.path);
+    }
+    writeJsonFile(this.path, { version: 1, profiles });
   }
 }

@@ -77,13 +77,21 @@ export async function openProfile(name: string): Promise<void> {
   fillProxy(options.proxy);
   fillCheck({ topic: '', group: '', ...options });
   useCheck.setState({ config, configs: config ? [config] : [] });
+  if (answer.missing) accepted(answer.missing);
   suggestRoute();
 }
 
-export function checkOptions(): CheckOptions {
+function checkOptions(): CheckOptions {
   const { form } = useCheck.getState();
   const { topic, group, produce, hold } = form;
   return { proxy: proxyOptions(useStart.getState().form), login: loginOf(form), topic, group, produce, hold };
+}
+
+/** Through the running proxy, the form has no broker address of its own, so a profile takes the proxy's. */
+export function profileOptions(): CheckOptions {
+  const options = checkOptions();
+  const joined = useCheck.getState().form.joinProxy && isRecording() ? currentCapture()?.setup : undefined;
+  return joined ? { ...options, proxy: joined.options } : options;
 }
 
 export function closeCheckForm(): void {

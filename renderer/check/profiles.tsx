@@ -5,7 +5,7 @@ import type { Outcome } from '../../shared/api/engine.ts';
 import { printable } from '../../shared/format.ts';
 import { host } from '../transport/connection.ts';
 import { Button } from '../widgets/button.tsx';
-import { accepted, checkOptions, openProfile } from './actions.ts';
+import { accepted, openProfile, profileOptions } from './actions.ts';
 import { useCheck } from './store.ts';
 
 const useProfiles = create<{ names: string[]; typed: string; saved: boolean }>(() => ({
@@ -24,7 +24,9 @@ async function listAfter(change: Outcome): Promise<boolean> {
 async function save(event: FormEvent): Promise<void> {
   event.preventDefault();
   const config = useCheck.getState().config?.id ?? null;
-  const saved = await listAfter(await host.saveProfile(useProfiles.getState().typed, checkOptions(), config));
+  const saved = await listAfter(
+    await host.saveProfile(useProfiles.getState().typed, profileOptions(), config),
+  );
   useProfiles.setState({ saved });
 }
 
@@ -69,7 +71,7 @@ export function ProfileSaver(): ReactNode {
       />
       <Button type="submit">Save profile</Button>
       <span className="field-note" aria-live="polite">
-        {saved ? 'Saved' : 'Keeps these settings'}, without secrets
+        {saved ? 'Saved' : 'Keeps these settings'}, without secrets{window.kaftap ? '' : ' or uploaded files'}
       </span>
     </form>
   );

@@ -34,7 +34,9 @@ export interface CheckHostApi {
   profileNames(): Promise<Answered<{ names: string[] }>>;
   /** Replaces a profile of that name. Of an imported file, only its place is kept. */
   saveProfile(name: string, options: CheckOptions, config: number | null): Promise<Outcome>;
-  /** Its file, if it has one, is imported anew. */
-  openProfile(name: string): Promise<Answered<{ options: CheckOptions; config?: ConfigSummary }>>;
+  /** Its file, if it has one, is imported anew. `missing` asks for a value that was not kept. */
+  openProfile(
+    name: string,
+  ): Promise<Answered<{ options: CheckOptions; config?: ConfigSummary; missing?: Outcome }>>;
   removeProfile(name: string): Promise<Outcome>;
 }
