@@ -11,12 +11,11 @@ const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 
 async function expectWindowServed(server: RunningProcess): Promise<void> {
   const [url] = await server.waitFor(/http:\/\/\S+token=\w+(?=\n)/);
-  const [cookie] = (await fetch(url, { redirect: 'manual' })).headers.getSetCookie()[0].split(';');
   for (const [path, text] of [
     ['/', '<title>Kaftap</title>'],
     ['/main.js', 'Start proxy'],
   ]) {
-    const body = await (await fetch(new URL(path, url), { headers: { cookie } })).text();
+    const body = await (await fetch(new URL(path, url))).text();
     expect(body.includes(text), `${path} holds ${text}`).toBe(true);
   }
 }

@@ -1,4 +1,6 @@
+import { once } from 'node:events';
 import { mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { pcapOf, segmentsOf } from '../../main/testing/packets.ts';
@@ -32,7 +34,12 @@ const test = base.extend<Fixtures>({
     await browser.close();
   },
   serve: async ({ folder }, use) => {
-    const env = { TMPDIR: join(folder, 'tmp'), DISPLAY: '', WAYLAND_DISPLAY: '' };
+    const env = {
+      KAFTAP_HOME: join(folder, 'home'),
+      TMPDIR: join(folder, 'tmp'),
+      DISPLAY: '',
+      WAYLAND_DISPLAY: '',
+    };
     await mkdir(env.TMPDIR);
     const servers: RunningProcess[] = [];
     await use(async (...args) => {
@@ -58,6 +65,12 @@ async function open(tab: WindowPage, path: string): Promise<void> {
   await (await chooser).setFiles(path);
 }
 
+async function secondTab({ page }: WindowPage, url: string): Promise<WindowPage> {
+  const second = new WindowPage(await page.context().newPage());
+  await second.page.goto(url);
+  return second;
+}
+
 test('a browser proxies a failed login, downloads the capture and uploads it again', async ({
   tab,
   serve,
@@ -67,7 +80,7 @@ test('a browser proxies a failed login, downloads the capture and uploads it aga
   const server = await serve('web', '--listen', '0');
   const { page } = tab;
   await page.goto(server.url);
-  expect(page.url()).not.toContain('token');
+  await expect(page).not.toHaveURL(/token/);
   const address = await tab.startProxy(lab.address('sasl'));
   await page.getByRole('banner').getByTitle('Copy the address for clients').click();
   await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toBe(address);
@@ -126,28 +139,151 @@ test('a tab behind a tunnel outlasts a drop, a stall and a restart', async ({ ta
   await expect(tab.scope(/stalled/)).toBeVisible();
 
   await server.stop('SIGTERM');
+  // The next run's first capture has the same number as this one, and must not get its orders.
+  await expect(page.getByRole('alert').filter({ hasText: 'Reconnecting' })).toBeVisible();
+  await tab.button('Stop').click();
   const url = await tunnel.leadTo((await serve('web', '--listen', '0')).url);
   await expect(page.getByRole('alert').filter({ hasText: 'new token' })).toBeVisible();
-  await (await page.context().newPage()).goto(url);
+  const second = await secondTab(tab, url);
+  await second.startProxy(lab.address('sasl'));
   await page.bringToFront();
-  await expect(tab.button('Start proxy')).toBeVisible();
+  await expect(tab.statusBar).toContainText(/^0 frames/);
+  await expect(tab.button('Stop')).toBeVisible();
 });
 
-test('without the token, no file of the page is served and no socket opens', async ({ tab, serve }) => {
-  const { origin } = new URL((await serve('web', '--listen', '0')).url);
-  const names = await readdir(new URL('../../dist/renderer', import.meta.url));
-  expect(names).toContain('main.js');
-  for (const name of [...names, 'socket', ''])
-    expect((await tab.page.goto(`${origin}/${name}`))?.status()).toBe(401);
-  await expect(tab.page.locator('body')).toContainText('needs its token');
-  const outcome = await tab.page.evaluate(
-    () =>
-      new Promise((resolve) => {
-        const socket = new WebSocket(`ws://${location.host}/socket`);
-        socket.onopen = socket.onerror = ({ type }) => resolve(type);
-      }),
+test('only the printed address lets a browser in, and no other port learns of it', async ({ tab, serve }) => {
+  const { url } = await serve('demo', '--listen', '0');
+  const { origin, searchParams } = new URL(url);
+  const old = `${origin}/?token=${'0'.repeat(48)}`;
+  const { page } = tab;
+  await page.goto(origin);
+  await expect(page.getByRole('alert')).toContainText('needs its token');
+  await page.goto(old);
+  await expect(page.getByRole('alert')).toContainText('new token each time');
+
+  for (const address of [url, origin, old]) {
+    await page.goto(address);
+    await expect(tab.findings).toContainText('billing');
+    await expect(page).toHaveURL(`${origin}/`);
+  }
+  await page.reload();
+  await expect((await secondTab(tab, origin)).findings).toContainText('billing');
+  await page.bringToFront();
+  const download = page.waitForEvent('download');
+  await tab.button('Save').click();
+  expect((await download).url()).not.toContain(searchParams.get('token'));
+
+  const heard = [];
+  const other = createServer((request, response) => {
+    heard.push(request.headers.cookie, request.headers.referer);
+    response.setHeader('content-type', 'text/html').end('Another server');
+  }).unref();
+  await once(other.listen(0, '127.0.0.1'), 'listening');
+  await page.evaluate((to) => location.assign(to), `http://localhost:${other.address().port}/`);
+  await expect(page.getByText('Another server')).toBeVisible();
+  expect(heard.slice(0, 2)).toEqual([undefined, undefined]);
+  expect(await page.evaluate(() => localStorage.length)).toBe(0);
+  expect(await page.context().cookies()).toEqual([]);
+  other.close();
+});
+
+test('a capture whose download the browser refused is still there to open', async ({
+  tab,
+  serve,
+  lab,
+  folder,
+}) => {
+  const { url } = await serve('web', '--listen', '0');
+  const context = await tab.page.context().browser().newContext({ acceptDownloads: false });
+  const refusing = new WindowPage(await context.newPage());
+  await refusing.page.goto(url);
+  expect(await logIn('kafkajs', await refusing.startProxy(lab.address('sasl')), 'precious', SCRAM)).toBe(
+    true,
   );
-  expect(outcome).toBe('error');
+  await expect(refusing.statusBar).toContainText(', 0 open');
+  await refusing.button('Stop').click();
+  await refusing.button('New capture').click();
+  const download = refusing.page.waitForEvent('download');
+  await refusing.button('Save…').click();
+  expect(await (await download).failure()).not.toBeNull();
+  await expect(refusing.button('Start proxy')).toBeVisible();
+
+  await tab.page.goto(url);
+  await tab.page.getByRole('region', { name: 'Kept captures' }).getByRole('button').click();
+  await expect(tab.scope(/precious/)).toBeVisible();
+  await save(tab, join(folder, 'again.kaftap'));
+  expect((await showCapture(join(folder, 'again.kaftap'))).frames.map(({ api }) => api)).toContain(
+    'SaslAuthenticate',
+  );
+});
+
+test('a click while reconnecting, and a question left open, lapse with their capture', async ({
+  tab,
+  serve,
+  lab,
+}) => {
+  const { url } = await serve('web', '--listen', '0');
+  const tunnel = new Tunnel();
+  await tab.page.goto(await tunnel.leadTo(url));
+  await tab.startProxy(lab.address('sasl'));
+  await tab.button('Stop').click();
+  await expect(tab.button('New capture')).toBeVisible();
+  tunnel.cut();
+  await expect(tab.page.getByRole('alert').filter({ hasText: 'Reconnecting' })).toBeVisible();
+  await tab.button('New capture').click();
+  const other = await secondTab(tab, url);
+  await other.button('New capture').click();
+  expect(await logIn('kafkajs', await other.startProxy(lab.address('sasl')), 'second', SCRAM)).toBe(true);
+  await tunnel.leadTo(url);
+  await expect(tab.page.getByText('Nothing was done')).toBeVisible();
+  await expect(tab.scope(/second/)).toBeVisible();
+
+  await expect(other.statusBar).toContainText(', 0 open');
+  await other.button('Stop').click();
+  for (const each of [tab, other]) await each.button('New capture').click();
+  await expect(tab.button('Don’t save')).toBeVisible();
+  await other.button('Don’t save').click();
+  await other.startProxy(lab.address('sasl'));
+  await expect(tab.button('Stop')).toBeVisible();
+  await expect(tab.page.getByRole('dialog')).toHaveCount(0);
+});
+
+test('a profile saved after a reload outlives the command, and asks for its secret', async ({
+  tab,
+  serve,
+  lab,
+  folder,
+}) => {
+  const server = await serve('web', '--listen', '0');
+  const { page } = tab;
+  const endpoint = `${lab.description.oauth.tokenEndpoint}?tenant=acme&api_key=`;
+  await page.goto(server.url);
+  await tab.startProxy(lab.address('oidc'));
+  await page.reload();
+  await tab.showView('Check');
+  await tab.button('Check a login…').click();
+  const field = (label: string) => checkForm(tab).getByLabel(label, { exact: true });
+  await field('Login').selectOption('OAUTHBEARER');
+  await field('Token source').selectOption('OIDC client credentials');
+  await field('Token endpoint').fill(`${endpoint}hunter2`);
+  await field('Client id').fill(lab.oauthClients.service.id);
+  await field('Profile name').fill('Staging');
+  await tab.button('Save profile').click();
+  await expect(tab.button('Staging')).toBeVisible();
+  await server.stop();
+  expect(await readFile(join(folder, 'home', 'web-profiles.json'), 'utf8')).not.toContain('hunter2');
+
+  await page.goto((await serve('web', '--listen', '0')).url);
+  await tab.button('Check a login…').click();
+  await tab.button('Staging').click();
+  await expect(field('Broker address')).toHaveValue(lab.address('oidc'));
+  await expect(field('Token endpoint')).toHaveValue(`${endpoint}(masked)`);
+  await expect(checkForm(tab).getByRole('alert')).toContainText('the value of api_key');
+  await submitCheck(tab, {
+    'Token endpoint': `${endpoint}hunter2`,
+    'Client secret': lab.oauthClients.service.secret,
+  });
+  await expect(checkReport(tab)).toContainText('The login works on every broker');
 });
 
 test('with no display, the demo is served to a browser, and its findings come from its bytes', async ({

@@ -4,7 +4,7 @@ import { lossesOnClose } from '../../shared/api/losses.ts';
 import { Engine } from '../engine/engine.ts';
 import { orThrow } from '../engine/outcome.ts';
 import { parseListen } from '../proxy/settings.ts';
-import { serveWeb } from '../web/server.ts';
+import { serveWeb, type WebFront } from '../web/server.ts';
 import { runDesktopApp } from './desktop-app.ts';
 import { interruption } from './exit.ts';
 import { serveDespiteOutput, tell } from './output.ts';
@@ -14,8 +14,8 @@ export interface WebFlags {
 }
 
 /** Only someone at a terminal can answer, so for all others the first signal is the last. */
-async function confirmEnd(engine: Engine): Promise<void> {
-  const losses = lossesOnClose((await engine.nextStatus(-1)).capture);
+async function confirmEnd(engine: Engine, front: WebFront): Promise<void> {
+  const losses = [...lossesOnClose((await engine.nextStatus(-1)).capture), ...front.losses()];
   if (losses.length === 0 || !process.stdin.isTTY) return;
   const again = interruption();
   tell(`${losses.join(' ')} Press Ctrl+C again to quit all the same.`);
@@ -37,7 +37,7 @@ async function serve(
         'Serving beyond loopback, without encryption: others on the network can read the token and the capture.',
       );
     tell(`Open ${front.url}`);
-    if ((await interrupted) === 'SIGINT') await confirmEnd(engine);
+    if ((await interrupted) === 'SIGINT') await confirmEnd(engine, front);
   } finally {
     await front.close().finally(() => engine.shutDown());
   }

@@ -80,6 +80,9 @@ async function run(firstRequest: LaunchRequest): Promise<void> {
     chooseAndSave: (capture) => files.chooseAndSave(capture),
     chooseAndExport: (wanted, capture) => files.chooseAndExport(wanted, capture),
     openDropped: (capture) => files.openDropped(capture),
+    // The desktop writes a saved file itself, so it needs no copies.
+    keptCaptures: async () => [],
+    openKept: async () => ({ ok: false, message: 'No such capture is kept' }),
     recentTargets: async () => settings.values.recentTargets,
     rememberTarget: async (target) =>
       settings.update({ recentTargets: withRecent(target, settings.values.recentTargets) }),

@@ -1,16 +1,13 @@
 // Decides who may talk to the web front. Every request and socket passes here before it is routed.
+// The page's own files hold nothing of the user's and need no token. The socket needs it, and a transfer needs
+// a one-time address that only the socket gives out. There is no cookie: a browser would send it to every port.
 import { randomBytes, timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import { isIP } from 'node:net';
 import { hostOf, isLoopback } from '../../shared/address.ts';
 
 export type Admission =
-  | { kind: 'admitted'; url: URL }
-  /** The token came in the address, and is exchanged for this cookie. */
-  | { kind: 'first-visit'; cookie: string }
-  | { kind: 'refused'; status: 401 | 403; reason: string };
-
-const NO_TOKEN = 'Kaftap needs its token. Open the whole address that it printed, with ?token=… at its end.';
+  { kind: 'admitted'; url: URL; hasToken: boolean } | { kind: 'refused'; reason: string };
 
 export class Gate {
   readonly token = randomBytes(24).toString('hex');
@@ -24,20 +21,13 @@ export class Gate {
     const address = `http://${headers.host}${path}`;
     const url = path.startsWith('/') && URL.canParse(address) ? new URL(address) : null;
     if (!url || !this.answersTo(hostOf(url.hostname))) {
-      return { kind: 'refused', status: 403, reason: 'Kaftap does not answer to this name. Use localhost.' };
+      return { kind: 'refused', reason: 'Kaftap does not answer to this name. Use localhost.' };
     }
     // Behind a tunnel the port is not ours, but it is the same in Origin and Host.
     if (headers.origin !== undefined && headers.origin !== url.origin) {
-      return { kind: 'refused', status: 403, reason: 'Kaftap answers only its own page.' };
+      return { kind: 'refused', reason: 'Kaftap answers only its own page.' };
     }
-    // Browsers share cookies among ports, and two Kaftaps may be open at once.
-    const name = `kaftap-${url.port}`;
-    if (this.isToken(url.searchParams.get('token'))) {
-      return { kind: 'first-visit', cookie: `${name}=${this.token}; Path=/; HttpOnly; SameSite=Lax` };
-    }
-    const cookie = headers.cookie?.split(/;\s*/).find((pair) => pair.startsWith(`${name}=`));
-    if (this.isToken(cookie?.slice(name.length + 1))) return { kind: 'admitted', url };
-    return { kind: 'refused', status: 401, reason: NO_TOKEN };
+    return { kind: 'admitted', url, hasToken: this.isToken(url.searchParams.get('token')) };
   }
 
   /** DNS rebinding needs a name, so beyond loopback any plain IP address will do. */
@@ -45,7 +35,7 @@ export class Gate {
     return isLoopback(host) || host === this.listenHost || (!isLoopback(this.listenHost) && isIP(host) !== 0);
   }
 
-  private isToken(given: string | null | undefined): boolean {
+  private isToken(given: string | null): boolean {
     const bytes = Buffer.from(given ?? '');
     return bytes.length === this.token.length && timingSafeEqual(bytes, Buffer.from(this.token));
   }

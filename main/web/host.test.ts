@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test, vi } from 'vitest';
 import { webHost } from './host.ts';
+import { KeptCaptures } from './kept-captures.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'kaftap-host-'));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -20,7 +21,7 @@ function browser(name = '', content = '') {
       return use(path);
     },
   };
-  return { engine, host: webHost(engine, transfers)({}) };
+  return { engine, host: webHost(engine, transfers, new KeptCaptures())({}) };
 }
 
 const proxy = { target: 'localhost:9092' };

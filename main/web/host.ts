@@ -1,6 +1,7 @@
 // The web form of every host call. A browser names nothing on the server: a file comes as an upload and
 // leaves as a download.
 
+import { join } from 'node:path';
 import type { EngineApi, EngineFiles, Outcome } from '../../shared/api/engine.ts';
 import type { HostApi } from '../../shared/api/host.ts';
 import type { NamedCapture } from '../../shared/api/named-capture.ts';
@@ -9,7 +10,9 @@ import { CheckDesk } from '../check/desk.ts';
 import { Profiles } from '../check/profiles.ts';
 import type { Engine } from '../engine/engine.ts';
 import { newCaptureName, newExportName, withRecent } from '../front.ts';
+import { userFolder } from '../user-folder.ts';
 import { webCheckFront } from './check-front.ts';
+import type { KeptCaptures } from './kept-captures.ts';
 import type { Tab } from './tab.ts';
 import type { Transfers } from './transfers.ts';
 
@@ -17,8 +20,9 @@ export type WebEngine = EngineApi & EngineFiles & Pick<Engine, 'saveCapture'>;
 type Opening = 'openCapture' | 'openOtherCapture';
 
 /** What it keeps is shared by all tabs, as the engine is. */
-export function webHost(engine: WebEngine, transfers: Transfers): (tab: Tab) => HostApi {
-  const checks = new CheckDesk(engine, new Profiles());
+export function webHost(engine: WebEngine, transfers: Transfers, kept: KeptCaptures): (tab: Tab) => HostApi {
+  // Not the desktop's file: its profiles name files and commands, which a browser may neither use nor change.
+  const checks = new CheckDesk(engine, new Profiles(join(userFolder(), 'web-profiles.json')));
   let recentTargets: string[] = [];
   const upload = (tab: Tab, open: Opening, capture: NamedCapture): Promise<Outcome | null> =>
     transfers.upload(tab, MAX_UPLOAD_BYTES, (path) => engine[open](path, capture));
@@ -30,8 +34,11 @@ export function webHost(engine: WebEngine, transfers: Transfers): (tab: Tab) => 
     chooseOtherCapture: (capture) => upload(tab, 'openOtherCapture', capture),
     async chooseAndSave(id) {
       const { capture } = await engine.nextStatus(-1);
-      const delivery: Promise<Outcome> = transfers.download(tab, newCaptureName(capture), (path) =>
-        engine.saveCapture(path, false, id, delivery),
+      const delivery: Promise<Outcome> = transfers.download(
+        tab,
+        newCaptureName(capture),
+        (path) => engine.saveCapture(path, false, id, delivery),
+        capture && kept.needsCopy(capture) ? (path) => kept.add(capture, path, delivery) : undefined,
       );
       return delivery;
     },
@@ -40,6 +47,11 @@ export function webHost(engine: WebEngine, transfers: Transfers): (tab: Tab) => 
       return transfers.download(tab, newExportName(capture, request), (path) =>
         engine.exportCapture(request, path, false, id),
       );
+    },
+    keptCaptures: async () => kept.list(),
+    async openKept(id, capture) {
+      const path = kept.pathOf(id);
+      return path ? engine.openCapture(path, capture) : { ok: false, message: 'No such capture is kept' };
     },
     recentTargets: async () => recentTargets,
     async rememberTarget(target) {

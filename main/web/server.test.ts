@@ -20,13 +20,13 @@ afterAll(() => rmSync(folder, { recursive: true }));
 
 let front: WebFront;
 let url: URL;
-let cookie: string;
 let paths: string[];
+let capture: object;
 let uploadMode: number;
 let lastDelivery: Promise<unknown>;
 
 const engine = {
-  nextStatus: async () => ({ revision: 1, capture: { name: 'übung.pcap' } }),
+  nextStatus: async () => ({ revision: 1, capture }),
   frameBytes: async () => Buffer.from('0001feff', 'hex').subarray(1),
   clients: () => Promise.reject(new Error('broken')),
   async openCapture(path) {
@@ -59,7 +59,7 @@ const UPGRADE = {
 };
 
 async function openTab() {
-  const socket = new WebSocket(`ws://127.0.0.1:${url.port}/socket`, { headers: { cookie } });
+  const socket = new WebSocket(`ws://127.0.0.1:${url.port}/socket${url.search}`);
   socket.on('message', (data) => {
     const message = decodeMessage(String(data));
     socket.emit(isOrder(message) ? message.order : 'answer', message);
@@ -79,7 +79,7 @@ async function openTab() {
   }
   async function upload(name, content) {
     const { outcome, at } = await begin('chooseAndOpen', 'upload');
-    await ask(`${at}?${new URLSearchParams({ name })}`, { cookie }, 'PUT', content);
+    await ask(`${at}?${new URLSearchParams({ name })}`, {}, 'PUT', content);
     return outcome;
   }
   return { socket, calls, begin, upload };
@@ -87,45 +87,30 @@ async function openTab() {
 
 beforeEach(async () => {
   paths = [];
+  capture = { name: 'übung.pcap' };
   front = await serveWeb({ engine, page, listen: { host: 'localhost', port: 0 } });
   url = new URL(front.url);
-  cookie = (await ask(`/${url.search}`)).headers['set-cookie'][0].split(';')[0];
 });
 afterEach(() => front.close());
 
 describe('the gate', () => {
-  test('exchanges the token for a cookie that scripts cannot read, and redirects', async () => {
+  test('serves the page with no cookie and no referrer', async () => {
     expect(front.url).toMatch(/^http:\/\/localhost:\d+\/\?token=[0-9a-f]{48}$/);
-    const { status, headers } = await ask(`/${url.search}`);
-    expect([status, headers.location]).toEqual([302, '/']);
-    expect(headers['set-cookie'][0]).toMatch(/; HttpOnly; SameSite=Lax$/);
-    const home = await ask('/', { cookie: `other=1; ${cookie}` });
-    expect(home.text).toBe('<title>page</title>');
-    expect(home.headers['content-security-policy']).toContain("default-src 'none'");
+    for (const path of ['/', `/${url.search}`]) {
+      const { text, headers } = await ask(path);
+      expect(text).toBe('<title>page</title>');
+      expect([headers['set-cookie'], headers['referrer-policy']]).toEqual([undefined, 'no-referrer']);
+      expect(headers['content-security-policy']).toContain("default-src 'none'");
+    }
   });
 
-  test('refuses every route and method without the token, or with a wrong one', async () => {
-    const tab = await openTab();
-    const upload = await tab.begin('chooseAndOpen', 'upload');
-    const download = await tab.begin('chooseAndSave', 'download');
-    const wrong = '0'.repeat(48);
-    for (const path of ['/', '/index.html', '/main.js', '/socket', '/missing', upload.at, download.at]) {
-      for (const [query, headers] of [
-        ['', {}],
-        ['?token=', {}],
-        [`?token=${wrong}`, {}],
-        [`?token=${'%C3%A9'.repeat(48)}`, {}],
-        ['', { cookie: cookie.replace(/=.*/, `=${wrong}`) }],
-      ]) {
-        const asked = ['GET', 'HEAD', 'PUT', 'POST', 'DELETE', 'OPTIONS'].map((method) =>
-          ask(path + query, headers, method),
-        );
-        const answers = await Promise.all([...asked, ask(path + query, { ...headers, ...UPGRADE })]);
-        expect(new Set(answers.map(({ status }) => status)), path + query).toEqual(new Set([401]));
-      }
-    }
-    expect((await ask(download.at, { cookie })).text).toBe('saved');
-  });
+  test.each(['', '?token=', `?token=${'0'.repeat(48)}`, `?token=${'%C3%A9'.repeat(48)}`])(
+    'opens no socket for %j',
+    async (query) => {
+      expect((await ask(`/socket${query}`, UPGRADE)).status).toBe(401);
+      expect((await ask(`/socket${query}`, {}, 'HEAD')).status).toBe(401);
+    },
+  );
 
   test.each([
     { host: 'rebound.example:80' },
@@ -136,21 +121,18 @@ describe('the gate', () => {
     { origin: 'null' },
   ])('refuses %o even with the token', async (headers) => {
     expect((await ask(`/${url.search}`, headers)).status).toBe(403);
-    expect((await ask('/', { cookie, ...headers })).status).toBe(403);
-    expect((await ask('/socket', { cookie, ...headers, ...UPGRADE })).status).toBe(403);
+    expect((await ask(`/socket${url.search}`, { ...headers, ...UPGRADE })).status).toBe(403);
   });
 
   test.each(['localhost:8', '[::1]:8', '127.0.0.1'])('admits %s, the near end of a tunnel', async (host) => {
-    const [own] = (await ask(`/${url.search}`, { host })).headers['set-cookie'][0].split(';');
-    expect((await ask('/socket', { host, origin: `http://${host}`, cookie: own, ...UPGRADE })).status).toBe(
-      101,
-    );
+    const headers = { host, origin: `http://${host}`, ...UPGRADE };
+    expect((await ask(`/socket${url.search}`, headers)).status).toBe(101);
   });
 
   test.each(['/../package.json', '/%2e%2e/main.js/..%2f', `/${folder}/main.js`])(
     'serves no %s',
     async (path) => {
-      expect((await ask(path, { cookie })).status).toBe(404);
+      expect((await ask(path)).status).toBe(404);
     },
   );
 });
@@ -198,13 +180,13 @@ describe('an upload', () => {
 
   test('can be cancelled', async () => {
     const { outcome, at } = await (await openTab()).begin('chooseAndOpen', 'upload');
-    await ask(at, { cookie }, 'DELETE');
+    await ask(at, {}, 'DELETE');
     expect(await outcome).toBeNull();
   });
 
   test('past the limit is refused before its bytes come', async () => {
     const { outcome, at } = await (await openTab()).begin('chooseAndOpen', 'upload');
-    const answer = await ask(`${at}?name=big`, { cookie, 'content-length': MAX_UPLOAD_BYTES + 1 }, 'PUT');
+    const answer = await ask(`${at}?name=big`, { 'content-length': MAX_UPLOAD_BYTES + 1 }, 'PUT');
     expect(answer.status).toBe(413);
     expect((await outcome).message).toMatch(/^big is too large: .* 4(\.0+)? GiB/);
   });
@@ -218,18 +200,34 @@ test('a download is done at its last byte, however late the disk would report th
   });
   onTestFinished(() => stalling.mockRestore());
   const { outcome, at } = await (await openTab()).begin('chooseAndSave', 'download');
-  expect((await ask(at, { cookie })).text).toBe('saved');
+  expect((await ask(at)).text).toBe('saved');
   expect(await outcome).toEqual({ ok: true });
 });
 
 test('a download is named after the capture, works once and leaves no file', async () => {
   const { outcome, at } = await (await openTab()).begin('chooseAndSave', 'download');
-  const { text, headers } = await ask(at, { cookie });
+  const { text, headers } = await ask(at);
   expect(text).toBe('saved');
   expect(headers['content-disposition']).toBe("attachment; filename*=UTF-8''%C3%BCbung.kaftap");
   expect(await outcome).toEqual({ ok: true });
-  expect((await ask(at, { cookie })).status).toBe(404);
+  expect((await ask(at)).status).toBe(404);
   expect(existsSync(paths[0])).toBe(false);
+});
+
+test('the last save of a recording is kept until the end, fetched or not, and the warning names it', async () => {
+  capture = { id: 1, name: null, setup: { targets: ['kafka:9092'], options: {} } };
+  const tab = await openTab();
+  expect(front.losses()).toEqual([]);
+  const first = await tab.begin('chooseAndSave', 'download');
+  capture = { ...capture, name: 'first.kaftap' };
+  (await tab.begin('chooseAndSave', 'download')).outcome.catch(() => {});
+  expect((await ask(first.at)).text).toBe('saved');
+  await vi.waitUntil(() => !existsSync(paths[0]), 20_000);
+  expect(await tab.calls.keptCaptures()).toEqual([{ id: 1, name: 'first.kaftap', target: 'kafka:9092' }]);
+  expect(readFileSync(paths[1], 'utf8')).toBe('saved');
+  expect(front.losses().join(' ')).toMatch(/delete its copy of 1 capture .* hold first\.kaftap/);
+  await front.close();
+  expect(existsSync(paths[1])).toBe(false);
 });
 
 test('the engine learns that a download was never fetched', async () => {

@@ -1,4 +1,5 @@
 // The web front: the desktop's page and API, over HTTP and a WebSocket.
+
 import { randomUUID } from 'node:crypto';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { createServer, type IncomingMessage, type ServerResponse, STATUS_CODES } from 'node:http';
@@ -16,6 +17,7 @@ import { Listeners, listenError } from '../proxy/listeners.ts';
 import { errorCode, fileError } from '../system-error.ts';
 import { Gate } from './gate.ts';
 import { type WebEngine, webHost } from './host.ts';
+import { KeptCaptures } from './kept-captures.ts';
 import { reply } from './reply.ts';
 import { Tab } from './tab.ts';
 import { Transfers } from './transfers.ts';
@@ -41,7 +43,9 @@ export interface WebOptions {
 export interface WebFront {
   /** Holds the token. */
   url: string;
-  /** Ends every connection and removes the uploads. The engine is left to its owner. */
+  /** What `close` may cost, as sentences for a warning. */
+  losses(): string[];
+  /** Ends every connection, and removes the uploads and kept captures. The engine is left to its owner. */
   close(): Promise<void>;
 }
 
@@ -53,7 +57,8 @@ export async function serveWeb({ engine, page, listen }: WebOptions): Promise<We
   });
   const gate = new Gate(address.host);
   const transfers = new Transfers(folder);
-  const hostFor = webHost(engine, transfers);
+  const kept = new KeptCaptures();
+  const hostFor = webHost(engine, transfers, kept);
   const sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_CALL_BYTES });
   const run = randomUUID();
 
@@ -61,9 +66,10 @@ export async function serveWeb({ engine, page, listen }: WebOptions): Promise<We
     response.setHeaders(PRIVATE);
     const admission = gate.admit(request);
     if (admission.kind === 'refused') {
-      reply(response, admission.status, admission.reason);
-    } else if (admission.kind === 'first-visit') {
-      response.writeHead(302, { 'set-cookie': admission.cookie, location: '/' }).end();
+      reply(response, 403, admission.reason);
+    } else if (admission.url.pathname === SOCKET_PATH) {
+      // A socket that fails does not tell the page why, so the page asks here.
+      response.writeHead(admission.hasToken ? 204 : 401).end();
     } else {
       const { url } = admission;
       const file = files.get(url.pathname === '/' ? '/index.html' : url.pathname);
@@ -74,14 +80,14 @@ export async function serveWeb({ engine, page, listen }: WebOptions): Promise<We
 
   function upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void {
     const admission = gate.admit(request);
-    if (admission.kind === 'admitted' && admission.url.pathname === SOCKET_PATH) {
+    if (admission.kind === 'admitted' && admission.hasToken && admission.url.pathname === SOCKET_PATH) {
       sockets.handleUpgrade(request, socket, head, (webSocket) => {
         const tab = new Tab(webSocket);
         tab.post({ order: 'hello', run });
         serveWindow(tab, engine, hostFor(tab));
       });
     } else {
-      const status = admission.kind === 'refused' ? admission.status : 404;
+      const status = admission.kind === 'refused' ? 403 : admission.hasToken ? 404 : 401;
       socket.on('error', () => socket.destroy());
       socket.end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nConnection: close\r\n\r\n`, () =>
         socket.destroy(),
@@ -113,5 +119,9 @@ export async function serveWeb({ engine, page, listen }: WebOptions): Promise<We
       throw listenError(error, address);
     });
   const host = isWildcard(address.host) ? 'localhost' : address.host;
-  return { url: `http://${formatAddress({ host, port })}/?token=${gate.token}`, close };
+  return {
+    url: `http://${formatAddress({ host, port })}/?token=${gate.token}`,
+    losses: () => kept.losses(),
+    close,
+  };
 }

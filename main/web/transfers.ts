@@ -42,7 +42,7 @@ function withoutFolder<Result extends { ok: true }>(
 }
 
 /** Windows may keep the folder of a file that is open. It then goes at the end of the run. */
-async function removeTransfer(path: string): Promise<void> {
+export async function removeTransfer(path: string): Promise<void> {
   await rm(dirname(path), { recursive: true, force: true }).catch(() => {});
 }
 
@@ -94,13 +94,24 @@ export class Transfers {
     }
   }
 
-  /** Has `write` make a file, and resolves once the browser has taken all of it. */
-  async download(tab: Tab, wanted: string, write: (path: string) => Promise<Outcome>): Promise<Outcome> {
+  /**
+   * Has `write` make a file, and resolves once the browser has taken all of it. With `keep`, the file
+   * is passed on as soon as it is written, and is not removed.
+   */
+  async download(
+    tab: Tab,
+    wanted: string,
+    write: (path: string) => Promise<Outcome>,
+    keep?: (path: string) => void,
+  ): Promise<Outcome> {
     const name = harmlessName(wanted);
     const path = await this.newPath(name);
+    let kept = false;
     try {
       const written = withoutFolder(await write(path), path);
       if (!written.ok) return written;
+      keep?.(path);
+      kept = keep !== undefined;
       const exchange = await this.order(tab, 'download');
       if (!exchange) return refusal(`The browser did not fetch ${name}`);
       const { size } = await stat(path);
@@ -115,7 +126,7 @@ export class Transfers {
         () => refusal(`The download of ${name} was cut short`),
       );
     } finally {
-      await removeTransfer(path);
+      if (!kept) await removeTransfer(path);
     }
   }
 

@@ -2,18 +2,29 @@ import './browser.css';
 import { Unplug, Upload } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { printable } from '../../shared/format.ts';
+import { useCapture } from '../capture/store.ts';
 import { Floating } from '../widgets/floating.tsx';
+import { Failure, Loading } from '../widgets/placeholder.tsx';
 import { useBrowser } from './store.ts';
 
 const TROUBLE = {
   dropped: 'Reconnecting… Check that Kaftap still runs, and your tunnel if you use one.',
-  refused: 'Kaftap was started again and has a new token. Open the address that it printed.',
+  'no-token': 'Kaftap needs its token. Open the whole address that it printed, with ?token=… at its end.',
+  'old-token': 'Kaftap has a new token each time it starts. Open the whole address that it printed last.',
 };
+
+/** Fills the page until the first answer comes. */
+export function Connecting(): ReactNode {
+  const link = useBrowser((state) => state.link);
+  if (link === 'up' || link === 'dropped') return <Loading />;
+  return <Failure title="This page has no access to Kaftap" message={TROUBLE[link]} />;
+}
 
 /** Says why the page stands still. In the desktop app it never has to. */
 export function LinkState(): ReactNode {
   const { link, uploading } = useBrowser();
-  if (link !== 'up') {
+  const answered = useCapture((state) => state.revision >= 0);
+  if (link === 'dropped' || (link !== 'up' && answered)) {
     return (
       <Floating key={link} className="toast link-state" role="alert">
         <Unplug className="tone-warning" /> {TROUBLE[link]}

@@ -1,7 +1,6 @@
 import type { BrowserOrder } from '../../shared/api/browser.ts';
 import { useBrowser } from './store.ts';
 
-let firstRun: string | undefined;
 let offered: File | undefined;
 
 /** The next upload takes this file, and shows no picker. */
@@ -34,12 +33,8 @@ async function upload(url: string): Promise<void> {
   }
 }
 
-export async function obey(order: BrowserOrder): Promise<void> {
+export async function obey(order: Exclude<BrowserOrder, { order: 'hello' }>): Promise<void> {
   switch (order.order) {
-    case 'hello':
-      firstRun ??= order.run;
-      if (order.run !== firstRun) location.reload();
-      return;
     case 'upload':
       return upload(order.url);
     case 'download':

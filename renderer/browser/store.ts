@@ -1,8 +1,10 @@
 import { create } from 'zustand';
 
+/** `old-token`: the page's token is not this run's. */
+export type Link = 'up' | 'dropped' | 'no-token' | 'old-token';
+
 interface BrowserState {
-  /** `refused`: Kaftap was started again, and has another token. */
-  link: 'up' | 'dropped' | 'refused';
+  link: Link;
   /** The name of the file on its way to the server. */
   uploading: string | null;
 }

@@ -14,7 +14,7 @@ export function showRefusal(outcome: Outcome | null): void {
 
 async function save(capture: NamedCapture): Promise<boolean> {
   const outcome = await host.chooseAndSave(capture);
-  if (outcome?.ok) showDone('Capture saved');
+  if (outcome?.ok) showDone(window.kaftap ? 'Capture saved' : 'Sent to the browser: check your downloads');
   showRefusal(outcome);
   return outcome?.ok === true;
 }

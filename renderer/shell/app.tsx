@@ -1,10 +1,11 @@
 import './shell.css';
 import { type ReactNode, useEffect } from 'react';
 import { printable } from '../../shared/format.ts';
+import { Connecting } from '../browser/link-state.tsx';
 import { useCapture } from '../capture/store.ts';
 import { StartScreen } from '../start/start-screen.tsx';
 import { ErrorBoundary } from '../widgets/error-boundary.tsx';
-import { Failure, Loading } from '../widgets/placeholder.tsx';
+import { Failure } from '../widgets/placeholder.tsx';
 import { OVERLAYS } from './parts.ts';
 import { Workbench } from './workbench.tsx';
 
@@ -13,7 +14,7 @@ function Screen(): ReactNode {
   const answered = useCapture((state) => state.revision >= 0);
   const captureId = useCapture((state) => state.capture?.id);
   if (failure) return <Failure title="Kaftap’s engine cannot be reached" message={failure} />;
-  if (!answered) return <Loading />;
+  if (!answered) return <Connecting />;
   return captureId === undefined ? <StartScreen /> : <Workbench key={captureId} />;
 }
 

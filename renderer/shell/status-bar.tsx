@@ -1,6 +1,7 @@
 import { EyeOff, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { counted, formatBytes } from '../../shared/format.ts';
+import { KeptNote } from '../browser/kept-captures.tsx';
 import { newCapture } from '../capture/commands.ts';
 import { useCapture } from '../capture/store.ts';
 import { Keys } from '../commands/keys.tsx';
@@ -38,6 +39,7 @@ export function StatusBar(): ReactNode {
       )}
       <div className="status-bar-gap" />
       {capture.unsaved && <span>Not saved</span>}
+      {!capture.unsaved && capture.name !== null && <KeptNote capture={capture.id} />}
       <span
         className="status-bar-aside"
         title="Passwords, proofs and tokens are masked before anything is stored or shown"

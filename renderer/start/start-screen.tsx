@@ -1,6 +1,7 @@
 import './start.css';
 import { Clapperboard, FolderOpen, History, Play, ShieldCheck } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { KeptCaptures } from '../browser/kept-captures.tsx';
 import { openCapture } from '../capture/commands.ts';
 import { checkLogin } from '../check/actions.ts';
 import { ConfigImport } from '../check/config-import.tsx';
@@ -41,6 +42,7 @@ export function StartScreen(): ReactNode {
         <h1>Kaftap</h1>
         <p className="muted">Put it between a client and its broker, and see every frame that passes.</p>
       </header>
+      <KeptCaptures />
       <form
         className="start-card"
         onSubmit={(event) => {

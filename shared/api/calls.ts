@@ -89,6 +89,8 @@ export const HOST_CALLS: Calls<HostApi> = {
   chooseAndSave: z.tuple([capture]),
   chooseAndExport: z.tuple([exportRequest, capture]),
   openDropped: z.tuple([capture]),
+  keptCaptures: none,
+  openKept: z.tuple([natural, capture]),
   recentTargets: none,
   rememberTarget: z.tuple([text]),
   copyText: z.tuple([text]),

@@ -15,6 +15,14 @@ export interface MenuEntry {
   enabled: boolean;
 }
 
+/** The server's copy of a capture that was sent to the browser, which may not have stored it. */
+export interface KeptCapture {
+  /** The id that the capture had while it was open. */
+  id: number;
+  name: string;
+  target: string;
+}
+
 /** What a front adds to the engine's API. Paths stay with the front: a window never sees or names one. */
 export interface HostApi extends CheckHostApi {
   /** Lets the user pick a capture and opens it. Null when they cancel. */
@@ -26,6 +34,8 @@ export interface HostApi extends CheckHostApi {
   chooseAndExport(request: ExportRequest, capture: NamedCapture): Promise<Outcome | null>;
   /** Opens the file that was last dropped on the window. */
   openDropped(capture: NamedCapture): Promise<Outcome | null>;
+  keptCaptures(): Promise<KeptCapture[]>;
+  openKept(id: number, capture: NamedCapture): Promise<Outcome>;
   /** Newest first. */
   recentTargets(): Promise<string[]>;
   rememberTarget(target: string): Promise<void>;
