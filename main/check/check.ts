@@ -160,6 +160,7 @@ export class Check {
     });
     this.trial = trial;
     this.waitFor('Connecting');
+    if (plan.secret) await source.addSecret?.(plan.secret);
     const session = trial.open();
     const topics = errands.topic ? [errands.topic] : [];
     const otherDials = (targets.length - 1) * DIAL_TIMEOUT_MS;

@@ -157,6 +157,10 @@ export class Recording implements Source {
     await this.follower.follow();
   }
 
+  async addSecret(secret: string): Promise<void> {
+    await this.relay?.calls.addSecret(secret);
+  }
+
   /** Resolves once the capture's `setup` shows the new caps. */
   async setCap(apiKey: number, range: string): Promise<void> {
     const { relay, capture } = this;

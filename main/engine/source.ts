@@ -15,6 +15,8 @@ export interface Source {
   /** Ends the source. The capture stays readable. */
   stop(): Promise<void>;
   /** Lets go of the capture, and removes its log if that is temporary. */
+  /** For a proxy: masks this password wherever it is given as a user name, though it may never cross the wire. */
+  addSecret?(secret: string): Promise<void>;
   close(): Promise<void>;
 }
 

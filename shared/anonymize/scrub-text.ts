@@ -1,5 +1,6 @@
 import { literalPattern } from '../format.ts';
 import { parseIp } from '../ip-address.ts';
+import { withoutQuotedSecrets } from '../masking/settings-text.ts';
 import { PUBLIC_CONFIGS } from '../protocol/public-configs.ts';
 import { STOCK_PHRASES, scramEscaped } from './short-names.ts';
 import type { StandIns } from './stand-ins.ts';
@@ -57,7 +58,8 @@ export function newTextScrubber(standIns: StandIns): (text: string) => string {
   const { stock, ...shapes } = PATTERNS;
   const groups = Object.entries({ stock, phrase: phrases.join('|') || '(?!)', ...shapes });
   const pattern = new RegExp(groups.map(([name, source]) => `(?<${name}>${source})`).join('|'), 'gu');
-  return (text) => {
+  return (original) => {
+    const text = withoutQuotedSecrets(original);
     let scrubbed = '';
     let at = 0;
     for (const { 0: found, index, groups: is = {} } of text.matchAll(pattern)) {

@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest';
 import { converse } from '../../main/testing/converse.ts';
 import { request, response } from '../../main/testing/messages.ts';
+import { newTextScrubber } from '../anonymize/scrub-text.ts';
+import { StandIns } from '../anonymize/stand-ins.ts';
 import { decodeFrame } from '../describe/decode.ts';
 
 const JAAS = 'listener.name.a.plain.sasl.jaas.config';
@@ -41,4 +43,10 @@ test.each([
   ['https://idp.example/?key=hunter2&a=b', 'The key hunter2 was refused', 'hunter2'],
 ])('masks what an error quotes from inside %s', (value, message, secret) => {
   expect(altered(JAAS, value, message).error).toBe(message.replace(secret, '*'.repeat(secret.length)));
+});
+
+test('anonymizing masks a JAAS word that a stored capture still holds', () => {
+  expect(newTextScrubber(new StandIns())("Value not specified for key 'hunter2' in JAAS config")).toBe(
+    "Value not specified for key '*******' in JAAS config",
+  );
 });

@@ -34,6 +34,14 @@ export function piecesOf(value: string): string[] {
     .flatMap((piece) => (piece.length >= MIN_ECHO_LENGTH ? piece : [`'${piece}'`, `"${piece}"`]));
 }
 
+/** Masks what `findQuotedSecrets` finds, in text from a capture that was stored with it readable. */
+export function withoutQuotedSecrets(text: string): string {
+  return QUOTED_SECRETS.reduce(
+    (rest, pattern) => rest.replace(pattern, (secret) => '*'.repeat(secret.length)),
+    text,
+  );
+}
+
 /** Where an error's text quotes part of a JAAS value, whether or not the capture holds that value. */
 export function findQuotedSecrets(message: Uint8Array): Range[] {
   const text = toBinaryText(message);
