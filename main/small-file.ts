@@ -1,7 +1,14 @@
-import { closeSync, openSync, readSync, renameSync, writeFileSync } from 'node:fs';
+import { closeSync, existsSync, openSync, readSync, renameSync, writeFileSync } from 'node:fs';
 import { formatBytes } from '../shared/format.ts';
 import { UserError } from '../shared/user-error.ts';
-import { fileError } from './system-error.ts';
+import { errorCode, errorReason, fileError } from './system-error.ts';
+
+/** What names no file may be a secret that was given in place of one, so it is not repeated. */
+function readError(error: unknown, path: string, option: string | undefined): unknown {
+  if (existsSync(path)) return fileError(error, 'read', path, option);
+  const reason = errorCode(error) === 'EACCES' ? errorReason(error) : 'there is no such file';
+  return new UserError(`Cannot read the file: ${reason}. Give a file's path, not its contents`, option);
+}
 
 /** Reads no more than the limit, so it suits a pipe or a device as well. */
 export function readSmallFile(path: string, maxBytes: number, option?: string): Buffer {
@@ -13,7 +20,7 @@ export function readSmallFile(path: string, maxBytes: number, option?: string): 
     for (let read = 1; read > 0 && length < buffer.length; length += read)
       read = readSync(descriptor, buffer, length, buffer.length - length, null);
   } catch (error) {
-    throw fileError(error, 'read', path, option);
+    throw readError(error, path, option);
   } finally {
     if (descriptor !== undefined) closeSync(descriptor);
   }

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { unquoted } from '../../shared/address.ts';
 import type { CheckOptions, ConfigNotes } from '../../shared/api/check.ts';
 import { type Login, sameRecipient, type TokenSource } from '../../shared/api/login.ts';
@@ -42,7 +43,8 @@ export function actionOf(source: TokenSource | undefined): string | undefined {
   if (!source) return undefined;
   switch (source.kind) {
     case 'file':
-      return `read a token from the file ${source.path}`;
+      // What names no file may be the token itself.
+      return `read a token from ${existsSync(source.path) ? `the file ${source.path}` : 'a file that is not there yet'}`;
     case 'env':
       return `read a token from the environment variable ${source.name}`;
     case 'command':

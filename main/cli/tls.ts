@@ -47,7 +47,7 @@ export async function readTlsFlags(
   const { ca, cert, key, listenCert, listenKey, listenClientCa, passwordFile, ...options } = flags;
   const read = (option: TlsFileOption): TlsFile | undefined => {
     const path = flags[option];
-    if (path !== undefined) return readTlsFile(path);
+    if (path !== undefined) return readTlsFile(path, option);
     // The imported key belongs to the imported certificate.
     return option === 'key' && cert !== undefined ? undefined : imported[option];
   };

@@ -34,8 +34,8 @@ const JKS_MAGIC = 'feedfeed';
 const JCEKS_MAGIC = 'cececece';
 const DER = { integer: 0x02, sequence: 0x30 } as const;
 
-export function readTlsFile(path: string): TlsFile {
-  return { name: path, base64: readSmallFile(path, MAX_TLS_FILE_BYTES).toString('base64') };
+export function readTlsFile(path: string, option?: string): TlsFile {
+  return { name: path, base64: readSmallFile(path, MAX_TLS_FILE_BYTES, option).toString('base64') };
 }
 
 /** `name` is the setting that held the text. */

@@ -1,4 +1,5 @@
 // Tokens that need nothing run and nothing called.
+import { existsSync } from 'node:fs';
 import { toBase64Url, toUtf8 } from '../../../shared/bytes.ts';
 import { MAX_TOKEN_BYTES } from '../../../shared/limits.ts';
 import { readSmallText } from '../../small-file.ts';
@@ -13,7 +14,8 @@ export function typedSource(secret: string | undefined): Source {
 /** Read anew each time, as Kubernetes and others replace such files. */
 export function fileSource(path: string): Source {
   return {
-    name: `the file ${path}`,
+    // What names no file may be the token itself.
+    name: existsSync(path) ? `the file ${path}` : 'the token file',
     fetch: async () => ({ value: readSmallText(path, MAX_TOKEN_BYTES, 'token') }),
   };
 }
