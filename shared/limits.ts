@@ -72,9 +72,14 @@ export const MAX_ROWS_PER_CALL = 1000;
 export const MAX_BYTES_PER_CALL = 4 * MiB;
 /** Connections followed at once. Past it, the oldest is judged as it stands. */
 export const MAX_OPEN_STORIES = 50_000;
-/** Different ways in which closed connections went. Past it, the oldest leave the lists, healthy ones first. */
+/** Different ways in which closed connections went. Past it, those with the commonest faults are only counted. */
 export const MAX_FOLDED_CASES = 4096;
 export const MAX_FINDINGS = 1000;
+/** Findings that differ only in a name or a number, and findings of one rule. Further ones share a finding. */
+export const MAX_ALIKE_FINDINGS = 10;
+export const MAX_RULE_FINDINGS = 50;
+/** Clients named with one finding. All are counted. */
+export const MAX_LISTED_CLIENTS = 100;
 /** Ids listed with one finding. All its connections are counted. */
 export const MAX_LISTED_CONNECTIONS = 100;
 

@@ -2,6 +2,7 @@
 import type { Diagnosis, Finding } from '../../shared/api/findings.ts';
 import { jsonLine } from '../../shared/describe/json.ts';
 import { blindSpotWarning } from '../../shared/diagnosis/blind-spots.ts';
+import { clientsInWords } from '../../shared/diagnosis/finding-clients.ts';
 import { counted, listed } from '../../shared/format.ts';
 import { styled } from './output.ts';
 
@@ -18,7 +19,7 @@ export function findingLines(finding: Finding, json: boolean): string[] {
   if (json) return [jsonLine({ type: 'finding', ...fields })];
   const { severity, title, certainty, rule, frames, command } = finding;
   const where = [
-    `client ${finding.client}`,
+    clientsInWords(finding),
     numbered('connection', finding.connections, finding.connectionCount),
     frames.length > 0 && numbered('frame', frames),
   ];
@@ -33,10 +34,10 @@ export function findingLines(finding: Finding, json: boolean): string[] {
   ];
 }
 
-export function repeatLine({ title, client, connectionCount }: Finding): string {
+export function repeatLine(finding: Finding): string {
   return styled(
     'dim',
-    `Again: ${title}, now on ${counted(connectionCount, 'connection')} of client ${client}.`,
+    `Again: ${finding.title}, now on ${counted(finding.connectionCount, 'connection')} of ${clientsInWords(finding)}.`,
   );
 }
 

@@ -1,6 +1,8 @@
 import { setTimeout as pause } from 'node:timers/promises';
-import { diagnose, findingOf } from '../../shared/diagnosis/diagnose.ts';
+import { causeOf, patternsOf } from '../../shared/diagnosis/alike.ts';
+import { diagnose } from '../../shared/diagnosis/diagnose.ts';
 import { isError } from '../../shared/diagnosis/rule.ts';
+import { counted } from '../../shared/format.ts';
 import { ROW } from '../capture/row-index.ts';
 import type { Recording } from '../engine/recording.ts';
 import { closingWords, findingLines, repeatLine } from './finding-lines.ts';
@@ -12,6 +14,9 @@ import { openingLines, rowLines } from './row-lines.ts';
 const PAUSE_MS = 100;
 /** A finding that gains connections is mentioned again, this often at most. */
 const REMINDER_MS = 5000;
+/** Connections announced with one fault, and in all within `REMINDER_MS`. More would scroll the findings away. */
+const MAX_WITH_ONE_FAULT = 5;
+const MAX_IN_A_BURST = 50;
 const NOTABLE = ROW.event | ROW.login;
 
 export interface LiveFormat {
@@ -28,6 +33,10 @@ export class LivePrinter {
   /** When each finding was last mentioned, and how many connections it had then. */
   private readonly toldFindings = new Map<string, { time: number; count: number }>();
   private readonly announced = new Set<number>();
+  private readonly announcedByFault = new Map<string, number>();
+  /** Connections that came in too large a burst to be announced. */
+  private readonly passedOver = new Set<number>();
+  private burst = { start: 0, connections: 0 };
   private toldBrokers = 0;
   private nextRow = 0;
   private due = false;
@@ -93,12 +102,23 @@ export class LivePrinter {
     const { capture } = this.recording;
     const connection = capture.index.connection[row] ?? 0;
     const notable = capture.index.has(row, NOTABLE);
+    if (this.passedOver.has(connection)) return;
     if (!this.announced.has(connection)) {
       const story = capture.casebook.find(connection);
       if (!story || !(notable || story.served > 0)) return;
       const claims = capture.casebook.claimsOf(story).filter(isError);
-      if (claims.length > 0 && claims.every((claim) => this.toldFindings.has(findingOf(claim, story).key)))
+      if (claims.length > 0 && claims.every((claim) => this.toldFindings.has(causeOf(claim, story)))) return;
+      const fault = patternsOf({ story, claims });
+      const alike = this.announcedByFault.get(fault) ?? 0;
+      if (claims.length > 0 && alike >= MAX_WITH_ONE_FAULT) return;
+      if (Date.now() - this.burst.start > REMINDER_MS) this.burst = { start: Date.now(), connections: 0 };
+      if (++this.burst.connections > MAX_IN_A_BURST) {
+        this.passedOver.add(connection);
+        if (this.burst.connections === MAX_IN_A_BURST + 1)
+          yield `Over ${counted(MAX_IN_A_BURST, 'connection')} came at once. The rest are judged, but not listed.`;
         return;
+      }
+      this.announcedByFault.set(fault, alike + 1);
       this.announced.add(connection);
       yield* openingLines(capture, capture.connections.get(connection)?.firstRow ?? row, false);
     }

@@ -1,11 +1,17 @@
 import type { Row } from '../../shared/api/rows.ts';
+import { inTurns, mostTelling } from '../../shared/diagnosis/alike.ts';
 import { softwareOf } from '../../shared/diagnosis/clients.ts';
 import { describeConnection } from '../../shared/diagnosis/describe-connection.ts';
 import { diagnose, findingsOn } from '../../shared/diagnosis/diagnose.ts';
 import { brokerOf, clientName, type Story } from '../../shared/diagnosis/story.ts';
 import { plain } from '../../shared/diagnosis/words.ts';
 import { counted } from '../../shared/format.ts';
-import { MAX_REPORT_CONNECTIONS, MAX_REPORT_HANDSHAKES, MAX_REPORT_ROWS } from '../../shared/limits.ts';
+import {
+  MAX_LISTED_CLIENTS,
+  MAX_REPORT_CONNECTIONS,
+  MAX_REPORT_HANDSHAKES,
+  MAX_REPORT_ROWS,
+} from '../../shared/limits.ts';
 import type { Block } from '../../shared/report/blocks.ts';
 import { brokerRelease } from '../../shared/report/broker-release.ts';
 import { composeReport } from '../../shared/report/compose.ts';
@@ -55,18 +61,28 @@ function firstRows(capture: Capture, { taken }: Part): Row[] {
   return rows;
 }
 
+/** Where a part has too many connections, one for each of the capture's faults comes first. */
+function examined({ casebook }: Capture, { connections }: Part): number[] {
+  const telling = mostTelling(casebook.cases()).flatMap(
+    ({ ids }) => ids.find((id) => connections.has(id)) ?? [],
+  );
+  return [...new Set([...telling, ...connections])]
+    .slice(0, MAX_REPORT_CONNECTIONS)
+    .sort((one, other) => one - other);
+}
+
 /** `capture` is the part's own, or a copy with the same rows and other names. */
 function reportOn(capture: Capture, part: Part, redactor: Redactor): Block[] {
   const { casebook, index } = capture;
   const stories = part.whole
     ? casebook.cases().map(({ story }) => story)
-    : [...part.connections].slice(0, MAX_REPORT_CONNECTIONS).flatMap((id) => capture.story(id) ?? []);
+    : examined(capture, part).flatMap((id) => capture.story(id) ?? []);
   const { findings, seen } = part.whole
     ? diagnose(casebook)
     : { findings: findingsOn(casebook, stories), seen: [] };
   const typical = distinct(stories, (story) => [clientName(story), describeConnection(story)]);
   const drawn = [
-    ...findings.flatMap(({ connections }) => connections.slice(0, 1)),
+    ...inTurns(findings, ({ rule }) => rule).flatMap(({ connections }) => connections.slice(0, 1)),
     ...typical.map(({ connection }) => connection),
   ];
   const unjudged = part.whole ? 0 : part.connections.size - stories.length;
@@ -74,6 +90,11 @@ function reportOn(capture: Capture, part: Part, redactor: Redactor): Block[] {
     const offered = story.versions?.offered ?? casebook.overview.clusterOf(story).offered;
     return { address: brokerOf(story), release: offered && brokerRelease(offered) };
   });
+  const clients = clientsOf(stories);
+  const atFault = findings.map(({ client }) => client);
+  const named = new Set(
+    [...new Set([...atFault, ...clients.map(({ name }) => name)])].slice(0, MAX_LISTED_CLIENTS),
+  );
   const [first, last] = [part.taken.indexOf(1), part.taken.lastIndexOf(1)];
   return composeReport({
     findings,
@@ -84,11 +105,14 @@ function reportOn(capture: Capture, part: Part, redactor: Redactor): Block[] {
         .filter((notice) => !isExportNotice(notice))
         .map(({ message }) => plain(message, 1000)),
       ...(part.whole ? [] : ['This is one part of a larger capture.']),
-      ...(unjudged > 0 ? [`${counted(unjudged, 'later connection')} in it went unexamined.`] : []),
+      ...(clients.some(({ name }) => !named.has(name))
+        ? [`Versions lists only ${counted(named.size, 'client')}.`]
+        : []),
+      ...(unjudged > 0 ? [`${counted(unjudged, 'other connection')} in it went unexamined.`] : []),
       'A report holds no keys, values or headers of records.',
       ...(redactor.users ? [EXPORT_NOTICES[`export-users-${redactor.users}`]] : []),
     ],
-    clients: clientsOf(stories),
+    clients: clients.filter(({ name }) => named.has(name)),
     brokers: distinct(
       known(brokers, ({ release }) => release),
       ({ address }) => address,

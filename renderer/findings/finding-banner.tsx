@@ -1,6 +1,6 @@
 import { ArrowRight, X } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { printable } from '../../shared/format.ts';
+import { counted, printable } from '../../shared/format.ts';
 import { useSelection } from '../capture/selection.ts';
 import { Button } from '../widgets/button.tsx';
 import { Fix, Headline } from './finding-card.tsx';
@@ -23,7 +23,11 @@ export function FindingBanner(): ReactNode {
         <section className="finding finding-error" aria-label="Latest failure">
           <div>
             <Headline finding={finding}>
-              <span className="finding-client muted">Client {printable(finding.client)}</span>
+              <span className="finding-client muted">
+                {finding.clientCount > 1
+                  ? counted(finding.clientCount, 'client')
+                  : `Client ${printable(finding.client)}`}
+              </span>
             </Headline>
             <Fix finding={finding} />
           </div>

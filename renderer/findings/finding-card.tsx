@@ -2,6 +2,7 @@ import './findings.css';
 import { Copy } from 'lucide-react';
 import { Fragment, type ReactNode } from 'react';
 import type { Certainty, Finding } from '../../shared/api/findings.ts';
+import { clientsInWords } from '../../shared/diagnosis/finding-clients.ts';
 import { counted, listed, printable } from '../../shared/format.ts';
 import { newCapture } from '../capture/commands.ts';
 import { selectRow } from '../capture/selection.ts';
@@ -78,10 +79,10 @@ export function Fix({ finding }: { finding: Finding }): ReactNode {
 }
 
 function report(finding: Finding): string {
-  const { rule, severity, certainty, client, connections, connectionCount, command } = finding;
+  const { rule, severity, certainty, connections, connectionCount, command } = finding;
   return [
     `${finding.summary} (${rule}, ${severity}, ${certainty})`,
-    `Client ${client}, ${counted(connectionCount, 'connection')}: ${listed(connections.map(String))}`,
+    `Seen: ${clientsInWords(finding)}, ${counted(connectionCount, 'connection')}: ${listed(connections.map(String))}`,
     `Evidence: ${finding.evidence}`,
     `Fix: ${finding.fix}`,
     ...(command ? [command] : []),
@@ -111,6 +112,7 @@ export function FindingCard({ finding }: { finding: Finding }): ReactNode {
       <p>
         <Prose text={finding.evidence} />
       </p>
+      {finding.clientCount > 1 && <p className="muted">Seen from {clientsInWords(finding, printable)}.</p>}
       <Fix finding={finding} />
       <div className="finding-actions">
         {connection !== undefined && (

@@ -28,7 +28,8 @@ function Entry({ finding, first }: { finding: Finding; first: boolean }): ReactN
         <VerdictMark verdict={finding.severity === 'error' ? 'failed' : 'warning'} />
         <span>{printable(finding.title)}</span>
         <span className="scope-summary clipped">
-          {printable(finding.client)} · {counted(finding.connectionCount, 'connection')}
+          {finding.clientCount > 1 ? counted(finding.clientCount, 'client') : printable(finding.client)} ·{' '}
+          {counted(finding.connectionCount, 'connection')}
         </span>
       </button>
     </li>

@@ -3,7 +3,7 @@ import type { RowQuery } from '../../shared/api/rows.ts';
 
 export function concerns(finding: Finding, { connection, client }: RowQuery): boolean {
   if (connection !== undefined) return finding.connections.includes(connection);
-  return client === undefined || finding.client === client;
+  return client === undefined || finding.clients.includes(client);
 }
 
 /** The one to show unasked: the newest failure. Of one connection's findings, the engine lists the best first. */

@@ -22,8 +22,11 @@ export interface Finding {
   fix: string;
   /** A shell line to adapt and run, quoted for a POSIX shell. */
   command?: string;
-  /** The client id, or the client's host when it sent none. */
+  /** The first of `clients`. */
   client: string;
+  /** Client ids, or hosts for clients that sent none. The list is bounded. */
+  clients: string[];
+  clientCount: number;
   /** The first connection is the one that `frames` and `evidence` are about. The list is bounded. */
   connections: number[];
   connectionCount: number;

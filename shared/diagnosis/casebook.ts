@@ -1,6 +1,7 @@
 import type { CaptureEvent, ConnectionEvent } from '../capture/events.ts';
 import type { RecordedFrame } from '../conversation/frame.ts';
-import { MAX_FOLDED_CASES, MAX_LISTED_CONNECTIONS, MAX_OPEN_STORIES } from '../limits.ts';
+import { MAX_CLIENT_IDS, MAX_FOLDED_CASES, MAX_LISTED_CONNECTIONS, MAX_OPEN_STORIES } from '../limits.ts';
+import { causeOf, mostTelling, patternsOf } from './alike.ts';
 import { BlindSpots } from './blind-spots.ts';
 import { describeConnection } from './describe-connection.ts';
 import { Overview } from './overview.ts';
@@ -19,6 +20,8 @@ export interface Case {
   count: number;
   /** Its own id, then those of the first others. */
   ids: number[];
+  /** The names of its clients, if it stands for many whose own cases had no room. */
+  crowd?: Set<string>;
 }
 
 interface Judged {
@@ -32,12 +35,14 @@ interface Judged {
 export class Casebook {
   readonly overview = new Overview();
   readonly blindSpots = new BlindSpots();
-  /** Connections whose stories were let go, because too many different ones came after. */
+  /** Sound connections whose stories were let go, because too many different ones came after. */
   forgotten = 0;
 
   private readonly open = new Map<number, Story>();
   private readonly recent = new Map<number, Story>();
   private readonly folded = new Map<string, Omit<Case, 'claims'>>();
+  private readonly crowds = new Map<string, Omit<Case, 'claims'>>();
+  private namesInCrowds = 0;
   private readonly judged = new WeakMap<Story, Judged>();
 
   get openCount(): number {
@@ -116,7 +121,7 @@ export class Casebook {
     const closed = new Map<string, Omit<Case, 'claims'>>();
     for (const entry of [...this.folded.values(), ...[...this.recent.values()].map(alone)])
       merge(closed, this.judge(entry.story).likeness, entry);
-    return [...closed.values(), ...[...this.open.values()].map(alone)]
+    return [...closed.values(), ...this.crowds.values(), ...[...this.open.values()].map(alone)]
       .map((entry) => ({ ...entry, claims: this.claimsOf(entry.story) }))
       .sort((one, other) => one.story.connection - other.story.connection);
   }
@@ -147,14 +152,40 @@ export class Casebook {
     stories.delete(story.connection);
     merge(this.folded, this.judge(story).likeness, { story, count: 1, ids: [story.connection] });
     if (this.folded.size <= MAX_FOLDED_CASES) return;
-    // A quarter goes at once, those without a finding first.
-    const hasClaims = (entry: Omit<Case, 'claims'>): number => Math.sign(this.claimsOf(entry.story).length);
-    const entries = [...this.folded].sort(([, one], [, other]) => hasClaims(one) - hasClaims(other));
-    for (const [likeness, { count }] of entries.slice(0, MAX_FOLDED_CASES / 4)) {
-      this.folded.delete(likeness);
-      this.forgotten += count;
+    // A quarter goes at once.
+    const entries = mostTelling(
+      [...this.folded].map(([likeness, entry]) => ({
+        ...entry,
+        likeness,
+        claims: this.claimsOf(entry.story),
+      })),
+    );
+    const leaving = entries.splice((MAX_FOLDED_CASES * 3) / 4);
+    const staying = new Set(entries.map(causesOf));
+    for (const entry of leaving) {
+      this.folded.delete(entry.likeness);
+      this.addToCrowd(staying.has(causesOf(entry)) ? causesOf(entry) : patternsOf(entry), entry);
     }
   }
+
+  /** A fault stays counted, with its clients' names, when its connections' stories are let go. */
+  private addToCrowd(fault: string, { story, claims, count, ids }: Case): void {
+    if (claims.length === 0) {
+      this.forgotten += count;
+      return;
+    }
+    const hasRoom = this.crowds.has(fault) || this.crowds.size < MAX_FOLDED_CASES;
+    const key = hasRoom ? fault : claims.map(({ rule }) => rule).join();
+    const crowd = this.crowds.get(key)?.crowd ?? new Set<string>();
+    merge(this.crowds, key, { story, count, ids, crowd });
+    if (crowd.has(clientName(story)) || this.namesInCrowds >= MAX_CLIENT_IDS) return;
+    crowd.add(clientName(story));
+    this.namesInCrowds++;
+  }
+}
+
+function causesOf({ story, claims }: Case): string {
+  return claims.map((claim) => causeOf(claim, story)).join();
 }
 
 /** Whether the story's verdict depends on the time. */
@@ -177,5 +208,5 @@ function merge(
     known.ids.length < MAX_LISTED_CONNECTIONS
       ? [...known.ids, ...added.ids].slice(0, MAX_LISTED_CONNECTIONS)
       : known.ids;
-  cases.set(likeness, { story: known.story, count: known.count + added.count, ids });
+  cases.set(likeness, { ...known, count: known.count + added.count, ids });
 }

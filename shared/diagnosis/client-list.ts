@@ -1,5 +1,6 @@
 import type { ClientGroup, ConnectionItem } from '../api/connections.ts';
 import { printable } from '../format.ts';
+import { mostTelling } from './alike.ts';
 import type { Case, Casebook } from './casebook.ts';
 import { softwareOf } from './clients.ts';
 import { describeConnection, verdictOf } from './describe-connection.ts';
@@ -22,28 +23,36 @@ function itemOf({ story, claims, count, ids }: Case): ConnectionItem {
   };
 }
 
-/** The newest clients with their newest connections, oldest first. */
+/** Clients with their newest connections, oldest first. Where there are too many, each fault keeps some. */
 export function listClients(casebook: Casebook): { groups: ClientGroup[]; more: number } {
   const byClient = new Map<string, Case[]>();
-  for (const entry of casebook.cases()) {
+  const all = casebook.cases();
+  const own = all.filter(({ crowd }) => !crowd);
+  for (const entry of own) {
     const name = clientName(entry.story);
     if (!byClient.has(name)) byClient.set(name, []);
     byClient.get(name)?.push(entry);
   }
-  const groups = [...byClient].slice(-MAX_CLIENTS).map(([name, cases]): ClientGroup => {
-    const listed = cases.slice(-MAX_CONNECTIONS_PER_CLIENT);
-    const software = [...new Set(listed.flatMap(({ story }) => softwareOf(story) ?? []))];
-    const sure = software.filter((label) => !label.startsWith('probably'));
-    const connections = listed.map(itemOf);
-    // A packet capture does not tell which address was the bootstrap.
-    if (!casebook.overview.setup) for (const item of connections) item.broker = item.address;
-    return {
-      key: name,
-      name,
-      software: (sure.length > 0 ? sure : software).join(', ') || null,
-      connections,
-      more: cases.slice(0, -MAX_CONNECTIONS_PER_CLIENT).reduce((sum, { count }) => sum + count, 0),
-    };
-  });
-  return { groups, more: byClient.size - groups.length };
+  const chosen = new Set(
+    [...new Set(mostTelling(own).map(({ story }) => clientName(story)))].slice(0, MAX_CLIENTS),
+  );
+  const groups = [...byClient]
+    .filter(([name]) => chosen.has(name))
+    .map(([name, cases]): ClientGroup => {
+      const listed = cases.slice(-MAX_CONNECTIONS_PER_CLIENT);
+      const software = [...new Set(listed.flatMap(({ story }) => softwareOf(story) ?? []))];
+      const sure = software.filter((label) => !label.startsWith('probably'));
+      const connections = listed.map(itemOf);
+      // A packet capture does not tell which address was the bootstrap.
+      if (!casebook.overview.setup) for (const item of connections) item.broker = item.address;
+      return {
+        key: name,
+        name,
+        software: (sure.length > 0 ? sure : software).join(', ') || null,
+        connections,
+        more: cases.slice(0, -MAX_CONNECTIONS_PER_CLIENT).reduce((sum, { count }) => sum + count, 0),
+      };
+    });
+  const names = new Set([...byClient.keys(), ...all.flatMap(({ crowd }) => [...(crowd ?? [])])]);
+  return { groups, more: names.size - groups.length };
 }

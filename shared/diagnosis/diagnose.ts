@@ -1,6 +1,13 @@
 import type { Diagnosis, Finding } from '../api/findings.ts';
 import { counted, listed } from '../format.ts';
-import { MAX_FINDINGS, MAX_LISTED_CONNECTIONS } from '../limits.ts';
+import {
+  MAX_ALIKE_FINDINGS,
+  MAX_FINDINGS,
+  MAX_LISTED_CLIENTS,
+  MAX_LISTED_CONNECTIONS,
+  MAX_RULE_FINDINGS,
+} from '../limits.ts';
+import { causeOf, inTurns, patternOf } from './alike.ts';
 import type { Case, Casebook } from './casebook.ts';
 import { describeConnection } from './describe-connection.ts';
 import { explainNoConnection } from './no-connection.ts';
@@ -12,32 +19,82 @@ import { plain } from './words.ts';
 export function findingOf(claim: Claim, story: Story): Finding {
   const client = clientName(story);
   return {
-    key: JSON.stringify([claim.rule, client, claim.summary]),
+    key: causeOf(claim, story),
     ...claim,
     severity: claim.severity ?? 'error',
     title: titleOf(claim),
     client,
+    clients: [client],
+    clientCount: 1,
     connections: [story.connection],
     connectionCount: 1,
   };
 }
 
+/** A finding, while cases are added to it. */
+interface Fold {
+  finding: Finding;
+  clients: Set<string>;
+  /** Whether it also stands for causes with other summaries. */
+  mixed: boolean;
+}
+
+/** Gives each cause its fold. Once a pattern or a rule has had its share, further causes join its last one. */
+class Folds {
+  readonly all: Fold[] = [];
+
+  private readonly byCause = new Map<string, Fold>();
+  private readonly byPattern = new Map<string, Fold[]>();
+  private readonly byRule = new Map<string, Fold[]>();
+
+  of(claim: Claim, story: Story): Fold {
+    const cause = causeOf(claim, story);
+    const fold = this.byCause.get(cause) ?? this.place(claim, story);
+    this.byCause.set(cause, fold);
+    return fold;
+  }
+
+  private place(claim: Claim, story: Story): Fold {
+    const pattern = patternOf(claim, story);
+    const rule = `${claim.rule} ${isError(claim)}`;
+    const alike = this.byPattern.get(pattern) ?? [];
+    const ofRule = this.byRule.get(rule) ?? [];
+    const shared = alike[MAX_ALIKE_FINDINGS - 1] ?? ofRule[MAX_RULE_FINDINGS - 1];
+    if (shared) {
+      shared.mixed = true;
+      return shared;
+    }
+    const finding = { ...findingOf(claim, story), connections: [], connectionCount: 0 };
+    const fold: Fold = { finding, clients: new Set(), mixed: false };
+    this.byPattern.set(pattern, [...alike, fold]);
+    this.byRule.set(rule, [...ofRule, fold]);
+    this.all.push(fold);
+    return fold;
+  }
+}
+
+function finished({ finding, clients, mixed }: Fold): Finding {
+  const [first = 0, ...others] = finding.connections;
+  return {
+    ...finding,
+    summary: mixed ? `${finding.summary} More like it, with other names, are counted here.` : finding.summary,
+    clients: [...clients].slice(0, MAX_LISTED_CLIENTS),
+    clientCount: clients.size,
+    connections: [first, ...others.sort((one, other) => one - other)],
+  };
+}
+
 function foldFindings(cases: readonly Case[]): Finding[] {
-  const findings = new Map<string, Finding>();
-  for (const { story, claims, count, ids } of cases) {
-    for (const claim of claims) {
-      const fresh = findingOf(claim, story);
-      const known = findings.get(fresh.key) ?? { ...fresh, connections: [], connectionCount: 0 };
-      known.connections.push(...ids.slice(0, MAX_LISTED_CONNECTIONS - known.connections.length));
-      known.connectionCount += count;
-      findings.set(fresh.key, known);
+  const folds = new Folds();
+  for (const { story, claims, count, ids, crowd } of cases) {
+    for (const { finding, clients } of new Set(claims.map((claim) => folds.of(claim, story)))) {
+      finding.connections.push(...ids.slice(0, MAX_LISTED_CONNECTIONS - finding.connections.length));
+      finding.connectionCount += count;
+      clients.add(clientName(story));
+      for (const client of crowd ?? []) clients.add(client);
     }
   }
-  for (const finding of findings.values()) {
-    const [first = 0, ...others] = finding.connections;
-    finding.connections = [first, ...others.sort((one, other) => one - other)];
-  }
-  return [...findings.values()].sort((one, other) => Number(isError(other)) - Number(isError(one)));
+  return folds.all.map(finished).sort((one, other) => Number(isError(other)) - Number(isError(one)));
 }
 
 /** The findings on these connections alone. Each is still judged against the whole capture. */
@@ -97,5 +154,6 @@ export function diagnose(casebook: Casebook): Diagnosis {
     seen.push(
       `${counted(casebook.forgotten, 'older connection')} gave way to newer ones and went uncounted.`,
     );
-  return { findings: findings.slice(0, MAX_FINDINGS), seen, blindSpots };
+  const kept = new Set(inTurns(findings, ({ rule }) => rule).slice(0, MAX_FINDINGS));
+  return { findings: findings.filter((finding) => kept.has(finding)), seen, blindSpots };
 }

@@ -8,6 +8,8 @@ import { type ApiRanges, brokerOf, clientName, credentialOf, isEncrypted, type S
 
 /** The bound of each table below, apart from that of secrets. */
 const MAX_ENTRIES = 1024;
+/** So that many clients with one login leave room for other logins. */
+const MAX_CLIENTS_PER_LOGIN = 16;
 
 export interface AcceptedLogin {
   connection: number;
@@ -68,6 +70,8 @@ export class Overview {
   /** The brokers that have answered a ClientHello with TLS. */
   readonly tlsBrokers = new Map<string, true>();
 
+  /** How many entries of `accepted` each mechanism and user has. */
+  private readonly acceptedClients = new Map<string, number>();
   private readonly clusters = new Map<string, ClusterFacts>();
 
   private readonly workingClients = new Spans();
@@ -121,8 +125,14 @@ export class Overview {
     const facts = credentialOf(login)?.facts;
     if (!login || !facts) return;
     const key = JSON.stringify([client, facts.mechanism, facts.user]);
-    if (login.accepted && !this.accepted.has(key))
-      this.put(this.accepted, key, { connection, client, facts });
+    if (login.accepted && !this.accepted.has(key)) {
+      const identity = JSON.stringify([facts.mechanism, facts.user]);
+      const clients = this.acceptedClients.get(identity) ?? 0;
+      if (clients < MAX_CLIENTS_PER_LOGIN) {
+        this.put(this.accepted, key, { connection, client, facts });
+        this.put(this.acceptedClients, identity, clients + 1);
+      }
+    }
     if (facts.secretId === undefined || this.secrets.size > MAX_DISTINCT_SECRETS) return;
     const use = this.secrets.get(facts.secretId) ?? { first: connection, accepted: undefined };
     if (login.accepted) use.accepted ??= connection;

@@ -1,6 +1,7 @@
+import { MAX_CLIENT_IDS } from '../limits.ts';
+
 /** The connections of a program or a broker that starts or stops come and go within this time of each other. */
 const TOGETHER_MS = 250;
-const MAX_KEYS = 1024;
 const MAX_SPANS = 64;
 
 interface Activity {
@@ -14,7 +15,7 @@ export class Spans {
 
   /** `end` is undefined while the connection is open. Returns whether that began a new stretch. */
   note(key: string, connection: number, start: number, end: number | undefined): boolean {
-    if (!this.byKey.has(key) && this.byKey.size < MAX_KEYS)
+    if (!this.byKey.has(key) && this.byKey.size < MAX_CLIENT_IDS)
       this.byKey.set(key, { open: new Set(), spans: [] });
     const activity = this.byKey.get(key);
     if (!activity) return false;

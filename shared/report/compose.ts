@@ -2,6 +2,7 @@ import type { BlindSpot, Finding } from '../api/findings.ts';
 import type { Handshake } from '../api/handshake.ts';
 import type { Row } from '../api/rows.ts';
 import { blindSpotWarning } from '../diagnosis/blind-spots.ts';
+import { clientsInWords } from '../diagnosis/finding-clients.ts';
 import { plain } from '../diagnosis/words.ts';
 import { counted, formatBytes, formatDuration, listed } from '../format.ts';
 import type { Block } from './blocks.ts';
@@ -40,9 +41,9 @@ function verdict({ findings, blindSpots, connections }: ReportFacts): string {
 }
 
 function findingBlocks(finding: Finding): Block[] {
-  const { severity, title, certainty, rule, client, connections, connectionCount, frames, command } = finding;
+  const { severity, title, certainty, rule, connections, connectionCount, frames, command } = finding;
   const where = [
-    `client ${plain(client)}`,
+    clientsInWords(finding, plain),
     `${counted(connectionCount, 'connection')} (${listed(connections.map(String), 8)})`,
     frames.length > 0 && `${frames.length === 1 ? 'frame' : 'frames'} ${listed(frames.map(String), 8)}`,
     `rule \`${rule}\``,

@@ -1,0 +1,45 @@
+// Keeps a crowd of clients with one fault from taking all the room in a bounded list.
+import { dialectOf } from './clients.ts';
+import type { Claim } from './rule.ts';
+import { clientName, type Story } from './story.ts';
+
+/** Equal for one cause, whichever client meets it. Libraries stay apart, as each has its own settings to fix. */
+export function causeOf({ rule, summary }: Claim, story: Story): string {
+  return JSON.stringify([rule, dialectOf(story).name, summary]);
+}
+
+/** Equal for claims that differ only in the client's name or in numbers, as generated group ids do. */
+export function patternOf({ rule, summary }: Claim, story: Story): string {
+  const words = summary.replaceAll(clientName(story), '').split(/[\da-f]*\d[\da-f]*/);
+  return JSON.stringify([rule, dialectOf(story).name, words]);
+}
+
+/** Reorders a list so that its groups take turns: the first of each, then the second of each, and so on. */
+export function inTurns<Item>(items: readonly Item[], groupOf: (item: Item) => string): Item[] {
+  const sizes = new Map<string, number>();
+  const ranked = items.map((item) => {
+    const group = groupOf(item);
+    const turn = sizes.get(group) ?? 0;
+    sizes.set(group, turn + 1);
+    return { item, turn };
+  });
+  return ranked.sort((one, other) => one.turn - other.turn).map(({ item }) => item);
+}
+
+interface Judged {
+  story: Story;
+  claims: readonly Claim[];
+}
+
+export function patternsOf({ story, claims }: Judged): string {
+  return claims.map((claim) => patternOf(claim, story)).join();
+}
+
+/** Takes oldest first. Gives first what a full list should keep: each fault's earliest, and the latest sound ones. */
+export function mostTelling<Item extends Judged>(items: readonly Item[]): Item[] {
+  const faulty = items.filter(({ claims }) => claims.length > 0);
+  const sound = items.filter(({ claims }) => claims.length === 0).reverse();
+  return inTurns([...inTurns(faulty, patternsOf), ...sound], ({ claims }) =>
+    claims.map(({ rule }) => rule).join(),
+  );
+}
