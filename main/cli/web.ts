@@ -15,11 +15,13 @@ export interface WebFlags {
 
 /** Only someone at a terminal can answer, so for all others the first signal is the last. */
 async function confirmEnd(engine: Engine, front: WebFront): Promise<void> {
-  const losses = [...lossesOnClose((await engine.nextStatus(-1)).capture), ...front.losses()];
+  const kept = front.losses();
+  const losses = [...lossesOnClose((await engine.nextStatus(-1)).capture), ...kept];
   if (losses.length === 0 || !process.stdin.isTTY) return;
   const again = interruption();
   tell(`${losses.join(' ')} Press Ctrl+C again to quit all the same.`);
-  await again;
+  // The user may have answered the warning with a save, whose download may have failed.
+  if ((await again) === 'SIGINT' && front.losses().join() !== kept.join()) await confirmEnd(engine, front);
 }
 
 async function serve(
