@@ -17,6 +17,10 @@ export const DEFAULT_CAPTURE_BYTES = 2048 * MiB;
 export const MAX_CAPTURE_FRAMES = 20_000_000;
 /** Log bytes waiting for a slow disk. Past it, entries are dropped and counted. */
 export const MAX_UNWRITTEN_BYTES = 256 * MiB;
+/** The least room for logins, errors and closes past a capture's size limit. */
+export const MIN_RESERVE_BYTES = 256 * KiB;
+/** Frames that a full capture holds in memory, in case an error makes them matter. */
+export const MAX_OVERFLOW_BYTES = 32 * MiB;
 
 export const MAX_BROKER_LISTENERS = 1024;
 export const DIAL_TIMEOUT_MS = 10_000;

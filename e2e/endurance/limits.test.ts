@@ -24,7 +24,7 @@ test('a frame past 128 MiB is relayed and listed by size, and the next is read',
   ]);
 });
 
-test('past its size, a capture keeps frames but no records, and the user is told', async () => {
+test('past its size, a capture grows no further, and the user is told', async () => {
   const size = scaled(4, 2048);
   const kaftap = await startKaftap(await startAnsweringBroker(), {
     args: size === 2048 ? [] : ['--max-size', `${size}MiB`],
@@ -33,12 +33,12 @@ test('past its size, a capture keeps frames but no records, and the user is told
   const frame = produce(MiB);
   // A slow disk drops frames, so the size may take more of them than it holds.
   let exchanges = 0;
-  for (; statSync(kaftap.file).size < size * MiB; exchanges++) await client.ask(frame);
+  for (; statSync(kaftap.file).size < (size - 1.5) * MiB; exchanges++) await client.ask(frame);
   for (let more = 0; more < 20; more++, exchanges++) expect(await client.ask(frame)).toBeDefined();
   const { stderr, recorded, dropped } = await kaftap.finish();
-  expect(stderr).toMatch(/The capture has reached (4 MiB|2 GiB), so record contents are no longer kept/);
+  expect(stderr).toMatch(/The capture has reached its limit of (4 MiB|2 GiB)/);
   expect(recorded + dropped).toBe(2 * exchanges);
-  expect(statSync(kaftap.file).size).toBeLessThan((size + 2) * MiB);
+  expect(statSync(kaftap.file).size).toBeLessThan((size + 0.25) * MiB);
 });
 
 test('past 1,024 broker listeners an address passes unchanged, with a finding', async () => {

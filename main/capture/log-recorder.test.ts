@@ -40,7 +40,7 @@ async function record(limits, ...connections) {
   const recorder = new LogRecorder(writer, { ...DEFAULT_RECORDING, ...limits });
   for (const [index, steps] of connections.entries()) replay({ steps }, recorder, { connection: index + 1 });
   const waiting = writer.appended - writer.written;
-  recorder.reportDropped(0);
+  recorder.event({ type: 'stop', time: 0 });
   await writer.close();
   const { frames, events } = readLog(path);
   return {
@@ -49,7 +49,7 @@ async function record(limits, ...connections) {
     names: frames.map(({ apiKey, direction, labels }) =>
       [apiName(apiKey), direction, ...labelNames(labels)].join(' '),
     ),
-    events: events.filter(({ type }) => type !== 'open' && type !== 'connected'),
+    events: events.filter(({ type }) => !['open', 'connected', 'stop'].includes(type)),
   };
 }
 
@@ -73,36 +73,25 @@ it('keeps every field but the records when told not to keep those', async () => 
   expect(events).toEqual([]);
 });
 
-it('stops keeping records at the size limit, and says so once', async () => {
-  const { names, events } = await record({ maxBytes: 8192 }, [...produce(), ...produce()], failedLogin);
-  expect(names).toEqual([
-    'Produce request',
-    'Produce response',
-    'Produce request records-dropped',
-    'Produce response',
-    ...LOGIN_NAMES,
-  ]);
-  expect(events).toMatchObject([
-    {
-      message:
-        'The capture has reached 8 KiB, so record contents are no longer kept. Raise it with --max-size.',
-    },
-    { type: 'close' },
-  ]);
-});
-
 it('adds only logins, errors and closes past the frame limit, and counts the rest', async () => {
-  const { names, events } = await record(
+  const { names, events, frames } = await record(
     { maxFrames: 2 },
     [...fetch, ...produce(), ...produce(6)],
     failedLogin,
   );
-  expect(names).toEqual(['Fetch request', 'Fetch response', 'Produce response', ...LOGIN_NAMES]);
+  expect(names).toEqual([
+    'Fetch request',
+    'Fetch response',
+    'Produce request records-dropped',
+    'Produce response',
+    ...LOGIN_NAMES,
+  ]);
+  expect(frames.map(({ requestId }) => requestId)).toEqual([0, 1, 0, 3, 0, 5, 0]);
   expect(events).toMatchObject([
+    { code: 'capture-frame-limit' },
     { type: 'gap', connection: 1 },
-    { message: 'The capture holds 2 frames, so only logins, errors and closes are added.' },
     { type: 'close', connection: 2 },
-    { type: 'dropped', frames: 3 },
+    { type: 'dropped', frames: 2 },
   ]);
 });
 
@@ -115,8 +104,8 @@ it('bounds what waits for a slow disk, counts what it drops, and keeps room for 
   expect(waiting).toBeLessThanOrEqual(100_000);
   expect(names.slice(-3)).toEqual(LOGIN_NAMES);
   expect(events).toMatchObject([
-    { type: 'gap', connection: 1 },
     { message: 'The disk did not keep up, so some frames were relayed but not recorded.' },
+    { type: 'gap', connection: 1 },
     { type: 'close', connection: 2 },
     { type: 'dropped', frames: 1003 - names.length },
   ]);

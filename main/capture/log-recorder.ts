@@ -3,10 +3,12 @@ import { dropRecords } from '../../shared/conversation/drop-records.ts';
 import type { Frame } from '../../shared/conversation/frame.ts';
 import type { Recorder } from '../../shared/conversation/transcriber.ts';
 import { counted, formatBytes } from '../../shared/format.ts';
-import { DEFAULT_CAPTURE_BYTES, MAX_CAPTURE_FRAMES, MAX_UNWRITTEN_BYTES } from '../../shared/limits.ts';
-import { API } from '../../shared/protocol/api-keys.ts';
-import { FOUND, scanMessage } from '../../shared/protocol/scan.ts';
-import { findLayout } from '../../shared/protocol/schemas.ts';
+import {
+  DEFAULT_CAPTURE_BYTES,
+  MAX_CAPTURE_FRAMES,
+  MAX_UNWRITTEN_BYTES,
+  MIN_RESERVE_BYTES,
+} from '../../shared/limits.ts';
 import type { IdentifySecret } from '../../shared/sasl/mechanism.ts';
 import {
   type Amendment,
@@ -19,10 +21,14 @@ import {
 } from './format.ts';
 import type { LogWriter } from './log-writer.ts';
 import { type Entry, MisplacedPasswords } from './misplaced-passwords.ts';
+import { Overflow } from './overflow.ts';
+import { Reserve } from './reserve.ts';
 import { SecretIds } from './secret-ids.ts';
 
 export interface RecordingLimits {
   maxBytes: number;
+  /** Past it, frames are kept without their records. For a source that has an end of its own. */
+  maxRecordBytes: number;
   maxFrames: number;
   maxUnwrittenBytes: number;
   records: boolean;
@@ -30,6 +36,7 @@ export interface RecordingLimits {
 
 export const DEFAULT_RECORDING: RecordingLimits = {
   maxBytes: DEFAULT_CAPTURE_BYTES,
+  maxRecordBytes: Infinity,
   maxFrames: MAX_CAPTURE_FRAMES,
   maxUnwrittenBytes: MAX_UNWRITTEN_BYTES,
   records: true,
@@ -37,28 +44,29 @@ export const DEFAULT_RECORDING: RecordingLimits = {
 
 /** Ordinary frames may fill this share of the write queue. The rest is kept for logins, errors and closes. */
 const ORDINARY_SHARE = 0.875;
-const MAX_GAPPED_CONNECTIONS = 100_000;
+/** Logins, errors and closes may pass the size limit by this share of it. */
+const RESERVE_SHARE = 0.1;
 
-/** A login, an error, or something that could not be decoded. */
-function isEssential({ apiKey, version, direction, notes, bytes }: Frame): boolean {
-  if (notes?.sasl || notes?.login || notes?.problem) return true;
-  if (apiKey === API.ApiVersions || apiKey === API.SaslHandshake) return true;
-  const layout = direction === 'response' && findLayout(apiKey, version, direction);
-  return !!layout && (scanMessage(bytes, layout) & FOUND.error) !== 0;
+type Limit = 'capture-size-limit' | 'capture-frame-limit' | 'slow-disk';
+
+function limitMessage(limit: Limit, { maxBytes, maxFrames }: RecordingLimits): string {
+  const kept = 'only logins, errors and closes are added, and not all that repeat';
+  if (limit === 'slow-disk') return 'The disk did not keep up, so some frames were relayed but not recorded.';
+  if (limit === 'capture-frame-limit') return `The capture holds ${counted(maxFrames, 'frame')}, so ${kept}.`;
+  return `The capture has reached its limit of ${formatBytes(maxBytes)}. Past it, ${kept}. Raise it with --max-size.`;
 }
 
 /** Decides what of the traffic goes into the log. Whatever it leaves out is counted, and never slows traffic. */
 export class LogRecorder implements Recorder {
   frames = 0;
-  dropped = 0;
   /** What every conversation of this capture must number its secrets with, so that they are known among names. */
   readonly identify: IdentifySecret;
 
   private readonly writer: LogWriter;
   private readonly limits: RecordingLimits;
+  private readonly reserve: Reserve;
+  private readonly overflow: Overflow;
   private readonly noticed = new Set<string>();
-  /** Connections that have lost something, and whether the log says so yet. */
-  private readonly gaps = new Map<number, boolean>();
   private reportedDropped = 0;
   private readonly passwords: MisplacedPasswords;
   private readonly amendments: Amendment[] = [];
@@ -69,6 +77,17 @@ export class LogRecorder implements Recorder {
     const secrets = new SecretIds();
     this.identify = secrets.identify;
     this.passwords = new MisplacedPasswords(secrets, (offset, entry) => this.replace(offset, entry));
+    const pastSize = Math.max(MIN_RESERVE_BYTES, limits.maxBytes * RESERVE_SHARE);
+    this.reserve = new Reserve(Math.min(pastSize, limits.maxUnwrittenBytes * (1 - ORDINARY_SHARE)));
+    const log: Recorder = {
+      frame: (frame) => this.appendFrame(frame, this.passwords.entryFor(frame)),
+      event: (event) => this.append(event),
+    };
+    this.overflow = new Overflow(log, this.reserve);
+  }
+
+  get dropped(): number {
+    return this.overflow.dropped;
   }
 
   /** The entries that were replaced since the last call, for whoever reads the log while it grows. */
@@ -76,50 +95,69 @@ export class LogRecorder implements Recorder {
     return this.amendments.splice(0);
   }
 
+  /** The id of a frame that is held back is good only as the `requestId` of its answer. */
   frame(frame: Frame): number {
-    const { writer, limits } = this;
-    const full = writer.appended >= limits.maxBytes;
-    if (full || !limits.records) dropRecords(frame);
-    if (full && limits.records) {
-      const size = formatBytes(limits.maxBytes);
-      this.notice(
-        'capture-size-limit',
-        frame.time,
-        `The capture has reached ${size}, so record contents are no longer kept. Raise it with --max-size.`,
-      );
+    const { writer, limits, overflow } = this;
+    if (!limits.records) dropRecords(frame);
+    else if (writer.appended >= limits.maxRecordBytes) {
+      const size = formatBytes(limits.maxRecordBytes);
+      const message = `The capture has reached ${size}, so record contents are no longer kept.`;
+      this.notice('capture-size-limit', frame.time, message);
+      dropRecords(frame);
     }
-    const { frame: masked, notes } = this.passwords.entryFor(frame);
-    const length = frameEntryBytes(frame, notes);
-    const queued = writer.appended - writer.written + length;
-    const crowded = this.frames >= limits.maxFrames || queued > limits.maxUnwrittenBytes * ORDINARY_SHARE;
-    if (crowded && (queued > limits.maxUnwrittenBytes || !isEssential(frame))) return this.drop(frame);
-    if (this.gaps.size > 0) this.markGap(frame.connection, frame.time);
-    const at = writer.reserve(length);
-    writeFrameEntry(writer.block, at, masked, notes);
-    this.passwords.stored(frame, writer.appended - length);
-    return ++this.frames;
+    this.passwords.learn(frame);
+    const entry = this.passwords.entryFor(frame);
+    if (this.isFull(frameEntryBytes(frame, entry.notes), frame.time)) return overflow.frame(frame);
+    if (!overflow.used) return this.appendFrame(frame, entry);
+    return overflow.resume(frame) ? this.appendFrame(frame, this.passwords.entryFor(frame)) : 0;
   }
 
   event(event: CaptureEvent): void {
-    if ('connection' in event) this.markGap(event.connection, event.time);
-    if (event.type === 'close') {
-      this.gaps.delete(event.connection);
-      this.passwords.closed(event.connection);
+    if (event.type === 'stop') {
+      this.overflow.stop();
+      this.reportDropped(event.time);
     }
-    this.append(event);
+    if (event.type === 'close') this.passwords.closed(event.connection);
+    if (!('connection' in event)) this.append(event);
+    else if (this.isFull(0, event.time)) this.overflow.event(event);
+    else if (this.overflow.resume(event)) this.append(event);
   }
 
   /** Tells the user something, once per capture. */
   notice(code: string, time: number, message: string): void {
-    if (!this.noticed.has(code) && this.append({ type: 'notice', time, code, message }))
-      this.noticed.add(code);
+    if (this.noticed.has(code)) return;
+    this.noticed.add(code);
+    this.append({ type: 'notice', time, code, message });
+  }
+
+  /** To be called every second or so while traffic is live. */
+  tick(time: number): void {
+    const full = this.limitPassedBy(Math.min(this.limits.maxBytes, this.limits.maxUnwrittenBytes) / 2);
+    if (!full) this.reserve.refill();
+    this.overflow.tick();
+    // A count every second would by itself grow a full log without end.
+    if (!full || this.dropped >= 2 * this.reportedDropped) this.reportDropped(time);
   }
 
   /** Writes the count of dropped frames into the log if it has grown. */
   reportDropped(time: number): void {
-    const frames = this.dropped;
-    if (frames > this.reportedDropped && this.append({ type: 'dropped', time, frames }))
-      this.reportedDropped = frames;
+    if (this.dropped > this.reportedDropped) this.append({ type: 'dropped', time, frames: this.dropped });
+    this.reportedDropped = this.dropped;
+  }
+
+  private limitPassedBy(bytes: number): Limit | undefined {
+    const { writer, limits } = this;
+    if (writer.appended + bytes > limits.maxBytes) return 'capture-size-limit';
+    if (this.frames >= limits.maxFrames) return 'capture-frame-limit';
+    const queued = writer.appended - writer.written + bytes;
+    return queued > limits.maxUnwrittenBytes * ORDINARY_SHARE ? 'slow-disk' : undefined;
+  }
+
+  /** Says so, the first time. */
+  private isFull(bytes: number, time: number): boolean {
+    const limit = this.limitPassedBy(bytes);
+    if (limit && !this.noticed.has(limit)) this.notice(limit, time, limitMessage(limit, this.limits));
+    return limit !== undefined;
   }
 
   private replace(offset: number, { frame, notes }: Entry): void {
@@ -129,40 +167,17 @@ export class LogRecorder implements Recorder {
     this.amendments.push({ connection: frame.connection, offset, bytes: block.bytes });
   }
 
-  private drop({ connection, time }: Frame): number {
-    const { maxFrames } = this.limits;
-    this.dropped++;
-    if (!this.gaps.has(connection) && this.gaps.size < MAX_GAPPED_CONNECTIONS)
-      this.gaps.set(connection, false);
-    this.markGap(connection, time);
-    if (this.frames >= maxFrames) {
-      this.notice(
-        'capture-frame-limit',
-        time,
-        `The capture holds ${counted(maxFrames, 'frame')}, so only logins, errors and closes are added.`,
-      );
-    } else {
-      this.notice(
-        'slow-disk',
-        time,
-        'The disk did not keep up, so some frames were relayed but not recorded.',
-      );
-    }
-    return 0;
+  private appendFrame(original: Frame, { frame, notes }: Entry): number {
+    const length = frameEntryBytes(frame, notes);
+    const at = this.writer.reserve(length);
+    writeFrameEntry(this.writer.block, at, frame, notes);
+    this.passwords.stored(original, this.writer.appended - length);
+    return ++this.frames;
   }
 
-  private markGap(connection: number, time: number): void {
-    if (this.gaps.get(connection) !== false) return;
-    const reason = 'some frames from here on were relayed but not recorded';
-    this.gaps.set(connection, this.append({ type: 'gap', time, connection, reason }));
-  }
-
-  private append(event: CaptureEvent): boolean {
-    const { writer } = this;
-    if (writer.appended - writer.written > this.limits.maxUnwrittenBytes) return false;
+  private append(event: CaptureEvent): void {
     const json = jsonBytes(event);
-    const at = writer.reserve(ENTRY_HEADER_BYTES + json.length);
-    writeEventEntry(writer.block, at, json);
-    return true;
+    const at = this.writer.reserve(ENTRY_HEADER_BYTES + json.length);
+    writeEventEntry(this.writer.block, at, json);
   }
 }

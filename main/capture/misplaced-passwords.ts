@@ -73,6 +73,8 @@ export class MisplacedPasswords {
   private readonly unconfirmed = new Map<string, UnconfirmedLogin>();
   /** The login that is under way on each connection. */
   private readonly current = new Map<number, { facts: SaslFacts; login: UnconfirmedLogin | undefined }>();
+  /** By a frame's facts, the login whose names it may hold. A full capture stores a frame later, if at all. */
+  private readonly naming = new WeakMap<SaslFacts, UnconfirmedLogin>();
   private rememberedBytes = 0;
   private reviewedKnowledge = 0;
 
@@ -81,10 +83,9 @@ export class MisplacedPasswords {
     this.replace = replace;
   }
 
-  /** Learns from a frame, and returns what may be stored of it. */
-  entryFor(frame: Frame): Entry {
-    const { notes, connection } = frame;
-    if (!notes?.sasl && !notes?.login) return { frame, notes: notes && jsonBytes(notes) };
+  /** Takes every frame as it comes, whether or not it will be stored. */
+  learn({ notes, connection }: Frame): void {
+    if (!notes?.sasl && !notes?.login) return;
     const { sasl } = notes;
     if (sasl && isNamedLogin(sasl)) this.current.set(connection, { facts: sasl, login: this.loginFor(sasl) });
     const facts = this.current.get(connection)?.facts;
@@ -95,8 +96,15 @@ export class MisplacedPasswords {
       this.current.delete(connection);
     } else if (facts?.user && sasl?.step === 'server-first') this.confirm([facts.user]);
     this.review();
+    // Names stand in the client's first token, and a broker's error may quote them.
+    const login = this.current.get(connection)?.login;
+    if (login && sasl && (isNamedLogin(sasl) || sasl.step === 'error')) this.naming.set(sasl, login);
+  }
+
+  /** What may be stored of a frame that was learned from, now or earlier. */
+  entryFor(frame: Frame): Entry {
     const login = this.loginNamedIn(frame);
-    return login ? paddedEntry(frame, login.hidden) : { frame, notes: jsonBytes(notes) };
+    return login ? paddedEntry(frame, login.hidden) : { frame, notes: frame.notes && jsonBytes(frame.notes) };
   }
 
   /** The entry for this frame was written at `offset`. */
@@ -111,10 +119,8 @@ export class MisplacedPasswords {
     this.current.delete(connection);
   }
 
-  /** Names stand in the client's first token, and a broker's error may quote them. */
-  private loginNamedIn({ notes, connection }: Frame): UnconfirmedLogin | undefined {
-    const named = notes?.sasl && (isNamedLogin(notes.sasl) || notes.sasl.step === 'error');
-    return named ? this.current.get(connection)?.login : undefined;
+  private loginNamedIn({ notes }: Frame): UnconfirmedLogin | undefined {
+    return notes?.sasl && this.naming.get(notes.sasl);
   }
 
   private confirm(names: readonly string[]): void {

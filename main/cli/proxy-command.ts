@@ -37,7 +37,10 @@ export function addProxyCommand(program: Command): void {
     .option('--advertise-host <host>', 'the name by which clients reach Kaftap, as from a container')
     .option('--route <advertised=reachable>', 'dial a broker at another address; may be repeated', collect)
     .option('--keep-hosts', "rewrite only brokers' ports, for Kerberos and AWS_MSK_IAM; needs a hosts file")
-    .option('--max-size <size>', 'stop keeping record contents at this capture size (default: 2GiB)')
+    .option(
+      '--max-size <size>',
+      'past this capture size, keep only logins, errors and closes (default: 2GiB)',
+    )
     .option('--no-records', 'keep record contents out of the capture')
     .addHelpText(
       'after',

@@ -73,7 +73,7 @@ function openLog(target: LogTarget): LogWriter {
   writer.onProgress = report;
   // Dropped frames cause no write, so they are reported by the clock.
   setInterval(() => {
-    recorder?.reportDropped(now());
+    recorder?.tick(now());
     if (recorder?.dropped) report();
   }, 1000);
   return writer;

@@ -15,10 +15,14 @@ export class ScratchCapture {
   private readonly writer: LogWriter;
   private readonly follower: Follower;
 
-  constructor({ scratch, changed }: SourceOptions, maxBytes: number = DEFAULT_RECORDING.maxBytes) {
+  constructor({ scratch, changed }: SourceOptions, maxRecordBytes: number = DEFAULT_RECORDING.maxBytes) {
     const path = temporaryLogPath(scratch);
     this.writer = new LogWriter({ path, replace: false });
-    this.recorder = new LogRecorder(this.writer, { ...DEFAULT_RECORDING, maxBytes });
+    this.recorder = new LogRecorder(this.writer, {
+      ...DEFAULT_RECORDING,
+      maxBytes: Infinity,
+      maxRecordBytes,
+    });
     this.capture = new Capture(new LogReader(path));
     this.follower = new Follower(this.capture, changed);
     removeTemporaryLog(path);

@@ -36,6 +36,11 @@ const LABELS: Record<Label, { tone: Tone; text(row: FrameRow): string; hint: str
     text: () => 'not kept',
     hint: 'Relayed, but its bytes are not in the capture',
   },
+  shortened: {
+    tone: 'warning',
+    text: () => 'shortened',
+    hint: 'Relayed whole, but the capture was full and keeps only a few items of each list',
+  },
   'records-dropped': {
     tone: 'neutral',
     text: () => 'records not kept',

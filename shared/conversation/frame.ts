@@ -17,6 +17,7 @@ export const LABEL = {
   'no-response-expected': 128,
   'not-kept': 256,
   'records-dropped': 512,
+  shortened: 1024,
 } as const;
 
 export type Label = keyof typeof LABEL;
@@ -78,7 +79,7 @@ export interface Frame {
   correlationId: number | null;
   /** The id of the frame that this one answers, or 0. */
   requestId: number;
-  /** On the wire, prefix included. `bytes` is shorter under `not-kept` and `records-dropped`. */
+  /** On the wire, prefix included. `bytes` is shorter under `not-kept`, `records-dropped` and `shortened`. */
   size: number;
   labels: number;
   bytes: Uint8Array;
