@@ -16,6 +16,10 @@ function dialledBy(args: unknown[]): Address | undefined {
   return Number.isInteger(port) ? { host: host || 'localhost', port } : undefined;
 }
 
+function isOptions(value: unknown): value is tls.ConnectionOptions {
+  return typeof value === 'object' && value !== null;
+}
+
 export function watchSockets(channel: Channel): void {
   const watchers = new WeakMap<object, WatchedSocket>();
   const watch = (socket: Socket, address: Address): WatchedSocket => {
@@ -27,13 +31,15 @@ export function watchSockets(channel: Channel): void {
 
   const dial = Socket.prototype.connect;
   Socket.prototype.connect = function connect(this: Socket, ...args: unknown[]): Socket {
+    // The dial comes first, as it puts back the socket's own `write`. Its outcome is never synchronous.
+    const socket: Socket = Reflect.apply(dial, this, args);
     try {
       const address = !channel.closed && dialledBy(args);
       if (address) watch(this, address);
     } catch {
       // The dial goes on unwatched.
     }
-    return Reflect.apply(dial, this, args);
+    return socket;
   };
 
   // TLS over a socket of the program's own, such as a tunnel through a proxy, dials nothing.
@@ -41,7 +47,7 @@ export function watchSockets(channel: Channel): void {
   tls.connect = function connect(...args: unknown[]): tls.TLSSocket {
     const secure: tls.TLSSocket = Reflect.apply(startTls, tls, args);
     try {
-      const options: tls.ConnectionOptions | undefined = args.find((each) => each instanceof Object);
+      const options = args.find(isOptions);
       const { socket, servername, host, port } = options ?? {};
       if (!(socket instanceof Socket) || channel.closed || watchers.get(socket)?.moveTo(secure))
         return secure;

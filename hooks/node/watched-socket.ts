@@ -2,6 +2,7 @@ import { errorMonitor } from 'node:events';
 import type { Socket } from 'node:net';
 import { performance } from 'node:perf_hooks';
 import type { DetailedPeerCertificate, TLSSocket } from 'node:tls';
+import { types } from 'node:util';
 import type { Address } from '../../shared/address.ts';
 import { MAX_PLAINTEXT_BYTES, plaintextMessage } from '../../shared/hooks/framing.ts';
 import type { ConnectionMessage, MessageOf } from '../../shared/hooks/messages.ts';
@@ -22,6 +23,10 @@ function isTls(socket: Socket): socket is TLSSocket {
   return 'encrypted' in socket;
 }
 
+function hasCertificate(socket: TLSSocket): boolean {
+  return 'raw' in (socket.getCertificate() ?? {});
+}
+
 function sessionOf(socket: TLSSocket): Session {
   const chain = new Set<DetailedPeerCertificate>();
   for (
@@ -30,12 +35,11 @@ function sessionOf(socket: TLSSocket): Session {
     link = link.issuerCertificate
   )
     chain.add(link);
-  const own = socket.getCertificate();
   return {
     protocol: socket.getProtocol(),
     cipher: socket.getCipher()?.standardName,
     chain: [...chain].map(({ raw }) => raw.toString('base64')),
-    clientCertificate: own !== null && 'raw' in own,
+    clientCertificate: hasCertificate(socket),
   };
 }
 
@@ -91,7 +95,7 @@ export class WatchedSocket {
     this.before('write', (chunk, encoding) => this.written(chunk, encoding));
     this.before('end', (chunk, encoding) => this.written(chunk, encoding));
     this.before('push', (chunk) => {
-      if (chunk instanceof Uint8Array && !this.opening) this.send('broker', chunk);
+      if (types.isUint8Array(chunk) && !this.opening) this.send('broker', chunk);
       // During a handshake, the error that follows says more than the close.
       if (chunk === null && this.stage === 'open')
         this.closed(socket.writableEnded ? 'client' : 'broker', 'fin');
@@ -150,6 +154,7 @@ export class WatchedSocket {
 
   private beginHandshake(): void {
     this.stage = 'handshake';
+    if (isTls(this.socket)) this.session = { clientCertificate: hasCertificate(this.socket) };
     this.report({ type: 'tls-started' });
   }
 
@@ -161,7 +166,7 @@ export class WatchedSocket {
   private written(chunk: unknown, encoding: unknown): void {
     const named = typeof encoding === 'string' && Buffer.isEncoding(encoding) ? encoding : undefined;
     const bytes = typeof chunk === 'string' ? Buffer.from(chunk, named) : chunk;
-    if (!(bytes instanceof Uint8Array) || !this.socket.writable) return;
+    if (!types.isUint8Array(bytes) || !this.socket.writable) return;
     if (!this.opening) {
       this.send('client', bytes);
       return;
@@ -217,7 +222,9 @@ export class WatchedSocket {
     }
     const reset = code === 'ECONNRESET' && syscall !== undefined;
     const ofTls = this.stage === 'handshake' ? code !== '' : /^(ERR_SSL_|EPROTO$)/.test(code);
-    if (ofTls) this.report({ type: 'tls-failed', ...this.session, code, message });
+    // OpenSSL's whole message starts with a thread's id and names its own source file.
+    const reason = /:SSL routines:[^:]*:([^:]+)/.exec(message)?.[1] ?? message;
+    if (ofTls) this.report({ type: 'tls-failed', ...this.session, code, message: reason });
     const byBroker = /^(ECONNRESET|EPIPE)$|^ERR_SSL_.*ALERT/.test(code);
     this.closed(byBroker ? 'broker' : 'client', reset ? 'reset' : 'fin');
   }

@@ -11,6 +11,7 @@ import { addExportCommand } from './export-command.ts';
 import { complain, exitOnClosedPipe } from './output.ts';
 import { addProxyCommand } from './proxy-command.ts';
 import { refuseRepeatedOptions } from './repeated-options.ts';
+import { addRunCommand } from './run-command.ts';
 import { addShowCommand } from './show-command.ts';
 import { usageError } from './usage-error.ts';
 import { addDemoCommand, addWebCommand } from './web-command.ts';
@@ -18,10 +19,15 @@ import { addDemoCommand, addWebCommand } from './web-command.ts';
 const program = new Command('kaftap')
   .description('Shows Kafka traffic, and says why a client cannot log in.')
   .version(manifest.version)
+  .enablePositionalOptions()
   .exitOverride()
   .configureOutput({ outputError: (text) => complain(usageError(text)) })
-  .addHelpText('after', '\nExample:\n  kaftap proxy --target localhost:9092');
+  .addHelpText(
+    'after',
+    '\nExamples:\n  kaftap run -- java -jar billing.jar\n  kaftap proxy --target localhost:9092',
+  );
 
+addRunCommand(program);
 addProxyCommand(program);
 addCheckCommand(program);
 addShowCommand(program);

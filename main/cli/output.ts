@@ -11,10 +11,17 @@ const PATIENCE_SECONDS = 3;
 
 export type Style = Parameters<typeof styleText>[0];
 
-const coloured = process.stdout.isTTY && !process.env.NO_COLOR && process.stdout.hasColors();
+let coloured = false;
+
+/** Names the stream that styled text is meant for. */
+export function colourFor(stream: NodeJS.WriteStream): void {
+  coloured = stream.isTTY && !process.env.NO_COLOR && stream.hasColors();
+}
+
+colourFor(process.stdout);
 
 export function styled(style: Style, text: string): string {
-  return coloured ? styleText(style, text) : text;
+  return coloured ? styleText(style, text, { validateStream: false }) : text;
 }
 
 export function tell(message: string): void {

@@ -104,6 +104,14 @@ function parseSize(text: string): number {
   return bytes;
 }
 
+export function parseRecordingLimits(options: Pick<ProxyOptions, 'maxSize' | 'records'>): RecordingLimits {
+  return {
+    ...DEFAULT_RECORDING,
+    maxBytes: given(options.maxSize, parseSize) ?? DEFAULT_RECORDING.maxBytes,
+    records: options.records ?? true,
+  };
+}
+
 export function parseSettings(options: ProxyOptions): ProxySettings {
   refuseMixedSchemes(options.target, 'target');
   if (options.keepHosts && options.advertiseHost?.trim())
@@ -121,11 +129,7 @@ export function parseSettings(options: ProxyOptions): ProxySettings {
       .flatMap((list) => list.split(','))
       .flatMap((route) => given(route, parseRoute) ?? []),
     versions: parseVersionPolicy(options.versions ?? 'known', options.caps ?? []),
-    recording: {
-      ...DEFAULT_RECORDING,
-      maxBytes: given(options.maxSize, parseSize) ?? DEFAULT_RECORDING.maxBytes,
-      records: options.records ?? true,
-    },
+    recording: parseRecordingLimits(options),
   };
 }
 

@@ -1,7 +1,10 @@
 // Starts the user's command. Its arguments may hold a secret, so no message repeats them.
 import type { ChildProcess, SpawnOptions } from 'node:child_process';
 import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { basename } from 'node:path';
 import spawn from 'cross-spawn';
+import which from 'which';
 import { UserError } from '../../shared/user-error.ts';
 import { errorCode, errorReason } from '../system-error.ts';
 
@@ -16,10 +19,10 @@ export interface RunningCommand {
 export class CommandError extends UserError {
   readonly exitCode: number;
 
-  constructor(file: string, error: unknown) {
-    const missing = errorCode(error) === 'ENOENT';
-    super(`Cannot run ${whyNot(file, missing ? 'command not found' : errorReason(error))}`);
-    this.exitCode = missing ? 127 : 126;
+  /** Without a reason, there is no such command. */
+  constructor(file: string, reason?: string) {
+    super(`Cannot run ${whyNot(file, reason ?? 'command not found')}`);
+    this.exitCode = reason ? 126 : 127;
   }
 }
 
@@ -29,6 +32,13 @@ function whyNot(file: string, reason: string): string {
   const [first, ...rest] = file.split(/\s+/);
   if (rest.length === 0) return `${file}: ${reason}`;
   return `"${first} …": ${reason}. Give the command and its arguments as separate words, without quotes around them all`;
+}
+
+/** Refuses a command that could not start, before anything is done for it. */
+export async function findCommand([file = '']: string[], env: NodeJS.ProcessEnv): Promise<void> {
+  if (await which(file, { path: env.PATH, nothrow: true })) return;
+  const there = file !== basename(file) && existsSync(file);
+  throw new CommandError(file, there ? 'it is not an executable file' : undefined);
 }
 
 export async function startCommand(
@@ -46,6 +56,9 @@ export async function startCommand(
     child.on('error', () => {});
     return { child, ended };
   } catch (error) {
-    throw new CommandError(file, error);
+    throw new CommandError(
+      file,
+      errorCode(error) === 'ENOENT' ? 'its interpreter is missing' : errorReason(error),
+    );
   }
 }

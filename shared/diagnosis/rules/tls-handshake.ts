@@ -7,7 +7,7 @@ import { ALERT, describeAlert } from '../../tls/alerts.ts';
 import { dialectOf } from '../clients.ts';
 import type { Claim } from '../rule.ts';
 import { brokerOf, type Story } from '../story.ts';
-import { plain, sentences } from '../words.ts';
+import { plain, quoted, sentences } from '../words.ts';
 
 const CERTIFICATE_ALERTS: ReadonlySet<number | undefined> = new Set([
   ALERT.bad_certificate,
@@ -66,7 +66,9 @@ export function sessionOf(story: Story, failure: TlsEvent): Session {
   };
 }
 
-function whatHappened({ failure: { step, message, alert, from } }: Session): string {
+function whatHappened({ failure: { step, message, alert, from, leg, cause } }: Session): string {
+  // Under a hook, every message but that of a bare close is the runtime's own.
+  if (leg === 'direct' && message && cause !== 'closed') return `The client reports ${quoted(message, 600)}.`;
   const sent = `the ${from} sent ${alert === undefined ? message : describeAlert(alert)}`;
   const text = plain(step === 'alert' ? sent : (message ?? 'the handshake failed'), 400);
   return `${text.charAt(0).toUpperCase()}${text.slice(1)}.`;
@@ -144,7 +146,7 @@ export function certificateLeft(session: Session): Draft {
   return { ...draft, certainty: 'possible', evidence: sentences(draft.evidence, habit) };
 }
 
-function clientCertificateRefused(session: Session): Draft {
+export function clientCertificateRefused(session: Session): Draft {
   const { failure, steps, listener, certificate } = session;
   const presented = steps.findLast(
     ({ clientCertificate }) => clientCertificate !== undefined,

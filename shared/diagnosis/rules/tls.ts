@@ -7,7 +7,7 @@ import { SILENCE_MS } from '../refusal.ts';
 import type { Claim } from '../rule.ts';
 import { brokerOf, type Story } from '../story.ts';
 import { frameIds, plain, sentences } from '../words.ts';
-import { certificateLeft, explainFailure, sessionOf } from './tls-handshake.ts';
+import { certificateLeft, clientCertificateRefused, explainFailure, sessionOf } from './tls-handshake.ts';
 
 function isFailure({ step, alert }: TlsEvent): boolean {
   return (
@@ -100,7 +100,7 @@ function cutOffWithoutCertificate(story: Story, overview: Overview): TlsEvent | 
   if (gap || close?.by !== 'broker' || close.time - session.time >= SILENCE_MS) return undefined;
   if (overview.clusterOf(story).answers) return undefined;
   const message = 'the broker closed right after the handshake, without answering anything';
-  return { ...session, step: 'failed', from: 'broker', cause: 'untrusted', message };
+  return { ...session, step: 'failed', from: 'broker', cause: 'closed', message };
 }
 
 export function tlsFailure(story: Story, overview: Overview): Claim | undefined {
@@ -118,7 +118,7 @@ export function tlsFailure(story: Story, overview: Overview): Claim | undefined 
   const left = failure || overview.certificateAnswered ? undefined : abandoned(story, relayed);
   if (left) return { ...certificateLeft(sessionOf(story, left)), frames: [] };
   const cutOff = failure ? undefined : cutOffWithoutCertificate(story, overview);
-  if (cutOff) return { ...explainFailure(story, sessionOf(story, cutOff)), certainty: 'likely', frames: [] };
+  if (cutOff) return { ...clientCertificateRefused(sessionOf(story, cutOff)), frames: [] };
   if (!failure || failure.cause === 'timeout' || story.served > 0) return undefined;
   const { leg, cause, from } = failure;
   if (leg === 'broker' && (cause === 'not-tls' || cause === 'closed'))

@@ -1,0 +1,49 @@
+import { diagnose } from '../../shared/diagnosis/diagnose.ts';
+import type { Recording } from '../engine/recording.ts';
+import { closingWords, findingLines } from './finding-lines.ts';
+import { noticePrinter, tellDropped } from './load.ts';
+import { colourFor, tell } from './output.ts';
+import { finishFile } from './written-file.ts';
+
+/** Each round diagnoses the whole capture. */
+const PAUSE_MS = 200;
+
+/** Prints each finding once, on standard error, as standard output belongs to the program that is watched. */
+export class FindingsOnStderr {
+  private readonly recording: Recording;
+  private readonly tellNotices: () => void;
+  private readonly printed = new Set<string>();
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(recording: Recording) {
+    this.recording = recording;
+    this.tellNotices = noticePrinter(recording);
+    colourFor(process.stderr);
+  }
+
+  wake(): void {
+    this.timer ??= setTimeout(() => this.printNew(), PAUSE_MS).unref();
+  }
+
+  /** Stops the recording, and prints the rest with the verdict. */
+  async finish(): Promise<void> {
+    const { recording } = this;
+    await recording.stop();
+    this.printNew();
+    const [verdict, ...rest] = closingWords(diagnose(recording.capture.casebook));
+    [`kaftap: ${verdict}`, ...rest].forEach(tell);
+    tellDropped(recording);
+    await finishFile(recording);
+  }
+
+  private printNew(): void {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    this.tellNotices();
+    for (const finding of diagnose(this.recording.capture.casebook).findings) {
+      if (!this.printed.has(finding.key))
+        process.stderr.write(`${findingLines(finding, false).join('\n')}\n`);
+      this.printed.add(finding.key);
+    }
+  }
+}

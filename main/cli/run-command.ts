@@ -1,0 +1,23 @@
+import type { Command } from 'commander';
+import type { RunFlags } from './run.ts';
+
+export function addRunCommand(program: Command): void {
+  program
+    .command('run')
+    .description("run a command unchanged, and explain its Kafka clients' failures")
+    .usage('[options] -- <command...>')
+    .argument('<command...>', 'the program and its arguments')
+    .option('--write <file>', 'keep the capture in this file')
+    .option('--force', 'let --write replace an existing file')
+    .option('--max-size <size>', 'the most that the capture may hold (default: 2GiB)')
+    .option('--no-records', 'keep record contents out of the capture')
+    // Everything from the command on is its own, even without the two dashes.
+    .passThroughOptions()
+    .addHelpText(
+      'after',
+      '\nExamples:\n  kaftap run -- java -jar billing.jar\n  kaftap run --write test.kaftap -- npm test',
+    )
+    .action(async (command: string[], flags: RunFlags) =>
+      (await import('./run.ts')).runCommand(command, flags),
+    );
+}
