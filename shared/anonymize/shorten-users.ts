@@ -52,8 +52,10 @@ function shortenStrings(message: Struct, layout: StructLayout, names: ShortNames
       const value = struct[field.name];
       if (field.type !== 'string' || !value || field.entity === 'topicName') continue;
       if (CLUSTER_FIELDS.test(field.name)) continue;
-      struct[field.name] = shortenValue(field, value, names);
-      changed ||= struct[field.name] !== value;
+      const short = shortenValue(field, value, names);
+      if (short === value) continue;
+      struct[field.name] = short;
+      changed = true;
     }
   });
   return changed;
