@@ -4,6 +4,7 @@ import { build } from 'esbuild';
 import manifest from '../package.json' with { type: 'json' };
 import { buildPreload, buildRenderer } from './build-desktop.ts';
 import { buildHooks } from './build-hooks.ts';
+import { buildJvmAgent } from './build-jvm-agent.ts';
 
 const NODE_ENTRIES: Record<string, string> = {
   cli: 'main/cli/main.ts',
@@ -29,5 +30,6 @@ await build({
 });
 copyFileSync('main/desktop/icon.png', 'dist/icon.png');
 await buildHooks();
+buildJvmAgent();
 await buildPreload();
 await buildRenderer();
