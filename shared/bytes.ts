@@ -1,8 +1,10 @@
 // Conversions between bytes and text. Each works without Node and without a DOM.
 
+// package.json maps this to the runtime's own conversions: Node's, or a window's.
+export { toBase64Url, toHex } from '#encodings';
+
 const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
 const encoder = new TextEncoder();
-const HEX = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, '0'));
 
 export const NO_BYTES: Uint8Array = new Uint8Array(0);
 
@@ -23,16 +25,6 @@ export function toBinaryText(bytes: Uint8Array): string {
 
 export function fromBinaryText(text: string): Uint8Array {
   return Uint8Array.from(text, (character) => character.charCodeAt(0));
-}
-
-export function toHex(bytes: Uint8Array): string {
-  let text = '';
-  for (const byte of bytes) text += HEX[byte];
-  return text;
-}
-
-export function toBase64Url(bytes: Uint8Array): string {
-  return btoa(toBinaryText(bytes)).replaceAll('+', '-').replaceAll('/', '_').replaceAll('=', '');
 }
 
 /** Undefined unless the text is base64, of either alphabet. */

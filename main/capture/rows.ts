@@ -5,10 +5,11 @@ import { LABEL, labelNames, NO_API, type RecordedFrame } from '../../shared/conv
 import { type Decoded, decodeFrame } from '../../shared/describe/decode.ts';
 import { describeEvent, type RowEvent } from '../../shared/describe/events.ts';
 import { fieldTree } from '../../shared/describe/field-tree.ts';
-import { eventJson, frameJson } from '../../shared/describe/json.ts';
+import { eventJson, frameJson, valueJson } from '../../shared/describe/json.ts';
 import { summarise } from '../../shared/describe/summary.ts';
 import { distinctErrorNames } from '../../shared/protocol/errors.ts';
 import { apiName } from '../../shared/protocol/schemas.ts';
+import type { Struct } from '../../shared/protocol/value.ts';
 import type { Capture } from './capture.ts';
 
 function latencyAt({ index }: Capture, row: number): number | null {
@@ -97,12 +98,16 @@ export function rowDetail(capture: Capture, row: number): RowDetail | undefined 
 }
 
 /** The object that `--json` prints. */
-export function rowJson(capture: Capture, row: number): object | undefined {
+export function rowJson(
+  capture: Capture,
+  row: number,
+  bodyOf: (body: Struct) => unknown = valueJson,
+): object | undefined {
   const frame = capture.frameAt(row);
   if (!frame) {
     const event = capture.eventAt(row);
     return event && eventJson(event);
   }
   const decoded = decodeFrame(frame);
-  return frameJson(frame, frameRow(capture, row, frame, decoded), decoded, capture.clientIdAt(row));
+  return frameJson(frame, frameRow(capture, row, frame, decoded), decoded, capture.clientIdAt(row), bodyOf);
 }

@@ -7,7 +7,7 @@ import { ROW } from '../capture/row-index.ts';
 import type { Recording } from '../engine/recording.ts';
 import { closingWords, findingLines, repeatLine } from './finding-lines.ts';
 import { noticePrinter } from './load.ts';
-import { print, tell } from './output.ts';
+import { type Line, print, tell } from './output.ts';
 import { openingLines, rowLines } from './row-lines.ts';
 
 /** The pause between rounds of printing, as each diagnoses the whole capture. */
@@ -74,7 +74,7 @@ export class LivePrinter {
     this.running = undefined;
   }
 
-  private *lines(): Generator<string> {
+  private *lines(): Generator<Line> {
     const { capture } = this.recording;
     const { frames, json } = this.format;
     const { findings } = diagnose(capture.casebook);
@@ -98,7 +98,7 @@ export class LivePrinter {
   }
 
   /** A connection is announced once it is known not to be a retry, as retries would scroll their finding away. */
-  private *briefLines(row: number): Generator<string> {
+  private *briefLines(row: number): Generator<Line> {
     const { capture } = this.recording;
     const connection = capture.index.connection[row] ?? 0;
     const notable = capture.index.has(row, NOTABLE);

@@ -64,12 +64,22 @@ async function write(text: string): Promise<void> {
   }
 }
 
+/** A line of output, whole or as pieces that are made while it is printed. */
+export type Line = string | Generator<string>;
+
+function* piecesOf(lines: Iterable<Line>): Generator<string> {
+  for (const line of lines) {
+    if (typeof line !== 'string') yield* line;
+    yield typeof line === 'string' ? `${line}\n` : '\n';
+  }
+}
+
 /** Prints lines in large writes, and no faster than they are read. */
-export async function print(lines: Iterable<string>): Promise<void> {
+export async function print(lines: Iterable<Line>): Promise<void> {
   if (abandoned) return;
   let chunk = '';
-  for (const line of lines) {
-    chunk += `${line}\n`;
+  for (const piece of piecesOf(lines)) {
+    chunk += piece;
     if (chunk.length < CHUNK_LENGTH) continue;
     await write(chunk);
     if (abandoned) return;

@@ -1,5 +1,6 @@
 // What `show --records` prints below a frame.
 import { jsonLine } from '../../shared/describe/json.ts';
+import { jsonPieces } from '../../shared/describe/json-pieces.ts';
 import { printable } from '../../shared/format.ts';
 import type { KafkaRecord } from '../../shared/records/batch.ts';
 import { batchJson, batchLine, dateOf, recordJson, recordLine } from '../../shared/records/describe.ts';
@@ -11,7 +12,7 @@ import type { Capture } from '../capture/capture.ts';
 import { decompress } from '../records/decompress.ts';
 import { recordSetsAt } from '../records/frame-records.ts';
 import { groupBlobsAt } from '../records/group-blobs.ts';
-import { styled } from './output.ts';
+import { type Line, styled } from './output.ts';
 
 const INDENT = ' '.repeat(9);
 /** `--json` prints values whole. */
@@ -39,13 +40,13 @@ function recordText(batch: Batch, record: KafkaRecord): string {
   return `${INDENT}  ${parts.filter(Boolean).join('  ')}`;
 }
 
-export function* recordLines(capture: Capture, row: number, json: boolean): Generator<string> {
+export function* recordLines(capture: Capture, row: number, json: boolean): Generator<Line> {
   const frame = capture.index.frameId[row] ?? 0;
   for (const set of recordSetsAt(capture, row)) {
     for (const batch of readBatches(set.bytes, decompress)) {
       yield json ? jsonLine(batchJson(frame, set, batch)) : batchText(set, batch);
       for (const record of batch.records())
-        yield json ? jsonLine(recordJson(frame, set, batch, record)) : recordText(batch, record);
+        yield json ? jsonPieces(recordJson(frame, set, batch, record)) : recordText(batch, record);
     }
   }
   for (const { type, ...blob } of groupBlobsAt(capture, row)) {

@@ -1,10 +1,14 @@
 // Rows as lines of output.
 import type { FrameRow, Row } from '../../shared/api/rows.ts';
 import { eventJson, jsonLine } from '../../shared/describe/json.ts';
+import { jsonPieces } from '../../shared/describe/json-pieces.ts';
 import { formatBytes, formatDuration, printable } from '../../shared/format.ts';
 import type { Capture } from '../capture/capture.ts';
 import { rowAt, rowJson } from '../capture/rows.ts';
-import { styled } from './output.ts';
+import { type Line, styled } from './output.ts';
+
+/** The JSON of a larger frame is printed as it is made. */
+const LARGE_FRAME_BYTES = 64 * 1024;
 
 /** A negative width aligns to the right. */
 const COLUMNS: [string, number][] = [
@@ -76,7 +80,9 @@ export function openingLines(capture: Capture, row: number, json: boolean): stri
   return [aligned(['', clock(opened.time), `#${connection}`, '·', 'Client connected', '', '', route])];
 }
 
-export function rowLines(capture: Capture, row: number, json: boolean): string[] {
+export function rowLines(capture: Capture, row: number, json: boolean): Line[] {
+  if (json && (capture.index.size[row] ?? 0) > LARGE_FRAME_BYTES)
+    return [jsonPieces(rowJson(capture, row, (body) => body))];
   if (json) {
     const object = rowJson(capture, row);
     return object ? [jsonLine(object)] : [];

@@ -4,7 +4,7 @@ import { counted } from '../../shared/format.ts';
 import type { Capture } from '../capture/capture.ts';
 import { rowTest } from '../capture/row-queries.ts';
 import { loadCapture } from './load.ts';
-import { print, tell } from './output.ts';
+import { type Line, print, tell } from './output.ts';
 import type { recordLines } from './record-lines.ts';
 import { headerLine, openingLines, rowLines } from './row-lines.ts';
 
@@ -24,7 +24,7 @@ function* lines(
   { json = false, filter = '' }: ShowFlags,
   records: typeof recordLines | undefined,
   tally: Tally,
-): Generator<string> {
+): Generator<Line> {
   const passes = rowTest(capture, { filter });
   const unfiltered = filter.trim() === '';
   for (let row = 0; row < capture.index.rows; row++) {

@@ -5,7 +5,7 @@ import { toHex } from '../bytes.ts';
 import type { CaptureEvent } from '../capture/events.ts';
 import type { RecordedFrame } from '../conversation/frame.ts';
 import { unicodeEscape } from '../format.ts';
-import { isStruct, type Value } from '../protocol/value.ts';
+import { isStruct, type Struct, type Value } from '../protocol/value.ts';
 import type { Json } from '../sasl/facts.ts';
 import type { Decoded } from './decode.ts';
 
@@ -25,6 +25,7 @@ export function frameJson(
   row: FrameRow,
   decoded: Decoded,
   clientId: string | null,
+  bodyOf: (body: Struct) => unknown,
 ): object {
   return {
     type: 'frame',
@@ -43,7 +44,7 @@ export function frameJson(
     errors: row.errors,
     summary: row.summary,
     problem: decoded.problem,
-    body: valueJson(decoded.body),
+    body: bodyOf(decoded.body),
     changes: frame.notes?.changes,
     sasl: frame.notes?.sasl,
     login: frame.notes?.login,
@@ -54,10 +55,14 @@ export function eventJson(event: CaptureEvent): object {
   return { ...event, time: new Date(event.time).toISOString() };
 }
 
-/** One line of JSON, with the characters that JSON allows but a terminal would act on escaped too. */
-export function jsonLine(object: object): string {
-  return JSON.stringify(object).replace(
+/** JSON with the characters that JSON allows but a terminal would act on escaped too. */
+export function safeJson(value: unknown): string {
+  return JSON.stringify(value).replace(
     /[\u007f-\u009f\u200e\u200f\u2028-\u202e\u2066-\u2069]/g,
     unicodeEscape,
   );
+}
+
+export function jsonLine(object: object): string {
+  return safeJson(object);
 }

@@ -1,6 +1,6 @@
 // Batches and records as the window lists them, and as `--json` prints them.
 import type { BatchLine, Payload, RecordDetail, RecordLine } from '../api/records.ts';
-import { copyOf, toHex } from '../bytes.ts';
+import { copyOf } from '../bytes.ts';
 import { counted, formatBytes, printable } from '../format.ts';
 import { MAX_SHOWN_VALUE_BYTES } from '../limits.ts';
 import type { KafkaRecord } from './batch.ts';
@@ -87,15 +87,16 @@ export function batchJson(frame: number, { topic, partition }: RecordSet, batch:
   };
 }
 
-/** Hex under `name`; beside it the text and the schema id, where the bytes have them. */
+/** The bytes under `name`; beside it the text and the schema id, where the bytes have them. */
 function payloadJson(name: string, bytes: Uint8Array | null): object {
   return {
-    [name]: bytes && toHex(bytes),
+    [name]: bytes,
     [`${name}Text`]: bytes ? textOf(contentOf(bytes)) : undefined,
     [`${name}SchemaId`]: schemaIdOf(bytes),
   };
 }
 
+/** For `jsonPieces`, which prints its bytes as hex. */
 export function recordJson(frame: number, set: RecordSet, { header }: Batch, record: KafkaRecord): object {
   return {
     type: 'record',
