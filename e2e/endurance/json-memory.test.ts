@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import crc32c from 'crc-32/crc32c.js';
 import { expect, onTestFinished, test } from 'vitest';
 import { request, response } from '../../main/testing/messages.ts';
-import { HOST, temporaryPath, until } from '../../main/testing/proxy-rig.ts';
+import { HOST, temporaryPath } from '../../main/testing/proxy-rig.ts';
 import { CLI } from '../lab/kaftap-cli.ts';
 import { MiB, openClient, scaled, startAnsweringBroker } from './rig.ts';
 
@@ -54,7 +54,7 @@ async function measure([asked, answer]: [Buffer, Buffer]) {
   const file = temporaryPath();
   const target = await startAnsweringBroker(answer);
   const proxy = launch(['proxy', '--target', target, '--listen', `${HOST}:0`, '--write', file, '--json']);
-  await until(() => expect(proxy.seen.stderr).toMatch(/listening on \S+:\d+\s/));
+  while (!/listening on \S+:\d+\s/.test(proxy.seen.stderr)) await once(proxy.child.stderr, 'data');
   const client = openClient(Number(/listening on \S+:(\d+)/.exec(proxy.seen.stderr)[1]));
   expect((await client.ask(asked)).length).toBe(answer.length);
   client.socket.destroy();
