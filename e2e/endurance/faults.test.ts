@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from 'node:fs';
+import { copyFileSync, readFileSync, statSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { leakedSecrets } from '../../main/testing/leaks.ts';
 import { request, response } from '../../main/testing/messages.ts';
@@ -135,4 +135,30 @@ test('a disk that takes no more costs recording, counted to the frame, and never
   const unwritten = Number(/lacks the last ([\d,]+) frames/.exec(stderr)[1].replaceAll(',', ''));
   expect(recorded + unwritten + dropped).toBe(2 * exchanges);
   expect((await showCapture(kaftap.file)).frames).toHaveLength(recorded);
+});
+
+test.for(['0', '8000'])(
+  'with room for %s blocks on the disk, a refused login is still found',
+  async (blocks) => {
+    const kaftap = await startKaftap(await startAnsweringBroker(), { limit: `-f ${blocks}` });
+    const busy = openClient(kaftap.port);
+    const frame = produce(MiB);
+    // More than may wait in memory.
+    for (let sent = 0; sent < (blocks === '0' ? 1 : 260); sent++) await busy.ask(frame);
+    const client = openClient(kaftap.port);
+    await client.ask(request('SaslHandshake', 1, { Mechanism: 'PLAIN' }));
+    await client.ask(request('SaslAuthenticate', 1, { AuthBytes: Buffer.from('\0alice\0not-this-one') }));
+    const { stderr } = await kaftap.finish();
+    expect(stderr).toContain('1 error, 0 warnings');
+  },
+);
+
+test('a second writer is refused while a capture is recorded, but not once its proxy is killed', async () => {
+  const kaftap = await startKaftap(await startAnsweringBroker());
+  const other = `${kaftap.file}.other`;
+  copyFileSync(kaftap.file, other);
+  const replace = () => runKaftap(['export', other, '--to', kaftap.file, '--force']);
+  expect(await replace()).toMatchObject({ code: 2, stderr: expect.stringContaining('is recording to') });
+  await kaftap.stop('SIGKILL');
+  expect((await replace()).code).toBe(0);
 });
