@@ -29,7 +29,7 @@ const FIELDS: { option: TextOption; label: string; placeholder: string; hint: st
     option: 'maxSize',
     label: 'Size limit',
     placeholder: formatBytes(DEFAULT_CAPTURE_BYTES),
-    hint: 'Past it, record contents are not kept',
+    hint: 'Past it, only logins, errors and closes are kept',
   },
 ];
 
