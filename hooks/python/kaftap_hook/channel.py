@@ -47,17 +47,17 @@ def _message(kind: int, payload: bytes) -> bytes:
     return (len(payload) + 1).to_bytes(4, "big") + bytes([kind]) + payload
 
 
-def _hello(token: str) -> bytes:
+def _hello(token: str, name: str) -> bytes:
     """Written by hand, because every process sends it and `json` is slow to import."""
     escapes = {code: f"\\u{code:04x}" for code in (*range(32), *b'"\\')}
     version = ".".join(map(str, sys.version_info[:3]))
-    texts = {"type": "hello", "token": token, "runtime": "python", "version": version, "name": process_name()}
+    texts = {"type": "hello", "token": token, "runtime": "python", "version": version, "name": name}
     members = "".join(f'"{key}":"{text.translate(escapes)}",' for key, text in texts.items())
     return _message(EVENT, f'{{{members}"pid":{os.getpid()}}}'.encode(errors="replace"))
 
 
 class Channel:
-    def __init__(self, port: int, hook_token: str, kaftap_token: str) -> None:
+    def __init__(self, port: int, hook_token: str, kaftap_token: str, name: str) -> None:
         self.closed = False
         self._kaftap_token = kaftap_token
         self._welcomed = False
@@ -67,7 +67,7 @@ class Channel:
         self._writing = False
         self._retrying = False
         self._incoming = b""
-        self._unwritten = memoryview(_hello(hook_token))
+        self._unwritten = memoryview(_hello(hook_token, name))
         self._queue: list[bytes] = []
         self._queued_bytes = 0
         # For each connection, the bytes that were dropped and not yet reported, by kind.
@@ -244,7 +244,7 @@ class Channel:
             self._welcomed = True
 
 
-_contact: tuple[int, str, str]
+_contact: tuple[int, str, str, str]
 _channel: Channel | None = None
 
 
@@ -253,7 +253,8 @@ def start(path: str) -> None:
     global _contact
     with open(path, "rb") as file:
         port, hook_token, kaftap_token = file.read(1024).decode().split()
-    _contact = (int(port), hook_token, kaftap_token)
+    # The name is taken once, for forked children too: the program may change `sys.argv`.
+    _contact = (int(port), hook_token, kaftap_token, process_name())
     current()
 
     atexit.register(_finish)
