@@ -1,5 +1,5 @@
 // Builds what runs inside a client's process, into dist/hooks/.
-import { cpSync, existsSync } from 'node:fs';
+import { cpSync } from 'node:fs';
 import { build } from 'esbuild';
 
 export async function buildHooks(): Promise<void> {
@@ -14,9 +14,8 @@ export async function buildHooks(): Promise<void> {
     target: 'node12',
     logLevel: 'warning',
   });
-  if (existsSync('hooks/python'))
-    cpSync('hooks/python', 'dist/hooks/python', {
-      recursive: true,
-      filter: (path) => !path.includes('__pycache__'),
-    });
+  cpSync('hooks/python', 'dist/hooks/python', {
+    recursive: true,
+    filter: (path) => !path.includes('__pycache__'),
+  });
 }

@@ -29,6 +29,8 @@ await build({
   logLevel: 'warning',
 });
 copyFileSync('main/desktop/icon.png', 'dist/icon.png');
+for (const program of ['callback-thread.js', 'call-oauth-callback.py'])
+  copyFileSync(`main/check/tokens/${program}`, `dist/${program}`);
 await buildHooks();
 buildJvmAgent();
 await buildPreload();

@@ -9,50 +9,12 @@ import { listed } from '../../../shared/format.ts';
 import { errorReason } from '../../system-error.ts';
 import { expiryIn, type Issued, quoted, type Source, TokenError } from './source.ts';
 
-type Answer =
+export type Answer =
   | { fault: 'load' | 'callable' | 'threw' | 'shape'; detail: string }
   | { fault: 'export'; exports: string[] }
   | Issued;
 
-const THREAD = `
-const { parentPort, workerData: { url, name } } = require('node:worker_threads');
-// A failed fetch says only "fetch failed". Its reason is in its cause, or in the first of several dials.
-const words = (error, depth = 3) => {
-  const cause = error?.cause ?? error?.errors?.[0];
-  const own = String(error?.message ?? error?.error_description ?? error?.error ?? error);
-  return [own, depth > 0 && cause && words(cause, depth - 1)].filter(Boolean).join(': ');
-};
-const kind = (value) =>
-  value === null ? 'null' : Array.isArray(value) ? 'an array' : value instanceof Date ? 'a Date'
-  : value === undefined ? 'undefined' : typeof value === 'object' ? 'an object with ' + (Object.keys(value).join(', ') || 'no keys')
-  : 'a ' + typeof value;
-
-async function call() {
-  let module, result;
-  try {
-    module = await import(url);
-  } catch (error) {
-    return { fault: 'load', detail: words(error) };
-  }
-  // CommonJS exports may be visible only on the default export.
-  const common = typeof module.default === 'object' ? { ...module.default } : {};
-  const exports = { ...common, ...module };
-  if (!Object.hasOwn(exports, name)) return { fault: 'export', exports: Object.keys(exports) };
-  if (typeof exports[name] !== 'function') return { fault: 'callable', detail: kind(exports[name]) };
-  try {
-    result = await exports[name]();
-  } catch (error) {
-    return { fault: 'threw', detail: words(error) };
-  }
-  if (typeof result === 'string') return { value: result };
-  if (typeof result?.value !== 'string') return { fault: 'shape', detail: kind(result) };
-  const { value, expiresAt } = result;
-  if (expiresAt == null) return { value };
-  if (Number.isFinite(expiresAt)) return { value, expiresAt };
-  return { fault: 'shape', detail: 'an expiresAt that is ' + (typeof expiresAt === 'number' ? expiresAt : kind(expiresAt)) };
-}
-parentPort.on('message', async () => parentPort.postMessage(await call()));
-`;
+const THREAD = new URL('./callback-thread.js', import.meta.url);
 
 /** A file, with or without its ending, or a package as seen from the working folder. */
 function locate(module: string): string {
@@ -77,7 +39,7 @@ export function callbackSource(reference: string): Source {
 
   function start(url: string): Worker {
     const workerData = { url, name: exported };
-    const worker = new Worker(THREAD, { eval: true, workerData, stdout: true, stderr: true });
+    const worker = new Worker(THREAD, { workerData, stdout: true, stderr: true });
     worker.stdout.resume();
     worker.stderr.resume();
     ended = once(worker, 'exit')
