@@ -24,7 +24,7 @@ const CAUSES: [RegExp, Failure][] = [
     { from: 'broker', cause: 'not-tls' },
   ],
   [
-    /EOF occurred|unexpected.eof|EOFException|disconnected before secure|ECONNRESET|Connection reset|Broken pipe|terminated the handshake/i,
+    /EOF occurred|SSLZeroReturnError|unexpected.eof|EOFException|disconnected before secure|ECONNRESET|Connection reset|Broken pipe|terminated the handshake/i,
     { from: 'broker', cause: 'closed' },
   ],
 ];
