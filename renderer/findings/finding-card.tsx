@@ -15,6 +15,7 @@ import { Badge } from '../widgets/badge.tsx';
 import { Button } from '../widgets/button.tsx';
 import { Prose } from '../widgets/prose.tsx';
 import { optionLabels } from './option-labels.ts';
+import { useDiagnosis } from './store.ts';
 
 const CERTAINTIES: Record<Certainty, { name: string; hint: string }> = {
   certain: { name: 'Certain', hint: 'The bytes on the wire say so' },
@@ -106,13 +107,17 @@ async function showFrame(id: number): Promise<void> {
 
 export function FindingCard({ finding }: { finding: Finding }): ReactNode {
   const [connection] = finding.connections;
+  // A card is about one connection, and the capture's finding about all that share its cause.
+  const whole = useDiagnosis(({ findings }) => findings.find(({ key }) => key === finding.key));
   return (
     <article className={`finding finding-${finding.severity}`} aria-label={printable(finding.title)}>
       <Headline finding={finding} />
       <p>
         <Prose text={finding.evidence} />
       </p>
-      {finding.clientCount > 1 && <p className="muted">Seen from {clientsInWords(finding, printable)}.</p>}
+      {whole && whole.clientCount > 1 && (
+        <p className="muted">Seen from {clientsInWords(whole, printable)}.</p>
+      )}
       <Fix finding={finding} />
       <div className="finding-actions">
         {connection !== undefined && (
