@@ -27,7 +27,9 @@ function State({ capture }: { capture: CaptureStatus }): ReactNode {
   );
 }
 
-function Brokers({ brokers }: { brokers: BrokerListener[] }): ReactNode {
+function Brokers({ opened }: { opened: BrokerListener[] }): ReactNode {
+  // A port from an earlier run is announced again when its broker turns out to have a new address.
+  const brokers = [...new Map(opened.map((each) => [each.listen, each])).values()];
   return (
     <>
       <Button look="quiet" popoverTarget="broker-listeners">
@@ -45,7 +47,7 @@ function Brokers({ brokers }: { brokers: BrokerListener[] }): ReactNode {
           </thead>
           <tbody className="mono">
             {brokers.map(({ nodeId, listen, advertised }) => (
-              <tr key={`${nodeId} ${advertised}`}>
+              <tr key={listen}>
                 <td>{nodeId}</td>
                 <td>{printable(listen)}</td>
                 <td>{printable(advertised)}</td>
@@ -96,7 +98,7 @@ export function TopBar(): ReactNode {
           )}
         </span>
       )}
-      {brokers.length > 0 && <Brokers brokers={brokers} />}
+      {brokers.length > 0 && <Brokers opened={brokers} />}
       <div className="top-bar-actions">
         <Button onClick={saveCapture.run} disabled={!isEnabled(saveCapture)}>
           Save

@@ -38,7 +38,14 @@ export type Action =
       pauseAfter?: number;
     }
   /** Joins a group, reads from the start until it has `count` different values, and commits. */
-  | { kind: 'consume'; topic: string; group: string; count: number }
+  | {
+      kind: 'consume';
+      topic: string;
+      group: string;
+      count: number;
+      /** kcat otherwise exits as soon as all its connections are down. */
+      outlastOutage?: true;
+    }
   | { kind: 'metadata' }
   /** Asks for metadata twice a second. */
   | { kind: 'hold'; durationMs: number };

@@ -35,6 +35,8 @@ def produce(action):
 
 def consume(action):
     options = ["-c", str(action["count"]), "-X", "auto.offset.reset=earliest"]
+    if action.get("outlastOutage"):
+        options.append("-E")
     for value in kcat(*options, "-G", action["group"], action["topic"]).splitlines():
         report("consumed", value)
 
