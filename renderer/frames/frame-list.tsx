@@ -28,8 +28,11 @@ const Cells = memo(
         {row && cell(row, startedAt)}
       </div>
     )),
-  // A row never changes, though each page brings a new copy of it.
-  (before, now) => before.row?.row === now.row?.row && before.startedAt === now.startedAt,
+  // Each page brings a new copy of a row. Only its summary can change, when a user name in it is masked.
+  (before, now) =>
+    before.row?.row === now.row?.row &&
+    before.row?.summary === now.row?.summary &&
+    before.startedAt === now.startedAt,
 );
 
 /** Give it a new `key` with each new query. */
