@@ -7,6 +7,9 @@ import { Follower } from './follower.ts';
 import type { SourceOptions } from './source.ts';
 import { removeTemporaryLog, temporaryLogPath } from './temporary-log.ts';
 
+/** This much may stay in memory while the disk takes nothing, so that a report needs no disk. */
+const MAX_MEMORY_BYTES = 64 * 1024 * 1024;
+
 /** A capture made from a file or from another capture. Its log has no name, so nothing can leave it behind. */
 export class ScratchCapture {
   readonly recorder: LogRecorder;
@@ -31,14 +34,14 @@ export class ScratchCapture {
   /** Indexes what is written while the rest is being written, and so stays one step behind. */
   async keepUp(): Promise<void> {
     this.capture.amend(this.recorder.takeAmendments());
-    await Promise.all([this.follower.follow(this.writer.written), this.write()]);
+    await Promise.all([this.follower.follow(this.readable()), this.write()]);
   }
 
   /** Writes and indexes all that was recorded. */
   async catchUp(): Promise<void> {
     await this.write();
     this.capture.amend(this.recorder.takeAmendments());
-    await this.follower.follow(this.writer.written);
+    await this.follower.follow(this.readable());
     if (this.follower.failure) throw new UserError(this.follower.failure.message);
   }
 
@@ -48,9 +51,15 @@ export class ScratchCapture {
     this.capture.log.close();
   }
 
+  private readable(): number {
+    const { writer } = this;
+    return this.capture.log.extend(writer.written, writer.failure ? writer.shareUnwritten() : []);
+  }
+
   private async write(): Promise<void> {
     const { writer } = this;
     await writer.flush();
-    if (writer.failure) throw new UserError(`Cannot write a temporary file: ${writer.failure}`);
+    if (writer.failure && writer.appended - writer.written > MAX_MEMORY_BYTES)
+      throw new UserError(`Cannot write a temporary file: ${writer.failure}`);
   }
 }
