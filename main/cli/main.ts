@@ -3,6 +3,7 @@
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { UserError } from '../../shared/user-error.ts';
+import { addAttachCommand } from './attach-command.ts';
 import { addCheckCommand } from './check-command.ts';
 import { addDiagnoseCommand } from './diagnose-command.ts';
 import { addDiffCommand } from './diff-command.ts';
@@ -28,6 +29,7 @@ const program = new Command('kaftap')
   );
 
 addRunCommand(program);
+addAttachCommand(program);
 addProxyCommand(program);
 addCheckCommand(program);
 addShowCommand(program);

@@ -1,0 +1,96 @@
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import { jsonLine } from '../../shared/describe/json.ts';
+import { printable } from '../../shared/format.ts';
+import { UserError } from '../../shared/user-error.ts';
+import { Recording } from '../engine/recording.ts';
+import { parseRecordingLimits } from '../proxy/settings.ts';
+import { temporaryChannelFile } from '../run/channel-file.ts';
+import { AGENT_JAR, hasAgent, NO_AGENT } from '../run/hook-environment.ts';
+import { attachAgent, checkAttachable, isRunning, listKafkaJvms } from '../run/jvm-attach.ts';
+import { interruption } from './exit.ts';
+import { LivePrinter } from './live-printer.ts';
+import { tellDropped } from './load.ts';
+import { limitWaitForReader, print, serveDespiteOutput, tell } from './output.ts';
+import type { RunFlags } from './run.ts';
+import { finishFile } from './written-file.ts';
+
+export interface AttachFlags extends Pick<RunFlags, 'write' | 'force' | 'maxSize' | 'records'> {
+  frames?: boolean;
+  json?: boolean;
+}
+
+const HOOKS = fileURLToPath(new URL('./hooks', import.meta.url));
+const HELLO_TIMEOUT_MS = 10_000;
+const POLL_MS = 100;
+
+export async function runAttach(pid: string | undefined, flags: AttachFlags): Promise<void> {
+  if (pid === undefined) return listJvms(flags);
+  if (!/^\d{1,9}$/.test(pid))
+    throw new UserError('The process id must be a number. `kaftap attach` lists them');
+  if (!hasAgent(HOOKS)) throw new UserError(NO_AGENT);
+  return serveDespiteOutput(() => watch(Number(pid), flags));
+}
+
+async function listJvms({ json, write }: AttachFlags): Promise<void> {
+  if (write !== undefined) throw new UserError('Give the process id to record. `kaftap attach` lists them');
+  const jvms = await listKafkaJvms();
+  await print(
+    jvms.map((jvm) => (json ? jsonLine({ type: 'jvm', ...jvm }) : `${jvm.pid}\t${printable(jvm.name)}`)),
+  );
+  tell(
+    jvms.length === 0
+      ? 'No JVM of yours has loaded a Kafka client. To start one under Kaftap: kaftap run -- COMMAND'
+      : 'To watch one: kaftap attach PID',
+  );
+}
+
+async function watch(pid: number, flags: AttachFlags): Promise<void> {
+  const { write, force = false, frames = false, json = false } = flags;
+  const files = { channelFile: temporaryChannelFile(), agentJar: join(HOOKS, AGENT_JAR) };
+  // A mistyped id must not cost the capture that --force would replace.
+  await checkAttachable(pid, files);
+  let printer: LivePrinter | undefined;
+  const recording = await Recording.listenForHooks(
+    { channelFile: files.channelFile, recording: parseRecordingLimits(flags) },
+    {
+      relayThread: new URL('./relay-thread.js', import.meta.url),
+      write: write === undefined ? undefined : { path: write, replace: force },
+      changed: () => printer?.wake(),
+    },
+  );
+  try {
+    const interrupted = interruption();
+    await attachAgent(pid, files);
+    tell(`attached to ${printable(await greeting(recording, pid))}, process ${pid}. Ctrl+C detaches.`);
+    printer = new LivePrinter(recording, { frames: frames || json, json });
+    printer.wake();
+
+    if (!(await Promise.race([interrupted, ending(pid)]))) tell(`process ${pid} has ended`);
+    limitWaitForReader();
+    await recording.stop();
+    await printer.finish();
+    tellDropped(recording);
+    await finishFile(recording);
+  } finally {
+    await recording.close();
+  }
+}
+
+/** The name by which the agent introduces its JVM. An agent that serves another Kaftap stays silent. */
+async function greeting(recording: Recording, pid: number): Promise<string> {
+  for (let waited = 0; waited < HELLO_TIMEOUT_MS; waited += POLL_MS) {
+    await recording.settled();
+    const [name] = recording.capture.casebook.overview.hookedProcesses ?? [];
+    if (name !== undefined) return name;
+    await sleep(POLL_MS);
+  }
+  throw new UserError(
+    `The agent in JVM ${pid} did not answer. If another Kaftap is watching it, stop that one`,
+  );
+}
+
+async function ending(pid: number): Promise<void> {
+  while (isRunning(pid)) await sleep(POLL_MS, undefined, { ref: false });
+}
