@@ -60,7 +60,12 @@ export class HookChannel {
 
   /** The process is gone, and the system has closed its sockets. */
   processEnded(time: number): void {
-    for (const connection of this.connections.values()) connection.close('client', 'fin', time);
+    // It exited while Kaftap was behind, and took the rest of its queue with it.
+    const cut = this.splitter.partial.length > 0;
+    for (const [id, connection] of this.connections) {
+      if (cut) connection.receive({ type: 'gap', connection: id, time, clientBytes: 1, brokerBytes: 0 });
+      connection.close('client', 'fin', time);
+    }
     this.connections.clear();
   }
 
