@@ -1,5 +1,5 @@
 import { printable } from './format.ts';
-import { looksSecret } from './masking/mask.ts';
+import { looksSecret } from './secret-text.ts';
 import { UserError } from './user-error.ts';
 
 export interface Address {

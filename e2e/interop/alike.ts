@@ -7,14 +7,14 @@ export async function expectLoginsAlike(file: string): Promise<void> {
   const opened = await openFile(file, { changed: () => {} });
   await opened.settled();
   const source = opened.capture;
-  const stories = [...source.connections.keys()]
-    .flatMap((id) => source.story(id) ?? [])
+  const histories = [...source.connections.keys()]
+    .flatMap((id) => source.history(id) ?? [])
     .filter(({ logins }) => logins[0]?.accepted);
-  const diffs = stories.flatMap((one, at) =>
-    stories
+  const diffs = histories.flatMap((one, at) =>
+    histories
       .slice(at + 1)
       .filter(({ clientId }) => clientId === one.clientId)
-      .map((other) => compareConnections({ source, story: one }, { source, story: other }, {})),
+      .map((other) => compareConnections({ source, history: one }, { source, history: other }, {})),
   );
   await opened.close();
   expect(diffs).not.toEqual([]);

@@ -47,8 +47,8 @@ fuzz('opens, diagnoses and shows a damaged capture', (random) => {
   const capture = new Capture(new LogReader(path));
   try {
     while (capture.readOn(bytes.length) === 'more');
-    diagnose(capture.casebook);
-    listClients(capture.casebook);
+    diagnose(capture.diagnoser);
+    listClients(capture.diagnoser);
     // The `open` and `connected` events are not rows.
     const row = Math.max(0, Math.min(at - 3, capture.index.rows - 1));
     rowAt(capture, row);

@@ -1,19 +1,20 @@
-import type { Handshake } from '../../shared/api/handshake.ts';
-import type { BrokerListener, Notice, ProxySetup } from '../../shared/api/status.ts';
+import type { BrokerListener, Notice } from '../../shared/api/status.ts';
+import { decodeFrame } from '../../shared/capture/decode.ts';
 import type { CaptureEvent, ConnectionEvent } from '../../shared/capture/events.ts';
-import { LABEL, NO_API, type RecordedFrame } from '../../shared/conversation/frame.ts';
-import { layoutOf } from '../../shared/conversation/frame-layout.ts';
+import { LABEL, NO_API, type RecordedFrame } from '../../shared/capture/frame.ts';
+import { layoutOf } from '../../shared/capture/frame-layout.ts';
 import { CLIENT_ID_AT } from '../../shared/conversation/request-head.ts';
-import { decodeFrame } from '../../shared/describe/decode.ts';
 import { isFailure, isRowEvent, type RowEvent } from '../../shared/describe/events.ts';
-import { TopicNames } from '../../shared/describe/subjects.ts';
-import { Casebook } from '../../shared/diagnosis/casebook.ts';
+import { Diagnoser } from '../../shared/diagnosis/diagnoser.ts';
+import type { Handshake } from '../../shared/diagnosis/handshake/diagram.ts';
 import { drawHandshake } from '../../shared/diagnosis/handshake/draw.ts';
-import { clientName, newStory, type Story, userOf } from '../../shared/diagnosis/story.ts';
-import { tellEvent, tellFrame } from '../../shared/diagnosis/tell.ts';
+import { type ConnectionHistory, clientName, newHistory, userOf } from '../../shared/diagnosis/history.ts';
 import { rereadLogins } from '../../shared/diagnosis/tell-login.ts';
+import { addEventToHistory, addFrameToHistory } from '../../shared/diagnosis/update-history.ts';
 import { MAX_NOTICES } from '../../shared/limits.ts';
+import type { ProxySetup } from '../../shared/options/proxy-options.ts';
 import { FOUND, scanMessage, soleErrorCode } from '../../shared/protocol/scan.ts';
+import { TopicNames } from '../../shared/protocol/subjects.ts';
 import { ClientIds } from './client-ids.ts';
 import { type Amendment, type Block, entryKind, KIND, readEventEntry, readFrameEntry } from './format.ts';
 import type { LogReader, ScanResult } from './log-reader.ts';
@@ -21,7 +22,7 @@ import { ROW, RowIndex } from './row-index.ts';
 
 type CaptureWideEvent = Exclude<CaptureEvent, ConnectionEvent>;
 
-/** The little that is kept of every connection. `Capture.story` tells the rest. */
+/** The little that is kept of every connection. `Capture.history` tells the rest. */
 export interface ConnectionRecord {
   /** Both -1 until it has a row. */
   firstRow: number;
@@ -46,7 +47,7 @@ export class Capture {
   readonly index = new RowIndex();
   readonly clientIds = new ClientIds();
   readonly topics = new TopicNames();
-  readonly casebook = new Casebook();
+  readonly diagnoser = new Diagnoser();
   readonly connections = new Map<number, ConnectionRecord>();
   readonly brokers: BrokerListener[] = [];
   readonly notices: Notice[] = [];
@@ -82,7 +83,7 @@ export class Capture {
     const message =
       'The file ends before its recording did: it is cut short, or its proxy was killed or still runs.';
     const notice = damage ?? (this.setup && !this.stopped && !told && { code: 'unfinished', message });
-    if (notice) this.addUnlogged({ type: 'notice', time: this.casebook.overview.now, ...notice });
+    if (notice) this.addUnlogged({ type: 'notice', time: this.diagnoser.captureFacts.now, ...notice });
   }
 
   /** Takes in logins whose names were masked, or restored, after they were recorded. */
@@ -93,11 +94,11 @@ export class Capture {
     const changed = new Set(indexed.map(({ connection }) => connection));
     if (changed.size === 0) return;
     this.amended++;
-    for (const story of this.casebook.stories())
-      if (changed.has(story.connection)) rereadLogins(story, (id) => this.frame(id));
+    for (const history of this.diagnoser.histories())
+      if (changed.has(history.connection)) rereadLogins(history, (id) => this.frame(id));
     for (const connection of changed) {
-      const [record, story] = [this.connections.get(connection), this.story(connection)];
-      if (record && story) this.rename(record, record.clientKey, userOf(story));
+      const [record, history] = [this.connections.get(connection), this.history(connection)];
+      if (record && history) this.rename(record, record.clientKey, userOf(history));
     }
   }
 
@@ -144,24 +145,24 @@ export class Capture {
     }
   }
 
-  /** The casebook lets go of most closed connections, so their stories are told again from the log. */
-  story(connection: number): Story | undefined {
-    const kept = this.casebook.find(connection);
+  /** The diagnoser lets go of most closed connections, so their histories are told again from the log. */
+  history(connection: number): ConnectionHistory | undefined {
+    const kept = this.diagnoser.find(connection);
     if (kept || !this.connections.has(connection)) return kept;
-    const story = newStory(connection);
-    for (const event of this.openingOf(connection)) tellEvent(story, event, -1);
+    const history = newHistory(connection);
+    for (const event of this.openingOf(connection)) addEventToHistory(history, event, -1);
     for (const row of this.rowsOf(connection)) {
       const frame = this.frameAt(row);
       const event = this.eventAt(row);
-      if (frame) tellFrame(story, frame, row, this.index.has(row, ROW.error), this);
-      if (event) tellEvent(story, event, row);
+      if (frame) addFrameToHistory(history, frame, row, this.index.has(row, ROW.error), this);
+      if (event) addEventToHistory(history, event, row);
     }
-    return story;
+    return history;
   }
 
   handshake(connection: number): Handshake | undefined {
-    const story = this.story(connection);
-    return story && drawHandshake(story, this);
+    const history = this.history(connection);
+    return history && drawHandshake(history, this);
   }
 
   rowsBetween(connection: number, after: number, before: number): number {
@@ -218,10 +219,10 @@ export class Capture {
     }
     if (response && TopicNames.teaches(apiKey, version)) this.topics.learn(decodeFrame(frame).body);
 
-    const story = this.casebook.addFrame(frame, row, error, this);
+    const history = this.diagnoser.addFrame(frame, row, error, this);
     // Most connections already go by their client id.
-    if (story && (notes?.sasl || story.clientId !== record.clientKey))
-      this.rename(record, clientName(story), notes?.sasl ? userOf(story) : record.user);
+    if (history && (notes?.sasl || history.clientId !== record.clientKey))
+      this.rename(record, clientName(history), notes?.sasl ? userOf(history) : record.user);
   }
 
   private rename(record: ConnectionRecord, clientKey: string, user: string | undefined): void {
@@ -235,7 +236,7 @@ export class Capture {
       this.addConnectionEvent(event, offset);
       return;
     }
-    this.casebook.addCaptureEvent(event);
+    this.diagnoser.addCaptureEvent(event);
     if (event.type === 'start')
       this.setup = { listen: event.listen, targets: event.targets, options: event.options };
     if (event.type === 'listener')
@@ -251,15 +252,15 @@ export class Capture {
     const { index } = this;
     const row = isRowEvent(event) ? index.add(offset, event.time, event.connection, ROW.event) : -1;
     const record = this.recordOf(event.connection, row);
-    const story = this.casebook.addEvent(event, row);
-    if (story) this.rename(record, clientName(story), record.user);
+    const history = this.diagnoser.addEvent(event, row);
+    if (history) this.rename(record, clientName(history), record.user);
     if (event.type === 'open') Object.assign(record, { openOffset: offset, nodeId: event.nodeId });
     if (event.type === 'connected') record.connectedOffset = offset;
     if (event.type === 'open' || event.type === 'connected') record.broker = event.broker;
     if (row < 0) return;
     index.apiKey[row] = NO_API;
     index.client[row] = record.client;
-    const unanswered = event.type === 'close' && story?.unanswered[0];
+    const unanswered = event.type === 'close' && history?.unanswered[0];
     if (unanswered) this.link(row, unanswered.row);
     if (isFailure(event, !!unanswered)) index.markFailed(row);
   }
@@ -285,7 +286,7 @@ export class Capture {
         user: undefined,
       };
       this.connections.set(connection, record);
-      this.casebook.begin(connection);
+      this.diagnoser.begin(connection);
     }
     if (record.firstRow < 0) record.firstRow = row;
     if (row >= 0) record.lastRow = row;

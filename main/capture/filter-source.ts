@@ -1,13 +1,13 @@
 import { hostOf } from '../../shared/address.ts';
-import { NO_API, type RecordedFrame } from '../../shared/conversation/frame.ts';
-import { layoutOf } from '../../shared/conversation/frame-layout.ts';
-import { type Decoded, decodeFrame } from '../../shared/describe/decode.ts';
-import { findSubjects, namesGroups, type Subjects } from '../../shared/describe/subjects.ts';
+import { type Decoded, decodeFrame } from '../../shared/capture/decode.ts';
+import { NO_API, type RecordedFrame } from '../../shared/capture/frame.ts';
+import { layoutOf } from '../../shared/capture/frame-layout.ts';
 import { summarise } from '../../shared/describe/summary.ts';
 import type { FilterSource } from '../../shared/filter/source.ts';
 import { API } from '../../shared/protocol/api-keys.ts';
 import type { Direction } from '../../shared/protocol/layout.ts';
 import { scanTopics } from '../../shared/protocol/scan-topics.ts';
+import { findSubjects, namesGroups, type Subjects } from '../../shared/protocol/subjects.ts';
 import type { Struct } from '../../shared/protocol/value.ts';
 import type { Capture, ConnectionRecord } from './capture.ts';
 import { ROW, type RowIndex } from './row-index.ts';

@@ -1,8 +1,9 @@
 // What "filter by this" offers for a row, and for one of its fields.
-import type { FilterTerm } from '../../shared/api/rows.ts';
+
 import { toHex } from '../../shared/bytes.ts';
-import { labelNames } from '../../shared/conversation/frame.ts';
-import { decodeFrame } from '../../shared/describe/decode.ts';
+import { decodeFrame } from '../../shared/capture/decode.ts';
+import { labelNames } from '../../shared/capture/frame.ts';
+import type { FilterTerm } from '../../shared/describe/rows.ts';
 import { equals } from '../../shared/filter/write.ts';
 import { errorName } from '../../shared/protocol/error-codes.ts';
 import type { Span, Spans } from '../../shared/protocol/reader.ts';

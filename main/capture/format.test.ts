@@ -59,7 +59,7 @@ it('opens a capture of format 1, with all that it held', async () => {
   });
   expect(frames[27].errors).toEqual(['SASL_AUTHENTICATION_FAILED']);
   expect(rows.at(-1)).toMatchObject({ type: 'close', connection: 3, by: 'broker', how: 'fin' });
-  expect(diagnose(capture.casebook).findings).toMatchObject([{ rule: 'plain-rejected', frames: [27, 28] }]);
+  expect(diagnose(capture.diagnoser).findings).toMatchObject([{ rule: 'plain-rejected', frames: [27, 28] }]);
 });
 
 it('passes over entries and events that a later version added', async () => {

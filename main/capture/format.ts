@@ -1,11 +1,6 @@
 // The .kaftap log, as docs/capture-format.md describes it. Numbers are little-endian.
 import { type CaptureEvent, captureEvent } from '../../shared/capture/events.ts';
-import {
-  type Frame,
-  type FrameNotes,
-  frameNotes,
-  type RecordedFrame,
-} from '../../shared/conversation/frame.ts';
+import { type Frame, type FrameNotes, frameNotes, type RecordedFrame } from '../../shared/capture/frame.ts';
 import { MAX_FRAME_BYTES } from '../../shared/limits.ts';
 
 export const FORMAT_VERSION = 1;

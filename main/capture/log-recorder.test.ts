@@ -1,7 +1,7 @@
 import { write } from 'node:fs';
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { labelNames } from '../../shared/conversation/frame.ts';
-import { decodeFrame } from '../../shared/describe/decode.ts';
+import { decodeFrame } from '../../shared/capture/decode.ts';
+import { labelNames } from '../../shared/capture/frame.ts';
 import { apiName } from '../../shared/protocol/schemas.ts';
 import { request, response, sized } from '../testing/messages.ts';
 import { readLog, temporaryPath } from '../testing/proxy-rig.ts';

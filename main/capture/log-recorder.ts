@@ -1,6 +1,6 @@
 import type { CaptureEvent } from '../../shared/capture/events.ts';
+import type { Frame } from '../../shared/capture/frame.ts';
 import { dropRecords } from '../../shared/conversation/drop-records.ts';
-import type { Frame } from '../../shared/conversation/frame.ts';
 import type { Recorder } from '../../shared/conversation/transcriber.ts';
 import { counted, formatBytes } from '../../shared/format.ts';
 import {

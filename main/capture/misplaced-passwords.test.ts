@@ -1,13 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { decodeFrame } from '../../shared/describe/decode.ts';
-import { ScratchCapture } from '../engine/scratch-capture.ts';
+import { decodeFrame } from '../../shared/capture/decode.ts';
 import { findingsOf, openCapture, testFolder } from '../testing/captures.ts';
 import { searchable } from '../testing/leaks.ts';
 import { request, response, sized } from '../testing/messages.ts';
 import { replay, writeCapture } from '../testing/recordings.ts';
 import { saveLog } from './save.ts';
+import { ScratchCapture } from './scratch-capture.ts';
 
 const PASSWORD = 'heron-quartz-41c7';
 const STOCK = 'Authentication failed: Invalid username or password';

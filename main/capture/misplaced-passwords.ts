@@ -5,10 +5,11 @@
 // or restored, in the log whenever the capture shows more. A restored frame is byte for byte what it would have
 // been if it had never been masked, so nothing stored says that an accepted password equals a readable name.
 import { copyOf } from '../../shared/bytes.ts';
-import type { Frame } from '../../shared/conversation/frame.ts';
+import type { Frame } from '../../shared/capture/frame.ts';
+import type { SaslFacts } from '../../shared/capture/sasl-facts.ts';
 import { type Hidden, hideNames, isNamedLogin } from '../../shared/conversation/hide-names.ts';
-import { holdsSecretSetting, MASKED_TEXT } from '../../shared/masking/mask.ts';
-import type { SaslFacts } from '../../shared/sasl/facts.ts';
+import { MASKED_TEXT } from '../../shared/masking/mask.ts';
+import { holdsSecretSetting } from '../../shared/secret-text.ts';
 import { jsonBytes } from './format.ts';
 import type { SecretIds } from './secret-ids.ts';
 

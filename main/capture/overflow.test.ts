@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { expect, it } from 'vitest';
-import { labelNames } from '../../shared/conversation/frame.ts';
-import { decodeFrame } from '../../shared/describe/decode.ts';
+import { decodeFrame } from '../../shared/capture/decode.ts';
+import { labelNames } from '../../shared/capture/frame.ts';
 import { findingsOf, openCapture } from '../testing/captures.ts';
 import { request, response, sized } from '../testing/messages.ts';
 import { temporaryPath } from '../testing/proxy-rig.ts';
@@ -66,7 +66,7 @@ it.for(loadRecordings())(
       const { capture } = await record({ maxFrames }, [steps]);
       expect(rulesOf(whole)).toEqual(expect.arrayContaining(rulesOf(capture)));
       expect(capture.index.frames + capture.droppedFrames).toBe(whole.index.frames);
-      if (maxFrames === 0 && whole.story(1).served === 0)
+      if (maxFrames === 0 && whole.history(1).served === 0)
         expect(findingsOf(capture)).toEqual(findingsOf(whole));
     }
   },

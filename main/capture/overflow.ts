@@ -4,12 +4,12 @@
 // something is missing, so nothing that is left out can look like silence.
 import { hostOf } from '../../shared/address.ts';
 import { copyOf } from '../../shared/bytes.ts';
+import { decodeFrame } from '../../shared/capture/decode.ts';
 import type { CloseEvent, ConnectionEvent } from '../../shared/capture/events.ts';
+import { type Frame, LABEL } from '../../shared/capture/frame.ts';
 import { dropRecords } from '../../shared/conversation/drop-records.ts';
-import { type Frame, LABEL } from '../../shared/conversation/frame.ts';
 import { shorten } from '../../shared/conversation/shorten.ts';
 import type { Recorder } from '../../shared/conversation/transcriber.ts';
-import { decodeFrame } from '../../shared/describe/decode.ts';
 import { MAX_OVERFLOW_BYTES } from '../../shared/limits.ts';
 import { API, isLoginApi } from '../../shared/protocol/api-keys.ts';
 import { FOUND, scanMessage } from '../../shared/protocol/scan.ts';

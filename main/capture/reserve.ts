@@ -1,10 +1,11 @@
 // The room that a full capture still has for logins, errors and closes. Any of them may use its first quarter.
 // The rest is for news, and the more of a sort that the log has, the less room the next one may use. So no
 // storm, whether of one client or of a thousand, takes the room of a different failure.
+
+import { decodeFrame } from '../../shared/capture/decode.ts';
 import type { CaptureEvent } from '../../shared/capture/events.ts';
-import type { Frame } from '../../shared/conversation/frame.ts';
-import { decodeFrame } from '../../shared/describe/decode.ts';
-import { findSubjects, TopicNames } from '../../shared/describe/subjects.ts';
+import type { Frame } from '../../shared/capture/frame.ts';
+import { findSubjects, TopicNames } from '../../shared/protocol/subjects.ts';
 import { asText } from '../../shared/protocol/value.ts';
 
 const OPEN_SHARE = 0.25;

@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { RowQuery } from '../../shared/api/rows.ts';
+import type { RowQuery } from '../../shared/describe/rows.ts';
 import { requireFilter } from '../../shared/filter/parse.ts';
 import type { RowTest } from '../../shared/filter/source.ts';
 import type { Capture } from './capture.ts';

@@ -1,4 +1,4 @@
-import type { RowQuery } from '../../shared/api/rows.ts';
+import type { RowQuery } from '../../shared/describe/rows.ts';
 
 /** The rows that match a query, as far as they have been searched. */
 export interface RowList {

@@ -1,11 +1,12 @@
 // A capture's rows as the window and the command line show them.
-import type { EventDetail, FrameDetail, RowDetail } from '../../shared/api/frame-detail.ts';
-import type { EventRow, FrameRow, Row } from '../../shared/api/rows.ts';
-import { LABEL, labelNames, NO_API, type RecordedFrame } from '../../shared/conversation/frame.ts';
-import { type Decoded, decodeFrame } from '../../shared/describe/decode.ts';
+
+import { type Decoded, decodeFrame } from '../../shared/capture/decode.ts';
+import { LABEL, labelNames, NO_API, type RecordedFrame } from '../../shared/capture/frame.ts';
 import { describeEvent, type RowEvent } from '../../shared/describe/events.ts';
 import { fieldTree } from '../../shared/describe/field-tree.ts';
+import type { EventDetail, FrameDetail, RowDetail } from '../../shared/describe/frame-detail.ts';
 import { eventJson, frameJson, valueJson } from '../../shared/describe/json.ts';
+import type { EventRow, FrameRow, Row } from '../../shared/describe/rows.ts';
 import { summarise } from '../../shared/describe/summary.ts';
 import { distinctErrorNames } from '../../shared/protocol/errors.ts';
 import { apiName } from '../../shared/protocol/schemas.ts';

@@ -20,7 +20,8 @@ export function saveLog(capture: Capture, target: LogTarget, signal?: AbortSigna
   const end = log.scanned;
   const last: CaptureEvent[] = [...capture.unlogged];
   // Without it, the copy of a live capture would look cut short.
-  if (capture.setup && !capture.stopped) last.push({ type: 'stop', time: capture.casebook.overview.now });
+  if (capture.setup && !capture.stopped)
+    last.push({ type: 'stop', time: capture.diagnoser.captureFacts.now });
   return writeWholeFile(target, async (write) => {
     const chunk = Buffer.allocUnsafeSlow(CHUNK_BYTES);
     for (let offset = 0; offset < end; offset += CHUNK_BYTES) {

@@ -1,17 +1,18 @@
 // Tries a login with KafkaJS through Kaftap's own proxy, stage by stage.
 import { parseAddressList } from '../../shared/address.ts';
 import type { CheckPlan, CheckReport, CheckStageId, ConfigNotes } from '../../shared/api/check.ts';
-import { secretName } from '../../shared/api/login.ts';
-import type { ProxyOptions } from '../../shared/api/proxy-options.ts';
-import type { Story } from '../../shared/diagnosis/story.ts';
+import { secretName } from '../../shared/client-config/login.ts';
+import type { ConnectionHistory } from '../../shared/diagnosis/history.ts';
 import { counted, printable } from '../../shared/format.ts';
 import { DIAL_TIMEOUT_MS } from '../../shared/limits.ts';
+import type { ProxyOptions } from '../../shared/options/proxy-options.ts';
 import { API } from '../../shared/protocol/api-keys.ts';
 import { asText, type Struct } from '../../shared/protocol/value.ts';
 import { UserError } from '../../shared/user-error.ts';
-import type { Source } from '../engine/source.ts';
-import { consume, type Errand, findGroup, hold, placeOf, produce, visit } from './errands.ts';
-import { type Errands, parseErrands } from './plan.ts';
+import type { Source } from '../capture/source.ts';
+import { type ActionResult, consume, findGroup, hold, placeOf, produce, visit } from './after-login.ts';
+import { type Actions, parseActions } from './plan.ts';
+import { type Attempt, ProxiedSessions } from './proxied-sessions.ts';
 import { bearerSasl, HANDSHAKE_ONLY, parseExtensions, passwordSasl, type Sasl } from './sasl.ts';
 import type { Session } from './session.ts';
 import {
@@ -27,7 +28,6 @@ import {
 } from './stages.ts';
 import { TokenResolver } from './tokens/resolver.ts';
 import { TokenError } from './tokens/source.ts';
-import { type Attempt, Trial } from './trial.ts';
 import { verdictOf } from './verdict.ts';
 import { advertisedBrokers } from './wire.ts';
 
@@ -52,9 +52,9 @@ function clientIdFor(config: ConfigNotes | undefined): string {
 }
 
 /** The proxy's next guess at a listener that the user said nothing about. No credential is at stake. */
-function nextGuess(story: Story, options: ProxyOptions): ProxyOptions | undefined {
-  if (!options.tls) return meetsTls(story) ? { ...options, tls: true } : undefined;
-  const distrusted = story.tls.some(
+function nextGuess(history: ConnectionHistory, options: ProxyOptions): ProxyOptions | undefined {
+  if (!options.tls) return meetsTls(history) ? { ...options, tls: true } : undefined;
+  const distrusted = history.tls.some(
     ({ cause }) => cause === 'untrusted' || cause === 'expired' || cause === 'name',
   );
   return distrusted && !options.skipVerify ? { ...options, skipVerify: true } : undefined;
@@ -67,7 +67,7 @@ export class Check {
 
   private readonly plan: CheckPlan;
   private readonly host: CheckHost;
-  private readonly errands: Errands;
+  private readonly actions: Actions;
   private readonly cancelled = new AbortController();
   private readonly tokens: TokenResolver | undefined;
   private readonly sasl: Sasl | undefined;
@@ -75,14 +75,14 @@ export class Check {
   private readonly surveying: boolean;
   /** Sessions whose findings come of Kaftap's own questions. */
   private readonly probes: Session[] = [];
-  private trial: Trial | undefined;
+  private sessions: ProxiedSessions | undefined;
 
   /** Refuses a plan that cannot run. It starts nothing yet. */
   constructor(plan: CheckPlan, host: CheckHost) {
     const { login, secret, config } = plan;
     this.plan = plan;
     this.host = host;
-    this.errands = parseErrands(plan);
+    this.actions = parseActions(plan);
     this.surveying = !login && (!config || config.untried !== undefined);
     this.report = {
       stages: [],
@@ -99,7 +99,7 @@ export class Check {
     const needed = secretName(login);
     if (needed && !secret) throw new UserError(`The ${needed.toLowerCase()} is missing`, 'secret');
     const hosts = parseAddressList(plan.proxy.target, 'target').map(({ host: name }) => name);
-    const { timeoutMs } = this.errands;
+    const { timeoutMs } = this.actions;
     this.tokens = new TokenResolver(login.token, { secret, hosts, timeoutMs, signal: this.cancelled.signal });
     this.sasl = bearerSasl(this.tokens, parseExtensions(login.extensions));
   }
@@ -118,7 +118,7 @@ export class Check {
       if (!signal.aborted) throw error;
     } finally {
       await this.tokens?.close();
-      report.findings.push(...((await this.trial?.finish(this.probes)) ?? []));
+      report.findings.push(...((await this.sessions?.finish(this.probes)) ?? []));
     }
     report.verdict = signal.aborted
       ? { ok: false, summary: 'The check was cancelled.' }
@@ -131,7 +131,7 @@ export class Check {
     this.host.changed();
   }
 
-  private add(stage: CheckStageId, title: string, { state, summary, ...rest }: Errand): void {
+  private add(stage: CheckStageId, title: string, { state, summary, ...rest }: ActionResult): void {
     this.report.stages.push({ stage, title, state, summary: printable(summary, 1000), ...rest });
     this.host.changed();
   }
@@ -149,41 +149,41 @@ export class Check {
   }
 
   private async connect(source: Source, distrust?: Result): Promise<void> {
-    const { plan, sasl, errands } = this;
+    const { plan, sasl, actions } = this;
     const { options = plan.proxy, targets = [] } = source.capture.setup ?? {};
-    const trial = new Trial(source, {
+    const sessions = new ProxiedSessions(source, {
       clientId: clientIdFor(plan.config),
       sasl,
       secret: plan.secret,
-      timeoutMs: errands.timeoutMs,
+      timeoutMs: actions.timeoutMs,
       signal: this.cancelled.signal,
     });
-    this.trial = trial;
+    this.sessions = sessions;
     this.waitFor('Connecting');
     if (plan.secret) await source.addSecret?.(plan.secret);
-    const session = trial.open();
-    const topics = errands.topic ? [errands.topic] : [];
+    const session = sessions.open();
+    const topics = actions.topic ? [actions.topic] : [];
     const otherDials = (targets.length - 1) * DIAL_TIMEOUT_MS;
-    const attempt = await trial.attempt(
+    const attempt = await sessions.attempt(
       session,
       () => session.use((broker) => broker.metadata(topics)),
       otherDials,
     );
-    const { story, reason } = attempt;
-    if (!story) return this.add('tcp', 'TCP', unanswered(story, reason));
+    const { history, reason } = attempt;
+    if (!history) return this.add('tcp', 'TCP', unanswered(history, reason));
 
     const survey = !sasl && !plan.config;
-    const stages = openingStages(story, { tls: options.tls ?? false, sasl: !!sasl, survey, reason });
+    const stages = openingStages(history, { tls: options.tls ?? false, sasl: !!sasl, survey, reason });
     const guessing = this.surveying && !plan.config && !plan.joinProxy && !plan.proxy.tls;
-    const guess = guessing && nextGuess(story, options);
+    const guess = guessing && nextGuess(history, options);
     if (guess) {
-      await trial.finish();
+      await sessions.finish();
       // By now another capture may be open, which a restart would replace.
       this.cancelled.signal.throwIfAborted();
       this.unverified = guess.skipVerify ?? false;
       // A private CA is usual. A certificate that has expired, or is for another name, fails every client.
-      const untrusted = story.tls.some(({ cause }) => cause === 'untrusted');
-      const misnamed = untrusted ? wrongName(story) : undefined;
+      const untrusted = history.tls.some(({ cause }) => cause === 'untrusted');
+      const misnamed = untrusted ? wrongName(history) : undefined;
       const state = untrusted && !misnamed ? 'warning' : 'failed';
       const summary = misnamed ?? stages.at(-1)?.summary ?? '';
       return this.connect(await this.host.restart(guess), this.unverified ? { state, summary } : undefined);
@@ -200,33 +200,42 @@ export class Check {
     }
     if (stages.at(-1)?.state === 'failed') return;
 
-    const metadata = trial.answer(session, API.Metadata)?.body;
-    if (metadata) return this.goOn(trial, session, metadata, story);
-    if (!sasl && story.close?.by === 'broker') return this.askForMechanisms(trial, session, attempt);
-    this.add('metadata', 'Metadata', { ...unanswered(story, reason), connection: story.connection });
+    const metadata = sessions.answer(session, API.Metadata)?.body;
+    if (metadata) return this.goOn(sessions, session, metadata, history);
+    if (!sasl && history.close?.by === 'broker') return this.askForMechanisms(sessions, session, attempt);
+    this.add('metadata', 'Metadata', { ...unanswered(history, reason), connection: history.connection });
   }
 
   /** A listener that wants a login closes on the first other request. Its handshake lists what it takes. */
-  private async askForMechanisms(trial: Trial, closed: Session, { story: first }: Attempt): Promise<void> {
-    const session = trial.open(undefined, HANDSHAKE_ONLY);
+  private async askForMechanisms(
+    sessions: ProxiedSessions,
+    closed: Session,
+    { history: first }: Attempt,
+  ): Promise<void> {
+    const session = sessions.open(undefined, HANDSHAKE_ONLY);
     this.probes.push(session);
-    const { story } = await trial.attempt(session, () => session.use(async () => {}));
-    const enabled = story?.logins[0]?.reply?.enabled ?? [];
+    const { history } = await sessions.attempt(session, () => session.use(async () => {}));
+    const enabled = history?.logins[0]?.reply?.enabled ?? [];
     if (enabled.length === 0)
       return this.add('metadata', 'Metadata', {
         ...unanswered(first, undefined),
         connection: first?.connection,
       });
-    const { topic, group, holdMs } = this.errands;
+    const { topic, group, holdMs } = this.actions;
     const expected = this.surveying && !topic && !group && !holdMs;
     if (expected) this.probes.push(closed);
     const result = (expected ? passed : failed)('A SASL login is required', { enabled });
-    this.add('mechanism', 'Mechanism', { ...result, connection: story?.connection });
+    this.add('mechanism', 'Mechanism', { ...result, connection: history?.connection });
   }
 
-  private async goOn(trial: Trial, session: Session, metadata: Struct, { connection }: Story): Promise<void> {
-    const { topic, group, holdMs } = this.errands;
-    const brokers = advertisedBrokers(trial.capture, metadata);
+  private async goOn(
+    sessions: ProxiedSessions,
+    session: Session,
+    metadata: Struct,
+    { connection }: ConnectionHistory,
+  ): Promise<void> {
+    const { topic, group, holdMs } = this.actions;
+    const brokers = advertisedBrokers(sessions.capture, metadata);
     const cluster = asText(metadata.ClusterId);
     if (!this.sasl)
       this.add('mechanism', 'Mechanism', { ...skipped('No SASL login is required'), connection });
@@ -236,29 +245,29 @@ export class Check {
     const run = async (
       stage: CheckStageId,
       title: string,
-      errand: () => Promise<Errand>,
-    ): Promise<Errand> => {
+      action: () => Promise<ActionResult>,
+    ): Promise<ActionResult> => {
       this.waitFor(stage === 'session' ? 'Staying connected' : `Checking ${title}`);
-      const result = trial.refused ? skipped('Not tried, as a login was refused') : await errand();
+      const result = sessions.refused ? skipped('Not tried, as a login was refused') : await action();
       // A token that cannot be renewed is the cause of whatever the wire then shows.
       const stale = result.state === 'failed' && this.tokens?.failure;
       this.add(stage, title, stale ? { ...result, summary: stale } : result);
       return result;
     };
     for (const broker of brokers)
-      await run('broker', `Broker ${broker.nodeId}`, () => visit(trial, broker, this.unverified));
+      await run('broker', `Broker ${broker.nodeId}`, () => visit(sessions, broker, this.unverified));
     if (topic) {
       const place = placeOf(topic, metadata, brokers);
-      const absent = async (result: Result): Promise<Errand> => ({ ...result, connection });
-      const written = this.errands.produce
-        ? await run('produce', 'Produce', () => ('state' in place ? absent(place) : produce(trial, place)))
+      const absent = async (result: Result): Promise<ActionResult> => ({ ...result, connection });
+      const written = this.actions.produce
+        ? await run('produce', 'Produce', () => ('state' in place ? absent(place) : produce(sessions, place)))
         : undefined;
       const offset = written?.state === 'passed' ? String(written.details?.offset) : undefined;
       await run('consume', 'Consume', () =>
-        'state' in place ? absent(place) : consume(trial, place, offset),
+        'state' in place ? absent(place) : consume(sessions, place, offset),
       );
     }
-    if (group) await run('group', 'Group', () => findGroup(trial, session, group));
-    if (holdMs) await run('session', 'Session', () => hold(trial, session, holdMs, this.tokens));
+    if (group) await run('group', 'Group', () => findGroup(sessions, session, group));
+    if (holdMs) await run('session', 'Session', () => hold(sessions, session, holdMs, this.tokens));
   }
 }

@@ -1,7 +1,6 @@
 // A client's configuration file, with the certificates and stores that it names.
 import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
-import type { ProxyOptions } from '../../shared/api/proxy-options.ts';
 import type { TlsFile, TlsFiles } from '../../shared/api/tls-files.ts';
 import type { ClientTls } from '../../shared/client-config/connection.ts';
 import {
@@ -11,6 +10,7 @@ import {
 } from '../../shared/client-config/read-config.ts';
 import { Problems, type Surroundings } from '../../shared/client-config/settings.ts';
 import { MAX_CONFIG_BYTES } from '../../shared/limits.ts';
+import type { ProxyOptions } from '../../shared/options/proxy-options.ts';
 import { UserError } from '../../shared/user-error.ts';
 import { readSmallFile } from '../small-file.ts';
 import { inlinePem, readTlsFile } from '../tls/credentials.ts';

@@ -1,8 +1,9 @@
 // A profile keeps the name of a query parameter or SASL extension whose value may be a secret, and marks the
 // value as masked. The user is asked for it, so that a check never runs on half a setting.
 import { unquoted } from '../../shared/address.ts';
-import type { Login } from '../../shared/api/login.ts';
-import { looksSecret, MASKED_TEXT, namesSecret } from '../../shared/masking/mask.ts';
+import type { Login } from '../../shared/client-config/login.ts';
+import { MASKED_TEXT } from '../../shared/masking/mask.ts';
+import { looksSecret, namesSecret } from '../../shared/secret-text.ts';
 import { UserError } from '../../shared/user-error.ts';
 import { endpointName } from './tokens/oidc.ts';
 

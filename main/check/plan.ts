@@ -1,14 +1,14 @@
 import { existsSync } from 'node:fs';
 import { unquoted } from '../../shared/address.ts';
 import type { CheckOptions, ConfigNotes } from '../../shared/api/check.ts';
-import { type Login, sameRecipient, type TokenSource } from '../../shared/api/login.ts';
+import { type Login, sameRecipient, type TokenSource } from '../../shared/client-config/login.ts';
 import { CHECK_STAGE_TIMEOUT_MS, MAX_CHECK_SECONDS } from '../../shared/limits.ts';
 import { UserError } from '../../shared/user-error.ts';
 import type { ImportedConfig } from './import-config.ts';
 import { endpointName } from './tokens/oidc.ts';
 
 /** What comes after the login, checked. */
-export interface Errands {
+export interface Actions {
   topic: string | undefined;
   group: string | undefined;
   produce: boolean;
@@ -24,7 +24,7 @@ function milliseconds(typed: string | undefined, option: string): number | undef
   throw new UserError(`"${text}" is not a number of seconds, above 0 and up to ${MAX_CHECK_SECONDS}`, option);
 }
 
-export function parseErrands(options: CheckOptions): Errands {
+export function parseActions(options: CheckOptions): Actions {
   const topic = unquoted(options.topic ?? '') || undefined;
   if (topic && !/^[\w.-]{1,249}$/.test(topic))
     throw new UserError(`"${topic}" is not a topic name, which has only letters, digits and . _ -`, 'topic');

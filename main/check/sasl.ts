@@ -1,7 +1,7 @@
 // Kaftap's logins, as KafkaJS takes them.
 import type { KafkaConfig, Mechanism } from 'kafkajs';
-import type { Login } from '../../shared/api/login.ts';
-import { holdsPassword } from '../../shared/masking/mask.ts';
+import type { Login } from '../../shared/client-config/login.ts';
+import { holdsPassword } from '../../shared/secret-text.ts';
 import { UserError } from '../../shared/user-error.ts';
 import type { TokenResolver } from './tokens/resolver.ts';
 

@@ -3,11 +3,11 @@ import { isIP } from 'node:net';
 import { checkServerIdentity, type PeerCertificate } from 'node:tls';
 import type { CheckStage } from '../../shared/api/check.ts';
 import { describeConnection } from '../../shared/diagnosis/describe-connection.ts';
-import type { Story } from '../../shared/diagnosis/story.ts';
+import type { ConnectionHistory } from '../../shared/diagnosis/history.ts';
 import { counted, formatDuration, listed } from '../../shared/format.ts';
 import { errorName } from '../../shared/protocol/error-codes.ts';
 import { apiName } from '../../shared/protocol/schemas.ts';
-import type { Token } from './tokens/resolver.ts';
+import type { ResolvedToken } from './tokens/resolver.ts';
 
 export type Result = Omit<CheckStage, 'stage' | 'title' | 'connection'>;
 
@@ -29,14 +29,14 @@ export function refused(code: number, message: string | undefined): Result {
 }
 
 /** How a step ended that has no answer on the wire. `reason` is the client's own. */
-export function unanswered(story: Story | undefined, reason: string | undefined): Result {
-  if (story?.foreign)
-    return failed(`The answer is ${story.foreign.protocol === 'http' ? 'HTTP' : 'not Kafka’s'}`);
-  if (story?.close?.by === 'broker') return failed('The broker closed the connection without an answer');
+export function unanswered(history: ConnectionHistory | undefined, reason: string | undefined): Result {
+  if (history?.foreign)
+    return failed(`The answer is ${history.foreign.protocol === 'http' ? 'HTTP' : 'not Kafka’s'}`);
+  if (history?.close?.by === 'broker') return failed('The broker closed the connection without an answer');
   return failed(reason ?? 'The capture does not show the answer');
 }
 
-export function tokenResult({ facts, expiresAt }: Token, source: string): Result {
+export function tokenResult({ facts, expiresAt }: ResolvedToken, source: string): Result {
   const { tokenFormat, claims, jwtHeader, user: _, ...signature } = facts;
   const kind = { jwt: 'A JWT', 'msk-iam': 'An MSK IAM token', opaque: 'An opaque token' }[
     tokenFormat ?? 'opaque'
@@ -58,21 +58,21 @@ export function tokenResult({ facts, expiresAt }: Token, source: string): Result
   };
 }
 
-function tcp(story: Story, reason: string | undefined): Result {
-  const failures = story.dialFailures.map(({ dialled, message }) => `${dialled}: ${message}`).join('; ');
-  if (!story.connected) return failed(failures || (reason ?? 'Not connected'));
-  const { broker, dialled } = story.connected;
+function tcp(history: ConnectionHistory, reason: string | undefined): Result {
+  const failures = history.dialFailures.map(({ dialled, message }) => `${dialled}: ${message}`).join('; ');
+  if (!history.connected) return failed(failures || (reason ?? 'Not connected'));
+  const { broker, dialled } = history.connected;
   const summary = `Reached ${broker}${dialled === broker ? '' : ` at ${dialled}`}`;
   return failures ? { state: 'warning', summary: `${summary}, but not ${failures}` } : passed(summary);
 }
 
 /** A TLS listener answers a plaintext request with an alert. */
-export function meetsTls({ tls }: Story): boolean {
+export function meetsTls({ tls }: ConnectionHistory): boolean {
   return tls.some(({ leg, from }) => leg === 'relayed' && from === 'broker');
 }
 
 /** A certificate's names can be judged even where its CA is unknown. */
-export function wrongName({ tls }: Story): string | undefined {
+export function wrongName({ tls }: ConnectionHistory): string | undefined {
   const { serverName, chain: [leaf] = [] } =
     tls.findLast(({ leg, chain }) => leg === 'broker' && chain) ?? {};
   if (!serverName || !leaf) return undefined;
@@ -85,15 +85,15 @@ export function wrongName({ tls }: Story): string | undefined {
     : undefined;
 }
 
-function tls(story: Story, wanted: boolean, reason: string | undefined): Result {
-  if (meetsTls(story))
+function tls(history: ConnectionHistory, wanted: boolean, reason: string | undefined): Result {
+  if (meetsTls(history))
     return failed('The listener speaks TLS, and the check sent plaintext. Turn on TLS (--tls)');
-  if (!wanted) return skipped(story.versions ? 'The listener is plaintext' : 'Not asked for');
-  const events = story.tls.filter(({ leg }) => leg === 'broker');
+  if (!wanted) return skipped(history.versions ? 'The listener is plaintext' : 'Not asked for');
+  const events = history.tls.filter(({ leg }) => leg === 'broker');
   const [leaf] = events.findLast(({ chain }) => chain?.length)?.chain ?? [];
   const fault = events.find(({ step }) => step === 'failed' || step === 'alert');
   const made = events.find(({ step }) => step === 'established');
-  if (!made || (fault && !story.versions))
+  if (!made || (fault && !history.versions))
     return failed(fault?.message ?? (fault ? `Alert ${fault.alert}` : (reason ?? 'No handshake')), leaf);
   const notes = [made.protocol, made.cipher, made.clientCertificate && 'with a client certificate'];
   const summary = notes.filter(Boolean).join(', ');
@@ -102,18 +102,18 @@ function tls(story: Story, wanted: boolean, reason: string | undefined): Result 
     : passed(summary, leaf);
 }
 
-function versions(story: Story, list: boolean, reason: string | undefined): Result {
-  if (!story.versions) return unanswered(story, reason);
-  const ranges = [...story.versions.offered].map(([key, { min, max }]) => [apiName(key), `${min}..${max}`]);
+function versions(history: ConnectionHistory, list: boolean, reason: string | undefined): Result {
+  if (!history.versions) return unanswered(history, reason);
+  const ranges = [...history.versions.offered].map(([key, { min, max }]) => [apiName(key), `${min}..${max}`]);
   return passed(
     `The broker offers ${counted(ranges.length, 'API')}`,
     list ? Object.fromEntries(ranges) : undefined,
   );
 }
 
-function mechanism(story: Story, reason: string | undefined): Result {
-  const login = story.logins.at(-1);
-  if (!login?.reply) return unanswered(story, reason);
+function mechanism(history: ConnectionHistory, reason: string | undefined): Result {
+  const login = history.logins.at(-1);
+  if (!login?.reply) return unanswered(history, reason);
   const { code, enabled } = login.reply;
   const details = enabled.length > 0 ? { enabled } : undefined;
   return code === 0
@@ -121,15 +121,15 @@ function mechanism(story: Story, reason: string | undefined): Result {
     : { ...refused(code, undefined), details };
 }
 
-function credentials(story: Story, reason: string | undefined): Result {
-  const login = story.logins.at(-1);
+function credentials(history: ConnectionHistory, reason: string | undefined): Result {
+  const login = history.logins.at(-1);
   const details = login?.tokens.find(({ facts }) => facts.step === 'refusal')?.facts.reply;
   if (login?.error) return { ...refused(login.error.code, login.error.message), details };
   if (details) return failed('The broker refused the token', details);
-  if (!login?.accepted) return unanswered(story, reason);
+  if (!login?.accepted) return unanswered(history, reason);
   const { lifetimeMs } = login.accepted;
   return passed(
-    `Accepted: ${describeConnection(story)}${lifetimeMs ? `, for ${formatDuration(lifetimeMs)}` : ''}`,
+    `Accepted: ${describeConnection(history)}${lifetimeMs ? `, for ${formatDuration(lifetimeMs)}` : ''}`,
   );
 }
 
@@ -144,19 +144,19 @@ export interface Opening {
 
 /** The stages of a connection up to its login, or up to the first that failed. */
 export function openingStages(
-  story: Story,
+  history: ConnectionHistory,
   { tls: secure, sasl, survey = false, reason }: Opening,
 ): CheckStage[] {
-  const { connection } = story;
+  const { connection } = history;
   const stages: CheckStage[] = [
-    { stage: 'tcp', title: 'TCP', ...tcp(story, reason) },
-    { stage: 'tls', title: 'TLS', ...tls(story, secure, reason) },
-    { stage: 'versions', title: 'Versions', ...versions(story, survey, reason) },
+    { stage: 'tcp', title: 'TCP', ...tcp(history, reason) },
+    { stage: 'tls', title: 'TLS', ...tls(history, secure, reason) },
+    { stage: 'versions', title: 'Versions', ...versions(history, survey, reason) },
   ];
   if (sasl) {
     stages.push(
-      { stage: 'mechanism', title: 'Mechanism', ...mechanism(story, reason) },
-      { stage: 'credentials', title: 'Credentials', ...credentials(story, reason) },
+      { stage: 'mechanism', title: 'Mechanism', ...mechanism(history, reason) },
+      { stage: 'credentials', title: 'Credentials', ...credentials(history, reason) },
     );
   }
   const end = stages.findIndex(({ state }) => state === 'failed');

@@ -1,7 +1,7 @@
 // What the proxy saw of a check's connections. A check is judged by this, not by what KafkaJS says.
 import { type Address, formatAddress, hostOf, isWildcard, portOf } from '../../shared/address.ts';
-import { type Decoded, decodeFrame } from '../../shared/describe/decode.ts';
-import type { Story } from '../../shared/diagnosis/story.ts';
+import { type Decoded, decodeFrame } from '../../shared/capture/decode.ts';
+import type { ConnectionHistory } from '../../shared/diagnosis/history.ts';
 import { asNumber, asStructs, asText, type Struct } from '../../shared/protocol/value.ts';
 import type { Capture } from '../capture/capture.ts';
 
@@ -18,21 +18,29 @@ export function listenerOf({ setup }: Capture, listen = setup?.listen ?? ''): Ad
   return { host: isWildcard(host) ? 'localhost' : host, port: portOf(listen) };
 }
 
-/** The stories of the connections after number `since` that came from these ports, oldest first. */
-export function storiesFrom(capture: Capture, since: number, ports: readonly number[]): Story[] {
-  const stories: Story[] = [];
-  for (let connection = since + 1; stories.length < ports.length; connection++) {
+/** The histories of the connections after number `since` that came from these ports, oldest first. */
+export function historiesFrom(
+  capture: Capture,
+  since: number,
+  ports: readonly number[],
+): ConnectionHistory[] {
+  const histories: ConnectionHistory[] = [];
+  for (let connection = since + 1; histories.length < ports.length; connection++) {
     const [opened] = capture.openingOf(connection);
     if (opened?.type !== 'open') break;
-    const story = ports.includes(portOf(opened.client)) && capture.story(connection);
-    if (story) stories.push(story);
+    const history = ports.includes(portOf(opened.client)) && capture.history(connection);
+    if (history) histories.push(history);
   }
-  return stories;
+  return histories;
 }
 
 /** The last response to this API on any of these connections. */
-export function answerTo(capture: Capture, stories: readonly Story[], apiKey: number): Decoded | undefined {
-  const frame = stories
+export function answerTo(
+  capture: Capture,
+  histories: readonly ConnectionHistory[],
+  apiKey: number,
+): Decoded | undefined {
+  const frame = histories
     .flatMap(({ connection }) => [...capture.rowsOf(connection)])
     .filter((row) => capture.index.apiKey[row] === apiKey)
     .map((row) => capture.frameAt(row))

@@ -11,8 +11,8 @@ import { AGENT_JAR, hasAgent, NO_AGENT } from '../run/hook-environment.ts';
 import { attachAgent, checkAttachable, isRunning, listKafkaJvms } from '../run/jvm-attach.ts';
 import { interruption } from './exit.ts';
 import { LivePrinter } from './live-printer.ts';
-import { tellDropped } from './load.ts';
-import { limitWaitForReader, print, serveDespiteOutput, tell } from './output.ts';
+import { printDropped } from './load.ts';
+import { limitWaitForReader, print, printMessage, serveDespiteOutput } from './output.ts';
 import type { RunFlags } from './run.ts';
 import { finishFile } from './written-file.ts';
 
@@ -39,7 +39,7 @@ async function listJvms({ json, write }: AttachFlags): Promise<void> {
   await print(
     jvms.map((jvm) => (json ? jsonLine({ type: 'jvm', ...jvm }) : `${jvm.pid}\t${printable(jvm.name)}`)),
   );
-  tell(
+  printMessage(
     jvms.length === 0
       ? 'No JVM of yours has loaded a Kafka client. To start one under Kaftap: kaftap run -- COMMAND'
       : 'To watch one: kaftap attach PID',
@@ -63,15 +63,17 @@ async function watch(pid: number, flags: AttachFlags): Promise<void> {
   try {
     const interrupted = interruption();
     await attachAgent(pid, files);
-    tell(`attached to ${printable(await greeting(recording, pid))}, process ${pid}. Ctrl+C detaches.`);
+    printMessage(
+      `attached to ${printable(await greeting(recording, pid))}, process ${pid}. Ctrl+C detaches.`,
+    );
     printer = new LivePrinter(recording, { frames: frames || json, json });
     printer.wake();
 
-    if (!(await Promise.race([interrupted, ending(pid)]))) tell(`process ${pid} has ended`);
+    if (!(await Promise.race([interrupted, ending(pid)]))) printMessage(`process ${pid} has ended`);
     limitWaitForReader();
     await recording.stop();
     await printer.finish();
-    tellDropped(recording);
+    printDropped(recording);
     await finishFile(recording);
   } finally {
     await recording.close();
@@ -82,7 +84,7 @@ async function watch(pid: number, flags: AttachFlags): Promise<void> {
 async function greeting(recording: Recording, pid: number): Promise<string> {
   for (let waited = 0; waited < HELLO_TIMEOUT_MS; waited += POLL_MS) {
     await recording.settled();
-    const [name] = recording.capture.casebook.overview.hookedProcesses ?? [];
+    const [name] = recording.capture.diagnoser.captureFacts.hookedProcesses ?? [];
     if (name !== undefined) return name;
     await sleep(POLL_MS);
   }

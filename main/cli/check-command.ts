@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { VERSION_MODES } from '../../shared/api/proxy-options.ts';
+import { VERSION_MODES } from '../../shared/options/proxy-options.ts';
 import type { CheckFlags } from './check.ts';
 import { addConfigFlags } from './config-flags.ts';
 import { addLoginFlags } from './login-flags.ts';

@@ -1,8 +1,8 @@
 // A check's report as lines of output.
 import type { CheckReport, CheckStage } from '../../shared/api/check.ts';
+import { stageFacts } from '../../shared/api/stage-facts.ts';
 import { type ConfigProblem, problemText } from '../../shared/client-config/settings.ts';
 import { jsonLine } from '../../shared/describe/json.ts';
-import { stageFacts } from '../../shared/describe/stage-facts.ts';
 import { printable } from '../../shared/format.ts';
 import { findingLines } from './finding-lines.ts';
 import { type Style, styled } from './output.ts';

@@ -1,5 +1,11 @@
-import { isMechanism, type Login, MECHANISMS, secretName, type TokenSource } from '../../shared/api/login.ts';
 import { isMskCallback } from '../../shared/client-config/librdkafka-client.ts';
+import {
+  isMechanism,
+  type Login,
+  MECHANISMS,
+  secretName,
+  type TokenSource,
+} from '../../shared/client-config/login.ts';
 import { MAX_TOKEN_BYTES } from '../../shared/limits.ts';
 import { UserError } from '../../shared/user-error.ts';
 import type { ImportedConfig } from '../check/import-config.ts';

@@ -1,11 +1,11 @@
 import type { CheckPlan } from '../../shared/api/check.ts';
-import type { ProxyOptions, VersionMode } from '../../shared/api/proxy-options.ts';
+import type { ProxyOptions, VersionMode } from '../../shared/options/proxy-options.ts';
 import { Check } from '../check/check.ts';
 import { configNotes } from '../check/plan.ts';
 import { Recording } from '../engine/recording.ts';
 import { stageLines, verdictLines } from './check-lines.ts';
 import { readLoginFlags } from './check-login.ts';
-import { readConfigFlags, readProxyFlags, tellProblems } from './config.ts';
+import { printProblems, readConfigFlags, readProxyFlags } from './config.ts';
 import type { ConfigFlags } from './config-flags.ts';
 import { EXIT, interruption } from './exit.ts';
 import type { LoginFlags } from './login-flags.ts';
@@ -50,7 +50,7 @@ async function planOf(flags: CheckFlags): Promise<CheckPlan> {
     return { proxy, files, login, secret, config: notes, topic, group, produce, hold, timeout };
   } catch (error) {
     // No report will follow, and these may be the cause.
-    if (config) tellProblems(config.name, config.problems);
+    if (config) printProblems(config.name, config.problems);
     throw error;
   }
 }

@@ -1,12 +1,12 @@
 // `--config`, for `proxy` and `check`. A flag wins over the file.
 import { asksForTls } from '../../shared/address-scheme.ts';
-import type { ProxyOptions } from '../../shared/api/proxy-options.ts';
 import type { TlsFiles } from '../../shared/api/tls-files.ts';
 import { type ConfigProblem, problemText, type SectionName } from '../../shared/client-config/settings.ts';
+import type { ProxyOptions } from '../../shared/options/proxy-options.ts';
 import { UserError } from '../../shared/user-error.ts';
 import type { ImportedConfig } from '../check/import-config.ts';
 import type { ConfigFlags } from './config-flags.ts';
-import { tell } from './output.ts';
+import { printMessage } from './output.ts';
 import { readTlsFlags } from './tls.ts';
 import type { TlsFlags } from './tls-flags.ts';
 
@@ -25,8 +25,8 @@ export async function readConfigFlags(
   return config;
 }
 
-export function tellProblems(name: string, problems: readonly ConfigProblem[]): void {
-  for (const problem of problems) tell(`${problem.severity}: ${name}: ${problemText(problem)}`);
+export function printProblems(name: string, problems: readonly ConfigProblem[]): void {
+  for (const problem of problems) printMessage(`${problem.severity}: ${name}: ${problemText(problem)}`);
 }
 
 export async function readProxyFlags(

@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
-import { tell } from './output.ts';
+import { printMessage } from './output.ts';
 
 /** A failure this soon means that the app cannot run here, as when a library or the sandbox is missing. */
 const START_MS = 10_000;
@@ -42,6 +42,6 @@ function whyNotRun(root: URL, args: string[]): string | undefined {
 /** Returns when the app has ended. If it cannot run, says why and returns false: the caller serves a browser. */
 export function runDesktopApp(root: URL, args: string[]): boolean {
   const reason = whyNotRun(root, args);
-  if (reason) tell(`${reason}, so Kaftap serves its window to a browser.`);
+  if (reason) printMessage(`${reason}, so Kaftap serves its window to a browser.`);
   return !reason;
 }

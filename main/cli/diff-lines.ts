@@ -1,5 +1,5 @@
-import type { Diff, DiffCell, DiffField, DiffHeading } from '../../shared/api/diff.ts';
 import { jsonLine } from '../../shared/describe/json.ts';
+import type { Diff, DiffCell, DiffField, DiffHeading } from '../../shared/diff/result.ts';
 import { verdictLine } from '../../shared/diff/verdict.ts';
 import { printable } from '../../shared/format.ts';
 import { styled } from './output.ts';

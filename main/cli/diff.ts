@@ -1,12 +1,12 @@
 import { existsSync, realpathSync } from 'node:fs';
-import type { DiffQuery } from '../../shared/api/diff.ts';
 import { connectionIn, diff, type NamedSource } from '../../shared/diff/diff.ts';
-import { closestWorking, tellingConnection } from '../../shared/diff/pick.ts';
+import { closestWorking, mostRelevantConnection } from '../../shared/diff/pick.ts';
+import type { DiffQuery } from '../../shared/diff/result.ts';
 import { UserError } from '../../shared/user-error.ts';
 import { diffJsonLines, diffLines } from './diff-lines.ts';
 import { EXIT } from './exit.ts';
 import { loadCapture } from './load.ts';
-import { print, tell } from './output.ts';
+import { print, printMessage } from './output.ts';
 
 export interface DiffFlags {
   whole?: boolean;
@@ -47,10 +47,10 @@ async function load(one: Operand, other: Operand): Promise<[Side, Side]> {
 
 function connectionOf({ connection, source, name }: Side, versions = false): number {
   if (connection !== undefined) return connection;
-  const story = versions
-    ? source.casebook.cases().find((each) => each.story.versions)?.story
-    : tellingConnection(source);
-  if (story) return story.connection;
+  const history = versions
+    ? source.diagnoser.cases().find((each) => each.history.versions)?.history
+    : mostRelevantConnection(source);
+  if (history) return history.connection;
   throw new UserError(versions ? `No broker lists its versions in ${name}` : `${name} holds no connection`);
 }
 
@@ -67,7 +67,7 @@ function queryOf(left: Side, right: Side, alone: boolean, flags: DiffFlags): Dif
     throw new UserError(
       `${right.name} holds no working login to compare connection ${id} with: name a second capture`,
     );
-  return { kind: 'connections', left: { id: working.story.connection }, right: { id } };
+  return { kind: 'connections', left: { id: working.history.connection }, right: { id } };
 }
 
 export async function diffFiles(first: string, second: string | undefined, flags: DiffFlags): Promise<void> {
@@ -82,7 +82,7 @@ export async function diffFiles(first: string, second: string | undefined, flags
   const query = queryOf(left, right, second === undefined, flags);
   const result = diff({ ...query, strict: flags.strict, whole: flags.whole }, left, right);
   if (result.differences > 0) process.exitCode = EXIT.found;
-  if (flags.json) tell(`${result.left.title} against ${result.right.title}`);
+  if (flags.json) printMessage(`${result.left.title} against ${result.right.title}`);
   await print(flags.json ? diffJsonLines(result) : diffLines(result, left.name, right.name));
-  result.notes.forEach(tell);
+  result.notes.forEach(printMessage);
 }

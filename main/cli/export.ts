@@ -15,7 +15,7 @@ import { exportCapture } from '../export/export.ts';
 import type { Redactor } from '../export/redactor.ts';
 import { interruption } from './exit.ts';
 import { loadCapture } from './load.ts';
-import { tell } from './output.ts';
+import { printMessage } from './output.ts';
 
 export interface ExportFlags {
   to: string;
@@ -79,6 +79,6 @@ export async function exportFile(file: string, flags: ExportFlags): Promise<void
   );
   const what = `${counted(part.frames, 'frame')} on ${counted(part.connections.size, 'connection')}`;
   const wrote = `Wrote ${to}: ${isReport(request.form) ? 'a report of ' : ''}${what}${anonymize ? ', anonymized' : ''}.`;
-  tell(`${wrote} ${aboutRecords(request, redactor)}`);
-  if (redactor.users) tell(ABOUT_USERS[redactor.users]);
+  printMessage(`${wrote} ${aboutRecords(request, redactor)}`);
+  if (redactor.users) printMessage(ABOUT_USERS[redactor.users]);
 }

@@ -1,8 +1,9 @@
 // Findings as lines of output.
-import type { Diagnosis, Finding } from '../../shared/api/findings.ts';
+
 import { jsonLine } from '../../shared/describe/json.ts';
 import { blindSpotWarning } from '../../shared/diagnosis/blind-spots.ts';
 import { clientsInWords } from '../../shared/diagnosis/finding-clients.ts';
+import type { Diagnosis, Finding } from '../../shared/diagnosis/findings.ts';
 import { counted, listed } from '../../shared/format.ts';
 import { styled } from './output.ts';
 

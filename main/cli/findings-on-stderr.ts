@@ -1,8 +1,8 @@
 import { diagnose } from '../../shared/diagnosis/diagnose.ts';
 import type { Recording } from '../engine/recording.ts';
 import { closingWords, findingLines } from './finding-lines.ts';
-import { noticePrinter, tellDropped } from './load.ts';
-import { colourFor, tell } from './output.ts';
+import { noticePrinter, printDropped } from './load.ts';
+import { colourFor, printMessage } from './output.ts';
 import { finishFile } from './written-file.ts';
 
 /** Each round diagnoses the whole capture. */
@@ -11,13 +11,13 @@ const PAUSE_MS = 200;
 /** Prints each finding once, on standard error, as standard output belongs to the program that is watched. */
 export class FindingsOnStderr {
   private readonly recording: Recording;
-  private readonly tellNotices: () => void;
+  private readonly printNotices: () => void;
   private readonly printed = new Set<string>();
   private timer: NodeJS.Timeout | undefined;
 
   constructor(recording: Recording) {
     this.recording = recording;
-    this.tellNotices = noticePrinter(recording);
+    this.printNotices = noticePrinter(recording);
     colourFor(process.stderr);
   }
 
@@ -30,17 +30,17 @@ export class FindingsOnStderr {
     const { recording } = this;
     await recording.stop();
     this.printNew();
-    const [verdict, ...rest] = closingWords(diagnose(recording.capture.casebook));
-    [`kaftap: ${verdict}`, ...rest].forEach(tell);
-    tellDropped(recording);
+    const [verdict, ...rest] = closingWords(diagnose(recording.capture.diagnoser));
+    [`kaftap: ${verdict}`, ...rest].forEach(printMessage);
+    printDropped(recording);
     await finishFile(recording);
   }
 
   private printNew(): void {
     clearTimeout(this.timer);
     this.timer = undefined;
-    this.tellNotices();
-    for (const finding of diagnose(this.recording.capture.casebook).findings) {
+    this.printNotices();
+    for (const finding of diagnose(this.recording.capture.diagnoser).findings) {
       if (!this.printed.has(finding.key))
         process.stderr.write(`${findingLines(finding, false).join('\n')}\n`);
       this.printed.add(finding.key);

@@ -7,7 +7,7 @@ import { ROW } from '../capture/row-index.ts';
 import type { Recording } from '../engine/recording.ts';
 import { closingWords, findingLines, repeatLine } from './finding-lines.ts';
 import { noticePrinter } from './load.ts';
-import { type Line, print, tell } from './output.ts';
+import { type Line, print, printMessage } from './output.ts';
 import { openingLines, rowLines } from './row-lines.ts';
 
 /** The pause between rounds of printing, as each diagnoses the whole capture. */
@@ -29,15 +29,15 @@ export interface LiveFormat {
 export class LivePrinter {
   private readonly recording: Recording;
   private readonly format: LiveFormat;
-  private readonly tellNotices: () => void;
+  private readonly printNotices: () => void;
   /** When each finding was last mentioned, and how many connections it had then. */
-  private readonly toldFindings = new Map<string, { time: number; count: number }>();
+  private readonly printedFindings = new Map<string, { time: number; count: number }>();
   private readonly announced = new Set<number>();
   private readonly announcedByFault = new Map<string, number>();
   /** Connections that came in too large a burst to be announced. */
   private readonly passedOver = new Set<number>();
   private burst = { start: 0, connections: 0 };
-  private toldBrokers = 0;
+  private printedBrokers = 0;
   private nextRow = 0;
   private due = false;
   private running: Promise<void> | undefined;
@@ -45,7 +45,7 @@ export class LivePrinter {
   constructor(recording: Recording, format: LiveFormat) {
     this.recording = recording;
     this.format = format;
-    this.tellNotices = noticePrinter(recording);
+    this.printNotices = noticePrinter(recording);
   }
 
   wake(): void {
@@ -57,17 +57,17 @@ export class LivePrinter {
   async finish(): Promise<void> {
     this.wake();
     await this.running;
-    closingWords(diagnose(this.recording.capture.casebook)).forEach(tell);
+    closingWords(diagnose(this.recording.capture.diagnoser)).forEach(printMessage);
   }
 
   private async run(): Promise<void> {
     const { brokers } = this.recording.capture;
     while (this.due) {
       this.due = false;
-      this.tellNotices();
-      for (const { nodeId, advertised, listen } of brokers.slice(this.toldBrokers))
-        tell(`broker ${nodeId} (${advertised}) is served on ${listen}`);
-      this.toldBrokers = brokers.length;
+      this.printNotices();
+      for (const { nodeId, advertised, listen } of brokers.slice(this.printedBrokers))
+        printMessage(`broker ${nodeId} (${advertised}) is served on ${listen}`);
+      this.printedBrokers = brokers.length;
       await print(this.lines());
       await pause(PAUSE_MS);
     }
@@ -77,18 +77,18 @@ export class LivePrinter {
   private *lines(): Generator<Line> {
     const { capture } = this.recording;
     const { frames, json } = this.format;
-    const { findings } = diagnose(capture.casebook);
+    const { findings } = diagnose(capture.diagnoser);
     for (const end = capture.index.rows; this.nextRow < end; this.nextRow++) {
       const row = this.nextRow;
       if (frames) yield* [...openingLines(capture, row, json), ...rowLines(capture, row, json)];
       else if (this.isNews(row)) yield* this.briefLines(row);
     }
     for (const finding of findings) {
-      const told = this.toldFindings.get(finding.key);
+      const told = this.printedFindings.get(finding.key);
       if (told === undefined) yield* findingLines(finding, json);
       else if (finding.connectionCount === told.count || Date.now() - told.time < REMINDER_MS) continue;
       else if (!json) yield repeatLine(finding);
-      this.toldFindings.set(finding.key, { time: Date.now(), count: finding.connectionCount });
+      this.printedFindings.set(finding.key, { time: Date.now(), count: finding.connectionCount });
     }
   }
 
@@ -104,11 +104,12 @@ export class LivePrinter {
     const notable = capture.index.has(row, NOTABLE);
     if (this.passedOver.has(connection)) return;
     if (!this.announced.has(connection)) {
-      const story = capture.casebook.find(connection);
-      if (!story || !(notable || story.served > 0)) return;
-      const claims = capture.casebook.claimsOf(story).filter(isError);
-      if (claims.length > 0 && claims.every((claim) => this.toldFindings.has(causeOf(claim, story)))) return;
-      const fault = patternsOf({ story, claims });
+      const history = capture.diagnoser.find(connection);
+      if (!history || !(notable || history.served > 0)) return;
+      const claims = capture.diagnoser.findingsOf(history).filter(isError);
+      if (claims.length > 0 && claims.every((claim) => this.printedFindings.has(causeOf(claim, history))))
+        return;
+      const fault = patternsOf({ history, claims });
       const alike = this.announcedByFault.get(fault) ?? 0;
       if (claims.length > 0 && alike >= MAX_WITH_ONE_FAULT) return;
       if (Date.now() - this.burst.start > REMINDER_MS) this.burst = { start: Date.now(), connections: 0 };

@@ -1,23 +1,24 @@
 import { counted } from '../../shared/format.ts';
 import type { Capture } from '../capture/capture.ts';
+import type { Source } from '../capture/source.ts';
 import { openFile } from '../engine/opened-file.ts';
-import type { Source } from '../engine/source.ts';
-import { tell } from './output.ts';
+import { printMessage } from './output.ts';
 
 /** Returns a function that prints each of a source's notices once. */
 export function noticePrinter(source: Source): () => void {
   const told = new Set<string>();
   return () => {
     for (const { message } of source.status().notices) {
-      if (!told.has(message)) tell(`warning: ${message}`);
+      if (!told.has(message)) printMessage(`warning: ${message}`);
       told.add(message);
     }
   };
 }
 
-export function tellDropped(source: Source): void {
+export function printDropped(source: Source): void {
   const { droppedFrames } = source.status();
-  if (droppedFrames > 0) tell(`warning: ${counted(droppedFrames, 'frame')} passed without being recorded.`);
+  if (droppedFrames > 0)
+    printMessage(`warning: ${counted(droppedFrames, 'frame')} passed without being recorded.`);
 }
 
 const PROGRESS_MS = 500;
@@ -46,6 +47,6 @@ export async function loadCapture(path: string): Promise<Capture> {
   const stopShowing = showProgress(source);
   await source.settled().finally(stopShowing);
   noticePrinter(source)();
-  tellDropped(source);
+  printDropped(source);
   return source.capture;
 }

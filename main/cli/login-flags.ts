@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { MECHANISMS } from '../../shared/api/login.ts';
+import { MECHANISMS } from '../../shared/client-config/login.ts';
 import { collect } from './proxy-command.ts';
 
 export const SECRET_VARIABLE = 'KAFTAP_SECRET';

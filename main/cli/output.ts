@@ -24,12 +24,12 @@ export function styled(style: Style, text: string): string {
   return coloured ? styleText(style, text, { validateStream: false }) : text;
 }
 
-export function tell(message: string): void {
+export function printMessage(message: string): void {
   process.stderr.write(`${printable(message, MAX_MESSAGE_LENGTH)}\n`);
 }
 
 export function complain(message: string): void {
-  tell(`kaftap: ${message}`);
+  printMessage(`kaftap: ${message}`);
 }
 
 /** Set for a command that relays traffic, which must outlive its output. */
@@ -40,7 +40,7 @@ const waiting = new Set<() => void>();
 let idleSeconds = 0;
 
 function abandonOutput(message: string): void {
-  if (!abandoned) tell(`warning: ${message}`);
+  if (!abandoned) printMessage(`warning: ${message}`);
   abandoned = true;
   for (const release of waiting) release();
 }

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { VERSION_MODES } from '../../shared/api/proxy-options.ts';
+import { VERSION_MODES } from '../../shared/options/proxy-options.ts';
 import { addConfigFlags } from './config-flags.ts';
 import type { ProxyFlags } from './proxy.ts';
 import { addTlsFlags } from './tls-flags.ts';

@@ -1,12 +1,12 @@
-import type { ProxyOptions } from '../../shared/api/proxy-options.ts';
+import type { ProxyOptions } from '../../shared/options/proxy-options.ts';
 import { Recording } from '../engine/recording.ts';
-import { readConfigFlags, readProxyFlags, tellProblems } from './config.ts';
+import { printProblems, readConfigFlags, readProxyFlags } from './config.ts';
 import type { ConfigFlags } from './config-flags.ts';
 import { interruption } from './exit.ts';
 import { LivePrinter } from './live-printer.ts';
-import { tellDropped } from './load.ts';
-import { limitWaitForReader, serveDespiteOutput, tell } from './output.ts';
-import { tellClientSetup } from './tls.ts';
+import { printDropped } from './load.ts';
+import { limitWaitForReader, printMessage, serveDespiteOutput } from './output.ts';
+import { printClientSetup } from './tls.ts';
 import type { TlsFlags } from './tls-flags.ts';
 import { finishFile } from './written-file.ts';
 
@@ -26,7 +26,7 @@ export function runProxy(flags: ProxyFlags): Promise<void> {
 async function relay(flags: ProxyFlags): Promise<void> {
   const { cap: caps, route: routes, write, force = false, frames = false, json = false, ...rest } = flags;
   const config = await readConfigFlags(flags);
-  if (config) tellProblems(config.name, config.problems);
+  if (config) printProblems(config.name, config.problems);
   const [options, tlsFiles] = await readProxyFlags(rest, config);
   const interrupted = interruption();
   let printer: LivePrinter | undefined;
@@ -39,8 +39,8 @@ async function relay(flags: ProxyFlags): Promise<void> {
       changed: () => printer?.wake(),
     },
   );
-  tell(`listening on ${recording.capture.setup?.listen}`);
-  tellClientSetup(recording);
+  printMessage(`listening on ${recording.capture.setup?.listen}`);
+  printClientSetup(recording);
   printer = new LivePrinter(recording, { frames: frames || json, json });
   printer.wake();
 
@@ -48,7 +48,7 @@ async function relay(flags: ProxyFlags): Promise<void> {
   limitWaitForReader();
   await recording.stop();
   await printer.finish();
-  tellDropped(recording);
+  printDropped(recording);
   await finishFile(recording);
   await recording.close();
 }

@@ -1,7 +1,8 @@
 // Rows as lines of output.
-import type { FrameRow, Row } from '../../shared/api/rows.ts';
+
 import { eventJson, jsonLine } from '../../shared/describe/json.ts';
 import { jsonPieces } from '../../shared/describe/json-pieces.ts';
+import type { FrameRow, Row } from '../../shared/describe/rows.ts';
 import { formatBytes, formatDuration, printable } from '../../shared/format.ts';
 import type { Capture } from '../capture/capture.ts';
 import { rowAt, rowJson } from '../capture/rows.ts';

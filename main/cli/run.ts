@@ -6,7 +6,7 @@ import { CommandError, findCommand } from '../run/command.ts';
 import { hasAgent, hookVariables, NO_AGENT } from '../run/hook-environment.ts';
 import { FindingsOnStderr } from './findings-on-stderr.ts';
 import { endAs, runInForeground } from './foreground.ts';
-import { complain, tell } from './output.ts';
+import { complain, printMessage } from './output.ts';
 
 export interface RunFlags {
   write?: string;
@@ -35,7 +35,7 @@ async function runWithHooks(command: string[], flags: RunFlags): Promise<void> {
     const env = { ...process.env, ...hookVariables(HOOKS, channelFile, process.env) };
     const ending = await runInForeground(command, env);
     await findings.finish();
-    if (recording.capture.connections.size === 0 && !hasAgent(HOOKS)) tell(NO_AGENT);
+    if (recording.capture.connections.size === 0 && !hasAgent(HOOKS)) printMessage(NO_AGENT);
     endAs(ending);
   } finally {
     await recording.close();

@@ -1,10 +1,10 @@
-import { LABEL } from '../../shared/conversation/frame.ts';
+import { LABEL } from '../../shared/capture/frame.ts';
 import { requireFilter } from '../../shared/filter/parse.ts';
 import { counted } from '../../shared/format.ts';
 import type { Capture } from '../capture/capture.ts';
 import { rowTest } from '../capture/row-queries.ts';
 import { loadCapture } from './load.ts';
-import { type Line, print, tell } from './output.ts';
+import { type Line, print, printMessage } from './output.ts';
 import type { recordLines } from './record-lines.ts';
 import { headerLine, openingLines, rowLines } from './row-lines.ts';
 
@@ -46,7 +46,7 @@ export async function show(file: string, flags: ShowFlags): Promise<void> {
   const records = flags.records ? (await import('./record-lines.ts')).recordLines : undefined;
   await print(lines(capture, flags, records, tally));
   if (tally.rows === 0)
-    tell(capture.index.rows === 0 ? 'The capture holds no traffic.' : 'No frame matches the filter.');
+    printMessage(capture.index.rows === 0 ? 'The capture holds no traffic.' : 'No frame matches the filter.');
   if (tally.withoutRecords > 0)
-    tell(`The records of ${counted(tally.withoutRecords, 'frame')} were not kept in this capture.`);
+    printMessage(`The records of ${counted(tally.withoutRecords, 'frame')} were not kept in this capture.`);
 }

@@ -1,15 +1,15 @@
 // Turns the TLS flags of `proxy` into what the engine takes: options, and files by content.
 import { clientAddress } from '../../shared/api/client-address.ts';
-import type { ProxyOptions } from '../../shared/api/proxy-options.ts';
 import type { TlsFile, TlsFileOption, TlsFiles } from '../../shared/api/tls-files.ts';
 import { MAX_TOKEN_BYTES } from '../../shared/limits.ts';
+import type { ProxyOptions } from '../../shared/options/proxy-options.ts';
 import { UserError } from '../../shared/user-error.ts';
 import type { Recording } from '../engine/recording.ts';
 import { readSmallText } from '../small-file.ts';
 import { PasswordError, readTlsFile } from '../tls/credentials.ts';
 import { openTlsFiles } from '../tls/proxy-tls.ts';
 import { askSecret } from './ask.ts';
-import { tell } from './output.ts';
+import { printMessage } from './output.ts';
 import { PASSWORD_VARIABLE, type TlsFlags } from './tls-flags.ts';
 
 function givenPasswords(file: string | undefined): string[] {
@@ -29,7 +29,7 @@ async function unlock(files: TlsFiles, passwords: string[]): Promise<TlsFiles> {
       return { ...files, passwords };
     } catch (error) {
       if (!(error instanceof PasswordError)) throw error;
-      if (askedFor === error.file) tell(error.message);
+      if (askedFor === error.file) printMessage(error.message);
       askedFor = error.file;
       const password = await askSecret(`Password for ${error.file}:`);
       if (!password)
@@ -63,15 +63,17 @@ export async function readTlsFlags(
   return [options, await unlock({ ...broker, ...client }, passwords)];
 }
 
-export function tellClientSetup({ capture: { setup }, clientSetup }: Recording): void {
-  if (setup?.options.keepHosts) tell(`Point clients at ${clientAddress(setup)}.`);
+export function printClientSetup({ capture: { setup }, clientSetup }: Recording): void {
+  if (setup?.options.keepHosts) printMessage(`Point clients at ${clientAddress(setup)}.`);
   if (!clientSetup) return;
   if (!setup?.options.listenTls) {
-    tell('Clients reach Kaftap without TLS: use SASL_PLAINTEXT or PLAINTEXT there, or add --listen-tls.');
+    printMessage(
+      'Clients reach Kaftap without TLS: use SASL_PLAINTEXT or PLAINTEXT there, or add --listen-tls.',
+    );
     return;
   }
   for (const { client, lines } of clientSetup.settings) {
-    tell(`Settings for ${client}:`);
-    for (const line of lines) tell(`  ${line}`);
+    printMessage(`Settings for ${client}:`);
+    for (const line of lines) printMessage(`  ${line}`);
   }
 }

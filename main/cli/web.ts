@@ -2,12 +2,12 @@ import { isLoopback } from '../../shared/address.ts';
 import type { Outcome } from '../../shared/api/engine.ts';
 import { lossesOnClose } from '../../shared/api/losses.ts';
 import { Engine } from '../engine/engine.ts';
-import { orThrow } from '../engine/outcome.ts';
+import { orThrow } from '../outcome.ts';
 import { parseListen } from '../proxy/settings.ts';
 import { serveWeb, type WebFront } from '../web/server.ts';
 import { runDesktopApp } from './desktop-app.ts';
 import { interruption } from './exit.ts';
-import { serveDespiteOutput, tell } from './output.ts';
+import { printMessage, serveDespiteOutput } from './output.ts';
 
 export interface WebFlags {
   listen?: string;
@@ -19,7 +19,7 @@ async function confirmEnd(engine: Engine, front: WebFront): Promise<void> {
   const losses = [...lossesOnClose((await engine.nextStatus(-1)).capture), ...kept];
   if (losses.length === 0 || !process.stdin.isTTY) return;
   const again = interruption();
-  tell(`${losses.join(' ')} Press Ctrl+C again to quit all the same.`);
+  printMessage(`${losses.join(' ')} Press Ctrl+C again to quit all the same.`);
   // The user may have answered the warning with a save, whose download may have failed.
   if ((await again) === 'SIGINT' && front.losses().join() !== kept.join()) await confirmEnd(engine, front);
 }
@@ -35,10 +35,10 @@ async function serve(
   try {
     orThrow((await begin(engine)) ?? { ok: true });
     if (listen && !isLoopback(listen.host))
-      tell(
+      printMessage(
         'Serving beyond loopback, without encryption: others on the network can read the token and the capture.',
       );
-    tell(`Open ${front.url}`);
+    printMessage(`Open ${front.url}`);
     if ((await interrupted) === 'SIGINT') await confirmEnd(engine, front);
   } finally {
     await front.close().finally(() => engine.shutDown());

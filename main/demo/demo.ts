@@ -18,7 +18,7 @@ const LONGEST_PAUSE_MS = 15;
 
 type DemoEngine = Pick<EngineApi, 'nextStatus' | 'startProxy' | 'stopProxy'>;
 
-interface End {
+interface ReplayedPeer {
   socket: Socket;
   frames: AsyncGenerator<Buffer, void>;
 }
@@ -27,7 +27,7 @@ class Replay {
   private readonly engine: DemoEngine;
   private readonly broker: Server;
   private readonly captureId: NamedCapture;
-  private readonly links: { client: End; broker: End }[] = [];
+  private readonly links: { client: ReplayedPeer; broker: ReplayedPeer }[] = [];
   private readonly sockets: Socket[] = [];
 
   constructor(engine: DemoEngine, broker: Server, captureId: NamedCapture) {
@@ -73,7 +73,7 @@ class Replay {
     }
   }
 
-  private async link(advertised: string | null): Promise<{ client: End; broker: End }> {
+  private async link(advertised: string | null): Promise<{ client: ReplayedPeer; broker: ReplayedPeer }> {
     const client = this.end(connect(parseAddress(await this.listenerOf(advertised), 'listen')));
     const closed = new AbortController();
     client.socket.once('close', () => closed.abort());
@@ -82,7 +82,7 @@ class Replay {
   }
 
   /** A socket's error comes out of `frames`. */
-  private end(socket: Socket): End {
+  private end(socket: Socket): ReplayedPeer {
     this.sockets.push(socket.setNoDelay().on('error', () => {}));
     return { socket, frames: framesOf(socket) };
   }

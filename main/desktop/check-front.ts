@@ -2,7 +2,7 @@
 import { type BrowserWindow, dialog } from 'electron';
 import { printable } from '../../shared/format.ts';
 import { UserError } from '../../shared/user-error.ts';
-import type { CheckFront } from '../check/desk.ts';
+import type { CheckFront } from '../check/window-checks.ts';
 
 /** The user must be able to read all that they allow. */
 const MAX_ACTION_LENGTH = 2000;

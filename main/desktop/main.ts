@@ -6,8 +6,8 @@ import type { Outcome } from '../../shared/api/engine.ts';
 import type { HostApi } from '../../shared/api/host.ts';
 import { type NamedCapture, named } from '../../shared/api/named-capture.ts';
 import { serveWindow } from '../../shared/api/serve-window.ts';
-import { CheckDesk } from '../check/desk.ts';
 import { Profiles } from '../check/profiles.ts';
+import { WindowChecks } from '../check/window-checks.ts';
 import { withRecent } from '../front.ts';
 import { showAbout } from './about.ts';
 import { CaptureFiles } from './capture-files.ts';
@@ -72,7 +72,7 @@ async function run(firstRequest: LaunchRequest): Promise<void> {
     file ? files.open(file, capture) : demo ? engine.startDemo(capture) : null;
   let launch = open(request, null);
   const plainStart = launch === null;
-  const checks = new CheckDesk(engine, new Profiles(join(app.getPath('userData'), 'profiles.json')));
+  const checks = new WindowChecks(engine, new Profiles(join(app.getPath('userData'), 'profiles.json')));
   const host: HostApi = {
     ...checks.callsFor(desktopCheckFront(window)),
     chooseAndOpen: (capture) => files.chooseAndOpen(capture),

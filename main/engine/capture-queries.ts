@@ -1,18 +1,19 @@
-import type { ClientGroup } from '../../shared/api/connections.ts';
-import type { Diff, DiffApi, DiffChoices, DiffQuery } from '../../shared/api/diff.ts';
-import type { Diagnosis } from '../../shared/api/findings.ts';
-import type { FrameForm, RowDetail } from '../../shared/api/frame-detail.ts';
-import type { Handshake } from '../../shared/api/handshake.ts';
-import type { BatchLine, RecordDetail, RecordPage } from '../../shared/api/records.ts';
-import type { FilterTerm, RowPage, RowQuery } from '../../shared/api/rows.ts';
+import type { DiffApi } from '../../shared/api/engine.ts';
 import type { Traffic, VersionTable } from '../../shared/api/traffic.ts';
 import { copyOf, NO_BYTES } from '../../shared/bytes.ts';
+import type { FrameForm, RowDetail } from '../../shared/describe/frame-detail.ts';
 import { jsonLine } from '../../shared/describe/json.ts';
+import type { FilterTerm, RowPage, RowQuery } from '../../shared/describe/rows.ts';
 import { listClients } from '../../shared/diagnosis/client-list.ts';
+import type { ClientGroup } from '../../shared/diagnosis/connections.ts';
 import { diagnose } from '../../shared/diagnosis/diagnose.ts';
+import type { Diagnosis } from '../../shared/diagnosis/findings.ts';
+import type { Handshake } from '../../shared/diagnosis/handshake/diagram.ts';
+import type { Diff, DiffChoices, DiffQuery } from '../../shared/diff/result.ts';
 import { NOTHING_SEEN, type SeenValues } from '../../shared/filter/complete.ts';
 import { MAX_BYTES_PER_CALL, MAX_ROWS_PER_CALL } from '../../shared/limits.ts';
 import type { GroupBlob } from '../../shared/records/group-blobs.ts';
+import type { BatchLine, RecordDetail, RecordPage } from '../../shared/records/record-lines.ts';
 import { UserError } from '../../shared/user-error.ts';
 import type { Capture } from '../capture/capture.ts';
 import { nearestError } from '../capture/error-rows.ts';
@@ -103,11 +104,11 @@ export class CaptureQueries {
   }
 
   async clients(): Promise<{ groups: ClientGroup[]; more: number }> {
-    return this.capture ? listClients(this.capture.casebook) : { groups: [], more: 0 };
+    return this.capture ? listClients(this.capture.diagnoser) : { groups: [], more: 0 };
   }
 
   async diagnosis(): Promise<Diagnosis> {
-    return this.capture ? diagnose(this.capture.casebook) : { findings: [], seen: [], blindSpots: [] };
+    return this.capture ? diagnose(this.capture.diagnoser) : { findings: [], seen: [], blindSpots: [] };
   }
 
   async handshake(connection: number): Promise<Handshake | null> {

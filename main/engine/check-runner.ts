@@ -1,12 +1,12 @@
 import type { CheckPlan, CheckReport } from '../../shared/api/check.ts';
 import type { EngineApi, Outcome } from '../../shared/api/engine.ts';
 import { type NamedCapture, ORDER_LAPSED } from '../../shared/api/named-capture.ts';
-import type { ProxyOptions } from '../../shared/api/proxy-options.ts';
+import type { ProxyOptions } from '../../shared/options/proxy-options.ts';
 import { UserError } from '../../shared/user-error.ts';
+import type { Source } from '../capture/source.ts';
 import type { Check } from '../check/check.ts';
+import { orThrow, outcomeOf } from '../outcome.ts';
 import { errorReason } from '../system-error.ts';
-import { orThrow, outcomeOf } from './outcome.ts';
-import type { Source } from './source.ts';
 
 interface Surroundings {
   engine: Pick<EngineApi, 'startProxy' | 'stopProxy'>;

@@ -1,18 +1,19 @@
 // The window's diffs, with the second capture that they may draw on.
 import { basename } from 'node:path';
-import type { Diff, DiffApi, DiffChoice, DiffChoices, DiffQuery, DiffSide } from '../../shared/api/diff.ts';
+import type { DiffApi } from '../../shared/api/engine.ts';
 import { listClients } from '../../shared/diagnosis/client-list.ts';
-import { brokerOf } from '../../shared/diagnosis/story.ts';
+import { brokerOf } from '../../shared/diagnosis/history.ts';
 import { connectionIn, diff, type NamedSource } from '../../shared/diff/diff.ts';
-import { closestWorking, tellingConnection } from '../../shared/diff/pick.ts';
+import { closestWorking, mostRelevantConnection } from '../../shared/diff/pick.ts';
+import type { Diff, DiffChoice, DiffChoices, DiffQuery, DiffSide } from '../../shared/diff/result.ts';
 import { printable } from '../../shared/format.ts';
 import { UserError } from '../../shared/user-error.ts';
 import type { Capture } from '../capture/capture.ts';
+import type { Source, SourceOptions } from '../capture/source.ts';
 import { openFile } from './opened-file.ts';
-import type { Source, SourceOptions } from './source.ts';
 
-function choicesIn({ casebook }: Capture, other?: true): Omit<DiffChoices, 'other'> {
-  const connections = listClients(casebook).groups.flatMap(({ name, connections }) =>
+function choicesIn({ diagnoser }: Capture, other?: true): Omit<DiffChoices, 'other'> {
+  const connections = listClients(diagnoser).groups.flatMap(({ name, connections }) =>
     connections.flatMap(({ id, alikeIds, broker, summary, verdict }) =>
       // One of its like is listed too, so that two logins that went the same way can be compared.
       [id, ...alikeIds.slice(-1)].map(
@@ -25,10 +26,10 @@ function choicesIn({ casebook }: Capture, other?: true): Omit<DiffChoices, 'othe
     ),
   );
   const brokers = new Map<string, DiffChoice>();
-  for (const { story } of casebook.cases()) {
-    const title = printable(brokerOf(story));
-    if (story.versions)
-      brokers.set(title, { side: { id: story.connection, other }, title, verdict: 'neutral' });
+  for (const { history } of diagnoser.cases()) {
+    const title = printable(brokerOf(history));
+    if (history.versions)
+      brokers.set(title, { side: { id: history.connection, other }, title, verdict: 'neutral' });
   }
   return { connections, brokers: [...brokers.values()] };
 }
@@ -78,14 +79,14 @@ export class Comparisons {
 
   /** A second capture was opened to be compared with, so it is searched first. */
   suggest(connection: number | null): Awaited<ReturnType<DiffApi['diffSuggestion']>> {
-    const id = connection ?? tellingConnection(this.capture)?.connection;
+    const id = connection ?? mostRelevantConnection(this.capture)?.connection;
     if (id === undefined) return { subject: null, working: null };
     const subject = connectionIn(this.sourceOf({ id }), id);
     const foreign = this.other && closestWorking(subject, this.other.source.capture);
     const working = foreign ?? closestWorking(subject, this.capture);
     return {
       subject: { id },
-      working: working ? { id: working.story.connection, other: foreign && true } : null,
+      working: working ? { id: working.history.connection, other: foreign && true } : null,
     };
   }
 

@@ -1,14 +1,14 @@
 import { basename } from 'node:path';
-import type { Row } from '../../shared/api/rows.ts';
 import type { CaptureStatus } from '../../shared/api/status.ts';
+import type { Row } from '../../shared/describe/rows.ts';
 import type { LogTarget } from '../capture/log-writer.ts';
 import { RowQueries } from '../capture/row-queries.ts';
 import { saveLog } from '../capture/save.ts';
 import { SeenValuesIndex } from '../capture/seen-values.ts';
+import type { Source } from '../capture/source.ts';
 import { FrameRecords } from '../records/frame-records.ts';
 import { Statistics } from '../traffic/statistics.ts';
 import { Comparisons } from './comparisons.ts';
-import type { Source } from './source.ts';
 
 /** The capture that the engine holds, with all that has been worked out about it. */
 export class CurrentCapture {
@@ -41,7 +41,7 @@ export class CurrentCapture {
 
   status(): CaptureStatus {
     const { id, source, name, savedRows } = this;
-    const { index, log, setup, brokers, connections, casebook } = source.capture;
+    const { index, log, setup, brokers, connections, diagnoser } = source.capture;
     return {
       ...source.status(),
       id,
@@ -54,7 +54,7 @@ export class CurrentCapture {
       frames: index.frames,
       amended: source.capture.amended,
       connections: connections.size,
-      openConnections: casebook.openCount,
+      openConnections: diagnoser.openCount,
       bytes: log.scanned,
     };
   }

@@ -8,7 +8,7 @@ import { gzipSync } from 'node:zlib';
 import { build } from 'esbuild';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { LogReader } from '../capture/log-reader.ts';
-import { Trial } from '../check/trial.ts';
+import { Trial } from '../check/proxied-sessions.ts';
 import { openCapture, testFolder } from '../testing/captures.ts';
 import { request, response } from '../testing/messages.ts';
 import { pcapOf, segmentsOf } from '../testing/packets.ts';

@@ -3,20 +3,20 @@ import type { CheckPlan, CheckReport } from '../../shared/api/check.ts';
 import type { EngineApi, EngineFiles, Outcome } from '../../shared/api/engine.ts';
 import type { ExportPreview, ExportRequest, FindingPlace, SharedFinding } from '../../shared/api/export.ts';
 import { type NamedCapture, ORDER_LAPSED } from '../../shared/api/named-capture.ts';
-import type { ProxyOptions } from '../../shared/api/proxy-options.ts';
 import type { Status } from '../../shared/api/status.ts';
 import type { TlsFiles } from '../../shared/api/tls-files.ts';
+import type { ProxyOptions } from '../../shared/options/proxy-options.ts';
 import type { ClientSetup } from '../../shared/tls/client-settings.ts';
 import { UserError } from '../../shared/user-error.ts';
 import { refuseMisleadingName } from '../capture/file-names.ts';
+import type { Source, SourceOptions } from '../capture/source.ts';
+import { outcomeOf } from '../outcome.ts';
 import { openTlsFiles } from '../tls/proxy-tls.ts';
 import { CaptureQueries } from './capture-queries.ts';
 import { CheckRunner } from './check-runner.ts';
 import { CurrentCapture } from './current-capture.ts';
 import { openFile } from './opened-file.ts';
-import { outcomeOf } from './outcome.ts';
 import { Recording } from './recording.ts';
-import type { Source, SourceOptions } from './source.ts';
 
 export interface EngineOptions extends Pick<SourceOptions, 'scratch'> {
   relayThread: URL;

@@ -2,8 +2,8 @@ import type { Notice } from '../../shared/api/status.ts';
 import { UserError } from '../../shared/user-error.ts';
 import type { Capture } from '../capture/capture.ts';
 import { importPcap } from '../capture/import-pcap.ts';
-import { ScratchCapture } from './scratch-capture.ts';
-import type { Source, SourceOptions, SourceStatus } from './source.ts';
+import { ScratchCapture } from '../capture/scratch-capture.ts';
+import type { Source, SourceOptions, SourceStatus } from '../capture/source.ts';
 
 /** A pcap or pcapng. Its rows appear as it is read. */
 export class ImportedPcap implements Source {

@@ -4,12 +4,12 @@ import { counted, formatBytes } from '../../shared/format.ts';
 import { isPacketCapture } from '../../shared/pcap/container.ts';
 import { UserError } from '../../shared/user-error.ts';
 import { Capture } from '../capture/capture.ts';
+import { Follower } from '../capture/follower.ts';
 import { contentHead, isGzip } from '../capture/gzip.ts';
 import { LogReader, startsLikeLog } from '../capture/log-reader.ts';
+import type { Source, SourceOptions, SourceStatus } from '../capture/source.ts';
 import { fileError } from '../system-error.ts';
-import { Follower } from './follower.ts';
 import { ImportedPcap } from './imported-pcap.ts';
-import type { Source, SourceOptions, SourceStatus } from './source.ts';
 import { type OpenLog, unpackLog } from './unpack-log.ts';
 
 /** Enough to get past a gzip header with a long file name. */

@@ -1,27 +1,27 @@
 import type { Outcome } from '../../shared/api/engine.ts';
-import type { ProxyOptions } from '../../shared/api/proxy-options.ts';
 import type { Notice } from '../../shared/api/status.ts';
 import type { TlsFiles } from '../../shared/api/tls-files.ts';
+import type { ProxyOptions } from '../../shared/options/proxy-options.ts';
 import { withCap } from '../../shared/rewrite/caps.ts';
 import type { ClientSetup } from '../../shared/tls/client-settings.ts';
 import { UserError } from '../../shared/user-error.ts';
 import { Capture } from '../capture/capture.ts';
 import { refuseMisleadingName } from '../capture/file-names.ts';
+import { Follower } from '../capture/follower.ts';
 import { entryLength } from '../capture/format.ts';
 import { refuseLiveFile } from '../capture/live-lock.ts';
 import { LogReader } from '../capture/log-reader.ts';
 import type { LogTarget } from '../capture/log-writer.ts';
 import { ROW } from '../capture/row-index.ts';
+import type { Source, SourceOptions, SourceStatus } from '../capture/source.ts';
+import { removeTemporaryLog, temporaryLogPath } from '../capture/temporary-log.ts';
 import { now } from '../clock.ts';
 import { parseSettings } from '../proxy/settings.ts';
 import type { HookOptions } from '../run/hook-server.ts';
 import { clientSetup } from '../tls/client-setup.ts';
-import { Follower } from './follower.ts';
 import { LiveFile } from './live-file.ts';
 import { Relay } from './relay.ts';
 import type { RelayCalls, RelayProgress } from './relay-thread.ts';
-import type { Source, SourceOptions, SourceStatus } from './source.ts';
-import { removeTemporaryLog, temporaryLogPath } from './temporary-log.ts';
 
 /** Silence is a finding too, so the diagnosis is told the time this often. */
 const TICK_MS = 1000;
@@ -207,6 +207,6 @@ export class Recording implements Source {
   private tick(): void {
     if (this.file?.look(this.progress.written)) this.changed();
     const current = this.capture.log.scanned >= this.follower.end;
-    if (current && this.capture.casebook.advanceTo(now())) this.changed();
+    if (current && this.capture.diagnoser.advanceTo(now())) this.changed();
   }
 }

@@ -2,17 +2,17 @@
 import { parentPort } from 'node:worker_threads';
 import { createBirpc } from 'birpc';
 import type { Outcome } from '../../shared/api/engine.ts';
-import type { ProxyOptions } from '../../shared/api/proxy-options.ts';
 import type { TlsFiles } from '../../shared/api/tls-files.ts';
+import type { ProxyOptions } from '../../shared/options/proxy-options.ts';
 import { parseVersionPolicy } from '../../shared/rewrite/versions.ts';
 import type { Amendment } from '../capture/format.ts';
 import { LogRecorder } from '../capture/log-recorder.ts';
 import { type LogTarget, LogWriter, type Unwritten } from '../capture/log-writer.ts';
 import { now } from '../clock.ts';
+import { outcomeOf } from '../outcome.ts';
 import { KafkaProxy } from '../proxy/proxy.ts';
 import { parseSettings } from '../proxy/settings.ts';
 import { type HookOptions, HookServer } from '../run/hook-server.ts';
-import { outcomeOf } from './outcome.ts';
 
 export interface RelayProgress {
   /** The log is whole up to this byte. */

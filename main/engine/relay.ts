@@ -1,7 +1,7 @@
 import { Worker } from 'node:worker_threads';
 import { type BirpcReturn, createBirpc } from 'birpc';
 import type { Outcome } from '../../shared/api/engine.ts';
-import { orThrow } from './outcome.ts';
+import { orThrow } from '../outcome.ts';
 import type { RelayCalls, RelayEvents } from './relay-thread.ts';
 
 export interface RelayWatcher extends RelayEvents {

@@ -4,8 +4,8 @@ import { constants, createGunzip } from 'node:zlib';
 import type { Notice } from '../../shared/api/status.ts';
 import { LogReader } from '../capture/log-reader.ts';
 import { createPrivateFile } from '../capture/log-writer.ts';
+import { removeTemporaryLog, temporaryLogPath } from '../capture/temporary-log.ts';
 import { errorCode, fileError } from '../system-error.ts';
-import { removeTemporaryLog, temporaryLogPath } from './temporary-log.ts';
 
 const CHUNK_BYTES = 256 * 1024;
 

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { newFrame } from '../../shared/conversation/frame.ts';
+import { newFrame } from '../../shared/capture/frame.ts';
 import { keepNothing } from '../../shared/conversation/redact.ts';
 import { diagnose } from '../../shared/diagnosis/diagnose.ts';
 import { diff } from '../../shared/diff/diff.ts';
@@ -72,7 +72,7 @@ test.each([
   ],
 ])('%s (%s) reaches every verdict and every export', { timeout: 60_000 }, async (kind, _, how) => {
   const capture = await captureWith(how);
-  const diagnosis = diagnose(capture.casebook);
+  const diagnosis = diagnose(capture.diagnoser);
   expect(diagnosis.blindSpots).toMatchObject([{ kind }]);
   const warning = `A fault could be hidden: ${diagnosis.blindSpots[0].summary}.`;
   expect(closingWords(diagnosis).slice(0, 2)).toEqual(['No findings in what Kaftap could read.', warning]);
@@ -85,16 +85,16 @@ test.each([
       expect(readFileSync(await exported(capture, 'md', anonymize, part), 'utf8')).toContain(warning);
       for (const form of ['kaftap', 'pcapng']) {
         const copy = await openCapture(await exported(capture, form, anonymize, part));
-        expect(diagnose(copy.casebook).blindSpots).toEqual(diagnosis.blindSpots);
+        expect(diagnose(copy.diagnoser).blindSpots).toEqual(diagnosis.blindSpots);
       }
     }
 });
 
 test('a whole capture has no blind spot, nor have its exports', async () => {
   const capture = await captureWith({});
-  expect(closingWords(diagnose(capture.casebook))[0]).toBe('No findings.');
+  expect(closingWords(diagnose(capture.diagnoser))[0]).toBe('No findings.');
   for (const form of ['kaftap', 'pcapng'])
-    expect(diagnose((await openCapture(await exported(capture, form, true))).casebook).blindSpots).toEqual(
+    expect(diagnose((await openCapture(await exported(capture, form, true))).diagnoser).blindSpots).toEqual(
       [],
     );
 });

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { MAX_COMPARED_BATCHES } from '../../shared/limits.ts';
-import type { IdentifyContent } from '../../shared/records/batch-facts.ts';
+import type { IdentifyContent } from '../../shared/records/read-batch-facts.ts';
 
 /** Numbers contents in the order that they first appear. The hashes stay in memory. */
 export function newContentIds(): IdentifyContent {

@@ -1,9 +1,9 @@
 import type { CaptureEvent } from '../../shared/capture/events.ts';
-import type { RecordedFrame } from '../../shared/conversation/frame.ts';
+import type { RecordedFrame } from '../../shared/capture/frame.ts';
 import type { CaptureRecorder } from '../../shared/pcap/importer.ts';
 import { API } from '../../shared/protocol/api-keys.ts';
 import type { Capture } from '../capture/capture.ts';
-import { ScratchCapture } from '../engine/scratch-capture.ts';
+import { ScratchCapture } from '../capture/scratch-capture.ts';
 import type { Entry, Part } from './part.ts';
 import { isExportNotice, type Redactor } from './redactor.ts';
 
@@ -82,7 +82,7 @@ export async function copyPart(
   between?: () => Promise<void>,
 ): Promise<void> {
   const copier = new Copier(recorder, redactor, part.taken.length);
-  const { now } = part.capture.casebook.overview;
+  const { now } = part.capture.diagnoser.captureFacts;
   const visit = (entry: Entry, taken: boolean): boolean => {
     if (taken || everything) copier.copy(entry);
     else if (!('type' in entry) && part.connections.has(entry.connection)) copier.leaveOut(entry);

@@ -56,7 +56,7 @@ async function exported(capture, form, { anonymize = false, records, keepUsers, 
 }
 
 const rows = (capture) => Array.from({ length: capture.index.rows }, (_, row) => rowJson(capture, row));
-const findings = (capture) => diagnose(capture.casebook).findings;
+const findings = (capture) => diagnose(capture.diagnoser).findings;
 const verdicts = (capture) =>
   findings(capture).map(({ rule, severity, certainty, connections, frames }) => ({
     rule,

@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { ScratchCapture } from '../engine/scratch-capture.ts';
+import { ScratchCapture } from '../capture/scratch-capture.ts';
 import { findingsOf } from '../testing/captures.ts';
 import { loadRecording, replay } from '../testing/recordings.ts';
 

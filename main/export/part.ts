@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { ExportPart } from '../../shared/api/export.ts';
 import type { CaptureEvent } from '../../shared/capture/events.ts';
-import type { RecordedFrame } from '../../shared/conversation/frame.ts';
+import type { RecordedFrame } from '../../shared/capture/frame.ts';
 import { UserError } from '../../shared/user-error.ts';
 import type { Capture } from '../capture/capture.ts';
 import { entryKind, entryLength, FILE_HEADER_BYTES, KIND, readEventEntry } from '../capture/format.ts';

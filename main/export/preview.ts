@@ -6,8 +6,8 @@ import {
   type ExportRequest,
   isReport,
 } from '../../shared/api/export.ts';
+import { LABEL } from '../../shared/capture/frame.ts';
 import { carriesRecords } from '../../shared/conversation/drop-records.ts';
-import { LABEL } from '../../shared/conversation/frame.ts';
 import { counted, printable } from '../../shared/format.ts';
 import { rowCells } from '../../shared/report/compose.ts';
 import { toMarkdown } from '../../shared/report/markdown.ts';

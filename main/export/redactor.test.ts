@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, test, vi } from 'vitest';
 import { EXPORT_FORMS } from '../../shared/api/export.ts';
-import { decodeFrame } from '../../shared/describe/decode.ts';
+import { decodeFrame } from '../../shared/capture/decode.ts';
 import { diagnose } from '../../shared/diagnosis/diagnose.ts';
 import { MAX_NOTED_BATCHES } from '../../shared/limits.ts';
 import { writeMessage } from '../../shared/protocol/writer.ts';
@@ -49,7 +49,7 @@ async function captureOf(...connections) {
 
 const frames = (capture) => Array.from({ length: capture.index.frames }, (_, at) => capture.frame(at + 1));
 const rows = (capture) => Array.from({ length: capture.index.rows }, (_, row) => rowJson(capture, row));
-const findings = (capture) => diagnose(capture.casebook).findings;
+const findings = (capture) => diagnose(capture.diagnoser).findings;
 const codes = (capture) => capture.notices.map(({ code }) => code);
 const batches = (capture) =>
   frames(capture).flatMap((frame) => [...batchesByPartition(frame, decodeFrame(frame)).values()].flat());

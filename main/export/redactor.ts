@@ -4,7 +4,7 @@ import { shortenEvent, shortenFrame } from '../../shared/anonymize/shorten-users
 import { type ExportChoices, type ExportPreview, refuseConflicts } from '../../shared/api/export.ts';
 import type { Notice } from '../../shared/api/status.ts';
 import type { CaptureEvent } from '../../shared/capture/events.ts';
-import { type Frame, LABEL } from '../../shared/conversation/frame.ts';
+import { type Frame, LABEL } from '../../shared/capture/frame.ts';
 import { holdsRecords, leaveOutRecords } from '../../shared/records/leave-out.ts';
 import { newContentIds } from './content-ids.ts';
 import type { Part } from './part.ts';

@@ -1,9 +1,9 @@
-import type { Row } from '../../shared/api/rows.ts';
-import { inTurns, mostTelling } from '../../shared/diagnosis/alike.ts';
+import type { Row } from '../../shared/describe/rows.ts';
+import { inTurns, mostRelevant } from '../../shared/diagnosis/alike.ts';
 import { softwareOf } from '../../shared/diagnosis/clients.ts';
 import { describeConnection } from '../../shared/diagnosis/describe-connection.ts';
 import { diagnose, findingsOn } from '../../shared/diagnosis/diagnose.ts';
-import { brokerOf, clientName, type Story } from '../../shared/diagnosis/story.ts';
+import { brokerOf, type ConnectionHistory, clientName } from '../../shared/diagnosis/history.ts';
 import { plain } from '../../shared/diagnosis/words.ts';
 import { counted } from '../../shared/format.ts';
 import {
@@ -37,13 +37,13 @@ function known<Item>(list: Item[], has: (item: Item) => unknown): Item[] {
 }
 
 /** Libraries that name themselves are listed apart, though they share a client id such as `rdkafka`. */
-function clientsOf(stories: Story[]): { name: string; software: string | null }[] {
-  const named = new Set(stories.filter(({ software }) => software).map(clientName));
-  const telling = stories.filter((story) => story.software || !named.has(clientName(story)));
-  return distinct(known(telling, softwareOf), (story) => [clientName(story), story.software]).map(
-    (story) => ({
-      name: clientName(story),
-      software: softwareOf(story),
+function clientsOf(histories: ConnectionHistory[]): { name: string; software: string | null }[] {
+  const named = new Set(histories.filter(({ software }) => software).map(clientName));
+  const telling = histories.filter((history) => history.software || !named.has(clientName(history)));
+  return distinct(known(telling, softwareOf), (history) => [clientName(history), history.software]).map(
+    (history) => ({
+      name: clientName(history),
+      software: softwareOf(history),
     }),
   );
 }
@@ -62,8 +62,8 @@ function firstRows(capture: Capture, { taken }: Part): Row[] {
 }
 
 /** Where a part has too many connections, one for each of the capture's faults comes first. */
-function examined({ casebook }: Capture, { connections }: Part): number[] {
-  const telling = mostTelling(casebook.cases()).flatMap(
+function examined({ diagnoser }: Capture, { connections }: Part): number[] {
+  const telling = mostRelevant(diagnoser.cases()).flatMap(
     ({ ids }) => ids.find((id) => connections.has(id)) ?? [],
   );
   return [...new Set([...telling, ...connections])]
@@ -73,24 +73,24 @@ function examined({ casebook }: Capture, { connections }: Part): number[] {
 
 /** `capture` is the part's own, or a copy with the same rows and other names. */
 function reportOn(capture: Capture, part: Part, redactor: Redactor): Block[] {
-  const { casebook, index } = capture;
-  const stories = part.whole
-    ? casebook.cases().map(({ story }) => story)
-    : examined(capture, part).flatMap((id) => capture.story(id) ?? []);
+  const { diagnoser, index } = capture;
+  const histories = part.whole
+    ? diagnoser.cases().map(({ history }) => history)
+    : examined(capture, part).flatMap((id) => capture.history(id) ?? []);
   const { findings, seen } = part.whole
-    ? diagnose(casebook)
-    : { findings: findingsOn(casebook, stories), seen: [] };
-  const typical = distinct(stories, (story) => [clientName(story), describeConnection(story)]);
+    ? diagnose(diagnoser)
+    : { findings: findingsOn(diagnoser, histories), seen: [] };
+  const typical = distinct(histories, (history) => [clientName(history), describeConnection(history)]);
   const drawn = [
     ...inTurns(findings, ({ rule }) => rule).flatMap(({ connections }) => connections.slice(0, 1)),
     ...typical.map(({ connection }) => connection),
   ];
-  const unjudged = part.whole ? 0 : part.connections.size - stories.length;
-  const brokers = stories.map((story) => {
-    const offered = story.versions?.offered ?? casebook.overview.clusterOf(story).offered;
-    return { address: brokerOf(story), release: offered && brokerRelease(offered) };
+  const unjudged = part.whole ? 0 : part.connections.size - histories.length;
+  const brokers = histories.map((history) => {
+    const offered = history.versions?.offered ?? diagnoser.captureFacts.clusterOf(history).offered;
+    return { address: brokerOf(history), release: offered && brokerRelease(offered) };
   });
-  const clients = clientsOf(stories);
+  const clients = clientsOf(histories);
   const atFault = findings.map(({ client }) => client);
   const named = new Set(
     [...new Set([...atFault, ...clients.map(({ name }) => name)])].slice(0, MAX_LISTED_CLIENTS),
@@ -98,7 +98,7 @@ function reportOn(capture: Capture, part: Part, redactor: Redactor): Block[] {
   const [first, last] = [part.taken.indexOf(1), part.taken.lastIndexOf(1)];
   return composeReport({
     findings,
-    blindSpots: casebook.blindSpots.list(part.whole ? undefined : part.connections),
+    blindSpots: diagnoser.blindSpots.list(part.whole ? undefined : part.connections),
     remarks: [
       ...seen,
       ...capture.notices

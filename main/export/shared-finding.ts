@@ -1,6 +1,6 @@
 import type { FindingPlace, SharedFinding } from '../../shared/api/export.ts';
-import type { Finding } from '../../shared/api/findings.ts';
 import { diagnose, findingsOn } from '../../shared/diagnosis/diagnose.ts';
+import type { Finding } from '../../shared/diagnosis/findings.ts';
 import { UserError } from '../../shared/user-error.ts';
 import type { Capture } from '../capture/capture.ts';
 import { type Job, withCopy } from './copy.ts';
@@ -9,8 +9,8 @@ import { EXPORT_NOTICES, Redactor } from './redactor.ts';
 
 /** A check's finding is about its own connections alone, and so may not be among the capture's. */
 function findingAt(capture: Capture, { rule, connections, frames }: FindingPlace): Finding | undefined {
-  const stories = connections.flatMap((id) => capture.story(id) ?? []);
-  return [...diagnose(capture.casebook).findings, ...findingsOn(capture.casebook, stories)].find(
+  const histories = connections.flatMap((id) => capture.history(id) ?? []);
+  return [...diagnose(capture.diagnoser).findings, ...findingsOn(capture.diagnoser, histories)].find(
     (finding) =>
       finding.rule === rule && finding.connections[0] === connections[0] && finding.frames[0] === frames[0],
   );

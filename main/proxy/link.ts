@@ -1,13 +1,13 @@
 import type { Socket } from 'node:net';
 import type { CloseEvent } from '../../shared/capture/events.ts';
+import type { Side } from '../../shared/capture/frame.ts';
 import { Conversation, type Wire } from '../../shared/conversation/conversation.ts';
-import type { Side } from '../../shared/conversation/frame.ts';
 import type { Recorder } from '../../shared/conversation/transcriber.ts';
 import type { Broker } from '../../shared/rewrite/addresses.ts';
 import type { RewriteRules } from '../../shared/rewrite/rewriter.ts';
 import type { IdentifySecret } from '../../shared/sasl/mechanism.ts';
 import { now } from '../clock.ts';
-import { End } from './end-of-link.ts';
+import { LinkSocket } from './link-socket.ts';
 
 /** When the dial fails at once, the client gets this long to send the first frame, which says who it is. */
 const FIRST_FRAME_WAIT_MS = 100;
@@ -32,10 +32,10 @@ export class Link implements Wire {
 
   private readonly options: LinkOptions;
   private readonly conversation: Conversation;
-  private readonly client: End;
-  private broker: End | undefined;
+  private readonly client: LinkSocket;
+  private broker: LinkSocket | undefined;
   /** What the client did while the broker was being dialled. */
-  private early: ((broker: End) => void)[] | undefined = [];
+  private early: ((broker: LinkSocket) => void)[] | undefined = [];
   private earlyBytes = 0;
   private readonly dialling = new AbortController();
   private awaitsListeners = false;
@@ -95,10 +95,10 @@ export class Link implements Wire {
     this.broker?.socket.destroy();
   }
 
-  private adopt(side: Side, socket: Socket): End {
+  private adopt(side: Side, socket: Socket): LinkSocket {
     const other = side === 'client' ? 'broker' : 'client';
     this.openSockets++;
-    return new End(socket, {
+    return new LinkSocket(socket, {
       data: (chunk) => this.guarded(() => this.conversation.receive(side, chunk, now())),
       isWriting: () => this.isWriting(side),
       drain: () => this.resume(other),

@@ -1,8 +1,8 @@
 import type { Socket } from 'node:net';
 import { type Address, formatAddress, isLoopback, isWildcard } from '../../shared/address.ts';
-import type { ProxyOptions } from '../../shared/api/proxy-options.ts';
 import type { TlsFiles } from '../../shared/api/tls-files.ts';
 import { MAX_BROKER_LISTENERS } from '../../shared/limits.ts';
+import type { ProxyOptions } from '../../shared/options/proxy-options.ts';
 import type { Broker } from '../../shared/rewrite/addresses.ts';
 import { UserError } from '../../shared/user-error.ts';
 import { LogRecorder } from '../capture/log-recorder.ts';

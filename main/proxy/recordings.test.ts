@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
-import { LABEL, senderOf } from '../../shared/conversation/frame.ts';
+import { LABEL, senderOf } from '../../shared/capture/frame.ts';
 import { API } from '../../shared/protocol/api-keys.ts';
 import { movesOf } from '../testing/converse.ts';
 import { leakedSecrets } from '../testing/leaks.ts';

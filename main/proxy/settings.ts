@@ -10,7 +10,7 @@ import {
   unquoted,
 } from '../../shared/address.ts';
 import { refuseMixedSchemes } from '../../shared/address-scheme.ts';
-import type { ProxyOptions } from '../../shared/api/proxy-options.ts';
+import type { ProxyOptions } from '../../shared/options/proxy-options.ts';
 import { parseVersionPolicy, type VersionPolicy } from '../../shared/rewrite/versions.ts';
 import { UserError } from '../../shared/user-error.ts';
 import { DEFAULT_RECORDING, type RecordingLimits } from '../capture/log-recorder.ts';

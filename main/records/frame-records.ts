@@ -1,11 +1,11 @@
-import type { BatchLine, RecordDetail, RecordPage } from '../../shared/api/records.ts';
+import { decodeFrame } from '../../shared/capture/decode.ts';
+import { LABEL } from '../../shared/capture/frame.ts';
 import { carriesRecords } from '../../shared/conversation/drop-records.ts';
-import { LABEL } from '../../shared/conversation/frame.ts';
-import { decodeFrame } from '../../shared/describe/decode.ts';
 import { MAX_ROWS_PER_CALL } from '../../shared/limits.ts';
 import type { KafkaRecord } from '../../shared/records/batch.ts';
 import { batchLine, recordDetail, recordLine } from '../../shared/records/describe.ts';
 import { type Batch, readBatch } from '../../shared/records/read-batch.ts';
+import type { BatchLine, RecordDetail, RecordPage } from '../../shared/records/record-lines.ts';
 import { findRecordSets, type RecordSet } from '../../shared/records/record-sets.ts';
 import type { Capture } from '../capture/capture.ts';
 import { timeSlice } from '../capture/slices.ts';

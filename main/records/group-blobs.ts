@@ -1,4 +1,4 @@
-import { decodeFrame } from '../../shared/describe/decode.ts';
+import { decodeFrame } from '../../shared/capture/decode.ts';
 import { API } from '../../shared/protocol/api-keys.ts';
 import type { Struct, Value } from '../../shared/protocol/value.ts';
 import { findGroupBlobs, type GroupBlob } from '../../shared/records/group-blobs.ts';

@@ -3,8 +3,8 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import type { Finding } from '../../shared/api/findings.ts';
 import { diagnose } from '../../shared/diagnosis/diagnose.ts';
+import type { Finding } from '../../shared/diagnosis/findings.ts';
 import type { Capture } from '../capture/capture.ts';
 import { DEFAULT_RECORDING, LogRecorder } from '../capture/log-recorder.ts';
 import { LogWriter } from '../capture/log-writer.ts';
@@ -34,5 +34,5 @@ export async function recordedCapture(record: (recorder: LogRecorder) => void): 
 }
 
 export function findingsOf(capture: Capture): Finding[] {
-  return diagnose(capture.casebook).findings;
+  return diagnose(capture.diagnoser).findings;
 }

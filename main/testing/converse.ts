@@ -1,6 +1,6 @@
 import type { CloseEvent } from '../../shared/capture/events.ts';
+import type { Side } from '../../shared/capture/frame.ts';
 import { Conversation } from '../../shared/conversation/conversation.ts';
-import type { Side } from '../../shared/conversation/frame.ts';
 import type { VersionPolicy } from '../../shared/rewrite/versions.ts';
 import { newSecretIds } from '../capture/secret-ids.ts';
 import { MemoryRecorder, type Recording } from './recordings.ts';

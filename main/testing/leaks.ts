@@ -1,4 +1,4 @@
-import type { Frame } from '../../shared/conversation/frame.ts';
+import type { Frame } from '../../shared/capture/frame.ts';
 
 /** The parts of a base64 text that the secret alone decides, wherever in a triplet it starts. */
 function base64Forms(secret: Buffer): string[] {

@@ -1,6 +1,6 @@
 // Builds packet captures for tests, apart from the product's own writer.
 import type { CaptureEvent } from '../../shared/capture/events.ts';
-import type { Side } from '../../shared/conversation/frame.ts';
+import type { Side } from '../../shared/capture/frame.ts';
 import { PcapImporter } from '../../shared/pcap/importer.ts';
 import { newSecretIds } from '../capture/secret-ids.ts';
 import { MemoryRecorder, REPLAY_START, type Recording } from './recordings.ts';

@@ -5,9 +5,9 @@ import { connect, createServer, type Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
-import type { ProxyOptions } from '../../shared/api/proxy-options.ts';
 import type { CaptureEvent, CloseEvent } from '../../shared/capture/events.ts';
-import type { RecordedFrame } from '../../shared/conversation/frame.ts';
+import type { RecordedFrame } from '../../shared/capture/frame.ts';
+import type { ProxyOptions } from '../../shared/options/proxy-options.ts';
 import {
   entryKind,
   entryLength,

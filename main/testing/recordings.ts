@@ -2,8 +2,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { copyOf } from '../../shared/bytes.ts';
 import type { CloseEvent, ConnectionEvent } from '../../shared/capture/events.ts';
+import type { Frame, RecordedFrame, Side } from '../../shared/capture/frame.ts';
 import { Conversation } from '../../shared/conversation/conversation.ts';
-import type { Frame, RecordedFrame, Side } from '../../shared/conversation/frame.ts';
 import type { Recorder } from '../../shared/conversation/transcriber.ts';
 import type { IdentifySecret } from '../../shared/sasl/mechanism.ts';
 import { DEFAULT_RECORDING, LogRecorder } from '../capture/log-recorder.ts';

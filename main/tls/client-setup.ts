@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { clientAddress } from '../../shared/api/client-address.ts';
-import type { ProxySetup } from '../../shared/api/status.ts';
 import type { TlsFiles } from '../../shared/api/tls-files.ts';
+import type { ProxySetup } from '../../shared/options/proxy-options.ts';
 import { type ClientSetup, clientSettings } from '../../shared/tls/client-settings.ts';
 import { localCaFiles } from './local-ca-files.ts';
 

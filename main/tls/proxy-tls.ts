@@ -1,6 +1,6 @@
 import { createSecureContext } from 'node:tls';
-import type { ProxyOptions } from '../../shared/api/proxy-options.ts';
 import type { TlsFileOption, TlsFiles } from '../../shared/api/tls-files.ts';
+import type { ProxyOptions } from '../../shared/options/proxy-options.ts';
 import { UserError } from '../../shared/user-error.ts';
 import type { BrokerTls } from './broker-tls.ts';
 import type { ClientTls } from './client-tls.ts';

@@ -1,7 +1,7 @@
 // The Versions view's table: what brokers offered, what clients were shown, and what they then used.
 import type { ApiVersionsRow, VersionTable } from '../../shared/api/traffic.ts';
-import { LABEL, type RecordedFrame } from '../../shared/conversation/frame.ts';
-import { decodeFrame } from '../../shared/describe/decode.ts';
+import { decodeFrame } from '../../shared/capture/decode.ts';
+import { LABEL, type RecordedFrame } from '../../shared/capture/frame.ts';
 import { printable } from '../../shared/format.ts';
 import { MAX_BROKER_LISTENERS, MAX_TRAFFIC_GROUPS } from '../../shared/limits.ts';
 import { API } from '../../shared/protocol/api-keys.ts';

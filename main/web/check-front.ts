@@ -1,6 +1,6 @@
 import { MAX_CONFIG_BYTES } from '../../shared/limits.ts';
 import { UserError } from '../../shared/user-error.ts';
-import type { CheckFront } from '../check/desk.ts';
+import type { CheckFront } from '../check/window-checks.ts';
 import type { Tab } from './tab.ts';
 import type { Transfers } from './transfers.ts';
 

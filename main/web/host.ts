@@ -6,8 +6,8 @@ import type { EngineApi, EngineFiles, Outcome } from '../../shared/api/engine.ts
 import type { HostApi } from '../../shared/api/host.ts';
 import type { NamedCapture } from '../../shared/api/named-capture.ts';
 import { MAX_UPLOAD_BYTES } from '../../shared/limits.ts';
-import { CheckDesk } from '../check/desk.ts';
 import { Profiles } from '../check/profiles.ts';
+import { WindowChecks } from '../check/window-checks.ts';
 import type { Engine } from '../engine/engine.ts';
 import { newCaptureName, newExportName, withRecent } from '../front.ts';
 import { userFolder } from '../user-folder.ts';
@@ -22,7 +22,7 @@ type Opening = 'openCapture' | 'openOtherCapture';
 /** What it keeps is shared by all tabs, as the engine is. */
 export function webHost(engine: WebEngine, transfers: Transfers, kept: KeptCaptures): (tab: Tab) => HostApi {
   // Not the desktop's file: its profiles name files and commands, which a browser may neither use nor change.
-  const checks = new CheckDesk(engine, new Profiles(join(userFolder(), 'web-profiles.json')));
+  const checks = new WindowChecks(engine, new Profiles(join(userFolder(), 'web-profiles.json')));
   let recentTargets: string[] = [];
   const upload = (tab: Tab, open: Opening, capture: NamedCapture): Promise<Outcome | null> =>
     transfers.upload(tab, MAX_UPLOAD_BYTES, (path) => engine[open](path, capture));

@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import type { RowQuery } from '../../shared/api/rows.ts';
+import type { RowQuery } from '../../shared/describe/rows.ts';
 import { resetWithCapture } from './store.ts';
 
 /** What the user is looking at. All views share it. */

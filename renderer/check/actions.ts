@@ -1,7 +1,7 @@
 import type { CheckOptions, ConfigSummary } from '../../shared/api/check.ts';
 import type { Answered } from '../../shared/api/engine.ts';
-import { sameRecipient } from '../../shared/api/login.ts';
-import type { ProxyOptions } from '../../shared/api/proxy-options.ts';
+import { sameRecipient } from '../../shared/client-config/login.ts';
+import type { ProxyOptions } from '../../shared/options/proxy-options.ts';
 import { UserError } from '../../shared/user-error.ts';
 import { mayCloseCapture } from '../capture/commands.ts';
 import { currentCapture, isRecording, onOtherCapture, shownCapture } from '../capture/store.ts';

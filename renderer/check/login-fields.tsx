@@ -5,7 +5,7 @@ import {
   sameRecipient,
   secretName,
   type TokenSource,
-} from '../../shared/api/login.ts';
+} from '../../shared/client-config/login.ts';
 import { CheckField, Choice } from './check-field.tsx';
 import { editCheck, loginOf, useCheck } from './store.ts';
 

@@ -1,4 +1,4 @@
-import { isMechanism, type Login } from '../../shared/api/login.ts';
+import { isMechanism, type Login } from '../../shared/client-config/login.ts';
 import { useSelection } from '../capture/selection.ts';
 import { leadingFinding } from '../findings/leading-finding.ts';
 import { useDiagnosis } from '../findings/store.ts';

@@ -1,6 +1,6 @@
 import { create } from 'zustand';
 import type { CheckOptions, ConfigSummary } from '../../shared/api/check.ts';
-import type { Login, Mechanism, TokenSource } from '../../shared/api/login.ts';
+import type { Login, Mechanism, TokenSource } from '../../shared/client-config/login.ts';
 
 const TEXTS = {
   user: '',

@@ -1,7 +1,7 @@
 import './connections.css';
 import { memo, type ReactNode } from 'react';
-import type { ClientGroup, ConnectionItem } from '../../shared/api/connections.ts';
-import type { RowQuery } from '../../shared/api/rows.ts';
+import type { RowQuery } from '../../shared/describe/rows.ts';
+import type { ClientGroup, ConnectionItem } from '../../shared/diagnosis/connections.ts';
 import { counted, printable } from '../../shared/format.ts';
 import { selectScope, useSelection } from '../capture/selection.ts';
 import { clientsSince } from '../frames/clearing.ts';

@@ -1,6 +1,6 @@
 import { Check, Minus, TriangleAlert, X } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Verdict } from '../../shared/api/connections.ts';
+import type { Verdict } from '../../shared/diagnosis/connections.ts';
 
 const MARKS: Record<Verdict, ReactNode> = {
   ok: <Check className="tone-ok" role="img" aria-label="Healthy" />,

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import type { FrameDetail } from '../../shared/api/frame-detail.ts';
-import type { Change } from '../../shared/conversation/frame.ts';
+import type { Change } from '../../shared/capture/frame.ts';
+import type { FrameDetail } from '../../shared/describe/frame-detail.ts';
 import { printable } from '../../shared/format.ts';
 import { trailToPath } from './field-nodes.ts';
 import { ChangedValue } from './field-value.tsx';

@@ -1,5 +1,5 @@
-import type { FrameDetail, FrameForm, RowDetail } from '../../shared/api/frame-detail.ts';
 import { toHex } from '../../shared/bytes.ts';
+import type { FrameDetail, FrameForm, RowDetail } from '../../shared/describe/frame-detail.ts';
 import { counted, formatBytes } from '../../shared/format.ts';
 import { MAX_COPIED_BYTES } from '../../shared/limits.ts';
 import { selectRow, useSelection } from '../capture/selection.ts';

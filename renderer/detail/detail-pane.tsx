@@ -1,6 +1,6 @@
 import './detail.css';
 import { type ReactNode, useCallback } from 'react';
-import type { EventDetail, RowDetail } from '../../shared/api/frame-detail.ts';
+import type { EventDetail, RowDetail } from '../../shared/describe/frame-detail.ts';
 import { printable } from '../../shared/format.ts';
 import { formatClock } from '../text/clock.ts';
 import { engine } from '../transport/connection.ts';

@@ -1,4 +1,4 @@
-import type { FieldNode } from '../../shared/api/frame-detail.ts';
+import type { FieldNode } from '../../shared/describe/frame-detail.ts';
 
 /** An array with no more items than this shows their fields without being asked. */
 const FEW_ITEMS = 3;

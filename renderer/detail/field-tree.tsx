@@ -2,7 +2,7 @@
 // biome-ignore-all lint/a11y/useKeyWithClickEvents: the tree reads the keys
 import { ChevronDown, ChevronRight, Copy, ListFilter } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useEffect, useMemo } from 'react';
-import type { FieldNode, FrameForm } from '../../shared/api/frame-detail.ts';
+import type { FieldNode, FrameForm } from '../../shared/describe/frame-detail.ts';
 import { counted, printable } from '../../shared/format.ts';
 import { isCopyKey } from '../commands/keys.tsx';
 import { offerFieldFilters, pointBelow } from '../filter/filter-by-this.ts';

@@ -1,7 +1,7 @@
 import { EyeOff } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { FieldNode, FrameForm } from '../../shared/api/frame-detail.ts';
-import type { Change } from '../../shared/conversation/frame.ts';
+import type { Change } from '../../shared/capture/frame.ts';
+import type { FieldNode, FrameForm } from '../../shared/describe/frame-detail.ts';
 import { printable } from '../../shared/format.ts';
 
 export function ChangedValue({ change }: { change: Change }): ReactNode {

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { FrameDetail } from '../../shared/api/frame-detail.ts';
+import type { FrameDetail } from '../../shared/describe/frame-detail.ts';
 import { tokenFields } from '../../shared/diagnosis/handshake/token-fields.ts';
 import { counted, formatDuration, printable } from '../../shared/format.ts';
 import { selectRow } from '../capture/selection.ts';

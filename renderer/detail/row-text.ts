@@ -1,4 +1,4 @@
-import type { FieldNode, FrameForm, RowDetail } from '../../shared/api/frame-detail.ts';
+import type { FieldNode, FrameForm, RowDetail } from '../../shared/describe/frame-detail.ts';
 import { counted, printable } from '../../shared/format.ts';
 import { rowTitle } from '../frames/row-title.ts';
 

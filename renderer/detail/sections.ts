@@ -1,5 +1,5 @@
 import type { ComponentType } from 'react';
-import type { FrameDetail, FrameForm, FrameView } from '../../shared/api/frame-detail.ts';
+import type { FrameDetail, FrameForm, FrameView } from '../../shared/describe/frame-detail.ts';
 import { MembersSection } from '../records/members-section.tsx';
 import { RecordsSection } from '../records/records-section.tsx';
 import { FieldTree } from './field-tree.tsx';

@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import type { FrameForm } from '../../shared/api/frame-detail.ts';
+import type { FrameForm } from '../../shared/describe/frame-detail.ts';
 import { useSelection } from '../capture/selection.ts';
 
 export type DetailTab = FrameForm | 'changes';

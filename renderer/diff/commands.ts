@@ -1,4 +1,4 @@
-import type { FrameDetail } from '../../shared/api/frame-detail.ts';
+import type { FrameDetail } from '../../shared/describe/frame-detail.ts';
 import { useSelection } from '../capture/selection.ts';
 import { hasCapture } from '../capture/store.ts';
 import type { Command } from '../commands/command.ts';

@@ -7,7 +7,7 @@ import type {
   DiffQuery,
   DiffState,
   DiffStep,
-} from '../../shared/api/diff.ts';
+} from '../../shared/diff/result.ts';
 import { counted } from '../../shared/format.ts';
 import { selectRow } from '../capture/selection.ts';
 import { showFrames } from '../filter/store.ts';

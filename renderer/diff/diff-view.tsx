@@ -1,7 +1,7 @@
 import './diff.css';
 import { ArrowLeftRight, FolderOpen, GitCompareArrows, X } from 'lucide-react';
 import { type ReactNode, useCallback, useMemo } from 'react';
-import type { DiffChoices, DiffQuery } from '../../shared/api/diff.ts';
+import type { DiffChoices, DiffQuery } from '../../shared/diff/result.ts';
 import { verdictLine } from '../../shared/diff/verdict.ts';
 import { useSelection } from '../capture/selection.ts';
 import { useCapture } from '../capture/store.ts';

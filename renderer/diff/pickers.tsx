@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import type { Verdict } from '../../shared/api/connections.ts';
-import type { DiffChoice, DiffSide } from '../../shared/api/diff.ts';
+import type { Verdict } from '../../shared/diagnosis/connections.ts';
+import type { DiffChoice, DiffSide } from '../../shared/diff/result.ts';
 import { Checkbox, Select } from '../widgets/controls.tsx';
 
 export interface PickerProps {

@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import type { DiffQuery, DiffSide } from '../../shared/api/diff.ts';
+import type { DiffQuery, DiffSide } from '../../shared/diff/result.ts';
 import { useSelection } from '../capture/selection.ts';
 import { resetWithCapture, shownCapture } from '../capture/store.ts';
 import { dismissToast, showError } from '../shell/toast-store.ts';

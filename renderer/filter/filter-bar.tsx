@@ -9,7 +9,7 @@ import {
   useRef,
   useState,
 } from 'react';
-import type { RowQuery } from '../../shared/api/rows.ts';
+import type { RowQuery } from '../../shared/describe/rows.ts';
 import { Button } from '../widgets/button.tsx';
 import { FieldError } from '../widgets/field.tsx';
 import { FilterText } from './filter-text.tsx';

@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import type { FilterTerm } from '../../shared/api/rows.ts';
+import type { FilterTerm } from '../../shared/describe/rows.ts';
 import { useSelection } from '../capture/selection.ts';
 import { resetWithCapture } from '../capture/store.ts';
 import { trailToPath } from '../detail/field-nodes.ts';

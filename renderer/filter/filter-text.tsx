@@ -2,10 +2,10 @@ import type { ReactNode } from 'react';
 import { isBodyPath } from '../../shared/filter/body-paths.ts';
 import { findField } from '../../shared/filter/fields.ts';
 import type { Place } from '../../shared/filter/problem.ts';
-import { operatorOf, signOf, type Token, tokenize } from '../../shared/filter/tokens.ts';
+import { type Lexeme, operatorOf, signOf, tokenize } from '../../shared/filter/tokens.ts';
 import { MAX_FILTER_LENGTH } from '../../shared/limits.ts';
 
-function toneOf(token: Token, before: Token | undefined, after: Token | undefined): string {
+function toneOf(token: Lexeme, before: Lexeme | undefined, after: Lexeme | undefined): string {
   if (token.kind !== 'word') return token.kind === 'sign' ? 'muted' : 'tone-ok';
   if (operatorOf(before)) return '';
   if (signOf(token)) return 'muted';

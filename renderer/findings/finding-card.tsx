@@ -1,8 +1,8 @@
 import './findings.css';
 import { Copy } from 'lucide-react';
 import { Fragment, type ReactNode } from 'react';
-import type { Certainty, Finding } from '../../shared/api/findings.ts';
 import { clientsInWords } from '../../shared/diagnosis/finding-clients.ts';
+import type { Certainty, Finding } from '../../shared/diagnosis/findings.ts';
 import { counted, listed, printable } from '../../shared/format.ts';
 import { newCapture } from '../capture/commands.ts';
 import { selectRow } from '../capture/selection.ts';

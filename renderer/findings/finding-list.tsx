@@ -1,7 +1,7 @@
 import './findings.css';
 import type { ReactNode } from 'react';
-import type { Finding } from '../../shared/api/findings.ts';
 import { blindSpotWarning } from '../../shared/diagnosis/blind-spots.ts';
+import type { Finding } from '../../shared/diagnosis/findings.ts';
 import { counted, printable } from '../../shared/format.ts';
 import { useSelection } from '../capture/selection.ts';
 import { VerdictMark } from '../connections/verdict-mark.tsx';

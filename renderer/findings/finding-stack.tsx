@@ -1,6 +1,6 @@
 import { ChevronRight } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Finding } from '../../shared/api/findings.ts';
+import type { Finding } from '../../shared/diagnosis/findings.ts';
 import { printable } from '../../shared/format.ts';
 import { scrollIntoView } from '../widgets/scroll-into-view.ts';
 import { FindingCard } from './finding-card.tsx';

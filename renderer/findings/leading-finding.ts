@@ -1,5 +1,5 @@
-import type { Finding } from '../../shared/api/findings.ts';
-import type { RowQuery } from '../../shared/api/rows.ts';
+import type { RowQuery } from '../../shared/describe/rows.ts';
+import type { Finding } from '../../shared/diagnosis/findings.ts';
 
 export function concerns(finding: Finding, { connection, client }: RowQuery): boolean {
   if (connection !== undefined) return finding.connections.includes(connection);

@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import type { Diagnosis, Finding } from '../../shared/api/findings.ts';
+import type { Diagnosis, Finding } from '../../shared/diagnosis/findings.ts';
 import { selectScope, useSelection } from '../capture/selection.ts';
 import { currentCapture, resetWithCapture, useCapture } from '../capture/store.ts';
 import { findingsSince } from '../frames/clearing.ts';

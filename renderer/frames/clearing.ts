@@ -1,5 +1,5 @@
-import type { ClientGroup } from '../../shared/api/connections.ts';
-import type { Finding } from '../../shared/api/findings.ts';
+import type { ClientGroup } from '../../shared/diagnosis/connections.ts';
+import type { Finding } from '../../shared/diagnosis/findings.ts';
 
 /** How the capture stood when the user cleared the window. What was over by then is hidden, not deleted. */
 export interface Clearing {

@@ -1,6 +1,6 @@
 import { ArrowLeft, ArrowRight, Dot } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Row } from '../../shared/api/rows.ts';
+import type { Row } from '../../shared/describe/rows.ts';
 import { formatBytes, formatDuration, printable } from '../../shared/format.ts';
 import { RowBadges } from './row-badges.tsx';
 import { rowTitle } from './row-title.ts';

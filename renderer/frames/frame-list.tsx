@@ -1,7 +1,7 @@
 // biome-ignore-all lint/a11y/useSemanticElements: a table element cannot be virtualised
 // biome-ignore-all lint/a11y/useFocusableInteractive: the grid holds the focus, by aria-activedescendant
 import { memo, type ReactNode } from 'react';
-import type { Row, RowQuery } from '../../shared/api/rows.ts';
+import type { Row, RowQuery } from '../../shared/describe/rows.ts';
 import { useSelection } from '../capture/selection.ts';
 import { useCapture } from '../capture/store.ts';
 import { offerRowFilters } from '../filter/filter-by-this.ts';

@@ -1,5 +1,5 @@
 import { useMemo } from 'react';
-import type { RowQuery } from '../../shared/api/rows.ts';
+import type { RowQuery } from '../../shared/describe/rows.ts';
 import { useSelection } from '../capture/selection.ts';
 import { useFilter } from '../filter/store.ts';
 import { spanQuery, useSpan } from './span.ts';

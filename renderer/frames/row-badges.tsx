@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import type { FrameRow, Row } from '../../shared/api/rows.ts';
-import type { Label } from '../../shared/conversation/frame.ts';
+import type { Label } from '../../shared/capture/frame.ts';
+import type { FrameRow, Row } from '../../shared/describe/rows.ts';
 import { counted } from '../../shared/format.ts';
 import { Badge, type Tone } from '../widgets/badge.tsx';
 

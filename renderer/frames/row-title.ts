@@ -1,4 +1,4 @@
-import type { Row } from '../../shared/api/rows.ts';
+import type { Row } from '../../shared/describe/rows.ts';
 
 export function rowTitle(row: Row): string {
   if (row.kind === 'event') return row.title;

@@ -1,5 +1,5 @@
 import { type KeyboardEvent, useCallback, useEffect, useLayoutEffect, useRef, useState } from 'react';
-import type { Row, RowPage, RowQuery } from '../../shared/api/rows.ts';
+import type { Row, RowPage, RowQuery } from '../../shared/describe/rows.ts';
 import { selectRow, useSelection } from '../capture/selection.ts';
 import { isRecording } from '../capture/store.ts';
 import { isCopyKey } from '../commands/keys.tsx';

@@ -1,7 +1,7 @@
 import './handshake.css';
 import { Check, EyeOff, X } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { StepField } from '../../shared/api/handshake.ts';
+import type { StepField } from '../../shared/diagnosis/handshake/diagram.ts';
 import { printable } from '../../shared/format.ts';
 import { Prose } from '../widgets/prose.tsx';
 

@@ -1,8 +1,8 @@
 import './handshake.css';
 import { Inbox } from 'lucide-react';
 import { type ReactNode, useCallback } from 'react';
-import type { Handshake, HandshakeStep } from '../../shared/api/handshake.ts';
-import type { RowQuery } from '../../shared/api/rows.ts';
+import type { RowQuery } from '../../shared/describe/rows.ts';
+import type { Handshake, HandshakeStep } from '../../shared/diagnosis/handshake/diagram.ts';
 import { useSelection } from '../capture/selection.ts';
 import { useCapture } from '../capture/store.ts';
 import { FindingStack } from '../findings/finding-stack.tsx';
@@ -35,13 +35,19 @@ async function connectionToDraw(
 }
 
 /** Where the outcome was decided. */
-function tellingStep(steps: HandshakeStep[]): HandshakeStep | undefined {
+function decidingStep(steps: HandshakeStep[]): HandshakeStep | undefined {
   return (
     steps.find(({ tone }) => tone === 'failed') ?? steps.findLast(({ tone }) => tone === 'ok') ?? steps[0]
   );
 }
 
-function Story({ handshake, step }: { handshake: Handshake; step: HandshakeStep | undefined }): ReactNode {
+function ConnectionHistory({
+  handshake,
+  step,
+}: {
+  handshake: Handshake;
+  step: HandshakeStep | undefined;
+}): ReactNode {
   return (
     <section className="handshake" aria-label="Handshake">
       <FindingStack findings={handshake.findings} />
@@ -66,13 +72,13 @@ export function HandshakeView(): ReactNode {
   if (answer.state !== 'ready') return <Unanswered answer={answer} title="The handshake could not be read" />;
   const handshake = answer.value;
   if (!handshake) return <Placeholder icon={<Inbox />} title="No connection to draw" />;
-  const step = handshake.steps.find((each) => each.row === row) ?? tellingStep(handshake.steps);
+  const step = handshake.steps.find((each) => each.row === row) ?? decidingStep(handshake.steps);
   return (
     <Split
       id="handshake"
       label="Resize the step pane"
       first={{
-        content: <Story key={handshake.connection} handshake={handshake} step={step} />,
+        content: <ConnectionHistory key={handshake.connection} handshake={handshake} step={step} />,
         minSize: 240,
       }}
       second={{ content: step && <StepDetail step={step} />, defaultSize: '30%', minSize: 200 }}

@@ -3,7 +3,7 @@
 // biome-ignore-all lint/a11y/useSemanticElements: a list box takes no fieldset
 import { Check, X } from 'lucide-react';
 import type { KeyboardEvent, ReactNode } from 'react';
-import type { Handshake, HandshakeStep } from '../../shared/api/handshake.ts';
+import type { Handshake, HandshakeStep } from '../../shared/diagnosis/handshake/diagram.ts';
 import { counted, formatDuration } from '../../shared/format.ts';
 import { selectRow } from '../capture/selection.ts';
 import { indexAfterKey } from '../widgets/scroll-geometry.ts';

@@ -1,6 +1,6 @@
 import { Check, CircleHelp, Minus, X } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Handshake, Stage } from '../../shared/api/handshake.ts';
+import type { Handshake, Stage } from '../../shared/diagnosis/handshake/diagram.ts';
 
 const STATES: Record<Stage['state'], { mark: ReactNode; word: string }> = {
   passed: { mark: <Check />, word: 'passed' },

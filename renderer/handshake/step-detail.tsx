@@ -1,7 +1,7 @@
 import { ArrowRight } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { flushSync } from 'react-dom';
-import type { HandshakeStep } from '../../shared/api/handshake.ts';
+import type { HandshakeStep } from '../../shared/diagnosis/handshake/diagram.ts';
 import { selectRow } from '../capture/selection.ts';
 import { showView } from '../shell/view-store.ts';
 import { Button } from '../widgets/button.tsx';

@@ -1,6 +1,6 @@
 import './records.css';
 import { type ReactNode, useCallback } from 'react';
-import type { FrameDetail } from '../../shared/api/frame-detail.ts';
+import type { FrameDetail } from '../../shared/describe/frame-detail.ts';
 import { blobFacts } from '../../shared/records/group-blobs.ts';
 import { engine } from '../transport/connection.ts';
 import { useAnswer } from '../transport/use-answer.ts';

@@ -1,9 +1,9 @@
 import { Copy } from 'lucide-react';
 import { type ReactNode, useMemo } from 'react';
 import { create } from 'zustand';
-import type { Payload } from '../../shared/api/records.ts';
 import { counted, formatBytes } from '../../shared/format.ts';
 import { schemaIdOf } from '../../shared/records/payload.ts';
+import type { Payload } from '../../shared/records/record-lines.ts';
 import { copyText } from '../shell/toast-store.ts';
 import { Badge } from '../widgets/badge.tsx';
 import { Button } from '../widgets/button.tsx';

@@ -2,8 +2,8 @@
 // biome-ignore-all lint/a11y/useKeyWithClickEvents: the list reads the keys
 import './records.css';
 import { type KeyboardEvent, type ReactNode, useCallback, useState } from 'react';
-import type { FrameDetail } from '../../shared/api/frame-detail.ts';
-import type { RecordPage } from '../../shared/api/records.ts';
+import type { FrameDetail } from '../../shared/describe/frame-detail.ts';
+import type { RecordPage } from '../../shared/records/record-lines.ts';
 import { engine } from '../transport/connection.ts';
 import { useAnswer } from '../transport/use-answer.ts';
 import { Failure, Loading, Placeholder } from '../widgets/placeholder.tsx';

@@ -1,7 +1,7 @@
 import { type ReactNode, useCallback } from 'react';
-import type { FrameDetail } from '../../shared/api/frame-detail.ts';
-import type { BatchLine, RecordDetail } from '../../shared/api/records.ts';
+import type { FrameDetail } from '../../shared/describe/frame-detail.ts';
 import { counted, printable } from '../../shared/format.ts';
+import type { BatchLine, RecordDetail } from '../../shared/records/record-lines.ts';
 import { engine } from '../transport/connection.ts';
 import { useAnswer } from '../transport/use-answer.ts';
 import { Badge } from '../widgets/badge.tsx';

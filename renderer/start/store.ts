@@ -1,7 +1,7 @@
 import { create } from 'zustand';
 import { asksForTls } from '../../shared/address-scheme.ts';
 import { ORDER_LAPSED } from '../../shared/api/named-capture.ts';
-import type { ProxyOptions, VersionMode } from '../../shared/api/proxy-options.ts';
+import type { ProxyOptions, VersionMode } from '../../shared/options/proxy-options.ts';
 import { UserError } from '../../shared/user-error.ts';
 import { useCheck } from '../check/store.ts';
 import { dismissToast, showError } from '../shell/toast-store.ts';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { VersionMode } from '../../shared/api/proxy-options.ts';
+import type { VersionMode } from '../../shared/options/proxy-options.ts';
 import { OptionField } from './option-field.tsx';
 import { editForm, useStart } from './store.ts';
 

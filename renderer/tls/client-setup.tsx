@@ -1,6 +1,6 @@
 import { Copy, Lock, LockOpen } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { ProxyOptions } from '../../shared/api/proxy-options.ts';
+import type { ProxyOptions } from '../../shared/options/proxy-options.ts';
 import type { ClientSetup } from '../../shared/tls/client-settings.ts';
 import { Snippets } from '../capture/snippets.tsx';
 import { copyText } from '../shell/toast-store.ts';

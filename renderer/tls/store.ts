@@ -1,8 +1,8 @@
 import { create } from 'zustand';
-import type { ProxyOptions } from '../../shared/api/proxy-options.ts';
 import type { TlsFileOption, TlsFiles } from '../../shared/api/tls-files.ts';
 import { toBinaryText } from '../../shared/bytes.ts';
 import { MAX_TLS_FILE_BYTES } from '../../shared/limits.ts';
+import type { ProxyOptions } from '../../shared/options/proxy-options.ts';
 import { UserError } from '../../shared/user-error.ts';
 
 export type Checks = 'all' | 'chain' | 'none';

@@ -1,6 +1,6 @@
 import { expect, test, vi } from 'vitest';
 import { loadSamples } from '../../main/testing/messages.ts';
-import { decodeFrame } from '../describe/decode.ts';
+import { decodeFrame } from '../capture/decode.ts';
 import { Anonymizer } from './anonymizer.ts';
 import { newTextScrubber } from './scrub-text.ts';
 import { StandIns } from './stand-ins.ts';

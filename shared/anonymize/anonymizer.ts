@@ -1,5 +1,5 @@
 import type { CaptureEvent } from '../capture/events.ts';
-import type { Frame } from '../conversation/frame.ts';
+import type { Frame } from '../capture/frame.ts';
 import { scrubEvent } from './scrub-event.ts';
 import { scrubFrame } from './scrub-frame.ts';
 import { newTextScrubber, scrubUrl } from './scrub-text.ts';

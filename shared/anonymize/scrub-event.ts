@@ -1,5 +1,5 @@
-import type { ProxyOptions } from '../api/proxy-options.ts';
 import type { CaptureEvent, Certificate } from '../capture/events.ts';
+import type { ProxyOptions } from '../options/proxy-options.ts';
 import { ifPresent, type Scrubber } from './scrubber.ts';
 
 /** Switches say nothing of their owner. An option that holds text leaves only if it is named here. */

@@ -1,4 +1,4 @@
-import type { Json, JsonObject, SaslFacts } from '../sasl/facts.ts';
+import type { Json, JsonObject, SaslFacts } from '../capture/sasl-facts.ts';
 import { ifPresent, type Scrubber } from './scrubber.ts';
 
 /** Members of a JWT or of a broker's reply whose values are times or vocabulary. */

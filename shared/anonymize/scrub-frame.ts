@@ -1,14 +1,14 @@
 import { NO_BYTES } from '../bytes.ts';
-import { type Change, type Frame, type FrameNotes, LABEL } from '../conversation/frame.ts';
+import { decodeFrame } from '../capture/decode.ts';
+import { type Change, type Frame, type FrameNotes, LABEL } from '../capture/frame.ts';
+import type { SaslFacts } from '../capture/sasl-facts.ts';
 import { findToken } from '../conversation/redact.ts';
-import { decodeFrame } from '../describe/decode.ts';
 import { type Range, shifted } from '../masking/mask.ts';
 import { API } from '../protocol/api-keys.ts';
 import { readMessage, SIZE_PREFIX, type Spans } from '../protocol/reader.ts';
 import { asBytes } from '../protocol/value.ts';
 import { writeMessage } from '../protocol/writer.ts';
 import { holdsRecords } from '../records/leave-out.ts';
-import type { SaslFacts } from '../sasl/facts.ts';
 import { scrubFacts } from './scrub-facts.ts';
 import { scrubStruct } from './scrub-message.ts';
 import { standInToken } from './scrub-token.ts';

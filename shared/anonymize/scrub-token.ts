@@ -1,8 +1,8 @@
 // A token is written afresh from its scrubbed facts, so that it still reads as the step that it was.
 import { toBinaryText, toUtf8 } from '../bytes.ts';
+import type { SaslFacts } from '../capture/sasl-facts.ts';
 import { MAX_LOGIN_FRAME_BYTES } from '../limits.ts';
 import type { Range } from '../masking/mask.ts';
-import type { SaslFacts } from '../sasl/facts.ts';
 
 const NONCES = { matches: 'clientbroker', doubled: 'clientclientbroker', differs: 'other' } as const;
 

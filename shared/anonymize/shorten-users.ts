@@ -1,9 +1,10 @@
 // Rewrites frames and events with the short forms of user names. Hosts and topics are the cluster's names, and stay.
 import { fromUtf8, toBinaryText, toUtf8 } from '../bytes.ts';
+import { decodeFrame } from '../capture/decode.ts';
 import type { CaptureEvent } from '../capture/events.ts';
-import { type Frame, LABEL } from '../conversation/frame.ts';
+import { type Frame, LABEL } from '../capture/frame.ts';
+import type { Json, JsonObject, SaslFacts } from '../capture/sasl-facts.ts';
 import { CLIENT_ID_AT, headerEnd } from '../conversation/request-head.ts';
-import { decodeFrame } from '../describe/decode.ts';
 import { MAX_LOGIN_FRAME_BYTES } from '../limits.ts';
 import type { Range } from '../masking/mask.ts';
 import type { Field, StructLayout } from '../protocol/layout.ts';
@@ -11,7 +12,6 @@ import type { Span, Spans } from '../protocol/reader.ts';
 import { asBytes, type Struct, type Value } from '../protocol/value.ts';
 import { walkStructs } from '../protocol/walk.ts';
 import { writeMessage } from '../protocol/writer.ts';
-import type { Json, JsonObject, SaslFacts } from '../sasl/facts.ts';
 import { isVocabulary } from './scrub-message.ts';
 import { ifPresent } from './scrubber.ts';
 import { type ShortNames, scramEscaped } from './short-names.ts';

@@ -1,13 +1,13 @@
 // Every call that a window may make, with the shape of its arguments. A front passes on nothing else.
 import * as z from 'zod/mini';
+import type { RowQuery } from '../describe/rows.ts';
+import { diffQuery } from '../diff/result.ts';
+import { proxyOptions } from '../options/proxy-options.ts';
 import { checkOptions } from './check.ts';
 import { checkRequest } from './check-calls.ts';
-import { diffQuery } from './diff.ts';
 import type { EngineApi } from './engine.ts';
 import { EXPORT_FORMS, type ExportRequest } from './export.ts';
 import { type HostApi, MENU_NAMES } from './host.ts';
-import { proxyOptions } from './proxy-options.ts';
-import type { RowQuery } from './rows.ts';
 import { tlsFiles } from './tls-files.ts';
 
 /** Makes the compiler ask for a line here when an API gains a method, or an object a key. */

@@ -2,10 +2,10 @@
 // that reads a file or variable, runs code or uses the machine's credentials.
 
 import * as z from 'zod/mini';
+import type { ProxyOptions } from '../options/proxy-options.ts';
 import { type CheckOptions, type ConfigSummary, checkOptions } from './check.ts';
 import type { Answered, Outcome } from './engine.ts';
 import type { NamedCapture } from './named-capture.ts';
-import type { ProxyOptions } from './proxy-options.ts';
 import { type TlsFiles, tlsFiles } from './tls-files.ts';
 
 export const checkRequest = z.extend(checkOptions, {

@@ -1,9 +1,9 @@
 import * as z from 'zod/mini';
+import type { JsonObject } from '../capture/sasl-facts.ts';
+import { type Login, login } from '../client-config/login.ts';
 import type { ConfigFormat, ConfigProblem } from '../client-config/settings.ts';
-import type { JsonObject } from '../sasl/facts.ts';
-import type { Finding } from './findings.ts';
-import { type Login, login } from './login.ts';
-import { type ProxyOptions, proxyOptions } from './proxy-options.ts';
+import type { Finding } from '../diagnosis/findings.ts';
+import { type ProxyOptions, proxyOptions } from '../options/proxy-options.ts';
 import type { TlsFileOption, TlsFiles } from './tls-files.ts';
 
 const text = z.optional(z.string());

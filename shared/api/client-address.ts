@@ -1,5 +1,5 @@
 import { formatAddress, hostOf, isHostName, isWildcard, portOf, unquoted } from '../address.ts';
-import type { ProxySetup } from './status.ts';
+import type { ProxySetup } from '../options/proxy-options.ts';
 
 /** What a client's `bootstrap.servers` should be. Its host matters to Kerberos and to a certificate's names. */
 export function clientAddress({ listen, targets, options }: ProxySetup): string {

@@ -1,16 +1,17 @@
+import type { FrameForm, RowDetail } from '../describe/frame-detail.ts';
+import type { FilterTerm, RowPage, RowQuery } from '../describe/rows.ts';
+import type { ClientGroup } from '../diagnosis/connections.ts';
+import type { Diagnosis } from '../diagnosis/findings.ts';
+import type { Handshake } from '../diagnosis/handshake/diagram.ts';
+import type { Diff, DiffChoices, DiffQuery, DiffSide } from '../diff/result.ts';
 import type { SeenValues } from '../filter/complete.ts';
+import type { ProxyOptions } from '../options/proxy-options.ts';
+import type { GroupBlob } from '../records/group-blobs.ts';
+import type { BatchLine, RecordDetail, RecordPage } from '../records/record-lines.ts';
 import type { ClientSetup } from '../tls/client-settings.ts';
 import type { CheckPlan, CheckReport } from './check.ts';
-import type { ClientGroup } from './connections.ts';
-import type { DiffApi } from './diff.ts';
 import type { ExportPreview, ExportRequest, FindingPlace, SharedFinding } from './export.ts';
-import type { Diagnosis } from './findings.ts';
-import type { FrameForm, RowDetail } from './frame-detail.ts';
-import type { Handshake } from './handshake.ts';
 import type { NamedCapture } from './named-capture.ts';
-import type { ProxyOptions } from './proxy-options.ts';
-import type { RecordsApi } from './records.ts';
-import type { FilterTerm, RowPage, RowQuery } from './rows.ts';
 import type { Status } from './status.ts';
 import type { TlsFiles } from './tls-files.ts';
 import type { TrafficApi } from './traffic.ts';
@@ -18,6 +19,23 @@ import type { TrafficApi } from './traffic.ts';
 /** A refusal is a value, so that it crosses threads and sockets whole. */
 export type Outcome = { ok: true } | { ok: false; message: string; option?: string };
 export type Answered<Value> = ({ ok: true } & Value) | Extract<Outcome, { ok: false }>;
+
+interface RecordsApi {
+  records(row: number, start: number, count: number): Promise<RecordPage>;
+  /** `line` is a place in the list that `records` gives. */
+  recordDetail(row: number, line: number): Promise<RecordDetail | BatchLine | null>;
+  /** The subscriptions and assignments inside a JoinGroup, SyncGroup or DescribeGroups frame. */
+  groupBlobs(row: number): Promise<GroupBlob[]>;
+}
+
+export interface DiffApi {
+  /** Refused if a side does not exist. */
+  diff(query: DiffQuery): Promise<Diff>;
+  diffChoices(): Promise<DiffChoices>;
+  /** The connection most worth a look, or the one given, and the working one that is most like it. */
+  diffSuggestion(connection: number | null): Promise<{ subject: DiffSide | null; working: DiffSide | null }>;
+  closeOtherCapture(capture: NamedCapture): Promise<Outcome>;
+}
 
 /** What a window may ask of the engine. Nothing here names a file: see `EngineFiles`. */
 export interface EngineApi extends RecordsApi, DiffApi, TrafficApi {

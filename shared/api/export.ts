@@ -1,6 +1,6 @@
+import type { RowQuery } from '../describe/rows.ts';
+import type { Finding } from '../diagnosis/findings.ts';
 import { UserError } from '../user-error.ts';
-import type { Finding } from './findings.ts';
-import type { RowQuery } from './rows.ts';
 
 /** Each form is also the ending of its file's name. */
 export const EXPORT_FORMS = ['md', 'html', 'kaftap', 'pcapng'] as const;

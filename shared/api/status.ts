@@ -1,4 +1,4 @@
-import type { ProxyOptions } from './proxy-options.ts';
+import type { ProxySetup } from '../options/proxy-options.ts';
 
 export interface Notice {
   /** Stable, for programs: `capture-size-limit`, `truncated`, `beyond-loopback`, … */
@@ -11,14 +11,6 @@ export interface BrokerListener {
   nodeId: number;
   advertised: string;
   listen: string;
-}
-
-/** How the proxy was set up. It is stored in the capture, so it holds no secret. */
-export interface ProxySetup {
-  /** The address to give to clients, such as `localhost:19092`. */
-  listen: string;
-  targets: string[];
-  options: ProxyOptions;
 }
 
 export interface CaptureStatus {

@@ -1,9 +1,9 @@
 // What the Overview and Versions views show.
 
+import type { VersionMode } from '../options/proxy-options.ts';
 import type { VersionRange } from '../protocol/definition.ts';
 import type { Outcome } from './engine.ts';
 import type { NamedCapture } from './named-capture.ts';
-import type { VersionMode } from './proxy-options.ts';
 
 export interface Counts {
   requests: number;

@@ -1,6 +1,6 @@
 // Everything in a capture that is not a frame. These shapes are part of the capture format.
 import * as z from 'zod/mini';
-import { proxyOptions } from '../api/proxy-options.ts';
+import { proxyOptions } from '../options/proxy-options.ts';
 
 const text = z.optional(z.string());
 const party = z.enum(['client', 'broker', 'kaftap']);

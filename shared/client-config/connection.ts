@@ -1,4 +1,4 @@
-import type { Login } from '../api/login.ts';
+import type { Login } from './login.ts';
 
 /** TLS towards the broker, as a client's file describes it. Paths are as written. */
 export interface ClientTls {

@@ -1,5 +1,5 @@
 // Reads `sasl.jaas.config` as Kafka's JaasConfig does, with java.io.StreamTokenizer's rules.
-import { holdsSecretSetting, namesSecret } from '../masking/mask.ts';
+import { holdsSecretSetting, namesSecret } from '../secret-text.ts';
 
 export interface JaasEntry {
   module: string;
@@ -13,7 +13,7 @@ interface JaasReading {
   fault?: { rule: string; message: string };
 }
 
-interface Token {
+interface JaasLexeme {
   /** Set for a word or a quoted string. */
   text?: string;
   sign?: string;
@@ -41,8 +41,8 @@ function unescaped(text: string): string {
   );
 }
 
-function tokenize(value: string): Token[] {
-  return [...value.matchAll(TOKEN)].flatMap<Token>(({ 0: whole, groups = {} }) => {
+function tokenize(value: string): JaasLexeme[] {
+  return [...value.matchAll(TOKEN)].flatMap<JaasLexeme>(({ 0: whole, groups = {} }) => {
     if (groups.quote) return { text: unescaped(groups.quoted ?? '') };
     if (groups.word || groups.sign) return { text: groups.word, sign: groups.sign };
     return /^[-\d.]/.test(whole) ? { sign: 'number' } : [];

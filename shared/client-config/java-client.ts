@@ -1,7 +1,8 @@
 // What the Java client makes of its settings.
-import { isMechanism, type Login, type TokenSource } from '../api/login.ts';
+
 import type { ClientLogin, ClientTls } from './connection.ts';
 import { type JaasEntry, readJaas } from './jaas.ts';
+import { isMechanism, type Login, type TokenSource } from './login.ts';
 import { lastOf, type Problems, type Setting, valueOfKey } from './settings.ts';
 
 const SECURITY = 'org.apache.kafka.common.security';

@@ -1,6 +1,7 @@
 // What librdkafka, and confluent-kafka on top of it, make of their settings.
-import { isMechanism, type TokenSource } from '../api/login.ts';
+
 import type { ClientLogin, ClientTls } from './connection.ts';
+import { isMechanism, type TokenSource } from './login.ts';
 import { lastOf, type Problems, type Setting, valueOfKey } from './settings.ts';
 
 /** DataHub's own callback, which does nothing but call AWS's signer. */

@@ -1,6 +1,7 @@
 // Mistakes that look the same in every format.
-import { holdsSecretSetting } from '../masking/mask.ts';
+
 import { findFlaws } from '../sasl/flaws.ts';
+import { holdsSecretSetting } from '../secret-text.ts';
 import type { Section } from './recipe.ts';
 import { keyName, lastOf, type Problems, type Setting } from './settings.ts';
 

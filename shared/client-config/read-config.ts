@@ -1,8 +1,7 @@
 // From a client's configuration file to a target, TLS settings, a login and the mistakes in them.
 import { unquoted } from '../address.ts';
-import { MECHANISMS } from '../api/login.ts';
 import { toBinaryText } from '../bytes.ts';
-import { holdsPassword } from '../masking/mask.ts';
+import { holdsPassword } from '../secret-text.ts';
 import { UserError } from '../user-error.ts';
 import type { ClientLogin, ClientTls } from './connection.ts';
 import { javaLogin, javaTls } from './java-client.ts';
@@ -11,6 +10,7 @@ import { readKcatFile } from './kcat-file.ts';
 import { type Client, checkKeys, isKnownKey } from './known-keys.ts';
 import { librdkafkaLogin, librdkafkaTls } from './librdkafka-client.ts';
 import { checkCallbacks, checkValues, isAboutLogin, withoutSwallowed } from './lint.ts';
+import { MECHANISMS } from './login.ts';
 import { readRecipe, type Section } from './recipe.ts';
 import {
   type ConfigFormat,

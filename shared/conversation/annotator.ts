@@ -1,4 +1,6 @@
 import { int16At, int32At } from '../bytes.ts';
+import { type Frame, LABEL, type Side } from '../capture/frame.ts';
+import { knownLayout } from '../capture/frame-layout.ts';
 import { MAX_FRAME_BYTES, MAX_LOGIN_FRAME_BYTES } from '../limits.ts';
 import { endsLikePlainToken, findTokenText, shifted } from '../masking/mask.ts';
 import { fetchesMetadataLog, METADATA_LOG_FIELDS, secretFieldsOf } from '../masking/secret-fields.ts';
@@ -11,8 +13,6 @@ import { apiName, findLayout } from '../protocol/schemas.ts';
 import { asText } from '../protocol/value.ts';
 import { isKerberosToken } from '../sasl/gssapi.ts';
 import type { IdentifySecret } from '../sasl/mechanism.ts';
-import { type Frame, LABEL, type Side } from './frame.ts';
-import { knownLayout } from './frame-layout.ts';
 import { Login } from './login.ts';
 import { type PendingRequest, PendingRequests } from './pending-requests.ts';
 import {

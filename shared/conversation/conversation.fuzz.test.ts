@@ -4,12 +4,12 @@ import { fuzz } from '../../main/testing/fuzz.ts';
 import { keptText, piecesOf } from '../../main/testing/leaks.ts';
 import { loadSamples, request, response, sized } from '../../main/testing/messages.ts';
 import { loadRecordings } from '../../main/testing/recordings.ts';
-import { decodeFrame } from '../describe/decode.ts';
+import { decodeFrame } from '../capture/decode.ts';
+import { frameNotes } from '../capture/frame.ts';
 import { fieldTree } from '../describe/field-tree.ts';
-import { TopicNames } from '../describe/subjects.ts';
 import { summarise } from '../describe/summary.ts';
+import { TopicNames } from '../protocol/subjects.ts';
 import { dropRecords } from './drop-records.ts';
-import { frameNotes } from './frame.ts';
 
 const names = new TopicNames();
 

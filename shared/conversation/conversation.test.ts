@@ -2,10 +2,10 @@ import { describe, expect, it } from 'vitest';
 import { converse, inChunksOf, sentBy } from '../../main/testing/converse.ts';
 import { leakedSecrets, searchable } from '../../main/testing/leaks.ts';
 import { request, response, sized } from '../../main/testing/messages.ts';
-import { decodeFrame } from '../describe/decode.ts';
+import { decodeFrame } from '../capture/decode.ts';
+import { labelNames } from '../capture/frame.ts';
 import { MAX_DEFERRED_FRAMES, MAX_LOGIN_FRAME_BYTES } from '../limits.ts';
 import { apiName } from '../protocol/schemas.ts';
-import { labelNames } from './frame.ts';
 
 const PASSWORD = 'heron-quartz-41c7';
 const TOKEN = Buffer.from(`\0alice\0${PASSWORD}`);

@@ -1,13 +1,13 @@
 import { copyOf, int32At } from '../bytes.ts';
 import type { CloseEvent } from '../capture/events.ts';
+import type { Side } from '../capture/frame.ts';
+import { knownLayout } from '../capture/frame-layout.ts';
 import type { Layout } from '../protocol/layout.ts';
 import { SIZE_PREFIX } from '../protocol/reader.ts';
 import type { Broker } from '../rewrite/addresses.ts';
 import type { RewriteRules } from '../rewrite/rewriter.ts';
 import type { IdentifySecret } from '../sasl/mechanism.ts';
 import { TlsObserver } from '../tls/observer.ts';
-import type { Side } from './frame.ts';
-import { knownLayout } from './frame-layout.ts';
 import { RESPONSE_BODY_AT } from './request-head.ts';
 import { type Foreign, type Oversize, Splitter } from './splitter.ts';
 import { type Recorder, Transcriber } from './transcriber.ts';

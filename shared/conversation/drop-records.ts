@@ -1,4 +1,5 @@
 import { NO_BYTES } from '../bytes.ts';
+import { type Frame, LABEL } from '../capture/frame.ts';
 import { API } from '../protocol/api-keys.ts';
 import type { Layout } from '../protocol/layout.ts';
 import { readMessage } from '../protocol/reader.ts';
@@ -6,7 +7,6 @@ import { findLayout } from '../protocol/schemas.ts';
 import { asBytes } from '../protocol/value.ts';
 import { walkStructs } from '../protocol/walk.ts';
 import { writeMessage } from '../protocol/writer.ts';
-import { type Frame, LABEL } from './frame.ts';
 import { keepNothing } from './redact.ts';
 
 export function carriesRecords({ apiKey, direction }: Pick<Frame, 'apiKey' | 'direction'>): boolean {

@@ -1,11 +1,11 @@
 // Masks the names in a PLAIN or SCRAM login that turned out to be passwords.
 import { toBinaryText, toUtf8 } from '../bytes.ts';
+import { type Frame, LABEL } from '../capture/frame.ts';
+import { knownLayout } from '../capture/frame-layout.ts';
+import type { SaslFacts } from '../capture/sasl-facts.ts';
 import { MASKED_TEXT, type Range, secretsAt, shifted } from '../masking/mask.ts';
 import { readMessage, SIZE_PREFIX, type Span, type Spans } from '../protocol/reader.ts';
-import type { SaslFacts } from '../sasl/facts.ts';
 import { escapeName, scramNameRanges } from '../sasl/scram.ts';
-import { type Frame, LABEL } from './frame.ts';
-import { knownLayout } from './frame-layout.ts';
 import { findToken, mask, maskQuoted, note } from './redact.ts';
 
 export interface Hidden {

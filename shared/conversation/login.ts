@@ -1,5 +1,6 @@
+import type { FrameNotes, Side } from '../capture/frame.ts';
+import type { SaslFacts } from '../capture/sasl-facts.ts';
 import { findEchoes, maskedCopy, type Range, secretsAt } from '../masking/mask.ts';
-import type { SaslFacts } from '../sasl/facts.ts';
 import {
   type IdentifySecret,
   type Mechanism,
@@ -8,7 +9,6 @@ import {
   unreadable,
 } from '../sasl/mechanism.ts';
 import { findMechanism } from '../sasl/mechanisms.ts';
-import type { FrameNotes, Side } from './frame.ts';
 import { nextPhase, type Phase, type Trigger } from './login-phases.ts';
 
 /** No mechanism has this many steps; it bounds what an endless exchange can make us keep. */
@@ -20,7 +20,7 @@ const VERDICTS: Partial<Record<Progress, FrameNotes['login']>> = {
   challenged: 'refused',
 };
 
-export interface Token {
+export interface ReadToken {
   sasl: SaslFacts;
   /** Ranges of the token to mask. */
   secrets: Range[];
@@ -117,7 +117,7 @@ export class Login {
     return token.length > 0 && reading.facts.step !== 'unreadable' && reading.facts.step !== 'layer-choice';
   }
 
-  token(token: Uint8Array, from: Side, raw: boolean): Token {
+  token(token: Uint8Array, from: Side, raw: boolean): ReadToken {
     const echoes = from === 'broker' ? findEchoes(token, this.secrets) : [];
     const safe = echoes.length > 0 ? maskedCopy(token, echoes) : token;
     const { facts, secrets, progress } = this.read(safe, from, raw, this.identify);

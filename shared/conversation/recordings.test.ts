@@ -2,10 +2,10 @@ import { describe, expect, it } from 'vitest';
 import { converse, inChunksOf, movesOf } from '../../main/testing/converse.ts';
 import { leakedSecrets, searchable } from '../../main/testing/leaks.ts';
 import { loadRecordings, MemoryRecorder, replay } from '../../main/testing/recordings.ts';
-import { decodeFrame } from '../describe/decode.ts';
-import { TopicNames } from '../describe/subjects.ts';
+import { decodeFrame } from '../capture/decode.ts';
+import { LABEL, labelNames } from '../capture/frame.ts';
 import { summarise } from '../describe/summary.ts';
-import { LABEL, labelNames } from './frame.ts';
+import { TopicNames } from '../protocol/subjects.ts';
 
 const recordings = loadRecordings();
 

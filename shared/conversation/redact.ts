@@ -1,5 +1,6 @@
 // Each function here turns a frame's bytes into what may be kept of them.
 import { toBinaryText } from '../bytes.ts';
+import { type Frame, type FrameNotes, LABEL } from '../capture/frame.ts';
 import { MAX_LOGIN_FRAME_BYTES } from '../limits.ts';
 import { findEchoes, findTokenText, maskedCopy, type Range, secretsAt, shifted } from '../masking/mask.ts';
 import { findFields } from '../masking/secret-fields.ts';
@@ -15,7 +16,6 @@ import {
 } from '../protocol/reader.ts';
 import { FOUND, scanMessage } from '../protocol/scan.ts';
 import { asBytes } from '../protocol/value.ts';
-import { type Frame, type FrameNotes, LABEL } from './frame.ts';
 
 /** librdkafka leaves a few spare bytes after some requests. More than this could be a swallowed frame. */
 const MAX_PUBLIC_TRAILING = 8;

@@ -1,4 +1,5 @@
 import { NO_BYTES } from '../bytes.ts';
+import { type Frame, LABEL } from '../capture/frame.ts';
 import { findErrors } from '../protocol/errors.ts';
 import type { StructLayout } from '../protocol/layout.ts';
 import { readMessage } from '../protocol/reader.ts';
@@ -6,14 +7,13 @@ import { findLayout } from '../protocol/schemas.ts';
 import { asBytes, asStructs, type Struct } from '../protocol/value.ts';
 import { walkStructs } from '../protocol/walk.ts';
 import { writeMessage } from '../protocol/writer.ts';
-import { type Frame, LABEL } from './frame.ts';
 import { keepNothing, note } from './redact.ts';
 
 const KEPT_ITEMS = 10;
 const KEPT_FIELD_BYTES = 1024;
 
 /** The first item with each error code, then others with errors, in their order. Without errors, the first few. */
-function tellingItems(items: Struct[], layout: StructLayout): Struct[] {
+function relevantItems(items: Struct[], layout: StructLayout): Struct[] {
   const firsts = new Map<number, number>();
   const failed: number[] = [];
   items.forEach((item, place) => {
@@ -42,7 +42,7 @@ export function shorten(frame: Frame): void {
       if ((asBytes(value)?.length ?? 0) > KEPT_FIELD_BYTES) struct[field.name] = NO_BYTES;
       if (!Array.isArray(value) || value.length <= KEPT_ITEMS) continue;
       struct[field.name] = field.struct
-        ? tellingItems(asStructs(value), field.struct)
+        ? relevantItems(asStructs(value), field.struct)
         : value.slice(0, KEPT_ITEMS);
     }
   });

@@ -1,5 +1,7 @@
 import { copyOf, int32At } from '../bytes.ts';
 import type { ConnectionEvent } from '../capture/events.ts';
+import { type Frame, LABEL, NO_API, newFrame, type Side } from '../capture/frame.ts';
+import { knownLayout } from '../capture/frame-layout.ts';
 import { formatBytes } from '../format.ts';
 import { MAX_DEFERRED_FRAMES } from '../limits.ts';
 import { maskedCopy } from '../masking/mask.ts';
@@ -14,8 +16,6 @@ import {
 } from '../rewrite/rewriter.ts';
 import type { IdentifySecret } from '../sasl/mechanism.ts';
 import { Annotator, identifyRequest, identifyResponse } from './annotator.ts';
-import { type Frame, LABEL, NO_API, newFrame, type Side } from './frame.ts';
-import { knownLayout } from './frame-layout.ts';
 import type { PendingRequest } from './pending-requests.ts';
 import { keepNothing, maskWhole, note } from './redact.ts';
 import { hasKnownHead, hasPlausibleHead, isRequest } from './request-head.ts';

@@ -1,7 +1,7 @@
-import type { EventDetail } from '../api/frame-detail.ts';
 import type { CaptureEvent, Certificate, CloseEvent, EventOf, TlsEvent } from '../capture/events.ts';
 import { printable } from '../format.ts';
 import { ALERT, describeAlert } from '../tls/alerts.ts';
+import type { EventDetail } from './frame-detail.ts';
 
 /** The events that stand among the frames as rows. */
 export type RowEvent = EventOf<'close' | 'dial-failed' | 'tls' | 'gap'>;

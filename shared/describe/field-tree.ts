@@ -1,6 +1,6 @@
-import type { FieldNode } from '../api/frame-detail.ts';
 import { fromUtf8, int32At, toHex } from '../bytes.ts';
-import type { Change, Frame } from '../conversation/frame.ts';
+import { decodeFrame } from '../capture/decode.ts';
+import type { Change, Frame } from '../capture/frame.ts';
 import { counted, formatDuration, printable } from '../format.ts';
 import { MAX_FIELD_NODES } from '../limits.ts';
 import type { Range } from '../masking/mask.ts';
@@ -8,9 +8,9 @@ import { errorName } from '../protocol/error-codes.ts';
 import { itemKey } from '../protocol/item-key.ts';
 import { SIZE_PREFIX, type Span, type Spans } from '../protocol/reader.ts';
 import { apiName } from '../protocol/schemas.ts';
+import type { TopicNames } from '../protocol/subjects.ts';
 import { asNumber, isStruct, type Value } from '../protocol/value.ts';
-import { decodeFrame } from './decode.ts';
-import type { TopicNames } from './subjects.ts';
+import type { FieldNode } from './frame-detail.ts';
 
 const PREVIEW_BYTES = 24;
 const MAX_TEXT_BYTES = 1000;

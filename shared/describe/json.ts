@@ -1,13 +1,13 @@
 // The objects that `--json` prints. Scripts rely on them: add fields freely, change none.
 
-import type { FrameRow } from '../api/rows.ts';
 import { toHex } from '../bytes.ts';
+import type { Decoded } from '../capture/decode.ts';
 import type { CaptureEvent } from '../capture/events.ts';
-import type { RecordedFrame } from '../conversation/frame.ts';
+import type { RecordedFrame } from '../capture/frame.ts';
+import type { Json } from '../capture/sasl-facts.ts';
 import { unicodeEscape } from '../format.ts';
 import { isStruct, type Struct, type Value } from '../protocol/value.ts';
-import type { Json } from '../sasl/facts.ts';
-import type { Decoded } from './decode.ts';
+import type { FrameRow } from './rows.ts';
 
 /** int64 is a decimal string, and bytes are hex. */
 export function valueJson(value: Value | undefined): Json {

@@ -1,6 +1,6 @@
+import type { SaslFacts } from '../capture/sasl-facts.ts';
 import { counted, formatDuration } from '../format.ts';
 import { asNumber, asText, type Struct } from '../protocol/value.ts';
-import type { SaslFacts } from '../sasl/facts.ts';
 
 export function servicePrincipal({ service, host, realm }: SaslFacts): string {
   return `${[service, host].filter(Boolean).join('/')}@${realm}`;

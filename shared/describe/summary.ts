@@ -1,16 +1,16 @@
 import { formatAddress } from '../address.ts';
-import { type Frame, LABEL } from '../conversation/frame.ts';
+import type { Decoded } from '../capture/decode.ts';
+import { type Frame, LABEL } from '../capture/frame.ts';
 import { counted, listed, printable } from '../format.ts';
 import { API } from '../protocol/api-keys.ts';
 import { ERROR } from '../protocol/error-codes.ts';
 import { isLazy } from '../protocol/lazy-list.ts';
+import { findSubjects, type TopicNames } from '../protocol/subjects.ts';
 import { asBytes, asList, asNumber, asStructs, asText, asTexts, type Struct } from '../protocol/value.ts';
 import { countRecords } from '../records/count.ts';
 import { batchesByPartition } from '../records/frame-batches.ts';
 import { findBrokers } from '../rewrite/addresses.ts';
-import type { Decoded } from './decode.ts';
 import { summariseSasl } from './sasl-summary.ts';
-import { findSubjects, type TopicNames } from './subjects.ts';
 
 const MAX_SUMMARY_LENGTH = 300;
 

@@ -1,17 +1,17 @@
 // Keeps a crowd of clients with one fault from taking all the room in a bounded list.
-import { dialectOf } from './clients.ts';
-import type { Claim } from './rule.ts';
-import { clientName, type Story } from './story.ts';
+import { familyOf } from './clients.ts';
+import { type ConnectionHistory, clientName } from './history.ts';
+import type { RuleFinding } from './rule.ts';
 
 /** Equal for one cause, whichever client meets it. Libraries stay apart, as each has its own settings to fix. */
-export function causeOf({ rule, summary }: Claim, story: Story): string {
-  return JSON.stringify([rule, dialectOf(story).name, summary]);
+export function causeOf({ rule, summary }: RuleFinding, history: ConnectionHistory): string {
+  return JSON.stringify([rule, familyOf(history).name, summary]);
 }
 
 /** Equal for claims that differ only in the client's name or in numbers, as generated group ids do. */
-export function patternOf({ rule, summary }: Claim, story: Story): string {
-  const words = summary.replaceAll(clientName(story), '').split(/[\da-f]*\d[\da-f]*/);
-  return JSON.stringify([rule, dialectOf(story).name, words]);
+export function patternOf({ rule, summary }: RuleFinding, history: ConnectionHistory): string {
+  const words = summary.replaceAll(clientName(history), '').split(/[\da-f]*\d[\da-f]*/);
+  return JSON.stringify([rule, familyOf(history).name, words]);
 }
 
 /** Reorders a list so that its groups take turns: the first of each, then the second of each, and so on. */
@@ -27,16 +27,16 @@ export function inTurns<Item>(items: readonly Item[], groupOf: (item: Item) => s
 }
 
 interface Judged {
-  story: Story;
-  claims: readonly Claim[];
+  history: ConnectionHistory;
+  claims: readonly RuleFinding[];
 }
 
-export function patternsOf({ story, claims }: Judged): string {
-  return claims.map((claim) => patternOf(claim, story)).join();
+export function patternsOf({ history, claims }: Judged): string {
+  return claims.map((claim) => patternOf(claim, history)).join();
 }
 
 /** Takes oldest first. Gives first what a full list should keep: each fault's earliest, and the latest sound ones. */
-export function mostTelling<Item extends Judged>(items: readonly Item[]): Item[] {
+export function mostRelevant<Item extends Judged>(items: readonly Item[]): Item[] {
   const faulty = items.filter(({ claims }) => claims.length > 0);
   const sound = items.filter(({ claims }) => claims.length === 0).reverse();
   return inTurns([...inTurns(faulty, patternsOf), ...sound], ({ claims }) =>

@@ -1,7 +1,7 @@
-import type { BlindSpot, BlindSpotKind } from '../api/findings.ts';
 import type { CaptureEvent } from '../capture/events.ts';
-import { type Frame, LABEL } from '../conversation/frame.ts';
+import { type Frame, LABEL } from '../capture/frame.ts';
 import { counted } from '../format.ts';
+import type { BlindSpot, BlindSpotKind } from './findings.ts';
 
 /** The notices that tell of traffic which the capture lacks. Only their codes count, as exports may reword them. */
 const NOTICES = new Map<string, BlindSpot>([

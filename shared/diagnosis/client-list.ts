@@ -1,50 +1,50 @@
-import type { ClientGroup, ConnectionItem } from '../api/connections.ts';
 import { printable } from '../format.ts';
-import { mostTelling } from './alike.ts';
-import type { Case, Casebook } from './casebook.ts';
+import { mostRelevant } from './alike.ts';
 import { softwareOf } from './clients.ts';
+import type { ClientGroup, ConnectionItem } from './connections.ts';
 import { describeConnection, verdictOf } from './describe-connection.ts';
-import { brokerOf, clientName } from './story.ts';
+import type { Case, Diagnoser } from './diagnoser.ts';
+import { brokerOf, clientName } from './history.ts';
 
 const MAX_CLIENTS = 100;
 const MAX_CONNECTIONS_PER_CLIENT = 30;
 
-function itemOf({ story, claims, count, ids }: Case): ConnectionItem {
-  const nodeId = story.opened?.nodeId ?? null;
+function itemOf({ history, claims, count, ids }: Case): ConnectionItem {
+  const nodeId = history.opened?.nodeId ?? null;
   return {
-    id: story.connection,
+    id: history.connection,
     broker: nodeId === null ? 'bootstrap' : `broker ${nodeId}`,
-    address: printable(brokerOf(story)),
-    summary: describeConnection(story),
-    verdict: verdictOf(story, claims),
-    open: !story.close,
+    address: printable(brokerOf(history)),
+    summary: describeConnection(history),
+    verdict: verdictOf(history, claims),
+    open: !history.close,
     alike: count - 1,
     alikeIds: ids.slice(1),
   };
 }
 
 /** Clients with their newest connections, oldest first. Where there are too many, each fault keeps some. */
-export function listClients(casebook: Casebook): { groups: ClientGroup[]; more: number } {
+export function listClients(diagnoser: Diagnoser): { groups: ClientGroup[]; more: number } {
   const byClient = new Map<string, Case[]>();
-  const all = casebook.cases();
+  const all = diagnoser.cases();
   const own = all.filter(({ crowd }) => !crowd);
   for (const entry of own) {
-    const name = clientName(entry.story);
+    const name = clientName(entry.history);
     if (!byClient.has(name)) byClient.set(name, []);
     byClient.get(name)?.push(entry);
   }
   const chosen = new Set(
-    [...new Set(mostTelling(own).map(({ story }) => clientName(story)))].slice(0, MAX_CLIENTS),
+    [...new Set(mostRelevant(own).map(({ history }) => clientName(history)))].slice(0, MAX_CLIENTS),
   );
   const groups = [...byClient]
     .filter(([name]) => chosen.has(name))
     .map(([name, cases]): ClientGroup => {
       const listed = cases.slice(-MAX_CONNECTIONS_PER_CLIENT);
-      const software = [...new Set(listed.flatMap(({ story }) => softwareOf(story) ?? []))];
+      const software = [...new Set(listed.flatMap(({ history }) => softwareOf(history) ?? []))];
       const sure = software.filter((label) => !label.startsWith('probably'));
       const connections = listed.map(itemOf);
       // A packet capture does not tell which address was the bootstrap.
-      if (!casebook.overview.setup) for (const item of connections) item.broker = item.address;
+      if (!diagnoser.captureFacts.setup) for (const item of connections) item.broker = item.address;
       return {
         key: name,
         name,

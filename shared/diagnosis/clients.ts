@@ -4,7 +4,7 @@ import { API } from '../protocol/api-keys.ts';
 import {
   AIOKAFKA,
   CHECK,
-  type Dialect,
+  type ClientFamily,
   FRANZ_GO,
   JAVA,
   KAFKA_GO,
@@ -14,10 +14,10 @@ import {
   SARAMA,
   UNKNOWN,
 } from './dialects.ts';
-import type { Story } from './story.ts';
+import type { ConnectionHistory } from './history.ts';
 
 /** By the name in ApiVersions, or else by the library's default client id. */
-const KNOWN: [RegExp, Dialect, string][] = [
+const KNOWN: [RegExp, ClientFamily, string][] = [
   [/^apache-kafka-java$/, JAVA, 'Java'],
   [/^(lib)?rdkafka$|^confluent-kafka/, LIBRDKAFKA, 'librdkafka'],
   [/^kafka-python/, KAFKA_PYTHON, 'kafka-python'],
@@ -41,7 +41,7 @@ const JAVA_LOGIN_CORRELATION_IDS = 2 ** 31 - 8;
 const JAVA_DEFAULT_ID = /^(producer|consumer|adminclient)-\d+$/;
 
 /** Only the start of a connection hints at a library that neither names itself nor kept its client id. */
-function byOpening({ opening: [first, second], clientId = '' }: Story): Dialect | undefined {
+function byOpening({ opening: [first, second], clientId = '' }: ConnectionHistory): ClientFamily | undefined {
   if ((first?.correlationId ?? 0) >= JAVA_LOGIN_CORRELATION_IDS) return JAVA;
   // Java 2.0 to 2.3 open with the same version as KafkaJS.
   if (first?.apiKey === API.ApiVersions && first.version === 2)
@@ -52,29 +52,29 @@ function byOpening({ opening: [first, second], clientId = '' }: Story): Dialect 
 }
 
 /** A hook knows which library dialled. The one in the JVM watches only the Java client. */
-function byProcess({ opened }: Story): (typeof KNOWN)[number] | undefined {
+function byProcess({ opened }: ConnectionHistory): (typeof KNOWN)[number] | undefined {
   const { runtime, library = runtime === 'jvm' ? 'apache-kafka-java' : '' } = opened?.process ?? {};
   return KNOWN.find(([pattern]) => pattern.test(library));
 }
 
-export function dialectOf(story: Story): Dialect {
-  const name = story.software?.name ?? story.clientId ?? '';
+export function familyOf(history: ConnectionHistory): ClientFamily {
+  const name = history.software?.name ?? history.clientId ?? '';
   const known = KNOWN.find(([pattern]) => pattern.test(name))?.[1];
-  return known ?? byProcess(story)?.[1] ?? (story.software ? undefined : byOpening(story)) ?? UNKNOWN;
+  return known ?? byProcess(history)?.[1] ?? (history.software ? undefined : byOpening(history)) ?? UNKNOWN;
 }
 
 /** The check's settings are for the broker itself, as it starts its own proxy to match them. */
-export function isCheck({ name }: Dialect): boolean {
+export function isCheck({ name }: ClientFamily): boolean {
   return name === CHECK.name;
 }
 
 /** Such as "Java 4.4.0", where the wire tells. */
-export function softwareOf(story: Story): string | null {
-  const { software, clientId = '' } = story;
+export function softwareOf(history: ConnectionHistory): string | null {
+  const { software, clientId = '' } = history;
   if (software)
     return printable(`${USUAL_NAMES.get(software.name) ?? software.name} ${software.version}`, 80).trim();
-  const label = KNOWN.find(([pattern]) => pattern.test(clientId))?.[2] ?? byProcess(story)?.[2];
+  const label = KNOWN.find(([pattern]) => pattern.test(clientId))?.[2] ?? byProcess(history)?.[2];
   if (label) return [label, /^(?:kafka-python|aiokafka)-(\d+\.[\d.]+)$/.exec(clientId)?.[1]].join(' ').trim();
-  const hinted = byOpening(story);
-  return hinted ? `probably ${KNOWN.find(([, dialect]) => dialect === hinted)?.[2]}` : null;
+  const hinted = byOpening(history);
+  return hinted ? `probably ${KNOWN.find(([, family]) => family === hinted)?.[2]}` : null;
 }

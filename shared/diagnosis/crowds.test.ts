@@ -48,18 +48,18 @@ function wrongMechanism(client) {
 async function crowdOf(userOf) {
   const all = Array.from({ length: 10_000 }, (_, at) => refusedLogin(`worker-${at}`, userOf(at)));
   all.splice(5000, 0, refusedLogin('billing', 'accounts'));
-  const { casebook } = await recordedCapture((recorder) => {
+  const { diagnoser } = await recordedCapture((recorder) => {
     for (const [at, steps] of [wrongMechanism('early'), ...all, wrongMechanism('late')].entries())
       replay({ steps }, recorder, { connection: at + 1, start: REPLAY_START + at });
   });
-  const { findings } = diagnose(casebook);
+  const { findings } = diagnose(diagnoser);
   expect(findings).toContainEqual(expect.objectContaining({ rule: 'plain-rejected', clients: ['billing'] }));
   expect(findings[0]).toMatchObject({
     rule: 'mechanism-not-enabled',
     client: 'early',
     clients: ['early', 'late'],
   });
-  const { groups, more } = listClients(casebook);
+  const { groups, more } = listClients(diagnoser);
   expect(groups.map(({ name }) => name)).toEqual(expect.arrayContaining(['early', 'billing', 'late']));
   expect(groups.length + more).toBe(10_003);
   return findings.filter(({ client }) => client.startsWith('worker'));

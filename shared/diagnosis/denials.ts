@@ -1,10 +1,10 @@
-import type { RecordedFrame } from '../conversation/frame.ts';
-import { decodeFrame } from '../describe/decode.ts';
-import { findSubjects, type TopicNames } from '../describe/subjects.ts';
+import { decodeFrame } from '../capture/decode.ts';
+import type { RecordedFrame } from '../capture/frame.ts';
 import { ERROR } from '../protocol/error-codes.ts';
 import type { FoundError } from '../protocol/errors.ts';
+import { findSubjects, type TopicNames } from '../protocol/subjects.ts';
 import { asText } from '../protocol/value.ts';
-import type { Denial, Mark } from './story.ts';
+import type { Denial, FramePlace } from './history.ts';
 
 const MAX_NAMED = 10;
 const DENIED: ReadonlySet<number> = new Set([
@@ -29,7 +29,7 @@ function named(names: (string | undefined)[], otherwise: string[] = []): string[
 export function findDenials(
   response: RecordedFrame,
   found: readonly FoundError[],
-  { id, row, time }: Mark,
+  { id, row, time }: FramePlace,
   known: readonly Denial[],
   capture: { frame(id: number): RecordedFrame | undefined; topics: TopicNames },
 ): Denial[] {

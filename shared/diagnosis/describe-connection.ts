@@ -1,23 +1,24 @@
-import type { Verdict } from '../api/connections.ts';
 import { printable } from '../format.ts';
-import { type Claim, isError } from './rule.ts';
-import { isEncrypted, type Story, userOf } from './story.ts';
+import type { Verdict } from './connections.ts';
+import { type ConnectionHistory, isEncrypted, userOf } from './history.ts';
+import { isError, type RuleFinding } from './rule.ts';
 
 /** Such as "SCRAM-SHA-512 as orders, legacy raw". */
-export function describeConnection(story: Story): string {
-  const login = story.logins.at(-1);
-  const user = userOf(story);
+export function describeConnection(history: ConnectionHistory): string {
+  const login = history.logins.at(-1);
+  const user = userOf(history);
   if (login)
     return printable(`${login.mechanism}${user ? ` as ${user}` : ''}${login.raw ? ', legacy raw' : ''}`, 200);
-  if (story.dialFailures.length > 0 && !story.connected) return 'unreachable';
-  if (isEncrypted(story)) return 'TLS, encrypted';
-  if (story.opening.length > 0 || story.responses > 0) return story.gap ? 'login not captured' : 'no login';
-  if (story.tls.length > 0) return 'TLS handshake';
-  return story.foreign ? 'not Kafka' : 'nothing sent';
+  if (history.dialFailures.length > 0 && !history.connected) return 'unreachable';
+  if (isEncrypted(history)) return 'TLS, encrypted';
+  if (history.opening.length > 0 || history.responses > 0)
+    return history.gap ? 'login not captured' : 'no login';
+  if (history.tls.length > 0) return 'TLS handshake';
+  return history.foreign ? 'not Kafka' : 'nothing sent';
 }
 
-export function verdictOf(story: Story, claims: readonly Claim[]): Verdict {
+export function verdictOf(history: ConnectionHistory, claims: readonly RuleFinding[]): Verdict {
   if (claims.some(isError)) return 'failed';
   if (claims.length > 0) return 'warning';
-  return story.served > 0 || story.logins.some(({ accepted }) => accepted) ? 'ok' : 'neutral';
+  return history.served > 0 || history.logins.some(({ accepted }) => accepted) ? 'ok' : 'neutral';
 }

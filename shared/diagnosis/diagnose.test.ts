@@ -21,7 +21,7 @@ const GENERAL_BEHIND = {
 
 describe.each(loadRecordings())('$name', (recording) => {
   test('yields its rules and no other error', async () => {
-    const { findings } = diagnose((await captureOf([recording])).casebook);
+    const { findings } = diagnose((await captureOf([recording])).diagnoser);
     const rules = findings.map(({ rule }) => rule);
     const allowed = recording.rules.flatMap((rule) => [rule, ...(GENERAL_BEHIND[rule] ?? [])]);
     expect(rules).toEqual(expect.arrayContaining(recording.rules));
@@ -44,12 +44,12 @@ describe.each(loadRecordings())('$name', (recording) => {
 test('identical retries fold into one finding, and each can still be drawn', async () => {
   const retry = loadRecording('kafka-python-2-0-scram-512-raw-wrong-password');
   const capture = await captureOf(Array(300).fill(retry));
-  const { findings } = diagnose(capture.casebook);
+  const { findings } = diagnose(capture.diagnoser);
   expect(findings).toMatchObject([
     { rule: 'scram-wrong-password', certainty: 'likely', connectionCount: 300 },
   ]);
   expect(findings[0].fix).toContain('`sasl_plain_password`');
-  expect(capture.casebook.find(7)).toBeUndefined();
+  expect(capture.diagnoser.find(7)).toBeUndefined();
   const titles = (connection) => capture.handshake(connection).steps.map(({ title, raw }) => [title, raw]);
   expect(titles(7)).toEqual([
     ['SaslHandshake v0', false],
@@ -104,7 +104,7 @@ test('a healthy connection that its client drops at any point has no error', asy
 test('the Java client is known before it names itself', async () => {
   const capture = await captureOf([loadRecording('java-plain-wrong-password')]);
   expect(findingsOf(capture)[0].fix).toContain('`password` in `sasl.jaas.config`');
-  expect(listClients(capture.casebook).groups).toMatchObject([{ software: 'probably Java' }]);
+  expect(listClients(capture.diagnoser).groups).toMatchObject([{ software: 'probably Java' }]);
 });
 
 // Real clients on a real broker, most as e2e/interop/findings.test.ts recorded them. A name starts with its rules.

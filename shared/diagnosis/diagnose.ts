@@ -1,4 +1,3 @@
-import type { Diagnosis, Finding } from '../api/findings.ts';
 import { counted, listed } from '../format.ts';
 import {
   MAX_ALIKE_FINDINGS,
@@ -8,25 +7,26 @@ import {
   MAX_RULE_FINDINGS,
 } from '../limits.ts';
 import { causeOf, inTurns, patternOf } from './alike.ts';
-import type { Case, Casebook } from './casebook.ts';
+import type { CaptureFacts } from './capture-facts.ts';
 import { describeConnection } from './describe-connection.ts';
+import type { Case, Diagnoser } from './diagnoser.ts';
+import type { Diagnosis, Finding } from './findings.ts';
+import { type ConnectionHistory, clientName, isEncrypted } from './history.ts';
 import { explainNoConnection } from './no-connection.ts';
-import type { Overview } from './overview.ts';
-import { type Claim, isError, titleOf } from './rule.ts';
-import { clientName, isEncrypted, type Story } from './story.ts';
+import { isError, type RuleFinding, titleOf } from './rule.ts';
 import { plain } from './words.ts';
 
-export function findingOf(claim: Claim, story: Story): Finding {
-  const client = clientName(story);
+export function findingOf(claim: RuleFinding, history: ConnectionHistory): Finding {
+  const client = clientName(history);
   return {
-    key: causeOf(claim, story),
+    key: causeOf(claim, history),
     ...claim,
     severity: claim.severity ?? 'error',
     title: titleOf(claim),
     client,
     clients: [client],
     clientCount: 1,
-    connections: [story.connection],
+    connections: [history.connection],
     connectionCount: 1,
   };
 }
@@ -47,15 +47,15 @@ class Folds {
   private readonly byPattern = new Map<string, Fold[]>();
   private readonly byRule = new Map<string, Fold[]>();
 
-  of(claim: Claim, story: Story): Fold {
-    const cause = causeOf(claim, story);
-    const fold = this.byCause.get(cause) ?? this.place(claim, story);
+  of(claim: RuleFinding, history: ConnectionHistory): Fold {
+    const cause = causeOf(claim, history);
+    const fold = this.byCause.get(cause) ?? this.place(claim, history);
     this.byCause.set(cause, fold);
     return fold;
   }
 
-  private place(claim: Claim, story: Story): Fold {
-    const pattern = patternOf(claim, story);
+  private place(claim: RuleFinding, history: ConnectionHistory): Fold {
+    const pattern = patternOf(claim, history);
     const rule = `${claim.rule} ${isError(claim)}`;
     const alike = this.byPattern.get(pattern) ?? [];
     const ofRule = this.byRule.get(rule) ?? [];
@@ -64,7 +64,7 @@ class Folds {
       shared.mixed = true;
       return shared;
     }
-    const finding = { ...findingOf(claim, story), connections: [], connectionCount: 0 };
+    const finding = { ...findingOf(claim, history), connections: [], connectionCount: 0 };
     const fold: Fold = { finding, clients: new Set(), mixed: false };
     this.byPattern.set(pattern, [...alike, fold]);
     this.byRule.set(rule, [...ofRule, fold]);
@@ -86,11 +86,11 @@ function finished({ finding, clients, mixed }: Fold): Finding {
 
 function foldFindings(cases: readonly Case[]): Finding[] {
   const folds = new Folds();
-  for (const { story, claims, count, ids, crowd } of cases) {
-    for (const { finding, clients } of new Set(claims.map((claim) => folds.of(claim, story)))) {
+  for (const { history, claims, count, ids, crowd } of cases) {
+    for (const { finding, clients } of new Set(claims.map((claim) => folds.of(claim, history)))) {
       finding.connections.push(...ids.slice(0, MAX_LISTED_CONNECTIONS - finding.connections.length));
       finding.connectionCount += count;
-      clients.add(clientName(story));
+      clients.add(clientName(history));
       for (const client of crowd ?? []) clients.add(client);
     }
   }
@@ -98,13 +98,18 @@ function foldFindings(cases: readonly Case[]): Finding[] {
 }
 
 /** The findings on these connections alone. Each is still judged against the whole capture. */
-export function findingsOn(casebook: Casebook, stories: readonly Story[]): Finding[] {
+export function findingsOn(diagnoser: Diagnoser, histories: readonly ConnectionHistory[]): Finding[] {
   return foldFindings(
-    stories.map((story) => ({ story, claims: casebook.claimsOf(story), count: 1, ids: [story.connection] })),
+    histories.map((history) => ({
+      history,
+      claims: diagnoser.findingsOf(history),
+      count: 1,
+      ids: [history.connection],
+    })),
   );
 }
 
-const KINDS: [(story: Story) => boolean, (connections: string, logins: string) => string][] = [
+const KINDS: [(history: ConnectionHistory) => boolean, (connections: string, logins: string) => string][] = [
   [
     ({ logins }) => logins.some(({ accepted }) => accepted),
     (them, logins) => `${them} logged in: ${logins}.`,
@@ -127,32 +132,32 @@ const KINDS: [(story: Story) => boolean, (connections: string, logins: string) =
   [() => true, (them) => `${them} exchanged no Kafka request and response.`],
 ];
 
-function describeSeen(cases: readonly Case[], overview: Overview): string[] {
-  if (cases.length === 0) return explainNoConnection(overview);
+function describeSeen(cases: readonly Case[], captureFacts: CaptureFacts): string[] {
+  if (cases.length === 0) return explainNoConnection(captureFacts);
   const sound = cases.filter(({ claims }) => !claims.some(isError));
-  const kinds = sound.map(({ story }) => KINDS.find(([fits]) => fits(story)));
+  const kinds = sound.map(({ history }) => KINDS.find(([fits]) => fits(history)));
   return KINDS.flatMap((kind) => {
     const alike = sound.filter((_, at) => kinds[at] === kind);
     const count = alike.reduce((sum, entry) => sum + entry.count, 0);
     const logins = new Set(
-      alike.map(({ story }) => plain(describeConnection(story)).replace(', legacy raw', ' (legacy raw)')),
+      alike.map(({ history }) => plain(describeConnection(history)).replace(', legacy raw', ' (legacy raw)')),
     );
     return count > 0 ? kind[1](counted(count, 'connection'), listed([...logins])) : [];
   });
 }
 
-export function diagnose(casebook: Casebook): Diagnosis {
-  const cases = casebook.cases();
+export function diagnose(diagnoser: Diagnoser): Diagnosis {
+  const cases = diagnoser.cases();
   const findings = foldFindings(cases);
-  const blindSpots = casebook.blindSpots.list();
+  const blindSpots = diagnoser.blindSpots.list();
   // What is missing may have held the clients.
-  const seen = cases.length === 0 && blindSpots.length > 0 ? [] : describeSeen(cases, casebook.overview);
+  const seen = cases.length === 0 && blindSpots.length > 0 ? [] : describeSeen(cases, diagnoser.captureFacts);
   const unlisted = findings.length - MAX_FINDINGS;
   if (unlisted > 0)
     seen.push(`${counted(unlisted, 'more finding')} past the limit of ${MAX_FINDINGS} went unlisted.`);
-  if (casebook.forgotten > 0)
+  if (diagnoser.forgotten > 0)
     seen.push(
-      `${counted(casebook.forgotten, 'older connection')} gave way to newer ones and went uncounted.`,
+      `${counted(diagnoser.forgotten, 'older connection')} gave way to newer ones and went uncounted.`,
     );
   const kept = new Set(inTurns(findings, ({ rule }) => rule).slice(0, MAX_FINDINGS));
   return { findings: findings.filter((finding) => kept.has(finding)), seen, blindSpots };

@@ -3,7 +3,7 @@
 type SecurityProtocol = 'PLAINTEXT' | 'SSL' | 'SASL_PLAINTEXT' | 'SASL_SSL';
 
 /** Each phrase fits after a verb such as "check". */
-export interface Dialect {
+export interface ClientFamily {
   name: string;
   bootstrap: string;
   /** How to choose a security protocol, as an order. */
@@ -26,7 +26,7 @@ export interface Dialect {
   onClose?: string;
 }
 
-const GENERIC: Dialect = {
+const GENERIC: ClientFamily = {
   name: 'the client',
   bootstrap: '`bootstrap.servers`',
   protocol: (protocol) => `set \`security.protocol=${protocol}\``,
@@ -45,13 +45,13 @@ const GENERIC: Dialect = {
   pinnedVersion: 'any setting that fixes the broker version',
 };
 
-export const UNKNOWN: Dialect = {
+export const UNKNOWN: ClientFamily = {
   ...GENERIC,
   protocol: (protocol) => `${GENERIC.protocol(protocol)} or its library's equivalent`,
   mechanism: (name) => `Java's ${GENERIC.mechanism(name)}`,
 };
 
-export const JAVA: Dialect = {
+export const JAVA: ClientFamily = {
   ...GENERIC,
   name: 'the Java client',
   user: '`username` in `sasl.jaas.config`',
@@ -64,7 +64,7 @@ export const JAVA: Dialect = {
   onClose: 'Bootstrap broker disconnected',
 };
 
-export const LIBRDKAFKA: Dialect = {
+export const LIBRDKAFKA: ClientFamily = {
   ...GENERIC,
   name: 'librdkafka',
   user: '`sasl.username`',
@@ -78,7 +78,7 @@ export const LIBRDKAFKA: Dialect = {
   onClose: 'Disconnected',
 };
 
-export const KAFKA_PYTHON: Dialect = {
+export const KAFKA_PYTHON: ClientFamily = {
   name: 'kafka-python',
   bootstrap: '`bootstrap_servers`',
   protocol: (protocol) => `set \`security_protocol="${protocol}"\``,
@@ -96,7 +96,7 @@ export const KAFKA_PYTHON: Dialect = {
   onClose: 'NoBrokersAvailable',
 };
 
-export const AIOKAFKA: Dialect = {
+export const AIOKAFKA: ClientFamily = {
   ...KAFKA_PYTHON,
   name: 'aiokafka',
   trust: '`cafile` of `ssl_context`',
@@ -106,7 +106,7 @@ export const AIOKAFKA: Dialect = {
 };
 
 /** For libraries with one switch for TLS and one for SASL. */
-function switches(tls: string, sasl: string): Pick<Dialect, 'protocol' | 'tls'> {
+function switches(tls: string, sasl: string): Pick<ClientFamily, 'protocol' | 'tls'> {
   const order = (on: boolean, settings: string): string => `${on ? 'set' : 'leave out'} ${settings}`;
   return {
     tls: (on) => order(on, tls),
@@ -117,7 +117,7 @@ function switches(tls: string, sasl: string): Pick<Dialect, 'protocol' | 'tls'> 
   };
 }
 
-export const KAFKAJS: Dialect = {
+export const KAFKAJS: ClientFamily = {
   ...GENERIC,
   name: 'KafkaJS',
   bootstrap: '`brokers`',
@@ -134,7 +134,7 @@ export const KAFKAJS: Dialect = {
   onClose: 'Closed connection',
 };
 
-export const SARAMA: Dialect = {
+export const SARAMA: ClientFamily = {
   name: 'Sarama',
   bootstrap: 'the broker addresses',
   ...switches('`Net.TLS.Enable`', '`Net.SASL.Enable`'),
@@ -154,11 +154,11 @@ export const SARAMA: Dialect = {
 };
 
 /** For libraries that choose a mechanism by the code that makes it. */
-function madeBy(code: Record<string, string>): Dialect['mechanism'] {
+function madeBy(code: Record<string, string>): ClientFamily['mechanism'] {
   return (name) => (Object.hasOwn(code, name) ? `\`${code[name]}\`` : `a mechanism for ${name}`);
 }
 
-export const FRANZ_GO: Dialect = {
+export const FRANZ_GO: ClientFamily = {
   ...GENERIC,
   name: 'franz-go',
   bootstrap: '`kgo.SeedBrokers`',
@@ -181,7 +181,7 @@ export const FRANZ_GO: Dialect = {
 };
 
 /** Only its Dialer has a default client id. */
-export const KAFKA_GO: Dialect = {
+export const KAFKA_GO: ClientFamily = {
   ...GENERIC,
   name: 'kafka-go',
   bootstrap: 'the broker addresses',
@@ -200,7 +200,7 @@ export const KAFKA_GO: Dialect = {
 };
 
 /** Kaftap's own check, when its options came from no client's file. */
-export const CHECK: Dialect = {
+export const CHECK: ClientFamily = {
   ...GENERIC,
   name: 'the check',
   bootstrap: 'the broker address',

@@ -1,5 +1,5 @@
-import type { Finding } from '../api/findings.ts';
 import { counted } from '../format.ts';
+import type { Finding } from './findings.ts';
 
 const NAMED_CLIENTS = 5;
 

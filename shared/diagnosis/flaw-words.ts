@@ -1,4 +1,4 @@
-import type { Flaw } from '../sasl/facts.ts';
+import type { Flaw } from '../capture/sasl-facts.ts';
 
 /** Each follows the name of what has the flaw: "the password is empty". */
 export const FLAW_WORDS: Record<Flaw['kind'], string> = {

@@ -1,12 +1,12 @@
 import { listed } from '../format.ts';
-import type { Overview } from './overview.ts';
+import type { CaptureFacts } from './capture-facts.ts';
 import { plain } from './words.ts';
 
 const OTHER_RUNTIMES =
   'For kcat, Go, .NET, Rust and other runtimes, name the broker: `kaftap run --target HOST:PORT -- COMMAND`.';
 
 /** Why a capture may hold no connection, and what to use instead. */
-export function explainNoConnection({ hookedProcesses }: Overview): string[] {
+export function explainNoConnection({ hookedProcesses }: CaptureFacts): string[] {
   if (!hookedProcesses)
     return ['No client has connected. It may be pointed elsewhere, or be waiting for an OAuth token.'];
   if (hookedProcesses.size === 0)

@@ -1,9 +1,16 @@
 // The one reading of "this login was refused", for an error code, an OAuth challenge and a bare close alike.
-import type { Certainty } from '../api/findings.ts';
+
 import { formatDuration } from '../format.ts';
 import { ERROR, errorName } from '../protocol/error-codes.ts';
-import { dialectOf } from './clients.ts';
-import { credentialOf, type LoginAttempt, type Mark, type Story, type Token } from './story.ts';
+import { familyOf } from './clients.ts';
+import type { Certainty } from './findings.ts';
+import {
+  type ConnectionHistory,
+  credentialOf,
+  type FramePlace,
+  type LoginAttempt,
+  type SeenToken,
+} from './history.ts';
 import { frameIds, jsonText, quoted, sentences } from './words.ts';
 
 /** A broker that says nothing for this long is silent, whatever it does next. */
@@ -13,8 +20,8 @@ const MAX_QUOTED_MESSAGE = 600;
 export interface Refusal {
   login: LoginAttempt;
   /** The client's first token, and the one that was refused. */
-  credential: Token;
-  last: Token;
+  credential: SeenToken;
+  last: SeenToken;
   /** The broker's own words, or "". */
   message: string;
   /** The most that this way of refusing allows. */
@@ -24,7 +31,7 @@ export interface Refusal {
   frames: number[];
 }
 
-type Manner = Pick<Refusal, 'message' | 'certainty' | 'how'> & { replies: (Mark | undefined)[] };
+type Manner = Pick<Refusal, 'message' | 'certainty' | 'how'> & { replies: (FramePlace | undefined)[] };
 
 function byReply({ tokens, error }: LoginAttempt): Manner | undefined {
   const inToken = tokens.findLast(({ facts }) => facts.step === 'refusal' || facts.step === 'error');
@@ -42,13 +49,13 @@ function byReply({ tokens, error }: LoginAttempt): Manner | undefined {
   };
 }
 
-function byClose(story: Story, login: LoginAttempt): Manner | undefined {
-  const { close } = story;
+function byClose(history: ConnectionHistory, login: LoginAttempt): Manner | undefined {
+  const { close } = history;
   const last = login.tokens.at(-1);
   if (close?.by !== 'broker' || last?.from !== 'client' || login.error) return undefined;
   const delay = Math.max(0, close.time - (login.stray ?? last).time);
   if (delay >= SILENCE_MS) return undefined;
-  const { name, onClose } = dialectOf(story);
+  const { name, onClose } = familyOf(history);
   return {
     message: '',
     // In wrapped framing Kafka sends an error first, so a bare close may as well be a broker going down.
@@ -63,11 +70,11 @@ function byClose(story: Story, login: LoginAttempt): Manner | undefined {
 }
 
 /** Undefined unless the connection's last login was seen whole, and refused after a token. */
-export function refusalOf(story: Story): Refusal | undefined {
-  const login = story.logins.at(-1);
+export function refusalOf(history: ConnectionHistory): Refusal | undefined {
+  const login = history.logins.at(-1);
   const credential = credentialOf(login);
   if (!login || !credential || login.accepted || login.incomplete) return undefined;
-  const manner = byReply(login) ?? byClose(story, login);
+  const manner = byReply(login) ?? byClose(history, login);
   if (!manner) return undefined;
   const sent = login.tokens.filter(
     ({ from, facts }) => from === 'client' && facts.step !== 'refusal-acknowledged',

@@ -1,7 +1,7 @@
-import type { Certainty, Severity } from '../api/findings.ts';
-import type { StageName } from '../api/handshake.ts';
-import type { Overview } from './overview.ts';
-import type { Story } from './story.ts';
+import type { CaptureFacts } from './capture-facts.ts';
+import type { Certainty, Severity } from './findings.ts';
+import type { StageName } from './handshake/diagram.ts';
+import type { ConnectionHistory } from './history.ts';
 
 /** Every rule, by its id, with its title and the stage that it fails. Programs rely on the ids. */
 export const RULES = {
@@ -55,7 +55,7 @@ export const RULES = {
 export type RuleId = keyof typeof RULES;
 
 /** A finding about one connection. */
-export interface Claim {
+export interface RuleFinding {
   rule: RuleId;
   /** Where the rule's own title would mislead. */
   title?: string;
@@ -71,12 +71,15 @@ export interface Claim {
 }
 
 /** A pure function of one connection and the capture-wide summary. */
-export type Rule = (story: Story, overview: Overview) => Claim | Claim[] | undefined;
+export type Rule = (
+  history: ConnectionHistory,
+  captureFacts: CaptureFacts,
+) => RuleFinding | RuleFinding[] | undefined;
 
-export function titleOf({ rule, title }: Claim): string {
+export function titleOf({ rule, title }: RuleFinding): string {
   return title ?? RULES[rule][0];
 }
 
-export function isError({ severity }: Pick<Claim, 'severity'>): boolean {
+export function isError({ severity }: Pick<RuleFinding, 'severity'>): boolean {
   return severity !== 'warning';
 }

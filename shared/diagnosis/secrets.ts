@@ -1,17 +1,17 @@
-import type { SaslFacts } from '../sasl/facts.ts';
-import type { Overview } from './overview.ts';
+import type { SaslFacts } from '../capture/sasl-facts.ts';
+import type { CaptureFacts } from './capture-facts.ts';
 
 /** How a password or bearer token compares with the others in the capture. A SCRAM proof does not compare. */
 export function compareSecret(
   { secretId, mechanism, user }: SaslFacts,
   connection: number,
-  overview: Overview,
+  captureFacts: CaptureFacts,
 ): string | undefined {
-  const use = secretId === undefined ? undefined : overview.secrets.get(secretId);
+  const use = secretId === undefined ? undefined : captureFacts.secrets.get(secretId);
   if (!use) return undefined;
   if (use.accepted !== undefined && use.accepted !== connection)
     return `same secret as accepted on connection ${use.accepted}`;
-  const working = [...overview.accepted.values()].find(
+  const working = [...captureFacts.accepted.values()].find(
     ({ facts }) => facts.mechanism === mechanism && facts.user === user && facts.secretId !== undefined,
   );
   const notes = [

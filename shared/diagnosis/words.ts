@@ -1,8 +1,9 @@
 // The pieces that findings are worded from.
+
+import type { Json } from '../capture/sasl-facts.ts';
 import { listed, printable } from '../format.ts';
 import { apiName } from '../protocol/schemas.ts';
-import type { Json } from '../sasl/facts.ts';
-import type { Mark, Sent } from './story.ts';
+import type { FramePlace, SentFrame } from './history.ts';
 
 /** Text from the wire, made safe for a sentence in which backticks mark code. */
 export function plain(text: string, maxLength = 200): string {
@@ -22,7 +23,7 @@ export function jsonText(value: Json | undefined): string {
   return typeof value === 'string' ? value : (JSON.stringify(value) ?? 'none');
 }
 
-export function requestName({ apiKey, version }: Pick<Sent, 'apiKey' | 'version'>): string {
+export function requestName({ apiKey, version }: Pick<SentFrame, 'apiKey' | 'version'>): string {
   return `${apiName(apiKey)} v${version}`;
 }
 
@@ -31,7 +32,7 @@ export function sentences(...parts: (string | false | null | undefined)[]): stri
   return parts.filter(Boolean).join(' ');
 }
 
-export function frameIds(...marks: (Pick<Mark, 'id'> | undefined)[]): number[] {
+export function frameIds(...marks: (Pick<FramePlace, 'id'> | undefined)[]): number[] {
   const ids = marks.flatMap((mark) => mark?.id || []);
   return [...new Set(ids)].sort((one, other) => one - other);
 }

@@ -1,11 +1,11 @@
 import { hostOf } from '../address.ts';
-import type { Diff, DiffCell, DiffQuery, DiffStep } from '../api/diff.ts';
 import { softwareOf } from '../diagnosis/clients.ts';
+import { brokerOf, clientName, isEncrypted } from '../diagnosis/history.ts';
 import { isError, titleOf } from '../diagnosis/rule.ts';
-import { brokerOf, clientName, isEncrypted } from '../diagnosis/story.ts';
 import { counted } from '../format.ts';
 import { align } from './align.ts';
 import { type Content, FieldComparer } from './fields.ts';
+import type { Diff, DiffCell, DiffQuery, DiffStep } from './result.ts';
 import type { Connection } from './source.ts';
 import { type Comparison, compareSteps } from './step-fields.ts';
 import { type Course, courseOf, type Step } from './steps.ts';
@@ -13,8 +13,8 @@ import { type Course, courseOf, type Step } from './steps.ts';
 type Pair = [Step | undefined, Step | undefined];
 
 /** Clients number the ids that they make up: producer-1, producer-2. */
-export function clientFamily({ story }: Pick<Connection, 'story'>): string {
-  return clientName(story).replace(/\b(producer|consumer|adminclient)(-.+)?-\d+$/, '$1$2');
+export function clientFamily({ history }: Pick<Connection, 'history'>): string {
+  return clientName(history).replace(/\b(producer|consumer|adminclient)(-.+)?-\d+$/, '$1$2');
 }
 
 function isOrdinary(step: Step | undefined): boolean {
@@ -66,15 +66,15 @@ function endsAlike(one: Step, other: Step, bothWorked: boolean): boolean {
 }
 
 function clientStep({ comparer, left, right, bothWorked }: Comparison, oneClient: boolean): DiffStep {
-  const named = [left, right].every(({ story }) => !story.gap || story.clientId !== undefined);
-  const content = ({ story }: Connection): Content => ({
-    struct: { ClientId: named ? story.clientId : undefined, Broker: brokerOf(story) },
+  const named = [left, right].every(({ history }) => !history.gap || history.clientId !== undefined);
+  const content = ({ history }: Connection): Content => ({
+    struct: { ClientId: named ? history.clientId : undefined, Broker: brokerOf(history) },
   });
-  const cell = ({ story }: Connection): DiffCell => ({
-    text: softwareOf(story) ?? clientName(story),
+  const cell = ({ history }: Connection): DiffCell => ({
+    text: softwareOf(history) ?? clientName(history),
     tone: 'plain',
   });
-  const host = ({ story }: Connection): string => hostOf(brokerOf(story));
+  const host = ({ history }: Connection): string => hostOf(brokerOf(history));
   const excuses = (path: string): boolean =>
     path === 'Broker' ? bothWorked || host(left) === host(right) : oneClient;
   const fields = comparer.compare(content(left), content(right), excuses);
@@ -115,14 +115,14 @@ function partingOf(steps: DiffStep[], pairs: Pair[], courses: [Course, Course]):
   return pairs.findLastIndex((pair) => pair[one.outcome === 'worked' ? 1 : 0]) + 1;
 }
 
-function notesOf({ source, story }: Connection, { outcome, cut, steps }: Course): string[] {
-  const later = outcome === 'worked' && source.casebook.claimsOf(story).find(isError);
-  const name = `Connection ${story.connection}`;
+function notesOf({ source, history }: Connection, { outcome, cut, steps }: Course): string[] {
+  const later = outcome === 'worked' && source.diagnoser.findingsOf(history).find(isError);
+  const name = `Connection ${history.connection}`;
   return [
     later && `${name} fails after the steps compared here: ${titleOf(later)}.`,
     cut && `${name} is compared for its first ${counted(steps.length, 'step')} only.`,
-    isEncrypted(story) && `${name} is encrypted, so only its TLS handshake is compared.`,
-    story.gap && `${name} is not captured in full.`,
+    isEncrypted(history) && `${name} is encrypted, so only its TLS handshake is compared.`,
+    history.gap && `${name} is not captured in full.`,
   ].filter((note) => typeof note === 'string');
 }
 
@@ -169,9 +169,9 @@ export function compareConnections(
     parting.parts = true;
     if (parting.own === 'same') parting.own = comparer.judge(false);
   }
-  const heading = ({ story }: Connection, { outcome }: Course): Diff['left'] => ({
-    title: `#${story.connection} ${clientName(story)}`,
-    outcome: isEncrypted(story) && outcome === 'worked' ? null : outcome,
+  const heading = ({ history }: Connection, { outcome }: Course): Diff['left'] => ({
+    title: `#${history.connection} ${clientName(history)}`,
+    outcome: isEncrypted(history) && outcome === 'worked' ? null : outcome,
   });
   return {
     left: heading(left, one),

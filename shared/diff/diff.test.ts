@@ -10,7 +10,7 @@ import { loadRecording, loadRecordings, REPLAY_START, replay } from '../../main/
 import { MAX_DIFF_FIELDS, MAX_DIFF_STEPS } from '../limits.ts';
 import { parseVersionPolicy } from '../rewrite/versions.ts';
 import { connectionIn, diff } from './diff.ts';
-import { closestWorking, tellingConnection } from './pick.ts';
+import { closestWorking, mostRelevantConnection } from './pick.ts';
 
 /** A connection for each: the name of a recording, or a list of frames that starts with a request. */
 async function captureOf(...connections) {
@@ -362,9 +362,9 @@ test('the closest working login has the same mechanism, and then the same client
     'kafka-python-2-0-scram-256-raw-ok',
     'java-plain-wrong-password',
   );
-  const closest = (id) => closestWorking(connectionIn(capture, id), capture.source).story.connection;
+  const closest = (id) => closestWorking(connectionIn(capture, id), capture.source).history.connection;
   expect([3, 5, 4].map(closest)).toEqual([4, 1, 2]);
-  expect(tellingConnection(capture.source).connection).toBe(3);
+  expect(mostRelevantConnection(capture.source).connection).toBe(3);
 });
 
 test('what a capture lacks is unknown, and no difference', async () => {

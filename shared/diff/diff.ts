@@ -1,10 +1,11 @@
 // The one way in, for the window and the command line alike.
-import type { Diff, DiffQuery, DiffSide } from '../api/diff.ts';
-import type { BlindSpot } from '../api/findings.ts';
+
+import type { BlindSpot } from '../diagnosis/findings.ts';
 import { printable } from '../format.ts';
 import { UserError } from '../user-error.ts';
 import { compareConnections } from './connections.ts';
 import { compareFrames, type FrameSide } from './frames.ts';
+import type { Diff, DiffQuery, DiffSide } from './result.ts';
 import type { Connection, DiffSource } from './source.ts';
 import { compareVersions } from './versions.ts';
 
@@ -15,9 +16,9 @@ export interface NamedSource {
 }
 
 export function connectionIn({ source, name }: NamedSource, id: number): Connection {
-  const story = source.story(id);
-  if (!story) throw new UserError(`There is no connection ${id} in ${name}`);
-  return { source, story };
+  const history = source.history(id);
+  if (!history) throw new UserError(`There is no connection ${id} in ${name}`);
+  return { source, history };
 }
 
 function frameIn({ source, name }: NamedSource, { id, forwarded }: DiffSide): FrameSide {
@@ -41,7 +42,7 @@ export function diff(query: DiffQuery, left: NamedSource, right: NamedSource): D
         ];
   const blindSpots: BlindSpot[] = [];
   for (const [{ source, name }, connections] of sides) {
-    const spots = source.casebook.blindSpots.list(new Set(connections));
+    const spots = source.diagnoser.blindSpots.list(new Set(connections));
     if (spots.length === 0) continue;
     blindSpots.push(...spots);
     const reasons = spots.map(({ summary }) => summary).join('; ');

@@ -1,15 +1,16 @@
 // Compares two structs field by field. The items of an array are matched by their key, not by position.
-import type { DiffField, DiffState } from '../api/diff.ts';
+
+import type { Json } from '../capture/sasl-facts.ts';
 import { valueText } from '../describe/field-tree.ts';
 import { valueJson } from '../describe/json.ts';
-import type { TopicNames } from '../describe/subjects.ts';
 import { counted, listed, printable } from '../format.ts';
 import { MAX_DIFF_FIELDS } from '../limits.ts';
 import { errorName } from '../protocol/error-codes.ts';
 import { itemKey } from '../protocol/item-key.ts';
 import type { Direction, Field, StructLayout } from '../protocol/layout.ts';
+import type { TopicNames } from '../protocol/subjects.ts';
 import { asStructs, isStruct, type Struct, type Value } from '../protocol/value.ts';
-import type { Json } from '../sasl/facts.ts';
+import type { DiffField, DiffState } from './result.ts';
 
 /** Longer bytes are described, in JSON too. */
 const MAX_PRINTED_BYTES = 1024;

@@ -1,11 +1,11 @@
-import type { Diff, DiffCell, DiffField, DiffStep } from '../api/diff.ts';
-import { LABEL, type RecordedFrame } from '../conversation/frame.ts';
-import { decodeFrame } from '../describe/decode.ts';
+import { decodeFrame } from '../capture/decode.ts';
+import { LABEL, type RecordedFrame } from '../capture/frame.ts';
 import { summarise } from '../describe/summary.ts';
 import { counted } from '../format.ts';
 import { API } from '../protocol/api-keys.ts';
 import { apiName } from '../protocol/schemas.ts';
 import { type Content, FieldComparer } from './fields.ts';
+import type { Diff, DiffCell, DiffField, DiffStep } from './result.ts';
 import type { DiffSource } from './source.ts';
 import { compareTokens } from './tokens.ts';
 
@@ -45,7 +45,11 @@ function headOf(side: FrameSide, withHeader: boolean): Content {
   const { RequestApiKey, RequestApiVersion, ...header } = decodeFrame(frame, bytesOf(side)).header;
   const form =
     frame.apiKey === API.SaslAuthenticate
-      ? { Framing: framingOf(frame), Mechanism: frame.notes?.sasl?.mechanism, Token: frame.notes?.sasl?.step }
+      ? {
+          Framing: framingOf(frame),
+          Mechanism: frame.notes?.sasl?.mechanism,
+          SeenToken: frame.notes?.sasl?.step,
+        }
       : { Version: frame.version };
   return {
     struct: { Api: apiName(frame.apiKey), Direction: frame.direction, ...form, ...(withHeader && header) },

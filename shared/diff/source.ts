@@ -1,15 +1,15 @@
-import type { RecordedFrame } from '../conversation/frame.ts';
+import type { RecordedFrame } from '../capture/frame.ts';
 import type { RowEvent } from '../describe/events.ts';
-import type { TopicNames } from '../describe/subjects.ts';
-import type { Casebook } from '../diagnosis/casebook.ts';
-import type { Story } from '../diagnosis/story.ts';
+import type { Diagnoser } from '../diagnosis/diagnoser.ts';
+import type { ConnectionHistory } from '../diagnosis/history.ts';
+import type { TopicNames } from '../protocol/subjects.ts';
 
 /** What a comparison reads of a capture. */
 export interface DiffSource {
   topics: TopicNames;
-  casebook: Casebook;
+  diagnoser: Diagnoser;
   index: { partner: ArrayLike<number>; rowOfFrame(id: number): number };
-  story(connection: number): Story | undefined;
+  history(connection: number): ConnectionHistory | undefined;
   rowsOf(connection: number): Iterable<number>;
   frameAt(row: number): RecordedFrame | undefined;
   eventAt(row: number): RowEvent | undefined;
@@ -17,5 +17,5 @@ export interface DiffSource {
 
 export interface Connection {
   source: DiffSource;
-  story: Story;
+  history: ConnectionHistory;
 }

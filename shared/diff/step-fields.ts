@@ -1,9 +1,10 @@
 // The fields of two steps that were paired, and which of their differences mean nothing.
-import type { DiffField } from '../api/diff.ts';
-import type { RecordedFrame } from '../conversation/frame.ts';
+
+import type { RecordedFrame } from '../capture/frame.ts';
 import { API } from '../protocol/api-keys.ts';
 import type { Content, FieldComparer } from './fields.ts';
 import { bodyOf, framingOf } from './frames.ts';
+import type { DiffField } from './result.ts';
 import type { Connection } from './source.ts';
 import type { Step } from './steps.ts';
 import { compareTokens } from './tokens.ts';

@@ -1,19 +1,20 @@
 // A connection as the steps that a diff aligns: a request with its response, a SASL token, or an event.
-import type { DiffCell, DiffHeading } from '../api/diff.ts';
+
+import { decodeFrame } from '../capture/decode.ts';
 import type { TlsEvent } from '../capture/events.ts';
-import { LABEL, NO_API, type RecordedFrame, senderOf } from '../conversation/frame.ts';
-import { decodeFrame } from '../describe/decode.ts';
+import { LABEL, NO_API, type RecordedFrame, senderOf } from '../capture/frame.ts';
 import { describeEvent, type RowEvent } from '../describe/events.ts';
 import { summarise } from '../describe/summary.ts';
 import { TOKEN_STEPS } from '../diagnosis/handshake/frame-steps.ts';
+import { type ConnectionHistory, isEncrypted } from '../diagnosis/history.ts';
 import { isError } from '../diagnosis/rule.ts';
-import { isEncrypted, type Story } from '../diagnosis/story.ts';
 import { MAX_DIFF_BYTES, MAX_DIFF_STEPS } from '../limits.ts';
 import { API } from '../protocol/api-keys.ts';
 import { isRoutineError } from '../protocol/error-codes.ts';
 import { distinctErrorNames } from '../protocol/errors.ts';
 import { apiName } from '../protocol/schemas.ts';
 import type { Struct } from '../protocol/value.ts';
+import type { DiffCell, DiffHeading } from './result.ts';
 import type { Connection } from './source.ts';
 
 export type Step = { name: string; cell: DiffCell } & (
@@ -36,27 +37,27 @@ export interface Course {
 /** The step's name says the rest. */
 const SCRAM_GISTS: Record<string, string> = { 'client-final': 'proof sent', 'server-final': 'accepted' };
 
-function closeText({ close, gap }: Story): string {
+function closeText({ close, gap }: ConnectionHistory): string {
   if (gap) return 'not captured';
   return close ? `${close.by === 'kaftap' ? 'Kaftap' : close.by} closed` : 'still open';
 }
 
-function isBlamed({ source, story }: Connection): boolean {
-  return source.casebook.claimsOf(story).some(isError);
+function isBlamed({ source, history }: Connection): boolean {
+  return source.diagnoser.findingsOf(history).some(isError);
 }
 
 function exchangeStep(connection: Connection, request: RecordedFrame, row: number): Step {
-  const { source, story } = connection;
+  const { source, history } = connection;
   const { apiKey, version } = request;
   const response = source.frameAt(source.index.partner[row] ?? -1);
   const told = apiKey === API.SaslHandshake || !response ? request : response;
   const errors = response ? decodeFrame(response).errors : [];
   const unanswered = !response && !(request.labels & LABEL['no-response-expected']);
   const failed = unanswered
-    ? !story.gap && (story.close?.by === 'broker' || (story.served === 0 && isBlamed(connection)))
+    ? !history.gap && (history.close?.by === 'broker' || (history.served === 0 && isBlamed(connection)))
     : errors.some(({ code }) => !isRoutineError(apiKey, code));
   const parts = unanswered
-    ? [closeText(story), 'no reply']
+    ? [closeText(history), 'no reply']
     : [summarise(told, decodeFrame(told), source.topics), ...distinctErrorNames(errors)];
   return {
     kind: 'exchange',
@@ -72,7 +73,7 @@ function exchangeStep(connection: Connection, request: RecordedFrame, row: numbe
   };
 }
 
-function tokenStep({ source, story }: Connection, frame: RecordedFrame, row: number): Step {
+function tokenStep({ source, history }: Connection, frame: RecordedFrame, row: number): Step {
   const { sasl, login } = frame.notes ?? {};
   const decoded = decodeFrame(frame);
   const failed = login === 'refused' || sasl?.step === 'refusal' || decoded.errors.length > 0;
@@ -86,7 +87,7 @@ function tokenStep({ source, story }: Connection, frame: RecordedFrame, row: num
     cell: {
       text: gist,
       tone: failed ? 'failed' : login === 'accepted' ? 'ok' : 'plain',
-      raw: story.logins.some(({ tokens: [first] }) => first?.raw && first.row === row),
+      raw: history.logins.some(({ tokens: [first] }) => first?.raw && first.row === row),
       row,
     },
     frame,
@@ -110,11 +111,11 @@ function tlsFacts(event: TlsEvent): Struct {
   };
 }
 
-function eventStep(event: RowEvent, story: Story, row: number): Step | undefined {
+function eventStep(event: RowEvent, history: ConnectionHistory, row: number): Step | undefined {
   // A gap is the capture's doing, and no step of the conversation.
   if (event.type === 'gap') return undefined;
   // A target that could not be dialled does not matter once another one could.
-  if (event.type === 'close' || (event.type === 'dial-failed' && story.connected)) return undefined;
+  if (event.type === 'close' || (event.type === 'dial-failed' && history.connected)) return undefined;
   const { title, summary, failed } = describeEvent(event);
   const cell: DiffCell = {
     text: summary.replace(/^with the \w+, /, '') || title,
@@ -127,15 +128,15 @@ function eventStep(event: RowEvent, story: Story, row: number): Step | undefined
 }
 
 function stepAt(connection: Connection, row: number): Step | undefined {
-  const { source, story } = connection;
+  const { source, history } = connection;
   const frame = source.frameAt(row);
   if (!frame) {
     const event = source.eventAt(row);
-    return event && eventStep(event, story, row);
+    return event && eventStep(event, history, row);
   }
   if (frame.apiKey === NO_API) {
     const text = summarise(frame, decodeFrame(frame), source.topics);
-    const cell: DiffCell = { text, tone: story.gap ? 'plain' : 'failed', row };
+    const cell: DiffCell = { text, tone: history.gap ? 'plain' : 'failed', row };
     return { kind: 'event', name: 'Unreadable bytes', cell, facts: { From: senderOf(frame) } };
   }
   if (frame.apiKey === API.SaslAuthenticate) return tokenStep(connection, frame, row);
@@ -143,23 +144,25 @@ function stepAt(connection: Connection, row: number): Step | undefined {
 }
 
 /** Kaftap connects to the broker while the client's first request comes in, so their order is chance. */
-function* orderedRows({ source, story }: Connection): Generator<number> {
+function* orderedRows({ source, history }: Connection): Generator<number> {
   const setUp = (leg: 'client' | 'broker'): number[] =>
-    story.landmarks.filter((row) => {
+    history.landmarks.filter((row) => {
       const event = source.eventAt(row);
       if (event?.type === 'dial-failed') return leg === 'broker';
       return (
-        event?.type === 'tls' && event.leg === leg && (event.step === 'established' || story.responses === 0)
+        event?.type === 'tls' &&
+        event.leg === leg &&
+        (event.step === 'established' || history.responses === 0)
       );
     });
   const early = [...setUp('client'), ...setUp('broker')];
   yield* early;
-  for (const row of source.rowsOf(story.connection)) if (!early.includes(row)) yield row;
+  for (const row of source.rowsOf(history.connection)) if (!early.includes(row)) yield row;
 }
 
 /** Up to the first ordinary response, unless `whole`. */
 export function courseOf(connection: Connection, whole: boolean): Course {
-  const { story } = connection;
+  const { history } = connection;
   const steps: Step[] = [];
   let bytes = 0;
   let [served, cut, stopped] = [false, false, false];
@@ -177,19 +180,21 @@ export function courseOf(connection: Connection, whole: boolean): Course {
   }
 
   const through =
-    served || !!story.logins[0]?.accepted || (isEncrypted(story) && story.tls.at(-1)?.step === 'encrypted');
+    served ||
+    !!history.logins[0]?.accepted ||
+    (isEncrypted(history) && history.tls.at(-1)?.step === 'encrypted');
   const ended = !stopped && !cut;
-  const refused = story.close?.by === 'broker' && !story.gap && !through;
+  const refused = history.close?.by === 'broker' && !history.gap && !through;
   const failedAtEnd = refused || (isBlamed(connection) && (!through || (whole && ended)));
   const failed = failedAtEnd || steps.some(({ cell }) => cell.tone === 'failed');
   const last = steps.at(-1);
   const awaited = last?.kind === 'token' && last.frame.direction === 'request' && !through;
-  const text = `${closeText(story)}${awaited ? ', no reply' : ''}`;
+  const text = `${closeText(history)}${awaited ? ', no reply' : ''}`;
   return {
     steps,
     outcome: failed ? 'failed' : through ? 'worked' : 'undecided',
     ending: ended ? { text, tone: failedAtEnd ? 'failed' : 'plain' } : undefined,
     cut,
-    gap: story.gap,
+    gap: history.gap,
   };
 }

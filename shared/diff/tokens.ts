@@ -1,13 +1,14 @@
 // Compares two SASL tokens by the facts that were read from them. Their framing makes no difference here.
-import type { DiffField } from '../api/diff.ts';
-import { LABEL, type RecordedFrame } from '../conversation/frame.ts';
-import { decodeFrame } from '../describe/decode.ts';
+
+import { decodeFrame } from '../capture/decode.ts';
+import { LABEL, type RecordedFrame } from '../capture/frame.ts';
+import type { SaslFacts, SaslStep } from '../capture/sasl-facts.ts';
 import { flawText } from '../diagnosis/handshake/token-fields.ts';
 import { counted } from '../format.ts';
 import { findLayout } from '../protocol/schemas.ts';
 import type { Struct } from '../protocol/value.ts';
-import type { SaslFacts, SaslStep } from '../sasl/facts.ts';
 import type { Content, FieldComparer } from './fields.ts';
+import type { DiffField } from './result.ts';
 
 /** New for each login or token. The later claims are the ids that Entra ID and Keycloak add. */
 const ALWAYS_NEW =

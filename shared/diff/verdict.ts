@@ -1,5 +1,5 @@
-import type { Diff } from '../api/diff.ts';
 import { counted } from '../format.ts';
+import type { Diff } from './result.ts';
 
 /** A diff in one line. */
 export function verdictLine({ steps, differences, blindSpots }: Diff): string {

@@ -1,14 +1,15 @@
-import type { Diff, DiffCell } from '../api/diff.ts';
-import { brokerOf } from '../diagnosis/story.ts';
+import { brokerOf } from '../diagnosis/history.ts';
 import { counted, printable } from '../format.ts';
 import { apiName } from '../protocol/schemas.ts';
 import { UserError } from '../user-error.ts';
 import { type Content, FieldComparer } from './fields.ts';
+import type { Diff, DiffCell } from './result.ts';
 import type { Connection } from './source.ts';
 
-function offerOf({ story }: Connection): { content: Content; cell: DiffCell } {
-  if (!story.versions) throw new UserError(`No broker listed its versions on connection ${story.connection}`);
-  const { offered, row } = story.versions;
+function offerOf({ history }: Connection): { content: Content; cell: DiffCell } {
+  if (!history.versions)
+    throw new UserError(`No broker listed its versions on connection ${history.connection}`);
+  const { offered, row } = history.versions;
   const ranges = [...offered].map(([key, { min, max }]) => [apiName(key), `${min}..${max}`]);
   return {
     content: { struct: Object.fromEntries(ranges) },
@@ -21,8 +22,8 @@ export function compareVersions(left: Connection, right: Connection): Diff {
   const comparer = new FieldComparer();
   const [one, other] = [offerOf(left), offerOf(right)];
   const fields = comparer.compare(one.content, other.content, () => false);
-  const heading = ({ story }: Connection): Diff['left'] => ({
-    title: printable(brokerOf(story)),
+  const heading = ({ history }: Connection): Diff['left'] => ({
+    title: printable(brokerOf(history)),
     outcome: null,
   });
   return {

@@ -6,11 +6,11 @@ import type { FilterField } from './fields.ts';
 import { API_NAMES, ERROR_NAMES } from './names.ts';
 import { cited, didYouMean, FilterProblem } from './problem.ts';
 import type { Term } from './source.ts';
-import { OPERATORS, type Token } from './tokens.ts';
+import { type Lexeme, OPERATORS } from './tokens.ts';
 
 type ValueTest = (value: Value) => boolean;
 
-function knownPath(field: Token): BodyPath {
+function knownPath(field: Lexeme): BodyPath {
   const { path, unknown } = followBodyPath(field.text);
   if (unknown === undefined) return path;
   const siblings = [...path.children.values()].map(({ name }) => name);
@@ -47,7 +47,7 @@ function namesOf({ name }: BodyPath): typeof API_NAMES | undefined {
   return name.endsWith('ApiKey') ? API_NAMES : undefined;
 }
 
-function readNumber(path: BodyPath, comparison: Comparison, token: Token): number | bigint | undefined {
+function readNumber(path: BodyPath, comparison: Comparison, token: Lexeme): number | bigint | undefined {
   // An int64 can be larger than a float holds exactly.
   if (/^-?\d+$/.test(token.text)) return BigInt(token.text);
   if (/^-?\d*\.\d+$/.test(token.text)) return Number(token.text);
@@ -56,7 +56,7 @@ function readNumber(path: BodyPath, comparison: Comparison, token: Token): numbe
   return names && [...namedNumbers({ ...comparison, operator: '==', values: [token] }, names)][0];
 }
 
-function valueTest(path: BodyPath, comparison: Comparison, token: Token): ValueTest {
+function valueTest(path: BodyPath, comparison: Comparison, token: Lexeme): ValueTest {
   const { operator } = comparison;
   const { text } = token;
   if (operator === '~') {
@@ -93,7 +93,7 @@ function valueTest(path: BodyPath, comparison: Comparison, token: Token): ValueT
   };
 }
 
-export function bodyField(field: Token): FilterField {
+export function bodyField(field: Lexeme): FilterField {
   const path = knownPath(field);
   return {
     name: path.name,
@@ -106,6 +106,6 @@ export function bodyField(field: Token): FilterField {
 }
 
 /** A lone `body.PATH`: the frame has a value there. */
-export function bodyHas(field: Token): Term {
+export function bodyHas(field: Lexeme): Term {
   return termOf(knownPath(field), (value) => value !== null);
 }

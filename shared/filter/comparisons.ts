@@ -1,13 +1,13 @@
 // Turns an operator and its values into a test of one number, text or name.
 import { literalPattern } from '../format.ts';
 import { cited, didYouMean, FilterProblem, plainName } from './problem.ts';
-import type { Operator, Token } from './tokens.ts';
+import type { Lexeme, Operator } from './tokens.ts';
 
 /** `!=` arrives as `==`: the parser negates the whole term. */
 export interface Comparison {
-  field: Token;
+  field: Lexeme;
   operator: Exclude<Operator, '!='>;
-  values: Token[];
+  values: Lexeme[];
 }
 
 export interface Quantity {
@@ -43,7 +43,7 @@ export function anyOf<Value>(tests: ((value: Value) => boolean)[]): (value: Valu
   };
 }
 
-function readNumber(text: string, token: Token, { field }: Comparison, quantity: Quantity): number {
+function readNumber(text: string, token: Lexeme, { field }: Comparison, quantity: Quantity): number {
   // The window shows a connection as #3 and a version as v3.
   const [, digits, unit = ''] =
     /^[#v]?(-?(?:\d+(?:\.\d+)?|\.\d+)) ?([a-zµ]*)$/.exec(text.toLowerCase()) ?? [];

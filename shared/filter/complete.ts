@@ -3,7 +3,7 @@ import { FIELDS, type FilterField } from './fields.ts';
 import { API_NAMES, ERROR_NAMES, LABEL_NAMES } from './names.ts';
 import { fieldNamed } from './parse.ts';
 import { FilterProblem, type Place, plainName } from './problem.ts';
-import { type Operator, operatorOf, signOf, type Token, tokenize } from './tokens.ts';
+import { type Lexeme, type Operator, operatorOf, signOf, tokenize } from './tokens.ts';
 import { filterValue } from './write.ts';
 
 const MAX_SUGGESTIONS = 50;
@@ -43,7 +43,7 @@ const JOINS: Suggestion[] = [
   { label: '||', insert: '|| ', help: 'or' },
 ];
 
-function fieldOf(token: Token | undefined): FilterField | undefined {
+function fieldOf(token: Lexeme | undefined): FilterField | undefined {
   try {
     return token?.kind === 'word' ? fieldNamed(token) : undefined;
   } catch (error) {
@@ -106,7 +106,7 @@ function values(field: FilterField | undefined, typed: string, seen: SeenValues,
   );
 }
 
-function suggest(before: Token[], typed: string, seen: SeenValues): Suggestion[] {
+function suggest(before: Lexeme[], typed: string, seen: SeenValues): Suggestion[] {
   const signs = before.map(signOf);
   const last = before.at(-1);
   const brace = signs.lastIndexOf('{');

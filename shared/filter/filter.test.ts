@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { LABEL } from '../conversation/frame.ts';
+import { LABEL } from '../capture/frame.ts';
 import { MAX_FILTER_DEPTH, MAX_FILTER_LENGTH } from '../limits.ts';
 import { completeFilter } from './complete.ts';
 import { parseFilter, requireFilter } from './parse.ts';
 import { FilterProblem } from './problem.ts';
-import { allOf, equals, noneOf, quoted } from './write.ts';
+import { allOf, equals, noneOf, stringLiteral } from './write.ts';
 
 const FUZZ = { seed: 5, numRuns: Number(process.env.KAFTAP_FUZZ_CASES ?? 500) };
 
@@ -277,7 +277,7 @@ describe('fuzzing', { timeout: 0 }, () => {
         const rows = [{ client, summary: client }, { client: `${client}x` }];
         expect(select(equals('client', client), rows)).toEqual([0]);
         expect(select(noneOf(equals('client', client)), rows)).toEqual([1]);
-        expect(select(quoted(client), rows)).toContain(0);
+        expect(select(stringLiteral(client), rows)).toContain(0);
       }),
       FUZZ,
     );

@@ -1,5 +1,5 @@
 // The closed sets of names that filters compare with.
-import { LABEL } from '../conversation/frame.ts';
+import { LABEL } from '../capture/frame.ts';
 import { errorCodesByName } from '../protocol/error-codes.ts';
 import { listApis } from '../protocol/schemas.ts';
 import type { Names } from './comparisons.ts';

@@ -10,7 +10,7 @@ import { anyOf, containsTest } from './comparisons.ts';
 import { FIELDS, type FilterField, findField, isUnit } from './fields.ts';
 import { cited, didYouMean, FilterProblem, type Place } from './problem.ts';
 import type { Term } from './source.ts';
-import { type Operator, operatorOf, signOf, type Token, tokenize } from './tokens.ts';
+import { type Lexeme, type Operator, operatorOf, signOf, tokenize } from './tokens.ts';
 
 const EVERYTHING: Term = { decodes: false, bind: () => () => true };
 const ANY_ERROR: Term = { decodes: false, bind: (source) => (row) => source.hasError(row) };
@@ -48,14 +48,14 @@ function joined(sign: '&&' | '||', terms: Term[]): Term {
   };
 }
 
-function loneWord(token: Token): Term {
+function loneWord(token: Lexeme): Term {
   if (token.kind === 'word' && token.text.toLowerCase() === 'error') return ANY_ERROR;
   if (token.kind === 'word' && isBodyPath(token.text)) return bodyHas(token);
   const contains = containsTest(token.text);
   return { decodes: true, bind: (source) => (row) => contains(source.summary(row)) };
 }
 
-export function fieldNamed(token: Token): FilterField {
+export function fieldNamed(token: Lexeme): FilterField {
   const field = isBodyPath(token.text) ? bodyField(token) : findField(token.text);
   if (field) return field;
   const names = FIELDS.map(({ name }) => name);
@@ -64,10 +64,10 @@ export function fieldNamed(token: Token): FilterField {
 }
 
 class Parser {
-  private readonly tokens: Token[];
+  private readonly tokens: Lexeme[];
   private at = 0;
 
-  constructor(tokens: Token[]) {
+  constructor(tokens: Lexeme[]) {
     this.tokens = tokens;
   }
 
@@ -77,11 +77,11 @@ class Parser {
     return term;
   }
 
-  private get next(): Token | undefined {
+  private get next(): Lexeme | undefined {
     return this.tokens[this.at];
   }
 
-  private get last(): Token {
+  private get last(): Lexeme {
     return this.tokens[this.at - 1] ?? { kind: 'sign', text: '', start: 0, end: 0 };
   }
 
@@ -145,7 +145,7 @@ class Parser {
     return notIn || operator === '!=' ? negated(term) : term;
   }
 
-  private comparison(name: Token, operator: Operator, place: Place): Term {
+  private comparison(name: Lexeme, operator: Operator, place: Place): Term {
     const field = fieldNamed(name);
     if (!field.operators.includes(operator))
       throw new FilterProblem(`${field.name} takes ${field.operators.join(' ')}, not ${operator}.`, place);
@@ -153,7 +153,7 @@ class Parser {
     return field.term({ field: name, operator: operator === '!=' ? '==' : operator, values });
   }
 
-  private set(): Token[] {
+  private set(): Lexeme[] {
     if (!this.take('{')) this.expected('a list in { }');
     const opening = this.last;
     const values = [this.value()];
@@ -165,7 +165,7 @@ class Parser {
     return values;
   }
 
-  private value(): Token {
+  private value(): Lexeme {
     const token = this.next;
     if (!token || token.kind === 'sign') this.expected('a value');
     this.at++;

@@ -1,6 +1,6 @@
 import type { Place } from './problem.ts';
 
-export interface Token extends Place {
+export interface Lexeme extends Place {
   /** `unclosed` is a string that lacks its closing quote. */
   kind: 'word' | 'string' | 'unclosed' | 'sign';
   /** A string's content, without quotes and escapes. */
@@ -18,7 +18,7 @@ function matchAt(pattern: RegExp, text: string, at: number): string | undefined 
   return pattern.exec(text)?.[0];
 }
 
-function readString(source: string, start: number, closing: string): Token {
+function readString(source: string, start: number, closing: string): Lexeme {
   let end = start + 1;
   while (end < source.length && source[end] !== closing) end += source[end] === '\\' ? 2 : 1;
   const text = source
@@ -31,7 +31,7 @@ function readString(source: string, start: number, closing: string): Token {
     : { kind: 'unclosed', text, start, end: source.length };
 }
 
-function readToken(source: string, start: number): Token | undefined {
+function readToken(source: string, start: number): Lexeme | undefined {
   const closing = CLOSING_QUOTES[source.charAt(start)];
   if (closing) return readString(source, start, closing);
   const word = matchAt(WORD, source, start);
@@ -40,8 +40,8 @@ function readToken(source: string, start: number): Token | undefined {
 }
 
 /** Any text has tokens, so that half a filter can be coloured and completed. */
-export function tokenize(source: string): Token[] {
-  const tokens: Token[] = [];
+export function tokenize(source: string): Lexeme[] {
+  const tokens: Lexeme[] = [];
   for (let at = 0; at < source.length; ) {
     const token = readToken(source, at);
     if (token) tokens.push(token);
@@ -59,7 +59,7 @@ const SPELLED = new Map([
 ]);
 
 /** The sign that a token is or spells out. */
-export function signOf(token: Token | undefined): string | undefined {
+export function signOf(token: Lexeme | undefined): string | undefined {
   if (token?.kind === 'word') return SPELLED.get(token.text.toLowerCase());
   return token?.kind === 'sign' ? token.text : undefined;
 }
@@ -67,7 +67,7 @@ export function signOf(token: Token | undefined): string | undefined {
 export const OPERATORS = ['==', '!=', '<', '<=', '>', '>=', '~', 'in'] as const;
 export type Operator = (typeof OPERATORS)[number];
 
-export function operatorOf(token: Token | undefined): Operator | undefined {
+export function operatorOf(token: Lexeme | undefined): Operator | undefined {
   const sign = signOf(token);
   return OPERATORS.find((operator) => operator === sign);
 }

@@ -2,7 +2,7 @@
 import { printable } from '../format.ts';
 import { signOf, tokenize } from './tokens.ts';
 
-export function quoted(text: string): string {
+export function stringLiteral(text: string): string {
   return `"${printable(text.replace(/["\\]/g, '\\$&'), Number.POSITIVE_INFINITY)}"`;
 }
 
@@ -10,7 +10,7 @@ export function quoted(text: string): string {
 export function filterValue(value: string | number): string {
   const text = String(value);
   const bare = /^[\w.:@/-]+$/.test(text) && !signOf(tokenize(text)[0]) && text.toLowerCase() !== 'null';
-  return bare ? text : quoted(text);
+  return bare ? text : stringLiteral(text);
 }
 
 export function equals(field: string, value: string | number): string {

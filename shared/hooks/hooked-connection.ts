@@ -1,7 +1,7 @@
 import { type Address, formatAddress } from '../address.ts';
 import { fromBase64 } from '../bytes.ts';
 import type { ClientProcess, CloseEvent, TlsEvent } from '../capture/events.ts';
-import type { Side } from '../conversation/frame.ts';
+import type { Side } from '../capture/frame.ts';
 import type { Recorder } from '../conversation/transcriber.ts';
 import type { AdvertisedBrokers } from '../pcap/advertised-brokers.ts';
 import { KafkaStream } from '../pcap/kafka-stream.ts';

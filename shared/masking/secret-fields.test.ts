@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { converse, sentBy } from '../../main/testing/converse.ts';
 import { leakedSecrets, searchable } from '../../main/testing/leaks.ts';
 import { layoutNamed, request, response } from '../../main/testing/messages.ts';
-import { decodeFrame } from '../describe/decode.ts';
+import { decodeFrame } from '../capture/decode.ts';
 import { readMessage } from '../protocol/reader.ts';
 import { findApiNamed, listApis } from '../protocol/schemas.ts';
 import { findFields, secretFieldsOf } from './secret-fields.ts';

@@ -6,7 +6,8 @@ import { PUBLIC_CONFIGS } from '../protocol/public-configs.ts';
 import type { Span } from '../protocol/reader.ts';
 import { scanTopics } from '../protocol/scan-topics.ts';
 import { asText } from '../protocol/value.ts';
-import { holdsSecretSetting, looksSecret, type Range } from './mask.ts';
+import { holdsSecretSetting, looksSecret } from '../secret-text.ts';
+import type { Range } from './mask.ts';
 import { holdsUrlSecret } from './settings-text.ts';
 
 const CONFIG_VALUE = 'Value';

@@ -3,7 +3,7 @@ import { converse } from '../../main/testing/converse.ts';
 import { request, response } from '../../main/testing/messages.ts';
 import { newTextScrubber } from '../anonymize/scrub-text.ts';
 import { StandIns } from '../anonymize/stand-ins.ts';
-import { decodeFrame } from '../describe/decode.ts';
+import { decodeFrame } from '../capture/decode.ts';
 
 const JAAS = 'listener.name.a.plain.sasl.jaas.config';
 const MODULE = 'org.apache.kafka.common.security.plain.PlainLoginModule';

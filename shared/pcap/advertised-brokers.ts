@@ -1,6 +1,6 @@
 import { type Address, formatAddress, isLoopback } from '../address.ts';
-import type { Frame } from '../conversation/frame.ts';
-import { decodeFrame } from '../describe/decode.ts';
+import { decodeFrame } from '../capture/decode.ts';
+import type { Frame } from '../capture/frame.ts';
 import { formatIp, parseIp } from '../ip-address.ts';
 import { MAX_BROKER_LISTENERS } from '../limits.ts';
 import { ADDRESS_FIELDS, type Broker, findBrokers } from '../rewrite/addresses.ts';

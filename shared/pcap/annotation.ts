@@ -2,7 +2,7 @@
 
 import * as z from 'zod/mini';
 import { captureEvent } from '../capture/events.ts';
-import { frameNotes } from '../conversation/frame.ts';
+import { frameNotes } from '../capture/frame.ts';
 import { unicodeEscape } from '../format.ts';
 
 const PREFIX = 'kaftap: ';

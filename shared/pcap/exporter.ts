@@ -1,7 +1,7 @@
 import { hostOf, portOf } from '../address.ts';
 import { NO_BYTES, toBase64Url } from '../bytes.ts';
 import type { CaptureEvent, CloseEvent, EventOf } from '../capture/events.ts';
-import { type Frame, LABEL, labelNames, type Side, senderOf } from '../conversation/frame.ts';
+import { type Frame, LABEL, labelNames, type Side, senderOf } from '../capture/frame.ts';
 import { parseIp } from '../ip-address.ts';
 import { MAX_LOGIN_FRAME_BYTES } from '../limits.ts';
 import { type FrameAnnotation, toComments } from './annotation.ts';

@@ -20,7 +20,7 @@ function familyAndPort({ host, port }: Address, otherFamily = false): string {
   return `${host.includes(':') === otherFamily ? 4 : 6}/${port}`;
 }
 
-/** Connections to a broker's port that never opened. They carry no Kafka, but are often the whole story. */
+/** Connections to a broker's port that never opened. They carry no Kafka, but often explain the failure. */
 export class FailedDials {
   readonly advertised = new AdvertisedBrokers();
 

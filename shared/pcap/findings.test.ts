@@ -2,24 +2,24 @@ import { expect, test, vi } from 'vitest';
 import { request, response } from '../../main/testing/messages.ts';
 import { FLAGS, imported, pcapOf, segmentsOf } from '../../main/testing/packets.ts';
 import { loadRecordings } from '../../main/testing/recordings.ts';
-import { TopicNames } from '../describe/subjects.ts';
-import { Casebook } from '../diagnosis/casebook.ts';
 import { diagnose } from '../diagnosis/diagnose.ts';
+import { Diagnoser } from '../diagnosis/diagnoser.ts';
+import { TopicNames } from '../protocol/subjects.ts';
 
 // These run through many inputs, which takes a busy machine longer than the default allows.
 vi.setConfig({ testTimeout: 60_000 });
 
 function rulesOf(file) {
   const { entries, frames } = imported(file);
-  const casebook = new Casebook();
+  const diagnoser = new Diagnoser();
   const lookups = { frame: (id) => frames[id - 1], topics: new TopicNames() };
   for (const [row, entry] of entries.entries()) {
-    if (entry.type === 'open') casebook.begin(entry.connection);
-    if (entry.type) casebook.addEvent(entry, row);
-    else casebook.addFrame(entry, row, false, lookups);
+    if (entry.type === 'open') diagnoser.begin(entry.connection);
+    if (entry.type) diagnoser.addEvent(entry, row);
+    else diagnoser.addFrame(entry, row, false, lookups);
   }
-  casebook.advanceTo((entries.at(-1)?.time ?? 0) + 60_000);
-  return diagnose(casebook).findings.map(({ rule }) => rule);
+  diagnoser.advanceTo((entries.at(-1)?.time ?? 0) + 60_000);
+  return diagnose(diagnoser).findings.map(({ rule }) => rule);
 }
 
 test.each(loadRecordings())('missing packets add no finding to $name', (recording) => {

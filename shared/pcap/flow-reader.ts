@@ -8,14 +8,14 @@ import type { FlowStart } from './flow-table.ts';
 import { FrameSeeker } from './frame-seeker.ts';
 import type { KafkaStream } from './kafka-stream.ts';
 import { isClientHello, judgeOpening, requestLayoutAt } from './recognise.ts';
-import { type End, type Loss, otherEnd, type StreamReader, type TcpFlow } from './tcp-flow.ts';
+import { type FlowSide, type Loss, otherEnd, type StreamReader, type TcpFlow } from './tcp-flow.ts';
 
 /** What a flow needs of the capture as a whole. */
 export interface FlowContext {
   /** Whether Kafka is customary at this address, or was seen there. */
   isBroker(address: Address): boolean;
   /** `proven` is false when only the address, or TLS, speaks for Kafka. */
-  openStream(start: FlowStart, clientEnd: End, proven: boolean): KafkaStream;
+  openStream(start: FlowStart, clientEnd: FlowSide, proven: boolean): KafkaStream;
   /** The flow ended without having been taken for Kafka. */
   passOver(start: FlowStart, flow: TcpFlow): void;
 }
@@ -41,7 +41,7 @@ export class FlowReader implements StreamReader {
     else this.seekers = [this.newSeeker(0), this.newSeeker(1)];
   }
 
-  data(from: End, bytes: Uint8Array, time: number): void {
+  data(from: FlowSide, bytes: Uint8Array, time: number): void {
     if (this.stream) {
       this.stream.data(from, bytes, time);
     } else if (!this.opening) {
@@ -54,7 +54,7 @@ export class FlowReader implements StreamReader {
     }
   }
 
-  gap(from: End, missing: number, loss: Loss, time: number): void {
+  gap(from: FlowSide, missing: number, loss: Loss, time: number): void {
     if (this.opening) {
       if (this.opening.bytes.length > 0) this.judge(true, time);
       this.opening = undefined;
@@ -65,7 +65,7 @@ export class FlowReader implements StreamReader {
     this.stream?.gap(from, missing, loss, time);
   }
 
-  close(from: End, how: CloseEvent['how'], time: number): void {
+  close(from: FlowSide, how: CloseEvent['how'], time: number): void {
     if (this.opening?.bytes.length) this.judge(true, time);
     this.stream?.close(from, how, time);
   }
@@ -76,11 +76,11 @@ export class FlowReader implements StreamReader {
     else this.context.passOver(this.start, flow);
   }
 
-  private talksToBroker(from: End): boolean {
+  private talksToBroker(from: FlowSide): boolean {
     return this.context.isBroker(this.start.ends[otherEnd(from)]);
   }
 
-  private newSeeker(from: End): FrameSeeker {
+  private newSeeker(from: FlowSide): FrameSeeker {
     // A response can read as a request without a client id, so the ports have a say.
     const [first, second] = this.start.ends;
     const anonymous = this.talksToBroker(from) || first.port > second.port === (from === 0);
@@ -98,7 +98,7 @@ export class FlowReader implements StreamReader {
     if (this.greeting) this.stream.data(1, this.greeting, time);
   }
 
-  private seek(from: End, bytes: Uint8Array, time: number): void {
+  private seek(from: FlowSide, bytes: Uint8Array, time: number): void {
     const seeker = this.seekers[from];
     if (!seeker) return;
     const toBroker = this.talksToBroker(from);
@@ -110,7 +110,7 @@ export class FlowReader implements StreamReader {
     if (seeker.unread > 2 * MAX_SOUGHT_FRAME_BYTES && !toBroker) this.seekers[from] = undefined;
   }
 
-  private join(clientEnd: End, found: Uint8Array | undefined, time: number, encrypted = false): void {
+  private join(clientEnd: FlowSide, found: Uint8Array | undefined, time: number, encrypted = false): void {
     if (!found) return;
     const skipped = this.seekers.reduce((sum, seeker) => sum + (seeker?.unread ?? 0), 0);
     this.seekers = [undefined, undefined];

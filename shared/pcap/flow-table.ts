@@ -3,7 +3,7 @@ import { copyOf, int32At } from '../bytes.ts';
 import { formatIp } from '../ip-address.ts';
 import { MAX_HELD_BYTES, MAX_TRACKED_FLOWS } from '../limits.ts';
 import { type Segment, TCP } from './segment.ts';
-import { type End, otherEnd, REORDER_MS, type StreamReader, TcpFlow } from './tcp-flow.ts';
+import { type FlowSide, otherEnd, REORDER_MS, type StreamReader, TcpFlow } from './tcp-flow.ts';
 
 export interface FlowStart {
   ends: readonly [Address, Address];
@@ -18,7 +18,7 @@ interface Entry {
   sourcePort: number;
   destinationPort: number;
   /** The end that sent the first packet. */
-  source: End;
+  source: FlowSide;
   flow: TcpFlow;
   hash: number;
   sameHash: Entry | undefined;
@@ -44,7 +44,7 @@ function hasAddresses(
   return true;
 }
 
-function senderOf(entry: Entry, segment: Segment): End | undefined {
+function senderOf(entry: Entry, segment: Segment): FlowSide | undefined {
   const { sourcePort, destinationPort } = segment;
   if (entry.sourcePort === sourcePort && entry.destinationPort === destinationPort) {
     if (hasAddresses(entry, segment, 0)) return entry.source;
@@ -71,7 +71,7 @@ export class FlowTable {
   receive(segment: Segment): void {
     const hash = hashOf(segment);
     let entry = this.byHash.get(hash);
-    let from: End | undefined;
+    let from: FlowSide | undefined;
     for (; entry; entry = entry.sameHash) {
       from = senderOf(entry, segment);
       if (from !== undefined) break;

@@ -3,7 +3,7 @@ import { describe, expect, test, vi } from 'vitest';
 import { leakedSecrets, searchable } from '../../main/testing/leaks.ts';
 import { FLAGS, imported, LINKS, pcapngOf, pcapOf, segmentsOf } from '../../main/testing/packets.ts';
 import { loadRecording, loadRecordings, MemoryRecorder, replay } from '../../main/testing/recordings.ts';
-import { LABEL } from '../conversation/frame.ts';
+import { LABEL } from '../capture/frame.ts';
 import { apiName } from '../protocol/schemas.ts';
 
 // These run through many inputs, which takes a busy machine longer than the default allows.

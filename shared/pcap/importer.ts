@@ -13,7 +13,7 @@ import { type FlowStart, FlowTable } from './flow-table.ts';
 import { KafkaStream } from './kafka-stream.ts';
 import { RestoredStream } from './restored-stream.ts';
 import { isKnownLink, Segment } from './segment.ts';
-import { type End, otherEnd, type StreamReader, type TcpFlow } from './tcp-flow.ts';
+import { type FlowSide, otherEnd, type StreamReader, type TcpFlow } from './tcp-flow.ts';
 
 export interface CaptureRecorder extends Recorder {
   event(event: CaptureEvent): void;
@@ -86,7 +86,7 @@ export class PcapImporter implements FlowContext {
     );
   }
 
-  openStream(start: FlowStart, clientEnd: End, proven: boolean): KafkaStream {
+  openStream(start: FlowStart, clientEnd: FlowSide, proven: boolean): KafkaStream {
     const broker = start.ends[otherEnd(clientEnd)];
     if (proven) this.brokers.add(formatAddress(broker));
     this.failedDials.reached(broker);
@@ -108,7 +108,7 @@ export class PcapImporter implements FlowContext {
     this.counts.otherPackets += flow.packetsFrom(0) + flow.packetsFrom(1);
   }
 
-  private open({ ends, time }: FlowStart, clientEnd: End, nodeId: number | null = null): number {
+  private open({ ends, time }: FlowStart, clientEnd: FlowSide, nodeId: number | null = null): number {
     const connection = ++this.connections;
     const client = formatAddress(ends[clientEnd]);
     const broker = formatAddress(ends[otherEnd(clientEnd)]);

@@ -1,19 +1,19 @@
 import { int32At } from '../bytes.ts';
 import type { CloseEvent } from '../capture/events.ts';
+import { NO_API, type Side } from '../capture/frame.ts';
 import { Conversation, type ConversationOptions } from '../conversation/conversation.ts';
-import { NO_API, type Side } from '../conversation/frame.ts';
 import { RESPONSE_CORRELATION_AT } from '../conversation/request-head.ts';
 import { formatBytes } from '../format.ts';
 import { API } from '../protocol/api-keys.ts';
 import type { AdvertisedBrokers } from './advertised-brokers.ts';
 import { FrameSeeker } from './frame-seeker.ts';
 import { requestLayoutAt } from './recognise.ts';
-import type { End, Loss, StreamReader, TcpFlow } from './tcp-flow.ts';
+import type { FlowSide, Loss, StreamReader, TcpFlow } from './tcp-flow.ts';
 
 const MAY_BE_LOGIN: readonly number[] = [API.SaslHandshake, API.SaslAuthenticate, NO_API];
 
 export interface StreamOptions extends ConversationOptions {
-  clientEnd: End;
+  clientEnd: FlowSide;
   advertised: AdvertisedBrokers;
   /** Told of bytes that were thrown away in search of a frame. */
   onSkipped(bytes: number): void;
@@ -47,27 +47,27 @@ export class KafkaStream implements StreamReader {
   /** The capture lacks the connection's first bytes. The client's next ones start a frame or a TLS record. */
   joinLate(time: number, encrypted: boolean, skipped: number): void {
     this.options.onSkipped(skipped);
-    this.tell('the capture lacks the start of this connection', time);
+    this.recordGap('the capture lacks the start of this connection', time);
     this.conversation.lose('client', 0, time);
     if (!encrypted) this.seek('broker');
   }
 
   /** The connection's first bytes are missing, and the next ones of either side may be inside a frame. */
   joinAnywhere(reason: string, time: number): void {
-    this.tell(reason, time);
+    this.recordGap(reason, time);
     this.conversation.lose('client', 0, time);
     this.seek('client');
     this.seek('broker');
   }
 
-  data(from: End, bytes: Uint8Array, time: number): void {
+  data(from: FlowSide, bytes: Uint8Array, time: number): void {
     const side = this.sideOf(from);
     const seeker = this.seekers[side];
     if (seeker) this.resume(side, seeker.feed(bytes), time);
     else this.conversation.receive(side, bytes, time);
   }
 
-  gap(from: End, missing: number, loss: Loss, time: number): void {
+  gap(from: FlowSide, missing: number, loss: Loss, time: number): void {
     const side = this.sideOf(from);
     this.resume(side, this.seekers[side]?.breakOff(), time);
     const wasSeeking = this.seekers[side] !== undefined;
@@ -80,19 +80,19 @@ export class KafkaStream implements StreamReader {
       'not-captured': `the capture lacks ${formatBytes(missing)} from the ${side}`,
       'hook-queue': 'the hook in the client dropped traffic, because Kaftap did not keep up',
     };
-    this.tell(reasons[loss], time);
+    this.recordGap(reasons[loss], time);
   }
 
-  close(from: End, how: CloseEvent['how'], time: number): void {
-    this.tellIfStillLost(time);
+  close(from: FlowSide, how: CloseEvent['how'], time: number): void {
+    this.recordGapIfStillLost(time);
     this.conversation.close(this.sideOf(from), how, time);
   }
 
   finish(flow: TcpFlow): void {
     this.end(flow.time);
     const silent = ([0, 1] as const).find((end) => flow.packetsFrom(end) === 0);
-    if (silent === undefined) this.tellIfStillLost(flow.time);
-    else this.tell(`the capture holds no packet from the ${this.sideOf(silent)}`, flow.time);
+    if (silent === undefined) this.recordGapIfStillLost(flow.time);
+    else this.recordGap(`the capture holds no packet from the ${this.sideOf(silent)}`, flow.time);
   }
 
   /** No more bytes will come. */
@@ -106,16 +106,16 @@ export class KafkaStream implements StreamReader {
   }
 
   /** Otherwise the requests since the gap would look unanswered. */
-  private tellIfStillLost(time: number): void {
+  private recordGapIfStillLost(time: number): void {
     if (this.seekers.broker && this.sinceGap !== 'nothing')
-      this.tell('no frame from the broker was found after the gap', time);
+      this.recordGap('no frame from the broker was found after the gap', time);
   }
 
-  private sideOf(end: End): Side {
+  private sideOf(end: FlowSide): Side {
     return end === this.options.clientEnd ? 'client' : 'broker';
   }
 
-  private tell(reason: string, time: number): void {
+  private recordGap(reason: string, time: number): void {
     const { recorder, connection } = this.options;
     this.sinceGap = 'nothing';
     recorder.event({ type: 'gap', time, connection, reason });

@@ -1,6 +1,6 @@
 import { fromBase64, int32At, NO_BYTES } from '../bytes.ts';
+import { ALL_LABELS, type Frame, LABEL, newFrame, senderOf } from '../capture/frame.ts';
 import { identifyRequest, identifyResponse } from '../conversation/annotator.ts';
-import { ALL_LABELS, type Frame, LABEL, newFrame, senderOf } from '../conversation/frame.ts';
 import { type PendingRequest, PendingRequests } from '../conversation/pending-requests.ts';
 import { keepNothing } from '../conversation/redact.ts';
 import { headerEnd, RESPONSE_CORRELATION_AT } from '../conversation/request-head.ts';
@@ -9,7 +9,7 @@ import type { Recorder } from '../conversation/transcriber.ts';
 import { MAX_FRAME_BYTES } from '../limits.ts';
 import type { FrameAnnotation } from './annotation.ts';
 import { frameSizeAt } from './recognise.ts';
-import type { End, StreamReader } from './tcp-flow.ts';
+import type { FlowSide, StreamReader } from './tcp-flow.ts';
 
 /**
  * Reads back a connection that Kaftap exported. Its secrets are masked already, so its logins cannot be
@@ -34,7 +34,7 @@ export class RestoredStream implements StreamReader {
     this.recorder = recorder;
   }
 
-  data(from: End, bytes: Uint8Array, time: number): void {
+  data(from: FlowSide, bytes: Uint8Array, time: number): void {
     if (this.lost[from] && frameSizeAt(bytes, 0) !== bytes.length) return;
     this.lost[from] = false;
     const splitter = this.splitters[from];
@@ -47,7 +47,7 @@ export class RestoredStream implements StreamReader {
     }
   }
 
-  gap(from: End, _missing: number, _loss: unknown, time: number): void {
+  gap(from: FlowSide, _missing: number, _loss: unknown, time: number): void {
     const reason = 'packets were removed after the export';
     if (!this.lost[from]) this.recorder.event({ type: 'gap', time, connection: this.connection, reason });
     this.lost[from] = true;

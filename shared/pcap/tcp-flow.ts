@@ -4,15 +4,15 @@ import { MAX_HELD_SEGMENTS } from '../limits.ts';
 import { type Segment, TCP } from './segment.ts';
 
 /** The two ends of a flow. 0 sent the SYN or, if that was not captured, the first packet. */
-export type End = 0 | 1;
+export type FlowSide = 0 | 1;
 export type Loss = 'snap-length' | 'not-captured' | 'hook-queue';
 
 /** Takes a flow's bytes once each, in the order in which its ends saw them. */
 export interface StreamReader {
   /** `bytes` are only lent. */
-  data(from: End, bytes: Uint8Array, time: number): void;
-  gap(from: End, missing: number, loss: Loss, time: number): void;
-  close(from: End, how: CloseEvent['how'], time: number): void;
+  data(from: FlowSide, bytes: Uint8Array, time: number): void;
+  gap(from: FlowSide, missing: number, loss: Loss, time: number): void;
+  close(from: FlowSide, how: CloseEvent['how'], time: number): void;
   finish(flow: TcpFlow): void;
 }
 
@@ -51,7 +51,7 @@ class Direction {
   }
 }
 
-export function otherEnd(end: End): End {
+export function otherEnd(end: FlowSide): FlowSide {
   return end === 0 ? 1 : 0;
 }
 
@@ -80,7 +80,7 @@ export class TcpFlow {
     this.time = this.lastHeard = time;
   }
 
-  packetsFrom(end: End): number {
+  packetsFrom(end: FlowSide): number {
     return this.directions[end].packets;
   }
 
@@ -94,7 +94,7 @@ export class TcpFlow {
   }
 
   /** Whether the segment belongs to a later connection on the same ports. */
-  isSupersededBy(from: End, { flags, sequence, length }: Segment): boolean {
+  isSupersededBy(from: FlowSide, { flags, sequence, length }: Segment): boolean {
     const own = this.directions[from];
     if (flags & TCP.syn) {
       return (this.finished && !(flags & TCP.ack)) || (own.started && own.first !== ((sequence + 1) | 0));
@@ -103,7 +103,7 @@ export class TcpFlow {
     return Math.abs(own.ahead(sequence)) > (this.finished ? MAX_WINDOW >> 6 : MAX_WINDOW);
   }
 
-  receive(from: End, segment: Segment): void {
+  receive(from: FlowSide, segment: Segment): void {
     if (this.finished) return;
     const own = this.directions[from];
     const peer = this.peerOf(from);
@@ -154,11 +154,11 @@ export class TcpFlow {
     this.end();
   }
 
-  private peerOf(end: End): Direction {
+  private peerOf(end: FlowSide): Direction {
     return this.directions[otherEnd(end)];
   }
 
-  private isDue(from: End, piece: Piece): boolean {
+  private isDue(from: FlowSide, piece: Piece): boolean {
     if (this.directions[from].ahead(piece.sequence) > 0) return false;
     const peer = this.peerOf(from);
     return !acknowledges(piece) || peer.closed || peer.ahead(piece.acknowledged) <= 0;
@@ -185,7 +185,7 @@ export class TcpFlow {
     while (this.releaseIfDue(0) || this.releaseIfDue(1));
   }
 
-  private releaseIfDue(from: End): boolean {
+  private releaseIfDue(from: FlowSide): boolean {
     const [piece] = this.directions[from].held;
     if (!piece || !this.isDue(from, piece)) return false;
     // A reset ends the flow, so what the other end sent before it goes first.
@@ -195,7 +195,7 @@ export class TcpFlow {
     return true;
   }
 
-  private release(from: End): void {
+  private release(from: FlowSide): void {
     const piece = this.directions[from].held.shift();
     if (!piece) return;
     this.heldBytes -= piece.bytes.length;
@@ -204,7 +204,7 @@ export class TcpFlow {
     this.deliver(from, piece);
   }
 
-  private longestWaiting(): End | undefined {
+  private longestWaiting(): FlowSide | undefined {
     const first = this.directions[0].held[0];
     const second = this.directions[1].held[0];
     if (!second) return first && 0;
@@ -225,13 +225,13 @@ export class TcpFlow {
   }
 
   /** Whether this end's first waiting segment acknowledges one that waits at the other end. */
-  private followsPeer(from: End): boolean {
+  private followsPeer(from: FlowSide): boolean {
     const [piece] = this.directions[from].held;
     const [other] = this.peerOf(from).held;
     return !!piece && !!other && acknowledges(piece) && ((piece.acknowledged - other.sequence) | 0) > 0;
   }
 
-  private skipTo(from: End, sequence: number): void {
+  private skipTo(from: FlowSide, sequence: number): void {
     const own = this.directions[from];
     const missing = own.ahead(sequence);
     if (missing <= 0 || own.closed) return;
@@ -239,7 +239,7 @@ export class TcpFlow {
     this.reader?.gap(from, missing, 'not-captured', this.time);
   }
 
-  private deliver(from: End, { bytes, start, end, length, sequence, flags, time }: Piece): void {
+  private deliver(from: FlowSide, { bytes, start, end, length, sequence, flags, time }: Piece): void {
     const own = this.directions[from];
     const known = -own.ahead(sequence);
     if (time > this.time) this.time = time;

@@ -1,5 +1,5 @@
+import type { BatchFacts } from '../capture/batch-facts.ts';
 import { CODECS } from './batch.ts';
-import type { BatchFacts } from './batch-facts.ts';
 
 /** Counts records from batch headers alone. A compressed message set of the old format counts as one. */
 export function countRecords(batches: readonly BatchFacts[]): { count: number; codecs: Set<string> } {

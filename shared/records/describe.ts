@@ -1,11 +1,12 @@
 // Batches and records as the window lists them, and as `--json` prints them.
-import type { BatchLine, Payload, RecordDetail, RecordLine } from '../api/records.ts';
+
 import { copyOf } from '../bytes.ts';
 import { counted, formatBytes, printable } from '../format.ts';
 import { MAX_SHOWN_VALUE_BYTES } from '../limits.ts';
 import type { KafkaRecord } from './batch.ts';
 import { contentOf, markerOf, markerText, previewOf, schemaIdOf, textOf } from './payload.ts';
 import type { Batch } from './read-batch.ts';
+import type { BatchLine, Payload, RecordDetail, RecordLine } from './record-lines.ts';
 import type { RecordSet } from './record-sets.ts';
 
 const LINE_BYTES = 200;

@@ -1,8 +1,9 @@
-import type { Frame } from '../conversation/frame.ts';
-import type { Decoded } from '../describe/decode.ts';
+import type { BatchFacts } from '../capture/batch-facts.ts';
+import type { Decoded } from '../capture/decode.ts';
+import type { Frame } from '../capture/frame.ts';
 import { asBytes, type Struct } from '../protocol/value.ts';
 import { walkStructs } from '../protocol/walk.ts';
-import { type BatchFacts, type IdentifyContent, readBatchFacts } from './batch-facts.ts';
+import { type IdentifyContent, readBatchFacts } from './read-batch-facts.ts';
 
 /**
  * The batches of each partition in a frame, by its struct in `decoded.body`, in the frame's order. They come from the

@@ -1,12 +1,13 @@
+import type { BatchFacts } from '../capture/batch-facts.ts';
+import { decodeFrame } from '../capture/decode.ts';
+import { type Frame, LABEL } from '../capture/frame.ts';
 import { carriesRecords, dropRecords } from '../conversation/drop-records.ts';
-import { type Frame, LABEL } from '../conversation/frame.ts';
 import { headerEnd, RESPONSE_BODY_AT } from '../conversation/request-head.ts';
-import { decodeFrame } from '../describe/decode.ts';
 import { MAX_NOTED_BATCHES } from '../limits.ts';
 import { API } from '../protocol/api-keys.ts';
 import { asBytes } from '../protocol/value.ts';
-import type { BatchFacts, IdentifyContent } from './batch-facts.ts';
 import { batchesByPartition } from './frame-batches.ts';
+import type { IdentifyContent } from './read-batch-facts.ts';
 
 /** An API that Kaftap does not know may carry records too. */
 function mayCarryRecords(frame: Frame): boolean {

@@ -1,5 +1,5 @@
-import type { Decoded } from '../describe/decode.ts';
-import type { TopicNames } from '../describe/subjects.ts';
+import type { Decoded } from '../capture/decode.ts';
+import type { TopicNames } from '../protocol/subjects.ts';
 import { asBytes, asNumber } from '../protocol/value.ts';
 import { walkStructs } from '../protocol/walk.ts';
 

@@ -1,5 +1,5 @@
-import type { Severity } from '../api/findings.ts';
-import type { HandshakeStep } from '../api/handshake.ts';
+import type { Severity } from '../diagnosis/findings.ts';
+import type { HandshakeStep } from '../diagnosis/handshake/diagram.ts';
 
 /** A report, before it takes a form. No text in it is escaped yet. */
 export type Block =

@@ -1,4 +1,4 @@
-import type { ApiRanges } from '../diagnosis/story.ts';
+import type { ApiRanges } from '../diagnosis/history.ts';
 import { API } from '../protocol/api-keys.ts';
 
 /** Newest first: a release, and a request version that its message definitions were the first to have. */

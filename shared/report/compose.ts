@@ -1,8 +1,8 @@
-import type { BlindSpot, Finding } from '../api/findings.ts';
-import type { Handshake } from '../api/handshake.ts';
-import type { Row } from '../api/rows.ts';
+import type { Row } from '../describe/rows.ts';
 import { blindSpotWarning } from '../diagnosis/blind-spots.ts';
 import { clientsInWords } from '../diagnosis/finding-clients.ts';
+import type { BlindSpot, Finding } from '../diagnosis/findings.ts';
+import type { Handshake } from '../diagnosis/handshake/diagram.ts';
 import { plain } from '../diagnosis/words.ts';
 import { counted, formatBytes, formatDuration, listed } from '../format.ts';
 import type { Block } from './blocks.ts';

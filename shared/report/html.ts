@@ -1,4 +1,4 @@
-import type { HandshakeStep } from '../api/handshake.ts';
+import type { HandshakeStep } from '../diagnosis/handshake/diagram.ts';
 import { counted, printable } from '../format.ts';
 import { type Block, MAX_TEXT_LENGTH, renderSentence, stepText } from './blocks.ts';
 

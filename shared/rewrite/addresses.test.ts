@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { converse, FIRST_BROKER_PORT, inChunksOf, PROXY_HOST } from '../../main/testing/converse.ts';
 import { layoutNamed, loadSamples, request, response, responseBody } from '../../main/testing/messages.ts';
-import { labelNames } from '../conversation/frame.ts';
+import { labelNames } from '../capture/frame.ts';
 import { MAX_DECODED_ITEMS } from '../limits.ts';
 
 const samples = loadSamples().filter(

@@ -1,5 +1,5 @@
 import type { Address } from '../address.ts';
-import type { Change } from '../conversation/frame.ts';
+import type { Change } from '../capture/frame.ts';
 import { API } from '../protocol/api-keys.ts';
 import { itemKey } from '../protocol/item-key.ts';
 import { asNumber, asStructs, asText, type Struct } from '../protocol/value.ts';

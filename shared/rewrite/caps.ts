@@ -1,5 +1,5 @@
 // Edits the caps of a running proxy, in the form that `--cap` takes.
-import type { ProxyOptions } from '../api/proxy-options.ts';
+import type { ProxyOptions } from '../options/proxy-options.ts';
 import type { VersionRange } from '../protocol/definition.ts';
 import { apiName } from '../protocol/schemas.ts';
 import { ANY, parseVersionPolicy } from './versions.ts';

@@ -1,4 +1,4 @@
-import { type Change, LABEL } from '../conversation/frame.ts';
+import { type Change, LABEL } from '../capture/frame.ts';
 import { API } from '../protocol/api-keys.ts';
 import type { Layout } from '../protocol/layout.ts';
 import { readMessage } from '../protocol/reader.ts';

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { converse } from '../../main/testing/converse.ts';
 import { request, response, responseBody } from '../../main/testing/messages.ts';
-import { labelNames } from '../conversation/frame.ts';
+import { labelNames } from '../capture/frame.ts';
 import { UserError } from '../user-error.ts';
 import { parseVersionPolicy } from './versions.ts';
 

@@ -1,6 +1,6 @@
 import { unquoted } from '../address.ts';
-import type { VersionMode } from '../api/proxy-options.ts';
-import type { Change } from '../conversation/frame.ts';
+import type { Change } from '../capture/frame.ts';
+import type { VersionMode } from '../options/proxy-options.ts';
 import { API } from '../protocol/api-keys.ts';
 import type { VersionRange } from '../protocol/definition.ts';
 import { apiName, findApiNamed } from '../protocol/schemas.ts';

@@ -1,4 +1,4 @@
-import type { SaslFacts } from './facts.ts';
+import type { SaslFacts } from '../capture/sasl-facts.ts';
 
 type SignatureFacts = Pick<
   SaslFacts,

@@ -1,6 +1,6 @@
 import { fromBase64, fromUtf8 } from '../bytes.ts';
+import type { JsonObject, SaslFacts } from '../capture/sasl-facts.ts';
 import { readSignature } from './aws-signature.ts';
-import type { JsonObject, SaslFacts } from './facts.ts';
 import { parsePublicObject } from './json-object.ts';
 
 export type BearerFacts = Omit<SaslFacts, 'mechanism' | 'step'>;

@@ -1,4 +1,4 @@
-import type { Flaw } from './facts.ts';
+import type { Flaw } from '../capture/sasl-facts.ts';
 
 const SIGNS: [Flaw['kind'], (value: string) => boolean][] = [
   ['empty', (value) => value === ''],

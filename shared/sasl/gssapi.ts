@@ -1,8 +1,8 @@
 // RFC 4752 over Kerberos (RFC 4120, RFC 4121). Every token is masked whole: a ticket permits guessing
 // the service's password.
 import { fromUtf8, int16At, toHex } from '../bytes.ts';
+import type { SaslFacts } from '../capture/sasl-facts.ts';
 import { type DerElement, derChildren, derNumber, readDer } from '../der.ts';
-import type { SaslFacts } from './facts.ts';
 import { ACCEPTED, type Mechanism, type Progress, type TokenReading, unreadable } from './mechanism.ts';
 
 const GSS_TOKEN = 0x60;

@@ -1,5 +1,6 @@
-import { looksSecret, MASKED_TEXT, namesSecret } from '../masking/mask.ts';
-import type { Json, JsonObject } from './facts.ts';
+import type { Json, JsonObject } from '../capture/sasl-facts.ts';
+import { MASKED_TEXT } from '../masking/mask.ts';
+import { looksSecret, namesSecret } from '../secret-text.ts';
 
 const MAX_JSON_LENGTH = 64 * 1024;
 const MAX_DEPTH = 8;

@@ -1,6 +1,6 @@
-import type { Side } from '../conversation/frame.ts';
+import type { Side } from '../capture/frame.ts';
+import type { SaslFacts } from '../capture/sasl-facts.ts';
 import type { Range } from '../masking/mask.ts';
-import type { SaslFacts } from './facts.ts';
 
 /** Numbers a secret so that equal secrets get equal numbers; undefined when it cannot. */
 export type IdentifySecret = (secret: Uint8Array) => number | undefined;

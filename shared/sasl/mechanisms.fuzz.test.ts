@@ -2,11 +2,11 @@ import assert from 'node:assert/strict';
 import { fuzz } from '../../main/testing/fuzz.ts';
 import { piecesOf } from '../../main/testing/leaks.ts';
 import { loadRecordings, MemoryRecorder, replay } from '../../main/testing/recordings.ts';
+import { decodeFrame } from '../capture/decode.ts';
+import { saslFacts } from '../capture/sasl-facts.ts';
 import { Login } from '../conversation/login.ts';
-import { decodeFrame } from '../describe/decode.ts';
 import { summariseSasl } from '../describe/sasl-summary.ts';
 import { maskedCopy } from '../masking/mask.ts';
-import { saslFacts } from './facts.ts';
 
 const SIGNATURE = '5c1f0e7b9ad24368b7e0c41d92f6a8e3';
 const signed = {

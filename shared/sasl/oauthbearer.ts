@@ -1,8 +1,9 @@
 // RFC 7628: "n,[a=id]," then key=value pairs, each after a 01 byte, then two 01 bytes.
 import { fromBinaryText, fromUtf8, toBinaryText } from '../bytes.ts';
-import { looksSecret, MASKED_TEXT, namesSecret, type Range } from '../masking/mask.ts';
+import type { Flaw } from '../capture/sasl-facts.ts';
+import { MASKED_TEXT, type Range } from '../masking/mask.ts';
+import { looksSecret, namesSecret } from '../secret-text.ts';
 import { readBearerToken } from './bearer-token.ts';
-import type { Flaw } from './facts.ts';
 import { findFlaws, someFlaws } from './flaws.ts';
 import { parsePublicObject } from './json-object.ts';
 import { ACCEPTED, type Mechanism, type TokenContext, type TokenReading, unreadable } from './mechanism.ts';

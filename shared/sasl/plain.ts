@@ -1,6 +1,7 @@
 // RFC 4616: authzid NUL user NUL password.
 import { fromUtf8 } from '../bytes.ts';
-import { looksSecret, MASKED_TEXT } from '../masking/mask.ts';
+import { MASKED_TEXT } from '../masking/mask.ts';
+import { looksSecret } from '../secret-text.ts';
 import { findFlaws, someFlaws } from './flaws.ts';
 import { ACCEPTED, type Mechanism, type TokenContext, type TokenReading, unreadable } from './mechanism.ts';
 

@@ -1,8 +1,9 @@
 // RFC 5802, with Kafka's `tokenauth` extension for delegation tokens (KIP-48).
 
 import { fromBase64, fromUtf8 } from '../bytes.ts';
-import { looksSecret, type Range } from '../masking/mask.ts';
-import type { Flaw, SaslFacts } from './facts.ts';
+import type { Flaw, SaslFacts } from '../capture/sasl-facts.ts';
+import type { Range } from '../masking/mask.ts';
+import { looksSecret } from '../secret-text.ts';
 import { findFlaws, someFlaws } from './flaws.ts';
 import { type Mechanism, type TokenReading, unreadable } from './mechanism.ts';
 

@@ -7,7 +7,7 @@ import { pathToFileURL } from 'node:url';
 import { Worker } from 'node:worker_threads';
 import { listed } from '../../../shared/format.ts';
 import { errorReason } from '../../system-error.ts';
-import { expiryIn, type Issued, quoted, type Source, TokenError } from './source.ts';
+import { expiryIn, type Issued, quoteOutput, type Source, TokenError } from './source.ts';
 
 export type Answer =
   | { fault: 'load' | 'callable' | 'threw' | 'shape'; detail: string }
@@ -45,7 +45,7 @@ export function callbackSource(reference: string): Source {
     ended = once(worker, 'exit')
       .then(
         ([code]) => `ended its thread with status ${code}`,
-        (error: unknown) => `threw: ${quoted(errorReason(error))}`,
+        (error: unknown) => `threw: ${quoteOutput(errorReason(error))}`,
       )
       .then((what) => Promise.reject(new TokenError(`No token from ${name}, which ${what}`)));
     ended.catch(() => {});
@@ -56,7 +56,9 @@ export function callbackSource(reference: string): Source {
     name,
     async fetch() {
       if (!module || !exported)
-        throw new TokenError(`"${quoted(reference)}" is not MODULE:EXPORT, such as ./auth.js:createToken`);
+        throw new TokenError(
+          `"${quoteOutput(reference)}" is not MODULE:EXPORT, such as ./auth.js:createToken`,
+        );
       if (module.endsWith('.py'))
         throw new TokenError(
           `${module} is Python. Name it as oauth_cb in a configuration file, and import that`,
@@ -75,7 +77,7 @@ export function callbackSource(reference: string): Source {
         throw new TokenError(
           `The module ${module} has no export ${exported}. It exports ${listed(answer.exports, 8) || 'nothing'}`,
         );
-      const detail = quoted(answer.detail);
+      const detail = quoteOutput(answer.detail);
       throw new TokenError(
         {
           load: `The module ${module} failed to load: ${detail}`,

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { formatBytes } from '../../../shared/format.ts';
 import { MAX_TOKEN_BYTES } from '../../../shared/limits.ts';
 import { errorReason } from '../../system-error.ts';
-import { quoted, type Source, TokenError } from './source.ts';
+import { quoteOutput, type Source, TokenError } from './source.ts';
 
 interface Program {
   name: string;
@@ -45,7 +45,7 @@ export async function outputOf(
   if (output.length > MAX_TOKEN_BYTES)
     throw new TokenError(`The output of ${name} is over ${formatBytes(MAX_TOKEN_BYTES)}, which is no token`);
   if (code === 0) return output;
-  const last = quoted(errors.trim().split('\n').at(-1) ?? '', secret);
+  const last = quoteOutput(errors.trim().split('\n').at(-1) ?? '', secret);
   throw new TokenError(
     `No token from ${name}, which ended with ${endedBy ?? `status ${code}`}${last && `: ${last}`}`,
   );

@@ -1,6 +1,6 @@
-import type { SourceOf } from '../../../shared/api/login.ts';
+import type { SourceOf } from '../../../shared/client-config/login.ts';
 import { errorReason } from '../../system-error.ts';
-import { quoted, type Source, TokenError } from './source.ts';
+import { quoteOutput, type Source, TokenError } from './source.ts';
 
 const REGION = '[a-z]{2,4}(?:-[a-z]+)+-\\d+';
 
@@ -25,7 +25,7 @@ export function mskSource(
       if (!region)
         throw new TokenError("The broker's name holds no AWS region. Give the region, or set AWS_REGION");
       if (!new RegExp(`^${REGION}$`).test(region))
-        throw new TokenError(`"${quoted(region)}" is not an AWS region, such as eu-west-1`);
+        throw new TokenError(`"${quoteOutput(region)}" is not an AWS region, such as eu-west-1`);
       if (role && profile)
         throw new TokenError('Give an AWS profile or a role, not both. A profile can name a role itself');
       const signer = await import('aws-msk-iam-sasl-signer-js');
@@ -35,7 +35,7 @@ export function mskSource(
           ? signer.generateAuthTokenFromProfile({ region, awsProfileName: profile })
           : signer.generateAuthToken({ region });
       const { token, expiryTime } = await signing.catch((error: unknown) => {
-        throw new TokenError(`AWS gave no credentials to sign with: ${quoted(errorReason(error))}`);
+        throw new TokenError(`AWS gave no credentials to sign with: ${quoteOutput(errorReason(error))}`);
       });
       return { value: token, expiresAt: expiryTime };
     },

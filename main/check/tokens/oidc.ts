@@ -1,10 +1,10 @@
 // The client-credentials grant of RFC 6749, section 4.4, as Kafka's clients make it (KIP-768).
 import { unquoted } from '../../../shared/address.ts';
-import type { SourceOf } from '../../../shared/api/login.ts';
+import type { SourceOf } from '../../../shared/client-config/login.ts';
 import { MAX_TOKEN_BYTES } from '../../../shared/limits.ts';
 import { parseObject } from '../../../shared/sasl/json-object.ts';
 import { errorReason } from '../../system-error.ts';
-import { quoted, type Source, TokenError } from './source.ts';
+import { quoteOutput, type Source, TokenError } from './source.ts';
 
 /** Without a query or credentials, which may be secrets. */
 export function endpointName(endpoint: string): string | undefined {
@@ -29,7 +29,7 @@ export function oidcSource(
 ): Source {
   const name = endpointName(endpoint);
   const basic = Buffer.from(`${clientId}:${secret}`).toString('base64');
-  const words = (text: string): string => quoted(text.replaceAll(basic, ''), secret);
+  const words = (text: string): string => quoteOutput(text.replaceAll(basic, ''), secret);
 
   async function post(signal: AbortSignal): Promise<[Response, string]> {
     const response = await fetch(unquoted(endpoint), {

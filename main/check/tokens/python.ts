@@ -1,10 +1,10 @@
 // An `oauth_cb` of confluent-kafka: function(config) -> (token, expiry in epoch seconds[, principal, extensions]).
 import { readFile } from 'node:fs/promises';
 import * as z from 'zod/mini';
-import type { SourceOf } from '../../../shared/api/login.ts';
+import type { SourceOf } from '../../../shared/client-config/login.ts';
 import { parseObject } from '../../../shared/sasl/json-object.ts';
 import { outputOf } from './command.ts';
-import { expiryIn, quoted, type Source, TokenError } from './source.ts';
+import { expiryIn, quoteOutput, type Source, TokenError } from './source.ts';
 
 const DEFAULT_PYTHON = process.platform === 'win32' ? 'python' : 'python3';
 
@@ -43,7 +43,7 @@ export function pythonSource(
           expiresAt: expiryIn('seconds', data.expiry, name),
           extensions: data.extensions,
         };
-      const detail = quoted(data.detail, argument);
+      const detail = quoteOutput(data.detail, argument);
       throw new TokenError(
         {
           module: `${command} finds no module ${module}. Name your application's own interpreter, or set PYTHONPATH`,

@@ -1,5 +1,5 @@
 // The one place that OAUTHBEARER tokens come from, for every kind of client.
-import type { TokenSource } from '../../../shared/api/login.ts';
+import type { TokenSource } from '../../../shared/client-config/login.ts';
 import { formatDuration } from '../../../shared/format.ts';
 import { type BearerFacts, readBearerToken } from '../../../shared/sasl/bearer-token.ts';
 import { UserError } from '../../../shared/user-error.ts';
@@ -12,7 +12,7 @@ import { pythonSource } from './python.ts';
 import { type Issued, type Source, TokenError } from './source.ts';
 import { fileSource, typedSource, unsecuredSource, variableSource } from './stored.ts';
 
-export interface Token extends Issued {
+export interface ResolvedToken extends Issued {
   /** All that may be shown of it. */
   facts: BearerFacts;
 }
@@ -64,7 +64,7 @@ function flawOf(value: string): string | undefined {
   return /[^\x21-\x7e]/.test(value) ? 'has characters that no token has' : undefined;
 }
 
-function checked(issued: Issued, name: string): Token {
+function checked(issued: Issued, name: string): ResolvedToken {
   const value = issued.value.trim();
   const flaw = flawOf(value);
   if (flaw) throw new TokenError(`The token from ${name} ${flaw}`);
@@ -88,7 +88,7 @@ export class TokenResolver {
 
   private readonly source: Source;
   private readonly options: ResolverOptions;
-  private current: Promise<Token> | undefined;
+  private current: Promise<ResolvedToken> | undefined;
   private renewAt = Number.POSITIVE_INFINITY;
 
   constructor(source: TokenSource, options: ResolverOptions) {
@@ -98,7 +98,7 @@ export class TokenResolver {
   }
 
   /** Callers share one fetch. A source that failed is not asked again, as accounts lock there too. */
-  token(): Promise<Token> {
+  token(): Promise<ResolvedToken> {
     if (!this.current || Date.now() >= this.renewAt) {
       this.renewAt = Number.POSITIVE_INFINITY;
       this.current = this.fetch();
@@ -113,7 +113,7 @@ export class TokenResolver {
     await this.source.close?.();
   }
 
-  private async fetch(): Promise<Token> {
+  private async fetch(): Promise<ResolvedToken> {
     const { timeoutMs, signal } = this.options;
     const late = new TokenError(`No token from ${this.name} in ${formatDuration(timeoutMs)}`);
     const issued = await withDeadline((ending) => this.source.fetch(ending), timeoutMs, late, signal).catch(

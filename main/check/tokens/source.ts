@@ -26,7 +26,7 @@ const LONG_RUN = /[\w+~=-]{24,}(\.[\w+/~=-]*)*/g;
 const LABELLED = /((?:password|secret|token|key)["']?[=:] ?["']?)(?=[^\s"'&]*[\d_=-])[^\s"'&]+/gi;
 
 /** Another program's words, as one line without the known secret or anything that looks like one. */
-export function quoted(text: string, secret?: string): string {
+export function quoteOutput(text: string, secret?: string): string {
   const masked = (secret ? text.replaceAll(secret, MASKED_TEXT) : text)
     .slice(0, 2000)
     .replace(LONG_RUN, (run) => (/\d/.test(run) ? MASKED_TEXT : run))

@@ -1,14 +1,14 @@
-import type { Handshake, HandshakeStep } from '../../api/handshake.ts';
-import { LABEL, type RecordedFrame, senderOf } from '../../conversation/frame.ts';
+import { LABEL, type RecordedFrame, senderOf } from '../../capture/frame.ts';
 import { describeEvent, type RowEvent } from '../../describe/events.ts';
-import type { TopicNames } from '../../describe/subjects.ts';
 import { printable } from '../../format.ts';
-import type { Casebook } from '../casebook.ts';
+import type { TopicNames } from '../../protocol/subjects.ts';
 import { softwareOf } from '../clients.ts';
 import { describeConnection, verdictOf } from '../describe-connection.ts';
 import { findingOf } from '../diagnose.ts';
+import type { Diagnoser } from '../diagnoser.ts';
+import { brokerOf, type ConnectionHistory, clientName } from '../history.ts';
 import { isError } from '../rule.ts';
-import { brokerOf, clientName, type Story } from '../story.ts';
+import type { Handshake, HandshakeStep } from './diagram.ts';
 import { eventStep } from './event-steps.ts';
 import { frameStep, type StepText } from './frame-steps.ts';
 import { stagesOf } from './stages.ts';
@@ -18,14 +18,14 @@ const MAX_FIELD_LENGTH = 2000;
 /** What a drawing reads of its capture. */
 export interface DrawnCapture {
   topics: TopicNames;
-  casebook: Casebook;
+  diagnoser: Diagnoser;
   frameAt(row: number): RecordedFrame | undefined;
   eventAt(row: number): RowEvent | undefined;
   /** How many of a connection's rows lie strictly between two rows. */
   rowsBetween(connection: number, after: number, before: number): number;
 }
 
-function drawnRows({ landmarks, logins, unanswered, close, served }: Story): number[] {
+function drawnRows({ landmarks, logins, unanswered, close, served }: ConnectionHistory): number[] {
   const marks = logins.flatMap(({ handshake, reply, tokens, error, stray, accepted }) => [
     handshake,
     reply,
@@ -40,7 +40,7 @@ function drawnRows({ landmarks, logins, unanswered, close, served }: Story): num
   return [...new Set(rows)].sort((one, other) => one - other);
 }
 
-function transportOf({ tls }: Story, side: 'client' | 'broker'): string {
+function transportOf({ tls }: ConnectionHistory, side: 'client' | 'broker'): string {
   const steps = tls.filter(({ leg }) => leg === side || leg === 'relayed' || leg === 'direct');
   const spoken = steps.filter(({ leg, from, cause }) =>
     leg === 'relayed' ? from === side : leg === 'direct' || cause !== 'not-tls',
@@ -70,21 +70,21 @@ function safe({ title, detail, explanation, fields, tone }: StepText): StepText 
 }
 
 /** A connection's logins with the frames around them, its denials and its close. */
-export function drawHandshake(story: Story, capture: DrawnCapture): Handshake {
-  const { connection } = story;
-  const claims = capture.casebook.claimsOf(story);
-  const rows = drawnRows(story);
-  let start = story.opened?.time;
+export function drawHandshake(history: ConnectionHistory, capture: DrawnCapture): Handshake {
+  const { connection } = history;
+  const claims = capture.diagnoser.findingsOf(history);
+  const rows = drawnRows(history);
+  let start = history.opened?.time;
   const steps = rows.flatMap((row, place): HandshakeStep[] => {
     const [frame, event] = [capture.frameAt(row), capture.eventAt(row)];
     const text = frame
-      ? frameStep(frame, capture.topics, capture.casebook.overview)
-      : event && eventStep(event, story, claims.some(isError));
+      ? frameStep(frame, capture.topics, capture.diagnoser.captureFacts)
+      : event && eventStep(event, history, claims.some(isError));
     const time = (frame ?? event)?.time;
     if (!text || time === undefined) return [];
     start ??= time;
     const labels = frame?.labels ?? 0;
-    const login = story.logins.at(-1);
+    const login = history.logins.at(-1);
     const endsRawLogin =
       event?.type === 'close' && !!login?.raw && login.tokens.length > 0 && !login.accepted && !login.stray;
     return [
@@ -103,15 +103,15 @@ export function drawHandshake(story: Story, capture: DrawnCapture): Handshake {
   });
   return {
     connection,
-    client: clientName(story),
-    software: softwareOf(story),
-    broker: printable(brokerOf(story)),
-    summary: describeConnection(story),
-    transport: { client: transportOf(story, 'client'), broker: transportOf(story, 'broker') },
-    open: !story.close,
-    verdict: verdictOf(story, claims),
-    findings: claims.map((claim) => findingOf(claim, story)),
-    stages: stagesOf(story, claims),
+    client: clientName(history),
+    software: softwareOf(history),
+    broker: printable(brokerOf(history)),
+    summary: describeConnection(history),
+    transport: { client: transportOf(history, 'client'), broker: transportOf(history, 'broker') },
+    open: !history.close,
+    verdict: verdictOf(history, claims),
+    findings: claims.map((claim) => findingOf(claim, history)),
+    stages: stagesOf(history, claims),
     steps,
   };
 }

@@ -3,7 +3,7 @@ import type { CloseEvent, TlsEvent } from '../../capture/events.ts';
 import { describeEvent, type RowEvent } from '../../describe/events.ts';
 import { API } from '../../protocol/api-keys.ts';
 import { apiName } from '../../protocol/schemas.ts';
-import type { Story } from '../story.ts';
+import type { ConnectionHistory } from '../history.ts';
 import { type StepText, TOKEN_STEPS } from './frame-steps.ts';
 
 const TLS_STEPS: Record<TlsEvent['step'], string> = {
@@ -19,21 +19,21 @@ const TLS_STEPS: Record<TlsEvent['step'], string> = {
 };
 
 /** What was due when the connection closed, and from whom. */
-function dueAtClose(story: Story): { from: 'client' | 'broker'; what: string } | undefined {
-  const login = story.logins.at(-1);
+function dueAtClose(history: ConnectionHistory): { from: 'client' | 'broker'; what: string } | undefined {
+  const login = history.logins.at(-1);
   const token = login?.tokens.at(-1);
-  const [request] = story.unanswered;
+  const [request] = history.unanswered;
   if (request && request.apiKey !== API.SaslAuthenticate)
     return { from: 'broker', what: `the ${apiName(request.apiKey)} response` };
-  if (story.tls.at(-1)?.step === 'client-hello') return { from: 'broker', what: 'a TLS ServerHello' };
+  if (history.tls.at(-1)?.step === 'client-hello') return { from: 'broker', what: 'a TLS ServerHello' };
   if (!login || login.accepted || login.error || login.reply?.code || login.stray) return undefined;
   const what = token ? TOKEN_STEPS[token.facts.step][2] : `the first ${login.mechanism} token`;
   return what ? { from: token?.from === 'client' ? 'broker' : 'client', what } : undefined;
 }
 
-function closeStep(event: CloseEvent, story: Story, failed: boolean): StepText {
+function closeStep(event: CloseEvent, history: ConnectionHistory, failed: boolean): StepText {
   const { title, facts } = describeEvent(event);
-  const due = story.gap ? undefined : dueAtClose(story);
+  const due = history.gap ? undefined : dueAtClose(history);
   const mute = due?.from === event.by && event.by === 'broker';
   return {
     title: `${title} (${event.how === 'fin' ? 'FIN' : 'reset'})${mute ? ' without a reply' : ''}`,
@@ -47,8 +47,8 @@ function closeStep(event: CloseEvent, story: Story, failed: boolean): StepText {
 }
 
 /** `failed` says that the connection has an error finding. */
-export function eventStep(event: RowEvent, story: Story, failed: boolean): StepText {
-  if (event.type === 'close') return closeStep(event, story, failed);
+export function eventStep(event: RowEvent, history: ConnectionHistory, failed: boolean): StepText {
+  if (event.type === 'close') return closeStep(event, history, failed);
   const text = describeEvent(event);
   const unlessFailed = event.type === 'tls' && event.step === 'established' ? 'ok' : 'plain';
   const other =

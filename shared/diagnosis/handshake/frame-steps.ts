@@ -1,20 +1,21 @@
 // What each frame of a handshake is called, and what it is for.
-import type { HandshakeStep, StepField } from '../../api/handshake.ts';
-import type { RecordedFrame } from '../../conversation/frame.ts';
-import { NO_API } from '../../conversation/frame.ts';
-import { type Decoded, decodeFrame } from '../../describe/decode.ts';
-import type { TopicNames } from '../../describe/subjects.ts';
+
+import { type Decoded, decodeFrame } from '../../capture/decode.ts';
+import type { RecordedFrame } from '../../capture/frame.ts';
+import { NO_API } from '../../capture/frame.ts';
+import type { SaslFacts, SaslStep } from '../../capture/sasl-facts.ts';
 import { summarise } from '../../describe/summary.ts';
 import { formatDuration } from '../../format.ts';
 import { API } from '../../protocol/api-keys.ts';
 import { isRoutineError } from '../../protocol/error-codes.ts';
 import { distinctErrorNames } from '../../protocol/errors.ts';
 import { apiName } from '../../protocol/schemas.ts';
+import type { TopicNames } from '../../protocol/subjects.ts';
 import { asNumber, asText, asTexts } from '../../protocol/value.ts';
-import type { SaslFacts, SaslStep } from '../../sasl/facts.ts';
-import type { Overview } from '../overview.ts';
+import type { CaptureFacts } from '../capture-facts.ts';
 import { compareSecret } from '../secrets.ts';
 import { requestName } from '../words.ts';
+import type { HandshakeStep, StepField } from './diagram.ts';
 import { flawText, tokenFields } from './token-fields.ts';
 
 export type StepText = Pick<HandshakeStep, 'title' | 'detail' | 'explanation' | 'fields' | 'tone'>;
@@ -115,11 +116,11 @@ function tokenStep(
   facts: SaslFacts,
   decoded: Decoded,
   summary: string,
-  overview: Overview,
+  captureFacts: CaptureFacts,
 ): StepText {
   const [title, explanation] = TOKEN_STEPS[facts.step];
   const lifetime = asNumber(decoded.body.SessionLifetimeMs) ?? 0;
-  const compared = compareSecret(facts, frame.connection, overview);
+  const compared = compareSecret(facts, frame.connection, captureFacts);
   const gist = facts.nonceCheck
     ? `nonce ${facts.nonceCheck}, proof masked`
     : summary.replace(`${facts.mechanism}`, '').replace(/^[, ]*((client|server)-(first|final),? ?)?/, '');
@@ -180,11 +181,11 @@ function explainOrdinary({ apiKey, direction }: RecordedFrame): string {
     : 'The answer to an ordinary request.';
 }
 
-export function frameStep(frame: RecordedFrame, topics: TopicNames, overview: Overview): StepText {
+export function frameStep(frame: RecordedFrame, topics: TopicNames, captureFacts: CaptureFacts): StepText {
   const decoded = decodeFrame(frame);
   const summary = summarise(frame, decoded, topics);
   const { apiKey, notes } = frame;
-  if (notes?.sasl) return tokenStep(frame, notes.sasl, decoded, summary, overview);
+  if (notes?.sasl) return tokenStep(frame, notes.sasl, decoded, summary, captureFacts);
   if (apiKey === API.SaslHandshake) return handshakeStep(frame, decoded, summary);
   const name = frame.direction === 'request' ? requestName(frame) : `${apiName(apiKey)} response`;
   const changes = notes?.changes ?? [];

@@ -1,7 +1,7 @@
-import { STAGE_NAMES, type Stage, type StageName } from '../../api/handshake.ts';
 import { printable } from '../../format.ts';
-import { type Claim, isError, RULES, titleOf } from '../rule.ts';
-import { isEncrypted, type Story, userOf } from '../story.ts';
+import { type ConnectionHistory, isEncrypted, userOf } from '../history.ts';
+import { isError, RULES, type RuleFinding, titleOf } from '../rule.ts';
+import { STAGE_NAMES, type Stage, type StageName } from './diagram.ts';
 
 type State = Omit<Stage, 'name'>;
 
@@ -9,34 +9,34 @@ const passed = (note = ''): State => ({ state: 'passed', note });
 const skipped = (note: string): State => ({ state: 'skipped', note });
 
 /** A stage that the connection got past unseen. Only a whole capture proves that it was left out. */
-function absent({ gap }: Story, note: string): State {
+function absent({ gap }: ConnectionHistory, note: string): State {
   return gap ? { state: 'unknown', note: 'not captured' } : skipped(note);
 }
 
 /** What the wire shows of each stage. Undefined while the connection has not got past it. */
-function seenStates(story: Story): Record<StageName, State | undefined> {
-  const login = story.logins.at(-1);
-  const sessions = story.tls.filter(({ step }) => step === 'established' || step === 'server-hello');
+function seenStates(history: ConnectionHistory): Record<StageName, State | undefined> {
+  const login = history.logins.at(-1);
+  const sessions = history.tls.filter(({ step }) => step === 'established' || step === 'server-hello');
   const session = sessions.find(({ leg }) => leg !== 'client') ?? sessions[0];
-  const spoke = story.opening.length > 0 || story.responses > 0;
-  const noLogin = !login && story.served > 0 ? absent(story, 'no SASL') : undefined;
-  const noTls = spoke && story.tls.length === 0 ? skipped('plaintext') : undefined;
-  const noVersions = login || story.served > 0 ? absent(story, 'not asked') : undefined;
+  const spoke = history.opening.length > 0 || history.responses > 0;
+  const noLogin = !login && history.served > 0 ? absent(history, 'no SASL') : undefined;
+  const noTls = spoke && history.tls.length === 0 ? skipped('plaintext') : undefined;
+  const noVersions = login || history.served > 0 ? absent(history, 'not asked') : undefined;
   return {
-    TCP: story.connected || spoke || story.tls.length > 0 ? passed() : undefined,
+    TCP: history.connected || spoke || history.tls.length > 0 ? passed() : undefined,
     TLS: session
       ? passed(`${session.protocol ?? ''}${session.verified === false ? ', not verified' : ''}`)
       : noTls,
-    Versions: story.versions ? passed() : noVersions,
+    Versions: history.versions ? passed() : noVersions,
     Mechanism:
       login && (login.reply?.code === 0 || login.tokens.length > 0) ? passed(login.mechanism) : noLogin,
-    Credentials: login?.accepted ? passed(userOf(story)) : noLogin,
-    Authorization: story.served > 0 ? passed('nothing denied') : undefined,
+    Credentials: login?.accepted ? passed(userOf(history)) : noLogin,
+    Authorization: history.served > 0 ? passed('nothing denied') : undefined,
   };
 }
 
-export function stagesOf(story: Story, claims: readonly Claim[]): Stage[] {
-  const seen = seenStates(story);
+export function stagesOf(history: ConnectionHistory, claims: readonly RuleFinding[]): Stage[] {
+  const seen = seenStates(history);
   const errors = claims.filter(isError);
   const reached = STAGE_NAMES.find((name) => !seen[name]);
   const failures = new Map<StageName | undefined, string>();
@@ -52,13 +52,13 @@ export function stagesOf(story: Story, claims: readonly Claim[]): Stage[] {
     if (failure) return { name, state: 'failed', note: failure };
     const state = seen[name];
     // Only what was served shows that a connection got past a stage that failed later in its life.
-    if (firstFailed >= 0 && at > firstFailed && story.served === 0)
+    if (firstFailed >= 0 && at > firstFailed && history.served === 0)
       return { name, state: 'not-reached', note: '' };
     if (state) return { name, ...state, note: printable(state.note, 100) };
-    if (at < firstFailed) return { name, ...absent(story, 'not asked') };
-    if (isEncrypted(story)) return { name, state: 'unknown', note: 'encrypted' };
-    if (story.gap) return { name, state: 'unknown', note: 'not captured' };
-    return name === reached && !story.close
+    if (at < firstFailed) return { name, ...absent(history, 'not asked') };
+    if (isEncrypted(history)) return { name, state: 'unknown', note: 'encrypted' };
+    if (history.gap) return { name, state: 'unknown', note: 'not captured' };
+    return name === reached && !history.close
       ? { name, state: 'unknown', note: 'waiting' }
       : { name, state: 'not-reached', note: '' };
   });

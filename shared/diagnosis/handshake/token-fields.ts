@@ -1,10 +1,10 @@
 // A SASL token's facts as named and explained fields.
 
-import type { StepField } from '../../api/handshake.ts';
+import type { Flaw, Json, SaslFacts } from '../../capture/sasl-facts.ts';
 import { counted, formatDuration } from '../../format.ts';
-import type { Flaw, Json, SaslFacts } from '../../sasl/facts.ts';
 import { FLAW_WORDS } from '../flaw-words.ts';
 import { jsonText } from '../words.ts';
+import type { StepField } from './diagram.ts';
 
 const CLAIMS: Record<string, string> = {
   iss: 'Who issued the token.',

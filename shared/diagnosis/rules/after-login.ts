@@ -2,11 +2,11 @@
 import { formatDuration } from '../../format.ts';
 import { API } from '../../protocol/api-keys.ts';
 import { ERROR } from '../../protocol/error-codes.ts';
-import { dialectOf } from '../clients.ts';
-import type { Overview } from '../overview.ts';
+import type { CaptureFacts } from '../capture-facts.ts';
+import { familyOf } from '../clients.ts';
+import { brokerOf, type ConnectionHistory, loginUser } from '../history.ts';
 import type { Refusal } from '../refusal.ts';
-import type { Claim } from '../rule.ts';
-import { brokerOf, loginUser, type Story } from '../story.ts';
+import type { RuleFinding } from '../rule.ts';
 import { frameIds, quoted, requestName, sentences } from '../words.ts';
 
 /** The broker starts a session's clock a little before its answer reaches Kaftap. */
@@ -15,14 +15,17 @@ const CLOCK_SLACK_MS = 250;
 const PROMPT_CLOSE_MS = 1000;
 const PROMPT_FOR_LONG_POLL_MS = 100;
 
-export function sessionExpired(story: Story, overview: Overview): Claim | undefined {
-  const { close, unanswered } = story;
-  const login = story.logins.at(-1);
+export function sessionExpired(
+  history: ConnectionHistory,
+  captureFacts: CaptureFacts,
+): RuleFinding | undefined {
+  const { close, unanswered } = history;
+  const login = history.logins.at(-1);
   const accepted = login?.accepted;
   const [first] = unanswered;
-  if (!accepted || !first || close?.by !== 'broker' || story.gap || accepted.lifetimeMs === 0)
+  if (!accepted || !first || close?.by !== 'broker' || history.gap || accepted.lifetimeMs === 0)
     return undefined;
-  const dialect = dialectOf(story);
+  const family = familyOf(history);
   const fix = `Use a client that re-authenticates (KIP-368)${login.raw ? ', which legacy raw SASL cannot' : ''}, or let it reconnect and retry. The broker's \`connections.max.reauth.ms\` and a token's expiry set the lifetime.`;
   const { lifetimeMs } = accepted;
   if (lifetimeMs !== undefined) {
@@ -35,14 +38,14 @@ export function sessionExpired(story: Story, overview: Overview): Claim | undefi
       certainty: 'certain',
       summary: 'The session expired, because the client did not re-authenticate.',
       evidence: `The broker granted ${formatDuration(lifetimeMs)}. The client sent ${requestName(late)} after ${formatDuration(late.time - accepted.time)}, and the broker closed.`,
-      fix: sentences(dialect.name === 'KafkaJS' && 'Check `reauthenticationThreshold`.', fix),
+      fix: sentences(family.name === 'KafkaJS' && 'Check `reauthenticationThreshold`.', fix),
       frames: frameIds(accepted, late),
     };
   }
   const prompt =
     close.time - first.time <= (first.apiKey === API.Fetch ? PROMPT_FOR_LONG_POLL_MS : PROMPT_CLOSE_MS);
-  const wentDown = (overview.lastDialFailure.get(brokerOf(story)) ?? 0) >= close.time;
-  if (!prompt || wentDown || story.answeredSinceLogin === 0) return undefined;
+  const wentDown = (captureFacts.lastDialFailure.get(brokerOf(history)) ?? 0) >= close.time;
+  if (!prompt || wentDown || history.answeredSinceLogin === 0) return undefined;
   return {
     rule: 'session-expired',
     certainty: 'possible',
@@ -53,10 +56,10 @@ export function sessionExpired(story: Story, overview: Overview): Claim | undefi
   };
 }
 
-export function principalChanged(refusal: Refusal, story: Story): Claim | undefined {
+export function principalChanged(refusal: Refusal, history: ConnectionHistory): RuleFinding | undefined {
   const { login, message } = refusal;
-  if (!(login.reauth || story.gap) || !/change principals/i.test(message)) return undefined;
-  const [before, after] = [loginUser(story.logins[0]), loginUser(login)];
+  if (!(login.reauth || history.gap) || !/change principals/i.test(message)) return undefined;
+  const [before, after] = [loginUser(history.logins[0]), loginUser(login)];
   return {
     rule: 'principal-changed',
     certainty: 'certain',
@@ -67,12 +70,12 @@ export function principalChanged(refusal: Refusal, story: Story): Claim | undefi
   };
 }
 
-export function reauthenticationRefused(story: Story): Claim | undefined {
-  const [previous, login] = story.logins.slice(-2);
+export function reauthenticationRefused(history: ConnectionHistory): RuleFinding | undefined {
+  const [previous, login] = history.logins.slice(-2);
   if (!previous?.accepted || !login?.handshake || login.reply?.code !== ERROR.ILLEGAL_SASL_STATE)
     return undefined;
   const { lifetimeMs, time } = previous.accepted;
-  const threshold = dialectOf(story).name === 'KafkaJS' && lifetimeMs;
+  const threshold = familyOf(history).name === 'KafkaJS' && lifetimeMs;
   return {
     rule: 'login-failed',
     certainty: 'certain',

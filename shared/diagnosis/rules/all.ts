@@ -1,8 +1,8 @@
 // The order in which the rules are asked. Within a list, the first that fits is the explanation.
-import type { Overview } from '../overview.ts';
+import type { CaptureFacts } from '../capture-facts.ts';
+import type { ConnectionHistory } from '../history.ts';
 import { type Refusal, refusalOf } from '../refusal.ts';
-import type { Claim, Rule } from '../rule.ts';
-import type { Story } from '../story.ts';
+import type { Rule, RuleFinding } from '../rule.ts';
 import { principalChanged, reauthenticationRefused, sessionExpired } from './after-login.ts';
 import { denied } from './authorization.ts';
 import { interference } from './interference.ts';
@@ -23,7 +23,11 @@ import { tlsFailure } from './tls.ts';
 import { closedWithoutReply, noResponse, notABroker, unreachable } from './transport.ts';
 import { versionRemoved, versionUnsupported } from './versions.ts';
 
-const WHY_REFUSED: readonly ((refusal: Refusal, story: Story, overview: Overview) => Claim | undefined)[] = [
+const WHY_REFUSED: readonly ((
+  refusal: Refusal,
+  history: ConnectionHistory,
+  captureFacts: CaptureFacts,
+) => RuleFinding | undefined)[] = [
   principalChanged,
   credentialsSwapped,
   eventHubsMismatch,
@@ -38,14 +42,14 @@ const WHY_REFUSED: readonly ((refusal: Refusal, story: Story, overview: Overview
   ticketRejected,
 ];
 
-function refused(story: Story, overview: Overview): Claim[] {
-  const refusal = refusalOf(story);
+function refused(history: ConnectionHistory, captureFacts: CaptureFacts): RuleFinding[] {
+  const refusal = refusalOf(history);
   if (!refusal) return [];
-  const why = WHY_REFUSED.reduce<Claim | undefined>(
-    (found, rule) => found ?? rule(refusal, story, overview),
+  const why = WHY_REFUSED.reduce<RuleFinding | undefined>(
+    (found, rule) => found ?? rule(refusal, history, captureFacts),
     undefined,
   );
-  const stray = why?.rule === 'principal-changed' ? undefined : secretMalformed(refusal, story);
+  const stray = why?.rule === 'principal-changed' ? undefined : secretMalformed(refusal, history);
   // A token with a stray character never reached the checks that `oauth-token-rejected` sends the user to.
   if (stray && why?.rule === 'oauth-token-rejected') return [stray];
   return [stray, why].filter((claim) => claim !== undefined);
@@ -70,9 +74,12 @@ const WHY_IT_ENDED: readonly Rule[] = [
 
 const BESIDES: readonly Rule[] = [unreachable, refusalIgnored, denied, nonceDoubledAccepted, versionRemoved];
 
-export function judge(story: Story, overview: Overview): Claim[] {
-  const ask = (rule: Rule): Claim[] => [rule(story, overview) ?? []].flat();
-  const ending = WHY_IT_ENDED.reduce<Claim[]>((found, rule) => (found.length > 0 ? found : ask(rule)), []);
+export function judge(history: ConnectionHistory, captureFacts: CaptureFacts): RuleFinding[] {
+  const ask = (rule: Rule): RuleFinding[] => [rule(history, captureFacts) ?? []].flat();
+  const ending = WHY_IT_ENDED.reduce<RuleFinding[]>(
+    (found, rule) => (found.length > 0 ? found : ask(rule)),
+    [],
+  );
   const claims = [...ending, ...BESIDES.flatMap(ask)];
-  return [...claims, ...interference(story, overview, claims)];
+  return [...claims, ...interference(history, captureFacts, claims)];
 }

@@ -2,9 +2,9 @@ import { API } from '../../protocol/api-keys.ts';
 import { ERROR, errorName } from '../../protocol/error-codes.ts';
 import { apiName } from '../../protocol/schemas.ts';
 import { operationOf } from '../acl-operations.ts';
-import { dialectOf } from '../clients.ts';
-import type { Claim } from '../rule.ts';
-import { brokerOf, credentialOf, type Denial, type Story, userOf } from '../story.ts';
+import { familyOf } from '../clients.ts';
+import { brokerOf, type ConnectionHistory, credentialOf, type Denial, userOf } from '../history.ts';
+import type { RuleFinding } from '../rule.ts';
 import { frameIds, quoted, quotedList, sentences, shellWord } from '../words.ts';
 
 function resourceOf({ code, topics, groups, transactions }: Denial): {
@@ -20,22 +20,23 @@ function resourceOf({ code, topics, groups, transactions }: Denial): {
 }
 
 /** Who the broker most likely takes the client for. A broker may map names, so this is only what was presented. */
-function identityOf(story: Story): { who: string; principal: string } {
-  const user = userOf(story);
+function identityOf(history: ConnectionHistory): { who: string; principal: string } {
+  const user = userOf(history);
   if (user !== undefined) return { who: `User ${quoted(user)}`, principal: `User:${user}` };
-  const certified = story.tls.some(({ leg, clientCertificate }) => leg === 'broker' && clientCertificate);
-  if (certified && story.logins.length === 0)
+  const certified = history.tls.some(({ leg, clientCertificate }) => leg === 'broker' && clientCertificate);
+  if (certified && history.logins.length === 0)
     return { who: "The subject of Kaftap's client certificate", principal: 'User:SUBJECT' };
-  if (story.logins.length > 0 || story.gap) return { who: "The client's principal", principal: 'User:NAME' };
+  if (history.logins.length > 0 || history.gap)
+    return { who: "The client's principal", principal: 'User:NAME' };
   return { who: 'The anonymous user', principal: 'User:ANONYMOUS' };
 }
 
-function aclLine(story: Story, operation: string, denial: Denial): string {
+function aclLine(history: ConnectionHistory, operation: string, denial: Denial): string {
   const { flag, names } = resourceOf(denial);
   const resources =
     flag === '--cluster' ? [flag] : (names.length > 0 ? names : ['NAME']).flatMap((name) => [flag, name]);
-  const tool = `kafka-acls.sh --bootstrap-server ${shellWord(brokerOf(story))} --command-config admin.properties`;
-  const grant = ['--allow-principal', identityOf(story).principal, '--operation', operation, ...resources];
+  const tool = `kafka-acls.sh --bootstrap-server ${shellWord(brokerOf(history))} --command-config admin.properties`;
+  const grant = ['--allow-principal', identityOf(history).principal, '--operation', operation, ...resources];
   return `${tool} --add ${grant.map(shellWord).join(' ')}`;
 }
 
@@ -46,8 +47,8 @@ function nextOperation({ apiKey, code }: Denial): string | undefined {
   return code === ERROR.TRANSACTIONAL_ID_AUTHORIZATION_FAILED ? 'Write' : undefined;
 }
 
-function explain(story: Story, denial: Denial): Claim {
-  const { who } = identityOf(story);
+function explain(history: ConnectionHistory, denial: Denial): RuleFinding {
+  const { who } = identityOf(history);
   const { kind, names } = resourceOf(denial);
   const operation = operationOf(denial);
   const evidence = `The broker answered ${apiName(denial.apiKey)} with ${errorName(denial.code)}.`;
@@ -59,12 +60,12 @@ function explain(story: Story, denial: Denial): Claim {
       rule: 'idempotent-write-denied',
       summary: `${who} may not start an idempotent producer.`,
       evidence: `${evidence} That takes Write on any one topic or, before Kafka 2.8, IdempotentWrite on the cluster.`,
-      fix: `Allow Write on the topic. For an older broker, set ${dialectOf(story).noIdempotence}, or allow IdempotentWrite:`,
-      command: aclLine(story, 'IdempotentWrite', denial),
+      fix: `Allow Write on the topic. For an older broker, set ${familyOf(history).noIdempotence}, or allow IdempotentWrite:`,
+      command: aclLine(history, 'IdempotentWrite', denial),
     };
   }
   const resource = names.length > 0 ? `${kind} ${quotedList(names)}` : kind.replace(/^(?!the )/, 'a ');
-  const { facts } = credentialOf(story.logins.at(-1)) ?? {};
+  const { facts } = credentialOf(history.logins.at(-1)) ?? {};
   const iam = facts?.step === 'signed-request' || facts?.tokenFormat === 'msk-iam';
   const next = operation === 'Describe' ? nextOperation(denial) : undefined;
   return {
@@ -73,7 +74,7 @@ function explain(story: Story, denial: Denial): Claim {
     summary: `${who} is not allowed to ${operation} ${resource}.`,
     evidence: sentences(
       evidence,
-      story.logins.length > 0 && 'The login itself was accepted.',
+      history.logins.length > 0 && 'The login itself was accepted.',
       denial.apiKey === API.Metadata &&
         'A missing topic draws the same error if the client asks to create it and lacks Create.',
     ),
@@ -87,11 +88,11 @@ function explain(story: Story, denial: Denial): Claim {
             `Using it takes ${next}, which includes Describe. A tool that only inspects it needs Describe alone.`,
           'Have an administrator add the ACL:',
         ),
-    command: iam ? undefined : aclLine(story, next ?? operation, denial),
+    command: iam ? undefined : aclLine(history, next ?? operation, denial),
   };
 }
 
-export function denied(story: Story): Claim[] {
-  const claims = story.denials.map((denial) => explain(story, denial));
+export function denied(history: ConnectionHistory): RuleFinding[] {
+  const claims = history.denials.map((denial) => explain(history, denial));
   return claims.filter((claim, at) => claims.findIndex(({ summary }) => summary === claim.summary) === at);
 }

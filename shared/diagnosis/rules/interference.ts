@@ -1,32 +1,40 @@
 // The ways in which Kaftap's own presence can break a client.
 import { hostOf, isLoopback } from '../../address.ts';
-import { TopicNames } from '../../describe/subjects.ts';
 import { listed } from '../../format.ts';
 import { API } from '../../protocol/api-keys.ts';
+import { TopicNames } from '../../protocol/subjects.ts';
 import { CAP_REASON } from '../../rewrite/versions.ts';
-import type { Overview } from '../overview.ts';
-import { type Claim, isError, type RuleId } from '../rule.ts';
-import { brokerOf, credentialOf, type Story } from '../story.ts';
+import type { CaptureFacts } from '../capture-facts.ts';
+import { brokerOf, type ConnectionHistory, credentialOf } from '../history.ts';
+import { isError, type RuleFinding, type RuleId } from '../rule.ts';
 import { frameIds, plain, requestName } from '../words.ts';
 
-type Draft = Omit<Claim, 'rule' | 'frames'> & { frames?: number[] };
+type Draft = Omit<RuleFinding, 'rule' | 'frames'> & { frames?: number[] };
 
-function signedOtherHost(story: Story, renamed: boolean, claims: readonly Claim[]): Draft | undefined {
-  const login = story.logins.at(-1);
+function signedOtherHost(
+  history: ConnectionHistory,
+  renamed: boolean,
+  claims: readonly RuleFinding[],
+): Draft | undefined {
+  const login = history.logins.at(-1);
   const failed = claims.find(({ rule }) => /^(kerberos-|msk-wrong-host)/.test(rule));
   const signed = credentialOf(login)?.facts.host?.toLowerCase();
-  if (!login || !failed || !renamed || signed === hostOf(brokerOf(story)).toLowerCase()) return undefined;
+  if (!login || !failed || !renamed || signed === hostOf(brokerOf(history)).toLowerCase()) return undefined;
   return {
     certainty: signed ? 'likely' : 'possible',
     summary: `${plain(login.mechanism)} names the host that the client dials, and through Kaftap that is not the broker's.`,
-    evidence: `The broker is ${plain(hostOf(brokerOf(story)))}${signed ? `, and the client named ${plain(signed)}` : ''}.`,
+    evidence: `The broker is ${plain(hostOf(brokerOf(history)))}${signed ? `, and the client named ${plain(signed)}` : ''}.`,
     fix: "Start Kaftap with `--keep-hosts`, and point the brokers' names at it in the hosts file.",
     frames: failed.frames,
   };
 }
 
-function tlsInTheWay(story: Story, renamed: boolean, has: (rule: RuleId) => boolean): Draft | undefined {
-  const failure = story.tls.find(({ step }) => step === 'failed' || step === 'alert');
+function tlsInTheWay(
+  history: ConnectionHistory,
+  renamed: boolean,
+  has: (rule: RuleId) => boolean,
+): Draft | undefined {
+  const failure = history.tls.find(({ step }) => step === 'failed' || step === 'alert');
   if (failure?.leg === 'client' && failure.cause === 'not-tls' && failure.from === 'kaftap') {
     return {
       certainty: 'certain',
@@ -35,7 +43,7 @@ function tlsInTheWay(story: Story, renamed: boolean, has: (rule: RuleId) => bool
       fix: 'Add `--listen-tls`, or give the client a plaintext security protocol while it goes through Kaftap.',
     };
   }
-  const terminated = story.tls.some(({ leg }) => leg === 'client');
+  const terminated = history.tls.some(({ leg }) => leg === 'client');
   if (
     has('tls-client-certificate') &&
     failure?.leg === 'broker' &&
@@ -59,15 +67,17 @@ function tlsInTheWay(story: Story, renamed: boolean, has: (rule: RuleId) => bool
   };
 }
 
-function cappedOut(story: Story, overview: Overview): Draft | undefined {
-  const { versions } = story;
+function cappedOut(history: ConnectionHistory, captureFacts: CaptureFacts): Draft | undefined {
+  const { versions } = history;
   const capped = versions?.changes.filter(({ reason }) => reason === CAP_REASON) ?? [];
   if (!versions || capped.length === 0) return undefined;
   const dropped = capped.filter(({ to, path }) => to === null && !path.includes('SaslAuthenticate'));
   const wentNoFurther =
-    story.served === 0 && story.unanswered.length === 0 && story.logins.every(({ accepted }) => accepted);
-  const readAndLeft = story.close?.by === 'client' && story.close.time >= versions.time;
-  const stuck = readAndLeft && wentNoFurther && !overview.wasSpare(story);
+    history.served === 0 &&
+    history.unanswered.length === 0 &&
+    history.logins.every(({ accepted }) => accepted);
+  const readAndLeft = history.close?.by === 'client' && history.close.time >= versions.time;
+  const stuck = readAndLeft && wentNoFurther && !captureFacts.wasSpare(history);
   if (!stuck && dropped.length === 0) return undefined;
   const apis = (dropped.length > 0 ? dropped : capped).map(({ path }) =>
     plain(/\[(.*)\]/.exec(path)?.[1] ?? path),
@@ -84,7 +94,7 @@ function cappedOut(story: Story, overview: Overview): Draft | undefined {
   };
 }
 
-function cappedTopicIds({ versions, withoutTopicId }: Story): Draft | undefined {
+function cappedTopicIds({ versions, withoutTopicId }: ConnectionHistory): Draft | undefined {
   const cap = versions?.changes.find(
     ({ path, reason }) => reason === CAP_REASON && path === 'ApiKeys[Metadata].MaxVersion',
   );
@@ -98,8 +108,8 @@ function cappedTopicIds({ versions, withoutTopicId }: Story): Draft | undefined 
   };
 }
 
-function bypassed(story: Story, { unlistenedBroker }: Overview): Draft | undefined {
-  if (!unlistenedBroker || story.served === 0) return undefined;
+function bypassed(history: ConnectionHistory, { unlistenedBroker }: CaptureFacts): Draft | undefined {
+  if (!unlistenedBroker || history.served === 0) return undefined;
   return {
     severity: 'warning',
     certainty: 'likely',
@@ -110,17 +120,21 @@ function bypassed(story: Story, { unlistenedBroker }: Overview): Draft | undefin
 }
 
 /** `claims` are the other rules' on the same connection. */
-export function interference(story: Story, overview: Overview, claims: readonly Claim[]): Claim[] {
-  const { setup } = overview;
+export function interference(
+  history: ConnectionHistory,
+  captureFacts: CaptureFacts,
+  claims: readonly RuleFinding[],
+): RuleFinding[] {
+  const { setup } = captureFacts;
   if (!setup) return [];
-  const [own, broker] = [setup.options.advertiseHost || hostOf(setup.listen), hostOf(brokerOf(story))];
+  const [own, broker] = [setup.options.advertiseHost || hostOf(setup.listen), hostOf(brokerOf(history))];
   const renamed = !setup.options.keepHosts && own !== broker && !(isLoopback(own) && isLoopback(broker));
   const drafts = [
-    signedOtherHost(story, renamed, claims),
-    tlsInTheWay(story, renamed, (rule) => claims.some((claim) => claim.rule === rule)),
-    claims.some(isError) ? undefined : cappedOut(story, overview),
-    cappedTopicIds(story),
-    bypassed(story, overview),
+    signedOtherHost(history, renamed, claims),
+    tlsInTheWay(history, renamed, (rule) => claims.some((claim) => claim.rule === rule)),
+    claims.some(isError) ? undefined : cappedOut(history, captureFacts),
+    cappedTopicIds(history),
+    bypassed(history, captureFacts),
   ];
   return drafts.flatMap((draft) =>
     draft ? { rule: 'proxy-interference' as const, frames: [], ...draft } : [],

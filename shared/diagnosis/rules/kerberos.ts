@@ -1,28 +1,28 @@
 import { hostOf } from '../../address.ts';
 import { servicePrincipal } from '../../describe/sasl-summary.ts';
-import { dialectOf } from '../clients.ts';
-import type { Overview } from '../overview.ts';
+import type { CaptureFacts } from '../capture-facts.ts';
+import { familyOf } from '../clients.ts';
+import { brokerOf, type ConnectionHistory } from '../history.ts';
 import type { Refusal } from '../refusal.ts';
-import type { Claim } from '../rule.ts';
-import { brokerOf, type Story } from '../story.ts';
+import type { RuleFinding } from '../rule.ts';
 import { frameIds, plain, quoted, sentences } from '../words.ts';
 
-export function noTicket(story: Story, overview: Overview): Claim | undefined {
-  const login = story.logins.at(-1);
+export function noTicket(history: ConnectionHistory, captureFacts: CaptureFacts): RuleFinding | undefined {
+  const login = history.logins.at(-1);
   if (login?.mechanism !== 'GSSAPI' || login.reply?.code !== 0 || login.tokens.length > 0) return undefined;
-  if (story.close?.by !== 'client' || login.incomplete || overview.wasSpare(story)) return undefined;
+  if (history.close?.by !== 'client' || login.incomplete || captureFacts.wasSpare(history)) return undefined;
   return {
     rule: 'kerberos-no-ticket',
     certainty: 'likely',
     summary: 'The client chose Kerberos, but had no ticket to send.',
     evidence:
       'The broker accepted GSSAPI, and the client closed without a token. The cause lies between the client and its KDC, which the wire does not show.',
-    fix: `Check for a ticket with \`klist\`; that ${dialectOf(story).kerberosService} and the dialled host make a principal that the KDC knows, such as \`kafka/${plain(hostOf(brokerOf(story)))}\`; and, for librdkafka, that Cyrus SASL's GSSAPI plugin is installed.`,
+    fix: `Check for a ticket with \`klist\`; that ${familyOf(history).kerberosService} and the dialled host make a principal that the KDC knows, such as \`kafka/${plain(hostOf(brokerOf(history)))}\`; and, for librdkafka, that Cyrus SASL's GSSAPI plugin is installed.`,
     frames: frameIds(login.handshake, login.reply),
   };
 }
 
-export function ticketRejected(refusal: Refusal): Claim | undefined {
+export function ticketRejected(refusal: Refusal): RuleFinding | undefined {
   const { facts } = refusal.credential;
   if (facts.step !== 'ticket') return undefined;
   return {

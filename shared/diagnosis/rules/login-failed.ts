@@ -1,23 +1,23 @@
 import { errorName } from '../../protocol/error-codes.ts';
-import { dialectOf } from '../clients.ts';
+import { familyOf } from '../clients.ts';
+import { type ConnectionHistory, loginUser } from '../history.ts';
 import { refusalOf, SILENCE_MS } from '../refusal.ts';
-import type { Claim } from '../rule.ts';
-import { loginUser, type Story } from '../story.ts';
+import type { RuleFinding } from '../rule.ts';
 import { frameIds, plain, quoted } from '../words.ts';
 
 /** For a failed login that no other rule explains. It is sure of the stage only. */
-export function loginFailed(story: Story): Claim | undefined {
-  const login = story.logins.at(-1);
+export function loginFailed(history: ConnectionHistory): RuleFinding | undefined {
+  const login = history.logins.at(-1);
   if (!login || login.accepted) return undefined;
   const { reply, handshake, error } = login;
-  const refusal = refusalOf(story);
+  const refusal = refusalOf(history);
   const coded = error ?? (reply?.code ? { ...reply, message: undefined } : undefined);
-  const { close } = story;
+  const { close } = history;
   const cutOff =
     handshake &&
     !reply &&
     !login.reauth &&
-    !story.gap &&
+    !history.gap &&
     close?.by === 'broker' &&
     close.time - handshake.time < SILENCE_MS;
   if (!refusal && !coded && !cutOff) return undefined;
@@ -30,7 +30,7 @@ export function loginFailed(story: Story): Claim | undefined {
     certainty: refusal?.certainty ?? (coded ? 'certain' : 'possible'),
     summary: `The ${plain(login.mechanism)} ${login.reauth ? 're-authentication' : 'login'}${user ? ` of ${quoted(user)}` : ''} failed at the ${refusal || error ? 'credentials' : 'handshake'}.`,
     evidence: refusal?.how ?? answer ?? 'The broker closed on the SaslHandshake without a reply.',
-    fix: `The wire shows no more. Check the SASL settings of ${dialectOf(story).name}, and the broker's log at this time.`,
+    fix: `The wire shows no more. Check the SASL settings of ${familyOf(history).name}, and the broker's log at this time.`,
     frames: refusal?.frames ?? frameIds(handshake, coded),
   };
 }

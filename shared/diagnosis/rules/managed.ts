@@ -1,11 +1,11 @@
 // Amazon MSK and Azure Event Hubs. Their replies are known from their docs and from clients' source.
 import { hostOf, isHostName } from '../../address.ts';
+import type { SaslFacts } from '../../capture/sasl-facts.ts';
 import { formatDuration } from '../../format.ts';
-import type { SaslFacts } from '../../sasl/facts.ts';
-import { dialectOf } from '../clients.ts';
+import { familyOf } from '../clients.ts';
+import { brokerOf, type ConnectionHistory } from '../history.ts';
 import { atMostLikely, type Refusal } from '../refusal.ts';
-import type { Claim } from '../rule.ts';
-import { brokerOf, type Story } from '../story.ts';
+import type { RuleFinding } from '../rule.ts';
 import { jsonText, plain, quoted, sentences } from '../words.ts';
 
 const EVENT_HUBS_HOST = /\.servicebus\.(windows\.net|usgovcloudapi\.net|chinacloudapi\.cn)$/;
@@ -13,15 +13,15 @@ const AWS_REGION = /\.([a-z]{2}(?:-[a-z]+)+-\d+)\.amazonaws\.com(?:\.cn)?$/;
 /** MSK starts an error with its request id in brackets. */
 const MSK_MESSAGE = /\[[\da-f]{8}-[\da-f-]{27}\]/i;
 
-function brokerHost(story: Story): string {
-  return hostOf(brokerOf(story)).toLowerCase().replace(/\.$/, '');
+function brokerHost(history: ConnectionHistory): string {
+  return hostOf(brokerOf(history)).toLowerCase().replace(/\.$/, '');
 }
 
-export function eventHubsMismatch(refusal: Refusal, story: Story): Claim | undefined {
-  const host = brokerHost(story);
+export function eventHubsMismatch(refusal: Refusal, history: ConnectionHistory): RuleFinding | undefined {
+  const host = brokerHost(history);
   if (!EVENT_HUBS_HOST.test(host)) return undefined;
   const { facts } = refusal.credential;
-  const dialect = dialectOf(story);
+  const family = familyOf(history);
   const common = {
     rule: 'event-hubs-mismatch',
     certainty: atMostLikely(refusal),
@@ -35,7 +35,7 @@ export function eventHubsMismatch(refusal: Refusal, story: Story): Claim | undef
         refusal.how,
         !facts.user && 'A shell expands that name to nothing unless it is in single quotes.',
       ),
-      fix: `Set ${dialect.user} to the literal \`$ConnectionString\`, and ${dialect.password} to the connection string.`,
+      fix: `Set ${family.user} to the literal \`$ConnectionString\`, and ${family.password} to the connection string.`,
     };
   }
   const audiences = [facts.claims?.aud].flat().map((audience) => jsonText(audience));
@@ -45,7 +45,7 @@ export function eventHubsMismatch(refusal: Refusal, story: Story): Claim | undef
     ...common,
     summary: `The token's audience is ${quoted(audiences.join(', '))}, not the Event Hubs namespace.`,
     evidence: refusal.how,
-    fix: `Ask for the scope \`https://${plain(host)}/.default\` in ${dialect.token}.`,
+    fix: `Ask for the scope \`https://${plain(host)}/.default\` in ${family.token}.`,
   };
 }
 
@@ -54,11 +54,11 @@ function lapsed({ signedAt, expiresInSeconds }: SaslFacts, time: number): number
   return time - (Date.parse(signedAt ?? '') + (expiresInSeconds ?? Number.NaN) * 1000);
 }
 
-type Draft = Pick<Claim, 'rule' | 'summary' | 'fix'> & Partial<Claim>;
+type Draft = Pick<RuleFinding, 'rule' | 'summary' | 'fix'> & Partial<RuleFinding>;
 
-function explainMsk(refusal: Refusal, story: Story): Draft {
+function explainMsk(refusal: Refusal, history: ConnectionHistory): Draft {
   const { facts, time } = refusal.credential;
-  const host = brokerHost(story);
+  const host = brokerHost(history);
   const region = AWS_REGION.exec(host)?.[1];
   // A packet capture has addresses in place of names.
   const checksHost = facts.step === 'signed-request' && isHostName(host);
@@ -115,14 +115,14 @@ function explainMsk(refusal: Refusal, story: Story): Draft {
   };
 }
 
-export function mskRefused(refusal: Refusal, story: Story): Claim | undefined {
+export function mskRefused(refusal: Refusal, history: ConnectionHistory): RuleFinding | undefined {
   const { facts } = refusal.credential;
-  const isMsk = AWS_REGION.test(brokerHost(story)) || MSK_MESSAGE.test(refusal.message);
+  const isMsk = AWS_REGION.test(brokerHost(history)) || MSK_MESSAGE.test(refusal.message);
   if (facts.step !== 'signed-request' && !(facts.tokenFormat === 'msk-iam' && isMsk)) return undefined;
   return {
     certainty: refusal.certainty,
     evidence: refusal.how,
     frames: refusal.frames,
-    ...explainMsk(refusal, story),
+    ...explainMsk(refusal, history),
   };
 }

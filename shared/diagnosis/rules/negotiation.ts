@@ -2,49 +2,59 @@
 import { formatDuration } from '../../format.ts';
 import { API } from '../../protocol/api-keys.ts';
 import { ERROR } from '../../protocol/error-codes.ts';
-import { dialectOf, isCheck } from '../clients.ts';
-import type { Overview } from '../overview.ts';
+import type { CaptureFacts } from '../capture-facts.ts';
+import { familyOf, isCheck } from '../clients.ts';
+import { brokerOf, type ConnectionHistory } from '../history.ts';
 import { SILENCE_MS } from '../refusal.ts';
-import type { Claim } from '../rule.ts';
-import { brokerOf, type Story } from '../story.ts';
+import type { RuleFinding } from '../rule.ts';
 import { frameIds, plain, quoted, requestName, sentences } from '../words.ts';
 import { isRefusedVersion } from './versions.ts';
 
 /** The order to set the protocol that the broker needs, and another if Kaftap's listener needs another. */
-function protocolOrders(story: Story, prefix: 'SASL_' | ''): { direct: string; proxied: string | false } {
-  const dialect = dialectOf(story);
+function protocolOrders(
+  history: ConnectionHistory,
+  prefix: 'SASL_' | '',
+): { direct: string; proxied: string | false } {
+  const family = familyOf(history);
   const [direct = '', proxied] = ['broker', 'client'].map((side) => {
-    const tls = story.tls.some(
+    const tls = history.tls.some(
       ({ leg, step }) => (leg === side || leg === 'direct') && step === 'established',
     );
-    return dialect.protocol(`${prefix}${tls ? 'SSL' : 'PLAINTEXT'}`);
+    return family.protocol(`${prefix}${tls ? 'SSL' : 'PLAINTEXT'}`);
   });
-  const differs = direct !== proxied && !isCheck(dialect);
+  const differs = direct !== proxied && !isCheck(family);
   return { direct, proxied: differs && `While it goes through Kaftap as it runs now, ${proxied} instead.` };
 }
 
-export function saslRequired(story: Story, overview: Overview): Claim | undefined {
-  const { close } = story;
-  const request = story.unanswered.find(({ apiKey }) => apiKey !== API.ApiVersions);
-  const cluster = overview.clusterOf(story);
+export function saslRequired(
+  history: ConnectionHistory,
+  captureFacts: CaptureFacts,
+): RuleFinding | undefined {
+  const { close } = history;
+  const request = history.unanswered.find(({ apiKey }) => apiKey !== API.ApiVersions);
+  const cluster = captureFacts.clusterOf(history);
   const otherCause =
-    story.foreign || story.tls.some(({ leg, step }) => leg === 'relayed' || step === 'failed');
-  if (!request || close?.by !== 'broker' || story.logins.length > 0 || story.served > 0 || story.gap)
+    history.foreign || history.tls.some(({ leg, step }) => leg === 'relayed' || step === 'failed');
+  if (!request || close?.by !== 'broker' || history.logins.length > 0 || history.served > 0 || history.gap)
     return undefined;
-  if (otherCause || overview.servedWithoutLoginAtClose(story) || isRefusedVersion(request, story, overview))
+  if (
+    otherCause ||
+    captureFacts.servedWithoutLoginAtClose(history) ||
+    isRefusedVersion(request, history, captureFacts)
+  )
     return undefined;
   // What closes on ApiVersions, and has never answered, is not asking for a login.
-  const closedOnVersions = story.unanswered[0] !== request && !cluster.answers;
+  const closedOnVersions = history.unanswered[0] !== request && !cluster.answers;
   if (closedOnVersions || close.time - request.time >= SILENCE_MS) return undefined;
-  const dialect = dialectOf(story);
-  const { direct, proxied } = protocolOrders(story, 'SASL_');
+  const family = familyOf(history);
+  const { direct, proxied } = protocolOrders(history, 'SASL_');
   return {
     rule: 'sasl-required',
     certainty: cluster.answers ? 'likely' : 'possible',
-    summary: `${plain(brokerOf(story))} requires a SASL login, and the client did not try one.`,
+    summary: `${plain(brokerOf(history))} requires a SASL login, and the client did not try one.`,
     evidence: sentences(
       `The client sent ${requestName(request)} without a SaslHandshake, and the broker closed ${formatDuration(Math.max(0, close.time - request.time))} later without a reply.`,
-      dialect.onClose && `${dialect.name} may only report \`${dialect.onClose}\`.`,
+      family.onClose && `${family.name} may only report \`${family.onClose}\`.`,
     ),
     fix: sentences(
       `In the client, ${direct}, with a mechanism and credentials: these are ignored without a SASL protocol.`,
@@ -55,15 +65,15 @@ export function saslRequired(story: Story, overview: Overview): Claim | undefine
   };
 }
 
-export function handshakeRefused(story: Story): Claim | undefined {
-  const login = story.logins.at(-1);
+export function handshakeRefused(history: ConnectionHistory): RuleFinding | undefined {
+  const login = history.logins.at(-1);
   if (!login?.reply) return undefined;
   const { reply, mechanism } = login;
-  const dialect = dialectOf(story);
-  const broker = plain(brokerOf(story));
+  const family = familyOf(history);
+  const broker = plain(brokerOf(history));
   const frames = frameIds(login.handshake, reply);
-  if (reply.code === ERROR.ILLEGAL_SASL_STATE && story.loginCount === 1 && !story.gap) {
-    const { direct, proxied } = protocolOrders(story, '');
+  if (reply.code === ERROR.ILLEGAL_SASL_STATE && history.loginCount === 1 && !history.gap) {
+    const { direct, proxied } = protocolOrders(history, '');
     return {
       rule: 'sasl-not-enabled',
       certainty: 'certain',
@@ -75,9 +85,9 @@ export function handshakeRefused(story: Story): Claim | undefined {
   }
   if (reply.code !== ERROR.UNSUPPORTED_SASL_MECHANISM) return undefined;
   const enabled = reply.enabled.map((name) => plain(name, 60)).sort();
-  const family = mechanism.toUpperCase().slice(0, 5);
+  const prefix = mechanism.toUpperCase().slice(0, 5);
   const nearest =
-    enabled.find((name) => name.startsWith(family)) ??
+    enabled.find((name) => name.startsWith(prefix)) ??
     enabled.find((name) => /^(SCRAM|PLAIN)/.test(name)) ??
     enabled[0];
   return {
@@ -90,15 +100,15 @@ export function handshakeRefused(story: Story): Claim | undefined {
         'GSSAPI is the default of Java and librdkafka, so the setting may be missing or misspelt.',
     ),
     fix: sentences(
-      nearest && `Choose one of those in the client, as in ${dialect.mechanism(nearest)}.`,
+      nearest && `Choose one of those in the client, as in ${family.mechanism(nearest)}.`,
       `${nearest ? 'Or add' : 'Add'} the client's mechanism to the listener's \`sasl.enabled.mechanisms\`.`,
     ),
     frames,
   };
 }
 
-export function framingMismatch(story: Story): Claim | undefined {
-  const login = story.logins.at(-1);
+export function framingMismatch(history: ConnectionHistory): RuleFinding | undefined {
+  const login = history.logins.at(-1);
   const token = login?.tokens.find(({ from, raw }) => from === 'client' && raw !== login.raw);
   if (!login?.handshake || !token || login.accepted || login.incomplete) return undefined;
   return {
@@ -109,7 +119,7 @@ export function framingMismatch(story: Story): Claim | undefined {
       : 'The client sent SaslHandshake v1, which announces SaslAuthenticate requests, and then sent a bare token.',
     evidence:
       "The broker chooses the framing by the handshake's version, so it cannot read the token. The credentials were never checked.",
-    fix: `This is a fault of the client library or of a proxy on the way: upgrade it, and remove ${dialectOf(story).pinnedVersion}.`,
+    fix: `This is a fault of the client library or of a proxy on the way: upgrade it, and remove ${familyOf(history).pinnedVersion}.`,
     frames: frameIds(login.handshake, token),
   };
 }

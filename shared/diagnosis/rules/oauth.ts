@@ -1,11 +1,11 @@
+import type { SaslFacts } from '../../capture/sasl-facts.ts';
 import { formatDuration } from '../../format.ts';
-import type { SaslFacts } from '../../sasl/facts.ts';
-import { dialectOf } from '../clients.ts';
-import type { Overview } from '../overview.ts';
+import type { CaptureFacts } from '../capture-facts.ts';
+import { familyOf } from '../clients.ts';
+import type { ConnectionHistory } from '../history.ts';
 import { atMostLikely, type Refusal } from '../refusal.ts';
-import type { Claim } from '../rule.ts';
+import type { RuleFinding } from '../rule.ts';
 import { compareSecret } from '../secrets.ts';
-import type { Story } from '../story.ts';
 import { frameIds, jsonText, plain, quoted, quotedList, requestName, sentences } from '../words.ts';
 
 const CONFLUENT_EXTENSIONS = ['logicalCluster', 'identityPoolId'];
@@ -22,8 +22,8 @@ function checkedClaims({ claims, jwtHeader }: SaslFacts): Record<string, string>
   );
 }
 
-function againstAccepted(facts: SaslFacts, overview: Overview): string | undefined {
-  const working = [...overview.accepted.values()].findLast((login) => login.facts.tokenFormat === 'jwt');
+function againstAccepted(facts: SaslFacts, captureFacts: CaptureFacts): string | undefined {
+  const working = [...captureFacts.accepted.values()].findLast((login) => login.facts.tokenFormat === 'jwt');
   if (!working) return undefined;
   const [own, theirs] = [checkedClaims(facts), checkedClaims(working.facts)];
   const different = Object.keys(own).filter((name) => own[name] !== theirs[name]);
@@ -33,11 +33,14 @@ function againstAccepted(facts: SaslFacts, overview: Overview): string | undefin
   return `${where} has ${different.map((name) => `\`${name}\` ${theirs[name]}`).join(', ')}.`;
 }
 
-export function oauthMalformed({ credential, login, how, frames }: Refusal, story: Story): Claim | undefined {
+export function oauthMalformed(
+  { credential, login, how, frames }: Refusal,
+  history: ConnectionHistory,
+): RuleFinding | undefined {
   const { facts } = credential;
   const kinds = facts.flaws?.map(({ kind }) => kind) ?? [];
-  const { token, extensions } = dialectOf(story);
-  const claim = (summary: string, fix: string): Claim => ({
+  const { token, extensions } = familyOf(history);
+  const claim = (summary: string, fix: string): RuleFinding => ({
     rule: 'oauth-message-malformed',
     certainty: 'certain',
     summary,
@@ -71,8 +74,8 @@ export function oauthMalformed({ credential, login, how, frames }: Refusal, stor
 
 export function extensionMissing(
   { credential, message, how, frames }: Refusal,
-  story: Story,
-): Claim | undefined {
+  history: ConnectionHistory,
+): RuleFinding | undefined {
   const named = CONFLUENT_EXTENSIONS.filter((name) => message.toLowerCase().includes(name.toLowerCase()));
   if (credential.facts.step !== 'bearer-token' || named.length === 0) return undefined;
   const sent = Object.entries(credential.facts.extensions ?? {}).map(([key, value]) => `${key}=${value}`);
@@ -81,16 +84,20 @@ export function extensionMissing(
     certainty: 'certain',
     summary: `The broker needs a valid SASL extension ${named.map((name) => `\`${name}\``).join(' and ')}.`,
     evidence: sentences(how, `The client sent ${sent.length > 0 ? quotedList(sent) : 'no extension'}.`),
-    fix: `Set \`logicalCluster\` (lkc-…) and \`identityPoolId\` (pool-…) in ${dialectOf(story).extensions}.`,
+    fix: `Set \`logicalCluster\` (lkc-…) and \`identityPoolId\` (pool-…) in ${familyOf(history).extensions}.`,
     frames,
   };
 }
 
-export function tokenExpired(refusal: Refusal, story: Story, overview: Overview): Claim | undefined {
+export function tokenExpired(
+  refusal: Refusal,
+  history: ConnectionHistory,
+  captureFacts: CaptureFacts,
+): RuleFinding | undefined {
   const { facts, time } = refusal.credential;
   const expiry = typeof facts.claims?.exp === 'number' ? facts.claims.exp * 1000 : Infinity;
   if (expiry > time) return undefined;
-  const compared = compareSecret(facts, story.connection, overview);
+  const compared = compareSecret(facts, history.connection, captureFacts);
   return {
     rule: 'oauth-token-expired',
     certainty: atMostLikely(refusal),
@@ -100,12 +107,16 @@ export function tokenExpired(refusal: Refusal, story: Story, overview: Overview)
       refusal.how,
       compared?.startsWith('same') && `The client reuses it: ${compared}.`,
     ),
-    fix: `Make ${dialectOf(story).token} fetch a new token before the old one expires, and check the clocks.`,
+    fix: `Make ${familyOf(history).token} fetch a new token before the old one expires, and check the clocks.`,
     frames: refusal.frames,
   };
 }
 
-export function tokenRejected(refusal: Refusal, story: Story, overview: Overview): Claim | undefined {
+export function tokenRejected(
+  refusal: Refusal,
+  history: ConnectionHistory,
+  captureFacts: CaptureFacts,
+): RuleFinding | undefined {
   const { facts, time } = refusal.credential;
   if (facts.step !== 'bearer-token') return undefined;
   const common = {
@@ -113,7 +124,7 @@ export function tokenRejected(refusal: Refusal, story: Story, overview: Overview
     certainty: refusal.certainty,
     frames: refusal.frames,
   } as const;
-  const { token } = dialectOf(story);
+  const { token } = familyOf(history);
   if (facts.tokenFormat === 'msk-iam') {
     return {
       ...common,
@@ -137,7 +148,7 @@ export function tokenRejected(refusal: Refusal, story: Story, overview: Overview
         ? `The token has ${claims.join(', ')}.`
         : 'The token is not a JWT, which Apache Kafka needs.',
       early && 'Its `nbf` was still in the future.',
-      facts.tokenFormat === 'jwt' && !scope && againstAccepted(facts, overview),
+      facts.tokenFormat === 'jwt' && !scope && againstAccepted(facts, captureFacts),
     ),
     fix: scope
       ? `Ask for the scope that the broker names, in ${token}.`
@@ -145,8 +156,8 @@ export function tokenRejected(refusal: Refusal, story: Story, overview: Overview
   };
 }
 
-export function refusalIgnored(story: Story): Claim | undefined {
-  const login = story.logins.at(-1);
+export function refusalIgnored(history: ConnectionHistory): RuleFinding | undefined {
+  const login = history.logins.at(-1);
   const refusal = login?.tokens.at(-1);
   if (!login?.stray || login.incomplete || refusal?.facts.step !== 'refusal' || login.stray.id < refusal.id)
     return undefined;
@@ -156,7 +167,7 @@ export function refusalIgnored(story: Story): Claim | undefined {
     summary: "The client took the broker's refusal of its token for success.",
     evidence: sentences(
       `An OAUTHBEARER refusal comes with error code 0, and the client went on to send ${requestName(login.stray)}.`,
-      dialectOf(story).name === 'KafkaJS' &&
+      familyOf(history).name === 'KafkaJS' &&
         'KafkaJS reports that it is connected, and later an empty broker pool or a closed connection.',
     ),
     fix: "Mend the token, as the other finding on this connection says. The client's own error is a side effect.",

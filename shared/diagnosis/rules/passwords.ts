@@ -1,13 +1,13 @@
 // PLAIN and SCRAM.
 
-import { type Flaw, type SaslFacts, STRAY_FLAWS } from '../../sasl/facts.ts';
-import { dialectOf } from '../clients.ts';
+import { type Flaw, type SaslFacts, STRAY_FLAWS } from '../../capture/sasl-facts.ts';
+import type { CaptureFacts } from '../capture-facts.ts';
+import { familyOf } from '../clients.ts';
 import { FLAW_WORDS } from '../flaw-words.ts';
-import type { Overview } from '../overview.ts';
+import type { ConnectionHistory } from '../history.ts';
 import { atMostLikely, type Refusal } from '../refusal.ts';
-import type { Claim } from '../rule.ts';
+import type { RuleFinding } from '../rule.ts';
 import { compareSecret } from '../secrets.ts';
-import type { Story } from '../story.ts';
 import { frameIds, plain, quoted, sentences, shellWord } from '../words.ts';
 
 const STRAY_FIXES: Partial<Record<Flaw['kind'], string>> = {
@@ -18,7 +18,10 @@ const STRAY_FIXES: Partial<Record<Flaw['kind'], string>> = {
   empty: 'Check that the variable or file that it comes from is set.',
 };
 
-export function secretMalformed({ credential, frames, how }: Refusal, story: Story): Claim | undefined {
+export function secretMalformed(
+  { credential, frames, how }: Refusal,
+  history: ConnectionHistory,
+): RuleFinding | undefined {
   const flaws =
     credential.facts.flaws?.filter(({ kind }) => STRAY_FLAWS.some((stray) => stray === kind)) ?? [];
   const [first] = flaws;
@@ -29,7 +32,7 @@ export function secretMalformed({ credential, frames, how }: Refusal, story: Sto
     certainty: 'likely',
     summary: `The rejected ${flaws.map(({ field, kind }) => `${noun[field]} ${FLAW_WORDS[kind]}`).join(', and the ')}.`,
     evidence: `Kaftap read this before masking the token, and every character counts as part of the value. ${how}`,
-    fix: `Check ${dialectOf(story)[first.field]}. ${STRAY_FIXES[first.kind] ?? 'Trim it where it is read.'}`,
+    fix: `Check ${familyOf(history)[first.field]}. ${STRAY_FIXES[first.kind] ?? 'Trim it where it is read.'}`,
     frames,
   };
 }
@@ -40,10 +43,10 @@ function nameHoldsSecret({ flaws = [] }: SaslFacts): boolean {
   return flaws.some(({ field, kind }) => field === 'user' && kind === 'holds-secret');
 }
 
-export function credentialsSwapped(refusal: Refusal, story: Story): Claim | undefined {
+export function credentialsSwapped(refusal: Refusal, history: ConnectionHistory): RuleFinding | undefined {
   const { swapped, mechanism } = refusal.credential.facts;
   if (!swapped) return undefined;
-  const { user, password } = dialectOf(story);
+  const { user, password } = familyOf(history);
   return {
     rule: 'credentials-swapped',
     certainty: atMostLikely(refusal),
@@ -57,11 +60,15 @@ export function credentialsSwapped(refusal: Refusal, story: Story): Claim | unde
   };
 }
 
-export function plainRejected(refusal: Refusal, story: Story, overview: Overview): Claim | undefined {
+export function plainRejected(
+  refusal: Refusal,
+  history: ConnectionHistory,
+  captureFacts: CaptureFacts,
+): RuleFinding | undefined {
   const { facts } = refusal.credential;
   if (facts.step !== 'credentials') return undefined;
-  const { user, password } = dialectOf(story);
-  const compared = compareSecret(facts, story.connection, overview);
+  const { user, password } = familyOf(history);
+  const compared = compareSecret(facts, history.connection, captureFacts);
   const impersonates = facts.authorizationId !== undefined && facts.authorizationId !== facts.user;
   return {
     rule: 'plain-rejected',
@@ -79,10 +86,10 @@ export function plainRejected(refusal: Refusal, story: Story, overview: Overview
   };
 }
 
-function delegationTokenRejected(refusal: Refusal, story: Story): Claim {
+function delegationTokenRejected(refusal: Refusal, history: ConnectionHistory): RuleFinding {
   const known = refusal.last.facts.step === 'client-final';
   const id = quoted(refusal.credential.facts.tokenId);
-  const { user, password } = dialectOf(story);
+  const { user, password } = familyOf(history);
   return {
     rule: 'delegation-token-rejected',
     certainty: known ? refusal.certainty : atMostLikely(refusal),
@@ -100,7 +107,11 @@ function delegationTokenRejected(refusal: Refusal, story: Story): Claim {
   };
 }
 
-function firstRoundRefused(refusal: Refusal, story: Story, overview: Overview): Claim {
+function firstRoundRefused(
+  refusal: Refusal,
+  history: ConnectionHistory,
+  captureFacts: CaptureFacts,
+): RuleFinding {
   const { facts } = refusal.credential;
   const [user, mechanism] = [quoted(facts.user), plain(facts.mechanism)];
   const flawed = (kind: Flaw['kind']): boolean => facts.flaws?.some((flaw) => flaw.kind === kind) ?? false;
@@ -111,7 +122,7 @@ function firstRoundRefused(refusal: Refusal, story: Story, overview: Overview): 
       certainty: atMostLikely(refusal),
       summary: `The broker has no ${mechanism} credential for user ${user}.`,
       evidence: sentences(MASKED_NAME, how),
-      fix: `Set ${dialectOf(story).user} to the name alone. Look for a curly quote, a badly indented line or \`name:password\`.`,
+      fix: `Set ${familyOf(history).user} to the name alone. Look for a curly quote, a badly indented line or \`name:password\`.`,
       frames,
     };
   }
@@ -124,11 +135,11 @@ function firstRoundRefused(refusal: Refusal, story: Story, overview: Overview): 
         'SCRAM needs them as `=2C` and `=3D`, so the broker cannot parse the message.',
         how,
       ),
-      fix: `Upgrade the client library, or use a name without those characters in ${dialectOf(story).user}.`,
+      fix: `Upgrade the client library, or use a name without those characters in ${familyOf(history).user}.`,
       frames,
     };
   }
-  const working = [...overview.accepted.values()].find(
+  const working = [...captureFacts.accepted.values()].find(
     (login) => login.facts.user === facts.user && login.facts.mechanism !== facts.mechanism,
   );
   return {
@@ -142,19 +153,23 @@ function firstRoundRefused(refusal: Refusal, story: Story, overview: Overview): 
         `The same user logged in with ${plain(working.facts.mechanism)} on connection ${working.connection}.`,
       flawed('non-ascii-name') && 'Kafka accepts only ASCII in a SCRAM name.',
     ),
-    fix: `Check ${dialectOf(story).user}. The user may exist for the other SCRAM hash only; this lists its credentials:`,
+    fix: `Check ${familyOf(history).user}. The user may exist for the other SCRAM hash only; this lists its credentials:`,
     command: `kafka-configs.sh --bootstrap-server BROKER --command-config admin.properties --describe --entity-type users --entity-name ${shellWord(facts.user ?? '')}`,
     frames,
   };
 }
 
-export function scramRefused(refusal: Refusal, story: Story, overview: Overview): Claim | undefined {
+export function scramRefused(
+  refusal: Refusal,
+  history: ConnectionHistory,
+  captureFacts: CaptureFacts,
+): RuleFinding | undefined {
   const { credential, last } = refusal;
   const { step, nonceCheck } = last.facts;
   if (credential.facts.step !== 'client-first' || (step !== 'client-first' && nonceCheck !== 'matches'))
     return undefined;
-  if (credential.facts.tokenId !== undefined) return delegationTokenRejected(refusal, story);
-  if (step === 'client-first') return firstRoundRefused(refusal, story, overview);
+  if (credential.facts.tokenId !== undefined) return delegationTokenRejected(refusal, history);
+  if (step === 'client-first') return firstRoundRefused(refusal, history, captureFacts);
   return {
     rule: 'scram-wrong-password',
     certainty: refusal.certainty,
@@ -163,14 +178,14 @@ export function scramRefused(refusal: Refusal, story: Story, overview: Overview)
       'The broker sent a salt, so the credential exists, and the client sent a well-formed proof.',
       refusal.how,
     ),
-    fix: `Check ${dialectOf(story).password}, or reset the user's ${plain(credential.facts.mechanism)} credential.`,
+    fix: `Check ${familyOf(history).password}, or reset the user's ${plain(credential.facts.mechanism)} credential.`,
     frames: refusal.frames,
   };
 }
 
 const NONCE_FIX = 'Upgrade to librdkafka 2.6.1 or later, or to a client or kcat that is built on it.';
 
-export function nonceDoubledRefused({ last, how, frames }: Refusal): Claim | undefined {
+export function nonceDoubledRefused({ last, how, frames }: Refusal): RuleFinding | undefined {
   if (last.facts.nonceCheck !== 'doubled') return undefined;
   return {
     rule: 'scram-nonce-doubled',
@@ -186,7 +201,7 @@ export function nonceDoubledRefused({ last, how, frames }: Refusal): Claim | und
   };
 }
 
-export function nonceDoubledAccepted({ logins }: Story): Claim | undefined {
+export function nonceDoubledAccepted({ logins }: ConnectionHistory): RuleFinding | undefined {
   const tokens = logins.filter(({ accepted }) => accepted).flatMap((login) => login.tokens);
   const doubled = tokens.find(({ facts }) => facts.nonceCheck === 'doubled');
   if (!doubled) return undefined;

@@ -4,9 +4,9 @@ import { certificateText } from '../../describe/events.ts';
 import { listed } from '../../format.ts';
 import { parseIp } from '../../ip-address.ts';
 import { ALERT, describeAlert } from '../../tls/alerts.ts';
-import { dialectOf } from '../clients.ts';
-import type { Claim } from '../rule.ts';
-import { brokerOf, type Story } from '../story.ts';
+import { familyOf } from '../clients.ts';
+import { brokerOf, type ConnectionHistory } from '../history.ts';
+import type { RuleFinding } from '../rule.ts';
 import { plain, quoted, sentences } from '../words.ts';
 
 const CERTIFICATE_ALERTS: ReadonlySet<number | undefined> = new Set([
@@ -42,27 +42,27 @@ interface Session {
   certificate: string;
 }
 
-type Draft = Omit<Claim, 'frames'>;
+type Draft = Omit<RuleFinding, 'frames'>;
 
-export function sessionOf(story: Story, failure: TlsEvent): Session {
+export function sessionOf(history: ConnectionHistory, failure: TlsEvent): Session {
   const { leg, from } = failure;
-  const steps = story.tls.filter((step) => step.leg === leg);
+  const steps = history.tls.filter((step) => step.leg === leg);
   const shown = steps.find(
     ({ chain, step, from }) =>
       chain?.length &&
       (leg === 'broker' || leg === 'direct' || (step === 'certificate' && from !== 'client')),
   );
-  const dialect = dialectOf(story);
+  const family = familyOf(history);
   return {
     failure,
     steps,
     dialler: leg === 'broker' ? 'Kaftap' : 'The client',
-    listener: leg === 'client' ? "Kaftap's listener" : plain(brokerOf(story)),
+    listener: leg === 'client' ? "Kaftap's listener" : plain(brokerOf(history)),
     byDialler: from === (leg === 'broker' ? 'kaftap' : 'client'),
     name: steps.find(({ serverName }) => serverName)?.serverName,
     leaf: shown?.chain?.[0],
-    trust: leg === 'broker' ? "Kaftap's `--ca`" : dialect.trust,
-    certificate: leg === 'broker' ? "Kaftap's `--cert` and `--key`" : dialect.certificate,
+    trust: leg === 'broker' ? "Kaftap's `--ca`" : family.trust,
+    certificate: leg === 'broker' ? "Kaftap's `--cert` and `--key`" : family.certificate,
   };
 }
 
@@ -166,7 +166,7 @@ export function clientCertificateRefused(session: Session): Draft {
   };
 }
 
-export function explainFailure(story: Story, session: Session): Draft {
+export function explainFailure(history: ConnectionHistory, session: Session): Draft {
   const { failure, steps, byDialler, listener, dialler, name } = session;
   const { cause, alert, leg } = failure;
   const sealed = failure.step === 'alert' && alert === undefined;
@@ -175,7 +175,7 @@ export function explainFailure(story: Story, session: Session): Draft {
   const agreed = steps.some(({ step }) => step === 'server-hello' || step === 'established');
   const asked = steps.some(({ step }) => step === 'certificate-request' || step === 'established');
   const missing = leg === 'client' && failure.clientCertificate !== undefined;
-  const fresh = story.responses === 0;
+  const fresh = history.responses === 0;
   if (
     !byDialler &&
     (overCertificate ||
@@ -197,7 +197,7 @@ export function explainFailure(story: Story, session: Session): Draft {
         !version &&
           'A listener without a usable key, or one that demands a client certificate, can send the same alert.',
       ),
-      fix: `Compare ${leg === 'broker' ? "Kaftap's TLSv1.2 and TLSv1.3" : dialectOf(story).tlsVersions} with the broker's \`ssl.enabled.protocols\` and \`ssl.cipher.suites\`.`,
+      fix: `Compare ${leg === 'broker' ? "Kaftap's TLSv1.2 and TLSv1.3" : familyOf(history).tlsVersions} with the broker's \`ssl.enabled.protocols\` and \`ssl.cipher.suites\`.`,
     };
   }
   if (leg === 'client' && byDialler && cause === 'closed') return certificateLeft(session);

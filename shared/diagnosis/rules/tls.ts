@@ -1,11 +1,11 @@
 // Whether TLS failed, on Kaftap's own sessions or on those that it only relays, and whether both ends speak it.
 import type { TlsEvent } from '../../capture/events.ts';
 import { ALERT } from '../../tls/alerts.ts';
-import { dialectOf } from '../clients.ts';
-import type { Overview } from '../overview.ts';
+import type { CaptureFacts } from '../capture-facts.ts';
+import { familyOf } from '../clients.ts';
+import { brokerOf, type ConnectionHistory } from '../history.ts';
 import { SILENCE_MS } from '../refusal.ts';
-import type { Claim } from '../rule.ts';
-import { brokerOf, type Story } from '../story.ts';
+import type { RuleFinding } from '../rule.ts';
 import { frameIds, plain, sentences } from '../words.ts';
 import { certificateLeft, clientCertificateRefused, explainFailure, sessionOf } from './tls-handshake.ts';
 
@@ -16,58 +16,58 @@ function isFailure({ step, alert }: TlsEvent): boolean {
 }
 
 /** A client that has not begun a login may yet mean to. */
-function tlsOrder(story: Story, on: boolean): string {
-  const { tls, protocol } = dialectOf(story);
+function tlsOrder(history: ConnectionHistory, on: boolean): string {
+  const { tls, protocol } = familyOf(history);
   const transport = on ? 'SSL' : 'PLAINTEXT';
   if (tls) return tls(on);
-  if (story.logins.length > 0) return protocol(`SASL_${transport}`);
+  if (history.logins.length > 0) return protocol(`SASL_${transport}`);
   return `${protocol(transport)} (with SASL, \`SASL_${transport}\`)`;
 }
 
-function plaintextToTls(story: Story, { setup }: Overview, answer: TlsEvent): Claim {
+function plaintextToTls(history: ConnectionHistory, { setup }: CaptureFacts, answer: TlsEvent): RuleFinding {
   const own = answer.leg === 'client';
   return {
     rule: 'plaintext-to-tls',
     certainty: 'certain',
-    summary: `The client speaks plaintext, but ${own ? "Kaftap's listener" : plain(brokerOf(story))} expects TLS.`,
+    summary: `The client speaks plaintext, but ${own ? "Kaftap's listener" : plain(brokerOf(history))} expects TLS.`,
     evidence: own
       ? 'Its first bytes were not a TLS ClientHello.'
       : 'A TLS record came back in answer to a Kafka request. A client reads that as a huge size: Java runs out of memory.',
     fix: sentences(
-      `In the client, ${tlsOrder(story, true)}.`,
+      `In the client, ${tlsOrder(history, true)}.`,
       own && 'Or start Kaftap without `--listen-tls`.',
       !own &&
         setup &&
         'To see inside the TLS, start Kaftap with `--tls`, and `--listen-tls` if the client speaks it.',
     ),
-    frames: frameIds(story.opening[0]),
+    frames: frameIds(history.opening[0]),
   };
 }
 
 function tlsToPlaintext(
-  story: Story,
-  { tlsBrokers }: Overview,
+  history: ConnectionHistory,
+  { tlsBrokers }: CaptureFacts,
   own: boolean,
   certain: boolean,
-): Claim | undefined {
+): RuleFinding | undefined {
   // A port forward closes just so while its broker restarts.
-  if (!certain && tlsBrokers.has(brokerOf(story))) return undefined;
+  if (!certain && tlsBrokers.has(brokerOf(history))) return undefined;
   return {
     rule: 'tls-to-plaintext',
     certainty: certain ? 'certain' : 'likely',
-    summary: `${own ? 'Kaftap' : 'The client'} speaks TLS, but ${plain(brokerOf(story))} does not.`,
+    summary: `${own ? 'Kaftap' : 'The client'} speaks TLS, but ${plain(brokerOf(history))} does not.`,
     evidence: certain
       ? 'What came back in answer to the ClientHello is not TLS.'
       : 'The broker closed after the ClientHello without sending a byte. A router that does not know the SNI name, or a port forward with nothing behind it, looks the same.',
     fix: own
       ? "Start Kaftap without `--tls`, or give it the port of the broker's TLS listener."
-      : `Use the port of the broker's TLS listener, or in the client ${tlsOrder(story, false)}.`,
+      : `Use the port of the broker's TLS listener, or in the client ${tlsOrder(history, false)}.`,
     frames: [],
   };
 }
 
 /** A relayed handshake in which the client's close was its only answer to the broker's certificate. */
-function abandoned({ close, gap }: Story, relayed: TlsEvent[]): TlsEvent | undefined {
+function abandoned({ close, gap }: ConnectionHistory, relayed: TlsEvent[]): TlsEvent | undefined {
   const shown = relayed.find(
     ({ from, step }) => from === 'broker' && (step === 'certificate' || step === 'encrypted'),
   );
@@ -93,45 +93,50 @@ function abandoned({ close, gap }: Story, relayed: TlsEvent[]): TlsEvent | undef
  * Under TLS 1.3 a missing client certificate is refused after the handshake. A client that writes first may
  * meet the reset and never read the alert.
  */
-function cutOffWithoutCertificate(story: Story, overview: Overview): TlsEvent | undefined {
-  const { tls, close, gap } = story;
+function cutOffWithoutCertificate(
+  history: ConnectionHistory,
+  captureFacts: CaptureFacts,
+): TlsEvent | undefined {
+  const { tls, close, gap } = history;
   const session = tls.find(({ leg, step }) => leg === 'direct' && step === 'established');
   if (session?.protocol !== 'TLSv1.3' || session.clientCertificate !== false) return undefined;
   if (gap || close?.by !== 'broker' || close.time - session.time >= SILENCE_MS) return undefined;
-  if (overview.clusterOf(story).answers) return undefined;
+  if (captureFacts.clusterOf(history).answers) return undefined;
   const message = 'the broker closed right after the handshake, without answering anything';
   return { ...session, step: 'failed', from: 'broker', cause: 'closed', message };
 }
 
-export function tlsFailure(story: Story, overview: Overview): Claim | undefined {
-  const { tls, close } = story;
+export function tlsFailure(history: ConnectionHistory, captureFacts: CaptureFacts): RuleFinding | undefined {
+  const { tls, close } = history;
   const relayed = tls.filter(({ leg }) => leg === 'relayed');
   const hello = relayed.find(({ step }) => step === 'client-hello');
   const answer = relayed.find(({ from }) => from === 'broker');
   if (answer && !hello)
-    return story.opening.length > 0 && !story.gap ? plaintextToTls(story, overview, answer) : undefined;
-  if (hello && !answer && !story.gap && close?.by === 'broker' && close.time - hello.time < SILENCE_MS)
-    return tlsToPlaintext(story, overview, false, story.foreign?.from === 'broker');
+    return history.opening.length > 0 && !history.gap
+      ? plaintextToTls(history, captureFacts, answer)
+      : undefined;
+  if (hello && !answer && !history.gap && close?.by === 'broker' && close.time - hello.time < SILENCE_MS)
+    return tlsToPlaintext(history, captureFacts, false, history.foreign?.from === 'broker');
 
   const failure = tls.find(isFailure);
   // A client may drop a connection at any point, as it exits or no longer needs it.
-  const left = failure || overview.certificateAnswered ? undefined : abandoned(story, relayed);
-  if (left) return { ...certificateLeft(sessionOf(story, left)), frames: [] };
-  const cutOff = failure ? undefined : cutOffWithoutCertificate(story, overview);
-  if (cutOff) return { ...clientCertificateRefused(sessionOf(story, cutOff)), frames: [] };
-  if (!failure || failure.cause === 'timeout' || story.served > 0) return undefined;
+  const left = failure || captureFacts.certificateAnswered ? undefined : abandoned(history, relayed);
+  if (left) return { ...certificateLeft(sessionOf(history, left)), frames: [] };
+  const cutOff = failure ? undefined : cutOffWithoutCertificate(history, captureFacts);
+  if (cutOff) return { ...clientCertificateRefused(sessionOf(history, cutOff)), frames: [] };
+  if (!failure || failure.cause === 'timeout' || history.served > 0) return undefined;
   const { leg, cause, from } = failure;
   if (leg === 'broker' && (cause === 'not-tls' || cause === 'closed'))
-    return tlsToPlaintext(story, overview, true, cause === 'not-tls');
+    return tlsToPlaintext(history, captureFacts, true, cause === 'not-tls');
   if (leg === 'direct' && (cause === 'not-tls' || (cause === 'closed' && !failure.chain)))
-    return tlsToPlaintext(story, overview, false, cause === 'not-tls');
+    return tlsToPlaintext(history, captureFacts, false, cause === 'not-tls');
   if (leg === 'client' && cause === 'not-tls')
-    return from === 'client' ? plaintextToTls(story, overview, failure) : undefined;
-  if (cause === 'closed' && (overview.certificateAnswered || overview.clusterOf(story).answers))
+    return from === 'client' ? plaintextToTls(history, captureFacts, failure) : undefined;
+  if (cause === 'closed' && (captureFacts.certificateAnswered || captureFacts.clusterOf(history).answers))
     return undefined;
   // After a failed handshake, librdkafka breaks off some retries with this alert, even before its ClientHello.
   const brokenOff = from === 'client' && failure.alert === ALERT.internal_error;
   const begun = tls.some(({ step }) => step === 'client-hello');
-  if (brokenOff && (overview.certificateAnswered || !begun)) return undefined;
-  return { ...explainFailure(story, sessionOf(story, failure)), frames: [] };
+  if (brokenOff && (captureFacts.certificateAnswered || !begun)) return undefined;
+  return { ...explainFailure(history, sessionOf(history, failure)), frames: [] };
 }

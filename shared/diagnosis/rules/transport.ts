@@ -2,19 +2,19 @@
 import { hostOf, isLoopback } from '../../address.ts';
 import { formatDuration } from '../../format.ts';
 import { API } from '../../protocol/api-keys.ts';
-import { dialectOf } from '../clients.ts';
-import type { Overview } from '../overview.ts';
+import type { CaptureFacts } from '../capture-facts.ts';
+import { familyOf } from '../clients.ts';
+import { brokerOf, type ConnectionHistory, type SentFrame } from '../history.ts';
 import { SILENCE_MS } from '../refusal.ts';
-import type { Claim } from '../rule.ts';
-import { brokerOf, type Sent, type Story } from '../story.ts';
+import type { RuleFinding } from '../rule.ts';
 import { frameIds, plain, requestName, sentences } from '../words.ts';
 
 /** Just under the two seconds after which kafka-python gives up its version probe. */
 const GAVE_UP_MS = 1900;
 
 /** Where the user changes the broker's address. */
-function addressSetting(story: Story, { setup }: Overview): string {
-  return setup ? "Kaftap's target" : dialectOf(story).bootstrap;
+function addressSetting(history: ConnectionHistory, { setup }: CaptureFacts): string {
+  return setup ? "Kaftap's target" : familyOf(history).bootstrap;
 }
 
 function dialAdvice(code: string, host: string): string {
@@ -26,14 +26,14 @@ function dialAdvice(code: string, host: string): string {
   return `Nothing listens on that port${host === 'localhost' ? '; `localhost` may mean `::1` to one side and `127.0.0.1` to the other' : ''}.`;
 }
 
-export function unreachable(story: Story, overview: Overview): Claim[] {
-  const { dialFailures, opened, connected, close } = story;
+export function unreachable(history: ConnectionHistory, captureFacts: CaptureFacts): RuleFinding[] {
+  const { dialFailures, opened, connected, close } = history;
   const nodeId = opened?.nodeId ?? null;
   // The proxy may still be trying its next target.
-  if (overview.setup && !connected && !close && nodeId === null) return [];
-  return dialFailures.map(({ broker, dialled, code, message }): Claim => {
+  if (captureFacts.setup && !connected && !close && nodeId === null) return [];
+  return dialFailures.map(({ broker, dialled, code, message }): RuleFinding => {
     const host = hostOf(broker);
-    const failure = `${overview.setup ? "Kaftap's" : "The client's"} dial to ${plain(dialled)} failed: ${plain(message)} (${plain(code)}).`;
+    const failure = `${captureFacts.setup ? "Kaftap's" : "The client's"} dial to ${plain(dialled)} failed: ${plain(message)} (${plain(code)}).`;
     const common = { certainty: 'certain' as const, frames: [] };
     if (nodeId === null) {
       return {
@@ -42,7 +42,7 @@ export function unreachable(story: Story, overview: Overview): Claim[] {
         severity: connected ? 'warning' : 'error',
         summary: `The broker at ${plain(broker)} cannot be reached.`,
         evidence: sentences(failure, dialAdvice(code, host), connected && 'Another target answered.'),
-        fix: `Check the host and port in ${addressSetting(story, overview)}, and that the broker is running.`,
+        fix: `Check the host and port in ${addressSetting(history, captureFacts)}, and that the broker is running.`,
       };
     }
     return {
@@ -57,18 +57,18 @@ export function unreachable(story: Story, overview: Overview): Claim[] {
       ),
       fix: sentences(
         'If the broker is up, set its `advertised.listeners` to an address that clients can reach.',
-        overview.setup !== null &&
+        captureFacts.setup !== null &&
           `To go on without that, give Kaftap \`--route ${plain(broker)}=HOST:PORT\`.`,
       ),
     };
   });
 }
 
-export function notABroker(story: Story, overview: Overview): Claim | undefined {
-  const { foreign, versions } = story;
-  const broker = plain(brokerOf(story));
-  const fix = `Point ${addressSetting(story, overview)} at a port from the brokers' \`listeners\`, often 9092.`;
-  if (foreign?.from === 'broker' && story.responses === 0 && !story.gap && story.opening.length > 0) {
+export function notABroker(history: ConnectionHistory, captureFacts: CaptureFacts): RuleFinding | undefined {
+  const { foreign, versions } = history;
+  const broker = plain(brokerOf(history));
+  const fix = `Point ${addressSetting(history, captureFacts)} at a port from the brokers' \`listeners\`, often 9092.`;
+  if (foreign?.from === 'broker' && history.responses === 0 && !history.gap && history.opening.length > 0) {
     const http = foreign.protocol === 'http';
     return {
       rule: 'not-a-broker',
@@ -78,7 +78,7 @@ export function notABroker(story: Story, overview: Overview): Claim | undefined 
         ? 'It answered with HTTP, as a schema registry, a REST proxy, a web console or an ingress would.'
         : 'Its first bytes are not a Kafka response.',
       fix,
-      frames: frameIds(story.opening[0], foreign),
+      frames: frameIds(history.opening[0], foreign),
     };
   }
   if (!versions || versions.offered.size === 0 || versions.offered.has(API.Metadata)) return undefined;
@@ -93,23 +93,24 @@ export function notABroker(story: Story, overview: Overview): Claim | undefined 
 }
 
 /** A Fetch or a JoinGroup may rightly wait for minutes. These never do. */
-function isPrompt({ apiKey }: Sent, story: Story): boolean {
+function isPrompt({ apiKey }: SentFrame, history: ConnectionHistory): boolean {
   if (apiKey === API.SaslHandshake || apiKey === API.SaslAuthenticate) return true;
-  return story.served === 0 && (apiKey === API.ApiVersions || apiKey === API.Metadata);
+  return history.served === 0 && (apiKey === API.ApiVersions || apiKey === API.Metadata);
 }
 
-export function noResponse(story: Story, overview: Overview): Claim | undefined {
-  const { close, tls, unanswered } = story;
+export function noResponse(history: ConnectionHistory, captureFacts: CaptureFacts): RuleFinding | undefined {
+  const { close, tls, unanswered } = history;
   const answeredOtherwise =
-    story.foreign || tls.some(({ leg, from }) => leg === 'relayed' && from === 'broker');
-  if (story.gap || answeredOtherwise || (story.dialFailures.length > 0 && !story.connected)) return undefined;
-  const request = unanswered[0] && isPrompt(unanswered[0], story) ? unanswered[0] : undefined;
+    history.foreign || tls.some(({ leg, from }) => leg === 'relayed' && from === 'broker');
+  if (history.gap || answeredOtherwise || (history.dialFailures.length > 0 && !history.connected))
+    return undefined;
+  const request = unanswered[0] && isPrompt(unanswered[0], history) ? unanswered[0] : undefined;
   const hello = tls.find(
     ({ leg, step }) =>
       step === 'client-hello' && (leg === 'relayed' || (leg === 'direct' && tls.length === 1)),
   );
   const timedOut = tls.some(({ leg, cause }) => leg === 'broker' && cause === 'timeout');
-  const waited = (close?.time ?? overview.now) - ((request ?? hello)?.time ?? Infinity);
+  const waited = (close?.time ?? captureFacts.now) - ((request ?? hello)?.time ?? Infinity);
   const gaveUp = close?.by === 'client' && waited >= GAVE_UP_MS;
   if (!timedOut && !gaveUp && waited < SILENCE_MS) return undefined;
   const token = request?.apiKey === API.SaslAuthenticate;
@@ -118,7 +119,7 @@ export function noResponse(story: Story, overview: Overview): Claim | undefined 
   return {
     rule: 'no-response',
     certainty: 'certain',
-    summary: `${plain(brokerOf(story))} accepted the connection, but did not answer ${what}.`,
+    summary: `${plain(brokerOf(history))} accepted the connection, but did not answer ${what}.`,
     evidence: gaveUp
       ? `The client gave up after ${formatDuration(waited)} with neither an answer nor a close. The silence is certain; its cause is not.`
       : `Neither an answer nor a close came within ${formatDuration(SILENCE_MS)}. The silence is certain; its cause is not.`,
@@ -129,20 +130,25 @@ export function noResponse(story: Story, overview: Overview): Claim | undefined 
   };
 }
 
-export function closedWithoutReply(story: Story, overview: Overview): Claim | undefined {
-  const [request] = story.unanswered;
+export function closedWithoutReply(
+  history: ConnectionHistory,
+  captureFacts: CaptureFacts,
+): RuleFinding | undefined {
+  const [request] = history.unanswered;
   const opens = request?.apiKey === API.ApiVersions || request?.apiKey === API.SaslHandshake;
   const explained =
-    story.foreign ||
-    story.gap ||
-    story.tls.some(({ step }) => step !== 'established' && step !== 'client-hello' && step !== 'certificate');
-  if (!opens || explained || story.close?.by !== 'broker' || overview.clusterOf(story).answers)
+    history.foreign ||
+    history.gap ||
+    history.tls.some(
+      ({ step }) => step !== 'established' && step !== 'client-hello' && step !== 'certificate',
+    );
+  if (!opens || explained || history.close?.by !== 'broker' || captureFacts.clusterOf(history).answers)
     return undefined;
-  if (story.close.time - request.time >= SILENCE_MS) return undefined;
+  if (history.close.time - request.time >= SILENCE_MS) return undefined;
   return {
     rule: 'closed-without-reply',
     certainty: 'possible',
-    summary: `${plain(brokerOf(story))} closes every connection without answering anything.`,
+    summary: `${plain(brokerOf(history))} closes every connection without answering anything.`,
     evidence: `It closed after ${requestName(request)}, which a Kafka broker answers before any login. A port forward or load balancer with nothing behind it, a TLS-only front, a connection limit and a broker that is still starting look alike.`,
     fix: 'Check that a broker is up behind that port, and whether the port expects TLS.',
     frames: frameIds(request),

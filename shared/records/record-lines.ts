@@ -1,5 +1,4 @@
-import type { BatchProblem } from '../records/batch.ts';
-import type { GroupBlob } from '../records/group-blobs.ts';
+import type { BatchProblem } from './batch.ts';
 
 export interface BatchLine {
   kind: 'batch';
@@ -44,12 +43,4 @@ export interface RecordDetail {
   key: Payload;
   value: Payload;
   headers: { key: string; value: Payload }[];
-}
-
-export interface RecordsApi {
-  records(row: number, start: number, count: number): Promise<RecordPage>;
-  /** `line` is a place in the list that `records` gives. */
-  recordDetail(row: number, line: number): Promise<RecordDetail | BatchLine | null>;
-  /** The subscriptions and assignments inside a JoinGroup, SyncGroup or DescribeGroups frame. */
-  groupBlobs(row: number): Promise<GroupBlob[]>;
 }

@@ -5,13 +5,13 @@ import { counted, formatDuration } from '../../shared/format.ts';
 import { API } from '../../shared/protocol/api-keys.ts';
 import { ERROR } from '../../shared/protocol/error-codes.ts';
 import { asNumber, asStructs, type Struct } from '../../shared/protocol/value.ts';
+import type { Attempt, ProxiedSessions } from './proxied-sessions.ts';
 import type { Session } from './session.ts';
 import { failed, passed, type Result, refused, unanswered, wrongName } from './stages.ts';
 import type { TokenResolver } from './tokens/resolver.ts';
-import type { Attempt, Trial } from './trial.ts';
 import type { AdvertisedBroker } from './wire.ts';
 
-export type Errand = Result & { connection?: number };
+export type ActionResult = Result & { connection?: number };
 
 /** One partition of the user's topic, and who leads it. */
 export interface Place {
@@ -24,30 +24,34 @@ const LATEST = -1;
 const FETCH_BYTES = 64 * 1024;
 const KEEP_ALIVE_MS = 400;
 
-function on({ story }: Attempt, result: Result): Errand {
-  return { ...result, connection: story?.connection };
+function on({ history }: Attempt, result: Result): ActionResult {
+  return { ...result, connection: history?.connection };
 }
 
-/** Runs `errand` on a session of its own, as a producer or a consumer would. */
+/** Runs `action` on a session of its own, as a producer or a consumer would. */
 async function withBroker(
-  trial: Trial,
+  sessions: ProxiedSessions,
   broker: AdvertisedBroker,
-  errand: (session: Session) => Promise<Errand>,
-): Promise<Errand> {
+  action: (session: Session) => Promise<ActionResult>,
+): Promise<ActionResult> {
   if (!broker.listener) return failed(`Kaftap could open no listener for ${broker.address}`);
-  const session = trial.open(broker.listener);
-  return errand(session).finally(() => session.close());
+  const session = sessions.open(broker.listener);
+  return action(session).finally(() => session.close());
 }
 
 /** `judgeName` is for a check that switched the verification of certificates off by itself. */
-export function visit(trial: Trial, broker: AdvertisedBroker, judgeName: boolean): Promise<Errand> {
-  return withBroker(trial, broker, async (session) => {
-    const attempt = await trial.attempt(session, () => session.use(async () => {}));
-    const { story, reason } = attempt;
-    const failure = trial.openingFailure(attempt) ?? (reason === undefined ? undefined : failed(reason));
-    const misnamed = judgeName && story && wrongName(story);
+export function visit(
+  sessions: ProxiedSessions,
+  broker: AdvertisedBroker,
+  judgeName: boolean,
+): Promise<ActionResult> {
+  return withBroker(sessions, broker, async (session) => {
+    const attempt = await sessions.attempt(session, () => session.use(async () => {}));
+    const { history, reason } = attempt;
+    const failure = sessions.openingFailure(attempt) ?? (reason === undefined ? undefined : failed(reason));
+    const misnamed = judgeName && history && wrongName(history);
     if (misnamed && !failure) return on(attempt, failed(`TLS: ${misnamed}`));
-    const login = story?.logins.length ? ` and logged in: ${describeConnection(story)}` : '';
+    const login = history?.logins.length ? ` and logged in: ${describeConnection(history)}` : '';
     return on(attempt, failure ?? passed(`Reached ${broker.address}${login}`));
   });
 }
@@ -77,7 +81,10 @@ export function placeOf(
   );
 }
 
-export function produce(trial: Trial, { topic, partition, leader }: Place): Promise<Errand> {
+export function produce(
+  sessions: ProxiedSessions,
+  { topic, partition, leader }: Place,
+): Promise<ActionResult> {
   const value = JSON.stringify({
     kaftap: 'check',
     note: 'A test record. It can be ignored.',
@@ -86,30 +93,30 @@ export function produce(trial: Trial, { topic, partition, leader }: Place): Prom
   const messages = [{ key: 'kaftap-check', value, headers: { 'kaftap-check': 'true' } }];
   const request = {
     topicData: [{ topic, partitions: [{ partition, messages }] }],
-    timeout: Math.ceil(trial.options.timeoutMs / 2),
+    timeout: Math.ceil(sessions.options.timeoutMs / 2),
   };
-  return withBroker(trial, leader, async (session) => {
-    const attempt = await trial.attempt(session, () => session.use((broker) => broker.produce(request)));
+  return withBroker(sessions, leader, async (session) => {
+    const attempt = await sessions.attempt(session, () => session.use((broker) => broker.produce(request)));
     const [written] = asStructs(
-      asStructs(trial.answer(session, API.Produce)?.body.Responses)[0]?.PartitionResponses,
+      asStructs(sessions.answer(session, API.Produce)?.body.Responses)[0]?.PartitionResponses,
     );
     const offset = String(written?.BaseOffset);
     const done = passed(`Wrote one record to ${topic}, partition ${partition}, at offset ${offset}`, {
       offset,
     });
-    return on(attempt, trial.requestFailure(session, attempt, API.Produce) ?? done);
+    return on(attempt, sessions.requestFailure(session, attempt, API.Produce) ?? done);
   });
 }
 
 /** Fetches as a consumer with an assigned partition does: from `offset`, or from the end, where no record is. */
 export function consume(
-  trial: Trial,
+  sessions: ProxiedSessions,
   { topic, partition, leader }: Place,
   offset: string | undefined,
-): Promise<Errand> {
-  return withBroker(trial, leader, async (session) => {
+): Promise<ActionResult> {
+  return withBroker(sessions, leader, async (session) => {
     let received = false;
-    const attempt = await trial.attempt(session, () =>
+    const attempt = await sessions.attempt(session, () =>
       session.use(async (broker) => {
         const { responses } = await broker.listOffsets({
           topics: [{ topic, partitions: [{ partition, timestamp: LATEST }] }],
@@ -132,27 +139,31 @@ export function consume(
         : `May read ${topic}: a fetch from partition ${partition} was served`,
     );
     const failure =
-      trial.requestFailure(session, attempt, API.ListOffsets) ??
-      trial.requestFailure(session, attempt, API.Fetch);
+      sessions.requestFailure(session, attempt, API.ListOffsets) ??
+      sessions.requestFailure(session, attempt, API.Fetch);
     return on(attempt, failure ?? done);
   });
 }
 
 /** Only joining would show Read on the group, and that would disturb its members. */
-export async function findGroup(trial: Trial, session: Session, groupId: string): Promise<Errand> {
-  const attempt = await trial.attempt(session, () =>
+export async function findGroup(
+  sessions: ProxiedSessions,
+  session: Session,
+  groupId: string,
+): Promise<ActionResult> {
+  const attempt = await sessions.attempt(session, () =>
     session.use((broker) => broker.findGroupCoordinator({ groupId })),
   );
   const done = passed(`May describe the group ${groupId}. It was not joined, so Read on it is unproven`);
-  return on(attempt, trial.requestFailure(session, attempt, API.FindCoordinator) ?? done);
+  return on(attempt, sessions.requestFailure(session, attempt, API.FindCoordinator) ?? done);
 }
 
 export async function hold(
-  trial: Trial,
+  sessions: ProxiedSessions,
   session: Session,
   holdMs: number,
   tokens: TokenResolver | undefined,
-): Promise<Errand> {
+): Promise<ActionResult> {
   const end = Date.now() + holdMs;
   const keepAlive = async (signal: AbortSignal): Promise<void> => {
     for (let over = false; !over; over = Date.now() >= end) {
@@ -160,10 +171,11 @@ export async function hold(
       await session.use((broker) => broker.apiVersions());
     }
   };
-  const attempt = await trial.attempt(session, keepAlive, holdMs);
-  const { story, reason } = attempt;
-  if (reason !== undefined) return on(attempt, trial.openingFailure(attempt) ?? unanswered(story, reason));
-  const reauthentications = Math.max(0, (story?.loginCount ?? 0) - 1);
+  const attempt = await sessions.attempt(session, keepAlive, holdMs);
+  const { history, reason } = attempt;
+  if (reason !== undefined)
+    return on(attempt, sessions.openingFailure(attempt) ?? unanswered(history, reason));
+  const reauthentications = Math.max(0, (history?.loginCount ?? 0) - 1);
   const used = tokens ? ` and ${counted(tokens.fetched, 'token')}` : '';
   const summary = `Stayed connected for ${formatDuration(holdMs)}, with ${counted(reauthentications, 're-authentication')}${used}`;
   return on(attempt, passed(summary, { reauthentications, ...(tokens && { tokens: tokens.fetched }) }));

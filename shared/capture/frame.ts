@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import type { Direction } from '../protocol/layout.ts';
-import { batchFacts } from '../records/batch-facts.ts';
-import { saslFacts } from '../sasl/facts.ts';
+import { batchFacts } from './batch-facts.ts';
+import { saslFacts } from './sasl-facts.ts';
 
 export type Side = 'client' | 'broker';
 

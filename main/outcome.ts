@@ -1,5 +1,5 @@
-import type { Answered, Outcome } from '../../shared/api/engine.ts';
-import { UserError } from '../../shared/user-error.ts';
+import type { Answered, Outcome } from '../shared/api/engine.ts';
+import { UserError } from '../shared/user-error.ts';
 
 /** Turns a refusal into a value. Our own bugs still throw. */
 export async function answerOf<Value>(action: () => Promise<Value>): Promise<Answered<Value>> {

@@ -1,26 +1,26 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import type { Address } from '../../shared/address.ts';
-import type { Finding } from '../../shared/api/findings.ts';
-import type { Decoded } from '../../shared/describe/decode.ts';
+import type { Decoded } from '../../shared/capture/decode.ts';
 import { findingsOn } from '../../shared/diagnosis/diagnose.ts';
-import type { Story } from '../../shared/diagnosis/story.ts';
+import type { Finding } from '../../shared/diagnosis/findings.ts';
+import type { ConnectionHistory } from '../../shared/diagnosis/history.ts';
 import { formatDuration } from '../../shared/format.ts';
 import { asText } from '../../shared/protocol/value.ts';
 import type { Capture } from '../capture/capture.ts';
-import type { Source } from '../engine/source.ts';
+import type { Source } from '../capture/source.ts';
 import { errorReason } from '../system-error.ts';
 import { withDeadline } from './deadline.ts';
 import type { Sasl } from './sasl.ts';
 import { Session } from './session.ts';
 import { failed, openingStages, type Result, refused, unanswered } from './stages.ts';
-import { quoted } from './tokens/source.ts';
-import { answerTo, listenerOf, storiesFrom } from './wire.ts';
+import { quoteOutput } from './tokens/source.ts';
+import { answerTo, historiesFrom, listenerOf } from './wire.ts';
 
 /** How long the proxy gets to record a close that has already happened. */
 const CLOSE_POLLS = 100;
 const POLL_MS = 20;
 
-interface TrialOptions {
+interface ProxiedSessionOptions {
   clientId: string;
   sasl: Sasl | undefined;
   secret: string | undefined;
@@ -31,21 +31,21 @@ interface TrialOptions {
 /** One use of a session, as the wire shows it afterwards. */
 export interface Attempt {
   /** Of the session's newest connection. */
-  story: Story | undefined;
+  history: ConnectionHistory | undefined;
   /** Why KafkaJS or the deadline ended it, if either did. */
   reason: string | undefined;
 }
 
 /** A check's sessions through one proxy. */
-export class Trial {
+export class ProxiedSessions {
   readonly capture: Capture;
-  readonly options: TrialOptions;
+  readonly options: ProxiedSessionOptions;
 
   private readonly source: Source;
   /** Each with the count of connections before it. */
   private readonly sessions = new Map<Session, number>();
 
-  constructor(source: Source, options: TrialOptions) {
+  constructor(source: Source, options: ProxiedSessionOptions) {
     this.source = source;
     this.capture = source.capture;
     this.options = options;
@@ -54,7 +54,7 @@ export class Trial {
   /** Once a login has been refused no other is tried, as accounts lock. */
   get refused(): boolean {
     return [...this.sessions.keys()]
-      .flatMap((session) => this.stories(session))
+      .flatMap((session) => this.histories(session))
       .some(({ logins }) => logins.some(({ tokens, accepted }) => tokens.length > 0 && !accepted));
   }
 
@@ -75,31 +75,31 @@ export class Trial {
     const late = new Error(`No answer in ${formatDuration(timeoutMs)}`);
     const reason = await withDeadline(work, timeoutMs + extraMs, late, signal).then(
       () => undefined,
-      (error: unknown) => quoted(errorReason(error), secret),
+      (error: unknown) => quoteOutput(errorReason(error), secret),
     );
     signal.throwIfAborted();
     await this.source.settled();
-    return { story: this.stories(session).at(-1), reason };
+    return { history: this.histories(session).at(-1), reason };
   }
 
   /** Why a connection did not get as far as a login, or undefined if it did. */
-  openingFailure({ story, reason }: Attempt): Result | undefined {
-    if (!story) return unanswered(story, reason);
+  openingFailure({ history, reason }: Attempt): Result | undefined {
+    if (!history) return unanswered(history, reason);
     const opening = { tls: this.capture.setup?.options.tls ?? false, sasl: !!this.options.sasl, reason };
-    const last = openingStages(story, opening).at(-1);
+    const last = openingStages(history, opening).at(-1);
     // KafkaJS asks for versions on a session's first connection only.
-    if (last?.state !== 'failed' || (last.stage === 'versions' && story.responses > 0)) return undefined;
+    if (last?.state !== 'failed' || (last.stage === 'versions' && history.responses > 0)) return undefined;
     return { ...failed(`${last.title}: ${last.summary}`, last.details), error: last.error };
   }
 
   answer(session: Session, apiKey: number): Decoded | undefined {
-    return answerTo(this.capture, this.stories(session), apiKey);
+    return answerTo(this.capture, this.histories(session), apiKey);
   }
 
   /** Why a request failed, or undefined if its response has no error. */
   requestFailure(session: Session, attempt: Attempt, apiKey: number): Result | undefined {
     const answer = this.answer(session, apiKey);
-    if (!answer) return this.openingFailure(attempt) ?? unanswered(attempt.story, attempt.reason);
+    if (!answer) return this.openingFailure(attempt) ?? unanswered(attempt.history, attempt.reason);
     const [error] = answer.errors;
     return (
       error && refused(error.code, error.within.map(({ ErrorMessage }) => asText(ErrorMessage)).find(Boolean))
@@ -110,17 +110,17 @@ export class Trial {
   async finish(leftOut: readonly Session[] = []): Promise<Finding[]> {
     const sessions = [...this.sessions.keys()];
     await Promise.all(sessions.map((session) => session.close()));
-    const judged = (): Story[] =>
-      sessions.flatMap((each) => (leftOut.includes(each) ? [] : this.stories(each)));
+    const judged = (): ConnectionHistory[] =>
+      sessions.flatMap((each) => (leftOut.includes(each) ? [] : this.histories(each)));
     if (this.options.signal.aborted) return [];
     for (let polls = 0; polls < CLOSE_POLLS && judged().some(({ close }) => !close); polls++) {
       await pause(POLL_MS);
       await this.source.settled();
     }
-    return findingsOn(this.capture.casebook, judged());
+    return findingsOn(this.capture.diagnoser, judged());
   }
 
-  private stories(session: Session): Story[] {
-    return storiesFrom(this.capture, this.sessions.get(session) ?? 0, session.localPorts);
+  private histories(session: Session): ConnectionHistory[] {
+    return historiesFrom(this.capture, this.sessions.get(session) ?? 0, session.localPorts);
   }
 }

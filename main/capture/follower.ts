@@ -1,9 +1,9 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Notice } from '../../shared/api/status.ts';
-import type { Capture } from '../capture/capture.ts';
-import type { ScanResult } from '../capture/log-reader.ts';
-import { timeSlice } from '../capture/slices.ts';
 import { errorCode, errorReason } from '../system-error.ts';
+import type { Capture } from './capture.ts';
+import type { ScanResult } from './log-reader.ts';
+import { timeSlice } from './slices.ts';
 
 /** Indexing yields to the window's calls after this long. */
 const SLICE_MS = 12;

@@ -1,9 +1,9 @@
 import { UserError } from '../../shared/user-error.ts';
-import { Capture } from '../capture/capture.ts';
-import { LogReader } from '../capture/log-reader.ts';
-import { DEFAULT_RECORDING, LogRecorder } from '../capture/log-recorder.ts';
-import { LogWriter } from '../capture/log-writer.ts';
+import { Capture } from './capture.ts';
 import { Follower } from './follower.ts';
+import { LogReader } from './log-reader.ts';
+import { DEFAULT_RECORDING, LogRecorder } from './log-recorder.ts';
+import { LogWriter } from './log-writer.ts';
 import type { SourceOptions } from './source.ts';
 import { removeTemporaryLog, temporaryLogPath } from './temporary-log.ts';
 

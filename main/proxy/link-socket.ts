@@ -8,7 +8,7 @@ import { type Reader, startReading } from './reading.ts';
 /** How long a peer that does not read may delay a reset that is queued behind bytes for it. */
 const LINGER_MS = 30_000;
 
-export interface EndEvents extends Reader {
+export interface LinkSocketEvents extends Reader {
   drain(): void;
   /** The peer closed. Reported once. */
   closedByPeer(how: CloseEvent['how']): void;
@@ -17,12 +17,12 @@ export interface EndEvents extends Reader {
 }
 
 /** One of a link's two sockets, with closes told apart as they were on the wire. */
-export class End {
+export class LinkSocket {
   readonly socket: Socket;
   private closeReported = false;
   private resetting = false;
 
-  constructor(unread: Socket, events: EndEvents) {
+  constructor(unread: Socket, events: LinkSocketEvents) {
     const socket = startReading(unread, events);
     this.socket = socket;
     const report = (how: CloseEvent['how']): void => {

@@ -1,4 +1,4 @@
-import type { Label, Side } from '../conversation/frame.ts';
+import type { Label, Side } from '../capture/frame.ts';
 import type { Direction } from '../protocol/layout.ts';
 
 /** Which rows to list. The empty query lists all of them. */

@@ -1,10 +1,8 @@
 import * as z from 'zod/mini';
+import type { Json } from '../capture/sasl-facts.ts';
+import type { Verdict } from '../diagnosis/connections.ts';
+import type { BlindSpot } from '../diagnosis/findings.ts';
 import type { Direction } from '../protocol/layout.ts';
-import type { Json } from '../sasl/facts.ts';
-import type { Verdict } from './connections.ts';
-import type { Outcome } from './engine.ts';
-import type { BlindSpot } from './findings.ts';
-import type { NamedCapture } from './named-capture.ts';
 
 const diffSide = z.strictObject({
   /** A frame's id when frames are compared, and otherwise a connection's. */
@@ -96,13 +94,4 @@ export interface DiffChoices {
   connections: DiffChoice[];
   /** For each broker, the last connection on which it listed its versions. */
   brokers: DiffChoice[];
-}
-
-export interface DiffApi {
-  /** Refused if a side does not exist. */
-  diff(query: DiffQuery): Promise<Diff>;
-  diffChoices(): Promise<DiffChoices>;
-  /** The connection most worth a look, or the one given, and the working one that is most like it. */
-  diffSuggestion(connection: number | null): Promise<{ subject: DiffSide | null; working: DiffSide | null }>;
-  closeOtherCapture(capture: NamedCapture): Promise<Outcome>;
 }

@@ -1,5 +1,5 @@
-import type { Change } from '../conversation/frame.ts';
-import type { SaslFacts } from '../sasl/facts.ts';
+import type { Change } from '../capture/frame.ts';
+import type { SaslFacts } from '../capture/sasl-facts.ts';
 import type { EventRow, FrameRow } from './rows.ts';
 
 export type FrameForm = 'received' | 'forwarded';

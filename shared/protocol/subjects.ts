@@ -1,9 +1,9 @@
 // The topics and groups that a message is about, found through the schemas' entity types.
-import { API } from '../protocol/api-keys.ts';
-import type { StructLayout } from '../protocol/layout.ts';
-import { findLayout, listApis } from '../protocol/schemas.ts';
-import { asStructs, asText, asTexts, type Struct, ZERO_UUID } from '../protocol/value.ts';
-import { walkStructs } from '../protocol/walk.ts';
+import { API } from './api-keys.ts';
+import type { StructLayout } from './layout.ts';
+import { findLayout, listApis } from './schemas.ts';
+import { asStructs, asText, asTexts, type Struct, ZERO_UUID } from './value.ts';
+import { walkStructs } from './walk.ts';
 
 const MAX_TOPIC_NAMES = 200_000;
 

@@ -43,3 +43,11 @@ export const proxyOptions = z.object({
  * They are stored in the capture and among the recent targets, so none may be a secret.
  */
 export type ProxyOptions = z.infer<typeof proxyOptions>;
+
+/** How the proxy was set up. It is stored in the capture, so it holds no secret. */
+export interface ProxySetup {
+  /** The address to give to clients, such as `localhost:19092`. */
+  listen: string;
+  targets: string[];
+  options: ProxyOptions;
+}

@@ -1,5 +1,5 @@
 import type { CaptureStatus } from '../../shared/api/status.ts';
-import type { Capture } from '../capture/capture.ts';
+import type { Capture } from './capture.ts';
 
 export type SourceStatus = Pick<
   CaptureStatus,

@@ -4,12 +4,12 @@ import { basename } from 'node:path';
 import type { ConfigSummary } from '../../shared/api/check.ts';
 import type { CheckHostApi, CheckRequest } from '../../shared/api/check-calls.ts';
 import type { Answered, EngineApi, EngineFiles } from '../../shared/api/engine.ts';
-import type { Login, TokenSource } from '../../shared/api/login.ts';
 import type { NamedCapture } from '../../shared/api/named-capture.ts';
 import type { TlsFiles } from '../../shared/api/tls-files.ts';
 import { isMskCallback } from '../../shared/client-config/librdkafka-client.ts';
+import type { Login, TokenSource } from '../../shared/client-config/login.ts';
 import { UserError } from '../../shared/user-error.ts';
-import { answerOf, orThrow, outcomeOf } from '../engine/outcome.ts';
+import { answerOf, orThrow, outcomeOf } from '../outcome.ts';
 import type { ImportChoices, ImportedConfig } from './import-config.ts';
 import { refuseLeftOut, withFileValues } from './left-out.ts';
 import { actionOf, configNotes, secretFor } from './plan.ts';
@@ -44,7 +44,7 @@ function mergedFiles(chosen: TlsFiles, imported: TlsFiles = {}): TlsFiles {
   return { ...imported, ...(chosen.cert && { key: undefined }), ...chosen, passwords };
 }
 
-export class CheckDesk {
+export class WindowChecks {
   private readonly engine: EngineApi & EngineFiles;
   private readonly profiles: Profiles;
   private readonly configs = new Map<number, Kept>();

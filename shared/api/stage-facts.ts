@@ -1,5 +1,5 @@
-import type { CheckStage } from '../api/check.ts';
 import { jsonText } from '../diagnosis/words.ts';
+import type { CheckStage } from './check.ts';
 
 /** JWT claims that are seconds since the epoch. */
 const TIMES = ['exp', 'iat', 'nbf'];

@@ -1,24 +1,24 @@
 // What the rules know of one connection. Its size is bounded, however long the connection lives.
 import { hostOf } from '../address.ts';
 import type { CloseEvent, EventOf, TlsEvent } from '../capture/events.ts';
-import type { Change, Side } from '../conversation/frame.ts';
-import type { Subjects } from '../describe/subjects.ts';
+import type { Change, Side } from '../capture/frame.ts';
+import type { SaslFacts } from '../capture/sasl-facts.ts';
 import { printable } from '../format.ts';
-import type { SaslFacts } from '../sasl/facts.ts';
+import type { Subjects } from '../protocol/subjects.ts';
 
 /** A frame's place in the capture. */
-export interface Mark {
+export interface FramePlace {
   id: number;
   row: number;
   time: number;
 }
 
-export interface Sent extends Mark {
+export interface SentFrame extends FramePlace {
   apiKey: number;
   version: number;
 }
 
-export interface Token extends Mark {
+export interface SeenToken extends FramePlace {
   from: Side;
   raw: boolean;
   facts: SaslFacts;
@@ -32,27 +32,27 @@ export interface LoginAttempt {
   /** Part of it is missing from the capture. */
   incomplete: boolean;
   /** Kerberos may come without one. */
-  handshake?: Sent;
-  reply?: Mark & { code: number; enabled: string[] };
-  tokens: Token[];
+  handshake?: SentFrame;
+  reply?: FramePlace & { code: number; enabled: string[] };
+  tokens: SeenToken[];
   /** An error code in answer to a token. */
-  error?: Mark & { code: number; message: string | undefined };
+  error?: FramePlace & { code: number; message: string | undefined };
   /** `lifetimeMs` is 0 for a session without end, and undefined where the framing cannot tell. */
-  accepted?: Mark & { lifetimeMs: number | undefined };
+  accepted?: FramePlace & { lifetimeMs: number | undefined };
   /** The first ordinary request that was sent before the login was accepted. */
-  stray?: Sent;
+  stray?: SentFrame;
 }
 
 export type ApiRanges = ReadonlyMap<number, { min: number; max: number }>;
 
 /** An authorization error, with what its request was about. */
-export interface Denial extends Mark, Subjects {
+export interface Denial extends FramePlace, Subjects {
   code: number;
   apiKey: number;
   request: number;
 }
 
-export interface Story {
+export interface ConnectionHistory {
   connection: number;
   /** Grows with each frame and event. */
   revision: number;
@@ -61,7 +61,7 @@ export interface Story {
   dialFailures: EventOf<'dial-failed'>[];
   tls: TlsEvent[];
   /** The first bytes that were not Kafka's. */
-  foreign?: Mark & { from: Side; protocol: 'http' | 'unknown' };
+  foreign?: FramePlace & { from: Side; protocol: 'http' | 'unknown' };
   /** Some of its traffic is missing from the capture, so silence proves nothing. */
   gap: boolean;
   close?: CloseEvent;
@@ -69,30 +69,30 @@ export interface Story {
   clientId?: string;
   software?: { name: string; version: string };
   /** The first few requests, by which a client can be known. */
-  opening: (Sent & { correlationId: number | null })[];
+  opening: (SentFrame & { correlationId: number | null })[];
   /** The broker's own ranges, and what Kaftap changed of them. */
-  versions?: Mark & { offered: ApiRanges; changes: Change[] };
+  versions?: FramePlace & { offered: ApiRanges; changes: Change[] };
   /** The first login and the latest few. */
   logins: LoginAttempt[];
   loginCount: number;
 
   /** Oldest first. */
-  unanswered: Sent[];
+  unanswered: SentFrame[];
   /** Responses of any kind, and those to requests that need a login where one is required. */
   responses: number;
   served: number;
   /** Responses since a login was last accepted. */
   answeredSinceLogin: number;
   /** By API key, the first answered request. */
-  used: Map<number, Sent>;
+  used: Map<number, SentFrame>;
   denials: Denial[];
   /** The first Produce that the broker refused because its topic id was all zeros. */
-  withoutTopicId?: Sent;
+  withoutTopicId?: SentFrame;
   /** The rows that the handshake is drawn from, beside those of `logins` and `unanswered`. */
   landmarks: number[];
 }
 
-export function newStory(connection: number): Story {
+export function newHistory(connection: number): ConnectionHistory {
   return {
     connection,
     revision: 0,
@@ -121,7 +121,7 @@ export function newStory(connection: number): Story {
 }
 
 /** The client id or, when it sent none, the client's process or host. */
-export function clientName({ clientId, opened }: Story): string {
+export function clientName({ clientId, opened }: ConnectionHistory): string {
   return printable(
     clientId ?? opened?.process?.name ?? (opened ? hostOf(opened.client) : 'unknown client'),
     200,
@@ -129,12 +129,12 @@ export function clientName({ clientId, opened }: Story): string {
 }
 
 /** The broker's own address. */
-export function brokerOf({ connected, opened }: Story): string {
+export function brokerOf({ connected, opened }: ConnectionHistory): string {
   return (connected ?? opened)?.broker ?? 'the broker';
 }
 
 /** The client's first token, which says who it is. */
-export function credentialOf(login: LoginAttempt | undefined): Token | undefined {
+export function credentialOf(login: LoginAttempt | undefined): SeenToken | undefined {
   return login?.tokens.find(({ from }) => from === 'client');
 }
 
@@ -142,11 +142,11 @@ export function loginUser(login: LoginAttempt | undefined): string | undefined {
   return login?.tokens.find(({ facts }) => facts.user !== undefined)?.facts.user;
 }
 
-export function userOf(story: Story): string | undefined {
-  return loginUser(story.logins.findLast((login) => loginUser(login) !== undefined));
+export function userOf(history: ConnectionHistory): string | undefined {
+  return loginUser(history.logins.findLast((login) => loginUser(login) !== undefined));
 }
 
 /** Whether the connection's Kafka frames are hidden in TLS that Kaftap did not terminate. */
-export function isEncrypted({ tls }: Story): boolean {
+export function isEncrypted({ tls }: ConnectionHistory): boolean {
   return tls.some(({ leg, step }) => leg === 'relayed' && step === 'server-hello');
 }

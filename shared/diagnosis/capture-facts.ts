@@ -1,10 +1,17 @@
-import type { ProxySetup } from '../api/status.ts';
 import type { TlsEvent } from '../capture/events.ts';
+import type { SaslFacts } from '../capture/sasl-facts.ts';
 import { MAX_DISTINCT_SECRETS } from '../limits.ts';
-import type { SaslFacts } from '../sasl/facts.ts';
+import type { ProxySetup } from '../options/proxy-options.ts';
 import { ALERT } from '../tls/alerts.ts';
+import {
+  type ApiRanges,
+  brokerOf,
+  type ConnectionHistory,
+  clientName,
+  credentialOf,
+  isEncrypted,
+} from './history.ts';
 import { Spans } from './spans.ts';
-import { type ApiRanges, brokerOf, clientName, credentialOf, isEncrypted, type Story } from './story.ts';
 
 /** The bound of each table below, apart from that of secrets. */
 const MAX_ENTRIES = 1024;
@@ -37,10 +44,10 @@ function answersCertificate({ leg, from, step, alert, clientCertificate }: TlsEv
   return from === 'client' && step !== 'client-hello';
 }
 
-function showsBrokerTls(story: Story): boolean {
+function showsBrokerTls(history: ConnectionHistory): boolean {
   return (
-    isEncrypted(story) ||
-    story.tls.some(
+    isEncrypted(history) ||
+    history.tls.some(
       ({ leg, step, chain }) =>
         (leg === 'broker' || leg === 'direct') && (step === 'established' || chain?.length),
     )
@@ -48,7 +55,7 @@ function showsBrokerTls(story: Story): boolean {
 }
 
 /** What the whole capture shows, for rules to set one connection against. */
-export class Overview {
+export class CaptureFacts {
   /** Grows when something changes that may change a finding. */
   revision = 0;
   /** The latest time that the capture can speak for. */
@@ -78,49 +85,49 @@ export class Overview {
   private readonly servingWithoutLogin = new Spans();
 
   /** Whether the client had a working connection when this one opened or closed. */
-  wasSpare(story: Story): boolean {
-    return [story.opened, story.close].some((event) =>
-      this.workingClients.covers(clientName(story), event?.time ?? this.now),
+  wasSpare(history: ConnectionHistory): boolean {
+    return [history.opened, history.close].some((event) =>
+      this.workingClients.covers(clientName(history), event?.time ?? this.now),
     );
   }
 
   /** Whether the listener was serving others without a login when this connection closed. */
-  servedWithoutLoginAtClose(story: Story): boolean {
-    return this.servingWithoutLogin.covers(this.clusterKey(story), story.close?.time ?? this.now);
+  servedWithoutLoginAtClose(history: ConnectionHistory): boolean {
+    return this.servingWithoutLogin.covers(this.clusterKey(history), history.close?.time ?? this.now);
   }
 
-  clusterOf(story: Story): ClusterFacts {
-    return this.clusters.get(this.clusterKey(story)) ?? UNSEEN;
+  clusterOf(history: ConnectionHistory): ClusterFacts {
+    return this.clusters.get(this.clusterKey(history)) ?? UNSEEN;
   }
 
-  /** Takes in what a story now shows. */
-  learn(story: Story): void {
-    const known = this.clusterOf(story);
+  /** Takes in what a history now shows. */
+  learn(history: ConnectionHistory): void {
+    const known = this.clusterOf(history);
     const cluster: ClusterFacts = {
-      answers: known.answers || story.responses > 0 || isEncrypted(story),
-      offered: known.offered ?? story.versions?.offered,
+      answers: known.answers || history.responses > 0 || isEncrypted(history),
+      offered: known.offered ?? history.versions?.offered,
     };
     if (Object.entries(cluster).some(([name, value]) => value !== Reflect.get(known, name)))
-      this.put(this.clusters, this.clusterKey(story), cluster);
-    if (!this.certificateAnswered && story.tls.some(answersCertificate)) {
+      this.put(this.clusters, this.clusterKey(history), cluster);
+    if (!this.certificateAnswered && history.tls.some(answersCertificate)) {
       this.certificateAnswered = true;
       this.revision++;
     }
-    if (!this.tlsBrokers.has(brokerOf(story)) && showsBrokerTls(story))
-      this.put(this.tlsBrokers, brokerOf(story), true);
-    const client = clientName(story);
-    if (story.served > 0) {
-      const span = [story.connection, story.opened?.time ?? this.now, story.close?.time] as const;
-      const withoutLogin = story.loginCount === 0 && !story.gap;
+    if (!this.tlsBrokers.has(brokerOf(history)) && showsBrokerTls(history))
+      this.put(this.tlsBrokers, brokerOf(history), true);
+    const client = clientName(history);
+    if (history.served > 0) {
+      const span = [history.connection, history.opened?.time ?? this.now, history.close?.time] as const;
+      const withoutLogin = history.loginCount === 0 && !history.gap;
       if (this.workingClients.note(client, ...span)) this.revision++;
-      if (withoutLogin && this.servingWithoutLogin.note(this.clusterKey(story), ...span)) this.revision++;
+      if (withoutLogin && this.servingWithoutLogin.note(this.clusterKey(history), ...span)) this.revision++;
     }
-    for (const { broker, time } of story.dialFailures)
+    for (const { broker, time } of history.dialFailures)
       if (time > (this.lastDialFailure.get(broker) ?? 0)) this.put(this.lastDialFailure, broker, time);
-    this.learnLogin(story, client);
+    this.learnLogin(history, client);
   }
 
-  private learnLogin({ connection, logins }: Story, client: string): void {
+  private learnLogin({ connection, logins }: ConnectionHistory, client: string): void {
     const login = logins.at(-1);
     const facts = credentialOf(login)?.facts;
     if (!login || !facts) return;
@@ -140,8 +147,8 @@ export class Overview {
   }
 
   /** A proxy stands before one listener of one cluster. A packet capture may hold any number. */
-  private clusterKey(story: Story): string {
-    return this.setup ? '' : brokerOf(story);
+  private clusterKey(history: ConnectionHistory): string {
+    return this.setup ? '' : brokerOf(history);
   }
 
   private put<Value>(table: Map<string, Value>, key: string, value: Value): void {

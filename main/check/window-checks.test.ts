@@ -2,12 +2,12 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test, vi } from 'vitest';
-import { CheckDesk } from './desk.ts';
 import { Profiles } from './profiles.ts';
+import { WindowChecks } from './window-checks.ts';
 
 vi.setConfig({ testTimeout: 60_000 });
 
-const folder = mkdtempSync(join(tmpdir(), 'kaftap-desk-'));
+const folder = mkdtempSync(join(tmpdir(), 'kaftap-checks-'));
 afterAll(() => rmSync(folder, { recursive: true }));
 
 const CONFIG = join(folder, 'kcat.conf');
@@ -26,7 +26,7 @@ sasl.oauthbearer.client.secret=hunter2-client`,
 );
 const proxy = { target: 'kafka:9093' };
 
-function desk({
+function checks({
   foreign = false,
   allows = false,
   profiles = new Profiles(join(folder, 'unused.json')),
@@ -34,13 +34,13 @@ function desk({
   const plans = [];
   const engine = { runCheck: async (plan) => plans.push(plan) && { ok: true } };
   const front = { foreign, chooseFile: (use) => use(CONFIG), allows: async () => allows };
-  return { plans, calls: new CheckDesk(engine, profiles).callsFor(front) };
+  return { plans, calls: new WindowChecks(engine, profiles).callsFor(front) };
 }
 
 test('a window gets no secret or folder, and a file’s secret goes only to the file’s endpoint', async () => {
-  const { calls, plans } = desk();
+  const { calls, plans } = checks();
   const { configs } = await calls.chooseConfig();
-  expect(JSON.stringify(configs)).not.toMatch(/hunter2|kaftap-desk/);
+  expect(JSON.stringify(configs)).not.toMatch(/hunter2|kaftap-checks/);
   const [{ id, login, tlsFiles }] = configs;
   expect(tlsFiles).toEqual({ ca: 'ca.pem' });
   const elsewhere = { ...login, token: { ...login.token, endpoint: 'https://other.example.org' } };
@@ -50,7 +50,7 @@ test('a window gets no secret or folder, and a file’s secret goes only to the 
 });
 
 test('an uploaded file reads no other', async () => {
-  const [config] = (await desk({ foreign: true }).calls.chooseConfig()).configs;
+  const [config] = (await checks({ foreign: true }).calls.chooseConfig()).configs;
   expect([config.tlsFiles, config.problems.map(({ rule }) => rule)]).toEqual([{}, ['tls-file']]);
 });
 
@@ -63,7 +63,7 @@ test.each([
   { kind: 'msk' },
 ])('the source $kind reaches the engine only if the front allows it', async (token) => {
   for (const allows of [false, true]) {
-    const { calls, plans } = desk({ allows });
+    const { calls, plans } = checks({ allows });
     await calls.startCheck({ proxy, files: {}, login: { mechanism: 'OAUTHBEARER', token } });
     expect(plans).toHaveLength(Number(allows));
   }
@@ -71,7 +71,7 @@ test.each([
 
 test('a profile drops whatever may hide a secret, and a damaged file is left alone', async () => {
   const path = join(folder, 'profiles.json');
-  const { calls } = desk({ profiles: new Profiles(path) });
+  const { calls } = checks({ profiles: new Profiles(path) });
   const save = (name, token) =>
     calls.saveProfile(
       name,
@@ -108,7 +108,7 @@ test.each([
   ['?hunter2==', '?(masked)'],
 ])('a profile keeps what is public of the query %s, and asks for the rest', async (query, masked) => {
   const base = 'https://id.example.org/token';
-  const { calls, plans } = desk({ profiles: new Profiles(join(folder, 'new', 'query.json')) });
+  const { calls, plans } = checks({ profiles: new Profiles(join(folder, 'new', 'query.json')) });
   await calls.saveProfile('a', { proxy, login: oidc(base + query) }, null);
   const { options, missing } = await calls.openProfile('a');
   expect(options.login.token.endpoint).toBe(base + (masked ?? query));
@@ -119,7 +119,7 @@ test.each([
 
 test('a profile takes what it left out from its file, which a browser never gets', async () => {
   const path = join(folder, 'filed.json');
-  const { calls } = desk({ profiles: new Profiles(path) });
+  const { calls } = checks({ profiles: new Profiles(path) });
   const [{ id, login }] = (await calls.chooseConfig()).configs;
   await calls.saveProfile('a', { proxy, login }, id);
   expect(readFileSync(path, 'utf8')).not.toContain('in-the-file');
@@ -127,7 +127,7 @@ test('a profile takes what it left out from its file, which a browser never gets
     options: { login: { token: { endpoint: login.token.endpoint } } },
     missing: undefined,
   });
-  const browser = desk({ foreign: true, profiles: new Profiles(path) }).calls;
+  const browser = checks({ foreign: true, profiles: new Profiles(path) }).calls;
   expect(await browser.openProfile('a')).toMatchObject({
     config: undefined,
     missing: { option: 'endpoint' },

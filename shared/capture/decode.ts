@@ -1,12 +1,12 @@
 import { NO_BYTES } from '../bytes.ts';
-import { type Frame, LABEL } from '../conversation/frame.ts';
-import { layoutOf } from '../conversation/frame-layout.ts';
 import { type FoundError, findErrors } from '../protocol/errors.ts';
 import type { Layout } from '../protocol/layout.ts';
 import { readMessage, SIZE_PREFIX, type Spans } from '../protocol/reader.ts';
 import { FOUND, scanMessage } from '../protocol/scan.ts';
 import { findLayout } from '../protocol/schemas.ts';
 import type { Struct } from '../protocol/value.ts';
+import { type Frame, LABEL } from './frame.ts';
+import { layoutOf } from './frame-layout.ts';
 
 export interface Decoded {
   layout: Layout | undefined;

@@ -1,0 +1,125 @@
+// Adds frames and events to a history. An ordinary frame is not decoded.
+
+import { decodeFrame } from '../capture/decode.ts';
+import type { ConnectionEvent } from '../capture/events.ts';
+import { LABEL, NO_API, type RecordedFrame, senderOf } from '../capture/frame.ts';
+import { API, isLoginApi } from '../protocol/api-keys.ts';
+import { ERROR } from '../protocol/error-codes.ts';
+import type { FoundError } from '../protocol/errors.ts';
+import type { TopicNames } from '../protocol/subjects.ts';
+import { asStructs, asText, ZERO_UUID } from '../protocol/value.ts';
+import { findDenials } from './denials.ts';
+import type { ConnectionHistory, SentFrame } from './history.ts';
+import { addLoginFrame, addOrdinaryRequest } from './tell-login.ts';
+
+const OPENING_REQUESTS = 3;
+/** The bound of each of a history's lists. */
+const MAX_ITEMS = 32;
+
+/** The rest of the capture, as far as a history needs it. */
+export interface Lookups {
+  frame(id: number): RecordedFrame | undefined;
+  topics: TopicNames;
+}
+
+function keep<Item>(list: Item[], item: Item): void {
+  if (list.length < MAX_ITEMS) list.push(item);
+}
+
+function learnClient(history: ConnectionHistory, frame: RecordedFrame): void {
+  const { header, body } = decodeFrame(frame);
+  history.clientId ??= asText(header.ClientId) || undefined;
+  const name = frame.apiKey === API.ApiVersions && asText(body.ClientSoftwareName);
+  if (name) history.software = { name, version: asText(body.ClientSoftwareVersion) ?? '' };
+}
+
+function learnVersions(history: ConnectionHistory, frame: RecordedFrame, { id, row, time }: SentFrame): void {
+  const { body, problem } = decodeFrame(frame);
+  if (body.ErrorCode !== 0 || problem) return;
+  const offered = new Map(
+    asStructs(body.ApiKeys).map((api) => [
+      Number(api.ApiKey),
+      { min: Number(api.MinVersion), max: Number(api.MaxVersion) },
+    ]),
+  );
+  history.versions = { id, row, time, offered, changes: frame.notes?.changes ?? [] };
+}
+
+function addRequest(history: ConnectionHistory, frame: RecordedFrame, sent: SentFrame): void {
+  const { apiKey, labels, notes } = frame;
+  const raw = (labels & LABEL['raw-sasl']) !== 0;
+  const opens = history.opening.length < OPENING_REQUESTS;
+  if (opens) history.opening.push({ ...sent, correlationId: frame.correlationId });
+  if (opens || apiKey === API.ApiVersions) learnClient(history, frame);
+  const expectsAnswer =
+    !(labels & LABEL['no-response-expected']) && !(raw && notes?.sasl?.step === 'layer-choice');
+  if (expectsAnswer) keep(history.unanswered, sent);
+  if (!isLoginApi(apiKey)) addOrdinaryRequest(history, sent);
+}
+
+function addResponse(history: ConnectionHistory, frame: RecordedFrame, sent: SentFrame): void {
+  const { apiKey, requestId } = frame;
+  let request: SentFrame | undefined;
+  while ((history.unanswered[0]?.id ?? Infinity) <= requestId) request = history.unanswered.shift();
+  history.responses++;
+  if (isLoginApi(apiKey)) return;
+  history.answeredSinceLogin++;
+  if (history.served === 0) {
+    if (request) keep(history.landmarks, request.row);
+    keep(history.landmarks, sent.row);
+  }
+  if (apiKey === API.ApiVersions) learnVersions(history, frame, sent);
+  // A broker answers a request that comes in the middle of a login, but only to refuse it.
+  else if (history.logins[0]?.accepted || history.logins.length === 0 || frame.notes?.login === 'accepted')
+    history.served++;
+  if (request?.id === requestId && !history.used.has(apiKey)) history.used.set(apiKey, request);
+}
+
+function lacksTopicId({ code, within }: FoundError): boolean {
+  return code === ERROR.UNKNOWN_TOPIC_ID && within.some(({ TopicId }) => TopicId === ZERO_UUID);
+}
+
+/** `hasError` says that a response holds a non-zero error code. */
+export function addFrameToHistory(
+  history: ConnectionHistory,
+  frame: RecordedFrame,
+  row: number,
+  hasError: boolean,
+  lookups: Lookups,
+): void {
+  const { id, time, apiKey, version, notes } = frame;
+  const sent: SentFrame = { id, row, time, apiKey, version };
+  history.revision++;
+  if (notes?.foreign) history.foreign ??= { id, row, time, from: senderOf(frame), protocol: notes.foreign };
+  if (apiKey === NO_API) {
+    if (history.served === 0) keep(history.landmarks, row);
+    return;
+  }
+  if (frame.direction === 'request') addRequest(history, frame, sent);
+  else addResponse(history, frame, sent);
+  if (isLoginApi(apiKey) || notes?.login) addLoginFrame(history, frame, sent);
+  if (!hasError) return;
+  const { errors } = decodeFrame(frame);
+  if (apiKey === API.Produce && errors.some(lacksTopicId)) history.withoutTopicId ??= sent;
+  for (const denial of findDenials(frame, errors, sent, history.denials, lookups)) {
+    keep(history.denials, denial);
+    keep(history.landmarks, row);
+  }
+}
+
+/** `row` is -1 for an event that is not a row. */
+export function addEventToHistory(history: ConnectionHistory, event: ConnectionEvent, row: number): void {
+  history.revision++;
+  if (row >= 0 && (event.type === 'close' || history.landmarks.length < MAX_ITEMS))
+    history.landmarks.push(row);
+  if (event.type === 'open') history.opened = event;
+  if (event.type === 'connected') history.connected = event;
+  if (event.type === 'dial-failed') keep(history.dialFailures, event);
+  if (event.type === 'tls') keep(history.tls, event);
+  if (event.type === 'close') history.close ??= event;
+  if (event.type !== 'gap') return;
+  history.gap = true;
+  history.unanswered = [];
+  const login = history.logins.at(-1);
+  if (login && !login.accepted && !login.error) login.incomplete = true;
+}

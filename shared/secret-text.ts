@@ -1,0 +1,22 @@
+// Tells from a text alone whether it is a secret, or announces one.
+
+/** Whether a name that a user chose, for a claim or an extension, announces a secret. */
+export function namesSecret(name: string): boolean {
+  return /password|passwd|secret|credential|signature|(token|api.?key|private.?key)$/i.test(name);
+}
+
+/** Whether text that should be one name goes on with a secret's setting, as after a curly quote or a bad indent. */
+export function holdsSecretSetting(text: string): boolean {
+  return /(password|passwd|secret)["'”’]?\s{0,8}[=:]/i.test(text);
+}
+
+/** Whether a user name goes on with a password, as in `name:password`. A name that equals its password may be right. */
+export function holdsPassword(user: string, password: string | undefined): boolean {
+  return holdsSecretSetting(user) || (!!password && user.endsWith(`:${password}`));
+}
+
+/** Whether text in a field that should be public is a JWT or an Azure connection string. */
+export function looksSecret(text: string): boolean {
+  // Looking back from the dot keeps the search linear, however long the JWT's header is.
+  return /\.eyJ(?<=eyJ[\w-]{8,}\.eyJ)|SharedAccess(Key|Signature)=/.test(text);
+}
