@@ -1,7 +1,7 @@
 // Lints all Python, Java and shell code, and checks the types of the Python source. Needs Python, a JDK, Maven and
 // ShellCheck. Biome and tsc cover the rest, with Node alone.
 import { execFileSync, spawnSync } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { cachedDirectory } from '../e2e/lab/cache.ts';
@@ -36,8 +36,25 @@ check('mypy', python, ['-m', 'mypy', '--no-error-summary', ...files('hooks/*.py'
 
 check('ShellCheck', 'shellcheck', files('*.sh', '.ci/run'));
 
-// "path" and "classfile" are about Kafka's jars, not about our code.
-const javac = ['-Xlint:all,-path,-classfile', '-Werror', '-proc:none', '-cp', await kafkaClassPath()];
-const classes = mkdtempSync(join(tmpdir(), 'kaftap-lint-'));
-check('javac', 'javac', [...javac, '-d', classes, ...files('*.java')]);
-rmSync(classes, { recursive: true });
+const scratch = mkdtempSync(join(tmpdir(), 'kaftap-lint-'));
+
+function checkJava(sources: string[], options: string[]): void {
+  // "path" and "classfile" are about the libraries' jars, and "options" about the age of Java 8.
+  const lint = ['-Xlint:all,-path,-classfile,-options', '-Werror', '-proc:none'];
+  check('javac', 'javac', [...lint, ...options, '-d', mkdtempSync(join(scratch, 'classes-')), ...sources]);
+}
+
+try {
+  const [agent, springBoot] = ['hooks/jvm', 'e2e/lab/jvm/spring-boot'];
+  checkJava(files(`${agent}/*.java`), ['--release', '8']);
+  checkJava(files('*.java', `:!${agent}`, `:!${springBoot}`), ['-cp', await kafkaClassPath()]);
+
+  const classPathFile = join(scratch, 'class-path');
+  await run('mvn', [
+    ...['--batch-mode', '--quiet', '--file', join(springBoot, 'pom.xml')],
+    ...['dependency:build-classpath', `-Dmdep.outputFile=${classPathFile}`],
+  ]);
+  checkJava(files(`${springBoot}/*.java`), ['-cp', readFileSync(classPathFile, 'utf8')]);
+} finally {
+  rmSync(scratch, { recursive: true });
+}
