@@ -30,6 +30,9 @@ const ENV = { PYTHONPYCACHEPREFIX: join(folder, 'bytecode') };
 const { ca, unrelatedCa, client: identity, broker: serverIdentity } = lab.certificates;
 const closedAddress = lab.routes('unreachable')[0].split('=')[0];
 
+/** kafka-python retries a failure until this has passed. One attempt must fit in it, even on a busy machine. */
+const GIVE_UP_MS = 6000;
+
 const newCapture = () => join(folder, `${uniqueName('run')}.kaftap`);
 
 function alone([command, ...args], env = {}) {
@@ -99,11 +102,11 @@ describe.concurrent.each([
 
   test('fails as it does alone, and each failure gets its finding', async () => {
     const jobs = [
-      settings('saslSsl', { login: { ...login, password: 'not-her-password' }, tls: { ca } }, 4000),
-      settings('ssl', { tls: { ca: unrelatedCa } }, 4000),
-      settings('mtls', { tls: { ca } }, 4000),
-      settings('plaintext', { tls: { ca } }, 4000),
-      settings(closedAddress, {}, 4000),
+      settings('saslSsl', { login: { ...login, password: 'not-her-password' }, tls: { ca } }, GIVE_UP_MS),
+      settings('ssl', { tls: { ca: unrelatedCa } }, GIVE_UP_MS),
+      settings('mtls', { tls: { ca } }, GIVE_UP_MS),
+      settings('plaintext', { tls: { ca } }, GIVE_UP_MS),
+      settings(closedAddress, {}, GIVE_UP_MS),
     ];
     const run = await unchanged([python, 'orders.py', library, 'never-reached', ...jobs]);
     expect(run.code).toBe(3);
