@@ -1,11 +1,11 @@
-import './theme.css';
+import './ui/theme.css';
 import { createRoot } from 'react-dom/client';
-import { followStatus } from './capture/store.ts';
-import { installCommands } from './commands/install.ts';
-import { followDiagnosis } from './findings/store.ts';
-import { App } from './shell/app.tsx';
-import { showError, showFailure } from './shell/toast-store.ts';
-import { host, windowCalls } from './transport/connection.ts';
+import { App } from './app/app.tsx';
+import { installCommands } from './app/install-commands.ts';
+import { followStatus } from './state/capture.ts';
+import { host, windowCalls } from './state/engine/connection.ts';
+import { followDiagnosis } from './state/findings.ts';
+import { showError, showFailure } from './state/messages.ts';
 
 window.addEventListener('unhandledrejection', (event) => showFailure(event.reason));
 windowCalls.showError = showError;

@@ -1,0 +1,58 @@
+import { create } from 'zustand';
+import {
+  copyAddress,
+  newCapture,
+  openCapture,
+  saveCapture,
+  stopProxy,
+  tryDemo,
+} from '../state/capture-commands.ts';
+import type { Command } from '../state/command.ts';
+import { checkLogin } from '../state/forms/check-actions.ts';
+import { exportCapture } from '../views/export/export-dialog.tsx';
+import { nextPane, previousPane, toggleSidebar, viewCommand } from './layout-commands.ts';
+import { VIEWS } from './views.ts';
+
+export const useCommandDialog = create<{ shown: 'palette' | 'shortcuts' | null }>(() => ({ shown: null }));
+
+export function closeCommandDialog(): void {
+  useCommandDialog.setState({ shown: null });
+}
+
+export const showPalette: Command = {
+  id: 'show-palette',
+  title: 'Commands…',
+  menu: 'View',
+  shortcut: 'CmdOrCtrl+K',
+  run: () => useCommandDialog.setState({ shown: 'palette' }),
+};
+
+const showShortcuts: Command = {
+  id: 'show-shortcuts',
+  title: 'Keyboard Shortcuts',
+  menu: 'View',
+  shortcut: 'CmdOrCtrl+/',
+  run: () => useCommandDialog.setState({ shown: 'shortcuts' }),
+};
+
+const ofViews = VIEWS.flatMap(({ commands }) => commands);
+
+/** In menu order. The View menu starts with the tabs, so the views' own entries for it come later. */
+export const COMMANDS: Command[] = [
+  newCapture,
+  openCapture,
+  tryDemo,
+  saveCapture,
+  exportCapture,
+  ...ofViews.filter(({ menu }) => menu !== 'View'),
+  copyAddress,
+  checkLogin,
+  stopProxy,
+  nextPane,
+  previousPane,
+  ...VIEWS.map(viewCommand),
+  toggleSidebar,
+  ...ofViews.filter(({ menu }) => menu === 'View'),
+  showPalette,
+  showShortcuts,
+];

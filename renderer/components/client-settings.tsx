@@ -1,0 +1,85 @@
+import './client-settings.css';
+import { Copy, Lock, LockOpen } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { ProxyOptions } from '../../shared/options/proxy-options.ts';
+import type { ClientSettings, ClientSetup } from '../../shared/tls/client-settings.ts';
+import { engine } from '../state/engine/connection.ts';
+import { copyText } from '../state/messages.ts';
+import { useAnswer } from '../state/use-answer.ts';
+import { Badge } from '../ui/badge.tsx';
+import { Button } from '../ui/button.tsx';
+import { FieldError } from '../ui/field.tsx';
+import { Tabs } from '../ui/tabs.tsx';
+
+/** Lines to paste into a client, with a tab for each library. `children` are further buttons. */
+export function Snippets({
+  settings,
+  children,
+}: {
+  settings: ClientSettings[];
+  children?: ReactNode;
+}): ReactNode {
+  const [chosen, choose] = useState('Java');
+  const text = settings.find(({ client }) => client === chosen)?.lines.join('\n') ?? '';
+  const tabs = settings.map(({ client }) => ({ id: client, title: client }));
+  return (
+    <section className="snippets" aria-label="Client settings">
+      <Tabs label="Client library" tabs={tabs} selected={chosen} onSelect={choose} />
+      <div className="snippet">
+        <pre className="mono">{text}</pre>
+        <Button onClick={() => copyText(text, `the settings for ${chosen}`)}>
+          <Copy /> Copy
+        </Button>
+        {children}
+      </div>
+    </section>
+  );
+}
+
+const askClientSetup = (): Promise<ClientSetup | null> => engine.clientSetup();
+
+/** The lines to paste into a client. `children` stand in when the proxy has no TLS of its own. */
+export function ClientSettingsPanel({ children }: { children?: ReactNode }): ReactNode {
+  const answer = useAnswer(askClientSetup);
+  if (answer.state === 'failed') return <FieldError message={answer.message} />;
+  if (answer.state === 'loading') return null;
+  if (!answer.value) return children;
+  const { settings, localCa } = answer.value;
+  return (
+    <Snippets settings={settings}>
+      {localCa && (
+        <Button
+          title="For a client that cannot read that file"
+          onClick={() => copyText(localCa, 'the CA certificate')}
+        >
+          <Copy /> Copy CA certificate
+        </Button>
+      )}
+    </Snippets>
+  );
+}
+
+/** The transport towards clients, with their settings behind it. */
+export function ListenerTransport({ options }: { options: ProxyOptions }): ReactNode {
+  if (!options.tls && !options.listenTls) return null;
+  return (
+    <>
+      <Button look="quiet" title="Settings for clients" popoverTarget="client-settings">
+        {options.listenTls ? <Lock /> : <LockOpen />} {options.listenTls ? 'TLS' : 'plaintext'}
+      </Button>
+      <div id="client-settings" popover="auto" className="broker-listeners">
+        <ClientSettingsPanel />
+      </div>
+    </>
+  );
+}
+
+export function BrokerTransport({ options }: { options: ProxyOptions }): ReactNode {
+  if (!options.tls) return options.listenTls ? <Badge tone="neutral">plaintext</Badge> : null;
+  if (options.skipVerify) return <Badge tone="error">TLS, not verified</Badge>;
+  return options.skipNameCheck ? (
+    <Badge tone="warning">TLS, name not checked</Badge>
+  ) : (
+    <Badge tone="ok">TLS</Badge>
+  );
+}

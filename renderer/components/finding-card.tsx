@@ -1,0 +1,140 @@
+import './finding-card.css';
+import { Copy } from 'lucide-react';
+import { Fragment, type ReactNode } from 'react';
+import { clientsInWords } from '../../shared/diagnosis/finding-clients.ts';
+import type { Certainty, Finding } from '../../shared/diagnosis/findings.ts';
+import { counted, listed, printable } from '../../shared/format.ts';
+import { newCapture } from '../state/capture-commands.ts';
+import { compareWithWorking } from '../state/diff.ts';
+import { engine } from '../state/engine/connection.ts';
+import { useDiagnosis } from '../state/findings.ts';
+import { copyText, showError } from '../state/messages.ts';
+import { showView } from '../state/navigation.ts';
+import { selectRow } from '../state/selection.ts';
+import { Badge } from '../ui/badge.tsx';
+import { Button } from '../ui/button.tsx';
+import { Prose } from '../ui/prose.tsx';
+import { messageOf } from '../ui/text.ts';
+import { optionLabels } from './option-labels.ts';
+
+const CERTAINTIES: Record<Certainty, { name: string; hint: string }> = {
+  certain: { name: 'Certain', hint: 'The bytes on the wire say so' },
+  likely: { name: 'Likely', hint: 'The bytes fit this best, but another cause would look the same' },
+  possible: { name: 'Possible', hint: 'The bytes allow this, among other causes' },
+};
+
+export function Headline({ finding, children }: { finding: Finding; children?: ReactNode }): ReactNode {
+  const { name, hint } = CERTAINTIES[finding.certainty];
+  return (
+    <h2 className="finding-headline">
+      <Badge tone={finding.severity} hint={hint}>
+        {finding.severity === 'warning' ? `Warning, ${finding.certainty}` : name}
+      </Badge>{' '}
+      <Prose text={finding.summary} /> {children}
+    </h2>
+  );
+}
+
+/** Lines break between words only: a browser would also break inside `--operation`. */
+function ShellCommand({ command }: { command: string }): ReactNode {
+  return (
+    <div className="finding-command">
+      <code>
+        {command.split(' ').map((word, index) => (
+          <Fragment key={index}>
+            {index > 0 && ' '}
+            <span className="finding-word">{word}</span>
+          </Fragment>
+        ))}
+      </code>
+      <Button look="quiet" aria-label="Copy the command" onClick={() => copyText(command, 'the command')}>
+        <Copy />
+      </Button>
+    </div>
+  );
+}
+
+function OwnOptions({ fix }: { fix: string }): ReactNode {
+  const options = optionLabels(fix).map(([flag, label]) => `\`${flag}\` is “${label}”`);
+  if (options.length === 0) return null;
+  return (
+    <p className="muted">
+      <Prose text={`On the start screen, ${options.join(', ')}.`} />{' '}
+      <Button look="link" onClick={newCapture.run}>
+        Change the options…
+      </Button>
+    </p>
+  );
+}
+
+export function Fix({ finding }: { finding: Finding }): ReactNode {
+  return (
+    <>
+      <p>
+        <strong className="tone-ok">Fix:</strong> <Prose text={finding.fix} />
+      </p>
+      <OwnOptions fix={finding.fix} />
+      {finding.command && <ShellCommand command={finding.command} />}
+    </>
+  );
+}
+
+function report(finding: Finding): string {
+  const { rule, severity, certainty, connections, connectionCount, command } = finding;
+  return [
+    `${finding.summary} (${rule}, ${severity}, ${certainty})`,
+    `Seen: ${clientsInWords(finding)}, ${counted(connectionCount, 'connection')}: ${listed(connections.map(String))}`,
+    `Evidence: ${finding.evidence}`,
+    `Fix: ${finding.fix}`,
+    ...(command ? [command] : []),
+  ].join('\n');
+}
+
+/** A report goes to another person, so it shortens user names as an export does. */
+async function copyReport(finding: Finding): Promise<void> {
+  const { rule, connections, frames, connectionCount } = finding;
+  const shared = await engine.shareFinding({ rule, connections, frames });
+  const whole = report(finding);
+  const short = shared && report({ ...shared.finding, connections, connectionCount });
+  if (!shared || short === whole) await copyText(whole, 'the finding');
+  else await copyText(`${short}\n${shared.note}`, 'the finding, with the user name shortened');
+}
+
+async function showFrame(id: number): Promise<void> {
+  selectRow(await engine.rowOfFrame(id));
+  showView('frames');
+}
+
+export function FindingCard({ finding }: { finding: Finding }): ReactNode {
+  const [connection] = finding.connections;
+  // A card is about one connection, and the capture's finding about all that share its cause.
+  const whole = useDiagnosis(({ findings }) => findings.find(({ key }) => key === finding.key));
+  return (
+    <article className={`finding finding-${finding.severity}`} aria-label={printable(finding.title)}>
+      <Headline finding={finding} />
+      <p>
+        <Prose text={finding.evidence} />
+      </p>
+      {whole && whole.clientCount > 1 && (
+        <p className="muted">Seen from {clientsInWords(whole, printable)}.</p>
+      )}
+      <Fix finding={finding} />
+      <div className="finding-actions">
+        {connection !== undefined && (
+          <Button onClick={() => compareWithWorking(connection)}>Compare with a working login</Button>
+        )}
+        <Button onClick={() => copyReport(finding).catch((error) => showError(messageOf(error)))}>
+          Copy report
+        </Button>
+        <span className="finding-source muted">
+          {finding.frames.map((id) => (
+            <Button key={id} look="link" onClick={() => showFrame(id)}>
+              frame {id}
+            </Button>
+          ))}
+          <code title="The rule’s id, as docs/findings.md lists it">{finding.rule}</code>
+        </span>
+      </div>
+    </article>
+  );
+}

@@ -1,0 +1,106 @@
+import './no-frames.css';
+import { Eraser, Inbox, ListFilter, Pause, Radio } from 'lucide-react';
+import type { ComponentProps, ReactNode } from 'react';
+import { clientAddress } from '../../shared/api/client-address.ts';
+import { useCapture } from '../state/capture.ts';
+import { setFilter, useFilter } from '../state/filter.ts';
+import { useListBounds } from '../state/list-bounds.ts';
+import { selectScope, useSelection } from '../state/selection.ts';
+import { Button } from '../ui/button.tsx';
+import { Loading, Placeholder } from '../ui/placeholder.tsx';
+import { Prose } from '../ui/prose.tsx';
+import { ClientSettingsPanel, Snippets } from './client-settings.tsx';
+
+function addressSettings(address: string): ComponentProps<typeof Snippets>['settings'] {
+  return [
+    { client: 'Java', lines: [`bootstrap.servers=${address}`] },
+    { client: 'librdkafka', lines: [`'bootstrap.servers': '${address}'`] },
+    { client: 'kafka-python', lines: [`bootstrap_servers='${address}'`] },
+    { client: 'KafkaJS', lines: [`brokers: ['${address}']`] },
+    { client: 'kcat', lines: [`kcat -b ${address} -L`] },
+  ];
+}
+
+/** No proxy can see which of these it is, so none is claimed. */
+const CAUSES_OF_SILENCE = [
+  {
+    cause: 'The client still has its old address.',
+    remedy: 'Restart it. An environment variable or a second settings file may override your change.',
+  },
+  {
+    cause: 'It runs in a container or on another machine.',
+    remedy:
+      'There, `localhost` is not this machine. Start a new capture with a listen address and an advertise host that it can reach.',
+  },
+  {
+    cause: 'It is waiting for an OAuth token.',
+    remedy:
+      'librdkafka opens no socket until it has one, and confluent-kafka-python before 2.13 runs `oauth_cb` only inside `poll()`. Call `poll(0)` after creating the client.',
+  },
+  {
+    cause: 'Its OAuth callback fails.',
+    remedy: 'It may throw, or give the expiry as a duration where seconds since the epoch are due.',
+  },
+  {
+    cause: 'It has had nothing to do yet.',
+    remedy: 'Some clients connect only when they first send, poll or ask for metadata.',
+  },
+];
+
+/** Shown in place of a view while no client has connected. */
+function Waiting({ address }: { address: string }): ReactNode {
+  return (
+    <section className="waiting" aria-label="Waiting for a client">
+      <header>
+        <Radio className="tone-ok" />
+        <h2>Waiting for a client</h2>
+        <p className="muted">Give your client this address, leave its login as it is, and start it.</p>
+      </header>
+      <ClientSettingsPanel>
+        <Snippets settings={addressSettings(address)} />
+      </ClientSettingsPanel>
+      <h3 className="section-title">Possible causes, if nothing arrives</h3>
+      <ul>
+        {CAUSES_OF_SILENCE.map(({ cause, remedy }) => (
+          <li key={cause}>
+            {cause}{' '}
+            <span className="muted">
+              <Prose text={remedy} />
+            </span>
+          </li>
+        ))}
+      </ul>
+    </section>
+  );
+}
+
+function NoMatches(): ReactNode {
+  const recording = useCapture((state) => state.capture?.recording);
+  const scoped = useSelection(({ scope }) => Object.keys(scope).length > 0);
+  return (
+    <Placeholder icon={<ListFilter />} title={`No frame matches the filter${recording ? ' yet' : ''}`}>
+      {scoped && <p>Only the client or connection that is chosen in the sidebar was searched.</p>}
+      {scoped && <Button onClick={() => selectScope({})}>Search all traffic</Button>}
+      <Button onClick={() => setFilter('')}>Show without the filter</Button>
+    </Placeholder>
+  );
+}
+
+export function NoFrames(): ReactNode {
+  const capture = useCapture((state) => state.capture);
+  const { cleared, pausedAt } = useListBounds();
+  const filtered = useFilter((state) => state.applied !== '');
+  if (!capture || capture.loading !== null) return <Loading />;
+  if (filtered && capture.rows > 0) return <NoMatches />;
+  if (pausedAt !== null) return <Placeholder icon={<Pause />} title="The list is paused" />;
+  if (cleared) {
+    return (
+      <Placeholder icon={<Eraser />} title="No frames since you cleared">
+        <p>Earlier ones are hidden, and still in the capture.</p>
+      </Placeholder>
+    );
+  }
+  if (capture.connections > 0) return <Placeholder icon={<Inbox />} title="No frames here" />;
+  if (capture.recording && capture.setup) return <Waiting address={clientAddress(capture.setup)} />;
+  return <Placeholder icon={<Inbox />} title="This capture holds no traffic" />;
+}

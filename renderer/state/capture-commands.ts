@@ -1,0 +1,107 @@
+import { clientAddress } from '../../shared/api/client-address.ts';
+import type { Outcome } from '../../shared/api/engine.ts';
+import { clientsCutOff, lossesOnClose } from '../../shared/api/losses.ts';
+import { type NamedCapture, named, ORDER_LAPSED } from '../../shared/api/named-capture.ts';
+import { currentCapture, hasCapture, isRecording, latestCapture, shownCapture } from './capture.ts';
+import type { Command } from './command.ts';
+import { engine, host } from './engine/connection.ts';
+import { askQuestion, copyText, showDone, showError } from './messages.ts';
+
+export function showRefusal(outcome: Outcome | null): void {
+  if (outcome?.ok === false) showError(outcome.message);
+}
+
+async function save(capture: NamedCapture): Promise<boolean> {
+  const outcome = await host.chooseAndSave(capture);
+  if (outcome?.ok) showDone(window.kaftap ? 'Capture saved' : 'Sent to the browser: check your downloads');
+  showRefusal(outcome);
+  return outcome?.ok === true;
+}
+
+/**
+ * Call before anything that replaces or closes the capture. It asks only when something would be lost, going by
+ * the engine's status: the window's is old after a drop.
+ */
+export async function mayCloseCapture(id: NamedCapture, title: string): Promise<boolean> {
+  const capture = await latestCapture();
+  if (named(capture) !== id) {
+    showError(ORDER_LAPSED);
+    return false;
+  }
+  const losses = lossesOnClose(capture);
+  if (losses.length === 0) return true;
+  const choices = capture?.unsaved ? ['Don’t save', 'Save…'] : ['Continue'];
+  const choice = await askQuestion({ title, detail: losses.join(' '), choices });
+  return choice === 'Save…' ? save(id) : choice !== null;
+}
+
+export const newCapture: Command = {
+  id: 'new-capture',
+  title: 'New Capture',
+  menu: 'File',
+  shortcut: 'CmdOrCtrl+N',
+  enabled: hasCapture,
+  async run() {
+    const capture = shownCapture();
+    if (await mayCloseCapture(capture, 'Close this capture?'))
+      showRefusal(await engine.closeCapture(capture));
+  },
+};
+
+export const openCapture: Command = {
+  id: 'open-capture',
+  title: 'Open Capture…',
+  menu: 'File',
+  shortcut: 'CmdOrCtrl+O',
+  async run() {
+    const capture = shownCapture();
+    if (await mayCloseCapture(capture, 'Open another capture?'))
+      showRefusal(await host.chooseAndOpen(capture));
+  },
+};
+
+export const saveCapture: Command = {
+  id: 'save-capture',
+  title: 'Save Capture…',
+  menu: 'File',
+  shortcut: 'CmdOrCtrl+S',
+  enabled: () => currentCapture()?.loading === null,
+  run: () => save(shownCapture()),
+};
+
+export const stopProxy: Command = {
+  id: 'stop-proxy',
+  title: 'Stop Proxy',
+  menu: 'Capture',
+  shortcut: 'CmdOrCtrl+.',
+  enabled: isRecording,
+  async run() {
+    const id = shownCapture();
+    const capture = await latestCapture();
+    const detail = named(capture) === id && clientsCutOff(capture);
+    if (detail && !(await askQuestion({ title: 'Stop the proxy?', detail, choices: ['Stop'] }))) return;
+    showRefusal(await engine.stopProxy(id));
+  },
+};
+
+export const copyAddress: Command = {
+  id: 'copy-address',
+  title: 'Copy Address for Clients',
+  menu: 'Capture',
+  shortcut: 'CmdOrCtrl+Shift+L',
+  enabled: isRecording,
+  async run() {
+    const setup = currentCapture()?.setup;
+    if (setup) await copyText(clientAddress(setup), clientAddress(setup));
+  },
+};
+
+export const tryDemo: Command = {
+  id: 'try-demo',
+  title: 'Try a Demo',
+  menu: 'File',
+  async run() {
+    const capture = shownCapture();
+    if (await mayCloseCapture(capture, 'Start the demo?')) showRefusal(await engine.startDemo(capture));
+  },
+};

@@ -1,0 +1,77 @@
+import { create } from 'zustand';
+import type { RowQuery } from '../../shared/describe/rows.ts';
+import type { Diagnosis, Finding } from '../../shared/diagnosis/findings.ts';
+import { messageOf } from '../ui/text.ts';
+import { currentCapture, resetWithCapture, useCapture } from './capture.ts';
+import { findingsSince } from './clearing.ts';
+import { engine } from './engine/connection.ts';
+import { useListBounds } from './list-bounds.ts';
+import { showView } from './navigation.ts';
+import { selectScope, useSelection } from './selection.ts';
+import { coalesce } from './use-answer.ts';
+
+export function concerns(finding: Finding, { connection, client }: RowQuery): boolean {
+  if (connection !== undefined) return finding.connections.includes(connection);
+  return client === undefined || finding.clients.includes(client);
+}
+
+/** The one to show unasked: the newest failure. Of one connection's findings, the engine lists the best first. */
+export function leadingFinding(findings: Finding[]): Finding | undefined {
+  const severity = findings[0]?.severity;
+  const newest = findings.findLast((finding) => finding.severity === severity);
+  return findings.find(({ connections }) => connections[0] === newest?.connections[0]);
+}
+
+const REFRESH_MS = 250;
+
+interface FindingState extends Diagnosis {
+  failure: string | null;
+  /** The key of the finding that the user picked. It is the open one of its connection's. */
+  picked: string | null;
+  /** The keys of those that the user waved away from above the frames. */
+  dismissed: string[];
+}
+
+export const useDiagnosis = create<FindingState>(() => ({
+  findings: [],
+  seen: [],
+  blindSpots: [],
+  failure: null,
+  picked: null,
+  dismissed: [],
+}));
+resetWithCapture(useDiagnosis);
+
+export function followDiagnosis(): void {
+  useCapture.subscribe(
+    coalesce(async () => {
+      const asked = currentCapture()?.id;
+      const answer = await engine.diagnosis().then(
+        (diagnosis) => ({ ...diagnosis, failure: null }),
+        (error: unknown) => ({ failure: messageOf(error) }),
+      );
+      if (asked === currentCapture()?.id) useDiagnosis.setState(answer);
+      await new Promise((resolve) => setTimeout(resolve, REFRESH_MS));
+    }),
+  );
+}
+
+/** Without those that the user has cleared. */
+export function useFindings(): Finding[] {
+  return findingsSince(
+    useListBounds((state) => state.cleared),
+    useDiagnosis((state) => state.findings),
+  );
+}
+
+export function showFinding({ key, connections }: Finding): void {
+  useDiagnosis.setState({ picked: key });
+  selectScope({ connection: connections[0] });
+  showView('handshake');
+}
+
+/** The connection of the finding that leads among those of the client or connection picked in the sidebar. */
+export function useLeadingConnection(): number | undefined {
+  const scope = useSelection((state) => state.scope);
+  return leadingFinding(useFindings().filter((finding) => concerns(finding, scope)))?.connections[0];
+}

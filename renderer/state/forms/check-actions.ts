@@ -1,0 +1,183 @@
+import type { CheckOptions, ConfigSummary } from '../../../shared/api/check.ts';
+import type { Answered } from '../../../shared/api/engine.ts';
+import { isMechanism, type Login, sameRecipient } from '../../../shared/client-config/login.ts';
+import type { ProxyOptions } from '../../../shared/options/proxy-options.ts';
+import { UserError } from '../../../shared/user-error.ts';
+import { currentCapture, isRecording, onOtherCapture, shownCapture, useCapture } from '../capture.ts';
+import { mayCloseCapture } from '../capture-commands.ts';
+import type { Command } from '../command.ts';
+import { engine, host } from '../engine/connection.ts';
+import { leadingFinding, useDiagnosis } from '../findings.ts';
+import { askQuestion } from '../messages.ts';
+import { showView } from '../navigation.ts';
+import { useSelection } from '../selection.ts';
+import { editCheck, fillCheck, loginOf, useCheck } from './check-form.ts';
+import { editForm, proxyOptions, useStart } from './proxy-form.ts';
+import { readTlsFiles, useTlsForm } from './tls-form.ts';
+
+/** The mechanism and user of the connection picked in the sidebar, or else of the leading finding. */
+async function seenLogin(): Promise<Pick<Login, 'mechanism' | 'user'> | undefined> {
+  const connection =
+    useSelection.getState().scope.connection ??
+    leadingFinding(useDiagnosis.getState().findings)?.connections[0];
+  const handshake = connection === undefined ? null : await engine.handshake(connection);
+  for (const { row, from } of handshake?.steps ?? []) {
+    const detail = from === 'client' ? await engine.rowDetail(row) : null;
+    if (detail?.kind !== 'frame' || !detail.sasl) continue;
+    const { mechanism, user = '' } = detail.sasl;
+    return isMechanism(mechanism) ? { mechanism, user } : undefined;
+  }
+  return undefined;
+}
+
+let stop: (() => void) | undefined;
+
+/** A check may replace its capture on the way, and a new capture opens on its frames. */
+function showReport(): void {
+  showView('check');
+  let shown = useCapture.getState().capture?.id;
+  stop?.();
+  stop = useCapture.subscribe(async ({ capture }) => {
+    if (capture?.id === shown) return;
+    shown = capture?.id;
+    if (await engine.checkReport()) showView('check');
+    else stop?.();
+  });
+}
+
+/** The start screen and the check share their form for the proxy, and so the place for a refusal. */
+export function accepted<Value>(answer: Answered<Value> | null): answer is { ok: true } & Value {
+  useStart.setState({ refusal: answer?.ok === false ? answer : null });
+  return answer?.ok === true;
+}
+
+function fillProxy({
+  target,
+  tls = false,
+  skipVerify,
+  skipNameCheck,
+  versions,
+  routes,
+}: Partial<ProxyOptions>): void {
+  editForm({
+    ...(target && { target }),
+    ...(versions && { versions }),
+    ...(routes && { routes: routes.join('\n') }),
+  });
+  useTlsForm.setState({ tls, checks: skipVerify ? 'none' : skipNameCheck ? 'chain' : 'all', files: {} });
+}
+
+/** Credentials go through the running proxy unasked only if it leads where the form says, and as safely. */
+function suggestRoute(): void {
+  const running = currentCapture()?.setup?.options;
+  const wanted = proxyOptions(useStart.getState().form);
+  const weaker =
+    (wanted.tls && !running?.tls) ||
+    (running?.skipVerify && !wanted.skipVerify) ||
+    (running?.skipNameCheck && !wanted.skipNameCheck);
+  editCheck({ joinProxy: !weaker && (wanted.target === '' || wanted.target === running?.target) });
+}
+
+// A form that was filled in for one proxy must not send its credentials through the next.
+onOtherCapture(() => editCheck({ joinProxy: false }));
+
+export function applyConfig(config: ConfigSummary): void {
+  fillProxy(config.proxy);
+  fillCheck({ login: config.login });
+  // Kaftap's own signer needs no Python. The callback's name stays in the form, for those who prefer it.
+  if (config.mskCallback) editCheck({ kind: 'msk' });
+  useCheck.setState({ config });
+  suggestRoute();
+}
+
+export function forgetConfig(): void {
+  useCheck.setState({ config: null, configs: [] });
+}
+
+export async function chooseConfig(): Promise<void> {
+  const answer = await host.chooseConfig();
+  if (!accepted(answer) || !answer.configs[0]) return;
+  useCheck.setState({ configs: answer.configs });
+  applyConfig(answer.configs[0]);
+}
+
+export async function openProfile(name: string): Promise<void> {
+  const answer = await host.openProfile(name);
+  if (!accepted(answer)) return;
+  const { options, config = null } = answer;
+  fillProxy(options.proxy);
+  fillCheck({ topic: '', group: '', ...options });
+  useCheck.setState({ config, configs: config ? [config] : [] });
+  if (answer.missing) accepted(answer.missing);
+  suggestRoute();
+}
+
+function checkOptions(): CheckOptions {
+  const { form } = useCheck.getState();
+  const { topic, group, produce, hold } = form;
+  return { proxy: proxyOptions(useStart.getState().form), login: loginOf(form), topic, group, produce, hold };
+}
+
+/** Through the running proxy, the form has no broker address of its own, so a profile takes the proxy's. */
+export function profileOptions(): CheckOptions {
+  const options = checkOptions();
+  const joined = useCheck.getState().form.joinProxy && isRecording() ? currentCapture()?.setup : undefined;
+  return joined ? { ...options, proxy: joined.options } : options;
+}
+
+export function closeCheckForm(): void {
+  useCheck.setState({ open: false });
+  useStart.setState({ refusal: null });
+  editCheck({ secret: '', produce: false });
+}
+
+/** The front asks about sources that touch its machine. An imported address is asked about here. */
+async function mayCallEndpoint({ login }: CheckOptions, config: ConfigSummary | null): Promise<boolean> {
+  if (login?.token?.kind !== 'oidc' || !config || !sameRecipient(login, config.login)) return true;
+  const detail = `For ${config.name}, Kaftap would send the client secret to ${login.token.endpoint}`;
+  return (await askQuestion({ title: 'Call the token endpoint?', detail, choices: ['Call it'] })) !== null;
+}
+
+export async function startCheck(): Promise<void> {
+  const { form, config } = useCheck.getState();
+  const options = checkOptions();
+  const capture = shownCapture();
+  const joinProxy = form.joinProxy && isRecording();
+  if (!(await mayCallEndpoint(options, config))) return;
+  if (!joinProxy && !(await mayCloseCapture(capture, 'Start a new capture for the check?'))) return;
+  useCheck.setState({ starting: true });
+  try {
+    const files = joinProxy ? {} : await readTlsFiles();
+    if (
+      !accepted(
+        await host.startCheck(
+          { ...options, files, secret: form.secret, config: config?.id, joinProxy },
+          capture,
+        ),
+      )
+    )
+      return;
+    closeCheckForm();
+    showReport();
+    if (!joinProxy) await host.rememberTarget(options.proxy.target);
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    accepted({ ok: false, message: error.message, option: error.option });
+  } finally {
+    useCheck.setState({ starting: false });
+  }
+}
+
+export const checkLogin: Command = {
+  id: 'check-login',
+  title: 'Check a Login…',
+  menu: 'Capture',
+  shortcut: 'CmdOrCtrl+T',
+  async run() {
+    const { form, config } = useCheck.getState();
+    if (form.mechanism === '' && !config) editCheck({ ...(await seenLogin()) });
+    useStart.setState({ refusal: null });
+    suggestRoute();
+    useCheck.setState({ open: true });
+  },
+};

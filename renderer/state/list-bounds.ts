@@ -1,0 +1,18 @@
+import { create } from 'zustand';
+import type { RowQuery } from '../../shared/describe/rows.ts';
+import { resetWithCapture } from './capture.ts';
+import type { Clearing } from './clearing.ts';
+
+/** Which stretch of the capture the window lists. Neither end touches the traffic or the capture. */
+interface ListBounds {
+  cleared: Clearing | null;
+  /** How many rows there were when the user paused the list. */
+  pausedAt: number | null;
+}
+
+export const useListBounds = create<ListBounds>(() => ({ cleared: null, pausedAt: null }));
+resetWithCapture(useListBounds);
+
+export function boundsQuery({ cleared, pausedAt }: ListBounds): Pick<RowQuery, 'from' | 'until'> {
+  return { from: cleared?.rows, until: pausedAt ?? undefined };
+}

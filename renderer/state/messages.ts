@@ -1,0 +1,79 @@
+import { create } from 'zustand';
+import { ORDER_LAPSED } from '../../shared/api/named-capture.ts';
+import { messageOf } from '../ui/text.ts';
+import { onOtherCapture } from './capture.ts';
+import { host } from './engine/connection.ts';
+
+const DONE_SHOWN_MS = 2500;
+
+interface Toast {
+  kind: 'done' | 'note' | 'error';
+  message: string;
+}
+
+export const useToast = create<{ toast: Toast | null }>(() => ({ toast: null }));
+
+export function dismissToast(): void {
+  useToast.setState({ toast: null });
+}
+
+/** Stays until it is dismissed or replaced. */
+export function showError(message: string): void {
+  useToast.setState({ toast: { kind: 'error', message } });
+}
+
+export function showFailure(error: unknown): void {
+  showError(messageOf(error));
+}
+
+function showBriefly(toast: Toast): void {
+  useToast.setState({ toast });
+  setTimeout(() => useToast.getState().toast === toast && dismissToast(), DONE_SHOWN_MS);
+}
+
+export function showDone(message: string): void {
+  showBriefly({ kind: 'done', message });
+}
+
+/** Says why a command had nothing to do. */
+export function showNote(message: string): void {
+  showBriefly({ kind: 'note', message });
+}
+
+/** `what` completes "Copied …". */
+export async function copyText(text: string, what: string): Promise<void> {
+  await host.copyText(text);
+  showDone(`Copied ${what}`);
+}
+
+interface Question {
+  title: string;
+  detail: string;
+  /** Beside Cancel. The last is the primary one. */
+  choices: string[];
+}
+
+interface OpenQuestion extends Question {
+  answer(choice: string | null): void;
+}
+
+export const useQuestion = create<{ question: OpenQuestion | null }>(() => ({ question: null }));
+
+onOtherCapture(() => {
+  const { question } = useQuestion.getState();
+  question?.answer(null);
+  if (question) showError(ORDER_LAPSED);
+});
+
+/** Resolves to the choice, or to null when the user cancels or the capture goes. */
+export function askQuestion(question: Question): Promise<string | null> {
+  // A file may be dropped while a question is open.
+  useQuestion.getState().question?.answer(null);
+  return new Promise((resolve) => {
+    const answer = (choice: string | null): void => {
+      useQuestion.setState({ question: null });
+      resolve(choice);
+    };
+    useQuestion.setState({ question: { ...question, answer } });
+  });
+}

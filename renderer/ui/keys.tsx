@@ -1,0 +1,19 @@
+import './widgets.css';
+import type { KeyboardEvent, ReactNode } from 'react';
+import { matchesShortcut, shortcutText } from './shortcut.ts';
+
+export const IS_MAC = navigator.platform.startsWith('Mac');
+
+export function Keys({ shortcut }: { shortcut: string }): ReactNode {
+  return <kbd className="keys">{shortcutText(shortcut, IS_MAC)}</kbd>;
+}
+
+/** A tooltip for a button that runs the command. */
+export function commandHint({ title, shortcut }: { title: string; shortcut?: string }): string {
+  return shortcut ? `${title} (${shortcutText(shortcut, IS_MAC)})` : title;
+}
+
+/** Text that the user has marked is copied as usual. */
+export function isCopyKey(event: KeyboardEvent): boolean {
+  return matchesShortcut('CmdOrCtrl+C', event, IS_MAC) && !getSelection()?.toString();
+}

@@ -1,0 +1,78 @@
+import { Bookmark, X } from 'lucide-react';
+import { type FormEvent, type ReactNode, useEffect } from 'react';
+import { create } from 'zustand';
+import type { Outcome } from '../../../shared/api/engine.ts';
+import { printable } from '../../../shared/format.ts';
+import { host } from '../../state/engine/connection.ts';
+import { accepted, openProfile, profileOptions } from '../../state/forms/check-actions.ts';
+import { useCheck } from '../../state/forms/check-form.ts';
+import { Button } from '../../ui/button.tsx';
+
+const useProfiles = create<{ names: string[]; typed: string; saved: boolean }>(() => ({
+  names: [],
+  typed: '',
+  saved: false,
+}));
+
+async function listAfter(change: Outcome): Promise<boolean> {
+  if (!accepted(change)) return false;
+  const answer = await host.profileNames();
+  if (accepted(answer)) useProfiles.setState({ names: answer.names, saved: false });
+  return answer.ok;
+}
+
+async function save(event: FormEvent): Promise<void> {
+  event.preventDefault();
+  const config = useCheck.getState().config?.id ?? null;
+  const saved = await listAfter(
+    await host.saveProfile(useProfiles.getState().typed, profileOptions(), config),
+  );
+  useProfiles.setState({ saved });
+}
+
+function open(name: string): Promise<void> {
+  useProfiles.setState({ typed: name, saved: false });
+  return openProfile(name);
+}
+
+export function ProfileList(): ReactNode {
+  const names = useProfiles((state) => state.names);
+  useEffect(() => void listAfter({ ok: true }), []);
+  if (names.length === 0) return null;
+  return (
+    <ul className="profile-list" aria-label="Profiles">
+      {names.map((name) => (
+        <li key={name}>
+          <Button onClick={() => open(name)}>
+            <Bookmark className="muted" /> <span className="clipped">{printable(name)}</span>
+          </Button>
+          <Button
+            look="quiet"
+            aria-label={`Remove ${printable(name)}`}
+            onClick={async () => listAfter(await host.removeProfile(name))}
+          >
+            <X />
+          </Button>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+export function ProfileSaver(): ReactNode {
+  const { typed, saved } = useProfiles();
+  return (
+    <form className="field profile-saver" onSubmit={save}>
+      <input
+        aria-label="Profile name"
+        placeholder="Profile name"
+        value={typed}
+        onChange={({ target }) => useProfiles.setState({ typed: target.value, saved: false })}
+      />
+      <Button type="submit">Save profile</Button>
+      <span className="field-note" aria-live="polite">
+        {saved ? 'Saved' : 'Keeps these settings'}, without secrets{window.kaftap ? '' : ' or uploaded files'}
+      </span>
+    </form>
+  );
+}

@@ -1,0 +1,56 @@
+import { ArrowLeft, ArrowRight, Dot } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Row } from '../../../shared/describe/rows.ts';
+import { formatBytes, formatDuration, printable } from '../../../shared/format.ts';
+import { RowBadges, rowTitle } from '../../ui/row-labels.tsx';
+
+interface Column {
+  /** Its width is set by `.cell-ID` in frames.css. */
+  id: string;
+  title: ReactNode;
+  /** The user cannot resize it. */
+  fixed?: true;
+  cell(row: Row, startedAt: number): ReactNode;
+}
+
+const ARROWS = {
+  client: <ArrowRight className="from-client" role="img" aria-label="From client" />,
+  broker: <ArrowLeft role="img" aria-label="From broker" />,
+  kaftap: <Dot role="img" aria-label="From Kaftap" />,
+};
+
+function sender(row: Row): keyof typeof ARROWS {
+  if (row.kind === 'event') return row.from;
+  return row.direction === 'request' ? 'client' : 'broker';
+}
+
+function message(row: Row): ReactNode {
+  const tone = row.kind === 'frame' ? '' : row.failed ? 'tone-error' : 'muted';
+  return <span className={`clipped ${tone}`}>{printable(rowTitle(row))}</span>;
+}
+
+function summary(row: Row): ReactNode {
+  return (
+    <>
+      <RowBadges row={row} brief />
+      <span className="clipped" title={row.summary}>
+        {row.summary}
+      </span>
+    </>
+  );
+}
+
+export const COLUMNS: Column[] = [
+  { id: 'time', title: 'Time', cell: (row, startedAt) => ((row.time - startedAt) / 1000).toFixed(3) },
+  { id: 'connection', title: 'Conn', cell: (row) => `#${row.connection}` },
+  {
+    id: 'direction',
+    title: <span className="screen-reader-only">Direction</span>,
+    fixed: true,
+    cell: (row) => ARROWS[sender(row)],
+  },
+  { id: 'message', title: 'Message', cell: message },
+  { id: 'size', title: 'Size', cell: (row) => row.kind === 'frame' && formatBytes(row.size) },
+  { id: 'latency', title: 'Latency', cell: (row) => row.latency !== null && formatDuration(row.latency) },
+  { id: 'summary', title: 'Summary', fixed: true, cell: summary },
+];

@@ -1,0 +1,58 @@
+import { create } from 'zustand';
+import type { FilterTerm } from '../../../../shared/describe/rows.ts';
+import { resetWithCapture } from '../../../state/capture.ts';
+import { engine } from '../../../state/engine/connection.ts';
+import { showNote } from '../../../state/messages.ts';
+
+export interface FilterMenuState {
+  filters: string[];
+  x: number;
+  y: number;
+}
+
+export const useFilterMenu = create<{ menu: FilterMenuState | null }>(() => ({ menu: null }));
+resetWithCapture(useFilterMenu);
+
+export function closeFilterMenu(): void {
+  useFilterMenu.setState({ menu: null });
+}
+
+/** The filter fields that each column of the frame list shows. They lead its menu. */
+const COLUMN_FIELDS: Record<string, string[]> = {
+  time: ['time'],
+  connection: ['connection', 'client', 'user', 'broker'],
+  direction: ['direction'],
+  message: ['api', 'version'],
+  size: ['size'],
+  latency: ['latency'],
+  summary: ['error', 'topic', 'group', 'label'],
+};
+
+export type Point = Pick<MouseEvent, 'clientX' | 'clientY'>;
+
+export function pointBelow(element: Element): Point {
+  const { left, bottom } = element.getBoundingClientRect();
+  return { clientX: left, clientY: bottom };
+}
+
+/** For a key, which has no place of its own: below the selected line of the focused list. */
+export function pointAtFocus(): Point {
+  const focused = document.activeElement ?? document.body;
+  const line = document.getElementById(focused.getAttribute('aria-activedescendant') ?? '');
+  return pointBelow(line ?? focused);
+}
+
+export function offerFilters(terms: FilterTerm[], { clientX, clientY }: Point): void {
+  if (terms.length === 0) showNote('No filter can name this field');
+  else
+    useFilterMenu.setState({ menu: { filters: terms.map(({ filter }) => filter), x: clientX, y: clientY } });
+}
+
+export async function offerRowFilters(row: number, point: Point, column = 'message'): Promise<void> {
+  const leading = COLUMN_FIELDS[column] ?? [];
+  const rank = ({ field }: FilterTerm): number => (leading.includes(field) ? 0 : 1);
+  offerFilters(
+    (await engine.rowTerms(row)).sort((one, other) => rank(one) - rank(other)),
+    point,
+  );
+}

@@ -1,0 +1,89 @@
+import './filter.css';
+import { type KeyboardEvent, type ReactNode, useLayoutEffect, useRef } from 'react';
+import { allOf, noneOf } from '../../../../shared/filter/write.ts';
+import { setFilter, useFilter } from '../../../state/filter.ts';
+import { indexAfterKey } from '../../../ui/scroll-geometry.ts';
+import { closeFilterMenu, type FilterMenuState, useFilterMenu } from './filter-by-this.ts';
+import { FilterText } from './filter-text.tsx';
+
+const MARGIN = 8;
+
+function Menu({ filters, x, y }: FilterMenuState): ReactNode {
+  const menu = useRef<HTMLDivElement>(null);
+  const { applied } = useFilter();
+  useLayoutEffect(() => {
+    const [element, opener] = [menu.current, document.activeElement];
+    if (!element) return;
+    element.style.left = `${Math.max(MARGIN, Math.min(x, innerWidth - element.offsetWidth - MARGIN))}px`;
+    element.style.top = `${Math.max(MARGIN, Math.min(y, innerHeight - element.offsetHeight - MARGIN))}px`;
+    element.querySelector('button')?.focus();
+    return () => {
+      if (element.contains(document.activeElement) && opener instanceof HTMLElement) opener.focus();
+    };
+  }, [x, y]);
+
+  const narrow = (filter: string): void => {
+    closeFilterMenu();
+    setFilter(allOf(applied, filter));
+    // The list is drawn anew for a new filter, and would drop the focus.
+    requestAnimationFrame(() => {
+      if (document.activeElement === document.body)
+        document.querySelector<HTMLElement>('[role="grid"]')?.focus();
+    });
+  };
+
+  const onKeyDown = (event: KeyboardEvent<HTMLElement>): void => {
+    const buttons = [...event.currentTarget.querySelectorAll('button')];
+    const at = buttons.findIndex((button) => button.matches(':focus'));
+    const [line, side] = [Math.floor(at / 2), at % 2];
+    const sideways = event.key === 'ArrowLeft' || event.key === 'ArrowRight';
+    const next = sideways ? line : indexAfterKey(event.key, line, filters.length, filters.length);
+    if (next !== null) buttons[next * 2 + (sideways ? 1 - side : side)]?.focus();
+    else if (event.key === 'Escape' || event.key === 'Tab') closeFilterMenu();
+    else return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+
+  return (
+    <div
+      ref={menu}
+      role="menu"
+      aria-label="Filter by this"
+      className="filter-popup filter-menu"
+      onKeyDown={onKeyDown}
+      onMouseDown={(event) => event.preventDefault()}
+      onBlur={(event) => event.currentTarget.contains(event.relatedTarget) || closeFilterMenu()}
+    >
+      <p className="section-title" aria-hidden>
+        {applied === '' ? 'Filter by this' : 'Add to the filter'}
+      </p>
+      {filters.flatMap((filter) => [
+        <button
+          key={filter}
+          type="button"
+          role="menuitem"
+          className="mono clipped"
+          onClick={() => narrow(filter)}
+        >
+          <FilterText text={filter} />
+        </button>,
+        <button
+          key={`not ${filter}`}
+          type="button"
+          role="menuitem"
+          className="muted"
+          aria-label={`Exclude ${filter}`}
+          onClick={() => narrow(noneOf(filter))}
+        >
+          Exclude
+        </button>,
+      ])}
+    </div>
+  );
+}
+
+export function FilterMenu(): ReactNode {
+  const { menu } = useFilterMenu();
+  return menu && <Menu {...menu} />;
+}

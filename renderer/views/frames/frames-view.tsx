@@ -1,0 +1,52 @@
+import './frames.css';
+import type { ReactNode } from 'react';
+import type { View } from '../../state/navigation.ts';
+import { useSelection } from '../../state/selection.ts';
+import { Split } from '../../ui/split.tsx';
+import { FRAME_COMMANDS } from './commands.ts';
+import { DetailPane } from './detail/detail-pane.tsx';
+import { FilterBar } from './filter/filter-bar.tsx';
+import { FilterMenu } from './filter/filter-menu.tsx';
+import { FindingBanner } from './finding-banner.tsx';
+import { FrameList } from './frame-list.tsx';
+import { FrameTools } from './frame-tools.tsx';
+import { useRowQuery } from './store.ts';
+
+function FramesView(): ReactNode {
+  const query = useRowQuery();
+  const row = useSelection((state) => state.row);
+  // A pause keeps the list where it is.
+  const key = JSON.stringify({ ...query, until: undefined });
+  const list = (
+    <div className="column">
+      <FilterBar query={query} />
+      <FrameList key={key} query={query} />
+    </div>
+  );
+  return (
+    <>
+      <FindingBanner />
+      <Split
+        id="frames"
+        label="Resize the detail pane"
+        first={{ content: list, minSize: 200 }}
+        second={{ content: row !== null && <DetailPane row={row} />, defaultSize: '37%', minSize: 270 }}
+      />
+    </>
+  );
+}
+
+declare module '../../state/navigation.ts' {
+  interface ViewIds {
+    frames: true;
+  }
+}
+
+export const framesView: View<'frames'> = {
+  id: 'frames',
+  title: 'Frames',
+  Component: FramesView,
+  commands: FRAME_COMMANDS,
+  Tools: FrameTools,
+  Overlay: FilterMenu,
+};

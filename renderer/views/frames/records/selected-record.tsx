@@ -1,0 +1,93 @@
+import { type ReactNode, useCallback } from 'react';
+import type { FrameDetail } from '../../../../shared/describe/frame-detail.ts';
+import { counted, printable } from '../../../../shared/format.ts';
+import type { BatchLine, RecordDetail } from '../../../../shared/records/record-lines.ts';
+import { engine } from '../../../state/engine/connection.ts';
+import { useAnswer } from '../../../state/use-answer.ts';
+import { Badge } from '../../../ui/badge.tsx';
+import { FactList } from '../../../ui/fact-list.tsx';
+import { FieldError } from '../../../ui/field.tsx';
+import { PayloadView } from './payload-view.tsx';
+
+const MAX_LISTED_HEADERS = 100;
+
+const PROBLEMS = {
+  corrupt: { tone: 'error', text: 'corrupt' },
+  'too-large': { tone: 'warning', text: 'too large' },
+  partial: { tone: 'neutral', text: 'cut short' },
+} as const;
+
+export function ProblemBadge({ line: { problem } }: { line: BatchLine }): ReactNode {
+  if (!problem) return null;
+  const { tone, text } = PROBLEMS[problem.kind];
+  return (
+    <Badge tone={tone} hint={problem.message}>
+      {text}
+    </Badge>
+  );
+}
+
+function BatchFacts({ batch, fetched }: { batch: BatchLine; fetched: boolean }): ReactNode {
+  const { place, summary, problem } = batch;
+  const normal = fetched && problem?.kind === 'partial';
+  return (
+    <>
+      {problem && !normal && <FieldError message={`${problem.message}.`} />}
+      {normal && (
+        <p>
+          {problem.message}. A broker stops at the size that the client asked for, and the client fetches this
+          batch again.
+        </p>
+      )}
+      <FactList
+        facts={[
+          { name: 'Partition', value: place },
+          { name: 'Batch', value: summary },
+        ]}
+      />
+    </>
+  );
+}
+
+function RecordFacts({ record, fetched }: { record: RecordDetail; fetched: boolean }): ReactNode {
+  const { place, offset, time, logAppendTime, marker, key, value, headers } = record;
+  const facts = [
+    { name: 'Offset', value: fetched ? `${offset} in ${place}` : `${offset} in its batch, for ${place}` },
+    {
+      name: logAppendTime ? 'Append time' : 'Time',
+      value: time === null ? 'none' : new Date(time).toISOString(),
+    },
+    ...(marker ? [{ name: 'Marker', value: marker }] : []),
+  ];
+  return (
+    <>
+      <FactList facts={facts} />
+      {!marker && (
+        <>
+          <PayloadView title="Value" payload={value} />
+          <PayloadView title="Key" payload={key} />
+          {headers.slice(0, MAX_LISTED_HEADERS).map((header, index) => (
+            <PayloadView key={index} title={`Header ${printable(header.key, 100)}`} payload={header.value} />
+          ))}
+          {headers.length > MAX_LISTED_HEADERS && (
+            <p className="muted">{counted(headers.length - MAX_LISTED_HEADERS, 'more header')}, not listed</p>
+          )}
+        </>
+      )}
+    </>
+  );
+}
+
+export function SelectedRecord({ frame, line }: { frame: FrameDetail; line: number }): ReactNode {
+  const answer = useAnswer(useCallback(() => engine.recordDetail(frame.row, line), [frame.row, line]));
+  const detail = answer.state === 'ready' ? answer.value : null;
+  const fetched = frame.direction === 'response';
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so keys must reach it
+    <section className="selected-record" aria-label="Selected record" tabIndex={0}>
+      {answer.state === 'failed' && <FieldError message={answer.message} />}
+      {detail?.kind === 'batch' && <BatchFacts batch={detail} fetched={fetched} />}
+      {detail?.kind === 'record' && <RecordFacts record={detail} fetched={fetched} />}
+    </section>
+  );
+}

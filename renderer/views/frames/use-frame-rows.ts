@@ -1,0 +1,113 @@
+import { type KeyboardEvent, useCallback, useEffect, useLayoutEffect, useRef, useState } from 'react';
+import type { Row, RowPage, RowQuery } from '../../../shared/describe/rows.ts';
+import { isRecording } from '../../state/capture.ts';
+import { engine } from '../../state/engine/connection.ts';
+import { selectRow, useSelection } from '../../state/selection.ts';
+import { type Answer, useAnswer } from '../../state/use-answer.ts';
+import { isCopyKey } from '../../ui/keys.tsx';
+import { indexAfterKey } from '../../ui/scroll-geometry.ts';
+import { useVirtualRows, type VirtualRows } from '../../ui/virtual-rows.tsx';
+import { copyAsText } from './detail/commands.ts';
+import { setFollowing, useFrameList } from './store.ts';
+
+export const ROW_HEIGHT = 27;
+/** As in frames.css. */
+const HEADER_HEIGHT = 32;
+/** Rows are fetched from a multiple of this, with as many to spare on each side, so slow scrolling has no gaps. */
+const SPARE_ROWS = 32;
+
+interface FrameRows {
+  page: Answer<RowPage>;
+  virtual: VirtualRows;
+  rowAt(position: number): Row | undefined;
+  select(position: number): void;
+  onKeyDown(event: KeyboardEvent): void;
+}
+
+/** The rows on screen under one query, and the selection among them. */
+export function useFrameRows(query: RowQuery): FrameRows {
+  const { following } = useFrameList();
+  const selected = useSelection((state) => state.row);
+  const [range, setRange] = useState({ start: 0, count: 4 * SPARE_ROWS });
+  const start = following ? -1 : range.start;
+  const page = useAnswer(
+    useCallback(() => engine.rows(query, start, range.count), [query, start, range.count]),
+    { afterMs: 0, partial: ({ searched }) => searched < 1 },
+  );
+  const {
+    total,
+    start: loadedFrom,
+    rows,
+  } = page.state === 'ready' ? page.value : { total: 0, start: 0, rows: [] };
+  const virtual = useVirtualRows({
+    count: total,
+    rowHeight: ROW_HEIGHT,
+    headerHeight: HEADER_HEIGHT,
+    pinnedToEnd: following,
+    onUserScroll: setFollowing,
+  });
+  const { reveal, pageRows, first } = virtual;
+
+  const wanted = {
+    start: Math.max(0, Math.floor(first / SPARE_ROWS) - 1) * SPARE_ROWS,
+    count: pageRows + (following ? 1 : 3) * SPARE_ROWS,
+  };
+  if (wanted.count !== range.count || (!following && wanted.start !== range.start)) setRange(wanted);
+
+  useLayoutEffect(() => {
+    setFollowing(isRecording() && useSelection.getState().row === null);
+  }, []);
+
+  // Keys may outrun the engine, so the position moves at once and its row follows.
+  const cursor = useRef<{ position: number; row: number | null }>({ position: -1, row: null });
+
+  // A row that was selected elsewhere is brought into view, if this list has it.
+  useEffect(() => {
+    if (selected === cursor.current.row) return;
+    const mine = { position: -1, row: selected };
+    cursor.current = mine;
+    if (selected === null) return;
+    void engine.position(query, selected).then((position) => {
+      if (cursor.current !== mine || useSelection.getState().row !== selected) return;
+      if (position === null) return;
+      setFollowing(false);
+      mine.position = position;
+      reveal(position);
+    });
+    return () => {
+      if (cursor.current === mine) cursor.current = { position: -1, row: null };
+    };
+  }, [selected, query, reveal]);
+
+  const rowAt = (position: number): Row | undefined => rows[position - loadedFrom];
+
+  const select = async (position: number): Promise<void> => {
+    const mine = { position, row: cursor.current.row };
+    cursor.current = mine;
+    setFollowing(false);
+    reveal(position);
+    const row = rowAt(position) ?? (await engine.rows(query, position, 1)).rows[0];
+    if (!row || cursor.current !== mine) return;
+    mine.row = row.row;
+    selectRow(row.row);
+  };
+
+  const onKeyDown = (event: KeyboardEvent): void => {
+    if (isCopyKey(event) && selected !== null) copyAsText.run();
+    if (event.key === 'Escape') selectRow(null);
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    const from = following && cursor.current.position < first ? -1 : cursor.current.position;
+    const position = indexAfterKey(
+      event.key,
+      from < 0 ? (following ? total : first - 1) : from,
+      total,
+      pageRows,
+    );
+    if (position === null) return;
+    event.preventDefault();
+    void select(position);
+    if (event.key === 'End') setFollowing(true);
+  };
+
+  return { page, virtual, rowAt, select, onKeyDown };
+}

@@ -1,0 +1,87 @@
+import { Fragment, type ReactNode } from 'react';
+import type { ApiVersionsRow } from '../../../shared/api/traffic.ts';
+import { equals } from '../../../shared/filter/write.ts';
+import { counted } from '../../../shared/format.ts';
+import { showFrames } from '../../state/filter.ts';
+import { Badge } from '../../ui/badge.tsx';
+import { Button } from '../../ui/button.tsx';
+import { CapField } from './cap-field.tsx';
+import { type Lane, lanesOf } from './lanes.ts';
+import { rangeText, VersionBars } from './version-bars.tsx';
+
+const MAX_USES_IN_HINT = 20;
+
+function LaneTitle({ api, lane: { title, versions, uses } }: { api: ApiVersionsRow; lane: Lane }): ReactNode {
+  const counts = uses
+    .slice(0, MAX_USES_IN_HINT)
+    .map(({ client, version, requests }) => `${client}: ${counted(requests, 'request')} in v${version}`);
+  const ofApi = equals('api', api.name.replace(/^Api(?=\d)/, ''));
+  return (
+    <li title={counts.join('\n')}>
+      {versions.map((version) => (
+        <Fragment key={version}>
+          <Button
+            look="link"
+            aria-label={`Show ${api.name} v${version}`}
+            onClick={() => showFrames(ofApi, equals('version', version))}
+          >
+            v{version}
+          </Button>{' '}
+        </Fragment>
+      ))}
+      <span className="clipped">{title}</span>{' '}
+      {uses.some(({ removed }) => removed) && (
+        <Badge tone="error" hint="Kafka 4 removed this version">
+          removed
+        </Badge>
+      )}
+    </li>
+  );
+}
+
+interface ApiRowProps {
+  api: ApiVersionsRow;
+  scale: number;
+  /** Whether a broker has listed its versions at all. */
+  known: boolean;
+  editable: boolean;
+}
+
+export function ApiRow({ api, scale, known, editable }: ApiRowProps): ReactNode {
+  const { name, offered, shown, reasons, next, cap, removed } = api;
+  const lanes = lanesOf(api.used);
+  const missing = <span className="muted">{known ? 'none' : 'unknown'}</span>;
+  return (
+    <tr>
+      <th scope="row">
+        {name}
+        {removed && <span className="screen-reader-only">, Kafka 4 removed {rangeText(removed)}</span>}
+      </th>
+      <td className="version-range mono">{offered ? rangeText(offered) : missing}</td>
+      <td className="version-told">
+        <span className={`version-range mono${reasons.length > 0 ? ' tone-warning' : ''}`}>
+          {shown ? rangeText(shown) : offered ? 'hidden' : missing}
+        </span>
+        {reasons.map((reason) => (
+          <p key={reason} className="field-note">
+            {reason}
+          </p>
+        ))}
+        {next !== undefined && (
+          <p className="field-note">{next ? rangeText(next) : 'hidden'} for new connections</p>
+        )}
+      </td>
+      <td className="version-bars">
+        <VersionBars api={api} lanes={lanes} scale={scale} />
+      </td>
+      <td className="version-uses">
+        <ul>
+          {lanes.map((lane) => (
+            <LaneTitle key={lane.title} api={api} lane={lane} />
+          ))}
+        </ul>
+      </td>
+      <td>{editable ? <CapField api={api} /> : <span className="mono">{cap}</span>}</td>
+    </tr>
+  );
+}
