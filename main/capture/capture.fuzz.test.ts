@@ -2,8 +2,8 @@ import { closeSync, ftruncateSync, mkdtempSync, openSync, readFileSync, rmSync, 
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll } from 'vitest';
-import { listClients } from '../../shared/diagnosis/client-list.ts';
-import { diagnose } from '../../shared/diagnosis/diagnose.ts';
+import { listClients } from '../../shared/diagnosis/diagnoser/client-list.ts';
+import { diagnose } from '../../shared/diagnosis/diagnoser/diagnose.ts';
 import { fuzz } from '../testing/fuzz.ts';
 import { loadRecordings, writeCapture } from '../testing/recordings.ts';
 import { Capture } from './capture.ts';

@@ -5,7 +5,7 @@ import { LABEL, NO_API, type RecordedFrame } from '../../shared/capture/frame.ts
 import { layoutOf } from '../../shared/capture/frame-layout.ts';
 import { CLIENT_ID_AT } from '../../shared/conversation/request-head.ts';
 import { isFailure, isRowEvent, type RowEvent } from '../../shared/describe/events.ts';
-import { Diagnoser } from '../../shared/diagnosis/diagnoser.ts';
+import { Diagnoser } from '../../shared/diagnosis/diagnoser/diagnoser.ts';
 import type { Handshake } from '../../shared/diagnosis/handshake/diagram.ts';
 import { drawHandshake } from '../../shared/diagnosis/handshake/draw.ts';
 import { type ConnectionHistory, clientName, newHistory, userOf } from '../../shared/diagnosis/history.ts';

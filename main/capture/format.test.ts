@@ -1,7 +1,7 @@
 import { readFileSync, truncateSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { expect, it } from 'vitest';
-import { diagnose } from '../../shared/diagnosis/diagnose.ts';
+import { diagnose } from '../../shared/diagnosis/diagnoser/diagnose.ts';
 import { openFile } from '../engine/opened-file.ts';
 import { temporaryPath } from '../testing/proxy-rig.ts';
 import { loadRecording, writeCapture } from '../testing/recordings.ts';

@@ -1,7 +1,7 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import type { Address } from '../../shared/address.ts';
 import type { Decoded } from '../../shared/capture/decode.ts';
-import { findingsOn } from '../../shared/diagnosis/diagnose.ts';
+import { findingsOn } from '../../shared/diagnosis/diagnoser/diagnose.ts';
 import type { Finding } from '../../shared/diagnosis/findings.ts';
 import type { ConnectionHistory } from '../../shared/diagnosis/history.ts';
 import { formatDuration } from '../../shared/format.ts';

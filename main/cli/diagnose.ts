@@ -1,5 +1,5 @@
 import { jsonLine } from '../../shared/describe/json.ts';
-import { diagnose } from '../../shared/diagnosis/diagnose.ts';
+import { diagnose } from '../../shared/diagnosis/diagnoser/diagnose.ts';
 import { EXIT } from './exit.ts';
 import { closingWords, findingLines } from './finding-lines.ts';
 import { loadCapture } from './load.ts';

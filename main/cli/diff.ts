@@ -48,7 +48,7 @@ async function load(one: Operand, other: Operand): Promise<[Side, Side]> {
 function connectionOf({ connection, source, name }: Side, versions = false): number {
   if (connection !== undefined) return connection;
   const history = versions
-    ? source.diagnoser.cases().find((each) => each.history.versions)?.history
+    ? source.diagnoser.outcomes().find((each) => each.history.versions)?.history
     : mostRelevantConnection(source);
   if (history) return history.connection;
   throw new UserError(versions ? `No broker lists its versions in ${name}` : `${name} holds no connection`);

@@ -1,4 +1,4 @@
-import { diagnose } from '../../shared/diagnosis/diagnose.ts';
+import { diagnose } from '../../shared/diagnosis/diagnoser/diagnose.ts';
 import type { Recording } from '../engine/recording.ts';
 import { closingWords, findingLines } from './finding-lines.ts';
 import { noticePrinter, printDropped } from './load.ts';

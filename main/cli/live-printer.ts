@@ -1,6 +1,6 @@
 import { setTimeout as pause } from 'node:timers/promises';
-import { causeOf, patternsOf } from '../../shared/diagnosis/alike.ts';
-import { diagnose } from '../../shared/diagnosis/diagnose.ts';
+import { diagnose } from '../../shared/diagnosis/diagnoser/diagnose.ts';
+import { causeOf, patternsOf } from '../../shared/diagnosis/diagnoser/similar-findings.ts';
 import { isError } from '../../shared/diagnosis/rule.ts';
 import { counted } from '../../shared/format.ts';
 import { ROW } from '../capture/row-index.ts';
@@ -106,12 +106,15 @@ export class LivePrinter {
     if (!this.announced.has(connection)) {
       const history = capture.diagnoser.find(connection);
       if (!history || !(notable || history.served > 0)) return;
-      const claims = capture.diagnoser.findingsOf(history).filter(isError);
-      if (claims.length > 0 && claims.every((claim) => this.printedFindings.has(causeOf(claim, history))))
+      const findings = capture.diagnoser.findingsOf(history).filter(isError);
+      if (
+        findings.length > 0 &&
+        findings.every((finding) => this.printedFindings.has(causeOf(finding, history)))
+      )
         return;
-      const fault = patternsOf({ history, claims });
+      const fault = patternsOf({ history, findings });
       const alike = this.announcedByFault.get(fault) ?? 0;
-      if (claims.length > 0 && alike >= MAX_WITH_ONE_FAULT) return;
+      if (findings.length > 0 && alike >= MAX_WITH_ONE_FAULT) return;
       if (Date.now() - this.burst.start > REMINDER_MS) this.burst = { start: Date.now(), connections: 0 };
       if (++this.burst.connections > MAX_IN_A_BURST) {
         this.passedOver.add(connection);

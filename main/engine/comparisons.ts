@@ -1,7 +1,7 @@
 // The window's diffs, with the second capture that they may draw on.
 import { basename } from 'node:path';
 import type { DiffApi } from '../../shared/api/engine.ts';
-import { listClients } from '../../shared/diagnosis/client-list.ts';
+import { listClients } from '../../shared/diagnosis/diagnoser/client-list.ts';
 import { brokerOf } from '../../shared/diagnosis/history.ts';
 import { connectionIn, diff, type NamedSource } from '../../shared/diff/diff.ts';
 import { closestWorking, mostRelevantConnection } from '../../shared/diff/pick.ts';
@@ -26,7 +26,7 @@ function choicesIn({ diagnoser }: Capture, other?: true): Omit<DiffChoices, 'oth
     ),
   );
   const brokers = new Map<string, DiffChoice>();
-  for (const { history } of diagnoser.cases()) {
+  for (const { history } of diagnoser.outcomes()) {
     const title = printable(brokerOf(history));
     if (history.versions)
       brokers.set(title, { side: { id: history.connection, other }, title, verdict: 'neutral' });

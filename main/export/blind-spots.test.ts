@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { newFrame } from '../../shared/capture/frame.ts';
 import { keepNothing } from '../../shared/conversation/redact.ts';
-import { diagnose } from '../../shared/diagnosis/diagnose.ts';
+import { diagnose } from '../../shared/diagnosis/diagnoser/diagnose.ts';
 import { diff } from '../../shared/diff/diff.ts';
 import { verdictLine } from '../../shared/diff/verdict.ts';
 import { DEFAULT_RECORDING, LogRecorder } from '../capture/log-recorder.ts';

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { afterAll, describe, expect, test, vi } from 'vitest';
 import { EXPORT_FORMS } from '../../shared/api/export.ts';
-import { diagnose } from '../../shared/diagnosis/diagnose.ts';
+import { diagnose } from '../../shared/diagnosis/diagnoser/diagnose.ts';
 import { findLayout } from '../../shared/protocol/schemas.ts';
 import { writeMessage } from '../../shared/protocol/writer.ts';
 import { rowJson } from '../capture/rows.ts';

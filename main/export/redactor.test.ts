@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { describe, expect, test, vi } from 'vitest';
 import { EXPORT_FORMS } from '../../shared/api/export.ts';
 import { decodeFrame } from '../../shared/capture/decode.ts';
-import { diagnose } from '../../shared/diagnosis/diagnose.ts';
+import { diagnose } from '../../shared/diagnosis/diagnoser/diagnose.ts';
 import { MAX_NOTED_BATCHES } from '../../shared/limits.ts';
 import { writeMessage } from '../../shared/protocol/writer.ts';
 import { batchesByPartition } from '../../shared/records/frame-batches.ts';

@@ -1,8 +1,8 @@
 import type { Row } from '../../shared/describe/rows.ts';
-import { inTurns, mostRelevant } from '../../shared/diagnosis/alike.ts';
 import { softwareOf } from '../../shared/diagnosis/clients.ts';
 import { describeConnection } from '../../shared/diagnosis/describe-connection.ts';
-import { diagnose, findingsOn } from '../../shared/diagnosis/diagnose.ts';
+import { diagnose, findingsOn } from '../../shared/diagnosis/diagnoser/diagnose.ts';
+import { inTurns, mostRelevant } from '../../shared/diagnosis/diagnoser/similar-findings.ts';
 import { brokerOf, type ConnectionHistory, clientName } from '../../shared/diagnosis/history.ts';
 import { plain } from '../../shared/diagnosis/words.ts';
 import { counted } from '../../shared/format.ts';
@@ -63,7 +63,7 @@ function firstRows(capture: Capture, { taken }: Part): Row[] {
 
 /** Where a part has too many connections, one for each of the capture's faults comes first. */
 function examined({ diagnoser }: Capture, { connections }: Part): number[] {
-  const telling = mostRelevant(diagnoser.cases()).flatMap(
+  const telling = mostRelevant(diagnoser.outcomes()).flatMap(
     ({ ids }) => ids.find((id) => connections.has(id)) ?? [],
   );
   return [...new Set([...telling, ...connections])]
@@ -75,7 +75,7 @@ function examined({ diagnoser }: Capture, { connections }: Part): number[] {
 function reportOn(capture: Capture, part: Part, redactor: Redactor): Block[] {
   const { diagnoser, index } = capture;
   const histories = part.whole
-    ? diagnoser.cases().map(({ history }) => history)
+    ? diagnoser.outcomes().map(({ history }) => history)
     : examined(capture, part).flatMap((id) => capture.history(id) ?? []);
   const { findings, seen } = part.whole
     ? diagnose(diagnoser)

@@ -1,5 +1,5 @@
 import type { FindingPlace, SharedFinding } from '../../shared/api/export.ts';
-import { diagnose, findingsOn } from '../../shared/diagnosis/diagnose.ts';
+import { diagnose, findingsOn } from '../../shared/diagnosis/diagnoser/diagnose.ts';
 import type { Finding } from '../../shared/diagnosis/findings.ts';
 import { UserError } from '../../shared/user-error.ts';
 import type { Capture } from '../capture/capture.ts';

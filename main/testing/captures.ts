@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { diagnose } from '../../shared/diagnosis/diagnose.ts';
+import { diagnose } from '../../shared/diagnosis/diagnoser/diagnose.ts';
 import type { Finding } from '../../shared/diagnosis/findings.ts';
 import type { Capture } from '../capture/capture.ts';
 import { DEFAULT_RECORDING, LogRecorder } from '../capture/log-recorder.ts';

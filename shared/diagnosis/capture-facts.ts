@@ -11,7 +11,7 @@ import {
   credentialOf,
   isEncrypted,
 } from './history.ts';
-import { Spans } from './spans.ts';
+import { OpenPeriods } from './open-periods.ts';
 
 /** The bound of each table below, apart from that of secrets. */
 const MAX_ENTRIES = 1024;
@@ -81,8 +81,8 @@ export class CaptureFacts {
   private readonly acceptedClients = new Map<string, number>();
   private readonly clusters = new Map<string, ClusterFacts>();
 
-  private readonly workingClients = new Spans();
-  private readonly servingWithoutLogin = new Spans();
+  private readonly workingClients = new OpenPeriods();
+  private readonly servingWithoutLogin = new OpenPeriods();
 
   /** Whether the client had a working connection when this one opened or closed. */
   wasSpare(history: ConnectionHistory): boolean {
@@ -117,10 +117,10 @@ export class CaptureFacts {
       this.put(this.tlsBrokers, brokerOf(history), true);
     const client = clientName(history);
     if (history.served > 0) {
-      const span = [history.connection, history.opened?.time ?? this.now, history.close?.time] as const;
+      const period = [history.connection, history.opened?.time ?? this.now, history.close?.time] as const;
       const withoutLogin = history.loginCount === 0 && !history.gap;
-      if (this.workingClients.note(client, ...span)) this.revision++;
-      if (withoutLogin && this.servingWithoutLogin.note(this.clusterKey(history), ...span)) this.revision++;
+      if (this.workingClients.note(client, ...period)) this.revision++;
+      if (withoutLogin && this.servingWithoutLogin.note(this.clusterKey(history), ...period)) this.revision++;
     }
     for (const { broker, time } of history.dialFailures)
       if (time > (this.lastDialFailure.get(broker) ?? 0)) this.put(this.lastDialFailure, broker, time);

@@ -17,8 +17,8 @@ export function describeConnection(history: ConnectionHistory): string {
   return history.foreign ? 'not Kafka' : 'nothing sent';
 }
 
-export function verdictOf(history: ConnectionHistory, claims: readonly RuleFinding[]): Verdict {
-  if (claims.some(isError)) return 'failed';
-  if (claims.length > 0) return 'warning';
+export function verdictOf(history: ConnectionHistory, findings: readonly RuleFinding[]): Verdict {
+  if (findings.some(isError)) return 'failed';
+  if (findings.length > 0) return 'warning';
   return history.served > 0 || history.logins.some(({ accepted }) => accepted) ? 'ok' : 'neutral';
 }

@@ -1,6 +1,10 @@
 export type Severity = 'error' | 'warning';
 export type Certainty = 'certain' | 'likely' | 'possible';
 
+/** The stages of a connection, in the order that a client passes them. */
+export const STAGE_NAMES = ['TCP', 'TLS', 'Versions', 'Mechanism', 'Credentials', 'Authorization'] as const;
+export type StageName = (typeof STAGE_NAMES)[number];
+
 /**
  * Why something failed, folded over all connections that failed alike. In its sentences, backticks mark
  * settings and commands. Text from the wire is printable and holds none, but is otherwise unescaped.

@@ -89,7 +89,7 @@ export interface ConnectionHistory {
   /** The first Produce that the broker refused because its topic id was all zeros. */
   withoutTopicId?: SentFrame;
   /** The rows that the handshake is drawn from, beside those of `logins` and `unanswered`. */
-  landmarks: number[];
+  handshakeRows: number[];
 }
 
 export function newHistory(connection: number): ConnectionHistory {
@@ -116,7 +116,7 @@ export function newHistory(connection: number): ConnectionHistory {
     used: new Map(),
     denials: [],
     withoutTopicId: undefined,
-    landmarks: [],
+    handshakeRows: [],
   };
 }
 

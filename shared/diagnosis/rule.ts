@@ -1,6 +1,5 @@
 import type { CaptureFacts } from './capture-facts.ts';
-import type { Certainty, Severity } from './findings.ts';
-import type { StageName } from './handshake/diagram.ts';
+import type { Certainty, Severity, StageName } from './findings.ts';
 import type { ConnectionHistory } from './history.ts';
 
 /** Every rule, by its id, with its title and the stage that it fails. Programs rely on the ids. */

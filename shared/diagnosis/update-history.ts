@@ -65,8 +65,8 @@ function addResponse(history: ConnectionHistory, frame: RecordedFrame, sent: Sen
   if (isLoginApi(apiKey)) return;
   history.answeredSinceLogin++;
   if (history.served === 0) {
-    if (request) keep(history.landmarks, request.row);
-    keep(history.landmarks, sent.row);
+    if (request) keep(history.handshakeRows, request.row);
+    keep(history.handshakeRows, sent.row);
   }
   if (apiKey === API.ApiVersions) learnVersions(history, frame, sent);
   // A broker answers a request that comes in the middle of a login, but only to refuse it.
@@ -92,7 +92,7 @@ export function addFrameToHistory(
   history.revision++;
   if (notes?.foreign) history.foreign ??= { id, row, time, from: senderOf(frame), protocol: notes.foreign };
   if (apiKey === NO_API) {
-    if (history.served === 0) keep(history.landmarks, row);
+    if (history.served === 0) keep(history.handshakeRows, row);
     return;
   }
   if (frame.direction === 'request') addRequest(history, frame, sent);
@@ -103,15 +103,15 @@ export function addFrameToHistory(
   if (apiKey === API.Produce && errors.some(lacksTopicId)) history.withoutTopicId ??= sent;
   for (const denial of findDenials(frame, errors, sent, history.denials, lookups)) {
     keep(history.denials, denial);
-    keep(history.landmarks, row);
+    keep(history.handshakeRows, row);
   }
 }
 
 /** `row` is -1 for an event that is not a row. */
 export function addEventToHistory(history: ConnectionHistory, event: ConnectionEvent, row: number): void {
   history.revision++;
-  if (row >= 0 && (event.type === 'close' || history.landmarks.length < MAX_ITEMS))
-    history.landmarks.push(row);
+  if (row >= 0 && (event.type === 'close' || history.handshakeRows.length < MAX_ITEMS))
+    history.handshakeRows.push(row);
   if (event.type === 'open') history.opened = event;
   if (event.type === 'connected') history.connected = event;
   if (event.type === 'dial-failed') keep(history.dialFailures, event);

@@ -1,6 +1,6 @@
 // The pieces that findings are worded from.
 
-import type { Json } from '../capture/sasl-facts.ts';
+import type { Flaw, Json } from '../capture/sasl-facts.ts';
 import { listed, printable } from '../format.ts';
 import { apiName } from '../protocol/schemas.ts';
 import type { FramePlace, SentFrame } from './history.ts';
@@ -41,3 +41,19 @@ export function frameIds(...marks: (Pick<FramePlace, 'id'> | undefined)[]): numb
 export function shellWord(text: string): string {
   return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${printable(text, 1000).replaceAll("'", "'\\''")}'`;
 }
+
+/** Each follows the name of what has the flaw: "the password is empty". */
+export const FLAW_WORDS: Record<Flaw['kind'], string> = {
+  'leading-space': 'starts with white space',
+  'trailing-space': 'ends in white space',
+  'trailing-newline': 'ends in a newline',
+  quoted: 'is wrapped in quotes',
+  'unexpanded-variable': 'is a variable that was never expanded',
+  empty: 'is empty',
+  'holds-secret': 'holds what looks like a secret',
+  'doubled-bearer': 'has “Bearer” twice',
+  'no-bearer': 'lacks “Bearer”',
+  'bad-extension-key': 'has a key with other than letters',
+  'unescaped-name': 'has an unescaped “,” or “=”',
+  'non-ascii-name': 'is not ASCII',
+};

@@ -18,19 +18,19 @@ const TRAITS: ((history: ConnectionHistory) => unknown)[] = [
 
 /** The first connection that failed, or else the first that worked, or else the first of all. */
 export function mostRelevantConnection({ diagnoser }: DiffSource): ConnectionHistory | undefined {
-  const cases = diagnoser.cases();
+  const outcomes = diagnoser.outcomes();
   const first = (...verdicts: string[]): ConnectionHistory | undefined =>
-    cases.find(({ history, claims }) => verdicts.includes(verdictOf(history, claims)))?.history;
-  return first('failed') ?? first('ok', 'warning') ?? cases[0]?.history;
+    outcomes.find(({ history, findings }) => verdicts.includes(verdictOf(history, findings)))?.history;
+  return first('failed') ?? first('ok', 'warning') ?? outcomes[0]?.history;
 }
 
 /** The working connection in `source` that is most like `subject`. */
 export function closestWorking(subject: Connection, source: DiffSource): Connection | undefined {
   const wanted = TRAITS.map((trait) => trait(subject.history));
   let best: { history: ConnectionHistory; score: number } | undefined;
-  for (const { history: first, claims, ids } of source.diagnoser.cases()) {
+  for (const { history: first, findings, ids } of source.diagnoser.outcomes()) {
     const worked = first.served > 0 || first.logins.some(({ accepted }) => accepted);
-    if (!worked || verdictOf(first, claims) === 'failed') continue;
+    if (!worked || verdictOf(first, findings) === 'failed') continue;
     const itself = source === subject.source && first.connection === subject.history.connection;
     const history = itself ? source.history(ids[1] ?? -1) : first;
     if (!history) continue;

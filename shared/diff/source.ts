@@ -1,6 +1,6 @@
 import type { RecordedFrame } from '../capture/frame.ts';
 import type { RowEvent } from '../describe/events.ts';
-import type { Diagnoser } from '../diagnosis/diagnoser.ts';
+import type { Diagnoser } from '../diagnosis/diagnoser/diagnoser.ts';
 import type { ConnectionHistory } from '../diagnosis/history.ts';
 import type { TopicNames } from '../protocol/subjects.ts';
 

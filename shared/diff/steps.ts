@@ -146,7 +146,7 @@ function stepAt(connection: Connection, row: number): Step | undefined {
 /** Kaftap connects to the broker while the client's first request comes in, so their order is chance. */
 function* orderedRows({ source, history }: Connection): Generator<number> {
   const setUp = (leg: 'client' | 'broker'): number[] =>
-    history.landmarks.filter((row) => {
+    history.handshakeRows.filter((row) => {
       const event = source.eventAt(row);
       if (event?.type === 'dial-failed') return leg === 'broker';
       return (

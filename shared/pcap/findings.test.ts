@@ -2,8 +2,8 @@ import { expect, test, vi } from 'vitest';
 import { request, response } from '../../main/testing/messages.ts';
 import { FLAGS, imported, pcapOf, segmentsOf } from '../../main/testing/packets.ts';
 import { loadRecordings } from '../../main/testing/recordings.ts';
-import { diagnose } from '../diagnosis/diagnose.ts';
-import { Diagnoser } from '../diagnosis/diagnoser.ts';
+import { diagnose } from '../diagnosis/diagnoser/diagnose.ts';
+import { Diagnoser } from '../diagnosis/diagnoser/diagnoser.ts';
 import { TopicNames } from '../protocol/subjects.ts';
 
 // These run through many inputs, which takes a busy machine longer than the default allows.

@@ -1,9 +1,6 @@
 import type { Side } from '../../capture/frame.ts';
 import type { Verdict } from '../connections.ts';
-import type { Finding } from '../findings.ts';
-
-export const STAGE_NAMES = ['TCP', 'TLS', 'Versions', 'Mechanism', 'Credentials', 'Authorization'] as const;
-export type StageName = (typeof STAGE_NAMES)[number];
+import type { Finding, StageName } from '../findings.ts';
 
 export interface Stage {
   name: StageName;

@@ -4,8 +4,8 @@ import { printable } from '../../format.ts';
 import type { TopicNames } from '../../protocol/subjects.ts';
 import { softwareOf } from '../clients.ts';
 import { describeConnection, verdictOf } from '../describe-connection.ts';
-import { findingOf } from '../diagnose.ts';
-import type { Diagnoser } from '../diagnoser.ts';
+import { findingOf } from '../diagnoser/diagnose.ts';
+import type { Diagnoser } from '../diagnoser/diagnoser.ts';
 import { brokerOf, type ConnectionHistory, clientName } from '../history.ts';
 import { isError } from '../rule.ts';
 import type { Handshake, HandshakeStep } from './diagram.ts';
@@ -25,7 +25,7 @@ export interface DrawnCapture {
   rowsBetween(connection: number, after: number, before: number): number;
 }
 
-function drawnRows({ landmarks, logins, unanswered, close, served }: ConnectionHistory): number[] {
+function drawnRows({ handshakeRows, logins, unanswered, close, served }: ConnectionHistory): number[] {
   const marks = logins.flatMap(({ handshake, reply, tokens, error, stray, accepted }) => [
     handshake,
     reply,
@@ -36,7 +36,7 @@ function drawnRows({ landmarks, logins, unanswered, close, served }: ConnectionH
   ]);
   // A live connection nearly always has a request in flight, which is no part of its handshake.
   const waiting = close || served === 0 ? unanswered.slice(0, 2) : [];
-  const rows = [...landmarks, ...[...marks, ...waiting].flatMap((mark) => mark?.row ?? [])];
+  const rows = [...handshakeRows, ...[...marks, ...waiting].flatMap((mark) => mark?.row ?? [])];
   return [...new Set(rows)].sort((one, other) => one - other);
 }
 
@@ -72,14 +72,14 @@ function safe({ title, detail, explanation, fields, tone }: StepText): StepText 
 /** A connection's logins with the frames around them, its denials and its close. */
 export function drawHandshake(history: ConnectionHistory, capture: DrawnCapture): Handshake {
   const { connection } = history;
-  const claims = capture.diagnoser.findingsOf(history);
+  const findings = capture.diagnoser.findingsOf(history);
   const rows = drawnRows(history);
   let start = history.opened?.time;
   const steps = rows.flatMap((row, place): HandshakeStep[] => {
     const [frame, event] = [capture.frameAt(row), capture.eventAt(row)];
     const text = frame
       ? frameStep(frame, capture.topics, capture.diagnoser.captureFacts)
-      : event && eventStep(event, history, claims.some(isError));
+      : event && eventStep(event, history, findings.some(isError));
     const time = (frame ?? event)?.time;
     if (!text || time === undefined) return [];
     start ??= time;
@@ -109,9 +109,9 @@ export function drawHandshake(history: ConnectionHistory, capture: DrawnCapture)
     summary: describeConnection(history),
     transport: { client: transportOf(history, 'client'), broker: transportOf(history, 'broker') },
     open: !history.close,
-    verdict: verdictOf(history, claims),
-    findings: claims.map((claim) => findingOf(claim, history)),
-    stages: stagesOf(history, claims),
+    verdict: verdictOf(history, findings),
+    findings: findings.map((finding) => findingOf(finding, history)),
+    stages: stagesOf(history, findings),
     steps,
   };
 }

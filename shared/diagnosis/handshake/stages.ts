@@ -1,7 +1,8 @@
 import { printable } from '../../format.ts';
+import { STAGE_NAMES, type StageName } from '../findings.ts';
 import { type ConnectionHistory, isEncrypted, userOf } from '../history.ts';
 import { isError, RULES, type RuleFinding, titleOf } from '../rule.ts';
-import { STAGE_NAMES, type Stage, type StageName } from './diagram.ts';
+import type { Stage } from './diagram.ts';
 
 type State = Omit<Stage, 'name'>;
 
@@ -35,16 +36,16 @@ function seenStates(history: ConnectionHistory): Record<StageName, State | undef
   };
 }
 
-export function stagesOf(history: ConnectionHistory, claims: readonly RuleFinding[]): Stage[] {
+export function stagesOf(history: ConnectionHistory, findings: readonly RuleFinding[]): Stage[] {
   const seen = seenStates(history);
-  const errors = claims.filter(isError);
+  const errors = findings.filter(isError);
   const reached = STAGE_NAMES.find((name) => !seen[name]);
   const failures = new Map<StageName | undefined, string>();
-  for (const claim of errors) {
-    const [, stage] = RULES[claim.rule];
+  for (const finding of errors) {
+    const [, stage] = RULES[finding.rule];
     // Past every stage, only a cap can still be Kaftap's doing.
     const name = stage ?? (failures.size === 0 ? (reached ?? 'Versions') : undefined);
-    if (!failures.has(name)) failures.set(name, titleOf(claim));
+    if (!failures.has(name)) failures.set(name, titleOf(finding));
   }
   const firstFailed = STAGE_NAMES.findIndex((name) => failures.has(name));
   return STAGE_NAMES.map((name, at): Stage => {

@@ -2,8 +2,7 @@
 
 import type { Flaw, Json, SaslFacts } from '../../capture/sasl-facts.ts';
 import { counted, formatDuration } from '../../format.ts';
-import { FLAW_WORDS } from '../flaw-words.ts';
-import { jsonText } from '../words.ts';
+import { FLAW_WORDS, jsonText } from '../words.ts';
 import type { StepField } from './diagram.ts';
 
 const CLAIMS: Record<string, string> = {

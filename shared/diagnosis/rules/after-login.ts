@@ -5,9 +5,9 @@ import { ERROR } from '../../protocol/error-codes.ts';
 import type { CaptureFacts } from '../capture-facts.ts';
 import { familyOf } from '../clients.ts';
 import { brokerOf, type ConnectionHistory, loginUser } from '../history.ts';
-import type { Refusal } from '../refusal.ts';
 import type { RuleFinding } from '../rule.ts';
 import { frameIds, quoted, requestName, sentences } from '../words.ts';
+import type { Refusal } from './refusal.ts';
 
 /** The broker starts a session's clock a little before its answer reaches Kaftap. */
 const CLOCK_SLACK_MS = 250;

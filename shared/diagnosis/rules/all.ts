@@ -1,7 +1,6 @@
 // The order in which the rules are asked. Within a list, the first that fits is the explanation.
 import type { CaptureFacts } from '../capture-facts.ts';
 import type { ConnectionHistory } from '../history.ts';
-import { type Refusal, refusalOf } from '../refusal.ts';
 import type { Rule, RuleFinding } from '../rule.ts';
 import { principalChanged, reauthenticationRefused, sessionExpired } from './after-login.ts';
 import { denied } from './authorization.ts';
@@ -19,6 +18,7 @@ import {
   scramRefused,
   secretMalformed,
 } from './passwords.ts';
+import { type Refusal, refusalOf } from './refusal.ts';
 import { tlsFailure } from './tls.ts';
 import { closedWithoutReply, noResponse, notABroker, unreachable } from './transport.ts';
 import { versionRemoved, versionUnsupported } from './versions.ts';
@@ -52,7 +52,7 @@ function refused(history: ConnectionHistory, captureFacts: CaptureFacts): RuleFi
   const stray = why?.rule === 'principal-changed' ? undefined : secretMalformed(refusal, history);
   // A token with a stray character never reached the checks that `oauth-token-rejected` sends the user to.
   if (stray && why?.rule === 'oauth-token-rejected') return [stray];
-  return [stray, why].filter((claim) => claim !== undefined);
+  return [stray, why].filter((finding) => finding !== undefined);
 }
 
 /** A connection ends for one reason. */
@@ -74,12 +74,12 @@ const WHY_IT_ENDED: readonly Rule[] = [
 
 const BESIDES: readonly Rule[] = [unreachable, refusalIgnored, denied, nonceDoubledAccepted, versionRemoved];
 
-export function judge(history: ConnectionHistory, captureFacts: CaptureFacts): RuleFinding[] {
+export function applyRules(history: ConnectionHistory, captureFacts: CaptureFacts): RuleFinding[] {
   const ask = (rule: Rule): RuleFinding[] => [rule(history, captureFacts) ?? []].flat();
   const ending = WHY_IT_ENDED.reduce<RuleFinding[]>(
     (found, rule) => (found.length > 0 ? found : ask(rule)),
     [],
   );
-  const claims = [...ending, ...BESIDES.flatMap(ask)];
-  return [...claims, ...interference(history, captureFacts, claims)];
+  const findings = [...ending, ...BESIDES.flatMap(ask)];
+  return [...findings, ...interference(history, captureFacts, findings)];
 }

@@ -1,11 +1,11 @@
 import { API } from '../../protocol/api-keys.ts';
 import { ERROR, errorName } from '../../protocol/error-codes.ts';
 import { apiName } from '../../protocol/schemas.ts';
-import { operationOf } from '../acl-operations.ts';
 import { familyOf } from '../clients.ts';
 import { brokerOf, type ConnectionHistory, credentialOf, type Denial, userOf } from '../history.ts';
 import type { RuleFinding } from '../rule.ts';
 import { frameIds, quoted, quotedList, sentences, shellWord } from '../words.ts';
+import { operationOf } from './acl-operations.ts';
 
 function resourceOf({ code, topics, groups, transactions }: Denial): {
   kind: string;
@@ -93,6 +93,8 @@ function explain(history: ConnectionHistory, denial: Denial): RuleFinding {
 }
 
 export function denied(history: ConnectionHistory): RuleFinding[] {
-  const claims = history.denials.map((denial) => explain(history, denial));
-  return claims.filter((claim, at) => claims.findIndex(({ summary }) => summary === claim.summary) === at);
+  const findings = history.denials.map((denial) => explain(history, denial));
+  return findings.filter(
+    (finding, at) => findings.findIndex(({ summary }) => summary === finding.summary) === at,
+  );
 }

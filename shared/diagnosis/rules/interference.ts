@@ -14,10 +14,10 @@ type Draft = Omit<RuleFinding, 'rule' | 'frames'> & { frames?: number[] };
 function signedOtherHost(
   history: ConnectionHistory,
   renamed: boolean,
-  claims: readonly RuleFinding[],
+  findings: readonly RuleFinding[],
 ): Draft | undefined {
   const login = history.logins.at(-1);
-  const failed = claims.find(({ rule }) => /^(kerberos-|msk-wrong-host)/.test(rule));
+  const failed = findings.find(({ rule }) => /^(kerberos-|msk-wrong-host)/.test(rule));
   const signed = credentialOf(login)?.facts.host?.toLowerCase();
   if (!login || !failed || !renamed || signed === hostOf(brokerOf(history)).toLowerCase()) return undefined;
   return {
@@ -119,20 +119,20 @@ function bypassed(history: ConnectionHistory, { unlistenedBroker }: CaptureFacts
   };
 }
 
-/** `claims` are the other rules' on the same connection. */
+/** `findings` are the other rules' on the same connection. */
 export function interference(
   history: ConnectionHistory,
   captureFacts: CaptureFacts,
-  claims: readonly RuleFinding[],
+  findings: readonly RuleFinding[],
 ): RuleFinding[] {
   const { setup } = captureFacts;
   if (!setup) return [];
   const [own, broker] = [setup.options.advertiseHost || hostOf(setup.listen), hostOf(brokerOf(history))];
   const renamed = !setup.options.keepHosts && own !== broker && !(isLoopback(own) && isLoopback(broker));
   const drafts = [
-    signedOtherHost(history, renamed, claims),
-    tlsInTheWay(history, renamed, (rule) => claims.some((claim) => claim.rule === rule)),
-    claims.some(isError) ? undefined : cappedOut(history, captureFacts),
+    signedOtherHost(history, renamed, findings),
+    tlsInTheWay(history, renamed, (rule) => findings.some((finding) => finding.rule === rule)),
+    findings.some(isError) ? undefined : cappedOut(history, captureFacts),
     cappedTopicIds(history),
     bypassed(history, captureFacts),
   ];

@@ -3,9 +3,9 @@ import { servicePrincipal } from '../../describe/sasl-summary.ts';
 import type { CaptureFacts } from '../capture-facts.ts';
 import { familyOf } from '../clients.ts';
 import { brokerOf, type ConnectionHistory } from '../history.ts';
-import type { Refusal } from '../refusal.ts';
 import type { RuleFinding } from '../rule.ts';
 import { frameIds, plain, quoted, sentences } from '../words.ts';
+import type { Refusal } from './refusal.ts';
 
 export function noTicket(history: ConnectionHistory, captureFacts: CaptureFacts): RuleFinding | undefined {
   const login = history.logins.at(-1);

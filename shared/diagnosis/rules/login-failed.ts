@@ -1,9 +1,9 @@
 import { errorName } from '../../protocol/error-codes.ts';
 import { familyOf } from '../clients.ts';
 import { type ConnectionHistory, loginUser } from '../history.ts';
-import { refusalOf, SILENCE_MS } from '../refusal.ts';
 import type { RuleFinding } from '../rule.ts';
 import { frameIds, plain, quoted } from '../words.ts';
+import { refusalOf, SILENCE_MS } from './refusal.ts';
 
 /** For a failed login that no other rule explains. It is sure of the stage only. */
 export function loginFailed(history: ConnectionHistory): RuleFinding | undefined {

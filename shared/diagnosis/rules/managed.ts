@@ -4,9 +4,9 @@ import type { SaslFacts } from '../../capture/sasl-facts.ts';
 import { formatDuration } from '../../format.ts';
 import { familyOf } from '../clients.ts';
 import { brokerOf, type ConnectionHistory } from '../history.ts';
-import { atMostLikely, type Refusal } from '../refusal.ts';
 import type { RuleFinding } from '../rule.ts';
 import { jsonText, plain, quoted, sentences } from '../words.ts';
+import { atMostLikely, type Refusal } from './refusal.ts';
 
 const EVENT_HUBS_HOST = /\.servicebus\.(windows\.net|usgovcloudapi\.net|chinacloudapi\.cn)$/;
 const AWS_REGION = /\.([a-z]{2}(?:-[a-z]+)+-\d+)\.amazonaws\.com(?:\.cn)?$/;

@@ -5,9 +5,9 @@ import { ERROR } from '../../protocol/error-codes.ts';
 import type { CaptureFacts } from '../capture-facts.ts';
 import { familyOf, isCheck } from '../clients.ts';
 import { brokerOf, type ConnectionHistory } from '../history.ts';
-import { SILENCE_MS } from '../refusal.ts';
 import type { RuleFinding } from '../rule.ts';
 import { frameIds, plain, quoted, requestName, sentences } from '../words.ts';
+import { SILENCE_MS } from './refusal.ts';
 import { isRefusedVersion } from './versions.ts';
 
 /** The order to set the protocol that the broker needs, and another if Kaftap's listener needs another. */

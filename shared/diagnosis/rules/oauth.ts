@@ -3,10 +3,10 @@ import { formatDuration } from '../../format.ts';
 import type { CaptureFacts } from '../capture-facts.ts';
 import { familyOf } from '../clients.ts';
 import type { ConnectionHistory } from '../history.ts';
-import { atMostLikely, type Refusal } from '../refusal.ts';
 import type { RuleFinding } from '../rule.ts';
 import { compareSecret } from '../secrets.ts';
 import { frameIds, jsonText, plain, quoted, quotedList, requestName, sentences } from '../words.ts';
+import { atMostLikely, type Refusal } from './refusal.ts';
 
 const CONFLUENT_EXTENSIONS = ['logicalCluster', 'identityPoolId'];
 
@@ -40,7 +40,7 @@ export function oauthMalformed(
   const { facts } = credential;
   const kinds = facts.flaws?.map(({ kind }) => kind) ?? [];
   const { token, extensions } = familyOf(history);
-  const claim = (summary: string, fix: string): RuleFinding => ({
+  const finding = (summary: string, fix: string): RuleFinding => ({
     rule: 'oauth-message-malformed',
     certainty: 'certain',
     summary,
@@ -49,22 +49,22 @@ export function oauthMalformed(
     frames,
   });
   if (kinds.includes('doubled-bearer'))
-    return claim(
+    return finding(
       'The token has its own “Bearer ” in front, so the word is sent twice.',
       `Return the bare token from ${token}.`,
     );
   if (kinds.includes('no-bearer'))
-    return claim('The token is sent without “Bearer ” in front.', 'Send it as `auth=Bearer TOKEN`.');
+    return finding('The token is sent without “Bearer ” in front.', 'Send it as `auth=Bearer TOKEN`.');
   if (kinds.includes('bad-extension-key')) {
     const keys = Object.keys(facts.extensions ?? {}).filter((key) => /[^A-Za-z]/.test(key));
-    return claim(
+    return finding(
       `A SASL extension's key may hold only letters, unlike ${quotedList(keys)}.`,
       `Correct the keys in ${extensions}.`,
     );
   }
   if (login.mechanism !== 'OAUTHBEARER' || facts.step !== 'unreadable') return undefined;
   return {
-    ...claim(
+    ...finding(
       'The OAUTHBEARER message does not have the form of RFC 7628.',
       `Check what ${token} returns: it must be one line of text.`,
     ),

@@ -3,12 +3,11 @@
 import { type Flaw, type SaslFacts, STRAY_FLAWS } from '../../capture/sasl-facts.ts';
 import type { CaptureFacts } from '../capture-facts.ts';
 import { familyOf } from '../clients.ts';
-import { FLAW_WORDS } from '../flaw-words.ts';
 import type { ConnectionHistory } from '../history.ts';
-import { atMostLikely, type Refusal } from '../refusal.ts';
 import type { RuleFinding } from '../rule.ts';
 import { compareSecret } from '../secrets.ts';
-import { frameIds, plain, quoted, sentences, shellWord } from '../words.ts';
+import { FLAW_WORDS, frameIds, plain, quoted, sentences, shellWord } from '../words.ts';
+import { atMostLikely, type Refusal } from './refusal.ts';
 
 const STRAY_FIXES: Partial<Record<Flaw['kind'], string>> = {
   'trailing-newline':

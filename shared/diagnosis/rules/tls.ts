@@ -4,9 +4,9 @@ import { ALERT } from '../../tls/alerts.ts';
 import type { CaptureFacts } from '../capture-facts.ts';
 import { familyOf } from '../clients.ts';
 import { brokerOf, type ConnectionHistory } from '../history.ts';
-import { SILENCE_MS } from '../refusal.ts';
 import type { RuleFinding } from '../rule.ts';
 import { frameIds, plain, sentences } from '../words.ts';
+import { SILENCE_MS } from './refusal.ts';
 import { certificateLeft, clientCertificateRefused, explainFailure, sessionOf } from './tls-handshake.ts';
 
 function isFailure({ step, alert }: TlsEvent): boolean {

@@ -5,9 +5,9 @@ import { API } from '../../protocol/api-keys.ts';
 import type { CaptureFacts } from '../capture-facts.ts';
 import { familyOf } from '../clients.ts';
 import { brokerOf, type ConnectionHistory, type SentFrame } from '../history.ts';
-import { SILENCE_MS } from '../refusal.ts';
 import type { RuleFinding } from '../rule.ts';
 import { frameIds, plain, requestName, sentences } from '../words.ts';
+import { SILENCE_MS } from './refusal.ts';
 
 /** Just under the two seconds after which kafka-python gives up its version probe. */
 const GAVE_UP_MS = 1900;

@@ -1,33 +1,38 @@
-import type { CaptureEvent, ConnectionEvent } from '../capture/events.ts';
-import type { RecordedFrame } from '../capture/frame.ts';
-import { MAX_CLIENT_IDS, MAX_FOLDED_CASES, MAX_LISTED_CONNECTIONS, MAX_OPEN_HISTORIES } from '../limits.ts';
-import { causeOf, mostRelevant, patternsOf } from './alike.ts';
-import { BlindSpots } from './blind-spots.ts';
-import { CaptureFacts } from './capture-facts.ts';
-import { describeConnection } from './describe-connection.ts';
-import { brokerOf, type ConnectionHistory, clientName, newHistory } from './history.ts';
-import type { RuleFinding } from './rule.ts';
-import { judge } from './rules/all.ts';
-import { addEventToHistory, addFrameToHistory, type Lookups } from './update-history.ts';
+import type { CaptureEvent, ConnectionEvent } from '../../capture/events.ts';
+import type { RecordedFrame } from '../../capture/frame.ts';
+import {
+  MAX_CLIENT_IDS,
+  MAX_LISTED_CONNECTIONS,
+  MAX_MERGED_OUTCOMES,
+  MAX_OPEN_HISTORIES,
+} from '../../limits.ts';
+import { BlindSpots } from '../blind-spots.ts';
+import { CaptureFacts } from '../capture-facts.ts';
+import { describeConnection } from '../describe-connection.ts';
+import { brokerOf, type ConnectionHistory, clientName, newHistory } from '../history.ts';
+import type { RuleFinding } from '../rule.ts';
+import { applyRules } from '../rules/all.ts';
+import { addEventToHistory, addFrameToHistory, type Lookups } from '../update-history.ts';
+import { causeOf, mostRelevant, patternsOf } from './similar-findings.ts';
 
 /** A closed connection may still get frames, after a half-close. It is folded once this many more have closed. */
 const RECENTLY_CLOSED = 128;
 
 /** A connection, standing for itself and for later ones that went the same way. */
-export interface Case {
+export interface Outcome {
   history: ConnectionHistory;
-  claims: RuleFinding[];
+  findings: RuleFinding[];
   count: number;
   /** Its own id, then those of the first others. */
   ids: number[];
-  /** The names of its clients, if it stands for many whose own cases had no room. */
-  crowd?: Set<string>;
+  /** The names of its clients, if it stands for many whose own outcomes had no room. */
+  clientNames?: Set<string>;
 }
 
-interface Judged {
-  claims: RuleFinding[];
+interface Evaluation {
+  findings: RuleFinding[];
   /** Equal for connections that went the same way. */
-  likeness: string;
+  outcomeKey: string;
   stamp: string;
 }
 
@@ -40,10 +45,10 @@ export class Diagnoser {
 
   private readonly open = new Map<number, ConnectionHistory>();
   private readonly recent = new Map<number, ConnectionHistory>();
-  private readonly folded = new Map<string, Omit<Case, 'claims'>>();
-  private readonly crowds = new Map<string, Omit<Case, 'claims'>>();
-  private namesInCrowds = 0;
-  private readonly judged = new WeakMap<ConnectionHistory, Judged>();
+  private readonly merged = new Map<string, Omit<Outcome, 'findings'>>();
+  private readonly overflow = new Map<string, Omit<Outcome, 'findings'>>();
+  private namesInOverflow = 0;
+  private readonly evaluations = new WeakMap<ConnectionHistory, Evaluation>();
 
   get openCount(): number {
     return this.open.size;
@@ -56,13 +61,13 @@ export class Diagnoser {
 
   /** Every history that is still held, those that stand for folded connections included. */
   histories(): ConnectionHistory[] {
-    const folded = [...this.folded.values()].map(({ history }) => history);
-    return [...this.open.values(), ...this.recent.values(), ...folded];
+    const merged = [...this.merged.values()].map(({ history }) => history);
+    return [...this.open.values(), ...this.recent.values(), ...merged];
   }
 
   begin(connection: number): void {
     this.open.set(connection, newHistory(connection));
-    if (this.open.size > MAX_OPEN_HISTORIES) this.foldOldest(this.open);
+    if (this.open.size > MAX_OPEN_HISTORIES) this.mergeOldest(this.open);
   }
 
   addFrame(
@@ -90,7 +95,7 @@ export class Diagnoser {
     this.captureFacts.learn(history);
     if (event.type === 'close' && this.open.delete(event.connection)) {
       this.recent.set(event.connection, history);
-      if (this.recent.size > RECENTLY_CLOSED) this.foldOldest(this.recent);
+      if (this.recent.size > RECENTLY_CLOSED) this.mergeOldest(this.recent);
     }
     return history;
   }
@@ -117,84 +122,84 @@ export class Diagnoser {
   }
 
   findingsOf(history: ConnectionHistory): RuleFinding[] {
-    return this.judge(history).claims;
+    return this.evaluate(history).findings;
   }
 
   /** Oldest first. Each open connection is a case of its own. */
-  cases(): Case[] {
-    const alone = (history: ConnectionHistory): Omit<Case, 'claims'> => ({
+  outcomes(): Outcome[] {
+    const alone = (history: ConnectionHistory): Omit<Outcome, 'findings'> => ({
       history,
       count: 1,
       ids: [history.connection],
     });
-    const closed = new Map<string, Omit<Case, 'claims'>>();
-    for (const entry of [...this.folded.values(), ...[...this.recent.values()].map(alone)])
-      merge(closed, this.judge(entry.history).likeness, entry);
-    return [...closed.values(), ...this.crowds.values(), ...[...this.open.values()].map(alone)]
-      .map((entry) => ({ ...entry, claims: this.findingsOf(entry.history) }))
+    const closed = new Map<string, Omit<Outcome, 'findings'>>();
+    for (const entry of [...this.merged.values(), ...[...this.recent.values()].map(alone)])
+      merge(closed, this.evaluate(entry.history).outcomeKey, entry);
+    return [...closed.values(), ...this.overflow.values(), ...[...this.open.values()].map(alone)]
+      .map((entry) => ({ ...entry, findings: this.findingsOf(entry.history) }))
       .sort((one, other) => one.history.connection - other.history.connection);
   }
 
-  private judge(history: ConnectionHistory): Judged {
+  private evaluate(history: ConnectionHistory): Evaluation {
     const { captureFacts } = this;
     const stamp = `${history.revision} ${captureFacts.revision} ${isWaiting(history) ? captureFacts.now : 0}`;
-    const known = this.judged.get(history);
+    const known = this.evaluations.get(history);
     if (known?.stamp === stamp) return known;
-    const claims = judge(history, captureFacts);
-    const likeness = JSON.stringify([
+    const findings = applyRules(history, captureFacts);
+    const outcomeKey = JSON.stringify([
       clientName(history),
       history.software,
       brokerOf(history),
       history.opened?.nodeId,
       describeConnection(history),
       history.served > 0 || history.close?.by,
-      claims.map(({ rule, summary }) => [rule, summary]),
+      findings.map(({ rule, summary }) => [rule, summary]),
     ]);
-    const judged = { claims, likeness, stamp };
-    this.judged.set(history, judged);
-    return judged;
+    const evaluation = { findings, outcomeKey, stamp };
+    this.evaluations.set(history, evaluation);
+    return evaluation;
   }
 
-  private foldOldest(histories: Map<number, ConnectionHistory>): void {
+  private mergeOldest(histories: Map<number, ConnectionHistory>): void {
     const [history] = histories.values();
     if (!history) return;
     histories.delete(history.connection);
-    merge(this.folded, this.judge(history).likeness, { history, count: 1, ids: [history.connection] });
-    if (this.folded.size <= MAX_FOLDED_CASES) return;
+    merge(this.merged, this.evaluate(history).outcomeKey, { history, count: 1, ids: [history.connection] });
+    if (this.merged.size <= MAX_MERGED_OUTCOMES) return;
     // A quarter goes at once.
     const entries = mostRelevant(
-      [...this.folded].map(([likeness, entry]) => ({
+      [...this.merged].map(([outcomeKey, entry]) => ({
         ...entry,
-        likeness,
-        claims: this.findingsOf(entry.history),
+        outcomeKey,
+        findings: this.findingsOf(entry.history),
       })),
     );
-    const leaving = entries.splice((MAX_FOLDED_CASES * 3) / 4);
+    const leaving = entries.splice((MAX_MERGED_OUTCOMES * 3) / 4);
     const staying = new Set(entries.map(causesOf));
     for (const entry of leaving) {
-      this.folded.delete(entry.likeness);
-      this.addToCrowd(staying.has(causesOf(entry)) ? causesOf(entry) : patternsOf(entry), entry);
+      this.merged.delete(entry.outcomeKey);
+      this.addToOverflow(staying.has(causesOf(entry)) ? causesOf(entry) : patternsOf(entry), entry);
     }
   }
 
   /** A fault stays counted, with its clients' names, when its connections' histories are let go. */
-  private addToCrowd(fault: string, { history, claims, count, ids }: Case): void {
-    if (claims.length === 0) {
+  private addToOverflow(fault: string, { history, findings, count, ids }: Outcome): void {
+    if (findings.length === 0) {
       this.forgotten += count;
       return;
     }
-    const hasRoom = this.crowds.has(fault) || this.crowds.size < MAX_FOLDED_CASES;
-    const key = hasRoom ? fault : claims.map(({ rule }) => rule).join();
-    const crowd = this.crowds.get(key)?.crowd ?? new Set<string>();
-    merge(this.crowds, key, { history, count, ids, crowd });
-    if (crowd.has(clientName(history)) || this.namesInCrowds >= MAX_CLIENT_IDS) return;
-    crowd.add(clientName(history));
-    this.namesInCrowds++;
+    const hasRoom = this.overflow.has(fault) || this.overflow.size < MAX_MERGED_OUTCOMES;
+    const key = hasRoom ? fault : findings.map(({ rule }) => rule).join();
+    const clientNames = this.overflow.get(key)?.clientNames ?? new Set<string>();
+    merge(this.overflow, key, { history, count, ids, clientNames });
+    if (clientNames.has(clientName(history)) || this.namesInOverflow >= MAX_CLIENT_IDS) return;
+    clientNames.add(clientName(history));
+    this.namesInOverflow++;
   }
 }
 
-function causesOf({ history, claims }: Case): string {
-  return claims.map((claim) => causeOf(claim, history)).join();
+function causesOf({ history, findings }: Outcome): string {
+  return findings.map((finding) => causeOf(finding, history)).join();
 }
 
 /** Whether the history's verdict depends on the time. */
@@ -204,18 +209,18 @@ function isWaiting(history: ConnectionHistory): boolean {
 }
 
 function merge(
-  cases: Map<string, Omit<Case, 'claims'>>,
-  likeness: string,
-  added: Omit<Case, 'claims'>,
+  outcomes: Map<string, Omit<Outcome, 'findings'>>,
+  outcomeKey: string,
+  added: Omit<Outcome, 'findings'>,
 ): void {
-  const known = cases.get(likeness);
+  const known = outcomes.get(outcomeKey);
   if (!known) {
-    cases.set(likeness, added);
+    outcomes.set(outcomeKey, added);
     return;
   }
   const ids =
     known.ids.length < MAX_LISTED_CONNECTIONS
       ? [...known.ids, ...added.ids].slice(0, MAX_LISTED_CONNECTIONS)
       : known.ids;
-  cases.set(likeness, { ...known, count: known.count + added.count, ids });
+  outcomes.set(outcomeKey, { ...known, count: known.count + added.count, ids });
 }

@@ -1,22 +1,22 @@
-import { printable } from '../format.ts';
-import { mostRelevant } from './alike.ts';
-import { softwareOf } from './clients.ts';
-import type { ClientGroup, ConnectionItem } from './connections.ts';
-import { describeConnection, verdictOf } from './describe-connection.ts';
-import type { Case, Diagnoser } from './diagnoser.ts';
-import { brokerOf, clientName } from './history.ts';
+import { printable } from '../../format.ts';
+import { softwareOf } from '../clients.ts';
+import type { ClientGroup, ConnectionItem } from '../connections.ts';
+import { describeConnection, verdictOf } from '../describe-connection.ts';
+import { brokerOf, clientName } from '../history.ts';
+import type { Diagnoser, Outcome } from './diagnoser.ts';
+import { mostRelevant } from './similar-findings.ts';
 
 const MAX_CLIENTS = 100;
 const MAX_CONNECTIONS_PER_CLIENT = 30;
 
-function itemOf({ history, claims, count, ids }: Case): ConnectionItem {
+function itemOf({ history, findings, count, ids }: Outcome): ConnectionItem {
   const nodeId = history.opened?.nodeId ?? null;
   return {
     id: history.connection,
     broker: nodeId === null ? 'bootstrap' : `broker ${nodeId}`,
     address: printable(brokerOf(history)),
     summary: describeConnection(history),
-    verdict: verdictOf(history, claims),
+    verdict: verdictOf(history, findings),
     open: !history.close,
     alike: count - 1,
     alikeIds: ids.slice(1),
@@ -25,9 +25,9 @@ function itemOf({ history, claims, count, ids }: Case): ConnectionItem {
 
 /** Clients with their newest connections, oldest first. Where there are too many, each fault keeps some. */
 export function listClients(diagnoser: Diagnoser): { groups: ClientGroup[]; more: number } {
-  const byClient = new Map<string, Case[]>();
-  const all = diagnoser.cases();
-  const own = all.filter(({ crowd }) => !crowd);
+  const byClient = new Map<string, Outcome[]>();
+  const all = diagnoser.outcomes();
+  const own = all.filter(({ clientNames }) => !clientNames);
   for (const entry of own) {
     const name = clientName(entry.history);
     if (!byClient.has(name)) byClient.set(name, []);
@@ -38,8 +38,8 @@ export function listClients(diagnoser: Diagnoser): { groups: ClientGroup[]; more
   );
   const groups = [...byClient]
     .filter(([name]) => chosen.has(name))
-    .map(([name, cases]): ClientGroup => {
-      const listed = cases.slice(-MAX_CONNECTIONS_PER_CLIENT);
+    .map(([name, outcomes]): ClientGroup => {
+      const listed = outcomes.slice(-MAX_CONNECTIONS_PER_CLIENT);
       const software = [...new Set(listed.flatMap(({ history }) => softwareOf(history) ?? []))];
       const sure = software.filter((label) => !label.startsWith('probably'));
       const connections = listed.map(itemOf);
@@ -50,9 +50,9 @@ export function listClients(diagnoser: Diagnoser): { groups: ClientGroup[]; more
         name,
         software: (sure.length > 0 ? sure : software).join(', ') || null,
         connections,
-        more: cases.slice(0, -MAX_CONNECTIONS_PER_CLIENT).reduce((sum, { count }) => sum + count, 0),
+        more: outcomes.slice(0, -MAX_CONNECTIONS_PER_CLIENT).reduce((sum, { count }) => sum + count, 0),
       };
     });
-  const names = new Set([...byClient.keys(), ...all.flatMap(({ crowd }) => [...(crowd ?? [])])]);
+  const names = new Set([...byClient.keys(), ...all.flatMap(({ clientNames }) => [...(clientNames ?? [])])]);
   return { groups, more: names.size - groups.length };
 }

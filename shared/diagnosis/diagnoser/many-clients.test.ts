@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { findingLines } from '../../main/cli/finding-lines.ts';
-import { recordedCapture } from '../../main/testing/captures.ts';
-import { layoutNamed, response } from '../../main/testing/messages.ts';
-import { REPLAY_START, replay } from '../../main/testing/recordings.ts';
-import { writeMessage } from '../protocol/writer.ts';
+import { findingLines } from '../../../main/cli/finding-lines.ts';
+import { recordedCapture } from '../../../main/testing/captures.ts';
+import { layoutNamed, response } from '../../../main/testing/messages.ts';
+import { REPLAY_START, replay } from '../../../main/testing/recordings.ts';
+import { writeMessage } from '../../protocol/writer.ts';
 import { listClients } from './client-list.ts';
 import { diagnose } from './diagnose.ts';
 

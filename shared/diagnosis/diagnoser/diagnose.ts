@@ -1,28 +1,28 @@
-import { counted, listed } from '../format.ts';
+import { counted, listed } from '../../format.ts';
 import {
   MAX_ALIKE_FINDINGS,
   MAX_FINDINGS,
   MAX_LISTED_CLIENTS,
   MAX_LISTED_CONNECTIONS,
   MAX_RULE_FINDINGS,
-} from '../limits.ts';
-import { causeOf, inTurns, patternOf } from './alike.ts';
-import type { CaptureFacts } from './capture-facts.ts';
-import { describeConnection } from './describe-connection.ts';
-import type { Case, Diagnoser } from './diagnoser.ts';
-import type { Diagnosis, Finding } from './findings.ts';
-import { type ConnectionHistory, clientName, isEncrypted } from './history.ts';
+} from '../../limits.ts';
+import type { CaptureFacts } from '../capture-facts.ts';
+import { describeConnection } from '../describe-connection.ts';
+import type { Diagnosis, Finding } from '../findings.ts';
+import { type ConnectionHistory, clientName, isEncrypted } from '../history.ts';
+import { isError, type RuleFinding, titleOf } from '../rule.ts';
+import { plain } from '../words.ts';
+import type { Diagnoser, Outcome } from './diagnoser.ts';
 import { explainNoConnection } from './no-connection.ts';
-import { isError, type RuleFinding, titleOf } from './rule.ts';
-import { plain } from './words.ts';
+import { causeOf, inTurns, patternOf } from './similar-findings.ts';
 
-export function findingOf(claim: RuleFinding, history: ConnectionHistory): Finding {
+export function findingOf(found: RuleFinding, history: ConnectionHistory): Finding {
   const client = clientName(history);
   return {
-    key: causeOf(claim, history),
-    ...claim,
-    severity: claim.severity ?? 'error',
-    title: titleOf(claim),
+    key: causeOf(found, history),
+    ...found,
+    severity: found.severity ?? 'error',
+    title: titleOf(found),
     client,
     clients: [client],
     clientCount: 1,
@@ -31,32 +31,32 @@ export function findingOf(claim: RuleFinding, history: ConnectionHistory): Findi
   };
 }
 
-/** A finding, while cases are added to it. */
-interface Fold {
+/** A finding, while outcomes are added to it. */
+interface MergedFinding {
   finding: Finding;
   clients: Set<string>;
   /** Whether it also stands for causes with other summaries. */
   mixed: boolean;
 }
 
-/** Gives each cause its fold. Once a pattern or a rule has had its share, further causes join its last one. */
-class Folds {
-  readonly all: Fold[] = [];
+/** Gives each cause its entry. Once a pattern or a rule has had its share, further causes join its last one. */
+class FindingMerger {
+  readonly all: MergedFinding[] = [];
 
-  private readonly byCause = new Map<string, Fold>();
-  private readonly byPattern = new Map<string, Fold[]>();
-  private readonly byRule = new Map<string, Fold[]>();
+  private readonly byCause = new Map<string, MergedFinding>();
+  private readonly byPattern = new Map<string, MergedFinding[]>();
+  private readonly byRule = new Map<string, MergedFinding[]>();
 
-  of(claim: RuleFinding, history: ConnectionHistory): Fold {
-    const cause = causeOf(claim, history);
-    const fold = this.byCause.get(cause) ?? this.place(claim, history);
-    this.byCause.set(cause, fold);
-    return fold;
+  of(found: RuleFinding, history: ConnectionHistory): MergedFinding {
+    const cause = causeOf(found, history);
+    const entry = this.byCause.get(cause) ?? this.place(found, history);
+    this.byCause.set(cause, entry);
+    return entry;
   }
 
-  private place(claim: RuleFinding, history: ConnectionHistory): Fold {
-    const pattern = patternOf(claim, history);
-    const rule = `${claim.rule} ${isError(claim)}`;
+  private place(found: RuleFinding, history: ConnectionHistory): MergedFinding {
+    const pattern = patternOf(found, history);
+    const rule = `${found.rule} ${isError(found)}`;
     const alike = this.byPattern.get(pattern) ?? [];
     const ofRule = this.byRule.get(rule) ?? [];
     const shared = alike[MAX_ALIKE_FINDINGS - 1] ?? ofRule[MAX_RULE_FINDINGS - 1];
@@ -64,16 +64,16 @@ class Folds {
       shared.mixed = true;
       return shared;
     }
-    const finding = { ...findingOf(claim, history), connections: [], connectionCount: 0 };
-    const fold: Fold = { finding, clients: new Set(), mixed: false };
-    this.byPattern.set(pattern, [...alike, fold]);
-    this.byRule.set(rule, [...ofRule, fold]);
-    this.all.push(fold);
-    return fold;
+    const finding = { ...findingOf(found, history), connections: [], connectionCount: 0 };
+    const entry: MergedFinding = { finding, clients: new Set(), mixed: false };
+    this.byPattern.set(pattern, [...alike, entry]);
+    this.byRule.set(rule, [...ofRule, entry]);
+    this.all.push(entry);
+    return entry;
   }
 }
 
-function finished({ finding, clients, mixed }: Fold): Finding {
+function finished({ finding, clients, mixed }: MergedFinding): Finding {
   const [first = 0, ...others] = finding.connections;
   return {
     ...finding,
@@ -84,25 +84,25 @@ function finished({ finding, clients, mixed }: Fold): Finding {
   };
 }
 
-function foldFindings(cases: readonly Case[]): Finding[] {
-  const folds = new Folds();
-  for (const { history, claims, count, ids, crowd } of cases) {
-    for (const { finding, clients } of new Set(claims.map((claim) => folds.of(claim, history)))) {
+function mergeFindings(outcomes: readonly Outcome[]): Finding[] {
+  const merger = new FindingMerger();
+  for (const { history, findings, count, ids, clientNames } of outcomes) {
+    for (const { finding, clients } of new Set(findings.map((found) => merger.of(found, history)))) {
       finding.connections.push(...ids.slice(0, MAX_LISTED_CONNECTIONS - finding.connections.length));
       finding.connectionCount += count;
       clients.add(clientName(history));
-      for (const client of crowd ?? []) clients.add(client);
+      for (const client of clientNames ?? []) clients.add(client);
     }
   }
-  return folds.all.map(finished).sort((one, other) => Number(isError(other)) - Number(isError(one)));
+  return merger.all.map(finished).sort((one, other) => Number(isError(other)) - Number(isError(one)));
 }
 
 /** The findings on these connections alone. Each is still judged against the whole capture. */
 export function findingsOn(diagnoser: Diagnoser, histories: readonly ConnectionHistory[]): Finding[] {
-  return foldFindings(
+  return mergeFindings(
     histories.map((history) => ({
       history,
-      claims: diagnoser.findingsOf(history),
+      findings: diagnoser.findingsOf(history),
       count: 1,
       ids: [history.connection],
     })),
@@ -132,9 +132,9 @@ const KINDS: [(history: ConnectionHistory) => boolean, (connections: string, log
   [() => true, (them) => `${them} exchanged no Kafka request and response.`],
 ];
 
-function describeSeen(cases: readonly Case[], captureFacts: CaptureFacts): string[] {
-  if (cases.length === 0) return explainNoConnection(captureFacts);
-  const sound = cases.filter(({ claims }) => !claims.some(isError));
+function describeSeen(outcomes: readonly Outcome[], captureFacts: CaptureFacts): string[] {
+  if (outcomes.length === 0) return explainNoConnection(captureFacts);
+  const sound = outcomes.filter(({ findings }) => !findings.some(isError));
   const kinds = sound.map(({ history }) => KINDS.find(([fits]) => fits(history)));
   return KINDS.flatMap((kind) => {
     const alike = sound.filter((_, at) => kinds[at] === kind);
@@ -147,11 +147,12 @@ function describeSeen(cases: readonly Case[], captureFacts: CaptureFacts): strin
 }
 
 export function diagnose(diagnoser: Diagnoser): Diagnosis {
-  const cases = diagnoser.cases();
-  const findings = foldFindings(cases);
+  const outcomes = diagnoser.outcomes();
+  const findings = mergeFindings(outcomes);
   const blindSpots = diagnoser.blindSpots.list();
   // What is missing may have held the clients.
-  const seen = cases.length === 0 && blindSpots.length > 0 ? [] : describeSeen(cases, diagnoser.captureFacts);
+  const seen =
+    outcomes.length === 0 && blindSpots.length > 0 ? [] : describeSeen(outcomes, diagnoser.captureFacts);
   const unlisted = findings.length - MAX_FINDINGS;
   if (unlisted > 0)
     seen.push(`${counted(unlisted, 'more finding')} past the limit of ${MAX_FINDINGS} went unlisted.`);

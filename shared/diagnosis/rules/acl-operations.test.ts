@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { ERROR } from '../protocol/error-codes.ts';
-import { findApiNamed } from '../protocol/schemas.ts';
+import { ERROR } from '../../protocol/error-codes.ts';
+import { findApiNamed } from '../../protocol/schemas.ts';
 import { operationOf } from './acl-operations.ts';
 
 // From "Operations and Resources on Protocols" in Kafka's manual.

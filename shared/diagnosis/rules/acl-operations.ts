@@ -1,7 +1,7 @@
 // Which ACL operation a denied request lacked, as Kafka's KafkaApis and ControllerApis check them.
-import { ERROR } from '../protocol/error-codes.ts';
-import { apiName } from '../protocol/schemas.ts';
-import type { Denial } from './history.ts';
+import { ERROR } from '../../protocol/error-codes.ts';
+import { apiName } from '../../protocol/schemas.ts';
+import type { Denial } from '../history.ts';
 
 /** For one kind of resource: the APIs that need each operation, and what all others need. */
 interface Needs {

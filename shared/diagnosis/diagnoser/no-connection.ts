@@ -1,6 +1,6 @@
-import { listed } from '../format.ts';
-import type { CaptureFacts } from './capture-facts.ts';
-import { plain } from './words.ts';
+import { listed } from '../../format.ts';
+import type { CaptureFacts } from '../capture-facts.ts';
+import { plain } from '../words.ts';
 
 const OTHER_RUNTIMES =
   'For kcat, Go, .NET, Rust and other runtimes, name the broker: `kaftap run --target HOST:PORT -- COMMAND`.';

@@ -1,17 +1,17 @@
 // The one reading of "this login was refused", for an error code, an OAuth challenge and a bare close alike.
 
-import { formatDuration } from '../format.ts';
-import { ERROR, errorName } from '../protocol/error-codes.ts';
-import { familyOf } from './clients.ts';
-import type { Certainty } from './findings.ts';
+import { formatDuration } from '../../format.ts';
+import { ERROR, errorName } from '../../protocol/error-codes.ts';
+import { familyOf } from '../clients.ts';
+import type { Certainty } from '../findings.ts';
 import {
   type ConnectionHistory,
   credentialOf,
   type FramePlace,
   type LoginAttempt,
   type SeenToken,
-} from './history.ts';
-import { frameIds, jsonText, quoted, sentences } from './words.ts';
+} from '../history.ts';
+import { frameIds, jsonText, quoted, sentences } from '../words.ts';
 
 /** A broker that says nothing for this long is silent, whatever it does next. */
 export const SILENCE_MS = 10_000;

@@ -1,14 +1,14 @@
 // Keeps a crowd of clients with one fault from taking all the room in a bounded list.
-import { familyOf } from './clients.ts';
-import { type ConnectionHistory, clientName } from './history.ts';
-import type { RuleFinding } from './rule.ts';
+import { familyOf } from '../clients.ts';
+import { type ConnectionHistory, clientName } from '../history.ts';
+import type { RuleFinding } from '../rule.ts';
 
 /** Equal for one cause, whichever client meets it. Libraries stay apart, as each has its own settings to fix. */
 export function causeOf({ rule, summary }: RuleFinding, history: ConnectionHistory): string {
   return JSON.stringify([rule, familyOf(history).name, summary]);
 }
 
-/** Equal for claims that differ only in the client's name or in numbers, as generated group ids do. */
+/** Equal for findings that differ only in the client's name or in numbers, as generated group ids do. */
 export function patternOf({ rule, summary }: RuleFinding, history: ConnectionHistory): string {
   const words = summary.replaceAll(clientName(history), '').split(/[\da-f]*\d[\da-f]*/);
   return JSON.stringify([rule, familyOf(history).name, words]);
@@ -26,20 +26,20 @@ export function inTurns<Item>(items: readonly Item[], groupOf: (item: Item) => s
   return ranked.sort((one, other) => one.turn - other.turn).map(({ item }) => item);
 }
 
-interface Judged {
+interface WithFindings {
   history: ConnectionHistory;
-  claims: readonly RuleFinding[];
+  findings: readonly RuleFinding[];
 }
 
-export function patternsOf({ history, claims }: Judged): string {
-  return claims.map((claim) => patternOf(claim, history)).join();
+export function patternsOf({ history, findings }: WithFindings): string {
+  return findings.map((finding) => patternOf(finding, history)).join();
 }
 
 /** Takes oldest first. Gives first what a full list should keep: each fault's earliest, and the latest sound ones. */
-export function mostRelevant<Item extends Judged>(items: readonly Item[]): Item[] {
-  const faulty = items.filter(({ claims }) => claims.length > 0);
-  const sound = items.filter(({ claims }) => claims.length === 0).reverse();
-  return inTurns([...inTurns(faulty, patternsOf), ...sound], ({ claims }) =>
-    claims.map(({ rule }) => rule).join(),
+export function mostRelevant<Item extends WithFindings>(items: readonly Item[]): Item[] {
+  const faulty = items.filter(({ findings }) => findings.length > 0);
+  const sound = items.filter(({ findings }) => findings.length === 0).reverse();
+  return inTurns([...inTurns(faulty, patternsOf), ...sound], ({ findings }) =>
+    findings.map(({ rule }) => rule).join(),
   );
 }

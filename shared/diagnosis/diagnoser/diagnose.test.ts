@@ -2,12 +2,12 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, test } from 'vitest';
-import { findingsOf, openCapture, testFolder } from '../../main/testing/captures.ts';
-import { leakedSecrets } from '../../main/testing/leaks.ts';
-import { loadRecording, loadRecordings, writeCapture } from '../../main/testing/recordings.ts';
+import { findingsOf, openCapture, testFolder } from '../../../main/testing/captures.ts';
+import { leakedSecrets } from '../../../main/testing/leaks.ts';
+import { loadRecording, loadRecordings, writeCapture } from '../../../main/testing/recordings.ts';
+import { RULES } from '../rule.ts';
 import { listClients } from './client-list.ts';
 import { diagnose } from './diagnose.ts';
-import { RULES } from './rule.ts';
 
 async function captureOf(recordings) {
   const path = join(testFolder(), 'recordings.kaftap');
@@ -108,7 +108,7 @@ test('the Java client is known before it names itself', async () => {
 });
 
 // Real clients on a real broker, most as e2e/interop/findings.test.ts recorded them. A name starts with its rules.
-const PROVOKED = fileURLToPath(new URL('../../fixtures/findings/', import.meta.url));
+const PROVOKED = fileURLToPath(new URL('../../../fixtures/findings/', import.meta.url));
 
 test.for(readdirSync(PROVOKED))('%s', async (name) => {
   const capture = await openCapture(join(PROVOKED, name));
@@ -124,7 +124,7 @@ test.for(readdirSync(PROVOKED))('%s', async (name) => {
   expect(steps).not.toEqual([]);
 });
 
-const KAFKA_3 = fileURLToPath(new URL('../../fixtures/kafka-3/', import.meta.url));
+const KAFKA_3 = fileURLToPath(new URL('../../../fixtures/kafka-3/', import.meta.url));
 
 test.for(readdirSync(KAFKA_3))('what Kafka 3.9.2 lets pass is only a warning: %s', async (name) => {
   const findings = findingsOf(await openCapture(join(KAFKA_3, name)));
@@ -173,7 +173,7 @@ test('a cap that hides topic ids is named, and the frames say what they lack', a
 });
 
 test('the manual has a section for every rule', () => {
-  const manual = readFileSync(new URL('../../docs/findings.md', import.meta.url), 'utf8');
+  const manual = readFileSync(new URL('../../../docs/findings.md', import.meta.url), 'utf8');
   expect([...manual.matchAll(/^### `([\w-]+)`/gm)].map(([, rule]) => rule).sort()).toEqual(
     Object.keys(RULES).sort(),
   );
