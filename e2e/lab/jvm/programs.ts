@@ -3,7 +3,7 @@ import { copyFileSync, mkdirSync, readFileSync } from 'node:fs';
 import { basename, delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { cachedDirectory } from '../cache.ts';
-import { KAFKA_VERSION, kafkaClassPath } from '../java.ts';
+import { kafkaClassPath } from '../java.ts';
 import { run } from '../processes.ts';
 
 const MAVEN = ['--batch-mode', '--quiet'];
@@ -64,5 +64,5 @@ export function springBootJar(): Promise<string> {
 
 /** A `plugin.path` for Kafka Connect, with its file connectors. */
 export function connectPlugins(): Promise<string> {
-  return jars('connect-file', [`org.apache.kafka:connect-file:${KAFKA_VERSION}`]);
+  return jars('connect-file', ['org.apache.kafka:connect-file:3.9.2']);
 }
