@@ -254,7 +254,7 @@ describe.concurrent('an unchanged Java program under kaftap run', () => {
     process.kill(kaftap, 'SIGCONT');
     await expect
       .poll(async () => (await runKaftap(['show', file, '--json'])).stdout, { timeout: 60_000 })
-      .toMatch(/"hook-queue".*"direction":"request","api":"Produce"/s);
+      .toMatch(/Kaftap did not keep up.*"direction":"request","api":"Produce"/s);
     process.kill(kaftap, 'SIGKILL');
     await sentMore(program, 5);
     writeFileSync(stop, '');
