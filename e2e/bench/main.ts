@@ -6,11 +6,13 @@ import { kafka } from './rows/kafka.ts';
 import { memory } from './rows/memory.ts';
 import { pcap } from './rows/pcap.ts';
 import { pipelined, roundTrip } from './rows/relay.ts';
+import { run } from './rows/run.ts';
 import { scaling } from './rows/scaling.ts';
 import { busyWindow } from './rows/window.ts';
 
 const ROWS = new Map<string, Row>([
   ['kafka', kafka],
+  ['run', run],
   ['pipelined', pipelined],
   ['round-trip', roundTrip],
   ['pcap', pcap],

@@ -2,52 +2,11 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import setUpLab from '../../lab/global-setup.ts';
-import { attachLab, type Lab, uniqueName } from '../../lab/lab.ts';
+import { attachLab, type Lab } from '../../lab/lab.ts';
 import { startProcess } from '../../lab/processes.ts';
 import { App } from '../../window/app.ts';
 import { type Bench, compare, FOLDER, interleave, type Line, NotRecorded } from '../measure.ts';
-
-const SIZES = [
-  { name: '100 B', bytes: 100, count: 1_000_000 },
-  { name: '10 KB', bytes: 10_000, count: 15_000 },
-];
-
-/** In MB/s, as the tools report them. */
-interface Rates {
-  Producer: number;
-  Consumer: number;
-}
-
-async function toolRate(lab: Lab, tool: string, args: string[], rate: RegExp): Promise<number> {
-  const { code, stdout, stderr } = await lab.runTool(`org.apache.kafka.tools.${tool}`, args);
-  const found = code === 0 && rate.exec(stdout)?.[1];
-  if (!found) throw new Error(`${tool} failed: ${stdout}${stderr.slice(-2000)}`);
-  return Number(found);
-}
-
-async function produceAndConsume(lab: Lab, bootstrap: string, bytes: number, count: number): Promise<Rates> {
-  const topic = await lab.createTopic('bench', { partitions: 3 });
-  const common = ['--bootstrap-server', bootstrap, '--topic', topic, '--num-records', `${count}`];
-  try {
-    return {
-      Producer: await toolRate(
-        lab,
-        'ProducerPerformance',
-        [...common, '--record-size', `${bytes}`, '--throughput', '-1'],
-        new RegExp(`^${count} records sent, .*?\\(([\\d.]+) MB/sec\\).*99th`, 'm'),
-      ),
-      // The last columns leave out the time taken to join the group.
-      Consumer: await toolRate(
-        lab,
-        'ConsumerPerformance',
-        [...common, '--group', uniqueName('bench'), '--timeout', '60000'],
-        new RegExp(`, ${count}, .*, ([\\d.]+), [\\d.]+$`, 'm'),
-      ),
-    };
-  } finally {
-    await lab.withAdmin((admin) => admin.deleteTopics({ topics: [topic] }));
-  }
-}
+import { produceAndConsume, type Rates, SIZES } from '../perf-tools.ts';
 
 /** HAProxy listens on the ports that the `unreachable` listener advertises, so clients never leave it. */
 async function throughHaproxy(lab: Lab, use: (bootstrap: string) => Promise<Rates>): Promise<Rates> {
@@ -73,7 +32,9 @@ export async function* kafka(bench: Bench): AsyncGenerator<Line> {
     const lab = attachLab();
     for (const { name, bytes, count } of SIZES) {
       const use = (bootstrap: string): Promise<Rates> =>
-        produceAndConsume(lab, bootstrap, bytes, bench.scaled(count));
+        produceAndConsume(lab, bootstrap, bytes, bench.scaled(count), (tool, args) =>
+          lab.runTool(tool, args),
+        );
       const app = await App.launch({ folder: FOLDER });
       try {
         const address = await app.startProxy(lab.address('plaintext'), { 'Size limit': '64GiB' });
