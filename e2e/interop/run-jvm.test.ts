@@ -139,7 +139,7 @@ describe.concurrent('an unchanged Java program under kaftap run', () => {
     const run = await expectRoundTrip(settings, {
       options: [`-Djava.security.krb5.conf=${kerberos.configFile}`],
     });
-    expect(distinct(framesOf(run, 'SaslHandshake', 'request'), ({ body }) => body.mechanism)).toEqual([
+    expect(distinct(framesOf(run, 'SaslHandshake', 'request'), ({ body }) => body.Mechanism)).toEqual([
       'GSSAPI',
     ]);
   });
@@ -157,7 +157,12 @@ describe.concurrent('an unchanged Java program under kaftap run', () => {
   });
 
   test('works with a shaded 2.8 client', async () => {
-    const run = await expectRoundTrip(clientSettings(SASL_SSL), { program: ['-jar', await shadedJar()] });
+    const settings = clientSettings(SASL_SSL);
+    settings['sasl.jaas.config'] = settings['sasl.jaas.config'].replace(
+      'org.apache.kafka',
+      'billing.vendored',
+    );
+    const run = await expectRoundTrip(settings, { program: ['-jar', await shadedJar()] });
     expect(run.lines('open')[0].process.name).toBe('billing.jar');
   });
 
@@ -165,6 +170,7 @@ describe.concurrent('an unchanged Java program under kaftap run', () => {
     const settings = Object.entries({ ...clientSettings(SASL_SSL), 'linger.ms': 60_000 });
     const config = propertiesFile({
       ...Object.fromEntries(settings.map(([key, value]) => [`spring.kafka.properties.${key}`, value])),
+      'spring.kafka.bootstrap-servers': SASL_SSL.bootstrap,
       'spring.kafka.template.default-topic': await lab.createTopic('spring'),
     });
     const run = await underRun([
@@ -180,8 +186,7 @@ describe.concurrent('an unchanged Java program under kaftap run', () => {
   });
 
   test("shows a Connect worker's records", async () => {
-    const [topic, source, file] = [await lab.createTopic('connect'), newPath('txt'), newPath('kaftap')];
-    writeFileSync(source, 'invoice-0\n');
+    const [topic, file] = [await lab.createTopic('connect'), newPath('kaftap')];
     const settings = Object.entries(clientSettings(SASL_SSL));
     const worker = propertiesFile({
       ...Object.fromEntries(
@@ -193,23 +198,20 @@ describe.concurrent('an unchanged Java program under kaftap run', () => {
       'key.converter': 'org.apache.kafka.connect.storage.StringConverter',
       'value.converter': 'org.apache.kafka.connect.storage.StringConverter',
       'offset.storage.file.filename': newPath('offsets'),
-      'offset.flush.interval.ms': 200,
       'plugin.path': await connectPlugins(),
       'plugin.discovery': 'service_load',
       listeners: 'http://127.0.0.1:0',
     });
     const connector = propertiesFile({
       name: 'invoices',
-      'connector.class': 'FileStreamSource',
-      file: source,
+      'connector.class': 'InvoiceConnector',
       topic,
     });
     const run = start([
       ...[process.execPath, CLI, 'run', '--write', file, '--', 'java', ...QUIET_JVM],
-      '-Dorg.slf4j.simpleLogger.log.org.apache.kafka.connect.runtime.WorkerSourceTask=info',
       ...['-cp', await kafkaClassPath(), 'org.apache.kafka.connect.cli.ConnectStandalone', worker, connector],
     ]);
-    await run.waitFor(/Committing offsets for 1 acknowledged/);
+    await run.waitFor(/^acknowledged$/m);
     await run.stop('SIGTERM');
     const seen = await readCapture(file);
     expectAllDecoded(seen);
@@ -253,8 +255,8 @@ describe.concurrent('an unchanged Java program under kaftap run', () => {
     await sentMore(program, 100);
     process.kill(kaftap, 'SIGCONT');
     await expect
-      .poll(async () => (await runKaftap(['show', file, '--json'])).stdout, { timeout: 60_000 })
-      .toMatch(/Kaftap did not keep up.*"direction":"request","api":"Produce"/s);
+      .poll(async () => (await runKaftap(['show', file])).stdout, { timeout: 60_000 })
+      .toMatch(/Kaftap did not keep up.*→ +Produce/s);
     process.kill(kaftap, 'SIGKILL');
     await sentMore(program, 5);
     writeFileSync(stop, '');

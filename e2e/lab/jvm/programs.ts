@@ -1,5 +1,5 @@
 // Java programs and JDKs for the tests of the JVM hook. Each is fetched or built on first use, then cached.
-import { copyFileSync, mkdirSync, readFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { cachedDirectory } from '../cache.ts';
@@ -62,7 +62,13 @@ export function springBootJar(): Promise<string> {
   return packagedJar('spring-boot', 'spring-boot/Application.java');
 }
 
-/** A `plugin.path` for Kafka Connect, with its file connectors. */
-export function connectPlugins(): Promise<string> {
-  return jars('connect-file', ['org.apache.kafka:connect-file:3.9.2']);
+/** A `plugin.path` for Kafka Connect that holds InvoiceConnector.java. */
+export async function connectPlugins(): Promise<string> {
+  const [source, kafka] = [here('InvoiceConnector.java'), await kafkaClassPath()];
+  return cachedDirectory('connect-plugins', kafka + readFileSync(source, 'utf8'), (draft) => {
+    const services = join(draft, 'invoices/META-INF/services');
+    mkdirSync(services, { recursive: true });
+    writeFileSync(join(services, 'org.apache.kafka.connect.source.SourceConnector'), 'InvoiceConnector\n');
+    return run('javac', ['-proc:none', '-nowarn', '-cp', kafka, '-d', join(draft, 'invoices'), source]);
+  });
 }
