@@ -48,9 +48,9 @@ async function underKaftap(command, env = {}, file = newCapture()) {
 }
 
 /** Kaftap adds its own lines to standard error, after the program's. */
-async function unchanged(command, env = {}) {
+async function unchanged(command, env = {}, stablePart = (stdout) => stdout) {
   const [expected, run] = await Promise.all([alone(command, env), underKaftap(command, env)]);
-  expect({ code: run.code, stdout: run.stdout }).toEqual({ code: expected.code, stdout: expected.stdout });
+  expect([run.code, stablePart(run.stdout)]).toEqual([expected.code, stablePart(expected.stdout)]);
   expect(run.stderr).toContain(expected.stderr);
   expect(run.stderr).not.toContain('kaftap_hook');
   return run;
@@ -104,11 +104,13 @@ describe.concurrent.each([
     const jobs = [
       settings('saslSsl', { login: { ...login, password: 'not-her-password' }, tls: { ca } }, GIVE_UP_MS),
       settings('ssl', { tls: { ca: unrelatedCa } }, GIVE_UP_MS),
-      settings('mtls', { tls: { ca } }, GIVE_UP_MS),
       settings('plaintext', { tls: { ca } }, GIVE_UP_MS),
       settings(closedAddress, {}, GIVE_UP_MS),
+      settings('mtls', { tls: { ca } }, GIVE_UP_MS),
     ];
-    const run = await unchanged([python, 'orders.py', library, 'never-reached', ...jobs]);
+    // With or without Kaftap, the last exception depends on whether the client writes before the broker closes.
+    const stablePart = (stdout) => stdout.replace(/\w+\n$/, '');
+    const run = await unchanged([python, 'orders.py', library, 'never-reached', ...jobs], {}, stablePart);
     expect(run.code).toBe(3);
     expect(run.stdout).toMatch(/^(failed: \w+\n){5}$/);
 
