@@ -1,4 +1,4 @@
-/** One ASN.1 DER element with a one-byte tag, which is all that Kerberos and X.509 use. */
+/** One ASN.1 DER element with a one-byte tag, which is all that Kerberos tokens and key stores need. */
 export interface DerElement {
   tag: number;
   content: Uint8Array;

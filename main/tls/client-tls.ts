@@ -2,8 +2,8 @@ import type { Socket } from 'node:net';
 import { createServer, type TLSSocket } from 'node:tls';
 import type { CloseEvent } from '../../shared/capture/events.ts';
 import { TLS_HANDSHAKE_TIMEOUT_MS } from '../../shared/limits.ts';
-import { readCertificate } from '../../shared/tls/certificate.ts';
 import { isTlsRecord, TlsObserver } from '../../shared/tls/observer.ts';
+import { readCertificate } from '../certificate.ts';
 import { errorCode } from '../system-error.ts';
 import type { Identity } from './credentials.ts';
 import { readPem } from './pem.ts';
@@ -18,7 +18,7 @@ import {
 
 export interface ClientTls {
   /** The certificate to show to a client that may have dialled any of these hosts. */
-  identityFor(hosts: string[]): Identity;
+  identityFor(hosts: string[]): Promise<Identity>;
   /** When given, a client must show a certificate that one of these signed. */
   clientRoots: string[] | undefined;
 }
@@ -75,7 +75,10 @@ export async function secureClient(
   tls: ClientTls,
   report: Report,
 ): Promise<Socket | Closed> {
-  const first = await peek(tcp);
+  // A certificate may have to be issued first. Nothing may be awaited between the peek and the handshake.
+  tcp.on('error', () => {});
+  const identity = await tls.identityFor(hosts);
+  const first = tcp.destroyed ? ({ by: 'client', how: 'reset' } as const) : await peek(tcp);
   if (!Buffer.isBuffer(first)) {
     tcp.destroy();
     return first;
@@ -92,7 +95,6 @@ export async function secureClient(
     tcp.destroy();
     return { by: 'kaftap', how: 'fin', reason: message };
   }
-  const identity = tls.identityFor(hosts);
   const { secure, failed } = await handshake(tcp, identity, tls.clientRoots);
   if (!failed || failed.from === 'client') {
     const chain = readPem(identity.cert, []).certificates.flatMap(({ raw }) => readCertificate(raw) ?? []);

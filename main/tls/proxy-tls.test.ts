@@ -204,9 +204,9 @@ describe('towards the client', () => {
 
   test('the local CA is private, lasts, and names the advertise host', async () => {
     await Promise.all([openLocalCa(), openLocalCa()]);
-    expect((await openLocalCa())(['::ffff:192.0.2.1', 'fe80::1%eth0', 'bücher.test', 'a b']).cert).toContain(
-      'BEGIN',
-    );
+    expect(
+      (await (await openLocalCa())(['::ffff:192.0.2.1', 'fe80::1%eth0', 'bücher.test', 'a b'])).cert,
+    ).toContain('BEGIN');
     const files = localCaFiles();
     const localCa = readFileSync(files.certificate, 'utf8');
     if (process.platform !== 'win32') expect(statSync(files.key).mode & 0o777).toBe(0o600);

@@ -66,7 +66,7 @@ async function brokerTls(options: ProxyOptions, { brokerRoots, towardsBroker }: 
 }
 
 async function clientTls({ clientRoots, towardsClient }: Opened): Promise<ClientTls> {
-  if (towardsClient) return { clientRoots, identityFor: () => towardsClient };
+  if (towardsClient) return { clientRoots, identityFor: async () => towardsClient };
   return { clientRoots, identityFor: await (await import('./local-ca.ts')).openLocalCa() };
 }
 

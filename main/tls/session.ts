@@ -5,7 +5,7 @@ import type { Certificate, TlsEvent } from '../../shared/capture/events.ts';
 import { formatDuration } from '../../shared/format.ts';
 import { TLS_HANDSHAKE_TIMEOUT_MS } from '../../shared/limits.ts';
 import { describeAlert } from '../../shared/tls/alerts.ts';
-import { readCertificate } from '../../shared/tls/certificate.ts';
+import { readCertificate } from '../certificate.ts';
 import { errorCode, errorReason } from '../system-error.ts';
 
 export type SessionStep = Omit<TlsEvent, 'type' | 'time' | 'connection' | 'leg'>;

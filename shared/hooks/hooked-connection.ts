@@ -1,3 +1,4 @@
+import { readCertificate } from '#certificate';
 import { type Address, formatAddress } from '../address.ts';
 import { fromBase64 } from '../bytes.ts';
 import type { ClientProcess, CloseEvent, TlsEvent } from '../capture/events.ts';
@@ -6,7 +7,6 @@ import type { Recorder } from '../conversation/transcriber.ts';
 import type { AdvertisedBrokers } from '../pcap/advertised-brokers.ts';
 import { KafkaStream } from '../pcap/kafka-stream.ts';
 import type { IdentifySecret } from '../sasl/mechanism.ts';
-import { readCertificate } from '../tls/certificate.ts';
 import type { ConnectionMessage, MessageOf } from './messages.ts';
 import { classifyTlsError } from './tls-errors.ts';
 

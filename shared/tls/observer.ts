@@ -1,8 +1,9 @@
 // Reads the unencrypted start of a TLS session that Kaftap only relays (RFC 5246, RFC 8446).
+
+import { readCertificate } from '#certificate';
 import { fromUtf8, int16At } from '../bytes.ts';
 import type { TlsEvent } from '../capture/events.ts';
 import { BadBytes, Cursor } from '../protocol/cursor.ts';
-import { readCertificate } from './certificate.ts';
 import { cipherName } from './ciphers.ts';
 
 export type TlsStep = Omit<TlsEvent, 'type' | 'time' | 'connection' | 'leg' | 'from'>;
