@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { AttachFlags } from './attach.ts';
+import { optionFor } from './option-flags.ts';
 
 export function addAttachCommand(program: Command): void {
   program
@@ -10,8 +11,8 @@ export function addAttachCommand(program: Command): void {
     .option('--force', 'let --write replace an existing file')
     .option('--frames', 'print every frame')
     .option('--json', 'print every frame and finding, or every JVM, one JSON object a line')
-    .option('--max-size <size>', 'the most that the capture may hold (default: 2GiB)')
-    .option('--no-records', 'keep record contents out of the capture')
+    .addOption(optionFor('maxSize', 'the most that the capture may hold (default: 2GiB)'))
+    .addOption(optionFor('records'))
     .addHelpText('after', '\nExamples:\n  kaftap attach\n  kaftap attach 4711 --write billing.kaftap')
     .action(async (pid: string | undefined, flags: AttachFlags) =>
       (await import('./attach.ts')).runAttach(pid, flags),

@@ -20,14 +20,14 @@ export interface CheckFlags
     Pick<ProxyOptions, 'tls' | 'skipVerify' | 'skipNameCheck'>,
     Pick<CheckPlan, 'topic' | 'group' | 'produce' | 'hold' | 'timeout'> {
   versions?: VersionMode;
-  route?: string[];
+  routes?: string[];
   write?: string;
   force?: boolean;
   json?: boolean;
 }
 
 async function planOf(flags: CheckFlags): Promise<CheckPlan> {
-  const { topic, group, produce, hold, timeout, target, versions, route: routes } = flags;
+  const { topic, group, produce, hold, timeout, target, versions, routes } = flags;
   const { ca, cert, key, passwordFile, tls, skipVerify, skipNameCheck } = flags;
   const config = await readConfigFlags(flags, produce ? 'producer' : 'consumer');
   const given = Object.entries({

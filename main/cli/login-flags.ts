@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { MECHANISMS } from '../../shared/client-config/login.ts';
-import { collect } from './proxy-command.ts';
+import { collect } from './option-flags.ts';
 
 export const SECRET_VARIABLE = 'KAFTAP_SECRET';
 

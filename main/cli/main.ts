@@ -9,9 +9,9 @@ import { addDiagnoseCommand } from './diagnose-command.ts';
 import { addDiffCommand } from './diff-command.ts';
 import { EXIT } from './exit.ts';
 import { addExportCommand } from './export-command.ts';
+import { flagOf, refuseRepeatedOptions } from './option-flags.ts';
 import { complain, exitOnClosedPipe } from './output.ts';
 import { addProxyCommand } from './proxy-command.ts';
-import { refuseRepeatedOptions } from './repeated-options.ts';
 import { addRunCommand } from './run-command.ts';
 import { addShowCommand } from './show-command.ts';
 import { usageError } from './usage-error.ts';
@@ -39,12 +39,6 @@ addExportCommand(program);
 addWebCommand(program);
 addDemoCommand(program);
 program.commands.forEach(refuseRepeatedOptions);
-
-/** `brokerPorts` is typed as `--broker-ports`. */
-function flagOf(option: string): string {
-  const flags: Record<string, string> = { routes: 'route', caps: 'cap', extensions: 'extension' };
-  return `--${flags[option] ?? option.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
-}
 
 exitOnClosedPipe();
 try {

@@ -10,9 +10,7 @@ import { printClientSetup } from './tls.ts';
 import type { TlsFlags } from './tls-flags.ts';
 import { finishFile } from './written-file.ts';
 
-export interface ProxyFlags extends Omit<ProxyOptions, 'target' | 'caps' | 'routes'>, TlsFlags, ConfigFlags {
-  cap?: string[];
-  route?: string[];
+export interface ProxyFlags extends Omit<ProxyOptions, 'target'>, TlsFlags, ConfigFlags {
   write?: string;
   force?: boolean;
   frames?: boolean;
@@ -24,21 +22,18 @@ export function runProxy(flags: ProxyFlags): Promise<void> {
 }
 
 async function relay(flags: ProxyFlags): Promise<void> {
-  const { cap: caps, route: routes, write, force = false, frames = false, json = false, ...rest } = flags;
+  const { write, force = false, frames = false, json = false, ...rest } = flags;
   const config = await readConfigFlags(flags);
   if (config) printProblems(config.name, config.problems);
   const [options, tlsFiles] = await readProxyFlags(rest, config);
   const interrupted = interruption();
   let printer: LivePrinter | undefined;
-  const recording = await Recording.start(
-    { ...options, caps, routes },
-    {
-      relayThread: new URL('./relay-thread.js', import.meta.url),
-      write: write === undefined ? undefined : { path: write, replace: force },
-      tlsFiles,
-      changed: () => printer?.wake(),
-    },
-  );
+  const recording = await Recording.start(options, {
+    relayThread: new URL('./relay-thread.js', import.meta.url),
+    write: write === undefined ? undefined : { path: write, replace: force },
+    tlsFiles,
+    changed: () => printer?.wake(),
+  });
   printMessage(`listening on ${recording.capture.setup?.listen}`);
   printClientSetup(recording);
   printer = new LivePrinter(recording, { frames: frames || json, json });

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { optionFor } from './option-flags.ts';
 import type { RunFlags } from './run.ts';
 
 export function addRunCommand(program: Command): void {
@@ -9,8 +10,8 @@ export function addRunCommand(program: Command): void {
     .argument('<command...>', 'the program and its arguments')
     .option('--write <file>', 'keep the capture in this file')
     .option('--force', 'let --write replace an existing file')
-    .option('--max-size <size>', 'the most that the capture may hold (default: 2GiB)')
-    .option('--no-records', 'keep record contents out of the capture')
+    .addOption(optionFor('maxSize', 'the most that the capture may hold (default: 2GiB)'))
+    .addOption(optionFor('records'))
     // Everything from the command on is its own, even without the two dashes.
     .passThroughOptions()
     .addHelpText(

@@ -1,9 +1,9 @@
 import { isLoopback } from '../../shared/address.ts';
 import type { Outcome } from '../../shared/api/engine.ts';
 import { lossesOnClose } from '../../shared/api/losses.ts';
+import { parseListen } from '../../shared/options/parse-values.ts';
 import { Engine } from '../engine/engine.ts';
 import { orThrow } from '../outcome.ts';
-import { parseListen } from '../proxy/settings.ts';
 import { serveWeb, type WebFront } from '../web/server.ts';
 import { runDesktopApp } from './desktop-app.ts';
 import { interruption } from './exit.ts';

@@ -1,11 +1,12 @@
 import type { Socket } from 'node:net';
 import { type Address, formatAddress } from '../../shared/address.ts';
 import { counted } from '../../shared/format.ts';
+import type { PortRange } from '../../shared/options/parse-values.ts';
 import type { Broker } from '../../shared/rewrite/addresses.ts';
 import { errorCode, errorReason } from '../system-error.ts';
 import type { Listeners } from './listeners.ts';
 import type { Assignment, RememberedPorts } from './remembered-ports.ts';
-import { addressKey, type PortRange } from './settings.ts';
+import { addressKey } from './settings.ts';
 
 const LAST_PORT = 65535;
 /** How far into the range a node id may place its broker, when ports cannot be remembered. */

@@ -1,21 +1,19 @@
 import type { CaptureEvent, Certificate } from '../capture/events.ts';
-import type { ProxyOptions } from '../options/proxy-options.ts';
+import { GENERAL_OPTION_NAMES, OPTIONS, type ProxyOptions, proxyOptions } from '../options/proxy-options.ts';
 import { ifPresent, type Scrubber } from './scrubber.ts';
 
-/** Switches say nothing of their owner. An option that holds text leaves only if it is named here. */
+/** Switches and choices say nothing of their owner. The row of an option that holds text says how it may leave. */
 function scrubOptions(options: ProxyOptions, { address }: Scrubber): ProxyOptions {
-  const { target, listen, advertiseHost, routes, brokerPorts, versions, caps, maxSize } = options;
-  return {
-    ...Object.fromEntries(Object.entries(options).filter(([, value]) => typeof value === 'boolean')),
-    target: address(target),
-    listen: ifPresent(listen, address),
-    advertiseHost: ifPresent(advertiseHost, address),
-    routes: routes?.map(address),
-    brokerPorts,
-    versions,
-    caps,
-    maxSize,
-  };
+  const switches = Object.entries(options).filter(([, value]) => typeof value === 'boolean');
+  const general = GENERAL_OPTION_NAMES.map((name) => {
+    const [row, value] = [OPTIONS[name], options[name]];
+    if (!('anonymize' in row) || row.anonymize === 'keep') return [name, value];
+    return [
+      name,
+      typeof value === 'string' ? address(value) : Array.isArray(value) ? value.map(address) : undefined,
+    ];
+  });
+  return proxyOptions.parse(Object.fromEntries([...switches, ...general]));
 }
 
 function scrubCertificate(

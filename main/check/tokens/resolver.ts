@@ -3,7 +3,7 @@ import type { TokenSource } from '../../../shared/client-config/login.ts';
 import { formatDuration } from '../../../shared/format.ts';
 import { type BearerFacts, readBearerToken } from '../../../shared/sasl/bearer-token.ts';
 import { UserError } from '../../../shared/user-error.ts';
-import { withDeadline } from '../deadline.ts';
+import { withDeadline } from '../../deadline.ts';
 import { callbackSource } from './callback.ts';
 import { commandSource } from './command.ts';
 import { mskSource } from './msk.ts';

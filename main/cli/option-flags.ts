@@ -1,0 +1,65 @@
+// Flags from the rows of `shared/options`, and the rules that hold for the flags of every command.
+import { type Command, Option } from 'commander';
+import { isOptionName, OPTIONS, type OptionName } from '../../shared/options/proxy-options.ts';
+import { UserError } from '../../shared/user-error.ts';
+
+/** For an option that may be given more than once. */
+export function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+/** For an option whose value is a list already. */
+function joinWithCommas(value: string, earlier: string | undefined): string {
+  return earlier === undefined ? value : `${earlier},${value}`;
+}
+
+/** Keeps its value under the name of its row: `--cap` gives `caps`. */
+class RowOption extends Option {
+  private readonly rowName: OptionName;
+
+  constructor(name: OptionName, flags: string, help: string) {
+    super(flags, help);
+    this.rowName = name;
+  }
+
+  override attributeName(): string {
+    return this.rowName;
+  }
+}
+
+/** `help` is for a command in which the option means something else than in `proxy`. */
+export function optionFor(name: OptionName, help: string = OPTIONS[name].help): Option {
+  const row = OPTIONS[name];
+  if (row.kind === 'switch') return new RowOption(name, row.flag, help);
+  const option = new RowOption(name, `${row.flag} <${row.kind === 'file' ? 'file' : row.argument}>`, help);
+  if (row.kind === 'choice') return option.choices(row.choices);
+  if (row.kind === 'list') return option.argParser(collect);
+  return name === 'target' ? option.argParser(joinWithCommas) : option;
+}
+
+export function addOptions(command: Command, ...names: OptionName[]): void {
+  for (const name of names) command.addOption(optionFor(name));
+}
+
+/** The flag of the option that a `UserError` blames. Where it has no row, `tokenFile` is `--token-file`. */
+export function flagOf(option: string): string {
+  if (isOptionName(option)) return OPTIONS[option].flag;
+  if (option === 'extensions') return '--extension';
+  return `--${option.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+}
+
+/**
+ * Commander keeps the last of several values silently. An option that gathers its values has a
+ * parser for that; one with choices has a parser too, which only checks them.
+ */
+export function refuseRepeatedOptions(command: Command): void {
+  for (const option of command.options) {
+    if (!option.required || option.variadic || (option.parseArg && !option.argChoices)) continue;
+    let first: string | undefined;
+    command.on(`option:${option.name()}`, (value: string) => {
+      first ??= value;
+      // The values are not quoted, as one may be a secret in the wrong place.
+      if (value !== first) throw new UserError(`${option.long} takes one value, but is given more than once`);
+    });
+  }
+}
