@@ -1,5 +1,6 @@
 // Fails if imports do not run one way: a folder may import only its own layer or lower ones, and no chain
-// of folders may lead back to where it began. Tests and their fixtures may import anything.
+// of folders may lead back to where it began. No view of the window may import another.
+// Tests and their fixtures may import anything.
 import { readdirSync, readFileSync } from 'node:fs';
 import { posix, sep } from 'node:path';
 
@@ -17,9 +18,15 @@ const LAYERS: string[][] = [
   ['main/capture', 'main/records', 'main/traffic', 'main/tls', 'main/proxy', 'main/run'],
   ['main/engine', 'main/check', 'main/export', 'main/demo'],
   ['main/cli', 'main/desktop', 'main/web'],
+  ['renderer/ui'],
+  ['renderer/state'],
+  ['renderer/components'],
+  ['renderer/views'],
+  ['renderer/app'],
+  ['renderer'],
 ];
 
-const ROOTS = ['shared', 'hooks', 'main'];
+const ROOTS = ['shared', 'hooks', 'main', 'renderer'];
 const RELATIVE_IMPORT = /(?:from |import |import\()\s*'(\.[^']*)'/g;
 
 /** By folder, the folders that it imports, each with one import that shows it. */
@@ -61,6 +68,19 @@ function layerFaults(imports: Imports): string[] {
   });
 }
 
+function viewOf(folder: string): string | undefined {
+  return /^renderer\/views\/([^/]+)/.exec(folder)?.[1];
+}
+
+function viewFaults(imports: Imports): string[] {
+  return [...imports].flatMap(([folder, targets]) => {
+    if (folder === 'renderer/views') return 'renderer/views holds a file: give each view a folder of its own';
+    const view = viewOf(folder);
+    const others = view ? [...targets].filter(([target]) => (viewOf(target) ?? view) !== view) : [];
+    return others.map(([, example]) => `${example}, of another view: move it to state/, components/ or ui/`);
+  });
+}
+
 function cycleFaults(imports: Imports): string[] {
   const faults: string[] = [];
   const visited = new Set<string>();
@@ -79,6 +99,6 @@ function cycleFaults(imports: Imports): string[] {
 }
 
 const imports = readImports();
-const faults = [...layerFaults(imports), ...cycleFaults(imports)];
+const faults = [...layerFaults(imports), ...viewFaults(imports), ...cycleFaults(imports)];
 for (const fault of faults) console.error(fault);
 process.exitCode = faults.length > 0 ? 1 : 0;
