@@ -1,5 +1,7 @@
 // What the desktop and the web front do alike.
+import type { EngineApi, Outcome } from '../shared/api/engine.ts';
 import type { ExportRequest } from '../shared/api/export.ts';
+import type { NamedCapture } from '../shared/api/named-capture.ts';
 import type { CaptureStatus } from '../shared/api/status.ts';
 
 const MAX_RECENT = 6;
@@ -20,4 +22,21 @@ export function newExportName(capture: CaptureStatus | null, { form, anonymize }
     /\.kaftap$/,
     `-${anonymize ? 'anonymized' : 'export'}.${form}`,
   );
+}
+
+/**
+ * Saves a capture that is about to be closed, and stops its proxy so that the file lacks nothing. The proxy
+ * stops only after a first `save` has worked: one that fails or is cancelled leaves it running. `save` is
+ * called again if traffic came in between.
+ */
+export async function saveAndStop(
+  engine: Pick<EngineApi, 'nextStatus' | 'stopProxy'>,
+  capture: NamedCapture,
+  save: () => Promise<Outcome>,
+): Promise<Outcome> {
+  const saved = await save();
+  if (!saved.ok) return saved;
+  const stopped = await engine.stopProxy(capture);
+  if (!stopped.ok) return stopped;
+  return (await engine.nextStatus(-1)).capture?.unsaved ? save() : saved;
 }

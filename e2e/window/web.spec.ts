@@ -1,8 +1,10 @@
 import { once } from 'node:events';
 import { mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
+import { connect } from 'node:net';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { request } from '../../main/testing/messages.ts';
 import { pcapOf, segmentsOf } from '../../main/testing/packets.ts';
 import { loadRecording } from '../../main/testing/recordings.ts';
 import { diagnoseCapture, showCapture } from '../lab/kaftap-cli.ts';
@@ -215,6 +217,25 @@ test('a capture whose download the browser refused is still there to open', asyn
   expect((await showCapture(join(folder, 'again.kaftap'))).frames.map(({ api }) => api)).toContain(
     'SaslAuthenticate',
   );
+});
+
+test('Save… in the close prompt of a running proxy delivers the capture to its end', async ({
+  tab,
+  serve,
+  lab,
+}) => {
+  await tab.page.goto((await serve('web', '--listen', '0')).url);
+  const [host, port] = (await tab.startProxy(lab.address('sasl'))).split(':');
+  connect(Number(port), host)
+    .on('error', () => {})
+    .write(request('ApiVersions', 0));
+  await expect(tab.statusBar).toContainText('2 frames');
+  await tab.page.keyboard.press('ControlOrMeta+K');
+  await tab.page.getByRole('option', { name: 'New Capture' }).click();
+  await tab.button('Save…').click();
+  await tab.page.getByRole('region', { name: 'Kept captures' }).getByRole('button').click();
+  // The connection was cut off only after the first download.
+  await expect(tab.rows(/closed/i)).toHaveCount(1);
 });
 
 test('a click while reconnecting, and a question left open, lapse with their capture', async ({

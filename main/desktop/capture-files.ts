@@ -6,7 +6,7 @@ import type { ExportRequest } from '../../shared/api/export.ts';
 import { lossesOnClose } from '../../shared/api/losses.ts';
 import { type NamedCapture, named } from '../../shared/api/named-capture.ts';
 import type { CaptureStatus } from '../../shared/api/status.ts';
-import { newCaptureName, newExportName, withRecent } from '../front.ts';
+import { newCaptureName, newExportName, saveAndStop, withRecent } from '../front.ts';
 import type { DesktopEngine } from './engine-client.ts';
 import { DROP_CHANNEL } from './ipc-channel.ts';
 import type { Settings } from './settings.ts';
@@ -49,6 +49,11 @@ export class CaptureFiles {
     return path ? this.save(path, capture) : null;
   }
 
+  async chooseSaveAndStop(capture: NamedCapture): Promise<Outcome | null> {
+    const path = await this.choosePlace();
+    return path ? saveAndStop(this.engine, capture, () => this.save(path, capture)) : null;
+  }
+
   async chooseAndExport(request: ExportRequest, id: NamedCapture): Promise<Outcome | null> {
     const { capture } = await this.engine.nextStatus(-1);
     const { filePath } = await dialog.showSaveDialog(this.window, {
@@ -67,11 +72,11 @@ export class CaptureFiles {
     return { ok: false, message: 'What was dropped is not a file on disk: save it first' };
   }
 
-  /** For a native question, which cannot count on the page. Returns the path once the capture is there. */
+  /** For a native question, which cannot count on the page. Returns the path once the whole capture is there. */
   async saveOrSayWhy(capture: NamedCapture): Promise<string | undefined> {
     const path = await this.choosePlace();
     if (!path) return undefined;
-    const outcome = await this.save(path, capture);
+    const outcome = await saveAndStop(this.engine, capture, () => this.save(path, capture));
     if (!outcome.ok) dialog.showErrorBox('The capture was not saved', outcome.message);
     return outcome.ok ? path : undefined;
   }
@@ -104,6 +109,11 @@ export class CaptureFiles {
       cancelId: buttons.length - 1,
       noLink: true,
     });
+    if (buttons[response] === action) {
+      // The question named no unsaved traffic, but some may have come while it was open.
+      const now = await this.current();
+      return now?.unsaved && now.id === capture?.id ? this.mayClose(now, action) : true;
+    }
     if (buttons[response] !== 'Save…') return buttons[response] !== 'Cancel';
     return (await this.saveOrSayWhy(named(capture))) !== undefined;
   }

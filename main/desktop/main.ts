@@ -77,6 +77,7 @@ async function run(firstRequest: LaunchRequest): Promise<void> {
     ...checks.callsFor(desktopCheckFront(window)),
     chooseAndOpen: (capture) => files.chooseAndOpen(capture),
     chooseOtherCapture: (capture) => files.chooseOther(capture),
+    chooseSaveAndStop: (capture) => files.chooseSaveAndStop(capture),
     chooseAndSave: (capture) => files.chooseAndSave(capture),
     chooseAndExport: (wanted, capture) => files.chooseAndExport(wanted, capture),
     openDropped: (capture) => files.openDropped(capture),

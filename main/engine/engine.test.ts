@@ -9,6 +9,7 @@ import { build } from 'esbuild';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { LogReader } from '../capture/log-reader.ts';
 import { Trial } from '../check/proxied-sessions.ts';
+import { saveAndStop } from '../front.ts';
 import { openCapture, testFolder } from '../testing/captures.ts';
 import { request, response } from '../testing/messages.ts';
 import { pcapOf, segmentsOf } from '../testing/packets.ts';
@@ -325,4 +326,37 @@ test('a gzipped capture opens like the plain one, and says if it is cut', async 
   expect((await open(packed)).rows).toEqual((await open(readFileSync(path))).rows);
   expect((await open(packed.subarray(0, -60))).codes).toEqual(['truncated']);
   expect(readdirSync(scratch)).toEqual([]);
+});
+
+async function askThrough(listen) {
+  const socket = connect(Number(listen.split(':').at(-1)), 'localhost').on('error', () => {});
+  onTestFinished(() => void socket.destroy());
+  socket.write(request('ListGroups', 0));
+  await once(socket, 'data');
+}
+
+test('a save before a close also holds the traffic that came after the file was first written', async () => {
+  const { engine, folder, listen } = await recording();
+  const path = join(folder, 'saved.kaftap');
+  const save = vi.fn(() => engine.saveCapture(path, true, 1));
+  save.mockImplementationOnce(async () => {
+    const outcome = await engine.saveCapture(path, true, 1);
+    await askThrough(listen);
+    return outcome;
+  });
+  expect(await saveAndStop(engine, 1, save)).toEqual({ ok: true });
+  expect(await statusWhen(engine, Boolean)).toMatchObject({ recording: false, unsaved: false });
+  await engine.openCapture(path);
+  expect(await statusWhen(engine, ({ loading }) => loading === null)).toMatchObject({
+    frames: 4,
+    connections: 2,
+  });
+});
+
+test('a save before a close that does not reach the user leaves the proxy running', async () => {
+  const { engine, listen } = await recording();
+  const cancelled = { ok: false, message: 'The download was cut short' };
+  expect(await saveAndStop(engine, 1, async () => cancelled)).toEqual(cancelled);
+  await askThrough(listen);
+  expect(await statusWhen(engine, Boolean)).toMatchObject({ recording: true, unsaved: true, name: null });
 });

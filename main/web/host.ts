@@ -9,7 +9,7 @@ import { MAX_UPLOAD_BYTES } from '../../shared/limits.ts';
 import { Profiles } from '../check/profiles.ts';
 import { WindowChecks } from '../check/window-checks.ts';
 import type { Engine } from '../engine/engine.ts';
-import { newCaptureName, newExportName, withRecent } from '../front.ts';
+import { newCaptureName, newExportName, saveAndStop, withRecent } from '../front.ts';
 import { userFolder } from '../user-folder.ts';
 import { webCheckFront } from './check-front.ts';
 import type { KeptCaptures } from './kept-captures.ts';
@@ -27,21 +27,24 @@ export function webHost(engine: WebEngine, transfers: Transfers, kept: KeptCaptu
   const upload = (tab: Tab, open: Opening, capture: NamedCapture): Promise<Outcome | null> =>
     transfers.upload(tab, MAX_UPLOAD_BYTES, (path) => engine[open](path, capture));
 
+  async function save(tab: Tab, id: NamedCapture): Promise<Outcome> {
+    const { capture } = await engine.nextStatus(-1);
+    const delivery: Promise<Outcome> = transfers.download(
+      tab,
+      newCaptureName(capture),
+      (path) => engine.saveCapture(path, false, id, delivery),
+      capture && kept.needsCopy(capture) ? (path) => kept.add(capture, path, delivery) : undefined,
+    );
+    return delivery;
+  }
+
   return (tab) => ({
     ...checks.callsFor(webCheckFront(tab, transfers)),
     chooseAndOpen: (capture) => upload(tab, 'openCapture', capture),
     openDropped: (capture) => upload(tab, 'openCapture', capture),
     chooseOtherCapture: (capture) => upload(tab, 'openOtherCapture', capture),
-    async chooseAndSave(id) {
-      const { capture } = await engine.nextStatus(-1);
-      const delivery: Promise<Outcome> = transfers.download(
-        tab,
-        newCaptureName(capture),
-        (path) => engine.saveCapture(path, false, id, delivery),
-        capture && kept.needsCopy(capture) ? (path) => kept.add(capture, path, delivery) : undefined,
-      );
-      return delivery;
-    },
+    chooseAndSave: (id) => save(tab, id),
+    chooseSaveAndStop: (id) => saveAndStop(engine, id, () => save(tab, id)),
     async chooseAndExport(request, id) {
       const { capture } = await engine.nextStatus(-1);
       return transfers.download(tab, newExportName(capture, request), (path) =>

@@ -11,8 +11,8 @@ export function showRefusal(outcome: Outcome | null): void {
   if (outcome?.ok === false) showError(outcome.message);
 }
 
-async function save(capture: NamedCapture): Promise<boolean> {
-  const outcome = await host.chooseAndSave(capture);
+/** Shows how a save went, and returns whether it worked. Null stands for a cancelled one. */
+function reportSave(outcome: Outcome | null): boolean {
   if (outcome?.ok) showDone(window.kaftap ? 'Capture saved' : 'Sent to the browser: check your downloads');
   showRefusal(outcome);
   return outcome?.ok === true;
@@ -32,7 +32,10 @@ export async function mayCloseCapture(id: NamedCapture, title: string): Promise<
   if (losses.length === 0) return true;
   const choices = capture?.unsaved ? ['Don’t save', 'Save…'] : ['Continue'];
   const choice = await askQuestion({ title, detail: losses.join(' '), choices });
-  return choice === 'Save…' ? save(id) : choice !== null;
+  if (choice === 'Save…') return reportSave(await host.chooseSaveAndStop(id));
+  // That question named no unsaved traffic, but some may have come while it was open.
+  if (choice === 'Continue' && (await latestCapture())?.unsaved) return mayCloseCapture(id, title);
+  return choice !== null;
 }
 
 export const newCapture: Command = {
@@ -66,7 +69,7 @@ export const saveCapture: Command = {
   menu: 'File',
   shortcut: 'CmdOrCtrl+S',
   enabled: () => currentCapture()?.loading === null,
-  run: () => save(shownCapture()),
+  run: async () => reportSave(await host.chooseAndSave(shownCapture())),
 };
 
 export const stopProxy: Command = {

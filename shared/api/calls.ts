@@ -87,6 +87,7 @@ export const HOST_CALLS: Calls<HostApi> = {
   chooseAndOpen: z.tuple([capture]),
   chooseOtherCapture: z.tuple([capture]),
   chooseAndSave: z.tuple([capture]),
+  chooseSaveAndStop: z.tuple([capture]),
   chooseAndExport: z.tuple([exportRequest, capture]),
   openDropped: z.tuple([capture]),
   keptCaptures: none,

@@ -31,6 +31,8 @@ export interface HostApi extends CheckHostApi {
   chooseOtherCapture(capture: NamedCapture): Promise<Outcome | null>;
   /** Lets the user pick a place and saves the capture there. Null when they cancel. */
   chooseAndSave(capture: NamedCapture): Promise<Outcome | null>;
+  /** The same before a close: it also stops the proxy, and the file holds all traffic up to the stop. */
+  chooseSaveAndStop(capture: NamedCapture): Promise<Outcome | null>;
   chooseAndExport(request: ExportRequest, capture: NamedCapture): Promise<Outcome | null>;
   /** Opens the file that was last dropped on the window. */
   openDropped(capture: NamedCapture): Promise<Outcome | null>;
