@@ -19,7 +19,7 @@ export function Connecting(): ReactNode {
   return <Failure title="This page has no access to Kaftap" message={TROUBLE[link]} />;
 }
 
-/** Says why the page stands still. In the desktop app it never has to. */
+/** In a browser, says that the connection to Kaftap is down or that an upload is under way. */
 export function LinkState(): ReactNode {
   const { link, uploading } = useBrowser();
   const answered = useCapture((state) => state.revision >= 0);

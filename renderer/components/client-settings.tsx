@@ -38,7 +38,7 @@ export function Snippets({
 
 const askClientSetup = (): Promise<ClientSetup | null> => engine.clientSetup();
 
-/** The lines to paste into a client. `children` stand in when the proxy has no TLS of its own. */
+/** The settings to paste into a client. If the proxy uses no TLS, `children` are shown instead. */
 export function ClientSettingsPanel({ children }: { children?: ReactNode }): ReactNode {
   const answer = useAnswer(askClientSetup);
   if (answer.state === 'failed') return <FieldError message={answer.message} />;
@@ -59,7 +59,7 @@ export function ClientSettingsPanel({ children }: { children?: ReactNode }): Rea
   );
 }
 
-/** The transport towards clients, with their settings behind it. */
+/** Says whether clients connect with TLS or in plaintext. A click shows their settings. */
 export function ListenerTransport({ options }: { options: ProxyOptions }): ReactNode {
   if (!options.tls && !options.listenTls) return null;
   return (

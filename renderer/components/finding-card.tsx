@@ -107,7 +107,7 @@ async function showFrame(id: number): Promise<void> {
 
 export function FindingCard({ finding }: { finding: Finding }): ReactNode {
   const [connection] = finding.connections;
-  // A card is about one connection, and the capture's finding about all that share its cause.
+  // This `finding` covers one connection. The capture's finding with the same key covers all with that cause.
   const whole = useDiagnosis(({ findings }) => findings.find(({ key }) => key === finding.key));
   return (
     <article className={`finding finding-${finding.severity}`} aria-label={printable(finding.title)}>

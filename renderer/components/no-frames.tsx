@@ -21,7 +21,7 @@ function addressSettings(address: string): ComponentProps<typeof Snippets>['sett
   ];
 }
 
-/** No proxy can see which of these it is, so none is claimed. */
+/** Why a client may not have connected. A proxy cannot tell which applies, so all are listed. */
 const CAUSES_OF_SILENCE = [
   {
     cause: 'The client still has its old address.',

@@ -19,8 +19,8 @@ function reportSave(outcome: Outcome | null): boolean {
 }
 
 /**
- * Call before anything that replaces or closes the capture. It asks only when something would be lost, going by
- * the engine's status: the window's is old after a drop.
+ * Call before anything that replaces or closes the capture. It asks only when something would be lost, going
+ * by the engine's status, because the window's copy is out of date after a dropped WebSocket.
  */
 export async function mayCloseCapture(id: NamedCapture, title: string): Promise<boolean> {
   const capture = await latestCapture();

@@ -1,3 +1,5 @@
+// The status of the capture that the engine holds. state/ holds what several views share: stores, and the
+// actions on them. The engine owns the data, and a view asks for what it shows with `useAnswer`.
 import { create, type StoreApi } from 'zustand';
 import { type NamedCapture, named } from '../../shared/api/named-capture.ts';
 import type { CaptureStatus } from '../../shared/api/status.ts';
@@ -22,7 +24,10 @@ export function currentCapture(): CaptureStatus | null {
   return useCapture.getState().capture;
 }
 
-/** Take it at the click, before any wait, and give it with the order. */
+/**
+ * Names the capture on screen. Read it before any await and pass it to the engine, which refuses the call if
+ * another capture has taken its place.
+ */
 export function shownCapture(): NamedCapture {
   return named(currentCapture());
 }
@@ -39,12 +44,15 @@ export function nextAnimationFrame(): Promise<number> {
   return new Promise((resolve) => requestAnimationFrame(resolve));
 }
 
-/** The engine's status of this moment. The store's may be a pause behind it. */
+/** Asks the engine for the status now. The store's copy lags by up to `MAX_PAUSE_MS`. */
 export async function latestCapture(): Promise<CaptureStatus | null> {
   return (await engine.nextStatus(-1)).capture;
 }
 
-/** Nobody can read a list that races by, and drawing it takes processor time from the traffic. */
+/**
+ * The more rows arrive, the longer the window waits to redraw: nobody can read a list that scrolls that fast,
+ * and drawing takes processor time from the relay.
+ */
 function pauseAfter(before: CaptureStatus | null, now: CaptureStatus | null): Promise<void> {
   const newRows = now?.recording && before ? now.rows - before.rows : 0;
   return new Promise((resolve) => setTimeout(resolve, Math.min(MAX_PAUSE_MS, newRows * PAUSE_PER_ROW_MS)));

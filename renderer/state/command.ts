@@ -1,8 +1,13 @@
 import type { MenuEntry } from '../../shared/api/host.ts';
 
-/** Listed in commands.ts, a command gets its menu item and its shortcut. */
+/**
+ * Listed in a view's `commands` or in app/commands.ts, it gets a menu item, a palette entry and its shortcut.
+ */
 export interface Command extends Omit<MenuEntry, 'enabled'> {
-  /** May read the capture and the selection. Without it, the command is always enabled. */
+  /**
+   * May read the capture, the selection and the list's bounds: the menu follows those three. Without it, the
+   * command is always enabled.
+   */
   enabled?(): boolean;
   run(): unknown;
 }

@@ -94,7 +94,7 @@ export async function openOtherCapture(): Promise<void> {
   const { kind, connections, chosen } = useDiff.getState();
   const subject = (chosen ? connections.right?.id : useSelection.getState().scope.connection) ?? null;
   const [sides, choices] = await Promise.all([suggestedSides(subject), engine.diffChoices()]);
-  // A capture with no working login was opened to be compared all the same.
+  // If the second capture has no working login, its first connection is compared instead.
   const left = sides.left?.other ? sides.left : choices.connections.find(({ side }) => side.other)?.side;
   useDiff.setState({ connections: { ...sides, left: left ?? sides.left }, versions: UNCHOSEN, chosen: true });
   showDiff(kind, {});
@@ -108,7 +108,9 @@ export async function closeOtherCapture(): Promise<void> {
 /** The `enabled` and `run` of a command that compares the selected frame. */
 export function onSelectedFrame(act: (frame: FrameDetail) => void): Pick<Command, 'enabled' | 'run'> {
   return onSelectedRow((detail) =>
-    detail.kind === 'frame' ? act(detail) : showNote('This row is no frame, so it has no fields to compare'),
+    detail.kind === 'frame'
+      ? act(detail)
+      : showNote('This row is not a frame, so it has no fields to compare'),
   );
 }
 

@@ -15,7 +15,10 @@ export function concerns(finding: Finding, { connection, client }: RowQuery): bo
   return client === undefined || finding.clients.includes(client);
 }
 
-/** The one to show unasked: the newest failure. Of one connection's findings, the engine lists the best first. */
+/**
+ * The finding to show when the user has picked none. Takes the newest of the worst severity, then the first
+ * finding of its connection, as the engine lists each connection's best explanation first.
+ */
 export function leadingFinding(findings: Finding[]): Finding | undefined {
   const severity = findings[0]?.severity;
   const newest = findings.findLast((finding) => finding.severity === severity);
@@ -26,9 +29,9 @@ const REFRESH_MS = 250;
 
 interface FindingState extends Diagnosis {
   failure: string | null;
-  /** The key of the finding that the user picked. It is the open one of its connection's. */
+  /** The key of the finding that the user picked. Among its connection's findings, it is the expanded one. */
   picked: string | null;
-  /** The keys of those that the user waved away from above the frames. */
+  /** The keys of the findings that the user dismissed from the banner above the frames. */
   dismissed: string[];
 }
 
@@ -70,7 +73,7 @@ export function showFinding({ key, connections }: Finding): void {
   showView('handshake');
 }
 
-/** The connection of the finding that leads among those of the client or connection picked in the sidebar. */
+/** The connection of the `leadingFinding`, within the client or connection that is picked in the sidebar. */
 export function useLeadingConnection(): number | undefined {
   const scope = useSelection((state) => state.scope);
   return leadingFinding(useFindings().filter((finding) => concerns(finding, scope)))?.connections[0];

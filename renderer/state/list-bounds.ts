@@ -3,7 +3,7 @@ import type { RowQuery } from '../../shared/describe/rows.ts';
 import { resetWithCapture } from './capture.ts';
 import type { Clearing } from './clearing.ts';
 
-/** Which stretch of the capture the window lists. Neither end touches the traffic or the capture. */
+/** Where the lists start (after Clear) and end (after Pause). Neither affects the traffic or the capture. */
 interface ListBounds {
   cleared: Clearing | null;
   /** How many rows there were when the user paused the list. */

@@ -1,3 +1,4 @@
+// What the window tells or asks the user: one toast and one question at a time. app/messages.tsx draws them.
 import { create } from 'zustand';
 import { ORDER_LAPSED } from '../../shared/api/named-capture.ts';
 import { messageOf } from '../ui/text.ts';
@@ -49,7 +50,7 @@ export async function copyText(text: string, what: string): Promise<void> {
 interface Question {
   title: string;
   detail: string;
-  /** Beside Cancel. The last is the primary one. */
+  /** The buttons beside Cancel. The last is the primary one. */
   choices: string[];
 }
 

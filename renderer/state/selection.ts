@@ -15,7 +15,7 @@ interface Selection {
 export const useSelection = create<Selection>(() => ({ scope: {}, row: null }));
 resetWithCapture(useSelection);
 
-/** The selected row stays only on the way out to all traffic, where it is then seen among the rest. */
+/** Picking a client or connection clears the selected row. Going back to all traffic keeps it. */
 export function selectScope(scope: Selection['scope']): void {
   const all = scope.client === undefined && scope.connection === undefined;
   useSelection.setState(({ row }) => ({ scope, row: all ? row : null }));

@@ -27,9 +27,9 @@ export type Answer<Value> = { state: 'ready'; value: Value } | NoAnswer;
 export interface Refresh<Value> {
   /** Ask again this long after the capture changes. Without it, only a new `ask` asks again. */
   afterMs?: number;
-  /** A change to the capture cannot alter such an answer. */
+  /** Whether the answer is final, so that new traffic is no reason to ask again. */
   settled?(value: Value): boolean;
-  /** The engine has more to say: ask again at once. */
+  /** Whether the engine is still working through the capture. It is then asked again at once. */
   partial?(value: Value): boolean;
 }
 

@@ -4,7 +4,7 @@ function raise(element: HTMLElement | null): void {
   element?.showPopover();
 }
 
-/** Lies over all that is shown when it mounts, even a modal dialog, which no z-index gets past. */
+/** A popover, so that it lies above all that is shown when it mounts. No z-index gets above a modal dialog. */
 export function Floating(props: HTMLAttributes<HTMLDivElement>): ReactNode {
   return <div {...props} popover="manual" ref={raise} />;
 }

@@ -13,7 +13,7 @@ export function commandHint({ title, shortcut }: { title: string; shortcut?: str
   return shortcut ? `${title} (${shortcutText(shortcut, IS_MAC)})` : title;
 }
 
-/** Text that the user has marked is copied as usual. */
+/** False while the user has selected text, which the browser then copies as usual. */
 export function isCopyKey(event: KeyboardEvent): boolean {
   return matchesShortcut('CmdOrCtrl+C', event, IS_MAC) && !getSelection()?.toString();
 }

@@ -27,10 +27,10 @@ const LABELS: Record<Label, { tone: Tone; text(row: FrameRow): string; hint: str
   'addresses-rewritten': {
     tone: 'accent',
     text: ({ rewritten }) => `${counted(rewritten, 'address', 'addresses')} rewritten`,
-    hint: 'Kaftap gave the client its own listeners in place of the brokers',
+    hint: 'Kaftap replaced the brokers’ addresses with those of its own listeners',
   },
   masked: { tone: 'neutral', text: () => 'masked', hint: 'Secret bytes were relayed but not kept' },
-  malformed: { tone: 'error', text: () => 'malformed', hint: 'Relayed as it came, but it does not decode' },
+  malformed: { tone: 'error', text: () => 'malformed', hint: 'Relayed unchanged, but it cannot be decoded' },
   'unknown-api': {
     tone: 'warning',
     text: () => 'unknown API',

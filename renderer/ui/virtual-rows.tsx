@@ -38,8 +38,9 @@ export interface VirtualRows {
 }
 
 /**
- * Rows of one height, in any number. The offset into the content is the truth and the scroll bar only
- * mirrors it, so that wheel and keys still move by single rows when one pixel of the bar stands for hundreds.
+ * Rows of one height, in any number. The scroll position is kept as an offset into the content, and the
+ * scroll bar only follows it, so that wheel and keys still move by single rows when one pixel of the bar
+ * stands for hundreds.
  */
 export function useVirtualRows(options: VirtualOptions): VirtualRows {
   const { count, rowHeight, headerHeight = 0, pinnedToEnd } = options;

@@ -1,4 +1,5 @@
-// The token is kept in localStorage, which belongs to one host and port. A cookie would go to every port.
+// The access token opens `kaftap web`. It is kept in localStorage, which belongs to one host and port.
+// A cookie would go to every port.
 const KEY = 'token';
 
 /** From the printed address, until Kaftap has accepted or refused it. */
@@ -29,7 +30,7 @@ export function keepAccessToken(token: string): void {
   history.replaceState(null, '', '/');
 }
 
-/** Returns whether there is another token to try. */
+/** Forgets the token from the address after a refusal. Returns whether another one is stored to try. */
 export function dropAccessToken(refused: string | null): boolean {
   given = null;
   const next = storedAccessToken();

@@ -1,3 +1,5 @@
+// Under `kaftap web`: the state of the connection to the server, and the uploads, downloads and copying that
+// the server asks the browser to do.
 import { create } from 'zustand';
 import type { BrowserOrder } from '../../../shared/api/browser.ts';
 
@@ -28,7 +30,10 @@ function pickFile(): Promise<File | undefined> {
   });
 }
 
-/** The call that ordered the upload tells how it went, and waits until the server has heard from us. */
+/**
+ * The host call that asked for the upload reports its outcome. It waits for a request to `url`, so a
+ * cancelled upload sends DELETE.
+ */
 async function upload(url: string): Promise<void> {
   let sent = false;
   try {

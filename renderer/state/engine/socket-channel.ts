@@ -6,7 +6,10 @@ import { currentAccessToken, dropAccessToken, keepAccessToken } from './access-t
 import { carryOut, type Link, useBrowser } from './browser.ts';
 
 const RETRY_MS = 1000;
-/** A lost call of these kinds may have had its effect already. Any other does no harm twice. */
+/**
+ * Calls that are not sent again after a dropped connection, as they may have had their effect already. Any
+ * other call is safe to repeat.
+ */
 const ACTIONS = /^(start|stop|close|cancel|choose|openDropped|openKept)/;
 
 interface Call {

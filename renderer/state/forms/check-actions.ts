@@ -32,7 +32,7 @@ async function seenLogin(): Promise<Pick<Login, 'mechanism' | 'user'> | undefine
 
 let stop: (() => void) | undefined;
 
-/** A check may replace its capture on the way, and a new capture opens on its frames. */
+/** Shows the Check view, and again whenever the check starts a new capture, which would open on Frames. */
 function showReport(): void {
   showView('check');
   let shown = useCapture.getState().capture?.id;
@@ -45,7 +45,10 @@ function showReport(): void {
   });
 }
 
-/** The start screen and the check share their form for the proxy, and so the place for a refusal. */
+/**
+ * Whether a host call succeeded. A refusal goes to the proxy form, which the start screen and the check
+ * share.
+ */
 export function accepted<Value>(answer: Answered<Value> | null): answer is { ok: true } & Value {
   useStart.setState({ refusal: answer?.ok === false ? answer : null });
   return answer?.ok === true;
@@ -67,7 +70,10 @@ function fillProxy({
   useTlsForm.setState({ tls, checks: skipVerify ? 'none' : skipNameCheck ? 'chain' : 'all', files: {} });
 }
 
-/** Credentials go through the running proxy unasked only if it leads where the form says, and as safely. */
+/**
+ * Ticks "Go through the running proxy" only if that proxy has the form's target and TLS checks that are at
+ * least as strict, since the check sends credentials through it.
+ */
 function suggestRoute(): void {
   const running = currentCapture()?.setup?.options;
   const wanted = proxyOptions(useStart.getState().form);
@@ -131,7 +137,10 @@ export function closeCheckForm(): void {
   editCheck({ secret: '', produce: false });
 }
 
-/** The front asks about sources that touch its machine. An imported address is asked about here. */
+/**
+ * Asks before a client secret goes to a token endpoint that came from an imported file. Token sources that
+ * touch the machine are confirmed by the front (desktop or web) instead.
+ */
 async function mayCallEndpoint({ login }: CheckOptions, config: ConfigSummary | null): Promise<boolean> {
   if (login?.token?.kind !== 'oidc' || !config || !sameRecipient(login, config.login)) return true;
   const detail = `For ${config.name}, Kaftap would send the client secret to ${login.token.endpoint}`;

@@ -98,7 +98,7 @@ export function loginOf(form: CheckForm): Login | undefined {
   return mechanism === 'OAUTHBEARER' ? { mechanism, token: sourceOf(form), extensions } : { mechanism, user };
 }
 
-/** Replaces the login in the form. What else the options hold replaces the rest. */
+/** Resets the form to the given options. The topic and group stay as they were unless they are given. */
 export function fillCheck({ login, topic, group, hold }: Partial<CheckOptions>): void {
   const { token, ...plain } = login ?? {};
   const given = Object.entries({ ...plain, ...token, topic, group, hold }).filter(

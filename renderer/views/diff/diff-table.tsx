@@ -15,7 +15,7 @@ import { selectRow } from '../../state/selection.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';
 
-/** Of a connection's step, so that one long list does not push the outcome off the screen. */
+/** How many fields a step shows at first, so that one long list does not push the outcome off the screen. */
 const FIELDS_AT_FIRST = 6;
 /** Worth seeing even when they are equal. */
 const ALWAYS_SHOWN = /^(Mechanism|User)$/;

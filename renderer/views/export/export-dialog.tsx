@@ -28,7 +28,9 @@ interface ExportState extends Required<ExportChoices> {
   form: ExportForm;
 }
 
-/** The form and Anonymize last from one export to the next. What may leak is asked for each time. */
+/**
+ * The format and Anonymize last from one export to the next. Records and user names must be ticked each time.
+ */
 const useExport = create<ExportState>(() => ({
   open: false,
   form: 'md',
@@ -59,7 +61,7 @@ interface Offer {
   part: ExportPart;
 }
 
-/** The whole capture, then what the window has narrowed it to. */
+/** What can be exported: the whole capture, the selected client or connection, and the filtered frames. */
 function partsOnOffer(): Offer[] {
   const { scope } = useSelection.getState();
   const filter = useFilter.getState().applied;

@@ -6,7 +6,7 @@ import { concerns, leadingFinding, showFinding, useDiagnosis, useFindings } from
 import { useSelection } from '../../state/selection.ts';
 import { Button } from '../../ui/button.tsx';
 
-/** The answer comes first: the newest failure among the listed traffic, with its fix. */
+/** Above the frames: the newest failure among the listed traffic, with its fix. */
 export function FindingBanner(): ReactNode {
   const scope = useSelection((state) => state.scope);
   const dismissed = useDiagnosis((state) => state.dismissed);

@@ -1,3 +1,5 @@
+// The Frames tab: the list of rows, the filter bar above it, and the selected row's details. A row is a frame
+// or an event of its connection, such as a close.
 import './frames.css';
 import type { ReactNode } from 'react';
 import type { View } from '../../state/navigation.ts';

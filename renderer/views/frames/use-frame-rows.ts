@@ -58,7 +58,7 @@ export function useFrameRows(query: RowQuery): FrameRows {
     setFollowing(isRecording() && useSelection.getState().row === null);
   }, []);
 
-  // Keys may outrun the engine, so the position moves at once and its row follows.
+  // Key presses may come faster than the engine answers, so the position moves at once and its row is set later.
   const cursor = useRef<{ position: number; row: number | null }>({ position: -1, row: null });
 
   // A row that was selected elsewhere is brought into view, if this list has it.

@@ -35,7 +35,7 @@ async function connectionToDraw(
   return ids.length > 0 ? Math.max(...ids) : undefined;
 }
 
-/** Where the outcome was decided. */
+/** The step to select at first: the one that decided the outcome. */
 function decidingStep(steps: HandshakeStep[]): HandshakeStep | undefined {
   return (
     steps.find(({ tone }) => tone === 'failed') ?? steps.findLast(({ tone }) => tone === 'ok') ?? steps[0]

@@ -63,12 +63,15 @@ function GroupRow({ group }: { group: TrafficGroup }): ReactNode {
           </button>
         )}{' '}
         {pace === 'slow' && (
-          <Badge tone="warning" hint="One answer in twenty takes a second or more">
+          <Badge tone="warning" hint="At least one response in twenty takes a second or more">
             slow
           </Badge>
         )}
         {pace === 'waits' && (
-          <Badge tone="neutral" hint="The broker holds these on purpose, until there is something to say">
+          <Badge
+            tone="neutral"
+            hint="The broker delays these responses on purpose, until it has something to return"
+          >
             waits by design
           </Badge>
         )}

@@ -1,7 +1,10 @@
 import type { Traffic } from '../../../shared/api/traffic.ts';
 import { allOf } from '../../../shared/filter/write.ts';
 
-/** Milliseconds since the capture began. They stay true when live traffic widens the intervals. */
+/**
+ * A range on the charts, from where a drag began (`anchor`) to where it is (`head`). In milliseconds since
+ * the capture began, so that it stays right when live traffic widens the intervals.
+ */
 export interface TimeRange {
   anchor: number;
   head: number;

@@ -13,7 +13,7 @@ export function CapField({ api }: { api: ApiVersionsRow }): ReactNode {
   const [draft, setDraft] = useState<{ text: string; over: string; error?: string; sent?: boolean } | null>(
     null,
   );
-  // A draft lasts until the engine reports another cap than the one that it was typed over.
+  // The typed text is dropped once the engine reports a cap other than the one shown when typing began.
   const edit = draft?.over === api.cap ? draft : null;
   if (draft && !edit) setDraft(null);
 

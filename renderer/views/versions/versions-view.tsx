@@ -94,7 +94,7 @@ function VersionsView(): ReactNode {
         <p>No Kafka request could be read in this capture.</p>
       </Placeholder>
     );
-  // Not by `isBusy`: a row must stay where it is while its cap is edited.
+  // Sorted by use alone, not by `isBusy`: a row must stay where it is while its cap is edited.
   const usedFirst = table.apis.toSorted(
     (one, other) => Number(other.used.length > 0) - Number(one.used.length > 0),
   );

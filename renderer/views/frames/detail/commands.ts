@@ -87,7 +87,7 @@ export const copyAsHex: Command = {
   menu: 'Edit',
   shortcut: 'CmdOrCtrl+Shift+X',
   ...onSelectedRow(async (detail) => {
-    if (detail.kind !== 'frame') return showNote('This row is no frame, so it has no bytes');
+    if (detail.kind !== 'frame') return showNote('This row is not a frame, so it has no bytes');
     if (!fitsClipboard(detail)) return;
     const form = shownForm(detail);
     const bytes = await engine.frameBytes(detail.row, form, 0, detail[form]?.length ?? 0);

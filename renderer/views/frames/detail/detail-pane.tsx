@@ -13,7 +13,7 @@ import { FrameDetails } from './frame-detail.tsx';
 
 const REFRESH_MS = 500;
 
-/** Only a request that still awaits its response can gain anything. */
+/** Whether the details are final. Only those of a request that still awaits its response can change. */
 function isSettled(detail: RowDetail | null): boolean {
   if (detail?.kind !== 'frame') return detail !== null;
   return (

@@ -15,7 +15,7 @@ export interface DetailSection {
   id: string;
   title: string;
   appliesTo(frame: FrameDetail): boolean;
-  /** It shows bytes of its own, and needs the room that the frame's would take. */
+  /** Hides the frame's hex view, for a section that shows bytes itself and needs the room. */
   hidesBytes?: true;
   Component: ComponentType<SectionProps>;
 }

@@ -14,7 +14,7 @@ interface DetailState {
   byte: number | null;
   /** The field under the pointer, in either the tree or the hex view. */
   hovered: { path: string; start: number; end: number } | null;
-  /** Whether a node is open, where the user has said. */
+  /** By path, the nodes that the user has opened or closed. */
   opened: ReadonlyMap<string, boolean>;
 }
 

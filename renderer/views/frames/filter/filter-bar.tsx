@@ -32,7 +32,7 @@ export function FilterBar({ query }: { query: RowQuery }): ReactNode {
   const [judged, setJudged] = useState(text);
   const { choices, unfinished } = useSuggestions(text, Math.min(caret, text.length), open);
   const problem = useMemo(() => problemOf(text), [text]);
-  // A mistake earlier in the text is one whatever comes next.
+  // A mistake at the caret is not shown while the term is unfinished. One earlier in the text always is.
   const excused =
     unfinished && problem !== undefined && problem.end >= text.slice(0, caret).trimEnd().length - 1;
   const fault = judged === text && !excused ? problem : undefined;

@@ -17,7 +17,7 @@ export function closeFilterMenu(): void {
   useFilterMenu.setState({ menu: null });
 }
 
-/** The filter fields that each column of the frame list shows. They lead its menu. */
+/** The filter fields that each column of the frame list shows. They come first in its context menu. */
 const COLUMN_FIELDS: Record<string, string[]> = {
   time: ['time'],
   connection: ['connection', 'client', 'user', 'broker'],
@@ -35,7 +35,7 @@ export function pointBelow(element: Element): Point {
   return { clientX: left, clientY: bottom };
 }
 
-/** For a key, which has no place of its own: below the selected line of the focused list. */
+/** Where a menu opens when a key asked for it: below the selected line of the focused list. */
 export function pointAtFocus(): Point {
   const focused = document.activeElement ?? document.body;
   const line = document.getElementById(focused.getAttribute('aria-activedescendant') ?? '');

@@ -9,7 +9,7 @@ import { useAnswer } from '../../../state/use-answer.ts';
 const MAX_RECENT = 6;
 const REFRESH_MS = 1000;
 
-/** The place is the text that it replaces. */
+/** A suggestion, with the `start` and `end` of the text that it replaces. */
 export interface Choice extends Suggestion, Place {
   recent: boolean;
 }

@@ -16,7 +16,9 @@ const FORMS: { id: PayloadForm; title: string }[] = [
   { id: 'hex', title: 'Hex' },
 ];
 
-/** By title. A form that the user picked holds from record to record, wherever it suits. */
+/**
+ * The form that the user picked for the key, the value or a header. It is kept for each record that it suits.
+ */
 const usePicked = create<Record<string, PayloadForm>>(() => ({}));
 
 function Content({ title, bytes, length }: { title: string } & NonNullable<Payload>): ReactNode {
