@@ -8,7 +8,14 @@ import { posix, sep } from 'node:path';
 const LAYERS: string[][] = [
   ['shared'],
   ['shared/protocol', 'shared/options', 'shared/capture', 'shared/masking'],
-  ['shared/sasl', 'shared/tls', 'shared/records', 'shared/clients', 'shared/client-config'],
+  [
+    'shared/sasl',
+    'shared/tls',
+    'shared/records',
+    'shared/payloads',
+    'shared/clients',
+    'shared/client-config',
+  ],
   ['shared/conversation', 'shared/rewrite', 'shared/pcap', 'shared/hooks', 'shared/describe'],
   ['shared/diagnosis', 'shared/filter', 'shared/anonymize'],
   ['shared/diff', 'shared/report'],

@@ -2,10 +2,10 @@
 import { jsonLine } from '../../shared/describe/json.ts';
 import { jsonPieces } from '../../shared/describe/json-pieces.ts';
 import { printable } from '../../shared/format.ts';
+import { previewOf } from '../../shared/payloads/formats.ts';
 import type { KafkaRecord } from '../../shared/records/batch.ts';
 import { batchJson, batchLine, dateOf, recordJson, recordLine } from '../../shared/records/describe.ts';
 import { blobFacts } from '../../shared/records/group-blobs.ts';
-import { previewOf } from '../../shared/records/payload.ts';
 import { type Batch, readBatches } from '../../shared/records/read-batch.ts';
 import type { RecordSet } from '../../shared/records/record-sets.ts';
 import type { Capture } from '../capture/capture.ts';

@@ -13,7 +13,13 @@ import type { Diff, DiffChoices, DiffQuery } from '../../shared/diff/result.ts';
 import { NOTHING_SEEN, type SeenValues } from '../../shared/filter/complete.ts';
 import { MAX_BYTES_PER_CALL, MAX_ROWS_PER_CALL } from '../../shared/limits.ts';
 import type { GroupBlob } from '../../shared/records/group-blobs.ts';
-import type { BatchLine, RecordDetail, RecordPage } from '../../shared/records/record-lines.ts';
+import type {
+  BatchLine,
+  PayloadPlace,
+  PayloadText,
+  RecordDetail,
+  RecordPage,
+} from '../../shared/records/record-lines.ts';
 import { UserError } from '../../shared/user-error.ts';
 import type { Capture } from '../capture/capture.ts';
 import { nearestError } from '../capture/error-rows.ts';
@@ -97,6 +103,15 @@ export class CaptureQueries {
 
   async recordDetail(row: number, line: number): Promise<RecordDetail | BatchLine | null> {
     return this.current?.records.detail(row, line) ?? null;
+  }
+
+  async payloadText(
+    row: number,
+    line: number,
+    place: PayloadPlace,
+    format: string,
+  ): Promise<PayloadText | null> {
+    return this.current?.records.payloadText(row, line, place, format) ?? null;
   }
 
   async groupBlobs(row: number): Promise<GroupBlob[]> {

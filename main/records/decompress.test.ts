@@ -6,7 +6,7 @@ import snappy from 'snappyjs';
 import { describe, expect, test } from 'vitest';
 import { MAX_BATCH_BYTES } from '../../shared/limits.ts';
 import { BatchProblem } from '../../shared/records/batch.ts';
-import { markerOf } from '../../shared/records/payload.ts';
+import { markerOf } from '../../shared/records/markers.ts';
 import { readBatches } from '../../shared/records/read-batch.ts';
 import { RECORD_SAMPLES, recordSample } from '../testing/record-samples.ts';
 import { decompress } from './decompress.ts';

@@ -3,9 +3,15 @@ import { LABEL } from '../../shared/capture/frame.ts';
 import { carriesRecords } from '../../shared/conversation/drop-records.ts';
 import { MAX_ROWS_PER_CALL } from '../../shared/limits.ts';
 import type { KafkaRecord } from '../../shared/records/batch.ts';
-import { batchLine, recordDetail, recordLine } from '../../shared/records/describe.ts';
+import { batchLine, payloadText, recordDetail, recordLine } from '../../shared/records/describe.ts';
 import { type Batch, readBatch } from '../../shared/records/read-batch.ts';
-import type { BatchLine, RecordDetail, RecordPage } from '../../shared/records/record-lines.ts';
+import type {
+  BatchLine,
+  PayloadPlace,
+  PayloadText,
+  RecordDetail,
+  RecordPage,
+} from '../../shared/records/record-lines.ts';
 import { findRecordSets, type RecordSet } from '../../shared/records/record-sets.ts';
 import type { Capture } from '../capture/capture.ts';
 import { timeSlice } from '../capture/slices.ts';
@@ -53,6 +59,11 @@ class RecordLines {
     if (!found) return null;
     const { set, batch, record } = found;
     return record ? recordDetail(set, batch, record) : batchLine(set, batch);
+  }
+
+  payloadText(line: number, place: PayloadPlace, format: string): PayloadText | null {
+    const [found] = this.lines(line, 1);
+    return found?.record ? payloadText(found.record, place, format) : null;
   }
 
   private readOn(): void {
@@ -109,8 +120,16 @@ export class FrameRecords {
   }
 
   detail(row: number, line: number): RecordDetail | BatchLine | null {
+    return this.readUpTo(row, line)?.detail(line) ?? null;
+  }
+
+  payloadText(row: number, line: number, place: PayloadPlace, format: string): PayloadText | null {
+    return this.readUpTo(row, line)?.payloadText(line, place, format) ?? null;
+  }
+
+  private readUpTo(row: number, line: number): RecordLines | undefined {
     let page = this.page(row, line, 0);
     while (page.total <= line && page.searched < 1) page = this.page(row, line, 0);
-    return this.last?.detail(line) ?? null;
+    return this.last;
   }
 }

@@ -63,6 +63,7 @@ export const ENGINE_CALLS: Calls<EngineApi> = {
   frameBytes: z.tuple([natural, z.enum(['received', 'forwarded']), natural, natural]),
   records: z.tuple([natural, natural, natural]),
   recordDetail: z.tuple([natural, natural]),
+  payloadText: z.tuple([natural, natural, z.union([z.enum(['key', 'value']), natural]), text]),
   groupBlobs: z.tuple([natural]),
   filterValues: none,
   rowTerms: z.tuple([natural]),

@@ -7,7 +7,13 @@ import type { Diff, DiffChoices, DiffQuery, DiffSide } from '../diff/result.ts';
 import type { SeenValues } from '../filter/complete.ts';
 import type { ProxyOptions } from '../options/proxy-options.ts';
 import type { GroupBlob } from '../records/group-blobs.ts';
-import type { BatchLine, RecordDetail, RecordPage } from '../records/record-lines.ts';
+import type {
+  BatchLine,
+  PayloadPlace,
+  PayloadText,
+  RecordDetail,
+  RecordPage,
+} from '../records/record-lines.ts';
 import type { ClientSetup } from '../tls/client-settings.ts';
 import type { CheckPlan, CheckReport } from './check.ts';
 import type { ExportPreview, ExportRequest, FindingPlace, SharedFinding } from './export.ts';
@@ -24,6 +30,8 @@ interface RecordsApi {
   records(row: number, start: number, count: number): Promise<RecordPage>;
   /** `line` is a place in the list that `records` gives. */
   recordDetail(row: number, line: number): Promise<RecordDetail | BatchLine | null>;
+  /** `format` is one of those that `recordDetail` offers. */
+  payloadText(row: number, line: number, place: PayloadPlace, format: string): Promise<PayloadText | null>;
   /** The subscriptions and assignments inside a JoinGroup, SyncGroup or DescribeGroups frame. */
   groupBlobs(row: number): Promise<GroupBlob[]>;
 }

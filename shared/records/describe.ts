@@ -1,12 +1,20 @@
 // Batches and records as the window lists them, and as `--json` prints them.
 
-import { copyOf } from '../bytes.ts';
 import { counted, formatBytes, printable } from '../format.ts';
 import { MAX_SHOWN_VALUE_BYTES } from '../limits.ts';
+import { formatsFor, previewOf } from '../payloads/formats.ts';
+import { displayOf, readPayload } from '../payloads/payload.ts';
 import type { KafkaRecord } from './batch.ts';
-import { contentOf, markerOf, markerText, previewOf, schemaIdOf, textOf } from './payload.ts';
+import { markerOf, markerText } from './markers.ts';
 import type { Batch } from './read-batch.ts';
-import type { BatchLine, Payload, RecordDetail, RecordLine } from './record-lines.ts';
+import type {
+  BatchLine,
+  PayloadPlace,
+  PayloadSummary,
+  PayloadText,
+  RecordDetail,
+  RecordLine,
+} from './record-lines.ts';
 import type { RecordSet } from './record-sets.ts';
 
 const LINE_BYTES = 200;
@@ -43,8 +51,19 @@ export function recordLine({ header }: Batch, record: KafkaRecord, mostBytes = L
   };
 }
 
-function payloadOf(bytes: Uint8Array | null): Payload {
-  return bytes && { bytes: copyOf(bytes.subarray(0, MAX_SHOWN_VALUE_BYTES)), length: bytes.length };
+function payloadOf(bytes: Uint8Array | null): PayloadSummary | null {
+  if (!bytes) return null;
+  const payload = readPayload(bytes, MAX_SHOWN_VALUE_BYTES);
+  const formats = formatsFor(payload).map(({ title }) => title);
+  return { length: bytes.length, shownLength: payload.bytes.length, schemaId: payload.schemaId, formats };
+}
+
+/** Null if the record has no such payload, or the format is not on offer for it. */
+export function payloadText(record: KafkaRecord, place: PayloadPlace, title: string): PayloadText | null {
+  const bytes = typeof place === 'number' ? record.headers[place]?.value : record[place];
+  const payload = bytes && readPayload(bytes, MAX_SHOWN_VALUE_BYTES);
+  const format = payload && formatsFor(payload).find((each) => each.title === title);
+  return format ? { shown: displayOf(format, payload), copied: format.text(payload) } : null;
 }
 
 /** A timestamp is any int64, and most of those are no date. */
@@ -90,10 +109,11 @@ export function batchJson(frame: number, { topic, partition }: RecordSet, batch:
 
 /** The bytes under `name`; beside it the text and the schema id, where the bytes have them. */
 function payloadJson(name: string, bytes: Uint8Array | null): object {
+  const payload = bytes && readPayload(bytes);
   return {
     [name]: bytes,
-    [`${name}Text`]: bytes ? textOf(contentOf(bytes)) : undefined,
-    [`${name}SchemaId`]: schemaIdOf(bytes),
+    [`${name}Text`]: payload?.text,
+    [`${name}SchemaId`]: payload?.schemaId,
   };
 }
 

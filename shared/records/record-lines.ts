@@ -27,8 +27,23 @@ export interface RecordPage {
   lines: (BatchLine | RecordLine)[];
 }
 
-/** `bytes` stops at `MAX_SHOWN_VALUE_BYTES`; `length` is that of the whole. */
-export type Payload = { bytes: Uint8Array; length: number } | null;
+export interface PayloadSummary {
+  length: number;
+  /** Less than `length` past `MAX_SHOWN_VALUE_BYTES`. */
+  shownLength: number;
+  schemaId: number | undefined;
+  /** The titles of the formats on offer, the best first. */
+  formats: string[];
+}
+
+/** A number is the place of a header. */
+export type PayloadPlace = 'key' | 'value' | number;
+
+export interface PayloadText {
+  /** Safe to print. */
+  shown: string;
+  copied: string;
+}
 
 export interface RecordDetail {
   kind: 'record';
@@ -40,7 +55,7 @@ export interface RecordDetail {
   logAppendTime: boolean;
   /** What a control record says. */
   marker: string | null;
-  key: Payload;
-  value: Payload;
-  headers: { key: string; value: Payload }[];
+  key: PayloadSummary | null;
+  value: PayloadSummary | null;
+  headers: { key: string; value: PayloadSummary | null }[];
 }

@@ -1,34 +1,37 @@
 import { Copy } from 'lucide-react';
-import { type ReactNode, useMemo } from 'react';
+import { type ReactNode, useCallback } from 'react';
 import { create } from 'zustand';
 import { counted, formatBytes } from '../../../../shared/format.ts';
-import { schemaIdOf } from '../../../../shared/records/payload.ts';
-import type { Payload } from '../../../../shared/records/record-lines.ts';
+import type { PayloadPlace, PayloadSummary } from '../../../../shared/records/record-lines.ts';
+import { engine } from '../../../state/engine/connection.ts';
 import { copyText } from '../../../state/messages.ts';
+import { useAnswer } from '../../../state/use-answer.ts';
 import { Badge } from '../../../ui/badge.tsx';
 import { Button } from '../../../ui/button.tsx';
 import { Tabs } from '../../../ui/tabs.tsx';
-import { formsOf, type PayloadForm, payloadDisplay, payloadText } from './payload-forms.ts';
 
-const FORMS: { id: PayloadForm; title: string }[] = [
-  { id: 'json', title: 'JSON' },
-  { id: 'text', title: 'Text' },
-  { id: 'hex', title: 'Hex' },
-];
+interface PayloadProps<Summary> {
+  title: string;
+  /** The frame, the record's line in it, and the payload's place in the record. */
+  row: number;
+  line: number;
+  place: PayloadPlace;
+  payload: Summary;
+}
 
-/**
- * The form that the user picked for the key, the value or a header. It is kept for each record that it suits.
- */
-const usePicked = create<Record<string, PayloadForm>>(() => ({}));
+/** By title. A format that the user picked holds from record to record, wherever it is on offer. */
+const usePicked = create<Record<string, string>>(() => ({}));
 
-function Content({ title, bytes, length }: { title: string } & NonNullable<Payload>): ReactNode {
-  const cut = bytes.length < length;
-  const forms = useMemo(() => formsOf(bytes, cut), [bytes, cut]);
+function Content({ title, row, line, place, payload }: PayloadProps<PayloadSummary>): ReactNode {
+  const { length, shownLength, schemaId, formats } = payload;
+  const cut = shownLength < length;
   const picked = usePicked((state) => state[title]);
-  const form = (picked && forms.includes(picked) ? picked : forms[0]) ?? 'hex';
-  const shown = useMemo(() => payloadDisplay(bytes, form), [bytes, form]);
-  const schemaId = schemaIdOf(bytes);
-  const what = cut ? `the first ${formatBytes(bytes.length)}` : counted(length, 'byte');
+  const format = (picked && formats.includes(picked) ? picked : formats[0]) ?? '';
+  const answer = useAnswer(
+    useCallback(() => engine.payloadText(row, line, place, format), [row, line, place, format]),
+  );
+  const text = answer.state === 'ready' ? answer.value : null;
+  const what = cut ? `the first ${formatBytes(shownLength)}` : counted(length, 'byte');
   return (
     <>
       <header>
@@ -42,22 +45,22 @@ function Content({ title, bytes, length }: { title: string } & NonNullable<Paylo
         <Tabs
           label={`Form of ${title}`}
           look="headings"
-          tabs={FORMS.filter(({ id }) => forms.includes(id))}
-          selected={form}
+          tabs={formats.map((id) => ({ id, title: id }))}
+          selected={format}
           onSelect={(id) => usePicked.setState({ [title]: id })}
         />
         <Button
           look="quiet"
           aria-label={`Copy ${title}`}
           title="Copy"
-          onClick={() => copyText(payloadText(bytes, form), what)}
+          onClick={() => text && copyText(text.copied, what)}
         >
           <Copy />
         </Button>
       </header>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so keys must reach it */}
       <pre className="mono" tabIndex={0}>
-        {shown}
+        {answer.state === 'failed' ? answer.message : text?.shown}
       </pre>
       {cut && (
         <p className="tone-warning">
@@ -68,11 +71,12 @@ function Content({ title, bytes, length }: { title: string } & NonNullable<Paylo
   );
 }
 
-export function PayloadView({ title, payload }: { title: string; payload: Payload }): ReactNode {
+export function PayloadView(props: PayloadProps<PayloadSummary | null>): ReactNode {
+  const { title, payload } = props;
   return (
     <div className="payload">
       {payload?.length ? (
-        <Content title={title} {...payload} />
+        <Content {...props} payload={payload} />
       ) : (
         <header>
           <h3 className="clipped">{title}</h3> <span className="muted">{payload ? 'empty' : 'null'}</span>

@@ -49,7 +49,14 @@ function BatchFacts({ batch, fetched }: { batch: BatchLine; fetched: boolean }):
   );
 }
 
-function RecordFacts({ record, fetched }: { record: RecordDetail; fetched: boolean }): ReactNode {
+interface RecordProps {
+  row: number;
+  line: number;
+  record: RecordDetail;
+  fetched: boolean;
+}
+
+function RecordFacts({ record, fetched, ...at }: RecordProps): ReactNode {
   const { place, offset, time, logAppendTime, marker, key, value, headers } = record;
   const facts = [
     { name: 'Offset', value: fetched ? `${offset} in ${place}` : `${offset} in its batch, for ${place}` },
@@ -64,10 +71,16 @@ function RecordFacts({ record, fetched }: { record: RecordDetail; fetched: boole
       <FactList facts={facts} />
       {!marker && (
         <>
-          <PayloadView title="Value" payload={value} />
-          <PayloadView title="Key" payload={key} />
+          <PayloadView {...at} place="value" title="Value" payload={value} />
+          <PayloadView {...at} place="key" title="Key" payload={key} />
           {headers.slice(0, MAX_LISTED_HEADERS).map((header, index) => (
-            <PayloadView key={index} title={`Header ${printable(header.key, 100)}`} payload={header.value} />
+            <PayloadView
+              key={index}
+              {...at}
+              place={index}
+              title={`Header ${printable(header.key, 100)}`}
+              payload={header.value}
+            />
           ))}
           {headers.length > MAX_LISTED_HEADERS && (
             <p className="muted">{counted(headers.length - MAX_LISTED_HEADERS, 'more header')}, not listed</p>
@@ -87,7 +100,9 @@ export function SelectedRecord({ frame, line }: { frame: FrameDetail; line: numb
     <section className="selected-record" aria-label="Selected record" tabIndex={0}>
       {answer.state === 'failed' && <FieldError message={answer.message} />}
       {detail?.kind === 'batch' && <BatchFacts batch={detail} fetched={fetched} />}
-      {detail?.kind === 'record' && <RecordFacts record={detail} fetched={fetched} />}
+      {detail?.kind === 'record' && (
+        <RecordFacts row={frame.row} line={line} record={detail} fetched={fetched} />
+      )}
     </section>
   );
 }
