@@ -1,4 +1,7 @@
+// First in the bundle, so that a view's styles can override a widget's.
 import './ui/theme.css';
+import './ui/widgets.css';
+import './ui/controls.css';
 import { createRoot } from 'react-dom/client';
 import { App } from './app/app.tsx';
 import { installCommands } from './app/install-commands.ts';
