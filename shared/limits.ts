@@ -78,6 +78,8 @@ export const MAX_BYTES_PER_CALL = 4 * MiB;
 export const MAX_OPEN_HISTORIES = 50_000;
 /** Different ways in which closed connections went. Past it, those with the commonest faults are only counted. */
 export const MAX_MERGED_OUTCOMES = 4096;
+/** Proxies and broker addresses told apart. Past it, a connection to another is diagnosed by itself. */
+export const MAX_LISTENERS = 4096;
 export const MAX_FINDINGS = 1000;
 /** Findings that differ only in a name or a number, and findings of one rule. Further ones share a finding. */
 export const MAX_ALIKE_FINDINGS = 10;

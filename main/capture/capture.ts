@@ -1,10 +1,10 @@
 import type { BrokerListener, Notice } from '../../shared/api/status.ts';
-import { decodeFrame } from '../../shared/capture/decode.ts';
 import type { CaptureEvent, ConnectionEvent } from '../../shared/capture/events.ts';
 import { LABEL, NO_API, type RecordedFrame } from '../../shared/capture/frame.ts';
 import { layoutOf } from '../../shared/capture/frame-layout.ts';
 import { CLIENT_ID_AT } from '../../shared/conversation/request-head.ts';
 import { isFailure, isRowEvent, type RowEvent } from '../../shared/describe/events.ts';
+import { MAIN_PROXY, proxyNumberOf } from '../../shared/diagnosis/clusters.ts';
 import { Diagnoser } from '../../shared/diagnosis/diagnoser/diagnoser.ts';
 import type { Handshake } from '../../shared/diagnosis/handshake/diagram.ts';
 import { drawHandshake } from '../../shared/diagnosis/handshake/draw.ts';
@@ -33,6 +33,8 @@ export interface ConnectionRecord {
   /** The broker's own address. */
   broker: string;
   nodeId: number | null;
+  /** For `Capture.proxyOf`. */
+  proxy: number | undefined;
   /** Its `ClientGroup.key`. */
   clientKey: string;
   /** The place in `Capture.clientIds` of its latest request. */
@@ -55,7 +57,6 @@ export class Capture {
   readonly renamed: number[] = [];
   /** What is known of the capture that its log does not say, such as a cut. Every copy of it ends with these. */
   readonly unlogged: CaptureWideEvent[] = [];
-  setup: ProxySetup | null = null;
   /** Whether the log holds the end of its recording. */
   stopped = false;
   droppedFrames = 0;
@@ -64,6 +65,16 @@ export class Capture {
 
   constructor(log: LogReader) {
     this.log = log;
+  }
+
+  /** That of the proxy which the user started, if any. To learn of one connection, use `proxyOf`. */
+  get setup(): ProxySetup | null {
+    return this.diagnoser.captureFacts.clusters.proxy(MAIN_PROXY) ?? null;
+  }
+
+  /** Undefined for a connection that did not pass through Kaftap. */
+  proxyOf(connection: number): ProxySetup | undefined {
+    return this.diagnoser.captureFacts.clusters.proxy(this.connections.get(connection)?.proxy);
   }
 
   /** Indexes about a block more of the log, up to the byte `end`. */
@@ -217,7 +228,6 @@ export class Capture {
       this.link(row, request);
       index.partner[request] = row;
     }
-    if (response && TopicNames.teaches(apiKey, version)) this.topics.learn(decodeFrame(frame).body);
 
     const history = this.diagnoser.addFrame(frame, row, error, this);
     // Most connections already go by their client id.
@@ -237,13 +247,10 @@ export class Capture {
       return;
     }
     this.diagnoser.addCaptureEvent(event);
-    if (event.type === 'start')
-      this.setup = { listen: event.listen, targets: event.targets, options: event.options };
-    if (event.type === 'listener')
+    if (event.type === 'listener' && (event.proxy ?? MAIN_PROXY) === MAIN_PROXY)
       this.brokers.push({ nodeId: event.nodeId, advertised: event.advertised, listen: event.listen });
     if (event.type === 'notice' && this.notices.length < MAX_NOTICES)
       this.notices.push({ code: event.code, message: event.message });
-    if (event.type === 'caps' && this.setup) this.setup.options = { ...this.setup.options, caps: event.caps };
     if (event.type === 'stop') this.stopped = true;
     if (event.type === 'dropped') this.droppedFrames = event.frames;
   }
@@ -254,7 +261,8 @@ export class Capture {
     const record = this.recordOf(event.connection, row);
     const history = this.diagnoser.addEvent(event, row);
     if (history) this.rename(record, clientName(history), record.user);
-    if (event.type === 'open') Object.assign(record, { openOffset: offset, nodeId: event.nodeId });
+    if (event.type === 'open')
+      Object.assign(record, { openOffset: offset, nodeId: event.nodeId, proxy: proxyNumberOf(event) });
     if (event.type === 'connected') record.connectedOffset = offset;
     if (event.type === 'open' || event.type === 'connected') record.broker = event.broker;
     if (row < 0) return;
@@ -281,6 +289,7 @@ export class Capture {
         connectedOffset: 0,
         broker: '',
         nodeId: null,
+        proxy: MAIN_PROXY,
         clientKey: '',
         client: 0,
         user: undefined,

@@ -87,7 +87,7 @@ function reportOn(capture: Capture, part: Part, redactor: Redactor): Block[] {
   ];
   const unjudged = part.whole ? 0 : part.connections.size - histories.length;
   const brokers = histories.map((history) => {
-    const offered = history.versions?.offered ?? diagnoser.captureFacts.clusterOf(history).offered;
+    const offered = diagnoser.captureFacts.offeredTo(history);
     return { address: brokerOf(history), release: offered && brokerRelease(offered) };
   });
   const clients = clientsOf(histories);

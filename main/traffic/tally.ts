@@ -100,15 +100,18 @@ export class Tally {
   }
 
   private add(row: number): void {
-    const { index, connections, setup } = this.capture;
+    const { index, connections } = this.capture;
     const flags = index.flags[row] ?? 0;
     if (flags & ROW.event && !(flags & ROW.failed)) return;
     const size = index.size[row] ?? 0;
     const record = connections.get(index.connection[row] ?? 0);
     const api = this.apis.of(flags & ROW.event ? null : (index.apiKey[row] ?? null));
     const client = this.clients.of(index.client[row] ?? 0);
-    // A packet capture does not tell which address was the bootstrap.
-    const broker = this.brokers.of(record?.nodeId ?? (setup ? 'bootstrap' : (record?.broker ?? '')));
+    // Only a proxy knows which address was the bootstrap.
+    const broker = this.brokers.of(
+      record?.nodeId ??
+        (this.capture.proxyOf(index.connection[row] ?? 0) ? 'bootstrap' : (record?.broker ?? '')),
+    );
     // Rounded as the filter's `time` is, so that a selected span lists just what was counted in it.
     count(this.timeline.at(Math.round((index.time[row] ?? 0) - (index.time[0] ?? 0))), flags, size);
     count(api.counts, flags, size);

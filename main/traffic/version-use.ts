@@ -59,7 +59,7 @@ export class VersionUse {
     const [latest] = [...offers].sort(([, one], [, other]) => other - one);
     const broker = wanted !== null && offers.has(wanted) ? wanted : (latest?.[0] ?? null);
     const frame = capture.frameAt(offers.get(broker ?? '') ?? -1);
-    const options = capture.setup?.options;
+    const options = (frame ? capture.proxyOf(frame.connection) : capture.setup)?.options;
     const policy = options && parseVersionPolicy(options.versions ?? 'known', options.caps ?? []);
     const brokers = [...offers].map(([address, row]) => {
       const nodeId = this.nodeIds.get(address);

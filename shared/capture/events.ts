@@ -8,6 +8,9 @@ const party = z.enum(['client', 'broker', 'kaftap']);
 const time = z.number().check(z.gte(0), z.lte(8.64e15));
 const inConnection = { time, connection: z.uint32() };
 
+/** Which of the capture's proxies, counted from 1. Left out for that of `kaftap proxy` or the window. */
+const proxy = z.optional(z.uint32());
+
 const certificate = z.object({
   subject: z.string(),
   issuer: z.string(),
@@ -76,6 +79,7 @@ export const captureEvent = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('start'),
     time,
+    proxy,
     /** The address to give to clients, such as `localhost:19092`. */
     listen: z.string(),
     targets: z.array(z.string()),
@@ -88,6 +92,7 @@ export const captureEvent = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('listener'),
     time,
+    proxy,
     nodeId: z.number(),
     advertised: z.string(),
     listen: z.string(),
@@ -102,6 +107,8 @@ export const captureEvent = z.discriminatedUnion('type', [
     nodeId: z.nullable(z.number()),
     /** The client's process, under `kaftap run` and `attach`. */
     process: z.optional(clientProcess),
+    /** A connection with a `process` and no `proxy` was seen by a hook, and went straight to the broker. */
+    proxy,
   }),
   z.object({ type: z.literal('connected'), ...inConnection, broker: z.string(), dialled: z.string() }),
   z.object({
@@ -125,11 +132,11 @@ export const captureEvent = z.discriminatedUnion('type', [
   }),
   /** Part of this connection's traffic is missing from the capture, so silence proves nothing. */
   z.object({ type: z.literal('gap'), ...inConnection, reason: z.string() }),
-  z.object({ type: z.literal('notice'), time, code: z.string(), message: z.string() }),
+  z.object({ type: z.literal('notice'), time, proxy, code: z.string(), message: z.string() }),
   /** The count of frames relayed but not recorded so far. */
   z.object({ type: z.literal('dropped'), time, frames: z.number() }),
   /** From here on, these take the place of the caps in the `start` event. */
-  z.object({ type: z.literal('caps'), time, caps: z.array(z.string()) }),
+  z.object({ type: z.literal('caps'), time, proxy, caps: z.array(z.string()) }),
   z.object({ type: z.literal('stop'), time }),
 ]);
 

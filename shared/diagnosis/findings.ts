@@ -5,15 +5,23 @@ export type Certainty = 'certain' | 'likely' | 'possible';
 export const STAGE_NAMES = ['TCP', 'TLS', 'Versions', 'Mechanism', 'Credentials', 'Authorization'] as const;
 export type StageName = (typeof STAGE_NAMES)[number];
 
+/** What an analyser's finding is about. */
+export interface Subject {
+  kind: 'group' | 'topic' | 'producer' | 'broker';
+  name: string;
+}
+
 /**
- * Why something failed, folded over all connections that failed alike. In its sentences, backticks mark
+ * Why something failed, for all connections that failed the same way. In its sentences, backticks mark
  * settings and commands. Text from the wire is printable and holds none, but is otherwise unescaped.
  */
 export interface Finding {
-  /** Stays the same while more connections fold into the finding. */
+  /** Stays the same while more connections are merged into the finding. */
   key: string;
   /** The rule's id, such as `scram-wrong-password`. */
   rule: string;
+  /** Absent from a finding that is about its connections alone. */
+  subject?: Subject;
   severity: Severity;
   certainty: Certainty;
   /** A few words for a list: "Wrong SCRAM password". */

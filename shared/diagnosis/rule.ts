@@ -1,6 +1,4 @@
-import type { CaptureFacts } from './capture-facts.ts';
-import type { Certainty, Severity, StageName } from './findings.ts';
-import type { ConnectionHistory } from './history.ts';
+import type { Certainty, Severity, StageName, Subject } from './findings.ts';
 
 /** Every rule, by its id, with its title and the stage that it fails. Programs rely on the ids. */
 export const RULES = {
@@ -53,27 +51,24 @@ export const RULES = {
 
 export type RuleId = keyof typeof RULES;
 
-/** A finding about one connection. */
+/** What a rule or an analyser found, before equal findings of several connections are merged. */
 export interface RuleFinding {
   rule: RuleId;
+  /** Filled in for an analyser's finding, and absent from a rule's. */
+  key?: string;
+  subject?: Subject;
   /** Where the rule's own title would mislead. */
   title?: string;
   /** `error` if left out. */
   severity?: Severity;
   certainty: Certainty;
-  /** Retries fold where this is the same, so it holds no time, nonce or connection id. */
+  /** Findings with the same summary are merged, so it holds no time, nonce or connection id. */
   summary: string;
   evidence: string;
   fix: string;
   command?: string;
   frames: number[];
 }
-
-/** A pure function of one connection and the capture-wide summary. */
-export type Rule = (
-  history: ConnectionHistory,
-  captureFacts: CaptureFacts,
-) => RuleFinding | RuleFinding[] | undefined;
 
 export function titleOf({ rule, title }: RuleFinding): string {
   return title ?? RULES[rule][0];

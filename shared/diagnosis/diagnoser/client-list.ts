@@ -9,12 +9,15 @@ import { mostRelevant } from './similar-findings.ts';
 const MAX_CLIENTS = 100;
 const MAX_CONNECTIONS_PER_CLIENT = 30;
 
-function itemOf({ history, findings, count, ids }: Outcome): ConnectionItem {
+function itemOf({ history, findings, count, ids }: Outcome, { captureFacts }: Diagnoser): ConnectionItem {
   const nodeId = history.opened?.nodeId ?? null;
+  const address = printable(brokerOf(history));
+  const role = nodeId === null ? 'bootstrap' : `broker ${nodeId}`;
   return {
     id: history.connection,
-    broker: nodeId === null ? 'bootstrap' : `broker ${nodeId}`,
-    address: printable(brokerOf(history)),
+    // Only a proxy knows which address was the bootstrap.
+    broker: captureFacts.proxyOf(history) ? role : address,
+    address,
     summary: describeConnection(history),
     verdict: verdictOf(history, findings),
     open: !history.close,
@@ -42,9 +45,7 @@ export function listClients(diagnoser: Diagnoser): { groups: ClientGroup[]; more
       const listed = outcomes.slice(-MAX_CONNECTIONS_PER_CLIENT);
       const software = [...new Set(listed.flatMap(({ history }) => softwareOf(history) ?? []))];
       const sure = software.filter((label) => !label.startsWith('probably'));
-      const connections = listed.map(itemOf);
-      // A packet capture does not tell which address was the bootstrap.
-      if (!diagnoser.captureFacts.setup) for (const item of connections) item.broker = item.address;
+      const connections = listed.map((outcome) => itemOf(outcome, diagnoser));
       return {
         key: name,
         name,

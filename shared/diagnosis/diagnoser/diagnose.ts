@@ -6,11 +6,11 @@ import {
   MAX_LISTED_CONNECTIONS,
   MAX_RULE_FINDINGS,
 } from '../../limits.ts';
-import type { CaptureFacts } from '../capture-facts.ts';
 import { describeConnection } from '../describe-connection.ts';
 import type { Diagnosis, Finding } from '../findings.ts';
 import { type ConnectionHistory, clientName, isEncrypted } from '../history.ts';
 import { isError, type RuleFinding, titleOf } from '../rule.ts';
+import type { CaptureFacts } from '../rules/capture-facts.ts';
 import { plain } from '../words.ts';
 import type { Diagnoser, Outcome } from './diagnoser.ts';
 import { explainNoConnection } from './no-connection.ts';
@@ -39,7 +39,7 @@ interface MergedFinding {
   mixed: boolean;
 }
 
-/** Gives each cause its entry. Once a pattern or a rule has had its share, further causes join its last one. */
+/** Gives each cause one finding. Past the limit for similar findings, or for one rule, further causes join the last one. */
 class FindingMerger {
   readonly all: MergedFinding[] = [];
 
@@ -97,7 +97,7 @@ function mergeFindings(outcomes: readonly Outcome[]): Finding[] {
   return merger.all.map(finished).sort((one, other) => Number(isError(other)) - Number(isError(one)));
 }
 
-/** The findings on these connections alone. Each is still judged against the whole capture. */
+/** The findings on these connections alone. Each is still compared with the whole capture. */
 export function findingsOn(diagnoser: Diagnoser, histories: readonly ConnectionHistory[]): Finding[] {
   return mergeFindings(
     histories.map((history) => ({
@@ -116,7 +116,7 @@ const KINDS: [(history: ConnectionHistory) => boolean, (connections: string, log
   ],
   [
     ({ logins }) => logins.length > 0,
-    (them, logins) => `${them} began a login that the capture shows no end of: ${logins}.`,
+    (them, logins) => `${them} began a login whose result is not in the capture: ${logins}.`,
   ],
   [
     isEncrypted,
@@ -134,10 +134,10 @@ const KINDS: [(history: ConnectionHistory) => boolean, (connections: string, log
 
 function describeSeen(outcomes: readonly Outcome[], captureFacts: CaptureFacts): string[] {
   if (outcomes.length === 0) return explainNoConnection(captureFacts);
-  const sound = outcomes.filter(({ findings }) => !findings.some(isError));
-  const kinds = sound.map(({ history }) => KINDS.find(([fits]) => fits(history)));
+  const healthy = outcomes.filter(({ findings }) => !findings.some(isError));
+  const kinds = healthy.map(({ history }) => KINDS.find(([fits]) => fits(history)));
   return KINDS.flatMap((kind) => {
-    const alike = sound.filter((_, at) => kinds[at] === kind);
+    const alike = healthy.filter((_, at) => kinds[at] === kind);
     const count = alike.reduce((sum, entry) => sum + entry.count, 0);
     const logins = new Set(
       alike.map(({ history }) => plain(describeConnection(history)).replace(', legacy raw', ' (legacy raw)')),
@@ -148,17 +148,24 @@ function describeSeen(outcomes: readonly Outcome[], captureFacts: CaptureFacts):
 
 export function diagnose(diagnoser: Diagnoser): Diagnosis {
   const outcomes = diagnoser.outcomes();
-  const findings = mergeFindings(outcomes);
+  // An analyser's finding lists its own connections, which need not be those that an outcome stands for.
+  const findings = mergeFindings([
+    ...outcomes.map((outcome) => ({
+      ...outcome,
+      findings: outcome.findings.filter(({ subject }) => !subject),
+    })),
+    ...diagnoser.analyserOutcomes(),
+  ]);
   const blindSpots = diagnoser.blindSpots.list();
-  // What is missing may have held the clients.
+  // With traffic missing, "no client has connected" could be false.
   const seen =
     outcomes.length === 0 && blindSpots.length > 0 ? [] : describeSeen(outcomes, diagnoser.captureFacts);
   const unlisted = findings.length - MAX_FINDINGS;
   if (unlisted > 0)
-    seen.push(`${counted(unlisted, 'more finding')} past the limit of ${MAX_FINDINGS} went unlisted.`);
+    seen.push(`${counted(unlisted, 'more finding')} could not be listed, as the limit is ${MAX_FINDINGS}.`);
   if (diagnoser.forgotten > 0)
     seen.push(
-      `${counted(diagnoser.forgotten, 'older connection')} gave way to newer ones and went uncounted.`,
+      `${counted(diagnoser.forgotten, 'older connection')} had to be dropped to save memory. They had no finding, and the counts here leave them out.`,
     );
   const kept = new Set(inTurns(findings, ({ rule }) => rule).slice(0, MAX_FINDINGS));
   return { findings: findings.filter((finding) => kept.has(finding)), seen, blindSpots };

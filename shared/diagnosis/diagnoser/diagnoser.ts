@@ -1,3 +1,10 @@
+// Turns a capture's frames and events into findings, in bounded memory.
+//
+// - A *history* is what is kept of one connection. A *rule* is a pure function of one history and of the
+//   *capture facts*: what other connections showed of the same proxy, listener or cluster.
+// - An *analyser* follows a *subject* that spans connections, such as a group, and keeps its own state.
+// - A *finding* says what failed and what to change. `diagnose` merges the findings that have one cause.
+// - An *outcome* is one history that stands for all closed connections that went the same way, with a count.
 import type { CaptureEvent, ConnectionEvent } from '../../capture/events.ts';
 import type { RecordedFrame } from '../../capture/frame.ts';
 import {
@@ -6,16 +13,19 @@ import {
   MAX_MERGED_OUTCOMES,
   MAX_OPEN_HISTORIES,
 } from '../../limits.ts';
+import { API } from '../../protocol/api-keys.ts';
+import { TopicNames } from '../../protocol/subjects.ts';
+import { type Exchange, LazyFrame } from '../analysers/analyser.ts';
 import { BlindSpots } from '../blind-spots.ts';
-import { CaptureFacts } from '../capture-facts.ts';
 import { describeConnection } from '../describe-connection.ts';
 import { brokerOf, type ConnectionHistory, clientName, newHistory } from '../history.ts';
 import type { RuleFinding } from '../rule.ts';
 import { applyRules } from '../rules/all.ts';
+import { CaptureFacts } from '../rules/capture-facts.ts';
 import { addEventToHistory, addFrameToHistory, type Lookups } from '../update-history.ts';
 import { causeOf, mostRelevant, patternsOf } from './similar-findings.ts';
 
-/** A closed connection may still get frames, after a half-close. It is folded once this many more have closed. */
+/** A closed connection may still get frames, after a half-close. It is merged into an outcome once this many more have closed. */
 const RECENTLY_CLOSED = 128;
 
 /** A connection, standing for itself and for later ones that went the same way. */
@@ -25,7 +35,7 @@ export interface Outcome {
   count: number;
   /** Its own id, then those of the first others. */
   ids: number[];
-  /** The names of its clients, if it stands for many whose own outcomes had no room. */
+  /** The names of its clients, if it counts outcomes that were dropped at the limit. */
   clientNames?: Set<string>;
 }
 
@@ -33,33 +43,43 @@ interface Evaluation {
   findings: RuleFinding[];
   /** Equal for connections that went the same way. */
   outcomeKey: string;
+  /** Changes with anything that the findings depend on. */
   stamp: string;
 }
 
-/** Keeps the histories of a capture's connections in bounded memory, and judges them. */
+interface AnalyserResults {
+  stamp: string;
+  outcomes: Outcome[];
+  byConnection: Map<number, RuleFinding[]>;
+}
+
 export class Diagnoser {
   readonly captureFacts = new CaptureFacts();
   readonly blindSpots = new BlindSpots();
-  /** Sound connections whose histories were let go, because too many different ones came after. */
+  /** The number of healthy connections that were dropped at the limit of outcomes. */
   forgotten = 0;
 
   private readonly open = new Map<number, ConnectionHistory>();
   private readonly recent = new Map<number, ConnectionHistory>();
   private readonly merged = new Map<string, Omit<Outcome, 'findings'>>();
+  /** Outcomes with a finding that were dropped from `merged`, counted by fault. */
   private readonly overflow = new Map<string, Omit<Outcome, 'findings'>>();
   private namesInOverflow = 0;
   private readonly evaluations = new WeakMap<ConnectionHistory, Evaluation>();
+  private readonly analyses = Object.values(this.captureFacts.analyses);
+  private readonly analysedApis = new Set(this.analyses.flatMap(({ apis }) => apis));
+  private analysed: AnalyserResults = { stamp: '', outcomes: [], byConnection: new Map() };
 
   get openCount(): number {
     return this.open.size;
   }
 
-  /** Undefined for a connection that has been folded. */
+  /** Undefined for a connection that has been merged into an outcome. */
   find(connection: number): ConnectionHistory | undefined {
     return this.open.get(connection) ?? this.recent.get(connection);
   }
 
-  /** Every history that is still held, those that stand for folded connections included. */
+  /** Every history that is still held, those that stand for merged connections included. */
   histories(): ConnectionHistory[] {
     const merged = [...this.merged.values()].map(({ history }) => history);
     return [...this.open.values(), ...this.recent.values(), ...merged];
@@ -79,10 +99,18 @@ export class Diagnoser {
     const history = this.find(frame.connection);
     this.captureFacts.now = Math.max(this.captureFacts.now, frame.time);
     this.blindSpots.addFrame(frame);
+    const { apiKey, version, direction } = frame;
+    const teachesTopics = direction === 'response' && TopicNames.teaches(apiKey, version);
+    const isMetadata = direction === 'response' && apiKey === API.Metadata;
+    const lazy =
+      teachesTopics || isMetadata || this.analysedApis.has(apiKey) ? new LazyFrame(frame) : undefined;
+    if (lazy && teachesTopics) lookups.topics.learn(lazy.decoded.body);
     if (!history) return undefined;
+    if (lazy && isMetadata) this.captureFacts.clusters.learnMetadata(history, lazy.decoded.body);
     const settled = history.served > 0;
     addFrameToHistory(history, frame, row, hasError, lookups);
     if (!settled || frame.notes?.sasl) this.captureFacts.learn(history);
+    if (lazy) this.analyse(lazy, hasError, history, lookups);
     return history;
   }
 
@@ -93,6 +121,8 @@ export class Diagnoser {
     if (!history) return undefined;
     addEventToHistory(history, event, row);
     this.captureFacts.learn(history);
+    if (event.type === 'gap' || event.type === 'close')
+      for (const analysis of this.analyses) analysis.addEvent(event, history);
     if (event.type === 'close' && this.open.delete(event.connection)) {
       this.recent.set(event.connection, history);
       if (this.recent.size > RECENTLY_CLOSED) this.mergeOldest(this.recent);
@@ -103,29 +133,31 @@ export class Diagnoser {
   addCaptureEvent(event: Exclude<CaptureEvent, ConnectionEvent>): void {
     this.blindSpots.addEvent(event);
     if (event.type === 'stop') this.advanceTo(event.time);
-    if (event.type === 'notice' && event.code === 'broker-listener-limit') {
-      this.captureFacts.unlistenedBroker = event.message;
-      this.captureFacts.revision++;
-    }
+    if (event.type === 'notice') this.captureFacts.addNotice(event);
+    if (event.type === 'start' || event.type === 'caps') this.captureFacts.clusters.addProxyEvent(event);
     if (event.type === 'hooks') this.captureFacts.hookedProcesses ??= new Set();
     const { hookedProcesses } = this.captureFacts;
     if (event.type === 'process' && hookedProcesses && hookedProcesses.size < MAX_LISTED_CONNECTIONS)
       hookedProcesses.add(`${event.name} (${event.runtime})`);
-    if (event.type !== 'start') return;
-    this.captureFacts.setup = { listen: event.listen, targets: event.targets, options: event.options };
   }
 
   /** Lets time pass without traffic. Returns whether a finding may have come of it. */
   advanceTo(time: number): boolean {
     this.captureFacts.now = Math.max(this.captureFacts.now, time);
-    return [...this.open.values()].some(isWaiting);
+    return [...this.open.values()].some(isWaiting) || this.analyses.some((analysis) => analysis.isWaiting());
   }
 
+  /** Those of the rules, then those of the analysers that name this connection. */
   findingsOf(history: ConnectionHistory): RuleFinding[] {
-    return this.evaluate(history).findings;
+    return [...this.evaluate(history).findings, ...this.analyserFindingsOf(history)];
   }
 
-  /** Oldest first. Each open connection is a case of its own. */
+  /** The analysers' findings, as one outcome for each finding and connection that it names. */
+  analyserOutcomes(): Outcome[] {
+    return this.analyserResults().outcomes;
+  }
+
+  /** Oldest first. Each open connection is an outcome of its own. */
   outcomes(): Outcome[] {
     const alone = (history: ConnectionHistory): Omit<Outcome, 'findings'> => ({
       history,
@@ -133,11 +165,52 @@ export class Diagnoser {
       ids: [history.connection],
     });
     const closed = new Map<string, Omit<Outcome, 'findings'>>();
-    for (const entry of [...this.merged.values(), ...[...this.recent.values()].map(alone)])
-      merge(closed, this.evaluate(entry.history).outcomeKey, entry);
+    for (const entry of [...this.merged.values(), ...[...this.recent.values()].map(alone)]) {
+      const analysed = this.analyserFindingsOf(entry.history).map(({ key }) => key);
+      merge(closed, this.evaluate(entry.history).outcomeKey + analysed.join(), entry);
+    }
     return [...closed.values(), ...this.overflow.values(), ...[...this.open.values()].map(alone)]
       .map((entry) => ({ ...entry, findings: this.findingsOf(entry.history) }))
       .sort((one, other) => one.history.connection - other.history.connection);
+  }
+
+  private analyse(lazy: LazyFrame, hasError: boolean, history: ConnectionHistory, lookups: Lookups): void {
+    const { apiKey, direction, requestId } = lazy.frame;
+    let request: LazyFrame | undefined;
+    const exchange: Exchange = {
+      response: lazy,
+      hasError,
+      request: () => {
+        const frame = request ? undefined : lookups.frame(requestId);
+        if (frame) request = new LazyFrame(frame);
+        return request;
+      },
+    };
+    for (const analysis of this.analyses) {
+      if (!analysis.apis.includes(apiKey)) continue;
+      if (direction === 'request') analysis.addRequest(lazy, history);
+      else analysis.addExchange(exchange, history);
+    }
+  }
+
+  private analyserFindingsOf({ connection }: ConnectionHistory): RuleFinding[] {
+    return this.analyserResults().byConnection.get(connection) ?? [];
+  }
+
+  private analyserResults(): AnalyserResults {
+    const { now } = this.captureFacts;
+    const stamp = `${now} ${this.analyses.map(({ revision }) => revision)}`;
+    if (stamp === this.analysed.stamp) return this.analysed;
+    const outcomes = this.analyses
+      .flatMap((analysis) => analysis.findings(now))
+      .flatMap(({ histories, ...finding }) =>
+        histories.map((history) => ({ history, findings: [finding], count: 1, ids: [history.connection] })),
+      );
+    const byConnection = new Map<number, RuleFinding[]>();
+    for (const { history, findings } of outcomes)
+      byConnection.set(history.connection, [...(byConnection.get(history.connection) ?? []), ...findings]);
+    this.analysed = { stamp, outcomes, byConnection };
+    return this.analysed;
   }
 
   private evaluate(history: ConnectionHistory): Evaluation {
@@ -150,6 +223,7 @@ export class Diagnoser {
       clientName(history),
       history.software,
       brokerOf(history),
+      history.opened?.proxy,
       history.opened?.nodeId,
       describeConnection(history),
       history.served > 0 || history.close?.by,
@@ -166,12 +240,12 @@ export class Diagnoser {
     histories.delete(history.connection);
     merge(this.merged, this.evaluate(history).outcomeKey, { history, count: 1, ids: [history.connection] });
     if (this.merged.size <= MAX_MERGED_OUTCOMES) return;
-    // A quarter goes at once.
+    // Dropping a quarter at once makes this sort rare.
     const entries = mostRelevant(
       [...this.merged].map(([outcomeKey, entry]) => ({
         ...entry,
         outcomeKey,
-        findings: this.findingsOf(entry.history),
+        findings: this.evaluate(entry.history).findings,
       })),
     );
     const leaving = entries.splice((MAX_MERGED_OUTCOMES * 3) / 4);
@@ -182,7 +256,7 @@ export class Diagnoser {
     }
   }
 
-  /** A fault stays counted, with its clients' names, when its connections' histories are let go. */
+  /** A fault stays counted, with its clients' names, when its connections' histories are dropped. */
   private addToOverflow(fault: string, { history, findings, count, ids }: Outcome): void {
     if (findings.length === 0) {
       this.forgotten += count;

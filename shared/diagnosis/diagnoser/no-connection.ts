@@ -1,5 +1,5 @@
 import { listed } from '../../format.ts';
-import type { CaptureFacts } from '../capture-facts.ts';
+import type { CaptureFacts } from '../rules/capture-facts.ts';
 import { plain } from '../words.ts';
 
 const OTHER_RUNTIMES =

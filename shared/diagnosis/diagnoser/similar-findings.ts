@@ -1,11 +1,11 @@
-// Keeps a crowd of clients with one fault from taking all the room in a bounded list.
+// Tells which findings are the same or similar, so that many clients with one fault cannot fill a bounded list.
 import { familyOf } from '../clients.ts';
 import { type ConnectionHistory, clientName } from '../history.ts';
 import type { RuleFinding } from '../rule.ts';
 
 /** Equal for one cause, whichever client meets it. Libraries stay apart, as each has its own settings to fix. */
-export function causeOf({ rule, summary }: RuleFinding, history: ConnectionHistory): string {
-  return JSON.stringify([rule, familyOf(history).name, summary]);
+export function causeOf({ key, rule, summary }: RuleFinding, history: ConnectionHistory): string {
+  return key ?? JSON.stringify([rule, familyOf(history).name, summary]);
 }
 
 /** Equal for findings that differ only in the client's name or in numbers, as generated group ids do. */
@@ -35,11 +35,11 @@ export function patternsOf({ history, findings }: WithFindings): string {
   return findings.map((finding) => patternOf(finding, history)).join();
 }
 
-/** Takes oldest first. Gives first what a full list should keep: each fault's earliest, and the latest sound ones. */
+/** Reorders `items`, given oldest first, by what a full list should keep: each fault's earliest, and the latest healthy ones. */
 export function mostRelevant<Item extends WithFindings>(items: readonly Item[]): Item[] {
   const faulty = items.filter(({ findings }) => findings.length > 0);
-  const sound = items.filter(({ findings }) => findings.length === 0).reverse();
-  return inTurns([...inTurns(faulty, patternsOf), ...sound], ({ findings }) =>
+  const healthy = items.filter(({ findings }) => findings.length === 0).reverse();
+  return inTurns([...inTurns(faulty, patternsOf), ...healthy], ({ findings }) =>
     findings.map(({ rule }) => rule).join(),
   );
 }

@@ -78,7 +78,7 @@ export function drawHandshake(history: ConnectionHistory, capture: DrawnCapture)
   const steps = rows.flatMap((row, place): HandshakeStep[] => {
     const [frame, event] = [capture.frameAt(row), capture.eventAt(row)];
     const text = frame
-      ? frameStep(frame, capture.topics, capture.diagnoser.captureFacts)
+      ? frameStep(frame, capture.topics, capture.diagnoser.captureFacts.loginsOf(history))
       : event && eventStep(event, history, findings.some(isError));
     const time = (frame ?? event)?.time;
     if (!text || time === undefined) return [];

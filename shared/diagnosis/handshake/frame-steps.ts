@@ -12,8 +12,8 @@ import { distinctErrorNames } from '../../protocol/errors.ts';
 import { apiName } from '../../protocol/schemas.ts';
 import type { TopicNames } from '../../protocol/subjects.ts';
 import { asNumber, asText, asTexts } from '../../protocol/value.ts';
-import type { CaptureFacts } from '../capture-facts.ts';
-import { compareSecret } from '../secrets.ts';
+import type { ClusterLogins } from '../rules/capture-facts.ts';
+import { compareSecret } from '../rules/secrets.ts';
 import { requestName } from '../words.ts';
 import type { HandshakeStep, StepField } from './diagram.ts';
 import { flawText, tokenFields } from './token-fields.ts';
@@ -116,11 +116,11 @@ function tokenStep(
   facts: SaslFacts,
   decoded: Decoded,
   summary: string,
-  captureFacts: CaptureFacts,
+  logins: ClusterLogins,
 ): StepText {
   const [title, explanation] = TOKEN_STEPS[facts.step];
   const lifetime = asNumber(decoded.body.SessionLifetimeMs) ?? 0;
-  const compared = compareSecret(facts, frame.connection, captureFacts);
+  const compared = compareSecret(facts, frame.connection, logins);
   const gist = facts.nonceCheck
     ? `nonce ${facts.nonceCheck}, proof masked`
     : summary.replace(`${facts.mechanism}`, '').replace(/^[, ]*((client|server)-(first|final),? ?)?/, '');
@@ -181,11 +181,11 @@ function explainOrdinary({ apiKey, direction }: RecordedFrame): string {
     : 'The answer to an ordinary request.';
 }
 
-export function frameStep(frame: RecordedFrame, topics: TopicNames, captureFacts: CaptureFacts): StepText {
+export function frameStep(frame: RecordedFrame, topics: TopicNames, logins: ClusterLogins): StepText {
   const decoded = decodeFrame(frame);
   const summary = summarise(frame, decoded, topics);
   const { apiKey, notes } = frame;
-  if (notes?.sasl) return tokenStep(frame, notes.sasl, decoded, summary, captureFacts);
+  if (notes?.sasl) return tokenStep(frame, notes.sasl, decoded, summary, logins);
   if (apiKey === API.SaslHandshake) return handshakeStep(frame, decoded, summary);
   const name = frame.direction === 'request' ? requestName(frame) : `${apiName(apiKey)} response`;
   const changes = notes?.changes ?? [];

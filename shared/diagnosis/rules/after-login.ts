@@ -2,11 +2,11 @@
 import { formatDuration } from '../../format.ts';
 import { API } from '../../protocol/api-keys.ts';
 import { ERROR } from '../../protocol/error-codes.ts';
-import type { CaptureFacts } from '../capture-facts.ts';
 import { familyOf } from '../clients.ts';
-import { brokerOf, type ConnectionHistory, loginUser } from '../history.ts';
+import { type ConnectionHistory, loginUser } from '../history.ts';
 import type { RuleFinding } from '../rule.ts';
 import { frameIds, quoted, requestName, sentences } from '../words.ts';
+import type { CaptureFacts } from './capture-facts.ts';
 import type { Refusal } from './refusal.ts';
 
 /** The broker starts a session's clock a little before its answer reaches Kaftap. */
@@ -44,7 +44,7 @@ export function sessionExpired(
   }
   const prompt =
     close.time - first.time <= (first.apiKey === API.Fetch ? PROMPT_FOR_LONG_POLL_MS : PROMPT_CLOSE_MS);
-  const wentDown = (captureFacts.lastDialFailure.get(brokerOf(history)) ?? 0) >= close.time;
+  const wentDown = captureFacts.lastDialFailure(history) >= close.time;
   if (!prompt || wentDown || history.answeredSinceLogin === 0) return undefined;
   return {
     rule: 'session-expired',

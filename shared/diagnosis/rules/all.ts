@@ -1,9 +1,10 @@
 // The order in which the rules are asked. Within a list, the first that fits is the explanation.
-import type { CaptureFacts } from '../capture-facts.ts';
+
 import type { ConnectionHistory } from '../history.ts';
-import type { Rule, RuleFinding } from '../rule.ts';
+import type { RuleFinding } from '../rule.ts';
 import { principalChanged, reauthenticationRefused, sessionExpired } from './after-login.ts';
 import { denied } from './authorization.ts';
+import type { CaptureFacts } from './capture-facts.ts';
 import { interference } from './interference.ts';
 import { noTicket, ticketRejected } from './kerberos.ts';
 import { loginFailed } from './login-failed.ts';
@@ -22,6 +23,12 @@ import { type Refusal, refusalOf } from './refusal.ts';
 import { tlsFailure } from './tls.ts';
 import { closedWithoutReply, noResponse, notABroker, unreachable } from './transport.ts';
 import { versionRemoved, versionUnsupported } from './versions.ts';
+
+/** A pure function of one connection and what the rest of the capture shows. */
+type Rule = (
+  history: ConnectionHistory,
+  captureFacts: CaptureFacts,
+) => RuleFinding | RuleFinding[] | undefined;
 
 const WHY_REFUSED: readonly ((
   refusal: Refusal,

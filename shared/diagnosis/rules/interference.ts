@@ -4,10 +4,10 @@ import { listed } from '../../format.ts';
 import { API } from '../../protocol/api-keys.ts';
 import { TopicNames } from '../../protocol/subjects.ts';
 import { CAP_REASON } from '../../rewrite/versions.ts';
-import type { CaptureFacts } from '../capture-facts.ts';
 import { brokerOf, type ConnectionHistory, credentialOf } from '../history.ts';
 import { isError, type RuleFinding, type RuleId } from '../rule.ts';
 import { frameIds, plain, requestName } from '../words.ts';
+import type { CaptureFacts } from './capture-facts.ts';
 
 type Draft = Omit<RuleFinding, 'rule' | 'frames'> & { frames?: number[] };
 
@@ -108,7 +108,8 @@ function cappedTopicIds({ versions, withoutTopicId }: ConnectionHistory): Draft 
   };
 }
 
-function bypassed(history: ConnectionHistory, { unlistenedBroker }: CaptureFacts): Draft | undefined {
+function bypassed(history: ConnectionHistory, captureFacts: CaptureFacts): Draft | undefined {
+  const unlistenedBroker = captureFacts.unlistenedBroker(history);
   if (!unlistenedBroker || history.served === 0) return undefined;
   return {
     severity: 'warning',
@@ -125,7 +126,7 @@ export function interference(
   captureFacts: CaptureFacts,
   findings: readonly RuleFinding[],
 ): RuleFinding[] {
-  const { setup } = captureFacts;
+  const setup = captureFacts.proxyOf(history);
   if (!setup) return [];
   const [own, broker] = [setup.options.advertiseHost || hostOf(setup.listen), hostOf(brokerOf(history))];
   const renamed = !setup.options.keepHosts && own !== broker && !(isLoopback(own) && isLoopback(broker));

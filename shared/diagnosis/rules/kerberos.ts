@@ -1,10 +1,10 @@
 import { hostOf } from '../../address.ts';
 import { servicePrincipal } from '../../describe/sasl-summary.ts';
-import type { CaptureFacts } from '../capture-facts.ts';
 import { familyOf } from '../clients.ts';
 import { brokerOf, type ConnectionHistory } from '../history.ts';
 import type { RuleFinding } from '../rule.ts';
 import { frameIds, plain, quoted, sentences } from '../words.ts';
+import type { CaptureFacts } from './capture-facts.ts';
 import type { Refusal } from './refusal.ts';
 
 export function noTicket(history: ConnectionHistory, captureFacts: CaptureFacts): RuleFinding | undefined {

@@ -2,11 +2,11 @@
 import { formatDuration } from '../../format.ts';
 import { API } from '../../protocol/api-keys.ts';
 import { ERROR } from '../../protocol/error-codes.ts';
-import type { CaptureFacts } from '../capture-facts.ts';
 import { familyOf, isCheck } from '../clients.ts';
 import { brokerOf, type ConnectionHistory } from '../history.ts';
 import type { RuleFinding } from '../rule.ts';
 import { frameIds, plain, quoted, requestName, sentences } from '../words.ts';
+import type { CaptureFacts } from './capture-facts.ts';
 import { SILENCE_MS } from './refusal.ts';
 import { isRefusedVersion } from './versions.ts';
 
@@ -32,7 +32,7 @@ export function saslRequired(
 ): RuleFinding | undefined {
   const { close } = history;
   const request = history.unanswered.find(({ apiKey }) => apiKey !== API.ApiVersions);
-  const cluster = captureFacts.clusterOf(history);
+  const answers = captureFacts.listenerAnswers(history);
   const otherCause =
     history.foreign || history.tls.some(({ leg, step }) => leg === 'relayed' || step === 'failed');
   if (!request || close?.by !== 'broker' || history.logins.length > 0 || history.served > 0 || history.gap)
@@ -44,13 +44,13 @@ export function saslRequired(
   )
     return undefined;
   // What closes on ApiVersions, and has never answered, is not asking for a login.
-  const closedOnVersions = history.unanswered[0] !== request && !cluster.answers;
+  const closedOnVersions = history.unanswered[0] !== request && !answers;
   if (closedOnVersions || close.time - request.time >= SILENCE_MS) return undefined;
   const family = familyOf(history);
   const { direct, proxied } = protocolOrders(history, 'SASL_');
   return {
     rule: 'sasl-required',
-    certainty: cluster.answers ? 'likely' : 'possible',
+    certainty: answers ? 'likely' : 'possible',
     summary: `${plain(brokerOf(history))} requires a SASL login, and the client did not try one.`,
     evidence: sentences(
       `The client sent ${requestName(request)} without a SaslHandshake, and the broker closed ${formatDuration(Math.max(0, close.time - request.time))} later without a reply.`,

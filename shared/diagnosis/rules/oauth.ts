@@ -1,12 +1,12 @@
 import type { SaslFacts } from '../../capture/sasl-facts.ts';
 import { formatDuration } from '../../format.ts';
-import type { CaptureFacts } from '../capture-facts.ts';
 import { familyOf } from '../clients.ts';
 import type { ConnectionHistory } from '../history.ts';
 import type { RuleFinding } from '../rule.ts';
-import { compareSecret } from '../secrets.ts';
 import { frameIds, jsonText, plain, quoted, quotedList, requestName, sentences } from '../words.ts';
+import type { CaptureFacts, ClusterLogins } from './capture-facts.ts';
 import { atMostLikely, type Refusal } from './refusal.ts';
+import { compareSecret } from './secrets.ts';
 
 const CONFLUENT_EXTENSIONS = ['logicalCluster', 'identityPoolId'];
 
@@ -22,8 +22,8 @@ function checkedClaims({ claims, jwtHeader }: SaslFacts): Record<string, string>
   );
 }
 
-function againstAccepted(facts: SaslFacts, captureFacts: CaptureFacts): string | undefined {
-  const working = [...captureFacts.accepted.values()].findLast((login) => login.facts.tokenFormat === 'jwt');
+function againstAccepted(facts: SaslFacts, { accepted }: ClusterLogins): string | undefined {
+  const working = accepted.findLast((login) => login.facts.tokenFormat === 'jwt');
   if (!working) return undefined;
   const [own, theirs] = [checkedClaims(facts), checkedClaims(working.facts)];
   const different = Object.keys(own).filter((name) => own[name] !== theirs[name]);
@@ -97,7 +97,7 @@ export function tokenExpired(
   const { facts, time } = refusal.credential;
   const expiry = typeof facts.claims?.exp === 'number' ? facts.claims.exp * 1000 : Infinity;
   if (expiry > time) return undefined;
-  const compared = compareSecret(facts, history.connection, captureFacts);
+  const compared = compareSecret(facts, history.connection, captureFacts.loginsOf(history));
   return {
     rule: 'oauth-token-expired',
     certainty: atMostLikely(refusal),
@@ -148,7 +148,7 @@ export function tokenRejected(
         ? `The token has ${claims.join(', ')}.`
         : 'The token is not a JWT, which Apache Kafka needs.',
       early && 'Its `nbf` was still in the future.',
-      facts.tokenFormat === 'jwt' && !scope && againstAccepted(facts, captureFacts),
+      facts.tokenFormat === 'jwt' && !scope && againstAccepted(facts, captureFacts.loginsOf(history)),
     ),
     fix: scope
       ? `Ask for the scope that the broker names, in ${token}.`

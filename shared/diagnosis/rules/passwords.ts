@@ -1,13 +1,13 @@
 // PLAIN and SCRAM.
 
 import { type Flaw, type SaslFacts, STRAY_FLAWS } from '../../capture/sasl-facts.ts';
-import type { CaptureFacts } from '../capture-facts.ts';
 import { familyOf } from '../clients.ts';
 import type { ConnectionHistory } from '../history.ts';
 import type { RuleFinding } from '../rule.ts';
-import { compareSecret } from '../secrets.ts';
 import { FLAW_WORDS, frameIds, plain, quoted, sentences, shellWord } from '../words.ts';
+import type { CaptureFacts } from './capture-facts.ts';
 import { atMostLikely, type Refusal } from './refusal.ts';
+import { compareSecret } from './secrets.ts';
 
 const STRAY_FIXES: Partial<Record<Flaw['kind'], string>> = {
   'trailing-newline':
@@ -67,7 +67,7 @@ export function plainRejected(
   const { facts } = refusal.credential;
   if (facts.step !== 'credentials') return undefined;
   const { user, password } = familyOf(history);
-  const compared = compareSecret(facts, history.connection, captureFacts);
+  const compared = compareSecret(facts, history.connection, captureFacts.loginsOf(history));
   const impersonates = facts.authorizationId !== undefined && facts.authorizationId !== facts.user;
   return {
     rule: 'plain-rejected',
@@ -138,9 +138,9 @@ function firstRoundRefused(
       frames,
     };
   }
-  const working = [...captureFacts.accepted.values()].find(
-    (login) => login.facts.user === facts.user && login.facts.mechanism !== facts.mechanism,
-  );
+  const working = captureFacts
+    .loginsOf(history)
+    .accepted.find((login) => login.facts.user === facts.user && login.facts.mechanism !== facts.mechanism);
   return {
     rule: 'scram-unknown-user',
     certainty: atMostLikely(refusal),

@@ -1,11 +1,11 @@
 // Whether TLS failed, on Kaftap's own sessions or on those that it only relays, and whether both ends speak it.
 import type { TlsEvent } from '../../capture/events.ts';
 import { ALERT } from '../../tls/alerts.ts';
-import type { CaptureFacts } from '../capture-facts.ts';
 import { familyOf } from '../clients.ts';
 import { brokerOf, type ConnectionHistory } from '../history.ts';
 import type { RuleFinding } from '../rule.ts';
 import { frameIds, plain, sentences } from '../words.ts';
+import type { CaptureFacts } from './capture-facts.ts';
 import { SILENCE_MS } from './refusal.ts';
 import { certificateLeft, clientCertificateRefused, explainFailure, sessionOf } from './tls-handshake.ts';
 
@@ -24,7 +24,11 @@ function tlsOrder(history: ConnectionHistory, on: boolean): string {
   return `${protocol(transport)} (with SASL, \`SASL_${transport}\`)`;
 }
 
-function plaintextToTls(history: ConnectionHistory, { setup }: CaptureFacts, answer: TlsEvent): RuleFinding {
+function plaintextToTls(
+  history: ConnectionHistory,
+  captureFacts: CaptureFacts,
+  answer: TlsEvent,
+): RuleFinding {
   const own = answer.leg === 'client';
   return {
     rule: 'plaintext-to-tls',
@@ -37,7 +41,7 @@ function plaintextToTls(history: ConnectionHistory, { setup }: CaptureFacts, ans
       `In the client, ${tlsOrder(history, true)}.`,
       own && 'Or start Kaftap without `--listen-tls`.',
       !own &&
-        setup &&
+        captureFacts.proxyOf(history) &&
         'To see inside the TLS, start Kaftap with `--tls`, and `--listen-tls` if the client speaks it.',
     ),
     frames: frameIds(history.opening[0]),
@@ -46,12 +50,12 @@ function plaintextToTls(history: ConnectionHistory, { setup }: CaptureFacts, ans
 
 function tlsToPlaintext(
   history: ConnectionHistory,
-  { tlsBrokers }: CaptureFacts,
+  captureFacts: CaptureFacts,
   own: boolean,
   certain: boolean,
 ): RuleFinding | undefined {
   // A port forward closes just so while its broker restarts.
-  if (!certain && tlsBrokers.has(brokerOf(history))) return undefined;
+  if (!certain && captureFacts.brokerSpeaksTls(history)) return undefined;
   return {
     rule: 'tls-to-plaintext',
     certainty: certain ? 'certain' : 'likely',
@@ -101,7 +105,7 @@ function cutOffWithoutCertificate(
   const session = tls.find(({ leg, step }) => leg === 'direct' && step === 'established');
   if (session?.protocol !== 'TLSv1.3' || session.clientCertificate !== false) return undefined;
   if (gap || close?.by !== 'broker' || close.time - session.time >= SILENCE_MS) return undefined;
-  if (captureFacts.clusterOf(history).answers) return undefined;
+  if (captureFacts.listenerAnswers(history)) return undefined;
   const message = 'the broker closed right after the handshake, without answering anything';
   return { ...session, step: 'failed', from: 'broker', cause: 'closed', message };
 }
@@ -120,7 +124,7 @@ export function tlsFailure(history: ConnectionHistory, captureFacts: CaptureFact
 
   const failure = tls.find(isFailure);
   // A client may drop a connection at any point, as it exits or no longer needs it.
-  const left = failure || captureFacts.certificateAnswered ? undefined : abandoned(history, relayed);
+  const left = failure || captureFacts.certificateAnswered(history) ? undefined : abandoned(history, relayed);
   if (left) return { ...certificateLeft(sessionOf(history, left)), frames: [] };
   const cutOff = failure ? undefined : cutOffWithoutCertificate(history, captureFacts);
   if (cutOff) return { ...clientCertificateRefused(sessionOf(history, cutOff)), frames: [] };
@@ -132,11 +136,14 @@ export function tlsFailure(history: ConnectionHistory, captureFacts: CaptureFact
     return tlsToPlaintext(history, captureFacts, false, cause === 'not-tls');
   if (leg === 'client' && cause === 'not-tls')
     return from === 'client' ? plaintextToTls(history, captureFacts, failure) : undefined;
-  if (cause === 'closed' && (captureFacts.certificateAnswered || captureFacts.clusterOf(history).answers))
+  if (
+    cause === 'closed' &&
+    (captureFacts.certificateAnswered(history) || captureFacts.listenerAnswers(history))
+  )
     return undefined;
   // After a failed handshake, librdkafka breaks off some retries with this alert, even before its ClientHello.
   const brokenOff = from === 'client' && failure.alert === ALERT.internal_error;
   const begun = tls.some(({ step }) => step === 'client-hello');
-  if (brokenOff && (captureFacts.certificateAnswered || !begun)) return undefined;
+  if (brokenOff && (captureFacts.certificateAnswered(history) || !begun)) return undefined;
   return { ...explainFailure(history, sessionOf(history, failure)), frames: [] };
 }

@@ -2,19 +2,19 @@
 import { hostOf, isLoopback } from '../../address.ts';
 import { formatDuration } from '../../format.ts';
 import { API } from '../../protocol/api-keys.ts';
-import type { CaptureFacts } from '../capture-facts.ts';
 import { familyOf } from '../clients.ts';
 import { brokerOf, type ConnectionHistory, type SentFrame } from '../history.ts';
 import type { RuleFinding } from '../rule.ts';
 import { frameIds, plain, requestName, sentences } from '../words.ts';
+import type { CaptureFacts } from './capture-facts.ts';
 import { SILENCE_MS } from './refusal.ts';
 
 /** Just under the two seconds after which kafka-python gives up its version probe. */
 const GAVE_UP_MS = 1900;
 
 /** Where the user changes the broker's address. */
-function addressSetting(history: ConnectionHistory, { setup }: CaptureFacts): string {
-  return setup ? "Kaftap's target" : familyOf(history).bootstrap;
+function addressSetting(history: ConnectionHistory, captureFacts: CaptureFacts): string {
+  return captureFacts.proxyOf(history) ? "Kaftap's target" : familyOf(history).bootstrap;
 }
 
 function dialAdvice(code: string, host: string): string {
@@ -29,11 +29,12 @@ function dialAdvice(code: string, host: string): string {
 export function unreachable(history: ConnectionHistory, captureFacts: CaptureFacts): RuleFinding[] {
   const { dialFailures, opened, connected, close } = history;
   const nodeId = opened?.nodeId ?? null;
+  const proxied = captureFacts.proxyOf(history) !== undefined;
   // The proxy may still be trying its next target.
-  if (captureFacts.setup && !connected && !close && nodeId === null) return [];
+  if (proxied && !connected && !close && nodeId === null) return [];
   return dialFailures.map(({ broker, dialled, code, message }): RuleFinding => {
     const host = hostOf(broker);
-    const failure = `${captureFacts.setup ? "Kaftap's" : "The client's"} dial to ${plain(dialled)} failed: ${plain(message)} (${plain(code)}).`;
+    const failure = `${proxied ? "Kaftap's" : "The client's"} dial to ${plain(dialled)} failed: ${plain(message)} (${plain(code)}).`;
     const common = { certainty: 'certain' as const, frames: [] };
     if (nodeId === null) {
       return {
@@ -57,8 +58,7 @@ export function unreachable(history: ConnectionHistory, captureFacts: CaptureFac
       ),
       fix: sentences(
         'If the broker is up, set its `advertised.listeners` to an address that clients can reach.',
-        captureFacts.setup !== null &&
-          `To go on without that, give Kaftap \`--route ${plain(broker)}=HOST:PORT\`.`,
+        proxied && `To go on without that, give Kaftap \`--route ${plain(broker)}=HOST:PORT\`.`,
       ),
     };
   });
@@ -142,7 +142,7 @@ export function closedWithoutReply(
     history.tls.some(
       ({ step }) => step !== 'established' && step !== 'client-hello' && step !== 'certificate',
     );
-  if (!opens || explained || history.close?.by !== 'broker' || captureFacts.clusterOf(history).answers)
+  if (!opens || explained || history.close?.by !== 'broker' || captureFacts.listenerAnswers(history))
     return undefined;
   if (history.close.time - request.time >= SILENCE_MS) return undefined;
   return {

@@ -1,11 +1,11 @@
 import { listed } from '../../format.ts';
 import { API } from '../../protocol/api-keys.ts';
 import { apiName, findApi } from '../../protocol/schemas.ts';
-import type { CaptureFacts } from '../capture-facts.ts';
 import { familyOf } from '../clients.ts';
 import type { ApiRanges, ConnectionHistory, SentFrame } from '../history.ts';
 import type { RuleFinding } from '../rule.ts';
 import { frameIds, requestName } from '../words.ts';
+import type { CaptureFacts } from './capture-facts.ts';
 
 function removedInKafka4({ apiKey, version }: SentFrame): boolean {
   const oldest = findApi(apiKey)?.currentMin;
@@ -15,10 +15,6 @@ function removedInKafka4({ apiKey, version }: SentFrame): boolean {
 /** Kafka 4 is known by what it no longer offers. */
 function isKafka4(offered: ApiRanges): boolean {
   return (offered.get(API.Fetch)?.min ?? 0) >= (findApi(API.Fetch)?.currentMin ?? Infinity);
-}
-
-function offeredTo(history: ConnectionHistory, captureFacts: CaptureFacts): ApiRanges | undefined {
-  return history.versions?.offered ?? captureFacts.clusterOf(history).offered;
 }
 
 function isOutside({ apiKey, version }: SentFrame, offered: ApiRanges): boolean {
@@ -34,7 +30,7 @@ export function isRefusedVersion(
   history: ConnectionHistory,
   captureFacts: CaptureFacts,
 ): boolean {
-  const offered = offeredTo(history, captureFacts);
+  const offered = captureFacts.offeredTo(history);
   return !!offered && (isOutside(request, offered) || (isKafka4(offered) && removedInKafka4(request)));
 }
 
@@ -53,7 +49,7 @@ export function versionUnsupported(
 ): RuleFinding | undefined {
   const [request] = history.unanswered;
   if (!request || history.close?.by !== 'broker' || history.gap || isVersionProbe(history)) return undefined;
-  const offered = offeredTo(history, captureFacts);
+  const offered = captureFacts.offeredTo(history);
   const loggedIn =
     history.logins.some(({ accepted }) => accepted) ||
     history.served > 0 ||
@@ -82,7 +78,7 @@ export function versionRemoved(
   captureFacts: CaptureFacts,
 ): RuleFinding | undefined {
   const removed = [...history.used.values()].filter(removedInKafka4);
-  const offered = offeredTo(history, captureFacts);
+  const offered = captureFacts.offeredTo(history);
   // Kaftap's own cap may be why the client chose so old a version.
   const capped = history.versions?.changes.map(({ path }) => path) ?? [];
   const chosen = removed.filter(({ apiKey }) => !capped.includes(`ApiKeys[${apiName(apiKey)}].MaxVersion`));

@@ -1,4 +1,4 @@
-import { MAX_CLIENT_IDS } from '../limits.ts';
+import { MAX_CLIENT_IDS } from '../../limits.ts';
 
 /** The connections of a program or a broker that starts or stops come and go within this time of each other. */
 const TOGETHER_MS = 250;

@@ -1,17 +1,17 @@
-import type { SaslFacts } from '../capture/sasl-facts.ts';
-import type { CaptureFacts } from './capture-facts.ts';
+import type { SaslFacts } from '../../capture/sasl-facts.ts';
+import type { ClusterLogins } from './capture-facts.ts';
 
-/** How a password or bearer token compares with the others in the capture. A SCRAM proof does not compare. */
+/** How a password or bearer token compares with the others sent to the cluster. A SCRAM proof does not compare. */
 export function compareSecret(
   { secretId, mechanism, user }: SaslFacts,
   connection: number,
-  captureFacts: CaptureFacts,
+  logins: ClusterLogins,
 ): string | undefined {
-  const use = secretId === undefined ? undefined : captureFacts.secrets.get(secretId);
+  const use = secretId === undefined ? undefined : logins.useOf(secretId);
   if (!use) return undefined;
   if (use.accepted !== undefined && use.accepted !== connection)
     return `same secret as accepted on connection ${use.accepted}`;
-  const working = [...captureFacts.accepted.values()].find(
+  const working = logins.accepted.find(
     ({ facts }) => facts.mechanism === mechanism && facts.user === user && facts.secretId !== undefined,
   );
   const notes = [

@@ -1,0 +1,10 @@
+import type { Clusters } from '../clusters.ts';
+import { Analysis } from './analyser.ts';
+import { offeredVersions } from './offered-versions.ts';
+
+/** Starts every analyser on one capture. Rules and views reach an analyser's states by its name here. */
+export const startAnalysers = (clusters: Clusters) => ({
+  offeredVersions: new Analysis(offeredVersions, clusters),
+});
+
+export type Analyses = ReturnType<typeof startAnalysers>;

@@ -1,0 +1,195 @@
+// An analyser follows something that spans connections, such as a consumer group. It names the APIs that it
+// reads and keeps one state for each subject (a group, topic, producer or broker) of each cluster. Findings,
+// rules and views all draw from those states.
+import { type Decoded, decodeFrame } from '../../capture/decode.ts';
+import type { EventOf } from '../../capture/events.ts';
+import type { RecordedFrame } from '../../capture/frame.ts';
+import type { Cluster, Clusters, Listener } from '../clusters.ts';
+import type { Subject } from '../findings.ts';
+import type { ConnectionHistory } from '../history.ts';
+import type { RuleFinding } from '../rule.ts';
+
+/** A frame that is decoded once, and only if someone asks. Its bytes are lent, so no state may keep it. */
+export class LazyFrame {
+  readonly frame: RecordedFrame;
+  private cached: Decoded | undefined;
+
+  constructor(frame: RecordedFrame) {
+    this.frame = frame;
+  }
+
+  get decoded(): Decoded {
+    this.cached ??= decodeFrame(this.frame);
+    return this.cached;
+  }
+}
+
+export interface Exchange {
+  response: LazyFrame;
+  /** Whether the response holds a non-zero error code. Known without decoding. */
+  hasError: boolean;
+  /** Reads the request back from the log. Undefined if the capture lacks it. */
+  request(): LazyFrame | undefined;
+}
+
+/** The connection that a frame came on, and the way to the states of its cluster. */
+export interface AnalyserContext<State> {
+  /** Already includes the frame. */
+  history: ConnectionHistory;
+  listener: Listener;
+  /** The state of the subject with this name, to be changed in place. It is created on first use. */
+  stateOf(name: string): State;
+}
+
+export interface AnalyserFinding extends RuleFinding {
+  /** The connections that it is about. The first holds its frames. */
+  histories: readonly [ConnectionHistory, ...ConnectionHistory[]];
+}
+
+export interface Analyser<State> {
+  /** API keys. Frames of other APIs never reach it. */
+  apis: readonly number[];
+  kind: Subject['kind'];
+  /** In the whole capture. Past it, the subject that has been quiet longest is dropped. */
+  maxSubjects: number;
+  /** The analyser must itself bound every list in a state. */
+  newState(): State;
+  /** Combines a subject's two states when their clusters turn out to be one. */
+  join(one: State, other: State): State;
+  /** Only for what cannot wait for a response: a JoinGroup that blocks, or a Produce with `acks=0`. */
+  readRequest?(request: LazyFrame, context: AnalyserContext<State>): void;
+  readExchange(exchange: Exchange, context: AnalyserContext<State>): void;
+  /** A gap in, or the close of, a connection that has used this state. */
+  readEvent?(state: State, event: EventOf<'gap' | 'close'>, history: ConnectionHistory): void;
+  /** A pure function of one state and the capture's time. */
+  findings?(state: State, name: string, now: number): AnalyserFinding[];
+  /** Whether time alone, without traffic, may change this state's findings. */
+  isWaiting?(state: State): boolean;
+}
+
+export interface SubjectState<State> {
+  cluster: Cluster;
+  readonly name: string;
+  state: State;
+}
+
+/** One analyser at work on one capture. */
+export class Analysis<State> {
+  /** Grows when a state may have changed. */
+  revision = 0;
+  /** How many subjects have been created, and how many dropped at the limit. */
+  created = 0;
+  dropped = 0;
+
+  private readonly analyser: Analyser<State>;
+  private readonly clusters: Clusters;
+  private readonly byCluster = new Map<Cluster, Map<string, SubjectState<State>>>();
+  /** Least recently used first. */
+  private readonly byUse = new Set<SubjectState<State>>();
+  /** The subjects that each connection has used, by name. */
+  private readonly namesUsed = new WeakMap<ConnectionHistory, Set<string>>();
+
+  constructor(analyser: Analyser<State>, clusters: Clusters) {
+    this.analyser = analyser;
+    this.clusters = clusters;
+    clusters.onJoin.push((from, into) => this.join(from, into));
+  }
+
+  get apis(): readonly number[] {
+    return this.analyser.apis;
+  }
+
+  /** Those of one cluster, or of all, in the order that they appeared in it. */
+  subjects(cluster?: Cluster): Readonly<SubjectState<State>>[] {
+    const tables = cluster ? [this.byCluster.get(cluster)] : [...this.byCluster.values()];
+    return tables.flatMap((table) => [...(table?.values() ?? [])]);
+  }
+
+  addRequest(request: LazyFrame, history: ConnectionHistory): void {
+    this.analyser.readRequest?.(request, this.contextOf(history));
+  }
+
+  addExchange(exchange: Exchange, history: ConnectionHistory): void {
+    this.analyser.readExchange(exchange, this.contextOf(history));
+  }
+
+  addEvent(event: EventOf<'gap' | 'close'>, history: ConnectionHistory): void {
+    for (const name of this.namesUsed.get(history) ?? []) {
+      const subject = this.byCluster.get(this.clusters.clusterOf(history))?.get(name);
+      if (subject) this.analyser.readEvent?.(subject.state, event, history);
+      this.revision++;
+    }
+  }
+
+  isWaiting(): boolean {
+    const { isWaiting } = this.analyser;
+    return isWaiting !== undefined && this.subjects().some(({ state }) => isWaiting(state));
+  }
+
+  findings(now: number): AnalyserFinding[] {
+    const { findings, kind } = this.analyser;
+    if (!findings) return [];
+    return this.subjects().flatMap(({ cluster, name, state }) =>
+      findings(state, name, now).map((finding) => ({
+        ...finding,
+        key: JSON.stringify([finding.rule, cluster.serial, name, finding.summary]),
+        subject: { kind, name },
+      })),
+    );
+  }
+
+  private contextOf(history: ConnectionHistory): AnalyserContext<State> {
+    const listener = this.clusters.listenerOf(history);
+    return { history, listener, stateOf: (name) => this.use(listener.cluster, name, history) };
+  }
+
+  private use(cluster: Cluster, name: string, history: ConnectionHistory): State {
+    const { analyser, byUse } = this;
+    const table = this.tableOf(cluster);
+    if (!table.has(name)) this.created++;
+    const subject = table.get(name) ?? { cluster, name, state: analyser.newState() };
+    table.set(name, subject);
+    byUse.delete(subject);
+    byUse.add(subject);
+    if (byUse.size > analyser.maxSubjects) this.dropQuietest();
+    if (analyser.readEvent) {
+      const names = (this.namesUsed.get(history) ?? new Set<string>()).add(name);
+      if (names.size > 2 * analyser.maxSubjects)
+        for (const used of names) if (!table.has(used)) names.delete(used);
+      this.namesUsed.set(history, names);
+    }
+    this.revision++;
+    return subject.state;
+  }
+
+  private dropQuietest(): void {
+    const [quietest] = this.byUse;
+    if (!quietest) return;
+    const table = this.tableOf(quietest.cluster);
+    this.byUse.delete(quietest);
+    table.delete(quietest.name);
+    if (table.size === 0) this.byCluster.delete(quietest.cluster);
+    this.dropped++;
+  }
+
+  private join(from: Cluster, into: Cluster): void {
+    for (const subject of this.byCluster.get(from)?.values() ?? []) {
+      const known = this.tableOf(into).get(subject.name);
+      if (known) {
+        known.state = this.analyser.join(known.state, subject.state);
+        this.byUse.delete(subject);
+      } else {
+        subject.cluster = into;
+        this.tableOf(into).set(subject.name, subject);
+      }
+      this.revision++;
+    }
+    this.byCluster.delete(from);
+  }
+
+  private tableOf(cluster: Cluster): Map<string, SubjectState<State>> {
+    const table = this.byCluster.get(cluster) ?? new Map<string, SubjectState<State>>();
+    this.byCluster.set(cluster, table);
+    return table;
+  }
+}
