@@ -71,15 +71,20 @@ export function readJaas(value: string): JaasReading {
       if (equals?.sign !== '=') entry.options.delete(rest[at - 3]?.text ?? '');
       return refused('has an option that is not name="value". Put each value in straight double quotes.');
     }
-    // A quote that does not close its value lets the next option, and its secret, run into this one.
-    if (!namesSecret(key?.text ?? '') && holdsSecretSetting(option.text))
-      return refused(
-        'has a secret inside the value of another option. Put each value in straight double quotes.',
-      );
     entry.options.set(key?.text ?? '', option.text);
   }
   if (at >= rest.length)
     return refused('does not end in a semicolon. Add one after the last option.', 'jaas-semicolon');
   if (at + 1 < rest.length) return refused('goes on after its semicolon. It takes one login module only.');
   return { entry };
+}
+
+/**
+ * A quote that does not close its value lets the next option, and its secret, run into this one. Kafka reads
+ * that without complaint. Removes such options, and says whether there were any.
+ */
+export function removeSwallowedSecrets({ options }: JaasEntry): boolean {
+  const swallowing = [...options].filter(([name, value]) => !namesSecret(name) && holdsSecretSetting(value));
+  for (const [name] of swallowing) options.delete(name);
+  return swallowing.length > 0;
 }

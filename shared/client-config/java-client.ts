@@ -1,7 +1,7 @@
 // What the Java client makes of its settings.
 
 import type { ClientLogin, ClientTls } from './connection.ts';
-import { type JaasEntry, readJaas } from './jaas.ts';
+import { type JaasEntry, readJaas, removeSwallowedSecrets } from './jaas.ts';
 import { isMechanism, type Login, type TokenSource } from './login.ts';
 import { lastOf, type Problems, type Setting, valueOfKey } from './settings.ts';
 
@@ -115,7 +115,11 @@ export function javaLogin(mechanism: string, settings: readonly Setting[], probl
     const message = 'There is no sasl.jaas.config, so Java needs -Djava.security.auth.login.config.';
     problems.warning('credentials-missing', undefined, message);
   } else {
-    if (fault) problems.error(fault.rule, jaas, fault.message);
+    if (removeSwallowedSecrets(entry)) {
+      const message =
+        'sasl.jaas.config has a secret inside the value of another option. Put each value in straight double quotes.';
+      problems.error('jaas-syntax', jaas, message);
+    } else if (fault) problems.error(fault.rule, jaas, fault.message);
     if (fault?.rule !== 'jaas-syntax') checkModule(mechanism, entry.module, jaas, problems);
   }
   if (mechanism === 'AWS_MSK_IAM') {

@@ -17,8 +17,10 @@ const kafka = new Kafka({
 });
 
 async function flood(producer) {
-  console.log('connected');
-  await new Promise((resolve) => process.once('SIGUSR2', resolve));
+  await new Promise((resolve) => {
+    process.once('SIGUSR2', resolve);
+    console.log('connected');
+  });
   for (let round = 0; round < Number(rounds); round++)
     await producer.send({ topic, messages: [{ value: 'x'.repeat(900_000) }] });
   console.log('sent');
