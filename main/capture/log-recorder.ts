@@ -9,6 +9,7 @@ import {
   MAX_UNWRITTEN_BYTES,
   MIN_RESERVE_BYTES,
 } from '../../shared/limits.ts';
+import { flagsOfNotice } from '../../shared/options/notice-options.ts';
 import type { IdentifySecret } from '../../shared/sasl/mechanism.ts';
 import {
   type Amendment,
@@ -53,7 +54,7 @@ function limitMessage(limit: Limit, { maxBytes, maxFrames }: RecordingLimits): s
   const kept = 'only logins, errors and closes are added, and not all that repeat';
   if (limit === 'slow-disk') return 'The disk did not keep up, so some frames were relayed but not recorded.';
   if (limit === 'capture-frame-limit') return `The capture holds ${counted(maxFrames, 'frame')}, so ${kept}.`;
-  return `The capture has reached its limit of ${formatBytes(maxBytes)}. Past it, ${kept}. Raise it with --max-size.`;
+  return `The capture has reached its limit of ${formatBytes(maxBytes)}. Past it, ${kept}. Raise it with ${flagsOfNotice(limit)}.`;
 }
 
 /** Decides what of the traffic goes into the log. Whatever it leaves out is counted, and never slows traffic. */

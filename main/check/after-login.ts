@@ -39,7 +39,7 @@ async function withBroker(
   return action(session).finally(() => session.close());
 }
 
-/** `judgeName` is for a check that switched the verification of certificates off by itself. */
+/** `judgeName` compares the certificate's names with the host, for a check that turned verification off by itself. */
 export function visit(
   sessions: ProxiedSessions,
   broker: AdvertisedBroker,
@@ -145,7 +145,7 @@ export function consume(
   });
 }
 
-/** Only joining would show Read on the group, and that would disturb its members. */
+/** Checks Describe on the group only. Checking Read would mean joining, which rebalances its members. */
 export async function findGroup(
   sessions: ProxiedSessions,
   session: Session,

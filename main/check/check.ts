@@ -51,7 +51,7 @@ function clientIdFor(config: ConfigNotes | undefined): string {
   return config.format === 'java' ? 'kaftap-check-java' : 'kaftap-check-librdkafka';
 }
 
-/** The proxy's next guess at a listener that the user said nothing about. No credential is at stake. */
+/** The TLS options to try next on a listener that the user said nothing about. No credential is sent meanwhile. */
 function nextGuess(history: ConnectionHistory, options: ProxyOptions): ProxyOptions | undefined {
   if (!options.tls) return meetsTls(history) ? { ...options, tls: true } : undefined;
   const distrusted = history.tls.some(
@@ -71,9 +71,9 @@ export class Check {
   private readonly cancelled = new AbortController();
   private readonly tokens: TokenResolver | undefined;
   private readonly sasl: Sasl | undefined;
-  /** Without credentials or a file that lacks them, a demand for a login is news and no failure. */
+  /** The user gave no login and no configuration file, so a listener that demands a login is reported, not failed. */
   private readonly surveying: boolean;
-  /** Sessions whose findings come of Kaftap's own questions. */
+  /** Sessions that only probe the listener. Kaftap provokes their failures, so their findings are left out. */
   private readonly probes: Session[] = [];
   private sessions: ProxiedSessions | undefined;
 
@@ -181,7 +181,7 @@ export class Check {
       // By now another capture may be open, which a restart would replace.
       this.cancelled.signal.throwIfAborted();
       this.unverified = guess.skipVerify ?? false;
-      // A private CA is usual. A certificate that has expired, or is for another name, fails every client.
+      // An unknown CA is usual, and no failure. An expired certificate, or one for another name, fails every client.
       const untrusted = history.tls.some(({ cause }) => cause === 'untrusted');
       const misnamed = untrusted ? wrongName(history) : undefined;
       const state = untrusted && !misnamed ? 'warning' : 'failed';
@@ -206,7 +206,7 @@ export class Check {
     this.add('metadata', 'Metadata', { ...unanswered(history, reason), connection: history.connection });
   }
 
-  /** A listener that wants a login closes on the first other request. Its handshake lists what it takes. */
+  /** A SASL listener closes on any request before the login. Its SaslHandshake response lists its mechanisms. */
   private async askForMechanisms(
     sessions: ProxiedSessions,
     closed: Session,

@@ -61,7 +61,7 @@ function tlsFilesOf(tls: ClientTls, folder: string | undefined, problems: Proble
       return undefined;
     }
     try {
-      // Such text is a key without its heading, or has swallowed another line.
+      // Such a value is a key without its PEM heading, or includes the next line, so it is never quoted.
       if (/[\n=]/.test(value) || value.length > 1000) throw new UserError('It is neither a path nor PEM');
       const path = located(value, folder);
       if (!existsSync(path) || !statSync(path).isDirectory()) return readTlsFile(path);

@@ -7,7 +7,7 @@ import { UserError } from '../../shared/user-error.ts';
 import type { ImportedConfig } from './import-config.ts';
 import { endpointName } from './tokens/oidc.ts';
 
-/** What comes after the login, checked. */
+/** What the check does after the login, validated. */
 export interface Actions {
   topic: string | undefined;
   group: string | undefined;
@@ -43,7 +43,7 @@ export function actionOf(source: TokenSource | undefined): string | undefined {
   if (!source) return undefined;
   switch (source.kind) {
     case 'file':
-      // What names no file may be the token itself.
+      // A path that names no file may be the token itself, so it is not quoted.
       return `read a token from ${existsSync(source.path) ? `the file ${source.path}` : 'a file that is not there yet'}`;
     case 'env':
       return `read a token from the environment variable ${source.name}`;
@@ -61,7 +61,7 @@ export function actionOf(source: TokenSource | undefined): string | undefined {
     case 'unsecured':
       return undefined;
     default:
-      // A new kind must not go unasked by oversight.
+      // A new kind of source fails to compile here, so it cannot run without the user's consent.
       return source satisfies never;
   }
 }

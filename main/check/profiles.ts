@@ -28,7 +28,7 @@ function publicSource(source: TokenSource | undefined): TokenSource | undefined 
   return source?.kind === 'oidc' ? { ...source, endpoint: publicEndpoint(source.endpoint) } : source;
 }
 
-/** Producing is asked for anew each time. */
+/** What a profile may keep. `produce` is left out, as the user must ask for each write to a topic. */
 function publicOptions({ produce: _, login, ...options }: CheckOptions): CheckOptions {
   parseAddressList(options.proxy.target, 'target');
   const kept = {

@@ -30,7 +30,7 @@ interface ProxiedSessionOptions {
 
 /** One use of a session, as the wire shows it afterwards. */
 export interface Attempt {
-  /** Of the session's newest connection. */
+  /** The history of the session's newest connection. */
   history: ConnectionHistory | undefined;
   /** Why KafkaJS or the deadline ended it, if either did. */
   reason: string | undefined;
@@ -42,7 +42,7 @@ export class ProxiedSessions {
   readonly options: ProxiedSessionOptions;
 
   private readonly source: Source;
-  /** Each with the count of connections before it. */
+  /** Each session, with the number of connections that the capture held when it began. */
   private readonly sessions = new Map<Session, number>();
 
   constructor(source: Source, options: ProxiedSessionOptions) {
@@ -51,7 +51,7 @@ export class ProxiedSessions {
     this.options = options;
   }
 
-  /** Once a login has been refused no other is tried, as accounts lock. */
+  /** After a refused login no other is tried, as repeated failures can lock an account. */
   get refused(): boolean {
     return [...this.sessions.keys()]
       .flatMap((session) => this.histories(session))

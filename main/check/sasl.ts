@@ -10,7 +10,7 @@ export type Sasl = NonNullable<KafkaConfig['sasl']>;
 const SEPARATOR = '\x01';
 const SIZE_BYTES = 4;
 
-/** Shakes hands, which lists the enabled mechanisms, and then sends nothing. */
+/** Sends SaslHandshake, whose response lists the enabled mechanisms, and then no credentials. */
 export const HANDSHAKE_ONLY: Mechanism = {
   mechanism: 'PLAIN',
   authenticationProvider: () => ({ authenticate: async () => {} }),
@@ -59,7 +59,7 @@ export function bearerSasl(tokens: TokenResolver, extensions: Record<string, str
 
 export function passwordSasl({ mechanism, user }: Login, password: string | undefined): Sasl {
   if (!user) throw new UserError(`${mechanism} needs a user name`, 'user');
-  // A broker logs the names that it refuses.
+  // A broker logs the user names that it refuses, so this would put the password in its log.
   if (holdsPassword(user, password))
     throw new UserError('The user name holds the password: give the name alone', 'user');
   if (!password) throw new UserError(`${mechanism} needs a password`, 'secret');

@@ -136,7 +136,7 @@ function credentials(history: ConnectionHistory, reason: string | undefined): Re
 export interface Opening {
   tls: boolean;
   sasl: boolean;
-  /** Every API's range takes a screenful, so only a survey of the listener lists them. */
+  /** The version ranges of all APIs fill a screen, so they are listed only by a check without a login. */
   survey?: boolean;
   /** Why KafkaJS or the deadline ended it, if either did. */
   reason: string | undefined;

@@ -18,7 +18,7 @@ import type { Profiles } from './profiles.ts';
 /** Older imports are forgotten, with their secrets. */
 const MAX_KEPT_CONFIGS = 16;
 
-/** What only a front can do, on the user's word and not the page's. */
+/** What the desktop or web front does itself, as it needs the user's consent, which a page could fake. */
 export interface CheckFront {
   /** The file is an upload, which may name nothing on this machine and is gone after `use`. */
   foreign: boolean;
@@ -142,7 +142,7 @@ export class WindowChecks {
     const config = id === undefined ? undefined : this.kept(id).config;
     const login = withPythonFolder(request.login, config?.login?.token);
     refuseLeftOut(login);
-    // An endpoint is only an address, like the broker's, which a window may name.
+    // An OIDC endpoint needs no consent: like the broker, it is only an address, which a window may name.
     const action = login?.token?.kind !== 'oidc' && actionOf(login?.token);
     if (action) {
       const joined = request.joinProxy

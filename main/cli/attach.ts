@@ -49,7 +49,7 @@ async function listJvms({ json, write }: AttachFlags): Promise<void> {
 async function watch(pid: number, flags: AttachFlags): Promise<void> {
   const { write, force = false, frames = false, json = false } = flags;
   const files = { channelFile: temporaryChannelFile(), agentJar: join(HOOKS, AGENT_JAR) };
-  // A mistyped id must not cost the capture that --force would replace.
+  // The process id is checked first, so that a typo does not let --force replace an existing capture.
   await checkAttachable(pid, files);
   let printer: LivePrinter | undefined;
   const recording = await Recording.listenForHooks(

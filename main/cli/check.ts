@@ -6,11 +6,10 @@ import { Recording } from '../engine/recording.ts';
 import { stageLines, verdictLines } from './check-lines.ts';
 import { readLoginFlags } from './check-login.ts';
 import { printProblems, readConfigFlags, readProxyFlags } from './config.ts';
-import type { ConfigFlags } from './config-flags.ts';
 import { EXIT, interruption } from './exit.ts';
+import type { ConfigFlags, TlsFlags } from './flags.ts';
 import type { LoginFlags } from './login-flags.ts';
 import { print, whenPipeCloses } from './output.ts';
-import type { TlsFlags } from './tls-flags.ts';
 import { finishFile } from './written-file.ts';
 
 export interface CheckFlags
@@ -49,7 +48,7 @@ async function planOf(flags: CheckFlags): Promise<CheckPlan> {
     const notes = config && { ...configNotes(config), untried };
     return { proxy, files, login, secret, config: notes, topic, group, produce, hold, timeout };
   } catch (error) {
-    // No report will follow, and these may be the cause.
+    // The check cannot start, so no report will list the configuration's problems. They may be the cause.
     if (config) printProblems(config.name, config.problems);
     throw error;
   }

@@ -5,10 +5,9 @@ import { type ConfigProblem, problemText, type SectionName } from '../../shared/
 import type { ProxyOptions } from '../../shared/options/proxy-options.ts';
 import { UserError } from '../../shared/user-error.ts';
 import type { ImportedConfig } from '../check/import-config.ts';
-import type { ConfigFlags } from './config-flags.ts';
+import type { ConfigFlags, TlsFlags } from './flags.ts';
 import { printMessage } from './output.ts';
 import { readTlsFlags } from './tls.ts';
-import type { TlsFlags } from './tls-flags.ts';
 
 export async function readConfigFlags(
   flags: ConfigFlags,
@@ -40,7 +39,7 @@ export async function readProxyFlags(
     target = imported?.target,
     ...rest
   } = flags;
-  // Only in a flag: in a client's file, `security.protocol` decides.
+  // A scheme such as `SSL://` turns TLS on only in a flag. In a client's file, `security.protocol` decides.
   if (asksForTls(flags.target ?? '')) rest.tls = true;
   if (asksForTls(flags.listen ?? '')) rest.listenTls = true;
   if (target !== undefined) return readTlsFlags({ ...imported?.tls, ...rest, target }, imported?.tlsFiles);

@@ -34,7 +34,7 @@ function parseOperand(text: string): Operand {
   );
 }
 
-/** One file is read once, however it is spelled, so that its secrets compare. */
+/** A file is read once, however its path is spelled, as secrets can be compared only within one reading. */
 async function load(one: Operand, other: Operand): Promise<[Side, Side]> {
   const first = await loadCapture(one.path);
   const same = existsSync(other.path) && realpathSync(one.path) === realpathSync(other.path);

@@ -54,7 +54,7 @@ function aboutRecords({ form, records, anonymize }: ExportRequest, redactor: Red
 
 export async function exportFile(file: string, flags: ExportFlags): Promise<void> {
   const { to, filter, records, keepUsers, anonymize = false, force = false } = flags;
-  // Whatever can be refused is, before a large file is read.
+  // Bad flags are refused first, before a large file is read.
   const request = {
     form: formOf(to),
     part: { filter, connection: connectionOf(flags.connection) },

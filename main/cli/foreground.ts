@@ -7,7 +7,7 @@ import { type Ending, startCommand } from '../run/command.ts';
 /** A terminal sends these to Kaftap and the command alike, so passing them on would double them. */
 const FROM_TERMINAL: NodeJS.Signals[] = ['SIGINT', 'SIGQUIT', 'SIGBREAK'];
 const PASSED_ON: NodeJS.Signals[] = [...FROM_TERMINAL, 'SIGTERM', 'SIGHUP', 'SIGUSR1', 'SIGUSR2'];
-/** Kaftap can die of these as the command did. Others would leave a core file, or Node handles them itself. */
+/** If one of these ended the command, Kaftap raises it on itself. Others dump core, or Node handles them. */
 const REPEATABLE: NodeJS.Signals[] = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGKILL'];
 
 /** Node closes inherited descriptors in a child, but a shell's `<(…)` names one as an argument. */

@@ -14,7 +14,7 @@ import { openingLines, rowLines } from './row-lines.ts';
 const PAUSE_MS = 100;
 /** A finding that gains connections is mentioned again, this often at most. */
 const REMINDER_MS = 5000;
-/** Connections announced with one fault, and in all within `REMINDER_MS`. More would scroll the findings away. */
+/** The most connections to print for one fault, and in all per `REMINDER_MS`. More would scroll the findings away. */
 const MAX_WITH_ONE_FAULT = 5;
 const MAX_IN_A_BURST = 50;
 const NOTABLE = ROW.event | ROW.login;

@@ -23,7 +23,7 @@ export function printDropped(source: Source): void {
 
 const PROGRESS_MS = 500;
 
-/** Only a terminal is told, on a line that is then wiped. */
+/** Progress is shown only on a terminal, on a line that is wiped afterwards. */
 function showProgress(source: Source): () => void {
   if (!process.stderr.isTTY) return () => {};
   let shown = false;

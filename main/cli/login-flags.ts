@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { MECHANISMS } from '../../shared/client-config/login.ts';
-import { collect } from './option-flags.ts';
+import { collect } from './flags.ts';
 
 export const SECRET_VARIABLE = 'KAFTAP_SECRET';
 
@@ -39,7 +39,7 @@ export function addLoginFlags(command: Command): void {
       '--secret-file <file>',
       `the password or client secret (default: $${SECRET_VARIABLE}, or a prompt)`,
     )
-    // Known only to be refused without an echo.
+    // Declared only so that it can be refused without its value appearing in the error.
     .addOption(new Option('--password [secret]').hideHelp())
     .optionsGroup('Token source (each implies OAUTHBEARER):')
     .option('--token-file <file>', 'read the token from a file')

@@ -99,7 +99,7 @@ export function whenPipeCloses(finish: () => Promise<void>): void {
 export function exitOnClosedPipe(): void {
   process.stderr.on('error', () => {});
   process.stdout.on('error', (error) => {
-    // A terminal that has gone is a reader that has gone.
+    // A closed terminal is treated like a closed pipe.
     const closed = errorCode(error) === 'EPIPE' || process.stdout.isTTY;
     const failure = `Cannot write the output: ${errorReason(error)}`;
     if (!closed) process.exitCode = EXIT.badInput;
@@ -120,7 +120,7 @@ function unblock(stream: NodeJS.WriteStream): void {
   if (typeof handle.setBlocking === 'function') handle.setBlocking(false);
 }
 
-/** Runs a command that carries traffic. Output that fails or is not read neither ends it nor keeps it from ending. */
+/** Runs a command that carries traffic. It goes on if its output fails, and can end while output is unread. */
 export async function serveDespiteOutput(serve: () => Promise<void>): Promise<void> {
   serving = true;
   unblock(process.stdout);

@@ -1,13 +1,12 @@
 import type { ProxyOptions } from '../../shared/options/proxy-options.ts';
 import { Recording } from '../engine/recording.ts';
 import { printProblems, readConfigFlags, readProxyFlags } from './config.ts';
-import type { ConfigFlags } from './config-flags.ts';
 import { interruption } from './exit.ts';
+import type { ConfigFlags, TlsFlags } from './flags.ts';
 import { LivePrinter } from './live-printer.ts';
 import { printDropped } from './load.ts';
 import { limitWaitForReader, printMessage, serveDespiteOutput } from './output.ts';
 import { printClientSetup } from './tls.ts';
-import type { TlsFlags } from './tls-flags.ts';
 import { finishFile } from './written-file.ts';
 
 export interface ProxyFlags extends Omit<ProxyOptions, 'target'>, TlsFlags, ConfigFlags {

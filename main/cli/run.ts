@@ -18,7 +18,7 @@ export interface RunFlags {
 const HOOKS = fileURLToPath(new URL('./hooks', import.meta.url));
 
 async function runWithHooks(command: string[], flags: RunFlags): Promise<void> {
-  // A mistyped command must not cost the capture that --force would replace.
+  // The command is checked first, so that a typo does not let --force replace an existing capture.
   await findCommand(command, process.env);
   const channelFile = temporaryChannelFile();
   let findings: FindingsOnStderr | undefined;

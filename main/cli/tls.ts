@@ -9,8 +9,8 @@ import { readSmallText } from '../small-file.ts';
 import { PasswordError, readTlsFile } from '../tls/credentials.ts';
 import { openTlsFiles } from '../tls/proxy-tls.ts';
 import { askSecret } from './ask.ts';
+import { PASSWORD_VARIABLE, type TlsFlags } from './flags.ts';
 import { printMessage } from './output.ts';
-import { PASSWORD_VARIABLE, type TlsFlags } from './tls-flags.ts';
 
 function givenPasswords(file: string | undefined): string[] {
   const text =

@@ -13,7 +13,7 @@ export interface WebFlags {
   listen?: string;
 }
 
-/** Only someone at a terminal can answer, so for all others the first signal is the last. */
+/** Warns of unsaved captures and waits for a second Ctrl+C. Without a terminal, the first signal ends Kaftap. */
 async function confirmEnd(engine: Engine, front: WebFront): Promise<void> {
   const kept = front.losses();
   const losses = [...lossesOnClose((await engine.nextStatus(-1)).capture), ...kept];

@@ -1,10 +1,11 @@
 import type { Recorder } from '../../shared/conversation/transcriber.ts';
+import { flagsOfNotice } from '../../shared/options/notice-options.ts';
 import type { LogRecorder } from '../capture/log-recorder.ts';
 
 const RELAYED_NOTICE =
   'A client and its broker speak TLS to each other, so Kaftap sees only their handshake and cannot rewrite ' +
   'broker addresses: the client will go on to dial the brokers directly. To see inside, turn on TLS on both ' +
-  'sides of Kaftap (--tls --listen-tls).';
+  `sides of Kaftap (${flagsOfNotice('tls-relayed')}).`;
 
 /**
  * A conversation takes any TLS in its streams for a session between client and broker. Inside Kaftap's own

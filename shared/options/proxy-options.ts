@@ -208,6 +208,16 @@ export const GENERAL_OPTION_NAMES: readonly GeneralOptionName[] = Object.keys(GE
   (name): name is GeneralOptionName => name in GENERAL_OPTIONS,
 );
 
+export type OptionOfKind<Kind extends OptionRow['kind']> = {
+  [Name in GeneralOptionName]: (typeof OPTIONS)[Name]['kind'] extends Kind ? Name : never;
+}[GeneralOptionName];
+
+export function generalOptions<Kind extends OptionRow['kind']>(...kinds: Kind[]): OptionOfKind<Kind>[] {
+  return GENERAL_OPTION_NAMES.filter((name): name is OptionOfKind<Kind> =>
+    kinds.some((kind) => kind === OPTIONS[name].kind),
+  );
+}
+
 export const proxyOptions = z.object({
   ...GENERAL_OPTIONS,
   ...TLS_OPTIONS,

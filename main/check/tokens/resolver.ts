@@ -71,7 +71,7 @@ function checked(issued: Issued, name: string): ResolvedToken {
   const { expiresAt: stated } = issued;
   if (stated !== undefined && stated <= Date.now())
     throw new TokenError(`The expiry from ${name} lies ${formatDuration(Date.now() - stated)} in the past`);
-  // A token whose own claim has passed is still sent: the broker's clock and rules decide.
+  // A token whose `exp` claim has passed is still sent: the broker's clock and rules decide.
   const facts = readBearerToken(value);
   const signedUntil = Date.parse(facts.signedAt ?? '') + (facts.expiresInSeconds ?? Number.NaN) * 1000;
   const claimed = typeof facts.claims?.exp === 'number' ? facts.claims.exp * 1000 : signedUntil;
@@ -97,7 +97,7 @@ export class TokenResolver {
     this.options = options;
   }
 
-  /** Callers share one fetch. A source that failed is not asked again, as accounts lock there too. */
+  /** Callers share one fetch. A source that failed is not asked again, as retries can lock an account. */
   token(): Promise<ResolvedToken> {
     if (!this.current || Date.now() >= this.renewAt) {
       this.renewAt = Number.POSITIVE_INFINITY;

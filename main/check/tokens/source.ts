@@ -34,9 +34,9 @@ export function quoteOutput(text: string, secret?: string): string {
   return printable(masked.trim().replace(/\s*\n\s*/g, ' '), 300);
 }
 
-/** Times in seconds and in milliseconds since the epoch lie either side of this, from 1973 to 5138. */
+/** For any date from 1973 to 5138, epoch seconds are below this number and epoch milliseconds above it. */
 const UNIT_BOUNDARY = 1e11;
-/** In seconds it is 2001; as a duration, 31 years. */
+/** A smaller number is a duration, not a time: as epoch seconds this is 2001, and as a duration 31 years. */
 const LONGEST_DURATION = 1e9;
 
 /** Checks that a callback's expiry is a time in its contract's unit, and gives it in milliseconds. */

@@ -14,7 +14,7 @@ export function typedSource(secret: string | undefined): Source {
 /** Read anew each time, as Kubernetes and others replace such files. */
 export function fileSource(path: string): Source {
   return {
-    // What names no file may be the token itself.
+    // A path that names no file may be the token itself, so it is not quoted.
     name: existsSync(path) ? `the file ${path}` : 'the token file',
     fetch: async () => ({ value: readSmallText(path, MAX_TOKEN_BYTES, 'token') }),
   };

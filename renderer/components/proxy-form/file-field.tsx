@@ -2,19 +2,14 @@ import { FileKey, X } from 'lucide-react';
 import { type ReactNode, useId, useRef } from 'react';
 import type { TlsFileOption } from '../../../shared/api/tls-files.ts';
 import { printable } from '../../../shared/format.ts';
+import { OPTIONS } from '../../../shared/options/proxy-options.ts';
 import { useCheck } from '../../state/forms/check-form.ts';
 import { useStart } from '../../state/forms/proxy-form.ts';
 import { useTlsForm } from '../../state/forms/tls-form.ts';
 import { Button } from '../../ui/button.tsx';
 
-interface FileFieldProps {
-  option: TlsFileOption;
-  label: string;
-  /** What holds while no file is chosen. */
-  otherwise: string;
-}
-
-export function FileField({ option, label, otherwise }: FileFieldProps): ReactNode {
+export function FileField({ option }: { option: TlsFileOption }): ReactNode {
+  const { label, otherwise } = OPTIONS[option];
   const id = useId();
   const picker = useRef<HTMLInputElement>(null);
   const file = useTlsForm(({ files }) => files[option]);

@@ -1,6 +1,7 @@
 import './tls.css';
 import { Plus, TriangleAlert } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
+import { OPTIONS } from '../../../shared/options/proxy-options.ts';
 import { useStart } from '../../state/forms/proxy-form.ts';
 import { type Checks, filesInUse, useTlsForm } from '../../state/forms/tls-form.ts';
 import { Button } from '../../ui/button.tsx';
@@ -12,31 +13,26 @@ const CHECKS: { checks: Checks; title: string; risk?: string }[] = [
   { checks: 'all', title: 'Verify the certificate' },
   {
     checks: 'chain',
-    title: 'Skip the name check',
-    risk: 'Any holder of a trusted certificate can pose as a broker.',
+    title: OPTIONS.skipNameCheck.label,
+    risk: OPTIONS.skipNameCheck.field.hint,
   },
   {
     checks: 'none',
-    title: 'Skip verification',
-    risk: 'Anyone on the way can pose as a broker and read the login.',
+    title: OPTIONS.skipVerify.label,
+    risk: OPTIONS.skipVerify.field.hint,
   },
 ];
 
-function Side(props: {
-  side: 'tls' | 'listenTls';
-  title: string;
-  hint: string;
-  children: ReactNode;
-}): ReactNode {
+function Side(props: { side: 'tls' | 'listenTls'; children: ReactNode }): ReactNode {
   const on = useTlsForm((form) => form[props.side]);
   return (
     <div className="tls-side">
       <Checkbox
         checked={on}
         onChange={(checked) => useTlsForm.setState({ [props.side]: checked })}
-        hint={props.hint}
+        hint={OPTIONS[props.side].field.hint}
       >
-        {props.title}
+        {OPTIONS[props.side].label}
       </Checkbox>
       {on && <div className="tls-side-options">{props.children}</div>}
     </div>
@@ -99,16 +95,16 @@ export function TlsOptions(): ReactNode {
   useEffect(() => useTlsForm.subscribe(() => useStart.setState({ refusal: null })), []);
   return (
     <>
-      <Side side="tls" title="TLS to the broker" hint="For SSL and SASL_SSL">
-        <FileField option="ca" label="Trusted CA" otherwise="The system’s roots" />
-        <FileField option="cert" label="Client certificate" otherwise="PEM, PKCS#12 or JKS" />
-        <FileField option="key" label="Client key" otherwise="If in a file of its own" />
+      <Side side="tls">
+        <FileField option="ca" />
+        <FileField option="cert" />
+        <FileField option="key" />
         <Verification />
       </Side>
-      <Side side="listenTls" title="TLS to clients" hint="Without it, they reach Kaftap in plaintext">
-        <FileField option="listenCert" label="Kaftap’s certificate" otherwise="One from a local CA" />
-        <FileField option="listenKey" label="Kaftap’s key" otherwise="If in a file of its own" />
-        <FileField option="listenClientCa" label="CA of clients" otherwise="Demands their certificates" />
+      <Side side="listenTls">
+        <FileField option="listenCert" />
+        <FileField option="listenKey" />
+        <FileField option="listenClientCa" />
       </Side>
       {(hasFiles || locked || typed) && <Passwords />}
     </>

@@ -1,7 +1,14 @@
 import { create } from 'zustand';
 import { asksForTls } from '../../../shared/address-scheme.ts';
 import { ORDER_LAPSED } from '../../../shared/api/named-capture.ts';
-import type { ProxyOptions, VersionMode } from '../../../shared/options/proxy-options.ts';
+import {
+  generalOptions,
+  OPTIONS,
+  type OptionOfKind,
+  proxyOptions as optionsSchema,
+  type ProxyOptions,
+  type VersionMode,
+} from '../../../shared/options/proxy-options.ts';
 import { UserError } from '../../../shared/user-error.ts';
 import { engine, host } from '../engine/connection.ts';
 import { dismissToast, showError } from '../messages.ts';
@@ -9,21 +16,13 @@ import { useCheck } from './check-form.ts';
 import { forgetPasswords, readTlsFiles, tlsOptions, useTlsForm } from './tls-form.ts';
 
 /** Named as in `ProxyOptions`, which is how a refusal finds its field. */
-export const TEXT_OPTIONS = [
-  'target',
-  'listen',
-  'brokerPorts',
-  'advertiseHost',
-  'routes',
-  'caps',
-  'maxSize',
-] as const;
-export type TextOption = (typeof TEXT_OPTIONS)[number];
+export const TEXT_OPTIONS = generalOptions('text', 'list');
+export type TextOption = OptionOfKind<'text' | 'list'>;
+export const SWITCH_OPTIONS = generalOptions('switch');
 
-interface StartForm extends Record<TextOption, string> {
+/** An option that the user has not touched is left out. */
+interface StartForm extends Partial<Record<TextOption, string> & Record<OptionOfKind<'switch'>, boolean>> {
   versions: VersionMode;
-  records: boolean;
-  keepHosts: boolean;
 }
 
 interface StartState {
@@ -34,18 +33,7 @@ interface StartState {
 
 /** It outlives a capture, so the next one starts from the same options. */
 export const useStart = create<StartState>(() => ({
-  form: {
-    target: '',
-    listen: '',
-    brokerPorts: '',
-    advertiseHost: '',
-    routes: '',
-    caps: '',
-    maxSize: '',
-    versions: 'known',
-    records: true,
-    keepHosts: false,
-  },
+  form: { versions: 'known' },
   starting: false,
   refusal: null,
 }));
@@ -68,19 +56,13 @@ function list(text: string): string[] {
 }
 
 export function proxyOptions(form: StartForm): ProxyOptions {
-  return {
-    target: form.target.trim(),
-    listen: optional(form.listen),
-    brokerPorts: optional(form.brokerPorts),
-    advertiseHost: optional(form.advertiseHost),
-    routes: list(form.routes),
-    versions: form.versions,
-    caps: list(form.caps),
-    maxSize: optional(form.maxSize),
-    records: form.records,
-    keepHosts: form.keepHosts,
-    ...tlsOptions(),
-  };
+  const texts = TEXT_OPTIONS.map((name) => [
+    name,
+    (OPTIONS[name].kind === 'list' ? list : optional)(form[name] ?? ''),
+  ]);
+  const switches = SWITCH_OPTIONS.map((name) => [name, OPTIONS[name].read(form[name])]);
+  const chosen = { target: form.target?.trim() ?? '', versions: form.versions, ...tlsOptions() };
+  return optionsSchema.parse({ ...Object.fromEntries([...texts, ...switches]), ...chosen });
 }
 
 export async function startProxy(): Promise<void> {

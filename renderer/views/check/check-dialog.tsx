@@ -33,7 +33,7 @@ function Route(): ReactNode {
       )}
       {!joining && (
         <>
-          <OptionField option="target" label="Broker address" placeholder="kafka.example.org:9092" />
+          <OptionField option="target" hint={undefined} />
           <TlsOptions />
           <Checkbox
             checked={legacy}

@@ -49,13 +49,7 @@ export function StartScreen(): ReactNode {
           void startProxy();
         }}
       >
-        <OptionField
-          option="target"
-          label="Broker address"
-          placeholder="kafka.example.org:9092"
-          hint="What your client has as bootstrap.servers today"
-          autoFocus
-        />
+        <OptionField option="target" autoFocus />
         <RecentTargets />
         <ConfigImport />
         <TlsOptions />

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { VersionMode } from '../../../shared/options/proxy-options.ts';
+import { OPTIONS, type VersionMode } from '../../../shared/options/proxy-options.ts';
 import { OptionField } from '../../components/proxy-form/option-field.tsx';
 import { editForm, useStart } from '../../state/forms/proxy-form.ts';
 
@@ -14,7 +14,7 @@ export function VersionOptions(): ReactNode {
   return (
     <>
       <fieldset className="version-modes">
-        <legend>API versions offered to clients</legend>
+        <legend>{OPTIONS.versions.label}</legend>
         {MODES.map(({ mode, title, hint }) => (
           <label key={mode}>
             <input
@@ -28,12 +28,7 @@ export function VersionOptions(): ReactNode {
           </label>
         ))}
       </fieldset>
-      <OptionField
-        option="caps"
-        label="Version caps"
-        placeholder="none"
-        hint="Narrow an API further, such as Produce=3..9, Fetch=4..12"
-      />
+      <OptionField option="caps" />
     </>
   );
 }

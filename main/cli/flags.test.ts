@@ -1,6 +1,6 @@
 import { Command } from 'commander';
 import { expect, test } from 'vitest';
-import { usageError } from './usage-error.ts';
+import { usageError } from './flags.ts';
 
 test.each([
   ['--password=hunter2', "unknown option '--password'"],

@@ -1,5 +1,13 @@
-// Flags from the rows of `shared/options`, and the rules that hold for the flags of every command.
+// The flags that several commands share, most of them made from the rows of `shared/options`, and the rules
+// that hold for the flags of every command.
 import { type Command, Option } from 'commander';
+import type { TlsFileOption } from '../../shared/api/tls-files.ts';
+import {
+  CONFIG_FORMATS,
+  type ConfigFormat,
+  SECTIONS,
+  type SectionName,
+} from '../../shared/client-config/settings.ts';
 import { isOptionName, OPTIONS, type OptionName } from '../../shared/options/proxy-options.ts';
 import { UserError } from '../../shared/user-error.ts';
 
@@ -62,4 +70,51 @@ export function refuseRepeatedOptions(command: Command): void {
       if (value !== first) throw new UserError(`${option.long} takes one value, but is given more than once`);
     });
   }
+}
+
+export interface ConfigFlags {
+  target?: string;
+  config?: string;
+  configFormat?: ConfigFormat;
+  section?: SectionName;
+}
+
+export function addConfigFlags(command: Command, takes: string): void {
+  command
+    .optionsGroup("Your client's own configuration:")
+    .option('--config <file>', `take ${takes} from a Java, kcat or DataHub file`)
+    .addOption(
+      new Option('--config-format <format>', 'whose rules to read it by (default: by its keys)').choices(
+        CONFIG_FORMATS,
+      ),
+    )
+    .addOption(new Option('--section <name>', 'which part of a recipe to read').choices(SECTIONS))
+    .optionsGroup('Options:');
+}
+
+export const PASSWORD_VARIABLE = 'KAFTAP_TLS_PASSWORD';
+
+/** Each names a file. */
+export type TlsFlags = Partial<Record<TlsFileOption | 'passwordFile', string>>;
+
+export function addTlsFlags(command: Command, listens: boolean): void {
+  command.optionsGroup('TLS towards the broker (files may be PEM, DER, PKCS#12 or JKS):');
+  addOptions(command, 'tls', 'ca', 'cert', 'key', 'skipNameCheck', 'skipVerify');
+  if (listens) {
+    command.optionsGroup('TLS towards the client:');
+    addOptions(command, 'listenTls', 'listenCert', 'listenKey', 'listenClientCa');
+  }
+  command
+    .optionsGroup('Passwords of stores and keys:')
+    .option('--password-file <file>', `one a line (default: $${PASSWORD_VARIABLE}, or a prompt)`)
+    .optionsGroup('Options:');
+}
+
+/** Commander's message as one line. An unknown option is named without its value, which may be a password. */
+export function usageError(text: string): string {
+  return text
+    .replace(/^error: /, '')
+    .replace(/^(unknown option '(?:--[^\s=']*(?=[\s=])|-[^-])).*'/s, "$1'")
+    .trim()
+    .replace(/\s*\n/g, ' ');
 }
