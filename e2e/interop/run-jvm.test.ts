@@ -1,5 +1,5 @@
 import { writeFileSync } from 'node:fs';
-import { beforeAll, describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, test, vi } from 'vitest';
 import { compileJava, kafkaClassPath } from '../lab/java.ts';
 import {
   billingClassPath,
@@ -254,9 +254,10 @@ describe.concurrent('an unchanged Java program under kaftap run', () => {
     process.kill(kaftap, 'SIGSTOP');
     await sentMore(program, 100);
     process.kill(kaftap, 'SIGCONT');
-    await expect
-      .poll(async () => (await runKaftap(['show', file])).stdout, { timeout: 60_000 })
-      .toMatch(/Kaftap did not keep up.*→ +Produce/s);
+    await vi.waitUntil(
+      async () => /Kaftap did not keep up.*→ +Produce/s.test((await runKaftap(['show', file])).stdout),
+      60_000,
+    );
     process.kill(kaftap, 'SIGKILL');
     await sentMore(program, 5);
     writeFileSync(stop, '');
