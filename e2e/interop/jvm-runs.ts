@@ -17,7 +17,7 @@ import {
 import { uniqueName } from '../lab/lab.ts';
 import { type ProcessResult, type RunningProcess, startProcess } from '../lab/processes.ts';
 
-export const FOLDER = mkdtempSync(join(tmpdir(), 'kaftap-jvm-'));
+const FOLDER = mkdtempSync(join(tmpdir(), 'kaftap-jvm-'));
 afterAll(() => rmSync(FOLDER, { recursive: true }));
 
 export const QUIET_JVM = [...QUICK_JVM, '-Dorg.slf4j.simpleLogger.defaultLogLevel=off'];

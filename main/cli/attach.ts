@@ -22,7 +22,7 @@ export interface AttachFlags extends Pick<RunFlags, 'write' | 'force' | 'maxSize
 }
 
 const HOOKS = fileURLToPath(new URL('./hooks', import.meta.url));
-const HELLO_TIMEOUT_MS = 10_000;
+const HELLO_TIMEOUT_MS = 5000;
 const POLL_MS = 100;
 
 export async function runAttach(pid: string | undefined, flags: AttachFlags): Promise<void> {
