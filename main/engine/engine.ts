@@ -5,8 +5,8 @@ import type { ExportPreview, ExportRequest, FindingPlace, SharedFinding } from '
 import { type NamedCapture, ORDER_LAPSED } from '../../shared/api/named-capture.ts';
 import type { Status } from '../../shared/api/status.ts';
 import type { TlsFiles } from '../../shared/api/tls-files.ts';
+import type { ClientSetup } from '../../shared/clients/snippets.ts';
 import type { ProxyOptions } from '../../shared/options/proxy-options.ts';
-import type { ClientSetup } from '../../shared/tls/client-settings.ts';
 import { UserError } from '../../shared/user-error.ts';
 import { refuseMisleadingName } from '../capture/file-names.ts';
 import type { Source, SourceOptions } from '../capture/source.ts';

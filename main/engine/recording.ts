@@ -1,9 +1,9 @@
 import type { Outcome } from '../../shared/api/engine.ts';
 import type { Notice } from '../../shared/api/status.ts';
 import type { TlsFiles } from '../../shared/api/tls-files.ts';
+import type { ClientSetup } from '../../shared/clients/snippets.ts';
 import type { ProxyOptions } from '../../shared/options/proxy-options.ts';
 import { withCap } from '../../shared/rewrite/caps.ts';
-import type { ClientSetup } from '../../shared/tls/client-settings.ts';
 import { UserError } from '../../shared/user-error.ts';
 import { Capture } from '../capture/capture.ts';
 import { refuseMisleadingName } from '../capture/file-names.ts';

@@ -1,8 +1,9 @@
 import { readFile } from 'node:fs/promises';
 import { clientAddress } from '../../shared/api/client-address.ts';
 import type { TlsFiles } from '../../shared/api/tls-files.ts';
+import { clientSettings } from '../../shared/clients/families.ts';
+import type { ClientSetup } from '../../shared/clients/snippets.ts';
 import type { ProxySetup } from '../../shared/options/proxy-options.ts';
-import { type ClientSetup, clientSettings } from '../../shared/tls/client-settings.ts';
 import { localCaFiles } from './local-ca-files.ts';
 
 /** For a proxy that has started. Null when it has no TLS of its own, and a client needs only the address. */

@@ -1,8 +1,8 @@
 import './client-settings.css';
 import { Copy, Lock, LockOpen } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import type { ClientSettings, ClientSetup } from '../../shared/clients/snippets.ts';
 import type { ProxyOptions } from '../../shared/options/proxy-options.ts';
-import type { ClientSettings, ClientSetup } from '../../shared/tls/client-settings.ts';
 import { engine } from '../state/engine/connection.ts';
 import { copyText } from '../state/messages.ts';
 import { useAnswer } from '../state/use-answer.ts';

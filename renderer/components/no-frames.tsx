@@ -1,7 +1,8 @@
 import './no-frames.css';
 import { Eraser, Inbox, ListFilter, Pause, Radio } from 'lucide-react';
-import type { ComponentProps, ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import { clientAddress } from '../../shared/api/client-address.ts';
+import { addressSettings } from '../../shared/clients/families.ts';
 import { useCapture } from '../state/capture.ts';
 import { setFilter, useFilter } from '../state/filter.ts';
 import { useListBounds } from '../state/list-bounds.ts';
@@ -10,16 +11,6 @@ import { Button } from '../ui/button.tsx';
 import { Loading, Placeholder } from '../ui/placeholder.tsx';
 import { Prose } from '../ui/prose.tsx';
 import { ClientSettingsPanel, Snippets } from './client-settings.tsx';
-
-function addressSettings(address: string): ComponentProps<typeof Snippets>['settings'] {
-  return [
-    { client: 'Java', lines: [`bootstrap.servers=${address}`] },
-    { client: 'librdkafka', lines: [`'bootstrap.servers': '${address}'`] },
-    { client: 'kafka-python', lines: [`bootstrap_servers='${address}'`] },
-    { client: 'KafkaJS', lines: [`brokers: ['${address}']`] },
-    { client: 'kcat', lines: [`kcat -b ${address} -L`] },
-  ];
-}
 
 /** Why a client may not have connected. A proxy cannot tell which applies, so all are listed. */
 const CAUSES_OF_SILENCE = [

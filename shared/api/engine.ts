@@ -1,3 +1,4 @@
+import type { ClientSetup } from '../clients/snippets.ts';
 import type { FrameForm, RowDetail } from '../describe/frame-detail.ts';
 import type { FilterTerm, RowPage, RowQuery } from '../describe/rows.ts';
 import type { ClientGroup } from '../diagnosis/connections.ts';
@@ -14,7 +15,6 @@ import type {
   RecordDetail,
   RecordPage,
 } from '../records/record-lines.ts';
-import type { ClientSetup } from '../tls/client-settings.ts';
 import type { CheckPlan, CheckReport } from './check.ts';
 import type { ExportPreview, ExportRequest, FindingPlace, SharedFinding } from './export.ts';
 import type { NamedCapture } from './named-capture.ts';

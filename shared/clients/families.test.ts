@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { clientSettings } from './client-settings.ts';
+import { clientSettings } from './families.ts';
 
 const text = (listener: Parameters<typeof clientSettings>[0]) =>
   Object.fromEntries(clientSettings(listener).map(({ client, lines }) => [client, lines.join('\n')]));

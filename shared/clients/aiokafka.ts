@@ -1,0 +1,14 @@
+import type { ClientFamily } from './family.ts';
+import { KAFKA_PYTHON_SETTINGS } from './kafka-python.ts';
+
+export const AIOKAFKA: ClientFamily = {
+  ...KAFKA_PYTHON_SETTINGS,
+  label: 'aiokafka',
+  knownAs: /^aiokafka/,
+  name: 'aiokafka',
+  trust: '`cafile` of `ssl_context`',
+  certificate: '`certfile` and `keyfile` of `ssl_context`',
+  tlsVersions: '`ssl_context`',
+  onClose: 'Unable to bootstrap',
+  versionInClientId: /^aiokafka-(\d+\.[\d.]+)$/,
+};

@@ -1,0 +1,16 @@
+import { type ClientFamily, GENERIC } from './family.ts';
+
+/** Kaftap's own check, which connects with KafkaJS. These names serve when its options came from no client's file. */
+export const CHECK: ClientFamily = {
+  ...GENERIC,
+  label: 'KafkaJS',
+  knownAs: /^kaftap-check(-java|-librdkafka)?$/,
+  name: 'the check',
+  bootstrap: 'the broker address',
+  protocol: (protocol) => `use \`${protocol}\``,
+  mechanism: (name) => `the mechanism \`${name}\``,
+  user: 'the user name',
+  password: 'the password',
+  token: 'the token source',
+  extensions: 'the SASL extensions',
+};

@@ -1,0 +1,100 @@
+// What a client family's module must define, and the parts that several families share.
+import type { ListenerTls, SnippetLine } from './snippets.ts';
+
+type SecurityProtocol = 'PLAINTEXT' | 'SSL' | 'SASL_PLAINTEXT' | 'SASL_SSL';
+
+/** What a library calls its settings. Each phrase fits after a verb such as "check". */
+export interface SettingNames {
+  /** As a sentence names the client: "the Java client". */
+  name: string;
+  bootstrap: string;
+  /** How to choose a security protocol, as an instruction. */
+  protocol(protocol: SecurityProtocol): string;
+  /** How to turn TLS on or off and leave SASL as it is, where TLS has a setting of its own. */
+  tls?(on: boolean): string;
+  mechanism(name: string): string;
+  user: string;
+  password: string;
+  token: string;
+  extensions: string;
+  trust: string;
+  certificate: string;
+  tlsVersions: string;
+  kerberosService: string;
+  noIdempotence: string;
+  /** The setting that pins the client to old request versions. */
+  pinnedVersion: string;
+  /** What the client prints when the broker just closes. */
+  onClose?: string;
+}
+
+/** The header of one of a connection's first requests. */
+export interface OpeningRequest {
+  apiKey: number;
+  version: number;
+  correlationId: number | null;
+}
+
+export interface ClientFamily extends SettingNames {
+  /** The library's short name, as lists and tabs show it. */
+  label: string;
+  /** Matches the software name in ApiVersions, the default client id, or the package that a hook reports. */
+  knownAs: RegExp;
+  /** A software name in ApiVersions that few would recognise, so that `label` is shown in its place. */
+  softwareName?: string;
+  /** Captures the library's version from its default client id. */
+  versionInClientId?: RegExp;
+  /** Whether a connection's first requests look like this library's. A match is only a guess. */
+  opensLike?(opening: readonly OpeningRequest[], clientId: string): boolean;
+  /** Lines to paste into the client. A family without them has no tab in the window. */
+  snippets?: {
+    /** Where only the address changes. */
+    address(address: string): string;
+    /** Where Kaftap speaks TLS on either side, so that the client's TLS settings change too. */
+    tls(listener: ListenerTls): SnippetLine[];
+  };
+}
+
+/** Kafka's own setting names, or a description where libraries do not agree. */
+export const GENERIC: SettingNames = {
+  name: 'the client',
+  bootstrap: '`bootstrap.servers`',
+  protocol: (protocol) => `set \`security.protocol=${protocol}\``,
+  mechanism: (name) => `\`sasl.mechanism=${name}\``,
+  user: "the client's SASL user name",
+  password: "the client's SASL password",
+  token: "the client's token callback",
+  extensions: "the client's SASL extensions",
+  trust:
+    "the client's trusted CAs (Java: `ssl.truststore.location`; librdkafka: `ssl.ca.location`; kafka-python: `ssl_cafile`; aiokafka: `ssl_context`; KafkaJS: `ssl.ca`; Go: `tls.Config.RootCAs`)",
+  certificate:
+    "the client's certificate (Java: `ssl.keystore.location`; librdkafka: `ssl.certificate.location`; kafka-python: `ssl_certfile`; aiokafka: `ssl_context`; KafkaJS: `ssl.cert`; Go: `tls.Config.Certificates`)",
+  tlsVersions: "the client's TLS versions and ciphers",
+  kerberosService: '`sasl.kerberos.service.name`',
+  noIdempotence: '`enable.idempotence=false`',
+  pinnedVersion: 'any setting that fixes the broker version',
+};
+
+/** For a client that was not recognised. */
+export const UNKNOWN: SettingNames = {
+  ...GENERIC,
+  protocol: (protocol) => `${GENERIC.protocol(protocol)} or its library's equivalent`,
+  mechanism: (name) => `Java's ${GENERIC.mechanism(name)}`,
+};
+
+/** For libraries with one switch for TLS and one for SASL. */
+export function switches(tls: string, sasl: string): Pick<SettingNames, 'protocol' | 'tls'> {
+  const order = (on: boolean, settings: string): string => `${on ? 'set' : 'leave out'} ${settings}`;
+  return {
+    tls: (on) => order(on, tls),
+    protocol(protocol) {
+      const [withSasl, withTls] = [protocol.startsWith('SASL'), protocol.endsWith('SSL')];
+      return `${order(withSasl, sasl)} and ${withSasl === withTls ? tls : order(withTls, tls)}`;
+    },
+  };
+}
+
+/** For libraries that choose a mechanism by the code that makes it. */
+export function madeBy(code: Record<string, string>): SettingNames['mechanism'] {
+  return (name) => (Object.hasOwn(code, name) ? `\`${code[name]}\`` : `a mechanism for ${name}`);
+}

@@ -1,0 +1,45 @@
+import { API } from '../protocol/api-keys.ts';
+import type { ClientFamily, SettingNames } from './family.ts';
+import { certificateComment, securityProtocol } from './snippets.ts';
+
+export const KAFKA_PYTHON_SETTINGS: SettingNames = {
+  name: 'kafka-python',
+  bootstrap: '`bootstrap_servers`',
+  protocol: (protocol) => `set \`security_protocol="${protocol}"\``,
+  mechanism: (name) => `\`sasl_mechanism="${name}"\``,
+  user: '`sasl_plain_username`',
+  password: '`sasl_plain_password`',
+  token: '`sasl_oauth_token_provider`',
+  extensions: '`extensions()` of `sasl_oauth_token_provider`',
+  trust: '`ssl_cafile`',
+  certificate: '`ssl_certfile` and `ssl_keyfile`',
+  tlsVersions: '`ssl_context` and `ssl_ciphers`',
+  kerberosService: '`sasl_kerberos_service_name`',
+  noIdempotence: '`enable_idempotence=False`',
+  pinnedVersion: '`api_version`',
+  onClose: 'NoBrokersAvailable',
+};
+
+export const KAFKA_PYTHON: ClientFamily = {
+  ...KAFKA_PYTHON_SETTINGS,
+  label: 'kafka-python',
+  knownAs: /^kafka-python/,
+  versionInClientId: /^kafka-python-(\d+\.[\d.]+)$/,
+  // It probes the broker's version with two v0 requests, or begins a raw SASL login at once.
+  opensLike: ([first, second]) =>
+    first?.version === 0 &&
+    (first.apiKey === API.SaslHandshake ||
+      (first.apiKey === API.ApiVersions && second?.apiKey === API.Metadata && second.version === 0)),
+  snippets: {
+    address: (address) => `bootstrap_servers='${address}'`,
+    tls(listener) {
+      const { protocol, remark } = securityProtocol(listener);
+      return [
+        `bootstrap_servers=${JSON.stringify(listener.listen)},`,
+        `security_protocol="${protocol}",  # ${remark}`,
+        listener.caFile && `ssl_cafile=${JSON.stringify(listener.caFile)},`,
+        certificateComment(listener, '#', 'ssl_certfile and ssl_keyfile'),
+      ];
+    },
+  },
+};

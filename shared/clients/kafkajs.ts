@@ -1,0 +1,35 @@
+import { API } from '../protocol/api-keys.ts';
+import { type ClientFamily, GENERIC, switches } from './family.ts';
+import { certificateComment } from './snippets.ts';
+
+export const KAFKAJS: ClientFamily = {
+  ...GENERIC,
+  label: 'KafkaJS',
+  knownAs: /^kafkajs$/,
+  name: 'KafkaJS',
+  bootstrap: '`brokers`',
+  ...switches('`ssl`', '`sasl`'),
+  mechanism: (name) => `\`sasl.mechanism: '${name.toLowerCase()}'\``,
+  user: '`sasl.username`',
+  password: '`sasl.password`',
+  token: '`sasl.oauthBearerProvider`',
+  extensions: 'the `extensions` that `sasl.oauthBearerProvider` returns',
+  trust: '`ssl.ca`',
+  certificate: '`ssl.cert` and `ssl.key`',
+  tlsVersions: '`ssl.minVersion`, `ssl.maxVersion` and `ssl.ciphers`',
+  noIdempotence: '`idempotent: false`',
+  onClose: 'Closed connection',
+  opensLike: ([first]) => first?.apiKey === API.ApiVersions && first.version === 2,
+  snippets: {
+    address: (address) => `brokers: ['${address}']`,
+    tls(listener) {
+      const { listen, caFile, tls } = listener;
+      const ssl = caFile ? `{ ca: fs.readFileSync(${JSON.stringify(caFile)}, "utf8") }` : String(tls);
+      return [
+        `brokers: [${JSON.stringify(listen)}],`,
+        `ssl: ${ssl},`,
+        certificateComment(listener, '//', 'ssl.cert and ssl.key'),
+      ];
+    },
+  },
+};

@@ -1,0 +1,26 @@
+import { type ClientFamily, GENERIC } from './family.ts';
+import { certificateComment, commonProperties } from './snippets.ts';
+
+export const LIBRDKAFKA: ClientFamily = {
+  ...GENERIC,
+  label: 'librdkafka',
+  knownAs: /^(lib)?rdkafka$|^confluent-kafka/,
+  name: 'librdkafka',
+  user: '`sasl.username`',
+  password: '`sasl.password`',
+  token: '`oauth_cb` or the `sasl.oauthbearer.*` settings',
+  extensions: '`sasl.oauthbearer.extensions`, or those that `oauth_cb` returns',
+  trust: '`ssl.ca.location`',
+  certificate: '`ssl.certificate.location` and `ssl.key.location`',
+  tlsVersions: '`ssl.cipher.suites` and the OpenSSL that librdkafka was built with',
+  pinnedVersion: '`api.version.request=false` and `broker.version.fallback`',
+  onClose: 'Disconnected',
+  snippets: {
+    address: (address) => `'bootstrap.servers': '${address}'`,
+    tls: (listener) => [
+      ...commonProperties(listener),
+      listener.caFile && `ssl.ca.location=${listener.caFile}`,
+      certificateComment(listener, '#', 'ssl.certificate.location and ssl.key.location'),
+    ],
+  },
+};
