@@ -1,7 +1,9 @@
 // The Versions view's table: what brokers offered, what clients were shown, and what they then used.
+
 import type { ApiVersionsRow, VersionTable } from '../../shared/api/traffic.ts';
 import { decodeFrame } from '../../shared/capture/decode.ts';
 import { LABEL, type RecordedFrame } from '../../shared/capture/frame.ts';
+import { readVersionChanges } from '../../shared/capture/version-changes.ts';
 import { printable } from '../../shared/format.ts';
 import { MAX_BROKER_LISTENERS, MAX_TRAFFIC_GROUPS } from '../../shared/limits.ts';
 import { API } from '../../shared/protocol/api-keys.ts';
@@ -85,13 +87,13 @@ export class VersionUse {
     const shown = frame?.forwarded ? rangesOf(decodeFrame(frame, frame.forwarded).body) : offered;
     const coming = frame && policy && recording ? rangesUnder(policy, frame) : shown;
     const keys = new Set([...offered.keys(), ...this.requests.keys(), ...(policy?.caps.keys() ?? [])]);
+    const allChanges = readVersionChanges(frame?.notes?.changes);
     return [...keys]
       .sort((one, other) => one - other)
       .map((key) => {
         const name = apiName(key);
         const [now = null, next = null, cap] = [shown.get(key), coming.get(key), policy?.caps.get(key)];
-        const changes =
-          frame?.notes?.changes?.filter(({ path }) => path.startsWith(`ApiKeys[${name}]`)) ?? [];
+        const changes = allChanges.filter(({ api }) => api === name);
         const removed = removedInKafka4(key);
         return {
           key,

@@ -1,3 +1,4 @@
+import { type Phrase, settingsIn, withLabels } from '../../shared/options/phrase.ts';
 import './finding-card.css';
 import { Copy } from 'lucide-react';
 import { Fragment, type ReactNode } from 'react';
@@ -15,7 +16,7 @@ import { Badge } from '../ui/badge.tsx';
 import { Button } from '../ui/button.tsx';
 import { Prose } from '../ui/prose.tsx';
 import { messageOf } from '../ui/text.ts';
-import { optionLabels } from './option-labels.ts';
+import { OptionNames } from './option-names.tsx';
 
 const CERTAINTIES: Record<Certainty, { name: string; hint: string }> = {
   certain: { name: 'Certain', hint: 'The bytes on the wire say so' },
@@ -54,12 +55,12 @@ function ShellCommand({ command }: { command: string }): ReactNode {
   );
 }
 
-function OwnOptions({ fix }: { fix: string }): ReactNode {
-  const options = optionLabels(fix).map(([flag, label]) => `\`${flag}\` is “${label}”`);
+function OwnOptions({ fix }: { fix: Phrase }): ReactNode {
+  const options = settingsIn(fix).flatMap((setting) => (setting.owner === 'kaftap' ? setting.name : []));
   if (options.length === 0) return null;
   return (
     <p className="muted">
-      <Prose text={`On the start screen, ${options.join(', ')}.`} />{' '}
+      <OptionNames lead="In reports and the terminal" options={options} />{' '}
       <Button look="link" onClick={newCapture.run}>
         Change the options…
       </Button>
@@ -71,9 +72,9 @@ export function Fix({ finding }: { finding: Finding }): ReactNode {
   return (
     <>
       <p>
-        <strong className="tone-ok">Fix:</strong> <Prose text={finding.fix} />
+        <strong className="tone-ok">Fix:</strong> <Prose text={withLabels(finding.fixPhrase)} />
       </p>
-      <OwnOptions fix={finding.fix} />
+      <OwnOptions fix={finding.fixPhrase} />
       {finding.command && <ShellCommand command={finding.command} />}
     </>
   );

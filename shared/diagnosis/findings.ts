@@ -1,3 +1,5 @@
+import type { Phrase } from '../options/phrase.ts';
+
 export type Severity = 'error' | 'warning';
 export type Certainty = 'certain' | 'likely' | 'possible';
 
@@ -32,6 +34,8 @@ export interface Finding {
   evidence: string;
   /** What to change, in the client's own setting names where the client is known. */
   fix: string;
+  /** The same, with each setting as a value: the window words it from this. JSON leaves it out. */
+  fixPhrase: Phrase;
   /** A shell line to adapt and run, quoted for a POSIX shell. */
   command?: string;
   /** The first of `clients`. */

@@ -1,8 +1,10 @@
 // What the rules know of one connection. Its size is bounded, however long the connection lives.
+
 import { hostOf } from '../address.ts';
 import type { CloseEvent, EventOf, TlsEvent } from '../capture/events.ts';
-import type { Change, Side } from '../capture/frame.ts';
+import type { Side } from '../capture/frame.ts';
 import type { SaslFacts } from '../capture/sasl-facts.ts';
+import type { VersionChange } from '../capture/version-changes.ts';
 import { printable } from '../format.ts';
 import type { Subjects } from '../protocol/subjects.ts';
 
@@ -71,7 +73,7 @@ export interface ConnectionHistory {
   /** The first few requests, by which a client can be known. */
   opening: (SentFrame & { correlationId: number | null })[];
   /** The broker's own ranges, and what Kaftap changed of them. */
-  versions?: FramePlace & { offered: ApiRanges; changes: Change[] };
+  versions?: FramePlace & { offered: ApiRanges; changes: VersionChange[] };
   /** The first login and the latest few. */
   logins: LoginAttempt[];
   loginCount: number;

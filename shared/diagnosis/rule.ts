@@ -1,3 +1,4 @@
+import type { Text } from '../options/phrase.ts';
 import type { Certainty, Severity, StageName, Subject } from './findings.ts';
 
 /** Every rule, by its id, with its title and the stage that it fails. Programs rely on the ids. */
@@ -65,7 +66,7 @@ export interface RuleFinding {
   /** Findings with the same summary are merged, so it holds no time, nonce or connection id. */
   summary: string;
   evidence: string;
-  fix: string;
+  fix: Text;
   command?: string;
   frames: number[];
 }

@@ -3,6 +3,7 @@
 import { decodeFrame } from '../capture/decode.ts';
 import type { ConnectionEvent } from '../capture/events.ts';
 import { LABEL, NO_API, type RecordedFrame, senderOf } from '../capture/frame.ts';
+import { readVersionChanges } from '../capture/version-changes.ts';
 import { API, isLoginApi } from '../protocol/api-keys.ts';
 import { ERROR } from '../protocol/error-codes.ts';
 import type { FoundError } from '../protocol/errors.ts';
@@ -42,7 +43,7 @@ function learnVersions(history: ConnectionHistory, frame: RecordedFrame, { id, r
       { min: Number(api.MinVersion), max: Number(api.MaxVersion) },
     ]),
   );
-  history.versions = { id, row, time, offered, changes: frame.notes?.changes ?? [] };
+  history.versions = { id, row, time, offered, changes: readVersionChanges(frame.notes?.changes) };
 }
 
 function addRequest(history: ConnectionHistory, frame: RecordedFrame, sent: SentFrame): void {

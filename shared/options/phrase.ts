@@ -2,25 +2,36 @@
 // and reports write Kaftap's own options as flags, and the window by their labels.
 import { OPTIONS, type OptionName } from './proxy-options.ts';
 
-export interface KaftapSetting {
+interface KaftapSetting {
   owner: 'kaftap';
   name: OptionName;
   /** The text to give it, or for a switch its position. Left out where the user has to choose. */
   value?: string | boolean;
 }
 
-interface KafkaSetting {
-  owner: 'client' | 'broker';
-  /** As its owner spells it, such as `advertised.listeners`. */
+interface ClientSetting {
+  owner: 'client';
+  /** Its role, as `shared/clients` names it (`protocol`, `trust`), or its own name if it has no role there. */
   name: string;
   value?: string;
+  /** The setting and its value in the words of the client's library. */
+  wording: string;
 }
 
-export type Setting = KaftapSetting | KafkaSetting;
+interface BrokerSetting {
+  owner: 'broker';
+  /** Such as `advertised.listeners`. */
+  name: string;
+}
 
-/** Prose, and between it settings. The settings of one part are to be given together. */
+export type Setting = KaftapSetting | ClientSetting | BrokerSetting;
+
+/** Kaftap's options in one part are to be given together. */
+type Part = string | KaftapSetting[] | ClientSetting | BrokerSetting;
+
+/** Prose, with settings in between. Insert it only into a template with the `phrase` tag. */
 export interface Phrase {
-  parts: (string | Setting[])[];
+  parts: Part[];
 }
 
 /** A string names no setting that Kaftap could act on. In both, backticks mark code. */
@@ -50,42 +61,50 @@ export function kaftapSwitches(...names: OptionName[]): Phrase {
   return { parts: [names.map((name) => ({ owner: 'kaftap', name, value: true }))] };
 }
 
-export function clientSetting(name: string, value?: string): Phrase {
-  return { parts: [[{ owner: 'client', name, value }]] };
+export function clientSetting(name: string, wording: string = `\`${name}\``, value?: string): Phrase {
+  return { parts: [{ owner: 'client', name, value, wording }] };
 }
 
-export function brokerSetting(name: string, value?: string): Phrase {
-  return { parts: [[{ owner: 'broker', name, value }]] };
+export function brokerSetting(name: string): Phrase {
+  return { parts: [{ owner: 'broker', name }] };
 }
 
 export function settingsIn({ parts }: Phrase): Setting[] {
-  return parts.flatMap((part) => (typeof part === 'string' ? [] : part));
+  return parts.flatMap<Setting>((part) => (typeof part === 'string' ? [] : part));
 }
 
-function asTyped(setting: Setting): string {
-  const [name, separator] =
-    setting.owner === 'kaftap' ? [OPTIONS[setting.name].flag, ' '] : [setting.name, '='];
-  return typeof setting.value === 'string' ? `${name}${separator}${setting.value}` : name;
+function asFlags(options: KaftapSetting[]): string {
+  const words = options.flatMap(({ name, value }) => [
+    OPTIONS[name].flag,
+    ...(typeof value === 'string' ? [value] : []),
+  ]);
+  return `\`${words.join(' ')}\``;
 }
 
-function asLabelled(setting: Setting): string {
-  if (setting.owner !== 'kaftap') return `\`${asTyped(setting)}\``;
-  const label = `“${OPTIONS[setting.name].label}”`;
-  return typeof setting.value === 'string' ? `\`${setting.value}\` under ${label}` : label;
+function asLabels(options: KaftapSetting[]): string {
+  return options
+    .map(
+      ({ name, value }) =>
+        `${typeof value === 'string' ? `\`${value}\` under ` : ''}“${OPTIONS[name].label}”`,
+    )
+    .join(' and ');
 }
 
-function worded(text: Text, word: (settings: Setting[]) => string): string {
-  return toPhrase(text)
-    .parts.map((part) => (typeof part === 'string' ? part : word(part)))
-    .join('');
+function worded(text: Text, wordOptions: (options: KaftapSetting[]) => string): string {
+  const word = (part: Part): string => {
+    if (typeof part === 'string') return part;
+    if (Array.isArray(part)) return wordOptions(part);
+    return part.owner === 'client' ? part.wording : `\`${part.name}\``;
+  };
+  return toPhrase(text).parts.map(word).join('');
 }
 
 /** For the terminal, JSON and reports. */
 export function withFlags(text: Text): string {
-  return worded(text, (settings) => `\`${settings.map(asTyped).join(' ')}\``);
+  return worded(text, asFlags);
 }
 
 /** For the window. */
 export function withLabels(text: Text): string {
-  return worded(text, (settings) => settings.map(asLabelled).join(' and '));
+  return worded(text, asLabels);
 }

@@ -1,5 +1,6 @@
 import { unquoted } from '../address.ts';
 import type { Change } from '../capture/frame.ts';
+import { versionChangePath } from '../capture/version-changes.ts';
 import type { VersionMode } from '../options/proxy-options.ts';
 import { API } from '../protocol/api-keys.ts';
 import type { VersionRange } from '../protocol/definition.ts';
@@ -106,7 +107,7 @@ export function rewriteVersions(body: Struct, policy: VersionPolicy): Change[] {
     const bounds = ownBounds(key, policy);
     if (rawSasl && key === API.SaslHandshake) bounds.push({ min: 0, max: 0, reason: rawSasl });
     if (rawSasl && key === API.SaslAuthenticate) bounds.push({ ...NONE, reason: rawSasl });
-    const path = `ApiKeys[${apiName(key)}]`;
+    const api = apiName(key);
     const range = narrow(item, bounds);
     if (range.min > range.max) {
       const emptying = bounds.find((_, index) => {
@@ -114,7 +115,7 @@ export function rewriteVersions(body: Struct, policy: VersionPolicy): Change[] {
         return min > max;
       });
       changes.push({
-        path,
+        path: versionChangePath(api, null),
         from: `${item.MinVersion}..${item.MaxVersion}`,
         to: null,
         reason: emptying?.reason ?? '',
@@ -128,7 +129,7 @@ export function rewriteVersions(body: Struct, policy: VersionPolicy): Change[] {
       const from = asNumber(item[field]) ?? 0;
       if (from === range[end]) continue;
       const reason = bounds.find((bound) => bound[end] === range[end])?.reason ?? '';
-      changes.push({ path: `${path}.${field}`, from, to: range[end], reason });
+      changes.push({ path: versionChangePath(api, field), from, to: range[end], reason });
       item[field] = range[end];
     }
     return true;

@@ -6,6 +6,7 @@ import {
   MAX_LISTED_CONNECTIONS,
   MAX_RULE_FINDINGS,
 } from '../../limits.ts';
+import { toPhrase, withFlags } from '../../options/phrase.ts';
 import { describeConnection } from '../describe-connection.ts';
 import type { Diagnosis, Finding } from '../findings.ts';
 import { type ConnectionHistory, clientName, isEncrypted } from '../history.ts';
@@ -21,6 +22,8 @@ export function findingOf(found: RuleFinding, history: ConnectionHistory): Findi
   return {
     key: causeOf(found, history),
     ...found,
+    fix: withFlags(found.fix),
+    fixPhrase: toPhrase(found.fix),
     severity: found.severity ?? 'error',
     title: titleOf(found),
     client,

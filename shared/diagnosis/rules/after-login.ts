@@ -1,5 +1,7 @@
 // The life of a login after it was accepted.
+
 import { formatDuration } from '../../format.ts';
+import { brokerSetting, clientSetting, phrase, phrases } from '../../options/phrase.ts';
 import { API } from '../../protocol/api-keys.ts';
 import { ERROR } from '../../protocol/error-codes.ts';
 import { familyOf } from '../clients.ts';
@@ -26,7 +28,7 @@ export function sessionExpired(
   if (!accepted || !first || close?.by !== 'broker' || history.gap || accepted.lifetimeMs === 0)
     return undefined;
   const family = familyOf(history);
-  const fix = `Use a client that re-authenticates (KIP-368)${login.raw ? ', which legacy raw SASL cannot' : ''}, or let it reconnect and retry. The broker's \`connections.max.reauth.ms\` and a token's expiry set the lifetime.`;
+  const fix = phrase`Use a client that re-authenticates (KIP-368)${login.raw ? ', which legacy raw SASL cannot' : ''}, or let it reconnect and retry. The broker's ${brokerSetting('connections.max.reauth.ms')} and a token's expiry set the lifetime.`;
   const { lifetimeMs } = accepted;
   if (lifetimeMs !== undefined) {
     const late = unanswered.find(
@@ -38,7 +40,10 @@ export function sessionExpired(
       certainty: 'certain',
       summary: 'The session expired, because the client did not re-authenticate.',
       evidence: `The broker granted ${formatDuration(lifetimeMs)}. The client sent ${requestName(late)} after ${formatDuration(late.time - accepted.time)}, and the broker closed.`,
-      fix: sentences(family.name === 'KafkaJS' && 'Check `reauthenticationThreshold`.', fix),
+      fix: phrases(
+        family.name === 'KafkaJS' && phrase`Check ${clientSetting('reauthenticationThreshold')}.`,
+        fix,
+      ),
       frames: frameIds(accepted, late),
     };
   }
@@ -82,8 +87,8 @@ export function reauthenticationRefused(history: ConnectionHistory): RuleFinding
     summary: 'The broker refused a re-authentication, whatever its credentials.',
     evidence: `The client began it ${formatDuration(Math.max(0, login.handshake.time - time))} after its last login, and got ILLEGAL_SASL_STATE. Kafka allows one a second, and none on a session without an end.`,
     fix: threshold
-      ? `Set \`reauthenticationThreshold\` (10 s by default) well below the session's ${formatDuration(threshold)}, or lengthen the session.`
-      : "Check the broker's `connections.max.reauth.ms`, and that the client's tokens are not about to expire.",
+      ? phrase`Set ${clientSetting('reauthenticationThreshold')} (10 s by default) well below the session's ${formatDuration(threshold)}, or lengthen the session.`
+      : phrase`Check the broker's ${brokerSetting('connections.max.reauth.ms')}, and that the client's tokens are not about to expire.`,
     frames: frameIds(previous.accepted, login.handshake, login.reply),
   };
 }

@@ -1,11 +1,12 @@
+import { phrase } from '../../options/phrase.ts';
 import { API } from '../../protocol/api-keys.ts';
 import { ERROR, errorName } from '../../protocol/error-codes.ts';
 import { apiName } from '../../protocol/schemas.ts';
-import { familyOf } from '../clients.ts';
 import { brokerOf, type ConnectionHistory, credentialOf, type Denial, userOf } from '../history.ts';
 import type { RuleFinding } from '../rule.ts';
 import { frameIds, quoted, quotedList, sentences, shellWord } from '../words.ts';
 import { operationOf } from './acl-operations.ts';
+import { settingOf } from './client-settings.ts';
 
 function resourceOf({ code, topics, groups, transactions }: Denial): {
   kind: string;
@@ -60,7 +61,7 @@ function explain(history: ConnectionHistory, denial: Denial): RuleFinding {
       rule: 'idempotent-write-denied',
       summary: `${who} may not start an idempotent producer.`,
       evidence: `${evidence} That takes Write on any one topic or, before Kafka 2.8, IdempotentWrite on the cluster.`,
-      fix: `Allow Write on the topic. For an older broker, set ${familyOf(history).noIdempotence}, or allow IdempotentWrite:`,
+      fix: phrase`Allow Write on the topic. For an older broker, set ${settingOf(history, 'noIdempotence')}, or allow IdempotentWrite:`,
       command: aclLine(history, 'IdempotentWrite', denial),
     };
   }

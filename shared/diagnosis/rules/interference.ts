@@ -1,6 +1,8 @@
 // The ways in which Kaftap's own presence can break a client.
+
 import { hostOf, isLoopback } from '../../address.ts';
 import { listed } from '../../format.ts';
+import { kaftapOption, kaftapSwitches, phrase, withFlags } from '../../options/phrase.ts';
 import { API } from '../../protocol/api-keys.ts';
 import { TopicNames } from '../../protocol/subjects.ts';
 import { CAP_REASON } from '../../rewrite/versions.ts';
@@ -24,7 +26,7 @@ function signedOtherHost(
     certainty: signed ? 'likely' : 'possible',
     summary: `${plain(login.mechanism)} names the host that the client dials, and through Kaftap that is not the broker's.`,
     evidence: `The broker is ${plain(hostOf(brokerOf(history)))}${signed ? `, and the client named ${plain(signed)}` : ''}.`,
-    fix: "Start Kaftap with `--keep-hosts`, and point the brokers' names at it in the hosts file.",
+    fix: phrase`Start Kaftap with ${kaftapOption('keepHosts', true)}, and point the brokers' names at it in the hosts file.`,
     frames: failed.frames,
   };
 }
@@ -39,8 +41,10 @@ function tlsInTheWay(
     return {
       certainty: 'certain',
       summary: "The client speaks TLS, but Kaftap's listener is plaintext.",
-      evidence: '`--tls` adds TLS towards the broker only, and the client sent a ClientHello.',
-      fix: 'Add `--listen-tls`, or give the client a plaintext security protocol while it goes through Kaftap.',
+      evidence: withFlags(
+        phrase`${kaftapOption('tls')} adds TLS towards the broker only, and the client sent a ClientHello.`,
+      ),
+      fix: phrase`Add ${kaftapOption('listenTls', true)}, or give the client a plaintext security protocol while it goes through Kaftap.`,
     };
   }
   const terminated = history.tls.some(({ leg }) => leg === 'client');
@@ -54,7 +58,7 @@ function tlsInTheWay(
       certainty: 'likely',
       summary: "Kaftap ends the client's TLS, so the client's certificate cannot reach the broker.",
       evidence: 'The broker demands a certificate, and Kaftap was given none of its own.',
-      fix: "Give Kaftap the client's certificate with `--cert` and `--key`.",
+      fix: phrase`Give Kaftap the client's certificate with ${kaftapOption('cert')} and ${kaftapOption('key')}.`,
     };
   }
   if (!has('tls-name-mismatch') || failure?.leg !== 'relayed' || !renamed) return undefined;
@@ -63,7 +67,7 @@ function tlsInTheWay(
     summary: "The client checks the broker's certificate against Kaftap's name.",
     evidence:
       "Kaftap only relays this TLS session, so the client gets the broker's own certificate after dialling Kaftap.",
-    fix: 'Let Kaftap end TLS with `--tls --listen-tls`, or use `--keep-hosts`.',
+    fix: phrase`Let Kaftap end TLS with ${kaftapSwitches('tls', 'listenTls')}, or use ${kaftapOption('keepHosts', true)}.`,
   };
 }
 
@@ -71,7 +75,7 @@ function cappedOut(history: ConnectionHistory, captureFacts: CaptureFacts): Draf
   const { versions } = history;
   const capped = versions?.changes.filter(({ reason }) => reason === CAP_REASON) ?? [];
   if (!versions || capped.length === 0) return undefined;
-  const dropped = capped.filter(({ to, path }) => to === null && !path.includes('SaslAuthenticate'));
+  const dropped = capped.filter(({ to, api }) => to === null && api !== 'SaslAuthenticate');
   const wentNoFurther =
     history.served === 0 &&
     history.unanswered.length === 0 &&
@@ -79,9 +83,7 @@ function cappedOut(history: ConnectionHistory, captureFacts: CaptureFacts): Draf
   const readAndLeft = history.close?.by === 'client' && history.close.time >= versions.time;
   const stuck = readAndLeft && wentNoFurther && !captureFacts.wasSpare(history);
   if (!stuck && dropped.length === 0) return undefined;
-  const apis = (dropped.length > 0 ? dropped : capped).map(({ path }) =>
-    plain(/\[(.*)\]/.exec(path)?.[1] ?? path),
-  );
+  const apis = (dropped.length > 0 ? dropped : capped).map(({ api }) => plain(api));
   return {
     severity: stuck ? 'error' : 'warning',
     certainty: dropped.length > 0 && stuck ? 'likely' : 'possible',
@@ -89,21 +91,21 @@ function cappedOut(history: ConnectionHistory, captureFacts: CaptureFacts): Draf
     evidence: stuck
       ? 'The client read the narrowed ranges and closed without sending an ordinary request.'
       : "The cap and the broker's range do not overlap, so the client is told that the broker lacks that API.",
-    fix: 'Widen or remove that `--cap`.',
+    fix: phrase`Widen or remove that ${kaftapOption('caps')}.`,
     frames: frameIds(versions),
   };
 }
 
 function cappedTopicIds({ versions, withoutTopicId }: ConnectionHistory): Draft | undefined {
   const cap = versions?.changes.find(
-    ({ path, reason }) => reason === CAP_REASON && path === 'ApiKeys[Metadata].MaxVersion',
+    ({ api, field, reason }) => reason === CAP_REASON && api === 'Metadata' && field === 'MaxVersion',
   );
   if (!withoutTopicId || !cap || TopicNames.teaches(API.Metadata, Number(cap.to))) return undefined;
   return {
     certainty: 'certain',
     summary: 'The cap on Metadata hides the topic ids that the client needs in order to produce.',
     evidence: `Metadata v${cap.to} carries no ids, and ${requestName(withoutTopicId)} names a topic by its id alone. The client sent zeros, and the broker answered with UNKNOWN_TOPIC_ID.`,
-    fix: 'Add `--cap Produce=0..12`, or let Metadata reach v10.',
+    fix: phrase`Add ${kaftapOption('caps', 'Produce=0..12')}, or let Metadata reach v10.`,
     frames: frameIds(versions, withoutTopicId),
   };
 }
@@ -116,7 +118,7 @@ function bypassed(history: ConnectionHistory, captureFacts: CaptureFacts): Draft
     certainty: 'likely',
     summary: 'A broker has no listener in Kaftap, so the client dials it directly, unrecorded.',
     evidence: plain(unlistenedBroker),
-    fix: 'Give `--broker-ports` a free port for each broker, up to the limit.',
+    fix: phrase`Give ${kaftapOption('brokerPorts')} a free port for each broker, up to the limit.`,
   };
 }
 

@@ -1,10 +1,11 @@
 import { hostOf } from '../../address.ts';
 import { servicePrincipal } from '../../describe/sasl-summary.ts';
-import { familyOf } from '../clients.ts';
+import { phrase } from '../../options/phrase.ts';
 import { brokerOf, type ConnectionHistory } from '../history.ts';
 import type { RuleFinding } from '../rule.ts';
 import { frameIds, plain, quoted, sentences } from '../words.ts';
 import type { CaptureFacts } from './capture-facts.ts';
+import { settingOf } from './client-settings.ts';
 import type { Refusal } from './refusal.ts';
 
 export function noTicket(history: ConnectionHistory, captureFacts: CaptureFacts): RuleFinding | undefined {
@@ -17,7 +18,7 @@ export function noTicket(history: ConnectionHistory, captureFacts: CaptureFacts)
     summary: 'The client chose Kerberos, but had no ticket to send.',
     evidence:
       'The broker accepted GSSAPI, and the client closed without a token. The cause lies between the client and its KDC, which the wire does not show.',
-    fix: `Check for a ticket with \`klist\`; that ${familyOf(history).kerberosService} and the dialled host make a principal that the KDC knows, such as \`kafka/${plain(hostOf(brokerOf(history)))}\`; and, for librdkafka, that Cyrus SASL's GSSAPI plugin is installed.`,
+    fix: phrase`Check for a ticket with \`klist\`; that ${settingOf(history, 'kerberosService')} and the dialled host make a principal that the KDC knows, such as \`kafka/${plain(hostOf(brokerOf(history)))}\`; and, for librdkafka, that Cyrus SASL's GSSAPI plugin is installed.`,
     frames: frameIds(login.handshake, login.reply),
   };
 }

@@ -1,11 +1,13 @@
 // Amazon MSK and Azure Event Hubs. Their replies are known from their docs and from clients' source.
+
 import { hostOf, isHostName } from '../../address.ts';
 import type { SaslFacts } from '../../capture/sasl-facts.ts';
 import { formatDuration } from '../../format.ts';
-import { familyOf } from '../clients.ts';
+import { clientSetting, phrase } from '../../options/phrase.ts';
 import { brokerOf, type ConnectionHistory } from '../history.ts';
 import type { RuleFinding } from '../rule.ts';
 import { jsonText, plain, quoted, sentences } from '../words.ts';
+import { settingOf } from './client-settings.ts';
 import { atMostLikely, type Refusal } from './refusal.ts';
 
 const EVENT_HUBS_HOST = /\.servicebus\.(windows\.net|usgovcloudapi\.net|chinacloudapi\.cn)$/;
@@ -21,7 +23,6 @@ export function eventHubsMismatch(refusal: Refusal, history: ConnectionHistory):
   const host = brokerHost(history);
   if (!EVENT_HUBS_HOST.test(host)) return undefined;
   const { facts } = refusal.credential;
-  const family = familyOf(history);
   const common = {
     rule: 'event-hubs-mismatch',
     certainty: atMostLikely(refusal),
@@ -35,7 +36,7 @@ export function eventHubsMismatch(refusal: Refusal, history: ConnectionHistory):
         refusal.how,
         !facts.user && 'A shell expands that name to nothing unless it is in single quotes.',
       ),
-      fix: `Set ${family.user} to the literal \`$ConnectionString\`, and ${family.password} to the connection string.`,
+      fix: phrase`Set ${settingOf(history, 'user')} to the literal \`$ConnectionString\`, and ${settingOf(history, 'password')} to the connection string.`,
     };
   }
   const audiences = [facts.claims?.aud].flat().map((audience) => jsonText(audience));
@@ -45,7 +46,7 @@ export function eventHubsMismatch(refusal: Refusal, history: ConnectionHistory):
     ...common,
     summary: `The token's audience is ${quoted(audiences.join(', '))}, not the Event Hubs namespace.`,
     evidence: refusal.how,
-    fix: `Ask for the scope \`https://${plain(host)}/.default\` in ${family.token}.`,
+    fix: phrase`Ask for the scope \`https://${plain(host)}/.default\` in ${settingOf(history, 'token')}.`,
   };
 }
 
@@ -66,7 +67,7 @@ function explainMsk(refusal: Refusal, history: ConnectionHistory): Draft {
     return {
       rule: 'msk-connection-rate',
       summary: 'MSK is refusing new IAM connections, because they come too fast.',
-      fix: 'Reuse clients instead of making one for each message, and raise `reconnect.backoff.ms` to 1000 or more.',
+      fix: phrase`Reuse clients instead of making one for each message, and raise ${clientSetting('reconnect.backoff.ms', undefined, '1000')} to 1000 or more.`,
     };
   }
   if (region && facts.region && facts.region !== region) {

@@ -1,5 +1,7 @@
 // Whether client and listener agree that there is a login, and of what kind.
+
 import { formatDuration } from '../../format.ts';
+import { brokerSetting, type Phrase, phrase, phrases, withFlags } from '../../options/phrase.ts';
 import { API } from '../../protocol/api-keys.ts';
 import { ERROR } from '../../protocol/error-codes.ts';
 import { familyOf, isCheck } from '../clients.ts';
@@ -7,6 +9,7 @@ import { brokerOf, type ConnectionHistory } from '../history.ts';
 import type { RuleFinding } from '../rule.ts';
 import { frameIds, plain, quoted, requestName, sentences } from '../words.ts';
 import type { CaptureFacts } from './capture-facts.ts';
+import { mechanismSetting, setProtocol, settingOf } from './client-settings.ts';
 import { SILENCE_MS } from './refusal.ts';
 import { isRefusedVersion } from './versions.ts';
 
@@ -14,16 +17,20 @@ import { isRefusedVersion } from './versions.ts';
 function protocolOrders(
   history: ConnectionHistory,
   prefix: 'SASL_' | '',
-): { direct: string; proxied: string | false } {
+): { direct: Phrase; proxied: Phrase | false } {
   const family = familyOf(history);
-  const [direct = '', proxied] = ['broker', 'client'].map((side) => {
+  const neededOn = (side: 'broker' | 'client'): Phrase => {
     const tls = history.tls.some(
       ({ leg, step }) => (leg === side || leg === 'direct') && step === 'established',
     );
-    return family.protocol(`${prefix}${tls ? 'SSL' : 'PLAINTEXT'}`);
-  });
-  const differs = direct !== proxied && !isCheck(family);
-  return { direct, proxied: differs && `While it goes through Kaftap as it runs now, ${proxied} instead.` };
+    return setProtocol(history, `${prefix}${tls ? 'SSL' : 'PLAINTEXT'}`);
+  };
+  const [direct, proxied] = [neededOn('broker'), neededOn('client')];
+  const differs = withFlags(direct) !== withFlags(proxied) && !isCheck(family);
+  return {
+    direct,
+    proxied: differs && phrase`While it goes through Kaftap as it runs now, ${proxied} instead.`,
+  };
 }
 
 export function saslRequired(
@@ -56,8 +63,8 @@ export function saslRequired(
       `The client sent ${requestName(request)} without a SaslHandshake, and the broker closed ${formatDuration(Math.max(0, close.time - request.time))} later without a reply.`,
       family.onClose && `${family.name} may only report \`${family.onClose}\`.`,
     ),
-    fix: sentences(
-      `In the client, ${direct}, with a mechanism and credentials: these are ignored without a SASL protocol.`,
+    fix: phrases(
+      phrase`In the client, ${direct}, with a mechanism and credentials: these are ignored without a SASL protocol.`,
       proxied,
       '`kaftap check` lists the enabled mechanisms.',
     ),
@@ -69,7 +76,6 @@ export function handshakeRefused(history: ConnectionHistory): RuleFinding | unde
   const login = history.logins.at(-1);
   if (!login?.reply) return undefined;
   const { reply, mechanism } = login;
-  const family = familyOf(history);
   const broker = plain(brokerOf(history));
   const frames = frameIds(login.handshake, reply);
   if (reply.code === ERROR.ILLEGAL_SASL_STATE && history.loginCount === 1 && !history.gap) {
@@ -79,7 +85,7 @@ export function handshakeRefused(history: ConnectionHistory): RuleFinding | unde
       certainty: 'certain',
       summary: `The client tries a SASL login, but the listener at ${broker} has none.`,
       evidence: "The broker answered the connection's first SaslHandshake with ILLEGAL_SASL_STATE.",
-      fix: sentences(`Use the port of a SASL listener, or in the client ${direct}.`, proxied),
+      fix: phrases(phrase`Use the port of a SASL listener, or in the client ${direct}.`, proxied),
       frames,
     };
   }
@@ -99,9 +105,9 @@ export function handshakeRefused(history: ConnectionHistory): RuleFinding | unde
       mechanism === 'GSSAPI' &&
         'GSSAPI is the default of Java and librdkafka, so the setting may be missing or misspelt.',
     ),
-    fix: sentences(
-      nearest && `Choose one of those in the client, as in ${family.mechanism(nearest)}.`,
-      `${nearest ? 'Or add' : 'Add'} the client's mechanism to the listener's \`sasl.enabled.mechanisms\`.`,
+    fix: phrases(
+      nearest && phrase`Choose one of those in the client, as in ${mechanismSetting(history, nearest)}.`,
+      phrase`${nearest ? 'Or add' : 'Add'} the client's mechanism to the listener's ${brokerSetting('sasl.enabled.mechanisms')}.`,
     ),
     frames,
   };
@@ -119,7 +125,7 @@ export function framingMismatch(history: ConnectionHistory): RuleFinding | undef
       : 'The client sent SaslHandshake v1, which announces SaslAuthenticate requests, and then sent a bare token.',
     evidence:
       "The broker chooses the framing by the handshake's version, so it cannot read the token. The credentials were never checked.",
-    fix: `This is a fault of the client library or of a proxy on the way: upgrade it, and remove ${familyOf(history).pinnedVersion}.`,
+    fix: phrase`This is a fault of the client library or of a proxy on the way: upgrade it, and remove ${settingOf(history, 'pinnedVersion')}.`,
     frames: frameIds(login.handshake, token),
   };
 }

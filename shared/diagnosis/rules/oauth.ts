@@ -1,10 +1,12 @@
 import type { SaslFacts } from '../../capture/sasl-facts.ts';
 import { formatDuration } from '../../format.ts';
+import { brokerSetting, phrase, type Text } from '../../options/phrase.ts';
 import { familyOf } from '../clients.ts';
 import type { ConnectionHistory } from '../history.ts';
 import type { RuleFinding } from '../rule.ts';
 import { frameIds, jsonText, plain, quoted, quotedList, requestName, sentences } from '../words.ts';
 import type { CaptureFacts, ClusterLogins } from './capture-facts.ts';
+import { settingOf } from './client-settings.ts';
 import { atMostLikely, type Refusal } from './refusal.ts';
 import { compareSecret } from './secrets.ts';
 
@@ -39,8 +41,9 @@ export function oauthMalformed(
 ): RuleFinding | undefined {
   const { facts } = credential;
   const kinds = facts.flaws?.map(({ kind }) => kind) ?? [];
-  const { token, extensions } = familyOf(history);
-  const finding = (summary: string, fix: string): RuleFinding => ({
+  const token = settingOf(history, 'token');
+  const extensions = settingOf(history, 'extensions');
+  const finding = (summary: string, fix: Text): RuleFinding => ({
     rule: 'oauth-message-malformed',
     certainty: 'certain',
     summary,
@@ -51,7 +54,7 @@ export function oauthMalformed(
   if (kinds.includes('doubled-bearer'))
     return finding(
       'The token has its own “Bearer ” in front, so the word is sent twice.',
-      `Return the bare token from ${token}.`,
+      phrase`Return the bare token from ${token}.`,
     );
   if (kinds.includes('no-bearer'))
     return finding('The token is sent without “Bearer ” in front.', 'Send it as `auth=Bearer TOKEN`.');
@@ -59,14 +62,14 @@ export function oauthMalformed(
     const keys = Object.keys(facts.extensions ?? {}).filter((key) => /[^A-Za-z]/.test(key));
     return finding(
       `A SASL extension's key may hold only letters, unlike ${quotedList(keys)}.`,
-      `Correct the keys in ${extensions}.`,
+      phrase`Correct the keys in ${extensions}.`,
     );
   }
   if (login.mechanism !== 'OAUTHBEARER' || facts.step !== 'unreadable') return undefined;
   return {
     ...finding(
       'The OAUTHBEARER message does not have the form of RFC 7628.',
-      `Check what ${token} returns: it must be one line of text.`,
+      phrase`Check what ${token} returns: it must be one line of text.`,
     ),
     certainty: 'likely',
   };
@@ -84,7 +87,7 @@ export function extensionMissing(
     certainty: 'certain',
     summary: `The broker needs a valid SASL extension ${named.map((name) => `\`${name}\``).join(' and ')}.`,
     evidence: sentences(how, `The client sent ${sent.length > 0 ? quotedList(sent) : 'no extension'}.`),
-    fix: `Set \`logicalCluster\` (lkc-…) and \`identityPoolId\` (pool-…) in ${familyOf(history).extensions}.`,
+    fix: phrase`Set \`logicalCluster\` (lkc-…) and \`identityPoolId\` (pool-…) in ${settingOf(history, 'extensions')}.`,
     frames,
   };
 }
@@ -107,7 +110,7 @@ export function tokenExpired(
       refusal.how,
       compared?.startsWith('same') && `The client reuses it: ${compared}.`,
     ),
-    fix: `Make ${familyOf(history).token} fetch a new token before the old one expires, and check the clocks.`,
+    fix: phrase`Make ${settingOf(history, 'token')} fetch a new token before the old one expires, and check the clocks.`,
     frames: refusal.frames,
   };
 }
@@ -124,7 +127,7 @@ export function tokenRejected(
     certainty: refusal.certainty,
     frames: refusal.frames,
   } as const;
-  const { token } = familyOf(history);
+  const token = settingOf(history, 'token');
   if (facts.tokenFormat === 'msk-iam') {
     return {
       ...common,
@@ -133,7 +136,7 @@ export function tokenRejected(
         `The token is an AWS presigned URL for ${plain(facts.region ?? 'no region')}, not a JWT, and only MSK accepts that.`,
         refusal.how,
       ),
-      fix: `Dial the IAM listener of the MSK cluster (port 9098, or 9198 in public), or give this broker a JWT through ${token}.`,
+      fix: phrase`Dial the IAM listener of the MSK cluster (port 9098, or 9198 in public), or give this broker a JWT through ${token}.`,
     };
   }
   const claims = Object.entries(checkedClaims(facts)).map(([name, value]) => `\`${name}\` ${value}`);
@@ -151,8 +154,8 @@ export function tokenRejected(
       facts.tokenFormat === 'jwt' && !scope && againstAccepted(facts, captureFacts.loginsOf(history)),
     ),
     fix: scope
-      ? `Ask for the scope that the broker names, in ${token}.`
-      : `Compare the token from ${token} with the listener's \`sasl.oauthbearer.expected.issuer\`, \`sasl.oauthbearer.expected.audience\` and \`sasl.oauthbearer.jwks.endpoint.url\`. The broker's log has the exact reason.`,
+      ? phrase`Ask for the scope that the broker names, in ${token}.`
+      : phrase`Compare the token from ${token} with the listener's ${brokerSetting('sasl.oauthbearer.expected.issuer')}, ${brokerSetting('sasl.oauthbearer.expected.audience')} and ${brokerSetting('sasl.oauthbearer.jwks.endpoint.url')}. The broker's log has the exact reason.`,
   };
 }
 

@@ -1,11 +1,12 @@
 // PLAIN and SCRAM.
 
 import { type Flaw, type SaslFacts, STRAY_FLAWS } from '../../capture/sasl-facts.ts';
-import { familyOf } from '../clients.ts';
+import { phrase } from '../../options/phrase.ts';
 import type { ConnectionHistory } from '../history.ts';
 import type { RuleFinding } from '../rule.ts';
 import { FLAW_WORDS, frameIds, plain, quoted, sentences, shellWord } from '../words.ts';
 import type { CaptureFacts } from './capture-facts.ts';
+import { settingOf } from './client-settings.ts';
 import { atMostLikely, type Refusal } from './refusal.ts';
 import { compareSecret } from './secrets.ts';
 
@@ -31,7 +32,7 @@ export function secretMalformed(
     certainty: 'likely',
     summary: `The rejected ${flaws.map(({ field, kind }) => `${noun[field]} ${FLAW_WORDS[kind]}`).join(', and the ')}.`,
     evidence: `Kaftap read this before masking the token, and every character counts as part of the value. ${how}`,
-    fix: `Check ${familyOf(history)[first.field]}. ${STRAY_FIXES[first.kind] ?? 'Trim it where it is read.'}`,
+    fix: phrase`Check ${settingOf(history, first.field)}. ${STRAY_FIXES[first.kind] ?? 'Trim it where it is read.'}`,
     frames,
   };
 }
@@ -45,7 +46,8 @@ function nameHoldsSecret({ flaws = [] }: SaslFacts): boolean {
 export function credentialsSwapped(refusal: Refusal, history: ConnectionHistory): RuleFinding | undefined {
   const { swapped, mechanism } = refusal.credential.facts;
   if (!swapped) return undefined;
-  const { user, password } = familyOf(history);
+  const user = settingOf(history, 'user');
+  const password = settingOf(history, 'password');
   return {
     rule: 'credentials-swapped',
     certainty: atMostLikely(refusal),
@@ -54,7 +56,7 @@ export function credentialsSwapped(refusal: Refusal, history: ConnectionHistory)
       'Its user name is a password that the broker accepted, or its password is the name of a user that the broker knows. Kaftap masked both.',
       refusal.how,
     ),
-    fix: `Exchange the values of ${user} and ${password}. The broker may have logged the name, so consider changing the password.`,
+    fix: phrase`Exchange the values of ${user} and ${password}. The broker may have logged the name, so consider changing the password.`,
     frames: refusal.frames,
   };
 }
@@ -66,7 +68,8 @@ export function plainRejected(
 ): RuleFinding | undefined {
   const { facts } = refusal.credential;
   if (facts.step !== 'credentials') return undefined;
-  const { user, password } = familyOf(history);
+  const user = settingOf(history, 'user');
+  const password = settingOf(history, 'password');
   const compared = compareSecret(facts, history.connection, captureFacts.loginsOf(history));
   const impersonates = facts.authorizationId !== undefined && facts.authorizationId !== facts.user;
   return {
@@ -80,7 +83,7 @@ export function plainRejected(
       compared ? `Password: ${compared}.` : 'An unknown user and a wrong password look alike.',
       impersonates && `The client also asks to act as ${quoted(facts.authorizationId)}, which Kafka refuses.`,
     ),
-    fix: `Check ${user} and ${password} against the listener's PLAIN users. A user made with \`kafka-configs.sh\` exists only for SCRAM.`,
+    fix: phrase`Check ${user} and ${password} against the listener's PLAIN users. A user made with \`kafka-configs.sh\` exists only for SCRAM.`,
     frames: refusal.frames,
   };
 }
@@ -88,7 +91,8 @@ export function plainRejected(
 function delegationTokenRejected(refusal: Refusal, history: ConnectionHistory): RuleFinding {
   const known = refusal.last.facts.step === 'client-final';
   const id = quoted(refusal.credential.facts.tokenId);
-  const { user, password } = familyOf(history);
+  const user = settingOf(history, 'user');
+  const password = settingOf(history, 'password');
   return {
     rule: 'delegation-token-rejected',
     certainty: known ? refusal.certainty : atMostLikely(refusal),
@@ -100,8 +104,8 @@ function delegationTokenRejected(refusal: Refusal, history: ConnectionHistory): 
       refusal.how,
     ),
     fix: known
-      ? `Set ${password} to the token's HMAC, in base64.`
-      : `Set ${user} to the id of a live token (\`kafka-delegation-tokens.sh --describe\`), or remove \`tokenauth\` for an ordinary user.`,
+      ? phrase`Set ${password} to the token's HMAC, in base64.`
+      : phrase`Set ${user} to the id of a live token (\`kafka-delegation-tokens.sh --describe\`), or remove \`tokenauth\` for an ordinary user.`,
     frames: refusal.frames,
   };
 }
@@ -121,7 +125,7 @@ function firstRoundRefused(
       certainty: atMostLikely(refusal),
       summary: `The broker has no ${mechanism} credential for user ${user}.`,
       evidence: sentences(MASKED_NAME, how),
-      fix: `Set ${familyOf(history).user} to the name alone. Look for a curly quote, a badly indented line or \`name:password\`.`,
+      fix: phrase`Set ${settingOf(history, 'user')} to the name alone. Look for a curly quote, a badly indented line or \`name:password\`.`,
       frames,
     };
   }
@@ -134,7 +138,7 @@ function firstRoundRefused(
         'SCRAM needs them as `=2C` and `=3D`, so the broker cannot parse the message.',
         how,
       ),
-      fix: `Upgrade the client library, or use a name without those characters in ${familyOf(history).user}.`,
+      fix: phrase`Upgrade the client library, or use a name without those characters in ${settingOf(history, 'user')}.`,
       frames,
     };
   }
@@ -152,7 +156,7 @@ function firstRoundRefused(
         `The same user logged in with ${plain(working.facts.mechanism)} on connection ${working.connection}.`,
       flawed('non-ascii-name') && 'Kafka accepts only ASCII in a SCRAM name.',
     ),
-    fix: `Check ${familyOf(history).user}. The user may exist for the other SCRAM hash only; this lists its credentials:`,
+    fix: phrase`Check ${settingOf(history, 'user')}. The user may exist for the other SCRAM hash only; this lists its credentials:`,
     command: `kafka-configs.sh --bootstrap-server BROKER --command-config admin.properties --describe --entity-type users --entity-name ${shellWord(facts.user ?? '')}`,
     frames,
   };
@@ -177,7 +181,7 @@ export function scramRefused(
       'The broker sent a salt, so the credential exists, and the client sent a well-formed proof.',
       refusal.how,
     ),
-    fix: `Check ${familyOf(history).password}, or reset the user's ${plain(credential.facts.mechanism)} credential.`,
+    fix: phrase`Check ${settingOf(history, 'password')}, or reset the user's ${plain(credential.facts.mechanism)} credential.`,
     frames: refusal.frames,
   };
 }

@@ -1,13 +1,15 @@
 // Why a handshake between two ends that both speak TLS failed.
+
 import type { Certificate, TlsEvent } from '../../capture/events.ts';
 import { certificateText } from '../../describe/events.ts';
 import { listed } from '../../format.ts';
 import { parseIp } from '../../ip-address.ts';
+import { brokerSetting, kaftapOption, type Phrase, phrase } from '../../options/phrase.ts';
 import { ALERT, describeAlert } from '../../tls/alerts.ts';
-import { familyOf } from '../clients.ts';
 import { brokerOf, type ConnectionHistory } from '../history.ts';
 import type { RuleFinding } from '../rule.ts';
 import { plain, quoted, sentences } from '../words.ts';
+import { settingOf } from './client-settings.ts';
 
 const CERTIFICATE_ALERTS: ReadonlySet<number | undefined> = new Set([
   ALERT.bad_certificate,
@@ -38,8 +40,8 @@ interface Session {
   /** The listener's certificate, where it was readable. */
   leaf: Certificate | undefined;
   /** What to change at the dialling end. */
-  trust: string;
-  certificate: string;
+  trust: Phrase;
+  certificate: Phrase;
 }
 
 type Draft = Omit<RuleFinding, 'frames'>;
@@ -52,7 +54,6 @@ export function sessionOf(history: ConnectionHistory, failure: TlsEvent): Sessio
       chain?.length &&
       (leg === 'broker' || leg === 'direct' || (step === 'certificate' && from !== 'client')),
   );
-  const family = familyOf(history);
   return {
     failure,
     steps,
@@ -61,8 +62,11 @@ export function sessionOf(history: ConnectionHistory, failure: TlsEvent): Sessio
     byDialler: from === (leg === 'broker' ? 'kaftap' : 'client'),
     name: steps.find(({ serverName }) => serverName)?.serverName,
     leaf: shown?.chain?.[0],
-    trust: leg === 'broker' ? "Kaftap's `--ca`" : family.trust,
-    certificate: leg === 'broker' ? "Kaftap's `--cert` and `--key`" : family.certificate,
+    trust: leg === 'broker' ? phrase`Kaftap's ${kaftapOption('ca')}` : settingOf(history, 'trust'),
+    certificate:
+      leg === 'broker'
+        ? phrase`Kaftap's ${kaftapOption('cert')} and ${kaftapOption('key')}`
+        : settingOf(history, 'certificate'),
   };
 }
 
@@ -106,8 +110,8 @@ function certificateRefused(session: Session): Draft {
       evidence,
       fix:
         leg === 'client'
-          ? `${dial}. Kaftap's local CA also signs for \`--advertise-host\`.`
-          : `${dial}, or reissue it with this one among its subject alternative names. \`advertised.listeners\` must use such a name too.`,
+          ? phrase`${dial}. Kaftap's local CA also signs for ${kaftapOption('advertiseHost')}.`
+          : phrase`${dial}, or reissue it with this one among its subject alternative names. ${brokerSetting('advertised.listeners')} must use such a name too.`,
     };
   }
   const issuer = leaf ? ` (${plain(leaf.issuer)})` : '';
@@ -134,8 +138,8 @@ function certificateRefused(session: Session): Draft {
       !untrusted && `A wrong host name ${hidden ? 'and an expired certificate look' : 'looks'} the same.`,
     ),
     fix: hidden
-      ? `TLS 1.3 hides the certificate: see it with \`kaftap check\`. If it is in date and has the name that the client dials, put its CA in ${trust}.`
-      : `Put ${authority} in ${trust}.`,
+      ? phrase`TLS 1.3 hides the certificate: see it with \`kaftap check\`. If it is in date and has the name that the client dials, put its CA in ${trust}.`
+      : phrase`Put ${authority} in ${trust}.`,
   };
 }
 
@@ -162,7 +166,7 @@ export function clientCertificateRefused(session: Session): Draft {
       steps.some(({ protocol }) => protocol === 'TLSv1.3') &&
         'Under TLS 1.3 this comes after the handshake seems done.',
     ),
-    fix: `Set ${certificate} to an unexpired certificate from a CA in ${failure.leg === 'client' ? "Kaftap's `--listen-client-ca`" : "the broker's `ssl.truststore.location`"}.`,
+    fix: phrase`Set ${certificate} to an unexpired certificate from a CA in ${failure.leg === 'client' ? phrase`Kaftap's ${kaftapOption('listenClientCa')}` : phrase`the broker's ${brokerSetting('ssl.truststore.location')}`}.`,
   };
 }
 
@@ -197,7 +201,7 @@ export function explainFailure(history: ConnectionHistory, session: Session): Dr
         !version &&
           'A listener without a usable key, or one that demands a client certificate, can send the same alert.',
       ),
-      fix: `Compare ${leg === 'broker' ? "Kaftap's TLSv1.2 and TLSv1.3" : familyOf(history).tlsVersions} with the broker's \`ssl.enabled.protocols\` and \`ssl.cipher.suites\`.`,
+      fix: phrase`Compare ${leg === 'broker' ? "Kaftap's TLSv1.2 and TLSv1.3" : settingOf(history, 'tlsVersions')} with the broker's ${brokerSetting('ssl.enabled.protocols')} and ${brokerSetting('ssl.cipher.suites')}.`,
     };
   }
   if (leg === 'client' && byDialler && cause === 'closed') return certificateLeft(session);
@@ -213,7 +217,7 @@ export function explainFailure(history: ConnectionHistory, session: Session): Dr
       shownCertificate(session),
     ),
     fix: illegalName
-      ? 'Dial the broker by a name without these, and use it in `advertised.listeners` too.'
-      : `Compare the TLS settings of both ends, starting with ${session.trust} and ${session.certificate}.`,
+      ? phrase`Dial the broker by a name without these, and use it in ${brokerSetting('advertised.listeners')} too.`
+      : phrase`Compare the TLS settings of both ends, starting with ${session.trust} and ${session.certificate}.`,
   };
 }

@@ -1,11 +1,14 @@
 // Whether TLS failed, on Kaftap's own sessions or on those that it only relays, and whether both ends speak it.
+
 import type { TlsEvent } from '../../capture/events.ts';
+import { clientSetting, kaftapOption, type Phrase, phrase, phrases } from '../../options/phrase.ts';
 import { ALERT } from '../../tls/alerts.ts';
 import { familyOf } from '../clients.ts';
 import { brokerOf, type ConnectionHistory } from '../history.ts';
 import type { RuleFinding } from '../rule.ts';
-import { frameIds, plain, sentences } from '../words.ts';
+import { frameIds, plain } from '../words.ts';
 import type { CaptureFacts } from './capture-facts.ts';
+import { setProtocol } from './client-settings.ts';
 import { SILENCE_MS } from './refusal.ts';
 import { certificateLeft, clientCertificateRefused, explainFailure, sessionOf } from './tls-handshake.ts';
 
@@ -16,12 +19,12 @@ function isFailure({ step, alert }: TlsEvent): boolean {
 }
 
 /** A client that has not begun a login may yet mean to. */
-function tlsOrder(history: ConnectionHistory, on: boolean): string {
-  const { tls, protocol } = familyOf(history);
+function tlsOrder(history: ConnectionHistory, on: boolean): Phrase {
+  const { tls } = familyOf(history);
   const transport = on ? 'SSL' : 'PLAINTEXT';
-  if (tls) return tls(on);
-  if (history.logins.length > 0) return protocol(`SASL_${transport}`);
-  return `${protocol(transport)} (with SASL, \`SASL_${transport}\`)`;
+  if (tls) return clientSetting('tls', tls(on), String(on));
+  if (history.logins.length > 0) return setProtocol(history, `SASL_${transport}`);
+  return phrase`${setProtocol(history, transport)} (with SASL, \`SASL_${transport}\`)`;
 }
 
 function plaintextToTls(
@@ -37,12 +40,12 @@ function plaintextToTls(
     evidence: own
       ? 'Its first bytes were not a TLS ClientHello.'
       : 'A TLS record came back in answer to a Kafka request. A client reads that as a huge size: Java runs out of memory.',
-    fix: sentences(
-      `In the client, ${tlsOrder(history, true)}.`,
-      own && 'Or start Kaftap without `--listen-tls`.',
+    fix: phrases(
+      phrase`In the client, ${tlsOrder(history, true)}.`,
+      own && phrase`Or start Kaftap without ${kaftapOption('listenTls', false)}.`,
       !own &&
         captureFacts.proxyOf(history) &&
-        'To see inside the TLS, start Kaftap with `--tls`, and `--listen-tls` if the client speaks it.',
+        phrase`To see inside the TLS, start Kaftap with ${kaftapOption('tls', true)}, and ${kaftapOption('listenTls', true)} if the client speaks it.`,
     ),
     frames: frameIds(history.opening[0]),
   };
@@ -64,8 +67,8 @@ function tlsToPlaintext(
       ? 'What came back in answer to the ClientHello is not TLS.'
       : 'The broker closed after the ClientHello without sending a byte. A router that does not know the SNI name, or a port forward with nothing behind it, looks the same.',
     fix: own
-      ? "Start Kaftap without `--tls`, or give it the port of the broker's TLS listener."
-      : `Use the port of the broker's TLS listener, or in the client ${tlsOrder(history, false)}.`,
+      ? phrase`Start Kaftap without ${kaftapOption('tls', false)}, or give it the port of the broker's TLS listener.`
+      : phrase`Use the port of the broker's TLS listener, or in the client ${tlsOrder(history, false)}.`,
     frames: [],
   };
 }

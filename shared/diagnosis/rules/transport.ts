@@ -1,20 +1,22 @@
 // Whether there is a Kafka broker at the other end at all.
+
 import { hostOf, isLoopback } from '../../address.ts';
 import { formatDuration } from '../../format.ts';
+import { brokerSetting, kaftapOption, phrase, phrases, type Text } from '../../options/phrase.ts';
 import { API } from '../../protocol/api-keys.ts';
-import { familyOf } from '../clients.ts';
 import { brokerOf, type ConnectionHistory, type SentFrame } from '../history.ts';
 import type { RuleFinding } from '../rule.ts';
 import { frameIds, plain, requestName, sentences } from '../words.ts';
 import type { CaptureFacts } from './capture-facts.ts';
+import { settingOf } from './client-settings.ts';
 import { SILENCE_MS } from './refusal.ts';
 
 /** Just under the two seconds after which kafka-python gives up its version probe. */
 const GAVE_UP_MS = 1900;
 
 /** Where the user changes the broker's address. */
-function addressSetting(history: ConnectionHistory, captureFacts: CaptureFacts): string {
-  return captureFacts.proxyOf(history) ? "Kaftap's target" : familyOf(history).bootstrap;
+function addressSetting(history: ConnectionHistory, captureFacts: CaptureFacts): Text {
+  return captureFacts.proxyOf(history) ? "Kaftap's target" : settingOf(history, 'bootstrap');
 }
 
 function dialAdvice(code: string, host: string): string {
@@ -43,7 +45,7 @@ export function unreachable(history: ConnectionHistory, captureFacts: CaptureFac
         severity: connected ? 'warning' : 'error',
         summary: `The broker at ${plain(broker)} cannot be reached.`,
         evidence: sentences(failure, dialAdvice(code, host), connected && 'Another target answered.'),
-        fix: `Check the host and port in ${addressSetting(history, captureFacts)}, and that the broker is running.`,
+        fix: phrase`Check the host and port in ${addressSetting(history, captureFacts)}, and that the broker is running.`,
       };
     }
     return {
@@ -56,9 +58,10 @@ export function unreachable(history: ConnectionHistory, captureFacts: CaptureFac
         'A client dials what the brokers advertise, not its bootstrap address.',
         (isLoopback(host) || !host.includes('.')) && 'This is typical of a broker in Docker or Kubernetes.',
       ),
-      fix: sentences(
-        'If the broker is up, set its `advertised.listeners` to an address that clients can reach.',
-        proxied && `To go on without that, give Kaftap \`--route ${plain(broker)}=HOST:PORT\`.`,
+      fix: phrases(
+        phrase`If the broker is up, set its ${brokerSetting('advertised.listeners')} to an address that clients can reach.`,
+        proxied &&
+          phrase`To go on without that, give Kaftap ${kaftapOption('routes', `${plain(broker)}=HOST:PORT`)}.`,
       ),
     };
   });
@@ -67,7 +70,7 @@ export function unreachable(history: ConnectionHistory, captureFacts: CaptureFac
 export function notABroker(history: ConnectionHistory, captureFacts: CaptureFacts): RuleFinding | undefined {
   const { foreign, versions } = history;
   const broker = plain(brokerOf(history));
-  const fix = `Point ${addressSetting(history, captureFacts)} at a port from the brokers' \`listeners\`, often 9092.`;
+  const fix = phrase`Point ${addressSetting(history, captureFacts)} at a port from the brokers' ${brokerSetting('listeners')}, often 9092.`;
   if (foreign?.from === 'broker' && history.responses === 0 && !history.gap && history.opening.length > 0) {
     const http = foreign.protocol === 'http';
     return {
@@ -87,7 +90,7 @@ export function notABroker(history: ConnectionHistory, captureFacts: CaptureFact
     certainty: 'likely',
     summary: `${broker} is a KRaft controller, not a broker.`,
     evidence: 'Its ApiVersions list lacks Metadata, which every broker serves.',
-    fix: `${fix} Only admin tools may use a controller, through \`bootstrap.controllers\`.`,
+    fix: phrase`${fix} Only admin tools may use a controller, through \`bootstrap.controllers\`.`,
     frames: frameIds(versions),
   };
 }

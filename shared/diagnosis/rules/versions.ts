@@ -1,11 +1,12 @@
 import { listed } from '../../format.ts';
+import { phrase } from '../../options/phrase.ts';
 import { API } from '../../protocol/api-keys.ts';
 import { apiName, findApi } from '../../protocol/schemas.ts';
-import { familyOf } from '../clients.ts';
 import type { ApiRanges, ConnectionHistory, SentFrame } from '../history.ts';
 import type { RuleFinding } from '../rule.ts';
 import { frameIds, requestName } from '../words.ts';
 import type { CaptureFacts } from './capture-facts.ts';
+import { settingOf } from './client-settings.ts';
 
 function removedInKafka4({ apiKey, version }: SentFrame): boolean {
   const oldest = findApi(apiKey)?.currentMin;
@@ -68,7 +69,7 @@ export function versionUnsupported(
     certainty: outside ? 'certain' : 'likely',
     summary: `The broker does not accept ${requestName(request)}.`,
     evidence: `The broker closed on that request. ${outside ? `It ${lists}.` : 'Kafka 4 removed that version.'}`,
-    fix: `Remove ${familyOf(history).pinnedVersion} from the client, or move it to a release that fits the broker${removedInKafka4(request) ? ': Kafka 4 needs a client made for Kafka 2.1 or later' : ''}.`,
+    fix: phrase`Remove ${settingOf(history, 'pinnedVersion')} from the client, or move it to a release that fits the broker${removedInKafka4(request) ? ': Kafka 4 needs a client made for Kafka 2.1 or later' : ''}.`,
     frames: frameIds(history.versions, request),
   };
 }
@@ -80,8 +81,8 @@ export function versionRemoved(
   const removed = [...history.used.values()].filter(removedInKafka4);
   const offered = captureFacts.offeredTo(history);
   // Kaftap's own cap may be why the client chose so old a version.
-  const capped = history.versions?.changes.map(({ path }) => path) ?? [];
-  const chosen = removed.filter(({ apiKey }) => !capped.includes(`ApiKeys[${apiName(apiKey)}].MaxVersion`));
+  const capped = history.versions?.changes.filter(({ field }) => field === 'MaxVersion') ?? [];
+  const chosen = removed.filter(({ apiKey }) => !capped.some(({ api }) => api === apiName(apiKey)));
   if (chosen.length === 0 || (offered && isKafka4(offered))) return undefined;
   return {
     rule: 'version-removed-in-kafka-4',
@@ -89,7 +90,7 @@ export function versionRemoved(
     certainty: 'certain',
     summary: `The client uses ${listed(chosen.map(requestName).sort())}, which Kafka 4 removed.`,
     evidence: 'This broker answers such requests. A Kafka 4 broker closes the connection.',
-    fix: `Before the brokers are upgraded, remove ${familyOf(history).pinnedVersion} from the client, or upgrade it.`,
+    fix: phrase`Before the brokers are upgraded, remove ${settingOf(history, 'pinnedVersion')} from the client, or upgrade it.`,
     frames: frameIds(...chosen),
   };
 }
