@@ -74,7 +74,7 @@ export const MAX_CLIENT_IDS = 100_000;
 export const MAX_NOTICES = 100;
 export const MAX_ROWS_PER_CALL = 1000;
 export const MAX_BYTES_PER_CALL = 4 * MiB;
-/** Connections followed at once. Past it, the oldest is judged as it stands. */
+/** Connections followed at once. Past it, the oldest is diagnosed from what it has shown so far. */
 export const MAX_OPEN_HISTORIES = 50_000;
 /** Different ways in which closed connections went. Past it, those with the commonest faults are only counted. */
 export const MAX_MERGED_OUTCOMES = 4096;

@@ -1,6 +1,6 @@
 // What a check does once it is logged in.
 import { setTimeout as pause } from 'node:timers/promises';
-import { describeConnection } from '../../shared/diagnosis/describe-connection.ts';
+import { describeConnection } from '../../shared/diagnosis/connections.ts';
 import { counted, formatDuration } from '../../shared/format.ts';
 import { API } from '../../shared/protocol/api-keys.ts';
 import { ERROR } from '../../shared/protocol/error-codes.ts';

@@ -2,7 +2,7 @@
 import { isIP } from 'node:net';
 import { checkServerIdentity, type PeerCertificate } from 'node:tls';
 import type { CheckStage } from '../../shared/api/check.ts';
-import { describeConnection } from '../../shared/diagnosis/describe-connection.ts';
+import { describeConnection } from '../../shared/diagnosis/connections.ts';
 import type { ConnectionHistory } from '../../shared/diagnosis/history.ts';
 import { counted, formatDuration, listed } from '../../shared/format.ts';
 import { errorName } from '../../shared/protocol/error-codes.ts';

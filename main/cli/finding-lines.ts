@@ -2,8 +2,8 @@
 
 import { jsonLine } from '../../shared/describe/json.ts';
 import { blindSpotWarning } from '../../shared/diagnosis/blind-spots.ts';
-import { clientsInWords } from '../../shared/diagnosis/finding-clients.ts';
 import type { Diagnosis, Finding } from '../../shared/diagnosis/findings.ts';
+import { clientsInWords } from '../../shared/diagnosis/findings.ts';
 import { counted, listed } from '../../shared/format.ts';
 import { styled } from './output.ts';
 

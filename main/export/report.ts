@@ -1,6 +1,6 @@
 import type { Row } from '../../shared/describe/rows.ts';
 import { softwareOf } from '../../shared/diagnosis/clients.ts';
-import { describeConnection } from '../../shared/diagnosis/describe-connection.ts';
+import { describeConnection } from '../../shared/diagnosis/connections.ts';
 import { diagnose, findingsOn } from '../../shared/diagnosis/diagnoser/diagnose.ts';
 import { inTurns, mostRelevant } from '../../shared/diagnosis/diagnoser/similar-findings.ts';
 import { brokerOf, type ConnectionHistory, clientName } from '../../shared/diagnosis/history.ts';

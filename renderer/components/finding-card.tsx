@@ -2,8 +2,8 @@ import { type Phrase, settingsIn, withLabels } from '../../shared/options/phrase
 import './finding-card.css';
 import { Copy } from 'lucide-react';
 import { Fragment, type ReactNode } from 'react';
-import { clientsInWords } from '../../shared/diagnosis/finding-clients.ts';
 import type { Certainty, Finding } from '../../shared/diagnosis/findings.ts';
+import { clientsInWords } from '../../shared/diagnosis/findings.ts';
 import { counted, listed, printable } from '../../shared/format.ts';
 import { newCapture } from '../state/capture-commands.ts';
 import { compareWithWorking } from '../state/diff.ts';

@@ -3,7 +3,7 @@ import { type Frame, LABEL } from '../capture/frame.ts';
 import { counted } from '../format.ts';
 import type { BlindSpot, BlindSpotKind } from './findings.ts';
 
-/** The notices that tell of traffic which the capture lacks. Only their codes count, as exports may reword them. */
+/** The notices which mean that the capture lacks traffic. They are matched by code, as an export may reword them. */
 const NOTICES = new Map<string, BlindSpot>([
   ['truncated', { kind: 'cut', summary: 'the file is cut short' }],
   ['unfinished', { kind: 'cut', summary: 'the file ends before its recording did' }],
@@ -13,7 +13,7 @@ const NOTICES = new Map<string, BlindSpot>([
   ['unknown-link-type', { kind: 'skipped-packets', summary: 'packets of an unknown link type were skipped' }],
 ]);
 
-/** Keeps count of all that could hide a fault. It reads only what the log stores, so every export carries it on. */
+/** Counts whatever could hide a fault. It reads only what the log stores, so an export has the same blind spots. */
 export class BlindSpots {
   private readonly noticed = new Set<BlindSpot>();
   private readonly gaps = new Set<number>();
@@ -60,7 +60,7 @@ export class BlindSpots {
   }
 }
 
-/** The sentence that goes with every verdict. There is none when nothing is hidden. */
+/** The warning to show beside every verdict. Empty when there are no blind spots. */
 export function blindSpotWarning(spots: readonly BlindSpot[]): string[] {
   return spots.length > 0
     ? [`A fault could be hidden: ${spots.map(({ summary }) => summary).join('; ')}.`]

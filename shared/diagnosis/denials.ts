@@ -25,7 +25,7 @@ function named(names: (string | undefined)[], otherwise: string[] = []): string[
   return (distinct.length > 0 ? distinct : otherwise).sort().slice(0, MAX_NAMED);
 }
 
-/** A response's authorization errors, one for each code, that say something other than those `known`. */
+/** A response's authorization errors, one for each code, leaving out those already `known`. */
 export function findDenials(
   response: RecordedFrame,
   found: readonly FoundError[],
@@ -56,7 +56,7 @@ export function findDenials(
       transactions: named([], subjects?.transactions),
     };
   });
-  const gist = ({ code, apiKey, topics, groups, transactions }: Denial): string =>
+  const keyOf = ({ code, apiKey, topics, groups, transactions }: Denial): string =>
     JSON.stringify([code, apiKey, topics, groups, transactions]);
-  return denials.filter((denial) => !known.some((earlier) => gist(earlier) === gist(denial)));
+  return denials.filter((denial) => !known.some((earlier) => keyOf(earlier) === keyOf(denial)));
 }

@@ -33,13 +33,13 @@ export interface LoginAttempt {
   reauth: boolean;
   /** Part of it is missing from the capture. */
   incomplete: boolean;
-  /** Kerberos may come without one. */
+  /** Absent when a Kerberos client sends its first token without a SaslHandshake. */
   handshake?: SentFrame;
   reply?: FramePlace & { code: number; enabled: string[] };
   tokens: SeenToken[];
   /** An error code in answer to a token. */
   error?: FramePlace & { code: number; message: string | undefined };
-  /** `lifetimeMs` is 0 for a session without end, and undefined where the framing cannot tell. */
+  /** `lifetimeMs` is 0 for a session without end, and undefined where the broker cannot state it (raw SASL, SaslAuthenticate v0). */
   accepted?: FramePlace & { lifetimeMs: number | undefined };
   /** The first ordinary request that was sent before the login was accepted. */
   stray?: SentFrame;
@@ -70,7 +70,7 @@ export interface ConnectionHistory {
 
   clientId?: string;
   software?: { name: string; version: string };
-  /** The first few requests, by which a client can be known. */
+  /** The first few requests, by which the client's library is recognised. */
   opening: (SentFrame & { correlationId: number | null })[];
   /** The broker's own ranges, and what Kaftap changed of them. */
   versions?: FramePlace & { offered: ApiRanges; changes: VersionChange[] };
@@ -80,8 +80,9 @@ export interface ConnectionHistory {
 
   /** Oldest first. */
   unanswered: SentFrame[];
-  /** Responses of any kind, and those to requests that need a login where one is required. */
+  /** The number of responses of any kind. */
   responses: number;
+  /** The number of responses to requests that a SASL listener answers only after a login. */
   served: number;
   /** Responses since a login was last accepted. */
   answeredSinceLogin: number;

@@ -1,6 +1,6 @@
 // Chooses connections to compare when the user has named one, or none.
 import { softwareOf } from '../diagnosis/clients.ts';
-import { verdictOf } from '../diagnosis/describe-connection.ts';
+import { verdictOf } from '../diagnosis/connections.ts';
 import { brokerOf, type ConnectionHistory, userOf } from '../diagnosis/history.ts';
 import { clientFamily } from './connections.ts';
 import type { Connection, DiffSource } from './source.ts';

@@ -7,7 +7,10 @@ import { walkStructs } from './walk.ts';
 
 const MAX_TOPIC_NAMES = 200_000;
 
-/** Topic ids and their names. One connection's Metadata names the ids that the others use. */
+/**
+ * Topic ids and their names. One connection's Metadata names the ids that the others use. Ids are random
+ * UUIDs (KIP-516), so one table serves all clusters of a capture. It does not say which cluster has a topic.
+ */
 export class TopicNames {
   private readonly names = new Map<string, string>();
 

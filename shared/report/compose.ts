@@ -1,7 +1,7 @@
 import type { Row } from '../describe/rows.ts';
 import { blindSpotWarning } from '../diagnosis/blind-spots.ts';
-import { clientsInWords } from '../diagnosis/finding-clients.ts';
 import type { BlindSpot, Finding } from '../diagnosis/findings.ts';
+import { clientsInWords } from '../diagnosis/findings.ts';
 import type { Handshake } from '../diagnosis/handshake/diagram.ts';
 import { plain } from '../diagnosis/words.ts';
 import { counted, formatBytes, formatDuration, listed } from '../format.ts';

@@ -1,7 +1,7 @@
 import { printable } from '../../format.ts';
 import { softwareOf } from '../clients.ts';
 import type { ClientGroup, ConnectionItem } from '../connections.ts';
-import { describeConnection, verdictOf } from '../describe-connection.ts';
+import { describeConnection, verdictOf } from '../connections.ts';
 import { brokerOf, clientName } from '../history.ts';
 import type { Diagnoser, Outcome } from './diagnoser.ts';
 import { mostRelevant } from './similar-findings.ts';

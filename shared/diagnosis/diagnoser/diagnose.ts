@@ -1,4 +1,4 @@
-import { counted, listed } from '../../format.ts';
+import { counted } from '../../format.ts';
 import {
   MAX_ALIKE_FINDINGS,
   MAX_FINDINGS,
@@ -7,14 +7,11 @@ import {
   MAX_RULE_FINDINGS,
 } from '../../limits.ts';
 import { toPhrase, withFlags } from '../../options/phrase.ts';
-import { describeConnection } from '../describe-connection.ts';
 import type { Diagnosis, Finding } from '../findings.ts';
-import { type ConnectionHistory, clientName, isEncrypted } from '../history.ts';
+import { type ConnectionHistory, clientName } from '../history.ts';
 import { isError, type RuleFinding, titleOf } from '../rule.ts';
-import type { CaptureFacts } from '../rules/capture-facts.ts';
-import { plain } from '../words.ts';
 import type { Diagnoser, Outcome } from './diagnoser.ts';
-import { explainNoConnection } from './no-connection.ts';
+import { describeSeen } from './seen.ts';
 import { causeOf, inTurns, patternOf } from './similar-findings.ts';
 
 export function findingOf(found: RuleFinding, history: ConnectionHistory): Finding {
@@ -110,43 +107,6 @@ export function findingsOn(diagnoser: Diagnoser, histories: readonly ConnectionH
       ids: [history.connection],
     })),
   );
-}
-
-const KINDS: [(history: ConnectionHistory) => boolean, (connections: string, logins: string) => string][] = [
-  [
-    ({ logins }) => logins.some(({ accepted }) => accepted),
-    (them, logins) => `${them} logged in: ${logins}.`,
-  ],
-  [
-    ({ logins }) => logins.length > 0,
-    (them, logins) => `${them} began a login whose result is not in the capture: ${logins}.`,
-  ],
-  [
-    isEncrypted,
-    (them) =>
-      `${them} carried only TLS ciphertext. To read a login, let Kaftap terminate TLS with \`--tls\`.`,
-  ],
-  [({ gap }) => gap, (them) => `${them} had traffic missing from the capture, and no login in the rest.`],
-  [({ served }) => served > 0, (them) => `${them} had requests answered without a SASL login.`],
-  [
-    ({ responses }) => responses > 0,
-    (them) => `${them} asked for API versions and went no further, as a client pinned to an old version may.`,
-  ],
-  [() => true, (them) => `${them} exchanged no Kafka request and response.`],
-];
-
-function describeSeen(outcomes: readonly Outcome[], captureFacts: CaptureFacts): string[] {
-  if (outcomes.length === 0) return explainNoConnection(captureFacts);
-  const healthy = outcomes.filter(({ findings }) => !findings.some(isError));
-  const kinds = healthy.map(({ history }) => KINDS.find(([fits]) => fits(history)));
-  return KINDS.flatMap((kind) => {
-    const alike = healthy.filter((_, at) => kinds[at] === kind);
-    const count = alike.reduce((sum, entry) => sum + entry.count, 0);
-    const logins = new Set(
-      alike.map(({ history }) => plain(describeConnection(history)).replace(', legacy raw', ' (legacy raw)')),
-    );
-    return count > 0 ? kind[1](counted(count, 'connection'), listed([...logins])) : [];
-  });
 }
 
 export function diagnose(diagnoser: Diagnoser): Diagnosis {

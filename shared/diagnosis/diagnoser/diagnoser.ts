@@ -17,7 +17,7 @@ import { API } from '../../protocol/api-keys.ts';
 import { TopicNames } from '../../protocol/subjects.ts';
 import { type Exchange, LazyFrame } from '../analysers/analyser.ts';
 import { BlindSpots } from '../blind-spots.ts';
-import { describeConnection } from '../describe-connection.ts';
+import { describeConnection } from '../connections.ts';
 import { brokerOf, type ConnectionHistory, clientName, newHistory } from '../history.ts';
 import type { RuleFinding } from '../rule.ts';
 import { applyRules } from '../rules/all.ts';

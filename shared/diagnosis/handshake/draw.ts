@@ -3,7 +3,7 @@ import { describeEvent, type RowEvent } from '../../describe/events.ts';
 import { printable } from '../../format.ts';
 import type { TopicNames } from '../../protocol/subjects.ts';
 import { softwareOf } from '../clients.ts';
-import { describeConnection, verdictOf } from '../describe-connection.ts';
+import { describeConnection, verdictOf } from '../connections.ts';
 import { findingOf } from '../diagnoser/diagnose.ts';
 import type { Diagnoser } from '../diagnoser/diagnoser.ts';
 import { brokerOf, type ConnectionHistory, clientName } from '../history.ts';

@@ -9,7 +9,7 @@ type State = Omit<Stage, 'name'>;
 const passed = (note = ''): State => ({ state: 'passed', note });
 const skipped = (note: string): State => ({ state: 'skipped', note });
 
-/** A stage that the connection got past unseen. Only a whole capture proves that it was left out. */
+/** The state of a stage that the capture does not show: skipped if no traffic is missing, and otherwise unknown. */
 function absent({ gap }: ConnectionHistory, note: string): State {
   return gap ? { state: 'unknown', note: 'not captured' } : skipped(note);
 }
@@ -43,7 +43,7 @@ export function stagesOf(history: ConnectionHistory, findings: readonly RuleFind
   const failures = new Map<StageName | undefined, string>();
   for (const finding of errors) {
     const [, stage] = RULES[finding.rule];
-    // Past every stage, only a cap can still be Kaftap's doing.
+    // Once every stage is passed, Kaftap can only have interfered through a version cap.
     const name = stage ?? (failures.size === 0 ? (reached ?? 'Versions') : undefined);
     if (!failures.has(name)) failures.set(name, titleOf(finding));
   }
@@ -52,7 +52,7 @@ export function stagesOf(history: ConnectionHistory, findings: readonly RuleFind
     const failure = failures.get(name);
     if (failure) return { name, state: 'failed', note: failure };
     const state = seen[name];
-    // Only what was served shows that a connection got past a stage that failed later in its life.
+    // A stage may fail late, as when a session expires. Later stages count as passed only if requests were served.
     if (firstFailed >= 0 && at > firstFailed && history.served === 0)
       return { name, state: 'not-reached', note: '' };
     if (state) return { name, ...state, note: printable(state.note, 100) };

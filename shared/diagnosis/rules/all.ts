@@ -62,7 +62,7 @@ function refused(history: ConnectionHistory, captureFacts: CaptureFacts): RuleFi
   return [stray, why].filter((finding) => finding !== undefined);
 }
 
-/** A connection ends for one reason. */
+/** A connection ends for one reason, so only the first of these that fits is reported. */
 const WHY_IT_ENDED: readonly Rule[] = [
   tlsFailure,
   notABroker,
@@ -79,7 +79,14 @@ const WHY_IT_ENDED: readonly Rule[] = [
   loginFailed,
 ];
 
-const BESIDES: readonly Rule[] = [unreachable, refusalIgnored, denied, nonceDoubledAccepted, versionRemoved];
+/** Each of these is reported, however the connection ended. */
+const INDEPENDENT: readonly Rule[] = [
+  unreachable,
+  refusalIgnored,
+  denied,
+  nonceDoubledAccepted,
+  versionRemoved,
+];
 
 export function applyRules(history: ConnectionHistory, captureFacts: CaptureFacts): RuleFinding[] {
   const ask = (rule: Rule): RuleFinding[] => [rule(history, captureFacts) ?? []].flat();
@@ -87,6 +94,6 @@ export function applyRules(history: ConnectionHistory, captureFacts: CaptureFact
     (found, rule) => (found.length > 0 ? found : ask(rule)),
     [],
   );
-  const findings = [...ending, ...BESIDES.flatMap(ask)];
+  const findings = [...ending, ...INDEPENDENT.flatMap(ask)];
   return [...findings, ...interference(history, captureFacts, findings)];
 }

@@ -41,7 +41,7 @@ function aclLine(history: ConnectionHistory, operation: string, denial: Denial):
   return `${tool} --add ${grant.map(shellWord).join(' ')}`;
 }
 
-/** A client looks for a coordinator in order to use it, so Describe alone would only move the denial one request on. */
+/** FindCoordinator needs only Describe, but granting just that would get the client's next request denied. */
 function nextOperation({ apiKey, code }: Denial): string | undefined {
   if (apiKey !== API.FindCoordinator) return undefined;
   if (code === ERROR.GROUP_AUTHORIZATION_FAILED) return 'Read';

@@ -5,7 +5,7 @@ import type { RuleFinding } from '../rule.ts';
 import { frameIds, plain, quoted } from '../words.ts';
 import { refusalOf, SILENCE_MS } from './refusal.ts';
 
-/** For a failed login that no other rule explains. It is sure of the stage only. */
+/** For a failed login that no other rule explains. It says at which stage the login failed, but not why. */
 export function loginFailed(history: ConnectionHistory): RuleFinding | undefined {
   const login = history.logins.at(-1);
   if (!login || login.accepted) return undefined;

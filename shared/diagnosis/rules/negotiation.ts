@@ -13,8 +13,8 @@ import { mechanismSetting, setProtocol, settingOf } from './client-settings.ts';
 import { SILENCE_MS } from './refusal.ts';
 import { isRefusedVersion } from './versions.ts';
 
-/** The order to set the protocol that the broker needs, and another if Kaftap's listener needs another. */
-function protocolOrders(
+/** The advice to set the security protocol that the broker needs, and a second if Kaftap's listener needs another. */
+function protocolAdvice(
   history: ConnectionHistory,
   prefix: 'SASL_' | '',
 ): { direct: Phrase; proxied: Phrase | false } {
@@ -50,11 +50,11 @@ export function saslRequired(
     isRefusedVersion(request, history, captureFacts)
   )
     return undefined;
-  // What closes on ApiVersions, and has never answered, is not asking for a login.
+  // Kafka answers ApiVersions before a login. A listener that closes on it, and never answered, has another fault.
   const closedOnVersions = history.unanswered[0] !== request && !answers;
   if (closedOnVersions || close.time - request.time >= SILENCE_MS) return undefined;
   const family = familyOf(history);
-  const { direct, proxied } = protocolOrders(history, 'SASL_');
+  const { direct, proxied } = protocolAdvice(history, 'SASL_');
   return {
     rule: 'sasl-required',
     certainty: answers ? 'likely' : 'possible',
@@ -79,7 +79,7 @@ export function handshakeRefused(history: ConnectionHistory): RuleFinding | unde
   const broker = plain(brokerOf(history));
   const frames = frameIds(login.handshake, reply);
   if (reply.code === ERROR.ILLEGAL_SASL_STATE && history.loginCount === 1 && !history.gap) {
-    const { direct, proxied } = protocolOrders(history, '');
+    const { direct, proxied } = protocolAdvice(history, '');
     return {
       rule: 'sasl-not-enabled',
       certainty: 'certain',

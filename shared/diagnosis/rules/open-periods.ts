@@ -1,6 +1,6 @@
 import { MAX_CLIENT_IDS } from '../../limits.ts';
 
-/** The connections of a program or a broker that starts or stops come and go within this time of each other. */
+/** When a client or broker starts or stops, its connections open or close within this time of each other. */
 const TOGETHER_MS = 250;
 const MAX_PERIODS = 64;
 
@@ -21,7 +21,7 @@ export class OpenPeriods {
     if (!activity) return false;
     const { open, periods } = activity;
     const begins = open.size === 0 && end === undefined;
-    // The oldest two become one: to forget a period would turn its spare connections into findings.
+    // The oldest two are merged. If one were dropped, its spare connections would be reported as faults.
     if (begins && periods.push({ start, end: Infinity }) > MAX_PERIODS) {
       const [oldest, next] = periods;
       if (oldest && next) periods.splice(0, 2, { start: oldest.start, end: next.end });

@@ -1,4 +1,4 @@
-// The one reading of "this login was refused", for an error code, an OAuth challenge and a bare close alike.
+// Decides whether a login was refused, and how: by an error code, an OAuth error challenge or a close without a reply.
 
 import { formatDuration } from '../../format.ts';
 import { ERROR, errorName } from '../../protocol/error-codes.ts';
@@ -13,7 +13,7 @@ import {
 } from '../history.ts';
 import { frameIds, jsonText, quoted, sentences } from '../words.ts';
 
-/** A broker that says nothing for this long is silent, whatever it does next. */
+/** After this long without an answer the broker counts as not responding, and a later close is no refusal. */
 export const SILENCE_MS = 10_000;
 const MAX_QUOTED_MESSAGE = 600;
 
@@ -24,16 +24,16 @@ export interface Refusal {
   last: SeenToken;
   /** The broker's own words, or "". */
   message: string;
-  /** The most that this way of refusing allows. */
+  /** The highest certainty that a finding on this refusal may have. Raw SASL has no error code, so it is `likely`. */
   certainty: Certainty;
   /** How the broker refused, in a sentence or two. */
   how: string;
   frames: number[];
 }
 
-type Manner = Pick<Refusal, 'message' | 'certainty' | 'how'> & { replies: (FramePlace | undefined)[] };
+type HowRefused = Pick<Refusal, 'message' | 'certainty' | 'how'> & { replies: (FramePlace | undefined)[] };
 
-function byReply({ tokens, error }: LoginAttempt): Manner | undefined {
+function byReply({ tokens, error }: LoginAttempt): HowRefused | undefined {
   const inToken = tokens.findLast(({ facts }) => facts.step === 'refusal' || facts.step === 'error');
   const coded = error?.code === ERROR.ILLEGAL_SASL_STATE ? undefined : error;
   if (!inToken && !coded) return undefined;
@@ -49,7 +49,7 @@ function byReply({ tokens, error }: LoginAttempt): Manner | undefined {
   };
 }
 
-function byClose(history: ConnectionHistory, login: LoginAttempt): Manner | undefined {
+function byClose(history: ConnectionHistory, login: LoginAttempt): HowRefused | undefined {
   const { close } = history;
   const last = login.tokens.at(-1);
   if (close?.by !== 'broker' || last?.from !== 'client' || login.error) return undefined;
@@ -58,7 +58,7 @@ function byClose(history: ConnectionHistory, login: LoginAttempt): Manner | unde
   const { name, onClose } = familyOf(history);
   return {
     message: '',
-    // In wrapped framing Kafka sends an error first, so a bare close may as well be a broker going down.
+    // With SaslAuthenticate, Kafka sends an error before it closes. A close without one may be a broker going down.
     certainty: last.raw ? 'likely' : 'possible',
     how: sentences(
       `The broker closed ${formatDuration(delay)} later, without a reply.`,
@@ -74,13 +74,13 @@ export function refusalOf(history: ConnectionHistory): Refusal | undefined {
   const login = history.logins.at(-1);
   const credential = credentialOf(login);
   if (!login || !credential || login.accepted || login.incomplete) return undefined;
-  const manner = byReply(login) ?? byClose(history, login);
-  if (!manner) return undefined;
+  const refused = byReply(login) ?? byClose(history, login);
+  if (!refused) return undefined;
   const sent = login.tokens.filter(
     ({ from, facts }) => from === 'client' && facts.step !== 'refusal-acknowledged',
   );
   const last = sent.at(-1) ?? credential;
-  const { replies, ...said } = manner;
+  const { replies, ...said } = refused;
   return { ...said, login, credential, last, frames: frameIds(credential, last, ...replies) };
 }
 

@@ -96,7 +96,7 @@ function certificateRefused(session: Session): Draft {
     alert === ALERT.certificate_expired ||
     (!!leaf && Date.parse(leaf.notAfter) < time);
   const untrusted = cause === 'untrusted' || alert === ALERT.unknown_ca;
-  // Java sends alert 46 whatever it disliked, and Go 42. librdkafka sends 42 only for a wrong name.
+  // For any certificate that they reject, Java sends alert 46 and Go 42. librdkafka sends 42 only for a wrong name.
   // A client that sends no name has dialled an IP address.
   const mayFit = leaf?.names.some(parseIp) ?? false;
   const wrongName = leaf && name ? !covers(leaf, name) : alert === ALERT.bad_certificate && !mayFit;
@@ -143,7 +143,7 @@ function certificateRefused(session: Session): Draft {
   };
 }
 
-/** The client closed without a word, when it had the certificate. */
+/** The client got the certificate, and closed without sending an alert. */
 export function certificateLeft(session: Session): Draft {
   const draft = certificateRefused(session);
   const habit = 'KafkaJS and aiokafka send no alert when they refuse a certificate.';

@@ -18,8 +18,8 @@ function isFailure({ step, alert }: TlsEvent): boolean {
   );
 }
 
-/** A client that has not begun a login may yet mean to. */
-function tlsOrder(history: ConnectionHistory, on: boolean): Phrase {
+/** The advice to switch TLS on or off. A client that has not begun a login may still use SASL, so both are named. */
+function tlsAdvice(history: ConnectionHistory, on: boolean): Phrase {
   const { tls } = familyOf(history);
   const transport = on ? 'SSL' : 'PLAINTEXT';
   if (tls) return clientSetting('tls', tls(on), String(on));
@@ -41,7 +41,7 @@ function plaintextToTls(
       ? 'Its first bytes were not a TLS ClientHello.'
       : 'A TLS record came back in answer to a Kafka request. A client reads that as a huge size: Java runs out of memory.',
     fix: phrases(
-      phrase`In the client, ${tlsOrder(history, true)}.`,
+      phrase`In the client, ${tlsAdvice(history, true)}.`,
       own && phrase`Or start Kaftap without ${kaftapOption('listenTls', false)}.`,
       !own &&
         captureFacts.proxyOf(history) &&
@@ -57,7 +57,7 @@ function tlsToPlaintext(
   own: boolean,
   certain: boolean,
 ): RuleFinding | undefined {
-  // A port forward closes just so while its broker restarts.
+  // A port forward closes in the same way while its broker restarts.
   if (!certain && captureFacts.brokerSpeaksTls(history)) return undefined;
   return {
     rule: 'tls-to-plaintext',
@@ -68,7 +68,7 @@ function tlsToPlaintext(
       : 'The broker closed after the ClientHello without sending a byte. A router that does not know the SNI name, or a port forward with nothing behind it, looks the same.',
     fix: own
       ? phrase`Start Kaftap without ${kaftapOption('tls', false)}, or give it the port of the broker's TLS listener.`
-      : phrase`Use the port of the broker's TLS listener, or in the client ${tlsOrder(history, false)}.`,
+      : phrase`Use the port of the broker's TLS listener, or in the client ${tlsAdvice(history, false)}.`,
     frames: [],
   };
 }

@@ -95,7 +95,7 @@ export function notABroker(history: ConnectionHistory, captureFacts: CaptureFact
   };
 }
 
-/** A Fetch or a JoinGroup may rightly wait for minutes. These never do. */
+/** Whether a broker answers this request at once. A Fetch or a JoinGroup may rightly wait for minutes. */
 function isPrompt({ apiKey }: SentFrame, history: ConnectionHistory): boolean {
   if (apiKey === API.SaslHandshake || apiKey === API.SaslAuthenticate) return true;
   return history.served === 0 && (apiKey === API.ApiVersions || apiKey === API.Metadata);

@@ -1,0 +1,68 @@
+// Says what a capture holds apart from findings, so that "no findings" is never the whole answer.
+
+import { counted, listed } from '../../format.ts';
+import { describeConnection } from '../connections.ts';
+import { type ConnectionHistory, isEncrypted } from '../history.ts';
+import { isError } from '../rule.ts';
+import type { CaptureFacts } from '../rules/capture-facts.ts';
+import { plain } from '../words.ts';
+import type { Outcome } from './diagnoser.ts';
+
+const OTHER_RUNTIMES =
+  'For kcat, Go, .NET, Rust and other runtimes, name the broker: `kaftap run --target HOST:PORT -- COMMAND`.';
+
+/** Why a capture may hold no connection, and what to use instead. */
+function explainNoConnection({ hookedProcesses }: CaptureFacts): string[] {
+  if (!hookedProcesses)
+    return ['No client has connected. It may be pointed elsewhere, or be waiting for an OAuth token.'];
+  if (hookedProcesses.size === 0)
+    return [
+      'No Kafka traffic was seen, and no process loaded a hook. Kaftap has hooks for the JVM, Python and Node.',
+      'A program that clears its environment (`sudo`, `env -i`, `python -I`) or starts the client elsewhere (Docker, ssh) loses them: put `kaftap run` directly before the client.',
+      OTHER_RUNTIMES,
+    ];
+  const names = listed([...hookedProcesses].map((name) => plain(name)));
+  return [
+    `No Kafka traffic was seen. A hook ran in ${names}, but nothing there dialled a broker.`,
+    'If a child process is the client, it may have started with a cleared environment, or on a runtime without a hook.',
+    OTHER_RUNTIMES,
+  ];
+}
+
+/** The kinds of connection without an error, each with its test and its sentence. The first that fits is used. */
+const KINDS: [(history: ConnectionHistory) => boolean, (connections: string, logins: string) => string][] = [
+  [
+    ({ logins }) => logins.some(({ accepted }) => accepted),
+    (them, logins) => `${them} logged in: ${logins}.`,
+  ],
+  [
+    ({ logins }) => logins.length > 0,
+    (them, logins) => `${them} began a login whose result is not in the capture: ${logins}.`,
+  ],
+  [
+    isEncrypted,
+    (them) =>
+      `${them} carried only TLS ciphertext. To read a login, let Kaftap terminate TLS with \`--tls\`.`,
+  ],
+  [({ gap }) => gap, (them) => `${them} had traffic missing from the capture, and no login in the rest.`],
+  [({ served }) => served > 0, (them) => `${them} had requests answered without a SASL login.`],
+  [
+    ({ responses }) => responses > 0,
+    (them) => `${them} asked for API versions and went no further, as a client pinned to an old version may.`,
+  ],
+  [() => true, (them) => `${them} exchanged no Kafka request and response.`],
+];
+
+export function describeSeen(outcomes: readonly Outcome[], captureFacts: CaptureFacts): string[] {
+  if (outcomes.length === 0) return explainNoConnection(captureFacts);
+  const healthy = outcomes.filter(({ findings }) => !findings.some(isError));
+  const kinds = healthy.map(({ history }) => KINDS.find(([fits]) => fits(history)));
+  return KINDS.flatMap((kind) => {
+    const alike = healthy.filter((_, at) => kinds[at] === kind);
+    const count = alike.reduce((sum, entry) => sum + entry.count, 0);
+    const logins = new Set(
+      alike.map(({ history }) => plain(describeConnection(history)).replace(', legacy raw', ' (legacy raw)')),
+    );
+    return count > 0 ? kind[1](counted(count, 'connection'), listed([...logins])) : [];
+  });
+}
