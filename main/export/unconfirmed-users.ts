@@ -1,5 +1,6 @@
 import { ShortNames } from '../../shared/anonymize/short-names.ts';
 import { API } from '../../shared/protocol/api-keys.ts';
+import { stepOf } from '../../shared/sasl/mechanisms.ts';
 import type { Capture } from '../capture/capture.ts';
 import { ROW } from '../capture/row-index.ts';
 import { pause } from './part.ts';
@@ -31,10 +32,10 @@ export async function findUnconfirmedUsers(capture: Capture, signal: AbortSignal
     const { sasl, login, renamed } = capture.frameAt(row)?.notes ?? {};
     shortenedBefore ||= renamed === 'shortened';
     if (sasl?.user !== undefined) {
-      const { user, authorizationId: actsAs = user, step } = sasl;
+      const { user, authorizationId: actsAs = user } = sasl;
       pending.set(connection, { user, actsAs });
       if (renamed) kept.add(user).add(actsAs);
-      else if (step === 'credentials' || step === 'client-first') presented.add(user).add(actsAs);
+      else if (stepOf(sasl).names) presented.add(user).add(actsAs);
     }
     const names = pending.get(connection);
     if (names && sasl?.step === 'server-first') kept.add(names.user);

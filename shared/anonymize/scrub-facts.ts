@@ -1,4 +1,8 @@
+import { toBinaryText, toUtf8 } from '../bytes.ts';
 import type { Json, JsonObject, SaslFacts } from '../capture/sasl-facts.ts';
+import type { Range } from '../masking/mask.ts';
+import { asterisks, type OwnFact } from '../sasl/mechanism.ts';
+import { mechanismOf, stepOf } from '../sasl/mechanisms.ts';
 import { ifPresent, type Scrubber } from './scrubber.ts';
 
 /** Members of a JWT or of a broker's reply whose values are times or vocabulary. */
@@ -37,10 +41,9 @@ function scrubObject(object: JsonObject, scrubber: Scrubber): JsonObject {
   );
 }
 
-/** Names every fact, so that a new one does not compile until someone has decided whether it may leave. */
+/** Scrubs the facts that all mechanisms share, and the mechanism does its own. Any other fact is left out. */
 export function scrubFacts(facts: SaslFacts, scrubber: Scrubber): SaslFacts {
   const user = (name: string): string => scrubber.name('user', name);
-  const value = (text: string): string => scrubber.name('value', text);
   const object = (members: JsonObject): JsonObject => scrubObject(members, scrubber);
   return {
     mechanism: facts.mechanism,
@@ -59,27 +62,23 @@ export function scrubFacts(facts: SaslFacts, scrubber: Scrubber): SaslFacts {
         ]),
       ),
     ),
-    tokenId: ifPresent(facts.tokenId, user),
-    nonce: undefined,
-    nonceCheck: facts.nonceCheck,
-    salt: undefined,
-    iterations: facts.iterations,
-    channelBinding: undefined,
-    tokenFormat: facts.tokenFormat,
-    jwtHeader: ifPresent(facts.jwtHeader, object),
-    claims: ifPresent(facts.claims, object),
+    ...mechanismOf(facts)?.scrub(facts, {
+      name: (kind, name) => ifPresent(name, (present) => scrubber.name(kind, present)),
+      members: (members) => ifPresent(members, object),
+    }),
     reply: ifPresent(facts.reply, object),
-    host: ifPresent(facts.host, (host) => scrubber.name('host', host)),
-    action: facts.action,
-    region: facts.region,
-    signedAt: facts.signedAt,
-    expiresInSeconds: facts.expiresInSeconds,
-    accessKeyEnding: undefined,
-    temporaryCredentials: facts.temporaryCredentials,
-    realm: ifPresent(facts.realm, value),
-    service: ifPresent(facts.service, value),
-    mutual: facts.mutual,
-    keyVersion: facts.keyVersion,
-    encryptionType: facts.encryptionType,
-  } satisfies Record<keyof SaslFacts, unknown>;
+  } satisfies Record<Exclude<keyof SaslFacts, OwnFact>, unknown>;
+}
+
+/**
+ * Writes a token afresh from scrubbed facts, so that it still reads as the step that it was. `length` is that
+ * of the token it replaces. The masks count from the token's start.
+ */
+export function standInToken(
+  facts: SaslFacts | undefined,
+  length: number,
+): { token: Uint8Array; masks: Range[] } {
+  const token = toUtf8((facts && stepOf(facts).standIn?.(facts, length)) ?? asterisks(length));
+  const runs = [...toBinaryText(token).matchAll(/\*+/g)];
+  return { token, masks: runs.map(({ index, 0: run }) => [index, index + run.length]) };
 }

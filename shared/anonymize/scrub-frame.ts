@@ -9,9 +9,8 @@ import { readMessage, SIZE_PREFIX, type Spans } from '../protocol/reader.ts';
 import { asBytes } from '../protocol/value.ts';
 import { writeMessage } from '../protocol/writer.ts';
 import { holdsRecords } from '../records/leave-out.ts';
-import { scrubFacts } from './scrub-facts.ts';
+import { scrubFacts, standInToken } from './scrub-facts.ts';
 import { scrubStruct } from './scrub-message.ts';
-import { standInToken } from './scrub-token.ts';
 import { ifPresent, type Scrubber } from './scrubber.ts';
 
 interface Scrubbed {

@@ -2,7 +2,8 @@ import { literalPattern } from '../format.ts';
 import { parseIp } from '../ip-address.ts';
 import { withoutQuotedSecrets } from '../masking/settings-text.ts';
 import { PUBLIC_CONFIGS } from '../protocol/public-configs.ts';
-import { STOCK_PHRASES, scramEscaped } from './short-names.ts';
+import { escapeName } from '../sasl/scram.ts';
+import { STOCK_PHRASES } from './short-names.ts';
 import type { StandIns } from './stand-ins.ts';
 
 const WORD = /^[\p{L}\p{N}_$]+(?:[.@-]+[\p{L}\p{N}_$]+)*$/u;
@@ -50,7 +51,7 @@ function scrubWord(word: string, standIns: StandIns): string {
 export function newTextScrubber(standIns: StandIns): (text: string) => string {
   const phrases = standIns
     .list()
-    .flatMap(({ kind, original }) => (kind === 'user' ? [original, scramEscaped(original)] : original))
+    .flatMap(({ kind, original }) => (kind === 'user' ? [original, escapeName(original)] : original))
     .map((name) => name.trim())
     .filter((name) => /[\p{L}\p{N}]/u.test(name) && !WORD.test(name))
     .sort((left, right) => right.length - left.length)

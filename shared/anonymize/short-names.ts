@@ -1,5 +1,7 @@
 // A user name that no broker confirmed may be a password that was typed in the wrong place.
+
 import { MASKED_TEXT } from '../masking/mask.ts';
+import { escapeName } from '../sasl/scram.ts';
 
 /** A shorter name would be given whole by its short form. */
 const SHORTEST_NAME = 3;
@@ -20,10 +22,6 @@ export const STOCK_PHRASES = [
 /** Such a name also turns up inside other words, where it is not the name. */
 const LIKE_A_WORD = /^(\p{L}{1,11}|.{1,5})$/su;
 const LETTER = /\p{L}/u;
-
-export function scramEscaped(name: string): string {
-  return name.replaceAll('=', '=3D').replaceAll(',', '=2C');
-}
 
 /** The short form of each name, such as `hu...(7)`. Names that would look alike are numbered: `hu...(7)#2`. */
 export class ShortNames {
@@ -47,7 +45,7 @@ export class ShortNames {
         short = use === 1 ? stem : `${stem}#${use}`;
       } while (kept.has(short));
       this.shortForms.set(name, short);
-      this.addPiece(scramEscaped(name), scramEscaped(short));
+      this.addPiece(escapeName(name), escapeName(short));
     }
     for (const [name, short] of this.shortForms) this.addPiece(name, short);
     for (const piece of [...kept, ...STOCK_PHRASES]) this.addPiece(piece, piece);

@@ -1,4 +1,5 @@
 // Rewrites frames and events with the short forms of user names. Hosts and topics are the cluster's names, and stay.
+
 import { fromUtf8, toBinaryText, toUtf8 } from '../bytes.ts';
 import { decodeFrame } from '../capture/decode.ts';
 import type { CaptureEvent } from '../capture/events.ts';
@@ -12,16 +13,16 @@ import type { Span, Spans } from '../protocol/reader.ts';
 import { asBytes, type Struct, type Value } from '../protocol/value.ts';
 import { walkStructs } from '../protocol/walk.ts';
 import { writeMessage } from '../protocol/writer.ts';
+import { mechanismOf, stepOf } from '../sasl/mechanisms.ts';
 import { isVocabulary } from './scrub-message.ts';
 import { ifPresent } from './scrubber.ts';
-import { type ShortNames, scramEscaped } from './short-names.ts';
+import type { ShortNames } from './short-names.ts';
 import { isPublic, type Kind } from './stand-ins.ts';
 
 const CLUSTER_FIELDS = /^(\w*Host\w*|\w*Rack\w*|ClusterId)$/;
 /** The parts of a client id by which its library is known. */
 const LIBRARY_MARK =
   /^(consumer-\d+$|kafka-python|aiokafka|confluent-kafka)|\(github\.com\/segmentio\/kafka-go\)$/;
-const SCRAM_NAMES = /^([^,]*,)(?:a=([^,]*))?(,(?:m=[^,]*,)?n=)(.*?)(?=,r=[!-+\--~]+(?:,[A-Za-z]+=[^,]*)*$)/s;
 
 function shortenClientId(id: string, names: ShortNames): string {
   if (isPublic('client', id)) return id;
@@ -64,28 +65,10 @@ function shortenStrings(message: Struct, layout: StructLayout, names: ShortNames
 /** The same array if it holds no name. */
 function shortenToken(token: Uint8Array, facts: SaslFacts | undefined, names: ShortNames): Uint8Array {
   const text = fromUtf8(token);
-  const { user = '', authorizationId = '' } = facts ?? {};
-  const replaced = (sent: string, name: string): string => {
-    const short = names.name(name);
-    if (short === name) return sent;
-    if (facts?.step !== 'client-first') return short;
-    // A client that fails to escape a name is still shown doing so.
-    return scramEscaped(short) + (/,|=(?!2C|3D)/.exec(sent)?.[0] ?? '');
-  };
+  const typed = stepOf(facts).names;
   let shortened = text;
-  if (facts?.step === 'credentials') {
-    const [first = '', second = '', ...rest] = text.split('\0');
-    if (rest.length > 0)
-      shortened = [replaced(first, authorizationId), replaced(second, user), ...rest].join('\0');
-  } else if (facts?.step === 'client-first') {
-    shortened = text.replace(
-      SCRAM_NAMES,
-      (_, flag: string, actsAs: string | undefined, between: string, sent: string) =>
-        flag + (actsAs ? `a=${replaced(actsAs, authorizationId)}` : '') + between + replaced(sent, user),
-    );
-  } else if (!facts?.mechanism.startsWith('SCRAM-')) {
-    shortened = names.text(text);
-  }
+  if (facts && typed) shortened = typed.shorten(text, facts, (name) => names.name(name));
+  else if (!facts || !mechanismOf(facts)?.namesInOneToken) shortened = names.text(text);
   return shortened === text ? token : toUtf8(shortened);
 }
 

@@ -1,4 +1,4 @@
-import { jsonText } from '../diagnosis/words.ts';
+import { jsonText } from '../sasl/json-object.ts';
 import type { CheckStage } from './check.ts';
 
 /** JWT claims that are seconds since the epoch. */

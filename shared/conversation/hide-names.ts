@@ -1,11 +1,14 @@
 // Masks the names in a PLAIN or SCRAM login that turned out to be passwords.
-import { toBinaryText, toUtf8 } from '../bytes.ts';
+
+import { toUtf8 } from '../bytes.ts';
 import { type Frame, LABEL } from '../capture/frame.ts';
 import { knownLayout } from '../capture/frame-layout.ts';
 import type { SaslFacts } from '../capture/sasl-facts.ts';
-import { MASKED_TEXT, type Range, secretsAt, shifted } from '../masking/mask.ts';
+import { MASKED_TEXT, secretsAt, shifted } from '../masking/mask.ts';
 import { readMessage, SIZE_PREFIX, type Span, type Spans } from '../protocol/reader.ts';
-import { escapeName, scramNameRanges } from '../sasl/scram.ts';
+import type { NameRanges } from '../sasl/mechanism.ts';
+import { stepOf } from '../sasl/mechanisms.ts';
+import { escapeName } from '../sasl/scram.ts';
 import { findToken, mask, maskQuoted, note } from './redact.ts';
 
 export interface Hidden {
@@ -15,8 +18,8 @@ export interface Hidden {
 }
 
 /** Whether these are the facts of the token that names the user. */
-export function isNamedLogin({ step }: SaslFacts): boolean {
-  return step === 'credentials' || step === 'client-first';
+export function isNamedLogin(facts: SaslFacts): boolean {
+  return stepOf(facts).names !== undefined;
 }
 
 function bodySpans({ apiKey, version, direction, labels, bytes }: Frame): Span[] {
@@ -26,16 +29,12 @@ function bodySpans({ apiKey, version, direction, labels, bytes }: Frame): Span[]
   return spans.body;
 }
 
-function nameRanges(frame: Frame, { step }: SaslFacts): { authorizationId: Range[]; user: Range[] } {
+function nameRanges(frame: Frame, facts: SaslFacts): NameRanges {
   const { token, start } =
     frame.labels & LABEL['raw-sasl']
       ? { token: frame.bytes.subarray(SIZE_PREFIX), start: SIZE_PREFIX }
       : findToken(bodySpans(frame));
-  const first = token.indexOf(0);
-  const { authorizationId, user }: Record<'authorizationId' | 'user', Range[]> =
-    step === 'credentials'
-      ? { authorizationId: [[0, first]], user: [[first + 1, token.indexOf(0, first + 1)]] }
-      : scramNameRanges(toBinaryText(token));
+  const { authorizationId = [], user = [] } = stepOf(facts).names?.ranges(token) ?? {};
   return { authorizationId: shifted(authorizationId, start), user: shifted(user, start) };
 }
 

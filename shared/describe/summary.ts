@@ -131,17 +131,17 @@ function bySubjects({ body, layout, errors }: Decoded, names: TopicNames): Part[
   ];
 }
 
-function parts(frame: Frame, decoded: Decoded, names: TopicNames): Part[] {
+function parts(frame: Frame, decoded: Decoded, names: TopicNames, tokenText?: string): Part[] {
   if (decoded.problem) return [decoded.problem];
   if (frame.labels & LABEL['unknown-api']) return ['an API or version that Kaftap does not know'];
-  if (frame.notes?.sasl) return [summariseSasl(frame.notes.sasl, decoded.body)];
+  if (frame.notes?.sasl) return [summariseSasl(frame.notes.sasl, decoded.body, tokenText)];
   const specific = (frame.direction === 'request' ? REQUESTS : RESPONSES)[frame.apiKey];
   return specific && !hasTooManyPartitions(frame, decoded.body)
     ? specific(decoded.body, frame, names, decoded)
     : bySubjects(decoded, names);
 }
 
-/** One line on what a frame says, safe to print. */
-export function summarise(frame: Frame, decoded: Decoded, names: TopicNames): string {
-  return printable(parts(frame, decoded, names).filter(Boolean).join(', '), MAX_SUMMARY_LENGTH);
+/** One line on what a frame says, safe to print. `tokenText` takes the place of a SASL token's own summary. */
+export function summarise(frame: Frame, decoded: Decoded, names: TopicNames, tokenText?: string): string {
+  return printable(parts(frame, decoded, names, tokenText).filter(Boolean).join(', '), MAX_SUMMARY_LENGTH);
 }

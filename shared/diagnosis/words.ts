@@ -1,6 +1,6 @@
 // The pieces that findings are worded from.
 
-import type { Flaw, Json } from '../capture/sasl-facts.ts';
+import type { Flaw } from '../capture/sasl-facts.ts';
 import { listed, printable } from '../format.ts';
 import { apiName } from '../protocol/schemas.ts';
 import type { FramePlace, SentFrame } from './history.ts';
@@ -16,11 +16,6 @@ export function quoted(text: string | undefined, maxLength?: number): string {
 
 export function quotedList(texts: readonly string[]): string {
   return listed(texts.map((text) => quoted(text)));
-}
-
-export function jsonText(value: Json | undefined): string {
-  if (Array.isArray(value)) return value.map(jsonText).join(', ');
-  return typeof value === 'string' ? value : (JSON.stringify(value) ?? 'none');
 }
 
 export function requestName({ apiKey, version }: Pick<SentFrame, 'apiKey' | 'version'>): string {

@@ -5,7 +5,6 @@ import type { TlsEvent } from '../capture/events.ts';
 import { LABEL, NO_API, type RecordedFrame, senderOf } from '../capture/frame.ts';
 import { describeEvent, type RowEvent } from '../describe/events.ts';
 import { summarise } from '../describe/summary.ts';
-import { TOKEN_STEPS } from '../diagnosis/handshake/frame-steps.ts';
 import { type ConnectionHistory, isEncrypted } from '../diagnosis/history.ts';
 import { isError } from '../diagnosis/rule.ts';
 import { MAX_DIFF_BYTES, MAX_DIFF_STEPS } from '../limits.ts';
@@ -14,6 +13,7 @@ import { isRoutineError } from '../protocol/error-codes.ts';
 import { distinctErrorNames } from '../protocol/errors.ts';
 import { apiName } from '../protocol/schemas.ts';
 import type { Struct } from '../protocol/value.ts';
+import { stepOf } from '../sasl/mechanisms.ts';
 import type { DiffCell, DiffHeading } from './result.ts';
 import type { Connection } from './source.ts';
 
@@ -33,9 +33,6 @@ export interface Course {
   /** Some of its traffic is missing, so a step that it lacks may have been taken. */
   gap: boolean;
 }
-
-/** The step's name says the rest. */
-const SCRAM_GISTS: Record<string, string> = { 'client-final': 'proof sent', 'server-final': 'accepted' };
 
 function closeText({ close, gap }: ConnectionHistory): string {
   if (gap) return 'not captured';
@@ -77,15 +74,12 @@ function tokenStep({ source, history }: Connection, frame: RecordedFrame, row: n
   const { sasl, login } = frame.notes ?? {};
   const decoded = decodeFrame(frame);
   const failed = login === 'refused' || sasl?.step === 'refusal' || decoded.errors.length > 0;
-  const gist = summarise(frame, decoded, source.topics).replace(
-    /^(\S+ )?(client-first|server-first), |^(client-final|server-final)/,
-    (words) => SCRAM_GISTS[words] ?? '',
-  );
+  const { title, diffDetail } = stepOf(sasl);
   return {
     kind: 'token',
-    name: TOKEN_STEPS[sasl?.step ?? 'unreadable'][0],
+    name: title,
     cell: {
-      text: gist,
+      text: summarise(frame, decoded, source.topics, sasl && diffDetail?.(sasl)),
       tone: failed ? 'failed' : login === 'accepted' ? 'ok' : 'plain',
       raw: history.logins.some(({ tokens: [first] }) => first?.raw && first.row === row),
       row,

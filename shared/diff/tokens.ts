@@ -2,26 +2,14 @@
 
 import { decodeFrame } from '../capture/decode.ts';
 import { LABEL, type RecordedFrame } from '../capture/frame.ts';
-import type { SaslFacts, SaslStep } from '../capture/sasl-facts.ts';
+import type { SaslFacts } from '../capture/sasl-facts.ts';
 import { flawText } from '../diagnosis/handshake/token-fields.ts';
 import { counted } from '../format.ts';
 import { findLayout } from '../protocol/schemas.ts';
 import type { Struct } from '../protocol/value.ts';
+import { mechanismOf, stepOf } from '../sasl/mechanisms.ts';
 import type { Content, FieldComparer } from './fields.ts';
 import type { DiffField } from './result.ts';
-
-/** New for each login or token. The later claims are the ids that Entra ID and Keycloak add. */
-const ALWAYS_NEW =
-  /^(Nonce|Salt|SignedAt|SessionLifetimeMs|Reply\.request-id|Claims\.(iat|exp|nbf|jti|auth_time|nonce|sid|session_state|uti|aio|rh)|JwtHeader\.nonce)$/;
-/** They vary with the broker or the hour, yet may be why a login fails. */
-const CIRCUMSTANTIAL = /^(Host|KeyVersion|AccessKeyEnding|Expired|JwtHeader\.(kid|x5t))$/;
-
-const SECRETS: Partial<Record<SaslStep, string>> = {
-  credentials: 'Password',
-  'client-final': 'Proof',
-  'bearer-token': 'Token',
-  'signed-request': 'Signature',
-};
 
 export interface TokenContext {
   /** Secrets are numbered for each capture apart. */
@@ -57,13 +45,13 @@ function compareSecrets(
   right: SaslFacts,
   context: TokenContext,
 ): DiffField[] {
-  const path = SECRETS[left.step];
-  if (!path || left.step !== right.step) return [];
+  const secret = stepOf(left).secret?.diff;
+  if (!secret || left.step !== right.step) return [];
+  const { path, changes } = secret;
   const text = ({ secretLength }: SaslFacts): string =>
     secretLength === undefined ? 'masked' : `masked, ${counted(secretLength, 'byte')}`;
   const field = { path, left: text(left), right: text(right) };
-  if (path === 'Proof' || path === 'Signature')
-    return [{ ...field, state: 'unknown', note: 'it is new for each login' }];
+  if (changes === 'each-login') return [{ ...field, state: 'unknown', note: 'it is new for each login' }];
   const numbered = context.oneCapture && left.secretId !== undefined && right.secretId !== undefined;
   if (numbered && left.secretId === right.secretId)
     return [{ ...field, state: 'same', note: 'the same secret' }];
@@ -75,7 +63,7 @@ function compareSecrets(
   }
   // A client renews its token. One that can be read is compared by what it says.
   const readable = left.tokenFormat !== 'opaque' && right.tokenFormat !== 'opaque';
-  const state = comparer.judge(path === 'Token' && (readable || context.bothWorked));
+  const state = comparer.judge(changes === 'on-renewal' && (readable || context.bothWorked));
   const values: DiffField['values'] = state === 'different' ? [field.left, field.right] : undefined;
   return [{ ...field, state, values, note: 'different secrets' }];
 }
@@ -87,8 +75,13 @@ export function compareTokens(
   context: TokenContext,
 ): DiffField[] {
   const [one, other] = [left.notes?.sasl, right.notes?.sasl];
+  const rules = [one, other].flatMap((facts) => (facts && mechanismOf(facts)?.diff) ?? []);
   const excuses = (path: string): boolean =>
-    ALWAYS_NEW.test(path) || (context.bothWorked && CIRCUMSTANTIAL.test(path));
+    path === 'SessionLifetimeMs' ||
+    rules.some(
+      ({ alwaysNew, circumstantial }) =>
+        alwaysNew?.test(path) || (context.bothWorked && circumstantial?.test(path)),
+    );
   return [
     ...comparer.compare(contentOf(left), contentOf(right), excuses),
     ...(one && other ? compareSecrets(comparer, one, other, context) : []),

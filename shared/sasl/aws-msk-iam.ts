@@ -1,10 +1,13 @@
 // One signed request as flat JSON, answered on success with JSON that holds a request id.
 import { fromUtf8 } from '../bytes.ts';
-import { readSignature } from './aws-signature.ts';
+import { readSignature, type SignatureFact, scrubSignature, signatureFields } from './aws-signature.ts';
 import { parseObject, parsePublicObject } from './json-object.ts';
-import { type Mechanism, unreadable } from './mechanism.ts';
+import { type MechanismDefinition, unreadable } from './mechanism.ts';
 
-export const awsMskIam: Mechanism = {
+type Step = 'signed-request';
+type Fact = SignatureFact;
+
+export const awsMskIam: MechanismDefinition<Step, Fact> = {
   name: /^AWS_MSK_IAM$/,
   read(token, { from }) {
     if (from === 'broker') {
@@ -24,4 +27,16 @@ export const awsMskIam: Mechanism = {
       progress: 'continues',
     };
   },
+  steps: {
+    'signed-request': {
+      title: 'Signed request',
+      explanation: 'The client signs a request to connect with its AWS credentials.',
+      next: 'a request id, for success',
+      summary: ({ mechanism, host, region }) => `${mechanism}, signed for ${host} in ${region}`,
+      secret: { name: 'Signed request', diff: { path: 'Signature', changes: 'each-login' } },
+    },
+  },
+  fields: signatureFields,
+  diff: { alwaysNew: /^(SignedAt|Reply\.request-id)$/, circumstantial: /^(Host|AccessKeyEnding)$/ },
+  scrub: scrubSignature,
 };

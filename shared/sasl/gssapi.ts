@@ -3,7 +3,18 @@
 import { fromUtf8, int16At, toHex } from '../bytes.ts';
 import type { SaslFacts } from '../capture/sasl-facts.ts';
 import { type DerElement, derChildren, derNumber, readDer } from '../der.ts';
-import { ACCEPTED, type Mechanism, type Progress, type TokenReading, unreadable } from './mechanism.ts';
+import {
+  ACCEPTED,
+  hostField,
+  type MechanismDefinition,
+  type Progress,
+  type TokenReading,
+  unreadable,
+} from './mechanism.ts';
+
+type Step = 'ticket' | 'ticket-reply' | 'continue' | 'layer-offer' | 'layer-choice';
+type Fact = 'realm' | 'service' | 'host' | 'mutual' | 'keyVersion' | 'encryptionType';
+type Reading = TokenReading<Step, Fact>;
 
 const GSS_TOKEN = 0x60;
 const KERBEROS_OID = '2a864886f712010202';
@@ -33,7 +44,7 @@ function smallNumber(element: DerElement | undefined): number | undefined {
   return element && element.content.length <= 5 ? derNumber(element.content) : undefined;
 }
 
-function readTicket(token: Uint8Array): Omit<SaslFacts, 'mechanism'> | undefined {
+function readTicket(token: Uint8Array): Reading['facts'] | undefined {
   const request = readDer(readDer(kerberosMessage(token))?.content);
   const ticket = readDer(member(request, 3)?.content);
   const realm = member(ticket, 1);
@@ -61,10 +72,14 @@ function readPrincipal(token: Uint8Array): string | undefined {
   return /^[\p{L}\p{N}_./@$-]{1,255}$/u.test(name) ? name : undefined;
 }
 
-export const gssapi: Mechanism = {
+export function servicePrincipal({ service, host, realm }: SaslFacts): string {
+  return `${[service, host].filter(Boolean).join('/')}@${realm}`;
+}
+
+export const gssapi: MechanismDefinition<Step, Fact> = {
   name: /^GSSAPI$/,
   read(token, { from, raw, earlier }) {
-    const masked = (facts: TokenReading['facts'], progress: Progress = 'continues'): TokenReading => ({
+    const masked = (facts: Reading['facts'], progress: Progress = 'continues'): Reading => ({
       facts,
       secrets: [[0, token.length]],
       progress,
@@ -81,4 +96,61 @@ export const gssapi: Mechanism = {
     // Without a header there is no final broker token: a Kafka request may follow at once.
     return masked({ step: 'layer-choice', user: readPrincipal(token) }, raw ? 'unconfirmed' : 'continues');
   },
+  steps: {
+    ticket: {
+      title: 'Kerberos ticket',
+      explanation: "The client presents a ticket for the broker's principal.",
+      next: "the broker's Kerberos token",
+      summary: (facts) => `${facts.mechanism}, ticket for ${servicePrincipal(facts)}`,
+    },
+    'ticket-reply': {
+      title: 'Ticket accepted',
+      explanation: 'The broker could read the ticket, and proves its own identity.',
+      next: 'an empty token',
+      summary: () => 'ticket reply',
+    },
+    continue: {
+      title: 'Continue',
+      explanation: 'An empty token gives the broker its turn.',
+      next: "the broker's security layers",
+      summary: () => 'continue',
+    },
+    'layer-offer': {
+      title: 'Security layers',
+      explanation: 'The broker accepts the ticket and offers its security layers.',
+      next: "the client's choice",
+      summary: () => 'layer offer',
+    },
+    'layer-choice': {
+      title: 'Layer chosen',
+      explanation: 'The client chooses a security layer, which ends the exchange.',
+      next: 'an answer to the next request',
+      summary: ({ user }) => `layer choice${user ? `, user ${user}` : ''}`,
+    },
+  },
+  fields: (facts) => [
+    { name: 'Realm', value: facts.realm, note: 'The Kerberos realm of the service.' },
+    { name: 'Service', value: facts.service, note: "The first part of the broker's principal." },
+    hostField(facts),
+    {
+      name: 'Key version',
+      value: facts.keyVersion,
+      note: "The broker's keytab must hold this version of its key.",
+    },
+    {
+      name: 'Encryption type',
+      value: facts.encryptionType,
+      note: 'As Kerberos numbers them: 18 is AES-256.',
+    },
+    { name: 'Mutual', value: facts.mutual, note: 'Whether the broker must prove itself too.' },
+  ],
+  diff: { circumstantial: /^(Host|KeyVersion)$/ },
+  scrub: ({ host, realm, service, mutual, keyVersion, encryptionType }, { name }) => ({
+    host: name('host', host),
+    realm: name('value', realm),
+    service: name('value', service),
+    mutual,
+    keyVersion,
+    encryptionType,
+  }),
 };

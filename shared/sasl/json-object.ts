@@ -45,3 +45,8 @@ export function parsePublicObject(text: string): JsonObject | undefined {
   const object = parseObject(text);
   return object && publicObject(object, 0);
 }
+
+export function jsonText(value: Json | undefined): string {
+  if (Array.isArray(value)) return value.map(jsonText).join(', ');
+  return typeof value === 'string' ? value : (JSON.stringify(value) ?? 'none');
+}

@@ -1,12 +1,26 @@
 // RFC 7628: "n,[a=id]," then key=value pairs, each after a 01 byte, then two 01 bytes.
 import { fromBinaryText, fromUtf8, toBinaryText } from '../bytes.ts';
-import type { Flaw } from '../capture/sasl-facts.ts';
+import type { Flaw, Json, SaslFacts } from '../capture/sasl-facts.ts';
+import { formatDuration } from '../format.ts';
 import { MASKED_TEXT, type Range } from '../masking/mask.ts';
 import { looksSecret, namesSecret } from '../secret-text.ts';
+import { type SignatureFact, scrubSignature, signatureFields } from './aws-signature.ts';
 import { readBearerToken } from './bearer-token.ts';
 import { findFlaws, someFlaws } from './flaws.ts';
-import { parsePublicObject } from './json-object.ts';
-import { ACCEPTED, type Mechanism, type TokenContext, type TokenReading, unreadable } from './mechanism.ts';
+import { jsonText, parsePublicObject } from './json-object.ts';
+import {
+  ACCEPTED,
+  asterisks,
+  type MechanismDefinition,
+  type TokenContext,
+  type TokenField,
+  type TokenReading,
+  unreadable,
+} from './mechanism.ts';
+
+type Step = 'bearer-token' | 'refusal' | 'refusal-acknowledged';
+type Fact = 'tokenFormat' | 'jwtHeader' | 'claims' | SignatureFact;
+type Reading = TokenReading<Step, Fact>;
 
 const SEPARATOR = '\x01';
 /** Extensions are ids. A longer value is taken for a credential. */
@@ -42,7 +56,7 @@ function splitPairs(text: string): { authorizationId: string | undefined; pairs:
   return { authorizationId: gs2[1], pairs };
 }
 
-function readClientToken(token: Uint8Array, { identify }: TokenContext): TokenReading {
+function readClientToken(token: Uint8Array, { identify }: TokenContext): Reading {
   const message = splitPairs(toBinaryText(token));
   const auth = message?.pairs.find((pair) => pair.key === 'auth');
   if (!message || !auth) return unreadable(token);
@@ -82,7 +96,40 @@ function readClientToken(token: Uint8Array, { identify }: TokenContext): TokenRe
   };
 }
 
-export const oauthbearer: Mechanism = {
+const TOKEN_FORMATS = { jwt: 'JWT', 'msk-iam': 'MSK IAM presigned URL', opaque: 'opaque' } as const;
+
+const CLAIMS: Record<string, string> = {
+  iss: 'Who issued the token.',
+  sub: 'Whom it stands for. Kafka takes this as the user, unless told otherwise.',
+  aud: 'Whom it is meant for.',
+  scope: 'What it allows.',
+  exp: 'When it expires.',
+  iat: 'When it was issued.',
+  nbf: 'When it becomes valid.',
+  jti: "The token's own id.",
+  alg: 'How it is signed.',
+  kid: "Which of the issuer's keys signed it.",
+};
+
+function claimField(name: string, value: Json, time: number): TokenField {
+  const note = Object.hasOwn(CLAIMS, name) ? CLAIMS[name] : undefined;
+  const date = typeof value === 'number' && /^(exp|iat|nbf)$/.test(name) ? new Date(value * 1000) : undefined;
+  if (!date || Number.isNaN(date.getTime())) return { name, value: jsonText(value), note };
+  const ahead = date.getTime() - time;
+  return {
+    name,
+    value: date.toISOString(),
+    note: `${note} That is ${formatDuration(Math.abs(ahead))} ${ahead < 0 ? 'before' : 'after'} this frame.`,
+    tone: (name === 'exp' && ahead < 0) || (name === 'nbf' && ahead > 0) ? 'error' : undefined,
+  };
+}
+
+function describeBearerToken({ tokenFormat, region, user }: SaslFacts): string {
+  if (tokenFormat === 'msk-iam') return `MSK IAM token for ${region}`;
+  return tokenFormat === 'jwt' ? `JWT${user ? ` for ${user}` : ''}` : 'opaque token';
+}
+
+export const oauthbearer: MechanismDefinition<Step, Fact> = {
   name: /^OAUTHBEARER$/,
   read(token, context) {
     if (context.from === 'client') {
@@ -101,4 +148,46 @@ export const oauthbearer: Mechanism = {
       progress: 'challenged',
     };
   },
+  steps: {
+    'bearer-token': {
+      title: 'Bearer token',
+      explanation: 'The client presents a token that it got elsewhere.',
+      next: 'an empty token, for success',
+      summary: (facts) => `${facts.mechanism}, ${describeBearerToken(facts)}`,
+      secret: { name: 'Token', diff: { path: 'Token', changes: 'on-renewal' } },
+      standIn: ({ secretLength }) => `n,,\x01auth=Bearer ${asterisks(secretLength)}\x01\x01`,
+    },
+    refusal: {
+      title: 'Token refused',
+      explanation: 'The broker refuses the token. This travels with error code 0, so some clients miss it.',
+      next: 'an acknowledgement',
+      summary: ({ reply }) => `token refused${typeof reply?.status === 'string' ? `: ${reply.status}` : ''}`,
+      standIn: ({ reply }) => reply && JSON.stringify(reply),
+    },
+    'refusal-acknowledged': {
+      title: 'Refusal acknowledged',
+      explanation: 'The client confirms the refusal, so that the broker can send its error.',
+      next: 'an error',
+      summary: () => 'refusal acknowledged',
+      standIn: () => SEPARATOR,
+    },
+  },
+  fields: (facts) => [
+    { name: 'Token format', value: facts.tokenFormat && TOKEN_FORMATS[facts.tokenFormat] },
+    ...signatureFields(facts),
+  ],
+  credentialFields: ({ jwtHeader, claims }, time) =>
+    Object.entries({ ...jwtHeader, ...claims }).map(([name, value]) => claimField(name, value, time)),
+  diff: {
+    // The claims from `sid` on are ids that Entra ID and Keycloak add.
+    alwaysNew:
+      /^(SignedAt|Reply\.request-id|Claims\.(iat|exp|nbf|jti|auth_time|nonce|sid|session_state|uti|aio|rh)|JwtHeader\.nonce)$/,
+    circumstantial: /^(Host|AccessKeyEnding|Expired|JwtHeader\.(kid|x5t))$/,
+  },
+  scrub: (facts, scrubber) => ({
+    tokenFormat: facts.tokenFormat,
+    jwtHeader: scrubber.members(facts.jwtHeader),
+    claims: scrubber.members(facts.claims),
+    ...scrubSignature(facts, scrubber),
+  }),
 };

@@ -1,10 +1,12 @@
 // Closes, dials and TLS steps as steps of a handshake.
+
 import type { CloseEvent, TlsEvent } from '../../capture/events.ts';
 import { describeEvent, type RowEvent } from '../../describe/events.ts';
 import { API } from '../../protocol/api-keys.ts';
 import { apiName } from '../../protocol/schemas.ts';
+import { stepOf } from '../../sasl/mechanisms.ts';
 import type { ConnectionHistory } from '../history.ts';
-import { type StepText, TOKEN_STEPS } from './frame-steps.ts';
+import type { StepText } from './frame-steps.ts';
 
 const TLS_STEPS: Record<TlsEvent['step'], string> = {
   'client-hello': 'The client opens TLS, with the name that it wants and the versions that it knows.',
@@ -27,7 +29,7 @@ function dueAtClose(history: ConnectionHistory): { from: 'client' | 'broker'; wh
     return { from: 'broker', what: `the ${apiName(request.apiKey)} response` };
   if (history.tls.at(-1)?.step === 'client-hello') return { from: 'broker', what: 'a TLS ServerHello' };
   if (!login || login.accepted || login.error || login.reply?.code || login.stray) return undefined;
-  const what = token ? TOKEN_STEPS[token.facts.step][2] : `the first ${login.mechanism} token`;
+  const what = token ? stepOf(token.facts).next : `the first ${login.mechanism} token`;
   return what ? { from: token?.from === 'client' ? 'broker' : 'client', what } : undefined;
 }
 

@@ -3,7 +3,7 @@
 import { type Decoded, decodeFrame } from '../../capture/decode.ts';
 import type { RecordedFrame } from '../../capture/frame.ts';
 import { NO_API } from '../../capture/frame.ts';
-import type { SaslFacts, SaslStep } from '../../capture/sasl-facts.ts';
+import type { SaslFacts } from '../../capture/sasl-facts.ts';
 import { summarise } from '../../describe/summary.ts';
 import { formatDuration } from '../../format.ts';
 import { API } from '../../protocol/api-keys.ts';
@@ -12,6 +12,7 @@ import { distinctErrorNames } from '../../protocol/errors.ts';
 import { apiName } from '../../protocol/schemas.ts';
 import type { TopicNames } from '../../protocol/subjects.ts';
 import { asNumber, asText, asTexts } from '../../protocol/value.ts';
+import { stepOf } from '../../sasl/mechanisms.ts';
 import type { ClusterLogins } from '../rules/capture-facts.ts';
 import { compareSecret } from '../rules/secrets.ts';
 import { requestName } from '../words.ts';
@@ -22,78 +23,6 @@ export type StepText = Pick<HandshakeStep, 'title' | 'detail' | 'explanation' | 
 
 const MAX_LISTED_CHANGES = 12;
 const VERDICT_TONES = { accepted: 'ok', refused: 'failed' } as const;
-
-/** A step's title, what it is for, and what the other side should send next. */
-export const TOKEN_STEPS: Record<SaslStep, [string, string, string?]> = {
-  credentials: [
-    'Credentials',
-    'The client sends its user and password as they are.',
-    'an empty token, for success',
-  ],
-  accepted: ['Login accepted', 'The broker accepts the login. Ordinary requests may follow.'],
-  'client-first': [
-    'Client first',
-    'The client names its user. The password is not involved yet.',
-    "the user's salt",
-  ],
-  'server-first': [
-    'Server first',
-    "The broker knows the user, and sends the salt of that user's credential.",
-    "the client's proof",
-  ],
-  'client-final': [
-    'Client final',
-    'The client proves that it knows the password without sending it.',
-    "the broker's signature",
-  ],
-  'server-final': [
-    'Server final',
-    'The broker accepts the proof, and proves that it holds the credential too.',
-  ],
-  'bearer-token': [
-    'Bearer token',
-    'The client presents a token that it got elsewhere.',
-    'an empty token, for success',
-  ],
-  refusal: [
-    'Token refused',
-    'The broker refuses the token. This travels with error code 0, so some clients miss it.',
-    'an acknowledgement',
-  ],
-  'refusal-acknowledged': [
-    'Refusal acknowledged',
-    'The client confirms the refusal, so that the broker can send its error.',
-    'an error',
-  ],
-  'signed-request': [
-    'Signed request',
-    'The client signs a request to connect with its AWS credentials.',
-    'a request id, for success',
-  ],
-  ticket: [
-    'Kerberos ticket',
-    "The client presents a ticket for the broker's principal.",
-    "the broker's Kerberos token",
-  ],
-  'ticket-reply': [
-    'Ticket accepted',
-    'The broker could read the ticket, and proves its own identity.',
-    'an empty token',
-  ],
-  continue: ['Continue', 'An empty token gives the broker its turn.', "the broker's security layers"],
-  'layer-offer': [
-    'Security layers',
-    'The broker accepts the ticket and offers its security layers.',
-    "the client's choice",
-  ],
-  'layer-choice': [
-    'Layer chosen',
-    'The client chooses a security layer, which ends the exchange.',
-    'an answer to the next request',
-  ],
-  error: ['Login refused', 'The broker refuses the login, and will close the connection.'],
-  unreadable: ['Token', 'Kaftap cannot read this token, so all of it is masked.', 'the next token'],
-};
 
 function field(
   name: string,
@@ -118,12 +47,11 @@ function tokenStep(
   summary: string,
   logins: ClusterLogins,
 ): StepText {
-  const [title, explanation] = TOKEN_STEPS[facts.step];
+  const { title, explanation } = stepOf(facts);
   const lifetime = asNumber(decoded.body.SessionLifetimeMs) ?? 0;
   const compared = compareSecret(facts, frame.connection, logins);
-  const gist = facts.nonceCheck
-    ? `nonce ${facts.nonceCheck}, proof masked`
-    : summary.replace(`${facts.mechanism}`, '').replace(/^[, ]*((client|server)-(first|final),? ?)?/, '');
+  // The handshake view has already named the mechanism.
+  const gist = summary.replace(facts.mechanism, '').replace(/^[, ]*/, '');
   return {
     title,
     detail: [!title.toLowerCase().endsWith(gist.toLowerCase()) && gist, ...(facts.flaws ?? []).map(flawText)]
@@ -182,9 +110,14 @@ function explainOrdinary({ apiKey, direction }: RecordedFrame): string {
 }
 
 export function frameStep(frame: RecordedFrame, topics: TopicNames, logins: ClusterLogins): StepText {
-  const decoded = decodeFrame(frame);
-  const summary = summarise(frame, decoded, topics);
   const { apiKey, notes } = frame;
+  const decoded = decodeFrame(frame);
+  const summary = summarise(
+    frame,
+    decoded,
+    topics,
+    notes?.sasl && stepOf(notes.sasl).handshakeDetail?.(notes.sasl),
+  );
   if (notes?.sasl) return tokenStep(frame, notes.sasl, decoded, summary, logins);
   if (apiKey === API.SaslHandshake) return handshakeStep(frame, decoded, summary);
   const name = frame.direction === 'request' ? requestName(frame) : `${apiName(apiKey)} response`;

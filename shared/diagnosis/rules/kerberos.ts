@@ -1,6 +1,6 @@
 import { hostOf } from '../../address.ts';
-import { servicePrincipal } from '../../describe/sasl-summary.ts';
 import { phrase } from '../../options/phrase.ts';
+import { servicePrincipal } from '../../sasl/gssapi.ts';
 import { brokerOf, type ConnectionHistory } from '../history.ts';
 import type { RuleFinding } from '../rule.ts';
 import { frameIds, plain, quoted, sentences } from '../words.ts';

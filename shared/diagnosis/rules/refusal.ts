@@ -2,6 +2,7 @@
 
 import { formatDuration } from '../../format.ts';
 import { ERROR, errorName } from '../../protocol/error-codes.ts';
+import { jsonText } from '../../sasl/json-object.ts';
 import { familyOf } from '../clients.ts';
 import type { Certainty } from '../findings.ts';
 import {
@@ -11,7 +12,7 @@ import {
   type LoginAttempt,
   type SeenToken,
 } from '../history.ts';
-import { frameIds, jsonText, quoted, sentences } from '../words.ts';
+import { frameIds, quoted, sentences } from '../words.ts';
 
 /** After this long without an answer the broker counts as not responding, and a later close is no refusal. */
 export const SILENCE_MS = 10_000;
