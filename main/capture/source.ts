@@ -14,9 +14,11 @@ export interface Source {
   settled(): Promise<void>;
   /** Ends the source. The capture stays readable. */
   stop(): Promise<void>;
-  /** Lets go of the capture, and removes its log if that is temporary. */
   /** For a proxy: masks this password wherever it is given as a user name, though it may never cross the wire. */
   addSecret?(secret: string): Promise<void>;
+  /** For a proxy: records this as `checkedFamily` in the `open` event of each later connection. */
+  setCheckedFamily?(label: string | undefined): Promise<void>;
+  /** Lets go of the capture, and removes its log if that is temporary. */
   close(): Promise<void>;
 }
 

@@ -2,6 +2,9 @@
 import { parseAddressList } from '../../shared/address.ts';
 import type { CheckPlan, CheckReport, CheckStageId, ConfigNotes } from '../../shared/api/check.ts';
 import { secretName } from '../../shared/client-config/login.ts';
+import { CHECK_CLIENT_ID } from '../../shared/clients/check.ts';
+import { JAVA } from '../../shared/clients/java.ts';
+import { LIBRDKAFKA } from '../../shared/clients/librdkafka.ts';
 import type { ConnectionHistory } from '../../shared/diagnosis/history.ts';
 import { counted, printable } from '../../shared/format.ts';
 import { DIAL_TIMEOUT_MS } from '../../shared/limits.ts';
@@ -45,10 +48,9 @@ function configResult({ name, format, section, problems }: ConfigNotes): Result 
   return { state, summary: `${read}: ${counted(problems.length, 'problem')}` };
 }
 
-/** By this id, findings name the settings of the user's own client. */
-function clientIdFor(config: ConfigNotes | undefined): string {
-  if (!config) return 'kaftap-check';
-  return config.format === 'java' ? 'kaftap-check-java' : 'kaftap-check-librdkafka';
+/** The family whose settings the file holds. Findings on the check's connections name that family's settings. */
+function familyLabelOf(config: ConfigNotes | undefined): string | undefined {
+  return config && (config.format === 'java' ? JAVA : LIBRDKAFKA).label;
 }
 
 /** The TLS options to try next on a listener that the user said nothing about. No credential is sent meanwhile. */
@@ -152,7 +154,7 @@ export class Check {
     const { plan, sasl, actions } = this;
     const { options = plan.proxy, targets = [] } = source.capture.setup ?? {};
     const sessions = new ProxiedSessions(source, {
-      clientId: clientIdFor(plan.config),
+      clientId: CHECK_CLIENT_ID,
       sasl,
       secret: plan.secret,
       timeoutMs: actions.timeoutMs,
@@ -161,6 +163,7 @@ export class Check {
     this.sessions = sessions;
     this.waitFor('Connecting');
     if (plan.secret) await source.addSecret?.(plan.secret);
+    await source.setCheckedFamily?.(familyLabelOf(plan.config));
     const session = sessions.open();
     const topics = actions.topic ? [actions.topic] : [];
     const otherDials = (targets.length - 1) * DIAL_TIMEOUT_MS;

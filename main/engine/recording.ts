@@ -157,6 +157,10 @@ export class Recording implements Source {
     await this.follower.follow();
   }
 
+  async setCheckedFamily(label: string | undefined): Promise<void> {
+    await this.relay?.calls.setCheckedFamily(label);
+  }
+
   async addSecret(secret: string): Promise<void> {
     await this.relay?.calls.addSecret(secret);
   }

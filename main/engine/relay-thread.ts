@@ -31,6 +31,7 @@ export interface RelayCalls {
   listenForHooks(options: HookOptions, target: LogTarget): Promise<Outcome>;
   /** In place of all caps so far, for new connections. They must be valid. */
   setCaps(caps: string[]): Promise<void>;
+  setCheckedFamily(label: string | undefined): Promise<void>;
   /** Only its keyed hash is kept. */
   addSecret(secret: string): Promise<void>;
   /** Each of these sends a `progress` before it resolves. */
@@ -94,6 +95,9 @@ const calls: RelayCalls = {
     if (!proxy) return;
     proxy.settings.versions = parseVersionPolicy(proxy.settings.versions.mode, caps);
     proxy.recorder.event({ type: 'caps', time: now(), caps });
+  },
+  async setCheckedFamily(label) {
+    if (proxy) proxy.checkedFamily = label;
   },
   async addSecret(secret) {
     proxy?.recorder.identify(Buffer.from(secret));

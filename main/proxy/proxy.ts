@@ -38,6 +38,8 @@ function socketAddress(host: string | undefined, port: number | undefined): Addr
 
 /** Listens for clients, links each to its broker, and records what passes. */
 export class KafkaProxy {
+  /** For the `open` event. A check sets it before it connects. */
+  checkedFamily: string | undefined;
   readonly recorder: LogRecorder;
   /** Caps may be changed while the proxy runs. Each connection keeps those that it began with. */
   readonly settings: ProxySettings;
@@ -172,6 +174,7 @@ export class KafkaProxy {
       client: formatAddress(socketAddress(client.remoteAddress, client.remotePort)),
       broker: candidates.slice(0, 1).map(formatAddress).join(),
       nodeId: broker?.nodeId ?? null,
+      checkedFamily: this.checkedFamily,
     });
     // On a wildcard, the address that this client used is the one known to work for it.
     const ownHost = isWildcard(settings.listen.host)

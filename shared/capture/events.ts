@@ -107,6 +107,8 @@ export const captureEvent = z.discriminatedUnion('type', [
     nodeId: z.nullable(z.number()),
     /** The client's process, under `kaftap run` and `attach`. */
     process: z.optional(clientProcess),
+    /** The client family whose file the latest check read, such as `Java`. It applies to the check's connections only. */
+    checkedFamily: text,
     /** A connection with a `process` and no `proxy` was seen by a hook, and went straight to the broker. */
     proxy,
   }),

@@ -1,9 +1,12 @@
 import { type ClientFamily, GENERIC } from './family.ts';
 
+export const CHECK_CLIENT_ID = 'kaftap-check';
+
 /** Kaftap's own check, which connects with KafkaJS. These names serve when its options came from no client's file. */
 export const CHECK: ClientFamily = {
   ...GENERIC,
   label: 'KafkaJS',
+  // The endings are those in older captures.
   knownAs: /^kaftap-check(-java|-librdkafka)?$/,
   name: 'the check',
   bootstrap: 'the broker address',

@@ -3,7 +3,6 @@ import { CHECK } from '../clients/check.ts';
 import { FAMILIES, findFamily } from '../clients/families.ts';
 import { type ClientFamily, type SettingNames, UNKNOWN } from '../clients/family.ts';
 import { JAVA } from '../clients/java.ts';
-import { LIBRDKAFKA } from '../clients/librdkafka.ts';
 import { printable } from '../format.ts';
 import type { ConnectionHistory } from './history.ts';
 
@@ -28,9 +27,9 @@ function byProcess({ opened }: ConnectionHistory): ClientFamily | undefined {
 
 export function familyOf(history: ConnectionHistory): SettingNames {
   const name = history.software?.name ?? history.clientId ?? '';
-  if (name === 'kaftap-check-java') return { ...JAVA, name: CHECK.name };
-  if (name === 'kaftap-check-librdkafka') return { ...LIBRDKAFKA, name: CHECK.name };
   const known = findFamily(name);
+  const checked = known === CHECK && FAMILIES.find(({ label }) => label === history.opened?.checkedFamily);
+  if (checked) return { ...checked, name: CHECK.name };
   return known ?? byProcess(history) ?? (history.software ? undefined : byOpening(history)) ?? UNKNOWN;
 }
 

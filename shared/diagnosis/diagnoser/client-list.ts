@@ -1,5 +1,5 @@
 import { printable } from '../../format.ts';
-import { softwareOf } from '../clients.ts';
+import { identifySoftware } from '../clients.ts';
 import type { ClientGroup, ConnectionItem } from '../connections.ts';
 import { describeConnection, verdictOf } from '../connections.ts';
 import { brokerOf, clientName } from '../history.ts';
@@ -43,13 +43,14 @@ export function listClients(diagnoser: Diagnoser): { groups: ClientGroup[]; more
     .filter(([name]) => chosen.has(name))
     .map(([name, outcomes]): ClientGroup => {
       const listed = outcomes.slice(-MAX_CONNECTIONS_PER_CLIENT);
-      const software = [...new Set(listed.flatMap(({ history }) => softwareOf(history) ?? []))];
-      const sure = software.filter((label) => !label.startsWith('probably'));
+      const software = listed.flatMap(({ history }) => identifySoftware(history) ?? []);
+      const sure = software.filter(({ guessed }) => !guessed);
+      const labels = new Set((sure.length > 0 ? sure : software).map(({ label }) => label));
       const connections = listed.map((outcome) => itemOf(outcome, diagnoser));
       return {
         key: name,
         name,
-        software: (sure.length > 0 ? sure : software).join(', ') || null,
+        software: [...labels].join(', ') || null,
         connections,
         more: outcomes.slice(0, -MAX_CONNECTIONS_PER_CLIENT).reduce((sum, { count }) => sum + count, 0),
       };
