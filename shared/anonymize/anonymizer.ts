@@ -1,3 +1,7 @@
+// Takes names out of a capture before it is shared. To *scrub* a frame or an event is to replace each user, host,
+// client, topic, group and other value with its *stand-in*, such as `user-1`, which is the same everywhere in the
+// export. *Vocabulary* is text that belongs to the protocol, and stays. An export that is not anonymised only
+// *shortens* the user names that no broker confirmed (`shorten-users.ts`), as they may be misplaced passwords.
 import type { CaptureEvent } from '../capture/events.ts';
 import type { Frame } from '../capture/frame.ts';
 import { scrubEvent } from './scrub-event.ts';
@@ -13,7 +17,7 @@ import { StandIns } from './stand-ins.ts';
 export class Anonymizer {
   readonly standIns = new StandIns();
 
-  /** Names whose field does not say what they are. They wait, in case another field does. */
+  /** Names from fields of no known kind. They get their stand-ins last, as another field may show their kind. */
   private readonly unsorted = new Set<string>();
   private readonly learner: Scrubber = {
     name: (kind, name) => {

@@ -10,7 +10,7 @@ import type { Kind } from './stand-ins.ts';
 
 const VOCABULARY_FIELDS =
   /^(Mechanisms?|ClientSoftware(Name|Version)|Feature|EntityType|\w*PrincipalType|Group(State|Type)|TransactionState|\w*States?Filters?|TypesFilter)$/;
-/** What a `Name`, a `Value` or the like may hold without telling anything about its owner. */
+/** What a `Name`, a `Value` or the like may hold that identifies nobody, and so stays. */
 const VOCABULARY =
   /^(-?\d{1,19}(\.\d+)?|true|false|consumer|connect|share|streams|range|roundrobin|(cooperative-)?sticky|uniform|delete|compact|producer|gzip|snappy|lz4|zstd|(Create|LogAppend)Time|(SASL_)?(PLAINTEXT|SSL)|(metadata|kraft|transaction|group|share|streams|eligible\.leader\.replicas)\.version)$/;
 
@@ -45,7 +45,7 @@ function scrubValue(field: Field, value: Value, scrubber: Scrubber): Value {
   return field.type === 'string' && typeof value === 'string' ? scrubString(field, value, scrubber) : value;
 }
 
-/** Unknown tagged fields are left behind. */
+/** Unknown tagged fields are dropped. */
 export function scrubStruct(struct: Struct, layout: StructLayout, scrubber: Scrubber): Struct {
   const scrubbed: Struct = {};
   for (const field of [...layout.fields, ...layout.tagged]) {

@@ -3,7 +3,7 @@
 import { MASKED_TEXT } from '../masking/mask.ts';
 import { escapeName } from '../sasl/scram.ts';
 
-/** A shorter name would be given whole by its short form. */
+/** The short form keeps a name's first characters, which would reveal all of a name shorter than this. */
 const SHORTEST_NAME = 3;
 const PUBLIC_NAMES = [MASKED_TEXT, '$ConnectionString'];
 /** Replacing a user called "password" in a broker's fixed words would give the name away, and lose the finding. */
@@ -26,7 +26,7 @@ const LETTER = /\p{L}/u;
 /** The short form of each name, such as `hu...(7)`. Names that would look alike are numbered: `hu...(7)#2`. */
 export class ShortNames {
   private readonly shortForms = new Map<string, string>();
-  /** What to write for each piece of text. A piece that must stay stands for itself. */
+  /** The replacement for each piece of text. A piece that must stay maps to itself. */
   private readonly pieces = new Map<string, string>();
   /** The lengths of the pieces, longest first, by how they start. */
   private readonly lengths = new Map<string, number[]>();

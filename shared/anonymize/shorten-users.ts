@@ -133,7 +133,7 @@ function shortenMessage(frame: Frame, bytes: Uint8Array, names: ShortNames): Uin
   return short !== token || edits.includes(true) ? writeMessage({ header, body, trailing }, layout) : bytes;
 }
 
-/** Of a damaged frame that holds a name, only the header stays, so that its client is still the same one. */
+/** Of a damaged frame that holds a name, only the header stays, so that the frame keeps its client id. */
 function shortenUndecoded(frame: Frame, names: ShortNames): Frame {
   const readable = frame.bytes.subarray(0, frame.notes?.readable);
   const text = fromUtf8(frame.bytes.subarray(0, MAX_LOGIN_FRAME_BYTES));

@@ -5,7 +5,7 @@ import { MASKED_TEXT } from '../masking/mask.ts';
 const KINDS = ['user', 'host', 'client', 'topic', 'group', 'value'] as const;
 export type Kind = (typeof KINDS)[number];
 
-/** Names that are the same everywhere, so that they tell what is going on and not who is involved. */
+/** Names that are the same everywhere, such as default client ids. They identify nobody, so they stay. */
 const PUBLIC: Record<Kind, RegExp> = {
   user: /^(\$ConnectionString|ANONYMOUS)$/,
   host: /^$/,

@@ -3,7 +3,7 @@ import { printable } from '../format.ts';
 import { ALERT, describeAlert } from '../tls/alerts.ts';
 import type { EventDetail } from './frame-detail.ts';
 
-/** The events that stand among the frames as rows. */
+/** The events that are listed as rows, between the frames. */
 export type RowEvent = EventOf<'close' | 'dial-failed' | 'tls' | 'gap'>;
 
 export function isRowEvent(event: CaptureEvent): event is RowEvent {

@@ -1,3 +1,6 @@
+// Turns frames and events into what the window and the command line show. A *row* is a frame or an event in the
+// list (`rows.ts`), its *summary* is one line on what it says (this file and `events.ts`), and its *detail* is the
+// tree of fields with their byte ranges (`field-tree.ts`). `json.ts` gives the same to scripts.
 import { formatAddress } from '../address.ts';
 import type { Decoded } from '../capture/decode.ts';
 import { type Frame, LABEL } from '../capture/frame.ts';

@@ -8,12 +8,12 @@ import { type Content, FieldComparer } from './fields.ts';
 import type { Diff, DiffCell, DiffQuery, DiffStep } from './result.ts';
 import type { Connection } from './source.ts';
 import { type Comparison, compareSteps } from './step-fields.ts';
-import { type Course, courseOf, type Step } from './steps.ts';
+import { type Step, type Timeline, timelineOf } from './steps.ts';
 
 type Pair = [Step | undefined, Step | undefined];
 
 /** Clients number the ids that they make up: producer-1, producer-2. */
-export function clientFamily({ history }: Pick<Connection, 'history'>): string {
+export function unnumberedClientId({ history }: Pick<Connection, 'history'>): string {
   return clientName(history).replace(/\b(producer|consumer|adminclient)(-.+)?-\d+$/, '$1$2');
 }
 
@@ -26,33 +26,35 @@ function isFailed({ cell }: Step): boolean {
 }
 
 /** Whether a step that it lacks may be lost from the capture. After a failure, none is expected. */
-function isUnseen({ gap, steps }: Course): boolean {
+function mayLackSteps({ gap, steps }: Timeline): boolean {
   return gap && !steps.some(isFailed);
 }
 
-function likeness(one: Step, other: Step, whole: boolean): number {
+function similarity(one: Step, other: Step, whole: boolean): number {
   if (one.kind === 'token' && other.kind === 'token') {
     if (one.frame.direction !== other.frame.direction) return 0;
     if (one.name === other.name) return 4;
     return one.cell.tone === 'ok' && other.cell.tone === 'ok' ? 3 : 2;
   }
-  // Of two ApiVersions, the one that was answered alike is the better match.
+  // A client may send ApiVersions twice. Prefer the one that got the same answer as the other side's.
   if (one.name === other.name) return one.cell.text === other.cell.text ? 5 : 4;
   return !whole && isOrdinary(one) && isOrdinary(other) ? 1 : 0;
 }
 
-function pairUp(one: Course, other: Course, whole: boolean): Pair[] {
-  // Unpaired steps of the first sequence come first, and a failure belongs before what it kept from happening.
+function pairUp(one: Timeline, other: Timeline, whole: boolean): Pair[] {
+  // `align` lists the first side's unpaired steps first. Put the failed side first, so that its failure is
+  // shown before the steps that it never reached.
   if (one.outcome === 'worked' && other.outcome !== 'worked')
     return pairUp(other, one, whole).map(([a, b]) => [b, a]);
-  const pairs = align(one.steps, other.steps, (a, b) => likeness(a, b, whole));
-  // A token left unanswered in a longer mechanism has no counterpart, and is not the other side's next request.
+  const pairs = align(one.steps, other.steps, (a, b) => similarity(a, b, whole));
+  // If the failed side ended on an unanswered token, give its ending a row of its own. Otherwise it would
+  // stand beside the other side's first request after the login.
   const end = pairs.findLastIndex(([step]) => step) + 1;
   const last = one.steps.at(-1);
   const awaited = last?.kind === 'token' && last.frame.direction === 'request' && !one.steps.some(isFailed);
   if (awaited && one.outcome === 'failed' && pairs[end]?.[1]?.kind === 'exchange')
     return pairs.toSpliced(end, 0, [undefined, undefined]);
-  const endsLast = ({ outcome, ending, steps }: Course, side: 0 | 1): boolean =>
+  const endsLast = ({ outcome, ending, steps }: Timeline, side: 0 | 1): boolean =>
     outcome !== 'worked' &&
     !!ending &&
     !steps.some(isFailed) &&
@@ -75,23 +77,23 @@ function clientStep({ comparer, left, right, bothWorked }: Comparison, oneClient
     tone: 'plain',
   });
   const host = ({ history }: Connection): string => hostOf(brokerOf(history));
-  const excuses = (path: string): boolean =>
+  const isExpected = (path: string): boolean =>
     path === 'Broker' ? bothWorked || host(left) === host(right) : oneClient;
-  const fields = comparer.compare(content(left), content(right), excuses);
+  const fields = comparer.compare(content(left), content(right), isExpected);
   return { name: 'Client', left: cell(left), right: cell(right), own: 'same', parts: false, fields };
 }
 
-/** One side's cell for each pair. What ended it stands where its next step would have. */
-function column(pairs: Pair[], side: 0 | 1, course: Course): DiffCell[] {
-  const { steps, ending, outcome } = course;
+/** One side's cell for each pair. How the connection ended takes the place of its next step. */
+function column(pairs: Pair[], side: 0 | 1, timeline: Timeline): DiffCell[] {
+  const { steps, ending, outcome } = timeline;
   const end = pairs.findLastIndex((pair) => pair[side]) + 1;
-  const told = steps.some(isFailed);
+  const failureShown = steps.some(isFailed);
   return pairs.map((pair, at) => {
     const step = pair[side];
     if (step) return step.cell;
-    if (at === end && ending && !told) return ending;
+    if (at === end && ending && !failureShown) return ending;
     if (!pair[0] && !pair[1] && outcome === 'worked') return { text: 'went on', tone: 'plain' };
-    if (isUnseen(course)) return { text: 'not captured', tone: 'absent' };
+    if (mayLackSteps(timeline)) return { text: 'not captured', tone: 'absent' };
     return { text: at >= end && outcome !== 'worked' ? 'not reached' : 'not sent', tone: 'absent' };
   });
 }
@@ -105,22 +107,22 @@ function nameOf([one, other]: Pair): string {
 }
 
 /** The first step at which only one side fails, or else the one at which an undecided side stops. */
-function partingOf(steps: DiffStep[], pairs: Pair[], courses: [Course, Course]): number {
-  const [one, other] = courses;
+function divergenceOf(steps: DiffStep[], pairs: Pair[], timelines: [Timeline, Timeline]): number {
+  const [one, other] = timelines;
   const failure = steps.findIndex(({ left, right }) => left.tone === 'failed' || right.tone === 'failed');
   const step = steps[failure];
   if (step) return step.left.tone === step.right.tone ? -1 : failure;
-  if (one.outcome === other.outcome || courses.some((each) => each.outcome === 'undecided' && each.gap))
+  if (one.outcome === other.outcome || timelines.some((each) => each.outcome === 'undecided' && each.gap))
     return -1;
   return pairs.findLastIndex((pair) => pair[one.outcome === 'worked' ? 1 : 0]) + 1;
 }
 
-function notesOf({ source, history }: Connection, { outcome, cut, steps }: Course): string[] {
+function notesOf({ source, history }: Connection, { outcome, truncated, steps }: Timeline): string[] {
   const later = outcome === 'worked' && source.diagnoser.findingsOf(history).find(isError);
   const name = `Connection ${history.connection}`;
   return [
     later && `${name} fails after the steps compared here: ${titleOf(later)}.`,
-    cut && `${name} is compared for its first ${counted(steps.length, 'step')} only.`,
+    truncated && `${name} is compared for its first ${counted(steps.length, 'step')} only.`,
     isEncrypted(history) && `${name} is encrypted, so only its TLS handshake is compared.`,
     history.gap && `${name} is not captured in full.`,
   ].filter((note) => typeof note === 'string');
@@ -131,12 +133,12 @@ export function compareConnections(
   right: Connection,
   { strict, whole = false }: Pick<DiffQuery, 'strict' | 'whole'>,
 ): Diff {
-  const courses: [Course, Course] = [courseOf(left, whole), courseOf(right, whole)];
-  const [one, other] = courses;
+  const timelines: [Timeline, Timeline] = [timelineOf(left, whole), timelineOf(right, whole)];
+  const [one, other] = timelines;
   const comparer = new FieldComparer(strict);
   const bothWorked = one.outcome === 'worked' && other.outcome === 'worked';
   const comparison: Comparison = { comparer, left, right, bothWorked, loginsOnly: bothWorked && !whole };
-  const oneClient = clientFamily(left) === clientFamily(right);
+  const oneClient = unnumberedClientId(left) === unnumberedClientId(right);
   const client = clientStep(comparison, oneClient);
 
   const pairs = pairUp(one, other, whole);
@@ -144,7 +146,7 @@ export function compareConnections(
   const firstToken = pairs.findIndex(([a, b]) => a?.kind === 'token' && b);
   // KafkaJS and kafka-python ask for versions on their first connection only.
   const asksOnce =
-    oneClient && courses.some(({ steps }) => !steps.some(({ name }) => name === 'ApiVersions'));
+    oneClient && timelines.some(({ steps }) => !steps.some(({ name }) => name === 'ApiVersions'));
 
   const steps = pairs.flatMap((pair, at): DiffStep | [] => {
     const [a, b] = pair;
@@ -152,7 +154,7 @@ export function compareConnections(
     if (!leftCell || !rightCell) return [];
     const name = !a && !b && pairs[at + 1] ? 'End of the login' : nameOf(pair);
     const alike = a && b ? endsAlike(a, b, bothWorked) : leftCell.text === rightCell.text;
-    const unseen = (!a && isUnseen(one)) || (!b && isUnseen(other));
+    const unseen = (!a && mayLackSteps(one)) || (!b && mayLackSteps(other));
     const optional =
       (bothWorked && name === 'ApiVersions' && asksOnce) || (comparison.loginsOnly && isOrdinary(a ?? b));
     return {
@@ -164,12 +166,12 @@ export function compareConnections(
       fields: a && b ? compareSteps(comparison, a, b, at === firstToken) : [],
     };
   });
-  const parting = steps[partingOf(steps, pairs, courses)];
-  if (parting) {
-    parting.parts = true;
-    if (parting.own === 'same') parting.own = comparer.judge(false);
+  const divergence = steps[divergenceOf(steps, pairs, timelines)];
+  if (divergence) {
+    divergence.parts = true;
+    if (divergence.own === 'same') divergence.own = comparer.judge(false);
   }
-  const heading = ({ history }: Connection, { outcome }: Course): Diff['left'] => ({
+  const heading = ({ history }: Connection, { outcome }: Timeline): Diff['left'] => ({
     title: `#${history.connection} ${clientName(history)}`,
     outcome: isEncrypted(history) && outcome === 'worked' ? null : outcome,
   });

@@ -1,4 +1,7 @@
-// The one way in, for the window and the command line alike.
+// Compares two connections, two frames, or two brokers' API versions, for the window and the command line.
+// A connection becomes a *timeline* of *steps*: a request with its response, a SASL token, or an event. The two
+// timelines are aligned, and paired steps are compared field by field. A request is *ordinary* if it is neither
+// ApiVersions nor part of a login. A difference is *ignored* if any two working logins would show it, as with a nonce.
 
 import type { BlindSpot } from '../diagnosis/findings.ts';
 import { printable } from '../format.ts';
@@ -11,7 +14,7 @@ import { compareVersions } from './versions.ts';
 
 export interface NamedSource {
   source: DiffSource;
-  /** For messages. */
+  /** The capture's name, as error messages give it. */
   name: string;
 }
 

@@ -12,7 +12,7 @@ import type { TopicNames } from '../protocol/subjects.ts';
 import { asStructs, isStruct, type Struct, type Value } from '../protocol/value.ts';
 import type { DiffField, DiffState } from './result.ts';
 
-/** Longer bytes are described, in JSON too. */
+/** A longer byte string is described rather than printed, in JSON too. */
 const MAX_PRINTED_BYTES = 1024;
 const MASK = /\*{3}|^\*+$|\(masked\)/;
 
@@ -109,9 +109,9 @@ export class FieldComparer {
     this.strict = strict;
   }
 
-  /** Counts a difference, unless it is `excused`. */
-  judge(excused: boolean): DiffState {
-    if (excused && !this.strict) return 'ignored';
+  /** Counts a difference, unless it is `expected`. */
+  judge(expected: boolean): DiffState {
+    if (expected && !this.strict) return 'ignored';
     this.differences++;
     return 'different';
   }
@@ -119,7 +119,7 @@ export class FieldComparer {
   compare(
     left: Content,
     right: Content,
-    excuses: (path: string) => boolean,
+    isExpected: (path: string) => boolean,
     direction?: Direction,
   ): DiffField[] {
     if (left.lost || right.lost) {
@@ -149,7 +149,7 @@ export class FieldComparer {
       }
       if (one.value === undefined && other.value === undefined) return;
       const same = isHidden(one) || isHidden(other) ? 'unknown' : 'same';
-      const state = equal(one.value, other.value) ? same : this.judge(excuses(path));
+      const state = equal(one.value, other.value) ? same : this.judge(isExpected(path));
       if (!this.hasRoom(state)) return;
       const values: DiffField['values'] = state === 'different' ? [jsonOf(one), jsonOf(other)] : undefined;
       fields.push({
@@ -170,7 +170,7 @@ export class FieldComparer {
     return fields;
   }
 
-  /** Differences have a share of their own, so that equal fields cannot crowd them out. */
+  /** Differences and equal fields have separate limits, so that equal fields cannot crowd differences out. */
   private hasRoom(state: DiffState): boolean {
     if (this.listed[state === 'different' ? state : 'other']++ < MAX_DIFF_FIELDS) return true;
     this.unlisted++;

@@ -2,14 +2,14 @@
 import { softwareOf } from '../diagnosis/clients.ts';
 import { verdictOf } from '../diagnosis/connections.ts';
 import { brokerOf, type ConnectionHistory, userOf } from '../diagnosis/history.ts';
-import { clientFamily } from './connections.ts';
+import { unnumberedClientId } from './connections.ts';
 import type { Connection, DiffSource } from './source.ts';
 
-/** What two connections may share, weightiest first. */
+/** What two connections may share, most important first. */
 const TRAITS: ((history: ConnectionHistory) => unknown)[] = [
   (history) => history.logins[0]?.mechanism,
   userOf,
-  (history) => clientFamily({ history }),
+  (history) => unnumberedClientId({ history }),
   softwareOf,
   (history) => history.logins[0]?.raw,
   (history) => history.opening[0]?.apiKey,

@@ -18,7 +18,7 @@ export const diffQuery = z.strictObject({
   kind: z.enum(['connections', 'frames', 'versions']),
   left: diffSide,
   right: diffSide,
-  /** Ignores nothing. */
+  /** Also counts the differences that any two logins have. */
   strict: z.optional(z.boolean()),
   /** Goes on past the first ordinary response. */
   whole: z.optional(z.boolean()),
@@ -27,7 +27,7 @@ export const diffQuery = z.strictObject({
 export type DiffSide = z.infer<typeof diffSide>;
 export type DiffQuery = z.infer<typeof diffQuery>;
 
-/** `ignored` differs as it does between any two logins. `unknown` is a secret that cannot be compared. */
+/** `ignored` is a difference that any two logins have, such as a nonce. `unknown` is a secret that cannot be compared. */
 export type DiffState = 'same' | 'different' | 'ignored' | 'unknown';
 
 export interface DiffField {
@@ -39,7 +39,7 @@ export interface DiffField {
   /** Safe to print; null where that side lacks the field. */
   left: string | null;
   right: string | null;
-  /** The same as `--json` prints them. Only a difference has them. */
+  /** Both values, as `--json` prints them. Set only where they differ. */
   values?: [Json, Json];
   note?: string;
 }
@@ -58,7 +58,7 @@ export interface DiffStep {
   right: DiffCell;
   /** `different` or `ignored` when only one side took the step, or they ended it differently. */
   own: DiffState;
-  /** The outcomes part here. */
+  /** This is the step at which one side fails or stops while the other goes on. */
   parts: boolean;
   fields: DiffField[];
 }
@@ -73,11 +73,11 @@ export interface Diff {
   left: DiffHeading;
   right: DiffHeading;
   steps: DiffStep[];
-  /** All of them, listed or not. */
+  /** The count of all differences, including those past the limit on listed fields. */
   differences: number;
   /** What the comparison leaves out. */
   notes: string[];
-  /** Of both sides, where there are any. `notes` tells of them too. */
+  /** What the captures of both sides could not see, if anything. `notes` says the same in words. */
   blindSpots?: BlindSpot[];
 }
 

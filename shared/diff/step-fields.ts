@@ -24,13 +24,14 @@ const ALWAYS_DIFFERS =
   /(^|\.)(Port|ControllerId|ThrottleTimeMs|FinalizedFeaturesEpoch|ClientInstanceId|\w*Timestamp(Ms)?|LogAppendTimeMs)$/;
 /** KIP-1242: a client names the cluster and the node that it expects, except to its bootstrap address. */
 const EXPECTED_NODE = /^(ClusterId|NodeId)$/;
-/** What a first response says of the cluster, whatever was asked. */
+/** The fields of a response that describe the cluster, and so do not depend on what the client asked. */
 const OF_THE_CLUSTER = /^(ClusterId|Brokers)\b/;
 const OF_ONE_BROKER = /^(ServerName|Subject)$/;
 
 function responseOf({ source }: Connection, frame: RecordedFrame): Content {
   const content = bodyOf({ source, frame });
-  // Addresses are rewritten for every client alike, but a cap changes what a client does.
+  // Kaftap's address rewrites are the same for every client, so only its version caps are compared: they change
+  // what a client does.
   const changes = frame.apiKey === API.ApiVersions ? (frame.notes?.changes ?? []) : [];
   for (const { path, to } of changes) content.struct[`Forwarded.${path}`] = to ?? 'hidden';
   return content;

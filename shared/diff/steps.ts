@@ -23,13 +23,14 @@ export type Step = { name: string; cell: DiffCell } & (
   | { kind: 'event'; facts: Struct }
 );
 
-export interface Course {
+/** One side of a diff: the steps of a connection in order, and how it ended. */
+export interface Timeline {
   steps: Step[];
   outcome: NonNullable<DiffHeading['outcome']>;
   /** What came in place of a further step. Undefined if the connection went on. */
   ending: DiffCell | undefined;
   /** It has more steps than are compared. */
-  cut: boolean;
+  truncated: boolean;
   /** Some of its traffic is missing, so a step that it lacks may have been taken. */
   gap: boolean;
 }
@@ -39,7 +40,7 @@ function closeText({ close, gap }: ConnectionHistory): string {
   return close ? `${close.by === 'kaftap' ? 'Kaftap' : close.by} closed` : 'still open';
 }
 
-function isBlamed({ source, history }: Connection): boolean {
+function hasErrorFinding({ source, history }: Connection): boolean {
   return source.diagnoser.findingsOf(history).some(isError);
 }
 
@@ -47,15 +48,16 @@ function exchangeStep(connection: Connection, request: RecordedFrame, row: numbe
   const { source, history } = connection;
   const { apiKey, version } = request;
   const response = source.frameAt(source.index.partner[row] ?? -1);
-  const told = apiKey === API.SaslHandshake || !response ? request : response;
+  const described = apiKey === API.SaslHandshake || !response ? request : response;
   const errors = response ? decodeFrame(response).errors : [];
   const unanswered = !response && !(request.labels & LABEL['no-response-expected']);
   const failed = unanswered
-    ? !history.gap && (history.close?.by === 'broker' || (history.served === 0 && isBlamed(connection)))
+    ? !history.gap &&
+      (history.close?.by === 'broker' || (history.served === 0 && hasErrorFinding(connection)))
     : errors.some(({ code }) => !isRoutineError(apiKey, code));
   const parts = unanswered
     ? [closeText(history), 'no reply']
-    : [summarise(told, decodeFrame(told), source.topics), ...distinctErrorNames(errors)];
+    : [summarise(described, decodeFrame(described), source.topics), ...distinctErrorNames(errors)];
   return {
     kind: 'exchange',
     name: apiName(apiKey),
@@ -106,7 +108,7 @@ function tlsFacts(event: TlsEvent): Struct {
 }
 
 function eventStep(event: RowEvent, history: ConnectionHistory, row: number): Step | undefined {
-  // A gap is the capture's doing, and no step of the conversation.
+  // A gap is a fault of the capture, not something that the client or the broker did.
   if (event.type === 'gap') return undefined;
   // A target that could not be dialled does not matter once another one could.
   if (event.type === 'close' || (event.type === 'dial-failed' && history.connected)) return undefined;
@@ -154,17 +156,17 @@ function* orderedRows({ source, history }: Connection): Generator<number> {
   for (const row of source.rowsOf(history.connection)) if (!early.includes(row)) yield row;
 }
 
-/** Up to the first ordinary response, unless `whole`. */
-export function courseOf(connection: Connection, whole: boolean): Course {
+/** Stops at the first ordinary request and its response, unless `whole`. */
+export function timelineOf(connection: Connection, whole: boolean): Timeline {
   const { history } = connection;
   const steps: Step[] = [];
   let bytes = 0;
-  let [served, cut, stopped] = [false, false, false];
+  let [served, truncated, stopped] = [false, false, false];
   for (const row of orderedRows(connection)) {
     const step = stepAt(connection, row);
     if (!step) continue;
-    cut = steps.length === MAX_DIFF_STEPS || bytes > MAX_DIFF_BYTES;
-    if (cut) break;
+    truncated = steps.length === MAX_DIFF_STEPS || bytes > MAX_DIFF_BYTES;
+    if (truncated) break;
     steps.push(step);
     if (step.kind === 'exchange') bytes += step.request.bytes.length + (step.response?.bytes.length ?? 0);
     if (step.kind !== 'exchange' || !step.ordinary) continue;
@@ -173,22 +175,22 @@ export function courseOf(connection: Connection, whole: boolean): Course {
     if (stopped) break;
   }
 
-  const through =
+  const succeeded =
     served ||
     !!history.logins[0]?.accepted ||
     (isEncrypted(history) && history.tls.at(-1)?.step === 'encrypted');
-  const ended = !stopped && !cut;
-  const refused = history.close?.by === 'broker' && !history.gap && !through;
-  const failedAtEnd = refused || (isBlamed(connection) && (!through || (whole && ended)));
+  const ended = !stopped && !truncated;
+  const refused = history.close?.by === 'broker' && !history.gap && !succeeded;
+  const failedAtEnd = refused || (hasErrorFinding(connection) && (!succeeded || (whole && ended)));
   const failed = failedAtEnd || steps.some(({ cell }) => cell.tone === 'failed');
   const last = steps.at(-1);
-  const awaited = last?.kind === 'token' && last.frame.direction === 'request' && !through;
+  const awaited = last?.kind === 'token' && last.frame.direction === 'request' && !succeeded;
   const text = `${closeText(history)}${awaited ? ', no reply' : ''}`;
   return {
     steps,
-    outcome: failed ? 'failed' : through ? 'worked' : 'undecided',
+    outcome: failed ? 'failed' : succeeded ? 'worked' : 'undecided',
     ending: ended ? { text, tone: failedAtEnd ? 'failed' : 'plain' } : undefined,
-    cut,
+    truncated,
     gap: history.gap,
   };
 }

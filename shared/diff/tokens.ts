@@ -11,8 +11,8 @@ import { mechanismOf, stepOf } from '../sasl/mechanisms.ts';
 import type { Content, FieldComparer } from './fields.ts';
 import type { DiffField } from './result.ts';
 
-export interface TokenContext {
-  /** Secrets are numbered for each capture apart. */
+export interface SecretComparison {
+  /** Each capture numbers its own secrets, so their numbers compare only within one capture. */
   oneCapture: boolean;
   bothWorked: boolean;
 }
@@ -43,7 +43,7 @@ function compareSecrets(
   comparer: FieldComparer,
   left: SaslFacts,
   right: SaslFacts,
-  context: TokenContext,
+  context: SecretComparison,
 ): DiffField[] {
   const secret = stepOf(left).secret?.diff;
   if (!secret || left.step !== right.step) return [];
@@ -72,18 +72,18 @@ export function compareTokens(
   comparer: FieldComparer,
   left: RecordedFrame,
   right: RecordedFrame,
-  context: TokenContext,
+  context: SecretComparison,
 ): DiffField[] {
   const [one, other] = [left.notes?.sasl, right.notes?.sasl];
   const rules = [one, other].flatMap((facts) => (facts && mechanismOf(facts)?.diff) ?? []);
-  const excuses = (path: string): boolean =>
+  const isExpected = (path: string): boolean =>
     path === 'SessionLifetimeMs' ||
     rules.some(
       ({ alwaysNew, circumstantial }) =>
         alwaysNew?.test(path) || (context.bothWorked && circumstantial?.test(path)),
     );
   return [
-    ...comparer.compare(contentOf(left), contentOf(right), excuses),
+    ...comparer.compare(contentOf(left), contentOf(right), isExpected),
     ...(one && other ? compareSecrets(comparer, one, other, context) : []),
   ];
 }

@@ -3,8 +3,8 @@ import type { Diff } from './result.ts';
 
 /** A diff in one line. */
 export function verdictLine({ steps, differences, blindSpots }: Diff): string {
-  const parting = steps.find(({ parts }) => parts);
+  const divergence = steps.find(({ parts }) => parts);
   const found = differences === 0 ? 'No difference' : counted(differences, 'difference');
   const count = `${found}${blindSpots ? ' in what Kaftap could read' : ''}.`;
-  return parting ? `${count} The outcomes part at “${parting.name}”.` : count;
+  return divergence ? `${count} The outcomes part at “${divergence.name}”.` : count;
 }
