@@ -16,7 +16,7 @@ const LAYERS: string[][] = [
     'shared/clients',
     'shared/client-config',
   ],
-  ['shared/conversation', 'shared/rewrite', 'shared/pcap', 'shared/hooks', 'shared/describe'],
+  ['shared/observer', 'shared/relay', 'shared/rewrite', 'shared/pcap', 'shared/hooks', 'shared/describe'],
   ['shared/diagnosis', 'shared/filter', 'shared/anonymize'],
   ['shared/diff', 'shared/report'],
   ['shared/api'],

@@ -1,6 +1,6 @@
 import { fromUtf8, int16At } from '../../shared/bytes.ts';
-import { CLIENT_ID_AT } from '../../shared/conversation/request-head.ts';
 import { MAX_CLIENT_IDS } from '../../shared/limits.ts';
+import { CLIENT_ID_AT } from '../../shared/protocol/request-head.ts';
 
 const NONE = 0;
 const TEXT_AT = CLIENT_ID_AT + 2;

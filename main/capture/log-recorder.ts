@@ -1,7 +1,6 @@
 import type { CaptureEvent } from '../../shared/capture/events.ts';
 import type { Frame } from '../../shared/capture/frame.ts';
-import { dropRecords } from '../../shared/conversation/drop-records.ts';
-import type { Recorder } from '../../shared/conversation/transcriber.ts';
+import type { Recorder } from '../../shared/capture/recorder.ts';
 import { counted, formatBytes } from '../../shared/format.ts';
 import {
   DEFAULT_CAPTURE_BYTES,
@@ -10,6 +9,7 @@ import {
   MIN_RESERVE_BYTES,
 } from '../../shared/limits.ts';
 import { flagsOfNotice } from '../../shared/options/notice-options.ts';
+import { dropRecords } from '../../shared/records/drop-records.ts';
 import type { IdentifySecret } from '../../shared/sasl/mechanism.ts';
 import {
   type Amendment,

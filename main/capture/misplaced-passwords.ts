@@ -7,8 +7,8 @@
 import { copyOf } from '../../shared/bytes.ts';
 import type { Frame } from '../../shared/capture/frame.ts';
 import type { SaslFacts } from '../../shared/capture/sasl-facts.ts';
-import { type Hidden, hideNames, isNamedLogin } from '../../shared/conversation/hide-names.ts';
 import { MASKED_TEXT } from '../../shared/masking/mask.ts';
+import { type Hidden, hideNames, isNamedLogin } from '../../shared/observer/hide-names.ts';
 import { holdsSecretSetting } from '../../shared/secret-text.ts';
 import { jsonBytes } from './format.ts';
 import type { SecretIds } from './secret-ids.ts';

@@ -7,16 +7,16 @@ import { copyOf } from '../../shared/bytes.ts';
 import { decodeFrame } from '../../shared/capture/decode.ts';
 import type { CloseEvent, ConnectionEvent } from '../../shared/capture/events.ts';
 import { type Frame, LABEL } from '../../shared/capture/frame.ts';
-import { dropRecords } from '../../shared/conversation/drop-records.ts';
-import { shorten } from '../../shared/conversation/shorten.ts';
-import type { Recorder } from '../../shared/conversation/transcriber.ts';
+import type { Recorder } from '../../shared/capture/recorder.ts';
 import { MAX_OVERFLOW_BYTES } from '../../shared/limits.ts';
 import { API, isLoginApi } from '../../shared/protocol/api-keys.ts';
 import { FOUND, scanMessage } from '../../shared/protocol/scan.ts';
 import { findLayout } from '../../shared/protocol/schemas.ts';
 import { asText } from '../../shared/protocol/value.ts';
+import { dropRecords } from '../../shared/records/drop-records.ts';
 import { frameEntryBytes, jsonBytes } from './format.ts';
 import { describeSteps, type Reserve, type Traits } from './reserve.ts';
+import { shorten } from './shorten-frame.ts';
 
 /** A held frame has no id yet, so its answer refers to it by a number from here on. */
 const FIRST_HELD_ID = 2 ** 31;

@@ -7,8 +7,8 @@ import {
   isReport,
 } from '../../shared/api/export.ts';
 import { LABEL } from '../../shared/capture/frame.ts';
-import { carriesRecords } from '../../shared/conversation/drop-records.ts';
 import { counted, printable } from '../../shared/format.ts';
+import { carriesRecords } from '../../shared/records/drop-records.ts';
 import { rowCells } from '../../shared/report/compose.ts';
 import { toMarkdown } from '../../shared/report/markdown.ts';
 import type { Capture } from '../capture/capture.ts';

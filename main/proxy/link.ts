@@ -1,8 +1,8 @@
 import type { Socket } from 'node:net';
 import type { CloseEvent } from '../../shared/capture/events.ts';
 import type { Side } from '../../shared/capture/frame.ts';
-import { Conversation, type Wire } from '../../shared/conversation/conversation.ts';
-import type { Recorder } from '../../shared/conversation/transcriber.ts';
+import type { Recorder } from '../../shared/capture/recorder.ts';
+import { Observer, type Wire } from '../../shared/observer/observer.ts';
 import type { Broker } from '../../shared/rewrite/addresses.ts';
 import type { RewriteRules } from '../../shared/rewrite/rewriter.ts';
 import type { IdentifySecret } from '../../shared/sasl/mechanism.ts';
@@ -31,7 +31,7 @@ export class Link implements Wire {
   readonly rules: RewriteRules;
 
   private readonly options: LinkOptions;
-  private readonly conversation: Conversation;
+  private readonly conversation: Observer;
   private readonly client: LinkSocket;
   private broker: LinkSocket | undefined;
   /** What the client did while the broker was being dialled. */
@@ -46,7 +46,7 @@ export class Link implements Wire {
     const { connection, recorder, identify } = options;
     this.options = options;
     this.rules = options.rules;
-    this.conversation = new Conversation({ connection, recorder, identify, wire: this });
+    this.conversation = new Observer({ connection, recorder, identify, wire: this });
     this.client = this.adopt('client', options.client);
     options
       .dial(this.dialling.signal)

@@ -1,9 +1,9 @@
 import { decodeFrame } from '../../shared/capture/decode.ts';
 import { LABEL } from '../../shared/capture/frame.ts';
-import { carriesRecords } from '../../shared/conversation/drop-records.ts';
 import { MAX_ROWS_PER_CALL } from '../../shared/limits.ts';
 import type { KafkaRecord } from '../../shared/records/batch.ts';
 import { batchLine, payloadText, recordDetail, recordLine } from '../../shared/records/describe.ts';
+import { carriesRecords } from '../../shared/records/drop-records.ts';
 import { type Batch, readBatch } from '../../shared/records/read-batch.ts';
 import type {
   BatchLine,

@@ -1,6 +1,6 @@
 import type { CloseEvent } from '../../shared/capture/events.ts';
 import type { Side } from '../../shared/capture/frame.ts';
-import { Conversation } from '../../shared/conversation/conversation.ts';
+import { Observer } from '../../shared/observer/observer.ts';
 import type { VersionPolicy } from '../../shared/rewrite/versions.ts';
 import { newSecretIds } from '../capture/secret-ids.ts';
 import { MemoryRecorder, type Recording } from './recordings.ts';
@@ -48,7 +48,7 @@ export function converse(moves: readonly Move[], options: ConverseOptions = {}):
   const relayed: Record<Side, Uint8Array[]> = { client: [], broker: [] };
   const listeners: string[] = [];
   const wanted: string[] = [];
-  const conversation = new Conversation({
+  const conversation = new Observer({
     connection: 1,
     recorder,
     identify: newSecretIds(),

@@ -3,8 +3,8 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { copyOf } from '../../shared/bytes.ts';
 import type { CloseEvent, ConnectionEvent } from '../../shared/capture/events.ts';
 import type { Frame, RecordedFrame, Side } from '../../shared/capture/frame.ts';
-import { Conversation } from '../../shared/conversation/conversation.ts';
-import type { Recorder } from '../../shared/conversation/transcriber.ts';
+import type { Recorder } from '../../shared/capture/recorder.ts';
+import { Observer } from '../../shared/observer/observer.ts';
 import type { IdentifySecret } from '../../shared/sasl/mechanism.ts';
 import { DEFAULT_RECORDING, LogRecorder } from '../capture/log-recorder.ts';
 import { LogWriter } from '../capture/log-writer.ts';
@@ -75,12 +75,12 @@ export function replay<Into extends Recorder>(
   const about = { time: start, connection, broker: 'localhost:9092' };
   recorder.event({ type: 'open', ...about, client: `127.0.0.1:${40000 + connection}`, nodeId: null });
   recorder.event({ type: 'connected', ...about, dialled: '127.0.0.1:9092' });
-  const conversation = new Conversation({ connection, recorder, identify });
+  const observer = new Observer({ connection, recorder, identify });
   for (const step of steps) {
-    if ('hex' in step) conversation.receive(step.from, Buffer.from(step.hex, 'hex'), start + step.ms);
-    else conversation.close(step.from, step.close, start + step.ms);
+    if ('hex' in step) observer.receive(step.from, Buffer.from(step.hex, 'hex'), start + step.ms);
+    else observer.close(step.from, step.close, start + step.ms);
   }
-  conversation.finish(start + (steps.at(-1)?.ms ?? 0));
+  observer.finish(start + (steps.at(-1)?.ms ?? 0));
   return recorder;
 }
 

@@ -1,5 +1,5 @@
-import type { Recorder } from '../../shared/conversation/transcriber.ts';
 import { flagsOfNotice } from '../../shared/options/notice-options.ts';
+import type { Recorder } from '../../shared/capture/recorder.ts';
 import type { LogRecorder } from '../capture/log-recorder.ts';
 
 const RELAYED_NOTICE =

@@ -1,7 +1,7 @@
 import { fromUtf8 } from '../bytes.ts';
-import { Splitter } from '../conversation/splitter.ts';
 import { printable } from '../format.ts';
-import { AdvertisedBrokers } from '../pcap/advertised-brokers.ts';
+import { AdvertisedBrokers } from '../observer/advertised-brokers.ts';
+import { Splitter } from '../observer/splitter.ts';
 import {
   CONNECTION_AT,
   JSON_AT,

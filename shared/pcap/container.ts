@@ -1,7 +1,8 @@
 // The pcap and pcapng file formats (draft-ietf-opsawg-pcap, draft-ietf-opsawg-pcapng).
+
+import { ByteQueue } from '../byte-queue.ts';
 import { fromUtf8, int32At, NO_BYTES } from '../bytes.ts';
 import { MAX_PACKET_BYTES } from '../limits.ts';
-import { ByteQueue } from './byte-queue.ts';
 
 export const BLOCK = { section: 0x0a0d0d0a, interface: 1, oldPacket: 2, simplePacket: 3, packet: 6 } as const;
 export const OPTION = { comment: 1, application: 4, timeResolution: 9, timeOffset: 14 } as const;

@@ -4,10 +4,10 @@ import type { CaptureEvent, CloseEvent, EventOf } from '../capture/events.ts';
 import { type Frame, LABEL, labelNames, type Side, senderOf } from '../capture/frame.ts';
 import { parseIp } from '../ip-address.ts';
 import { MAX_LOGIN_FRAME_BYTES } from '../limits.ts';
+import { frameSizeAt } from '../observer/recognise.ts';
 import { type FrameAnnotation, toComments } from './annotation.ts';
 import type { CaptureRecorder } from './importer.ts';
 import { commentPacket, type Endpoint, MAX_SEGMENT_BYTES, pcapngHeader, tcpPacket } from './pcapng-writer.ts';
-import { frameSizeAt } from './recognise.ts';
 import { TCP } from './segment.ts';
 
 interface Flow extends Record<Side, Endpoint> {

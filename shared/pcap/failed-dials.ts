@@ -1,7 +1,7 @@
 import type { Address } from '../address.ts';
 import { MAX_TRACKED_FLOWS } from '../limits.ts';
+import { AdvertisedBrokers } from '../observer/advertised-brokers.ts';
 import type { Broker } from '../rewrite/addresses.ts';
-import { AdvertisedBrokers } from './advertised-brokers.ts';
 import type { FlowStart } from './flow-table.ts';
 import type { TcpFlow } from './tcp-flow.ts';
 

@@ -1,13 +1,13 @@
 import type { Address } from '../address.ts';
+import { ByteQueue } from '../byte-queue.ts';
 import { copyOf } from '../bytes.ts';
 import type { CloseEvent } from '../capture/events.ts';
 import { MAX_SOUGHT_FRAME_BYTES } from '../limits.ts';
+import { FrameSeeker } from '../observer/frame-seeker.ts';
+import { isClientHello, judgeOpening, requestLayoutAt } from '../observer/recognise.ts';
 import { isTlsRecord } from '../tls/observer.ts';
-import { ByteQueue } from './byte-queue.ts';
 import type { FlowStart } from './flow-table.ts';
-import { FrameSeeker } from './frame-seeker.ts';
 import type { KafkaStream } from './kafka-stream.ts';
-import { isClientHello, judgeOpening, requestLayoutAt } from './recognise.ts';
 import { type FlowSide, type Loss, otherEnd, type StreamReader, type TcpFlow } from './tcp-flow.ts';
 
 /** What a flow needs of the capture as a whole. */

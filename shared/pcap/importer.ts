@@ -1,7 +1,7 @@
 import { type Address, formatAddress } from '../address.ts';
 import { fromBase64, NO_BYTES } from '../bytes.ts';
 import type { CaptureEvent, EventOf } from '../capture/events.ts';
-import type { Recorder } from '../conversation/transcriber.ts';
+import type { Recorder } from '../capture/recorder.ts';
 import { counted, formatBytes } from '../format.ts';
 import { MASK_BYTE } from '../masking/mask.ts';
 import type { IdentifySecret } from '../sasl/mechanism.ts';

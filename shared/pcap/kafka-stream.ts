@@ -1,18 +1,18 @@
 import { int32At } from '../bytes.ts';
 import type { CloseEvent } from '../capture/events.ts';
 import { NO_API, type Side } from '../capture/frame.ts';
-import { Conversation, type ConversationOptions } from '../conversation/conversation.ts';
-import { RESPONSE_CORRELATION_AT } from '../conversation/request-head.ts';
 import { formatBytes } from '../format.ts';
+import type { AdvertisedBrokers } from '../observer/advertised-brokers.ts';
+import { FrameSeeker } from '../observer/frame-seeker.ts';
+import { Observer, type ObserverOptions } from '../observer/observer.ts';
+import { requestLayoutAt } from '../observer/recognise.ts';
 import { API } from '../protocol/api-keys.ts';
-import type { AdvertisedBrokers } from './advertised-brokers.ts';
-import { FrameSeeker } from './frame-seeker.ts';
-import { requestLayoutAt } from './recognise.ts';
+import { RESPONSE_CORRELATION_AT } from '../protocol/request-head.ts';
 import type { FlowSide, Loss, StreamReader, TcpFlow } from './tcp-flow.ts';
 
 const MAY_BE_LOGIN: readonly number[] = [API.SaslHandshake, API.SaslAuthenticate, NO_API];
 
-export interface StreamOptions extends ConversationOptions {
+export interface StreamOptions extends ObserverOptions {
   clientEnd: FlowSide;
   advertised: AdvertisedBrokers;
   /** Told of bytes that were thrown away in search of a frame. */
@@ -22,7 +22,7 @@ export interface StreamOptions extends ConversationOptions {
 /** Passes a flow that is known to be Kafka to a conversation, and finds its frames again after a gap. */
 export class KafkaStream implements StreamReader {
   private readonly options: StreamOptions;
-  private readonly conversation: Conversation;
+  private readonly conversation: Observer;
   private readonly seekers: Record<Side, FrameSeeker | undefined> = { client: undefined, broker: undefined };
   /** The weightiest frame since the user was last told of a gap. `untold`: they never were. */
   private sinceGap: 'untold' | 'nothing' | 'ordinary' | 'login' = 'untold';
@@ -30,7 +30,7 @@ export class KafkaStream implements StreamReader {
   constructor(options: StreamOptions) {
     const { recorder, advertised } = options;
     this.options = options;
-    this.conversation = new Conversation({
+    this.conversation = new Observer({
       ...options,
       recorder: {
         event: (event) => recorder.event(event),

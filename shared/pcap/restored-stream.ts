@@ -1,14 +1,14 @@
 import { fromBase64, int32At, NO_BYTES } from '../bytes.ts';
 import { ALL_LABELS, type Frame, LABEL, newFrame, senderOf } from '../capture/frame.ts';
-import { identifyRequest, identifyResponse } from '../conversation/annotator.ts';
-import { type PendingRequest, PendingRequests } from '../conversation/pending-requests.ts';
-import { keepNothing } from '../conversation/redact.ts';
-import { headerEnd, RESPONSE_CORRELATION_AT } from '../conversation/request-head.ts';
-import { Splitter } from '../conversation/splitter.ts';
-import type { Recorder } from '../conversation/transcriber.ts';
+import type { Recorder } from '../capture/recorder.ts';
 import { MAX_FRAME_BYTES } from '../limits.ts';
+import { keepNothing } from '../masking/mask-frame.ts';
+import { identifyRequest, identifyResponse } from '../observer/frame-masker.ts';
+import { type PendingRequest, PendingRequests } from '../observer/pending-requests.ts';
+import { frameSizeAt } from '../observer/recognise.ts';
+import { Splitter } from '../observer/splitter.ts';
+import { headerEnd, RESPONSE_CORRELATION_AT } from '../protocol/request-head.ts';
 import type { FrameAnnotation } from './annotation.ts';
-import { frameSizeAt } from './recognise.ts';
 import type { FlowSide, StreamReader } from './tcp-flow.ts';
 
 /**

@@ -8,8 +8,8 @@ import { findingsOf, openCapture, recordedCapture, testFolder } from '../../main
 import { layoutNamed, request, response, responseBody } from '../../main/testing/messages.ts';
 import { replay } from '../../main/testing/recordings.ts';
 import { newFrame } from '../capture/frame.ts';
-import { dropRecords } from '../conversation/drop-records.ts';
 import { MAX_DECODED_ITEMS } from '../limits.ts';
+import { dropRecords } from '../records/drop-records.ts';
 import { rewriteResponse } from '../rewrite/rewriter.ts';
 import { isLazy } from './lazy-list.ts';
 import { readMessage } from './reader.ts';

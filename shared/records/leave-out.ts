@@ -1,11 +1,11 @@
 import type { BatchFacts } from '../capture/batch-facts.ts';
 import { decodeFrame } from '../capture/decode.ts';
 import { type Frame, LABEL } from '../capture/frame.ts';
-import { carriesRecords, dropRecords } from '../conversation/drop-records.ts';
-import { headerEnd, RESPONSE_BODY_AT } from '../conversation/request-head.ts';
 import { MAX_NOTED_BATCHES } from '../limits.ts';
 import { API } from '../protocol/api-keys.ts';
+import { headerEnd, RESPONSE_BODY_AT } from '../protocol/request-head.ts';
 import { asBytes } from '../protocol/value.ts';
+import { carriesRecords, dropRecords } from './drop-records.ts';
 import { batchesByPartition } from './frame-batches.ts';
 import type { IdentifyContent } from './read-batch-facts.ts';
 

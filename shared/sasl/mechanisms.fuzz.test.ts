@@ -4,9 +4,9 @@ import { piecesOf } from '../../main/testing/leaks.ts';
 import { loadRecordings, MemoryRecorder, replay } from '../../main/testing/recordings.ts';
 import { decodeFrame } from '../capture/decode.ts';
 import { saslFacts } from '../capture/sasl-facts.ts';
-import { Login } from '../conversation/login.ts';
 import { summariseSasl } from '../describe/sasl-summary.ts';
 import { maskedCopy } from '../masking/mask.ts';
+import { Login } from '../observer/login.ts';
 
 const SIGNATURE = '5c1f0e7b9ad24368b7e0c41d92f6a8e3';
 const signed = {

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { newSecretIds } from '../../../main/capture/secret-ids.ts';
 import { recordedCapture } from '../../../main/testing/captures.ts';
 import { request, response } from '../../../main/testing/messages.ts';
-import { Conversation } from '../../conversation/conversation.ts';
+import { Observer } from '../../observer/observer.ts';
 
 test.each([
   ['MEMBER_ID_REQUIRED', 79, 'plain'],
@@ -13,9 +13,9 @@ test.each([
   const capture = await recordedCapture((recorder) => {
     const ends = { client: '127.0.0.1:40000', broker: '127.0.0.1:9092', nodeId: 1 };
     recorder.event({ type: 'open', time: 0, connection: 1, ...ends });
-    const conversation = new Conversation({ connection: 1, recorder, identify: newSecretIds() });
-    conversation.receive('client', request('JoinGroup', 5, { GroupId: 'billing' }), 1);
-    conversation.receive('broker', response('JoinGroup', 5, { ErrorCode }), 2);
+    const observer = new Observer({ connection: 1, recorder, identify: newSecretIds() });
+    observer.receive('client', request('JoinGroup', 5, { GroupId: 'billing' }), 1);
+    observer.receive('broker', response('JoinGroup', 5, { ErrorCode }), 2);
   });
   expect(capture.handshake(1).steps.find(({ detail }) => detail?.includes(name))).toMatchObject({ tone });
 });

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { newSecretIds } from '../../../main/capture/secret-ids.ts';
 import { findingsOf, recordedCapture } from '../../../main/testing/captures.ts';
 import { request, response } from '../../../main/testing/messages.ts';
-import { Conversation } from '../../conversation/conversation.ts';
+import { Observer } from '../../observer/observer.ts';
 import { CAP_REASON } from '../../rewrite/versions.ts';
 
 const broker = '127.0.0.1:9092';
@@ -36,10 +36,10 @@ async function rulesFor(connections) {
     for (const [at, [time, way]] of connections.entries()) {
       const connection = at + 1;
       log.event({ type: 'open', time, connection, client: '127.0.0.1:40000', broker, nodeId: null });
-      const conversation = new Conversation({ connection, recorder, identify: newSecretIds() });
+      const observer = new Observer({ connection, recorder, identify: newSecretIds() });
       for (const [step, [from, bytes, wait = 0]] of WAYS[way].entries()) {
-        if (bytes) conversation.receive(from, bytes, time + step);
-        else conversation.close(from, 'fin', time + step + wait);
+        if (bytes) observer.receive(from, bytes, time + step);
+        else observer.close(from, 'fin', time + step + wait);
       }
     }
   });

@@ -5,7 +5,7 @@ import { newSecretIds } from '../../../main/capture/secret-ids.ts';
 import { exportCapture } from '../../../main/export/export.ts';
 import { findingsOf, openCapture, recordedCapture, testFolder } from '../../../main/testing/captures.ts';
 import { request, response, sized } from '../../../main/testing/messages.ts';
-import { Conversation } from '../../conversation/conversation.ts';
+import { Observer } from '../../observer/observer.ts';
 
 const START = Date.UTC(2026, 0, 5, 10);
 const MSK = 'b-1.orders.abc123.c2.kafka.eu-west-1.amazonaws.com';
@@ -27,12 +27,12 @@ async function findingsFor(host, steps, options?) {
       });
     recorder.event({ type: 'open', ...about, client: '127.0.0.1:40000', nodeId: null });
     recorder.event({ type: 'connected', ...about, dialled: '127.0.0.1:9093' });
-    const conversation = new Conversation({ connection: 1, recorder, identify: newSecretIds() });
+    const observer = new Observer({ connection: 1, recorder, identify: newSecretIds() });
     for (const [from, what, pause = 5] of steps) {
       time += pause;
       if (what === 'gap') recorder.event({ type: 'gap', time, connection: 1, reason: 'packets are missing' });
-      else if (what === 'fin') conversation.close(from, what, time);
-      else conversation.receive(from, what, time);
+      else if (what === 'fin') observer.close(from, what, time);
+      else observer.receive(from, what, time);
     }
   });
   const path = join(testFolder(), 'anonymized.kaftap');

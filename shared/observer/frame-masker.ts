@@ -3,18 +3,6 @@ import { type Frame, LABEL, type Side } from '../capture/frame.ts';
 import { knownLayout } from '../capture/frame-layout.ts';
 import { MAX_FRAME_BYTES, MAX_LOGIN_FRAME_BYTES } from '../limits.ts';
 import { endsLikePlainToken, findTokenText, shifted } from '../masking/mask.ts';
-import { fetchesMetadataLog, METADATA_LOG_FIELDS, secretFieldsOf } from '../masking/secret-fields.ts';
-import { API, isLoginApi } from '../protocol/api-keys.ts';
-import { ERROR } from '../protocol/error-codes.ts';
-import { findErrors } from '../protocol/errors.ts';
-import type { Layout } from '../protocol/layout.ts';
-import { readMessage, SIZE_PREFIX } from '../protocol/reader.ts';
-import { apiName, findLayout } from '../protocol/schemas.ts';
-import { asText } from '../protocol/value.ts';
-import { isKerberosToken } from '../sasl/gssapi.ts';
-import type { IdentifySecret } from '../sasl/mechanism.ts';
-import { Login } from './login.ts';
-import { type PendingRequest, PendingRequests } from './pending-requests.ts';
 import {
   findToken,
   mask,
@@ -25,7 +13,13 @@ import {
   maskWhole,
   note,
   readCarrier,
-} from './redact.ts';
+} from '../masking/mask-frame.ts';
+import { fetchesMetadataLog, METADATA_LOG_FIELDS, secretFieldsOf } from '../masking/secret-fields.ts';
+import { API, isLoginApi } from '../protocol/api-keys.ts';
+import { ERROR } from '../protocol/error-codes.ts';
+import { findErrors } from '../protocol/errors.ts';
+import type { Layout } from '../protocol/layout.ts';
+import { readMessage, SIZE_PREFIX } from '../protocol/reader.ts';
 import {
   CLIENT_ID_AT,
   expectsNoResponse,
@@ -36,7 +30,13 @@ import {
   RESPONSE_BODY_AT,
   RESPONSE_CORRELATION_AT,
   VERSION_AT,
-} from './request-head.ts';
+} from '../protocol/request-head.ts';
+import { apiName, findLayout } from '../protocol/schemas.ts';
+import { asText } from '../protocol/value.ts';
+import { isKerberosToken } from '../sasl/gssapi.ts';
+import type { IdentifySecret } from '../sasl/mechanism.ts';
+import { Login } from './login.ts';
+import { type PendingRequest, PendingRequests } from './pending-requests.ts';
 
 /** Names a frame by its first twelve bytes, and returns what to remember of it. */
 export function identifyRequest(frame: Frame, head: Uint8Array): PendingRequest {

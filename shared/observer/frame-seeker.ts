@@ -1,6 +1,6 @@
+import { ByteQueue } from '../byte-queue.ts';
 import { MAX_SOUGHT_FRAME_BYTES } from '../limits.ts';
 import type { Layout } from '../protocol/layout.ts';
-import { ByteQueue } from './byte-queue.ts';
 import { frameSizeAt, isSound, namesClient, REQUEST_HEAD_BYTES } from './recognise.ts';
 
 /** Possible frames whose end is awaited at once. Past it, the oldest gives way. */

@@ -1,10 +1,10 @@
 // What the relay needs of a request without decoding it.
 import { int16At } from '../bytes.ts';
-import { API } from '../protocol/api-keys.ts';
-import { BadBytes, Cursor } from '../protocol/cursor.ts';
-import type { Layout } from '../protocol/layout.ts';
-import { FOUND, scanMessage } from '../protocol/scan.ts';
-import { findLayout } from '../protocol/schemas.ts';
+import { API } from './api-keys.ts';
+import { BadBytes, Cursor } from './cursor.ts';
+import type { Layout } from './layout.ts';
+import { FOUND, scanMessage } from './scan.ts';
+import { findLayout } from './schemas.ts';
 
 export const KEY_AT = 4;
 export const VERSION_AT = 6;

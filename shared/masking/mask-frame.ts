@@ -2,9 +2,6 @@
 import { toBinaryText } from '../bytes.ts';
 import { type Frame, type FrameNotes, LABEL } from '../capture/frame.ts';
 import { MAX_LOGIN_FRAME_BYTES } from '../limits.ts';
-import { findEchoes, findTokenText, maskedCopy, type Range, secretsAt, shifted } from '../masking/mask.ts';
-import { findFields } from '../masking/secret-fields.ts';
-import { findQuotedSecrets, piecesOf } from '../masking/settings-text.ts';
 import type { Layout } from '../protocol/layout.ts';
 import {
   type Message,
@@ -16,6 +13,9 @@ import {
 } from '../protocol/reader.ts';
 import { FOUND, scanMessage } from '../protocol/scan.ts';
 import { asBytes } from '../protocol/value.ts';
+import { findEchoes, findTokenText, maskedCopy, type Range, secretsAt, shifted } from './mask.ts';
+import { findFields } from './secret-fields.ts';
+import { findQuotedSecrets, piecesOf } from './settings-text.ts';
 
 /** librdkafka leaves a few spare bytes after some requests. More than this could be a swallowed frame. */
 const MAX_PUBLIC_TRAILING = 8;

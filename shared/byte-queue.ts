@@ -1,4 +1,4 @@
-import { NO_BYTES } from '../bytes.ts';
+import { NO_BYTES } from './bytes.ts';
 
 /** Bytes that wait for more. It grows with what arrives, never with a length that they declare. */
 export class ByteQueue {

@@ -1,13 +1,13 @@
-import { NO_BYTES } from '../bytes.ts';
-import { type Frame, LABEL } from '../capture/frame.ts';
-import { findErrors } from '../protocol/errors.ts';
-import type { StructLayout } from '../protocol/layout.ts';
-import { readMessage } from '../protocol/reader.ts';
-import { findLayout } from '../protocol/schemas.ts';
-import { asBytes, asStructs, type Struct } from '../protocol/value.ts';
-import { walkStructs } from '../protocol/walk.ts';
-import { writeMessage } from '../protocol/writer.ts';
-import { keepNothing, note } from './redact.ts';
+import { NO_BYTES } from '../../shared/bytes.ts';
+import { type Frame, LABEL } from '../../shared/capture/frame.ts';
+import { keepNothing, note } from '../../shared/masking/mask-frame.ts';
+import { findErrors } from '../../shared/protocol/errors.ts';
+import type { StructLayout } from '../../shared/protocol/layout.ts';
+import { readMessage } from '../../shared/protocol/reader.ts';
+import { findLayout } from '../../shared/protocol/schemas.ts';
+import { asBytes, asStructs, type Struct } from '../../shared/protocol/value.ts';
+import { walkStructs } from '../../shared/protocol/walk.ts';
+import { writeMessage } from '../../shared/protocol/writer.ts';
 
 const KEPT_ITEMS = 10;
 const KEPT_FIELD_BYTES = 1024;

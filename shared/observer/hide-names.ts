@@ -5,11 +5,11 @@ import { type Frame, LABEL } from '../capture/frame.ts';
 import { knownLayout } from '../capture/frame-layout.ts';
 import type { SaslFacts } from '../capture/sasl-facts.ts';
 import { MASKED_TEXT, secretsAt, shifted } from '../masking/mask.ts';
+import { findToken, mask, maskQuoted, note } from '../masking/mask-frame.ts';
 import { readMessage, SIZE_PREFIX, type Span, type Spans } from '../protocol/reader.ts';
 import type { NameRanges } from '../sasl/mechanism.ts';
 import { stepOf } from '../sasl/mechanisms.ts';
 import { escapeName } from '../sasl/scram.ts';
-import { findToken, mask, maskQuoted, note } from './redact.ts';
 
 export interface Hidden {
   names: string[];

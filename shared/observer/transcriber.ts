@@ -1,12 +1,14 @@
 import { copyOf, int32At } from '../bytes.ts';
-import type { ConnectionEvent } from '../capture/events.ts';
 import { type Frame, LABEL, NO_API, newFrame, type Side } from '../capture/frame.ts';
 import { knownLayout } from '../capture/frame-layout.ts';
+import type { Recorder } from '../capture/recorder.ts';
 import { formatBytes } from '../format.ts';
 import { MAX_DEFERRED_FRAMES } from '../limits.ts';
 import { maskedCopy } from '../masking/mask.ts';
+import { keepNothing, maskWhole, note } from '../masking/mask-frame.ts';
 import { API } from '../protocol/api-keys.ts';
 import { SIZE_PREFIX } from '../protocol/reader.ts';
+import { hasKnownHead, hasPlausibleHead, isRequest } from '../protocol/request-head.ts';
 import {
   mayRewrite,
   type NeedsListeners,
@@ -15,18 +17,9 @@ import {
   rewriteResponse,
 } from '../rewrite/rewriter.ts';
 import type { IdentifySecret } from '../sasl/mechanism.ts';
-import { Annotator, identifyRequest, identifyResponse } from './annotator.ts';
+import { Annotator, identifyRequest, identifyResponse } from './frame-masker.ts';
 import type { PendingRequest } from './pending-requests.ts';
-import { keepNothing, maskWhole, note } from './redact.ts';
-import { hasKnownHead, hasPlausibleHead, isRequest } from './request-head.ts';
 import type { Foreign, Oversize } from './splitter.ts';
-
-/** Where a conversation's record goes. */
-export interface Recorder {
-  /** Copies what it keeps. Returns the frame's id, or 0 if it was not recorded. */
-  frame(frame: Frame): number;
-  event(event: ConnectionEvent): void;
-}
 
 /** Turns the pieces of one connection's two streams into recorded frames. */
 export class Transcriber {

@@ -1,10 +1,10 @@
 // Tells Kafka from other traffic, and the start of a frame from the middle of one.
 
 import { int16At, int32At, toBinaryText } from '../bytes.ts';
-import { CLIENT_ID_AT, hasPlausibleHead, KEY_AT, VERSION_AT } from '../conversation/request-head.ts';
 import { MAX_SOUGHT_FRAME_BYTES } from '../limits.ts';
 import type { Layout } from '../protocol/layout.ts';
 import { readMessage, SIZE_PREFIX } from '../protocol/reader.ts';
+import { CLIENT_ID_AT, hasPlausibleHead, KEY_AT, VERSION_AT } from '../protocol/request-head.ts';
 import { FOUND, scanMessage } from '../protocol/scan.ts';
 import { findApi, findLayout } from '../protocol/schemas.ts';
 import { isKerberosToken } from '../sasl/gssapi.ts';

@@ -1,5 +1,6 @@
 import { NO_BYTES } from '../bytes.ts';
 import { type Frame, LABEL } from '../capture/frame.ts';
+import { keepNothing } from '../masking/mask-frame.ts';
 import { API } from '../protocol/api-keys.ts';
 import type { Layout } from '../protocol/layout.ts';
 import { readMessage } from '../protocol/reader.ts';
@@ -7,7 +8,6 @@ import { findLayout } from '../protocol/schemas.ts';
 import { asBytes } from '../protocol/value.ts';
 import { walkStructs } from '../protocol/walk.ts';
 import { writeMessage } from '../protocol/writer.ts';
-import { keepNothing } from './redact.ts';
 
 export function carriesRecords({ apiKey, direction }: Pick<Frame, 'apiKey' | 'direction'>): boolean {
   if (direction === 'request') return apiKey === API.Produce;

@@ -9,7 +9,7 @@ import { frameNotes } from '../capture/frame.ts';
 import { fieldTree } from '../describe/field-tree.ts';
 import { summarise } from '../describe/summary.ts';
 import { TopicNames } from '../protocol/subjects.ts';
-import { dropRecords } from './drop-records.ts';
+import { dropRecords } from '../records/drop-records.ts';
 
 const names = new TopicNames();
 

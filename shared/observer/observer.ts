@@ -2,15 +2,16 @@ import { copyOf, int32At } from '../bytes.ts';
 import type { CloseEvent } from '../capture/events.ts';
 import type { Side } from '../capture/frame.ts';
 import { knownLayout } from '../capture/frame-layout.ts';
+import type { Recorder } from '../capture/recorder.ts';
 import type { Layout } from '../protocol/layout.ts';
 import { SIZE_PREFIX } from '../protocol/reader.ts';
+import { RESPONSE_BODY_AT } from '../protocol/request-head.ts';
 import type { Broker } from '../rewrite/addresses.ts';
 import type { RewriteRules } from '../rewrite/rewriter.ts';
 import type { IdentifySecret } from '../sasl/mechanism.ts';
 import { TlsObserver } from '../tls/observer.ts';
-import { RESPONSE_BODY_AT } from './request-head.ts';
 import { type Foreign, type Oversize, Splitter } from './splitter.ts';
-import { type Recorder, Transcriber } from './transcriber.ts';
+import { Transcriber } from './transcriber.ts';
 
 /** The orders that a conversation gives to whoever owns its sockets. */
 export interface Wire {
@@ -25,7 +26,7 @@ export interface Wire {
   openListeners(brokers: Broker[]): void;
 }
 
-export interface ConversationOptions {
+export interface ObserverOptions {
   connection: number;
   recorder: Recorder;
   identify: IdentifySecret;
@@ -37,7 +38,7 @@ export interface ConversationOptions {
  * One connection's state machine. It takes bytes, closes and the time, and gives orders and masked
  * frames. It does no I/O, and its results do not depend on how the bytes are split.
  */
-export class Conversation {
+export class Observer {
   private readonly connection: number;
   private readonly recorder: Recorder;
   private readonly wire: Wire | undefined;
@@ -50,7 +51,7 @@ export class Conversation {
   private backlog: (() => void)[] | undefined;
   private closed = false;
 
-  constructor({ connection, recorder, identify, wire }: ConversationOptions) {
+  constructor({ connection, recorder, identify, wire }: ObserverOptions) {
     this.connection = connection;
     this.recorder = recorder;
     this.wire = wire;
