@@ -8,7 +8,7 @@ import { Diagnoser } from '../../shared/diagnosis/diagnoser/diagnoser.ts';
 import type { Handshake } from '../../shared/diagnosis/handshake/diagram.ts';
 import { drawHandshake } from '../../shared/diagnosis/handshake/draw.ts';
 import { type ConnectionHistory, clientName, newHistory, userOf } from '../../shared/diagnosis/history.ts';
-import { rereadLogins } from '../../shared/diagnosis/tell-login.ts';
+import { rereadLogins } from '../../shared/diagnosis/login-attempts.ts';
 import { addEventToHistory, addFrameToHistory } from '../../shared/diagnosis/update-history.ts';
 import { MAX_NOTICES } from '../../shared/limits.ts';
 import type { ProxySetup } from '../../shared/options/proxy-options.ts';

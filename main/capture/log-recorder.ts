@@ -60,7 +60,7 @@ function limitMessage(limit: Limit, { maxBytes, maxFrames }: RecordingLimits): s
 /** Decides what of the traffic goes into the log. Whatever it leaves out is counted, and never slows traffic. */
 export class LogRecorder implements Recorder {
   frames = 0;
-  /** What every conversation of this capture must number its secrets with, so that they are known among names. */
+  /** What every observer of this capture must number its secrets with, so that they are known among names. */
   readonly identify: IdentifySecret;
 
   private readonly writer: LogWriter;
@@ -68,6 +68,7 @@ export class LogRecorder implements Recorder {
   private readonly reserve: Reserve;
   private readonly overflow: Overflow;
   private readonly noticed = new Set<string>();
+  private connections = 0;
   private reportedDropped = 0;
   private readonly passwords: MisplacedPasswords;
   private readonly amendments: Amendment[] = [];
@@ -89,6 +90,17 @@ export class LogRecorder implements Recorder {
 
   get dropped(): number {
     return this.overflow.dropped;
+  }
+
+  /** Numbers a new connection. Every live source of one capture shares this recorder, so no two get the same. */
+  nextConnection(): number {
+    return ++this.connections;
+  }
+
+  /** Ends the capture, once all of its sources have stopped. */
+  stop(time: number): void {
+    this.reportDropped(time);
+    this.event({ type: 'stop', time });
   }
 
   /** The entries that were replaced since the last call, for whoever reads the log while it grows. */

@@ -6,7 +6,7 @@ import type { TlsFiles } from '../../shared/api/tls-files.ts';
 import type { ProxyOptions } from '../../shared/options/proxy-options.ts';
 import { parseVersionPolicy } from '../../shared/rewrite/versions.ts';
 import type { Amendment } from '../capture/format.ts';
-import { LogRecorder } from '../capture/log-recorder.ts';
+import { LogRecorder, type RecordingLimits } from '../capture/log-recorder.ts';
 import { type LogTarget, LogWriter, type Unwritten } from '../capture/log-writer.ts';
 import { now } from '../clock.ts';
 import { outcomeOf } from '../outcome.ts';
@@ -48,7 +48,7 @@ const PROGRESS_MS = 20;
 
 let writer: LogWriter | undefined;
 let recorder: LogRecorder | undefined;
-let proxy: KafkaProxy | undefined;
+const proxies: KafkaProxy[] = [];
 let hooks: HookServer | undefined;
 let followed = false;
 let reporting: NodeJS.Timeout | undefined;
@@ -69,7 +69,9 @@ function report(): void {
   }, PROGRESS_MS);
 }
 
-function openLog(target: LogTarget): LogWriter {
+/** The first source opens the log, and later ones record into it too. */
+function sharedRecorder(target: LogTarget, limits: RecordingLimits): LogRecorder {
+  if (recorder) return recorder;
   writer = new LogWriter(target);
   writer.onProgress = report;
   // Dropped frames cause no write, so they are reported by the clock.
@@ -77,30 +79,32 @@ function openLog(target: LogTarget): LogWriter {
     recorder?.tick(now());
     if (recorder?.dropped) report();
   }, 1000);
-  return writer;
+  recorder = new LogRecorder(writer, limits);
+  return recorder;
 }
 
 const calls: RelayCalls = {
   start: (options, files, target) =>
     outcomeOf(async () => {
-      proxy = await KafkaProxy.start(parseSettings(options), options, () => openLog(target), files);
-      recorder = proxy.recorder;
+      const settings = parseSettings(options);
+      proxies.push(
+        await KafkaProxy.start(settings, options, () => sharedRecorder(target, settings.recording), files),
+      );
     }),
   listenForHooks: (options, target) =>
     outcomeOf(async () => {
-      recorder = new LogRecorder(openLog(target), options.recording);
-      hooks = await HookServer.start(options.channelFile, recorder);
+      hooks = await HookServer.start(options.channelFile, sharedRecorder(target, options.recording));
     }),
   async setCaps(caps) {
-    if (!proxy) return;
-    proxy.settings.versions = parseVersionPolicy(proxy.settings.versions.mode, caps);
-    proxy.recorder.event({ type: 'caps', time: now(), caps });
+    if (proxies.length === 0) return;
+    for (const { settings } of proxies) settings.versions = parseVersionPolicy(settings.versions.mode, caps);
+    recorder?.event({ type: 'caps', time: now(), caps });
   },
   async setCheckedFamily(label) {
-    if (proxy) proxy.checkedFamily = label;
+    for (const proxy of proxies) proxy.checkedFamily = label;
   },
   async addSecret(secret) {
-    proxy?.recorder.identify(Buffer.from(secret));
+    recorder?.identify(Buffer.from(secret));
   },
   async flush() {
     await writer?.flush();
@@ -108,9 +112,11 @@ const calls: RelayCalls = {
     engine.progress(progress());
   },
   async stop() {
-    proxy?.stop();
+    const running = proxies.length > 0 || hooks !== undefined;
+    for (const proxy of proxies.splice(0)) proxy.stop();
     await hooks?.stop();
-    proxy = hooks = undefined;
+    hooks = undefined;
+    if (running) recorder?.stop(now());
     await writer?.close();
     clearTimeout(reporting);
     engine.progress(progress());

@@ -2,14 +2,14 @@ import type { Socket } from 'node:net';
 import { type Address, formatAddress } from '../../shared/address.ts';
 import { counted } from '../../shared/format.ts';
 import type { PortRange } from '../../shared/options/parse-values.ts';
-import type { Broker } from '../../shared/rewrite/addresses.ts';
+import type { Broker } from '../../shared/protocol/broker-addresses.ts';
 import { errorCode, errorReason } from '../system-error.ts';
 import type { Listeners } from './listeners.ts';
 import type { Assignment, RememberedPorts } from './remembered-ports.ts';
 import { addressKey } from './settings.ts';
 
 const LAST_PORT = 65535;
-/** How far into the range a node id may place its broker, when ports cannot be remembered. */
+/** When ports cannot be remembered, a broker's place in the range is its node id modulo this. */
 const NODE_ID_SPAN = 1000;
 
 export interface BrokerListenerOptions {
@@ -52,7 +52,7 @@ export class BrokerListeners {
   private readonly ports = new Map<string, number>();
   /** Where each open port leads. */
   private readonly listening = new Map<number, Assignment>();
-  /** What earlier runs gave out and no response has yet confirmed, newest first. */
+  /** Ports that earlier runs gave out, for brokers that no response of this run has named yet, newest first. */
   private earlier: Assignment[] = [];
   /** Addresses that could get no listener in the last attempt. */
   private failed = new Set<string>();
@@ -110,7 +110,7 @@ export class BrokerListeners {
         else this.failed.add(addressKey(broker));
       }
       changed.push(...this.displace(brokers));
-      // Before any client hears of these ports, so that no way of ending Kaftap can lose one.
+      // Saved before any client is told of these ports, so that even a killed Kaftap can reopen them.
       if (changed.length > 0) this.options.remembered.save(changed);
       done();
       // A shortage of descriptors may pass, so the next response that names these brokers tries again.
@@ -184,13 +184,13 @@ export class BrokerListeners {
     if (this.exhausted) return;
     const { first, last } = this.range;
     const size = last - first + 1;
-    // With no memory, only a port that follows from the node id is the same whichever brokers are up.
+    // If ports cannot be saved, they are derived from node ids, so that they are the same after a restart.
     const start = this.options.remembered.unwritable ? broker.nodeId % NODE_ID_SPAN : 0;
     for (let step = 0; step < size; step++) {
       const port = first + ((start + step) % size);
       if (!promised.has(port) && !this.listening.has(port)) yield port;
     }
-    // A range that the user gave must serve this cluster, even if another cluster has used it up.
+    // As a last resort, take ports that earlier runs gave to another cluster's brokers.
     const held = new Set(this.ports.values());
     for (const each of this.earlier)
       if (this.isOwn(each) && !inOtherCluster(each.broker, broker)) held.add(each.port);
@@ -199,7 +199,7 @@ export class BrokerListeners {
       .sort((left, right) => left - right);
   }
 
-  /** Cuts off the earlier ports whose address now belongs to another broker, and returns them. */
+  /** Finds remembered ports whose address now belongs to another node id, makes them refuse clients, and returns them. */
   private displace(brokers: readonly Broker[]): Assignment[] {
     const displaced = this.earlier.filter((each) => {
       const there = brokers.filter((broker) => sameAddress(broker, each.broker));

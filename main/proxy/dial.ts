@@ -62,7 +62,7 @@ export async function dial(
     return { ok: true, socket };
   } catch (error) {
     socket?.destroy();
-    // With an address of each family, a refusal says more than the other's missing route.
+    // If both IPv4 and IPv6 failed, report a refusal: the other error is usually just a missing route.
     const errors: unknown[] = error instanceof AggregateError ? error.errors : [error];
     const cause = errors.find((each) => errorCode(each) === 'ECONNREFUSED') ?? errors.at(-1);
     return failure(errorCode(cause) ?? 'UNKNOWN', cause);

@@ -10,7 +10,7 @@ export function canKeep(host: string): boolean {
   return isIP(host) === 0;
 }
 
-/** Asks the DNS servers themselves. Some serve the hosts file too, so a loopback answer counts for nothing. */
+/** Asks the DNS servers themselves. Some serve the hosts file too, so a loopback answer is ignored. */
 async function lookupPastHostsFile(host: string): Promise<LookupAddress[]> {
   if (!canKeep(host) || isLoopback(host)) return dns.lookup(host, { all: true });
   const answers = await Promise.allSettled([dns.resolve4(host), dns.resolve6(host)]);

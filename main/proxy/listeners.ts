@@ -16,6 +16,11 @@ function isLocalAddress(ip: string): boolean {
   return isLoopback(ip) || interfaces.some((entry) => entry?.address === ip);
 }
 
+/** One end of a socket, with an IPv4 address in its usual form even on an IPv6 listener. */
+export function socketAddress(host: string | undefined, port: number | undefined): Address {
+  return { host: host?.replace(/^::ffff:(?=\d+\.)/, '') ?? 'unknown', port: port ?? 0 };
+}
+
 /** All of the proxy's listening sockets, which share one host. */
 export class Listeners {
   private readonly host: string;

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { UserError } from '../../shared/user-error.ts';
+import { DEFAULT_RECORDING, LogRecorder } from '../capture/log-recorder.ts';
 import { LogWriter } from '../capture/log-writer.ts';
 import { request, response, responseBody } from '../testing/messages.ts';
 import { dialPort, HOST, startBroker, startRig, temporaryPath, until } from '../testing/proxy-rig.ts';
@@ -215,13 +216,34 @@ it('relays on while the disk hangs', async () => {
   writes[0]();
 });
 
+it('numbers the connections of two proxies that share a recorder apart', async () => {
+  const rig = await startRig();
+  const other = await startBroker();
+  const options = { target: `${HOST}:${other.port}`, listen: `${HOST}:0` };
+  const second = await KafkaProxy.start(parseSettings(options), options, () => rig.proxy.recorder);
+  await rig.link();
+  dialPort(second.address.port);
+  await other.accepted();
+  second.stop();
+  await rig.link();
+  const { events } = await rig.stop();
+  expect(
+    events.filter(({ type }) => type === 'open').map(({ connection, broker }) => [connection, broker]),
+  ).toEqual([
+    [1, `${HOST}:${rig.broker.port}`],
+    [2, options.target],
+    [3, `${HOST}:${rig.broker.port}`],
+  ]);
+  expect(events.filter(({ type }) => type === 'stop')).toHaveLength(1);
+});
+
 describe('a start that is refused leaves no file:', () => {
   async function refusal(options) {
     const path = temporaryPath();
     const error = await KafkaProxy.start(
       parseSettings(options),
       options,
-      () => new LogWriter({ path, replace: false }),
+      () => new LogRecorder(new LogWriter({ path, replace: false }), DEFAULT_RECORDING),
     ).catch((thrown) => thrown);
     expect(error).toBeInstanceOf(UserError);
     expect(existsSync(path)).toBe(false);

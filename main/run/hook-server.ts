@@ -34,7 +34,6 @@ export class HookServer {
   private readonly channels = new Map<Socket, HookChannel>();
   private readonly hookToken = newToken();
   private readonly ownToken = newToken();
-  private connections = 0;
   private lastRead = 0;
 
   static async start(channelFile: string, recorder: LogRecorder): Promise<HookServer> {
@@ -68,8 +67,6 @@ export class HookServer {
       channel.leave(now());
       socket.destroy();
     }
-    this.recorder.reportDropped(now());
-    this.recorder.event({ type: 'stop', time: now() });
   }
 
   private writeChannelFile(): void {
@@ -86,7 +83,7 @@ export class HookServer {
     const channel = new HookChannel({
       recorder,
       identify: recorder.identify,
-      nextConnection: () => ++this.connections,
+      nextConnection: () => recorder.nextConnection(),
       admit: (token, process) => {
         if (!this.isHookToken(token)) return false;
         recorder.event({ type: 'process', time: now(), ...process });

@@ -1,7 +1,8 @@
 import type { CloseEvent } from '../../shared/capture/events.ts';
 import type { Side } from '../../shared/capture/frame.ts';
-import { Observer } from '../../shared/observer/observer.ts';
-import type { VersionPolicy } from '../../shared/rewrite/versions.ts';
+import { Relay } from '../../shared/relay/relay.ts';
+import { addressRewriter } from '../../shared/rewrite/addresses.ts';
+import { type VersionPolicy, versionRewriter } from '../../shared/rewrite/versions.ts';
 import { newSecretIds } from '../capture/secret-ids.ts';
 import { MemoryRecorder, type Recording } from './recordings.ts';
 
@@ -41,42 +42,50 @@ export function inChunksOf(size: number): (bytes: Uint8Array) => Uint8Array[] {
     );
 }
 
-/** Runs a conversation with a stand-in for the proxy, which opens listeners once a move has arrived whole. */
+/** Runs a relay with a stand-in for the proxy, which opens listeners once a move has arrived whole. */
 export function converse(moves: readonly Move[], options: ConverseOptions = {}): Conversed {
   const { split = (bytes) => [bytes], versions = { mode: 'known', caps: new Map() } } = options;
   const recorder = new MemoryRecorder();
   const relayed: Record<Side, Uint8Array[]> = { client: [], broker: [] };
   const listeners: string[] = [];
   const wanted: string[] = [];
-  const conversation = new Observer({
+  let resume = (): void => {};
+  const relay: Relay = new Relay({
     connection: 1,
     recorder,
     identify: newSecretIds(),
-    wire: {
-      rules: {
-        versions,
+    frameHooks: [
+      versionRewriter(versions),
+      addressRewriter({
         locate({ host, port }) {
           if (options.keepAddresses) return 'unavailable';
           const index = listeners.indexOf(`${host}:${port}`);
           return index < 0 ? 'unknown' : { host: PROXY_HOST, port: FIRST_BROKER_PORT + index };
         },
-      },
+        openListeners(brokers, done) {
+          wanted.push(...brokers.map(({ host, port }) => `${host}:${port}`));
+          resume = done;
+        },
+      }),
+    ],
+    sockets: {
       // Not copied, as a socket does not copy: bytes that are altered later show in the result.
       forward: (from, bytes) => relayed[from].push(bytes),
       isWriting: () => true,
       forwardClose() {},
-      openListeners: (brokers) => wanted.push(...brokers.map(({ host, port }) => `${host}:${port}`)),
+      pause: (from, until) => until(() => relay.resume(from)),
+      closeBoth: (how, reason) => relay.finish(0, reason, how),
     },
   });
   for (const [from, what] of moves) {
-    if (typeof what === 'string') conversation.close(from, what, 0);
-    else for (const chunk of split(what)) conversation.receive(from, Buffer.from(chunk), 0);
+    if (typeof what === 'string') relay.close(from, what, 0);
+    else for (const chunk of split(what)) relay.receive(from, Buffer.from(chunk), 0);
     while (wanted.length > 0) {
       listeners.push(...new Set(wanted.splice(0)));
-      conversation.resume();
+      resume();
     }
   }
-  conversation.finish(0);
+  relay.finish(0);
   const { frames, events, entries } = recorder;
   return {
     frames,

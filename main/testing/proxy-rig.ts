@@ -17,8 +17,9 @@ import {
   readEventEntry,
   readFrameEntry,
 } from '../capture/format.ts';
-import type { RecordingLimits } from '../capture/log-recorder.ts';
+import { LogRecorder, type RecordingLimits } from '../capture/log-recorder.ts';
 import { LogWriter, type WriteAt } from '../capture/log-writer.ts';
+import { now } from '../clock.ts';
 import { KafkaProxy } from '../proxy/proxy.ts';
 import { parseSettings } from '../proxy/settings.ts';
 import { errorCode } from '../system-error.ts';
@@ -161,10 +162,13 @@ export async function startRig({ recording, disk, ...typed }: RigOptions = {}): 
   const settings = parseSettings(options);
   Object.assign(settings.recording, recording);
   const writer = new LogWriter({ path, replace: false }, disk);
-  const proxy = await KafkaProxy.start(settings, options, () => writer);
+  const proxy = await KafkaProxy.start(settings, options, () => new LogRecorder(writer, settings.recording));
   let stopped: Promise<void> | undefined;
   const stop = (): Promise<void> => {
-    if (!stopped) proxy.stop();
+    if (!stopped) {
+      proxy.stop();
+      proxy.recorder.stop(now());
+    }
     stopped ??= writer.close();
     return stopped;
   };

@@ -8,6 +8,7 @@ import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import type { TlsFiles } from '../../shared/api/tls-files.ts';
 import type { CaptureEvent } from '../../shared/capture/events.ts';
 import type { ProxyOptions } from '../../shared/options/proxy-options.ts';
+import { DEFAULT_RECORDING, LogRecorder } from '../capture/log-recorder.ts';
 import { LogWriter } from '../capture/log-writer.ts';
 import { KafkaProxy } from '../proxy/proxy.ts';
 import { parseSettings } from '../proxy/settings.ts';
@@ -67,7 +68,12 @@ async function startProxy(given: ProxyOptions, files: TlsFiles = {}) {
   const options = { listen: '127.0.0.1:0', ...given };
   const path = join(home, `${++captures}.kaftap`);
   const writer = new LogWriter({ path, replace: false });
-  const proxy = await KafkaProxy.start(parseSettings(options), options, () => writer, files);
+  const proxy = await KafkaProxy.start(
+    parseSettings(options),
+    options,
+    () => new LogRecorder(writer, DEFAULT_RECORDING),
+    files,
+  );
   const recorded = vi.spyOn(proxy.recorder, 'event');
   onTestFinished(() => {
     proxy.stop();

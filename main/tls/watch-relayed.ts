@@ -1,5 +1,5 @@
-import { flagsOfNotice } from '../../shared/options/notice-options.ts';
 import type { Recorder } from '../../shared/capture/recorder.ts';
+import { flagsOfNotice } from '../../shared/options/notice-options.ts';
 import type { LogRecorder } from '../capture/log-recorder.ts';
 
 const RELAYED_NOTICE =
@@ -8,7 +8,7 @@ const RELAYED_NOTICE =
   `sides of Kaftap (${flagsOfNotice('tls-relayed')}).`;
 
 /**
- * A conversation takes any TLS in its streams for a session between client and broker. Inside Kaftap's own
+ * An observer takes any TLS in its streams for a session between client and broker. Inside Kaftap's own
  * session with the broker there can be none: the client has sent TLS to a plaintext listener.
  */
 export function watchRelayedTls(recorder: LogRecorder, tlsToBroker: boolean): Recorder {

@@ -6,13 +6,13 @@ import type { Decoded } from '../capture/decode.ts';
 import { type Frame, LABEL } from '../capture/frame.ts';
 import { counted, listed, printable } from '../format.ts';
 import { API } from '../protocol/api-keys.ts';
+import { findBrokers } from '../protocol/broker-addresses.ts';
 import { ERROR } from '../protocol/error-codes.ts';
 import { isLazy } from '../protocol/lazy-list.ts';
 import { findSubjects, type TopicNames } from '../protocol/subjects.ts';
 import { asBytes, asList, asNumber, asStructs, asText, asTexts, type Struct } from '../protocol/value.ts';
 import { countRecords } from '../records/count.ts';
 import { batchesByPartition } from '../records/frame-batches.ts';
-import { findBrokers } from '../rewrite/addresses.ts';
 import { summariseSasl } from './sasl-summary.ts';
 
 const MAX_SUMMARY_LENGTH = 300;

@@ -11,7 +11,7 @@ import type { TopicNames } from '../protocol/subjects.ts';
 import { asStructs, asText, ZERO_UUID } from '../protocol/value.ts';
 import { findDenials } from './denials.ts';
 import type { ConnectionHistory, SentFrame } from './history.ts';
-import { addLoginFrame, addOrdinaryRequest } from './tell-login.ts';
+import { addLoginFrame, addOrdinaryRequest } from './login-attempts.ts';
 
 const OPENING_REQUESTS = 3;
 /** The bound of each of a history's lists. */

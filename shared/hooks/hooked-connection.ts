@@ -5,12 +5,11 @@ import type { ClientProcess, CloseEvent, TlsEvent } from '../capture/events.ts';
 import type { Side } from '../capture/frame.ts';
 import type { Recorder } from '../capture/recorder.ts';
 import type { AdvertisedBrokers } from '../observer/advertised-brokers.ts';
-import { KafkaStream } from '../pcap/kafka-stream.ts';
+import { GapTolerantObserver } from '../observer/gap-tolerant-observer.ts';
 import type { IdentifySecret } from '../sasl/mechanism.ts';
 import type { ConnectionMessage, MessageOf } from './messages.ts';
 import { classifyTlsError } from './tls-errors.ts';
 
-const END = { client: 0, broker: 1 } as const;
 const MAX_ERROR_LENGTH = 2000;
 
 /** What the connections of one process share. */
@@ -44,7 +43,7 @@ export class HookedConnection {
   private readonly context: HookContext;
   private readonly dial: MessageOf<'open'>;
   /** Made once the dial has an outcome, as only then is the client's own address known. */
-  private recorded: { connection: number; stream: KafkaStream } | undefined;
+  private recorded: { connection: number; observer: GapTolerantObserver } | undefined;
   private tls: 'none' | 'handshake' | 'established' | 'failed' = 'none';
 
   constructor(context: HookContext, dial: MessageOf<'open'>) {
@@ -53,14 +52,14 @@ export class HookedConnection {
   }
 
   plaintext(from: Side, bytes: Uint8Array, time: number): void {
-    this.open().stream.data(END[from], bytes, time);
+    this.open().observer.receive(from, bytes, time);
   }
 
   receive(message: ConnectionMessage): void {
     const { recorder } = this.context;
     const { time } = message;
     const broker = formatAddress(this.dial);
-    const { connection, stream } = this.open(message.type === 'connected' ? message.local : undefined);
+    const { connection, observer } = this.open(message.type === 'connected' ? message.local : undefined);
     switch (message.type) {
       case 'open':
         break;
@@ -91,8 +90,8 @@ export class HookedConnection {
         this.tlsFailed(message);
         break;
       case 'gap':
-        if (message.clientBytes > 0) stream.gap(END.client, message.clientBytes, 'hook-queue', time);
-        if (message.brokerBytes > 0) stream.gap(END.broker, message.brokerBytes, 'hook-queue', time);
+        if (message.clientBytes > 0) observer.gap('client', message.clientBytes, 'hook-queue', time);
+        if (message.brokerBytes > 0) observer.gap('broker', message.brokerBytes, 'hook-queue', time);
         break;
       case 'close':
         this.close(message.by, message.how, time);
@@ -105,15 +104,15 @@ export class HookedConnection {
       const message = 'the broker closed during the handshake';
       this.tlsStep(time, { step: 'failed', from: 'broker', cause: 'closed', message });
     }
-    const { stream } = this.open();
-    stream.close(END[by], how, time);
-    stream.end(time);
+    const { observer } = this.open();
+    observer.close(by, how, time);
+    observer.end(time);
     this.ended = true;
   }
 
   /** Kaftap stops listening, and the connection goes on without it. */
   leave(time: number): void {
-    this.recorded?.stream.end(time);
+    this.recorded?.observer.end(time);
     this.ended = true;
   }
 
@@ -131,7 +130,7 @@ export class HookedConnection {
     this.context.recorder.event({ type: 'tls', time, connection, leg: 'direct', ...step });
   }
 
-  private open(local?: Address): { connection: number; stream: KafkaStream } {
+  private open(local?: Address): { connection: number; observer: GapTolerantObserver } {
     if (this.recorded) return this.recorded;
     const { recorder, identify, process, advertised } = this.context;
     const { time, library, midstream } = this.dial;
@@ -145,16 +144,15 @@ export class HookedConnection {
       nodeId: advertised.nodeAt(this.dial),
       process: { ...process, library: library ?? undefined },
     });
-    const stream = new KafkaStream({
+    const observer = new GapTolerantObserver({
       connection,
       recorder,
       identify,
       advertised,
-      clientEnd: END.client,
       onSkipped: () => {},
     });
-    if (midstream) stream.joinAnywhere('the connection was open before Kaftap attached', time);
-    this.recorded = { connection, stream };
+    if (midstream) observer.joinAnywhere('the connection was open before Kaftap attached', time);
+    this.recorded = { connection, observer };
     return this.recorded;
   }
 }

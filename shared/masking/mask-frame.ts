@@ -17,7 +17,7 @@ import { findEchoes, findTokenText, maskedCopy, type Range, secretsAt, shifted }
 import { findFields } from './secret-fields.ts';
 import { findQuotedSecrets, piecesOf } from './settings-text.ts';
 
-/** librdkafka leaves a few spare bytes after some requests. More than this could be a swallowed frame. */
+/** librdkafka leaves a few spare bytes after some requests. More than this could be the next frame, taken in by a damaged size. */
 const MAX_PUBLIC_TRAILING = 8;
 /** Masking a password such as "password" in this fixed text would give it away. */
 const STOCK_REFUSAL = 'Authentication failed: Invalid username or password';
@@ -33,7 +33,7 @@ export function mask(frame: Frame, ranges: Range[]): void {
   note(frame, { masks: [...(frame.notes?.masks ?? []), ...ranges] });
 }
 
-/** Lists the frame by its size alone. */
+/** Discards the frame's bytes. The capture still lists it, with its size and `problem`. */
 export function keepNothing(frame: Frame, problem: string): void {
   frame.bytes = frame.bytes.subarray(0, 0);
   frame.labels |= LABEL['not-kept'];

@@ -1,3 +1,6 @@
+// Masking overwrites a secret with asterisks of the same length, in a copy, so that the frame still decodes.
+// An *echo* is a place where a reply, such as an error message, repeats a secret from its request.
+// This file works on byte ranges, `mask-frame.ts` on whole frames. `secret-fields.ts` lists the fields to mask.
 import { copyOf, toBinaryText } from '../bytes.ts';
 
 /** Bytes [start, end). */
@@ -7,7 +10,7 @@ export type Range = [number, number];
 export const MASK_BYTE = 0x2a;
 export const MASKED_TEXT = '(masked)';
 
-/** A shorter secret turns up in ordinary words, where masking it would give it away. */
+/** Shorter secrets are not looked for in replies: they occur inside ordinary words, where a mask would reveal them. */
 export const MIN_ECHO_LENGTH = 6;
 
 /** Never alters `bytes`, which a socket may still be sending. */
@@ -56,7 +59,7 @@ export function findTokenText(bytes: Uint8Array): Range[] {
 export function endsLikePlainToken(bytes: Uint8Array): boolean {
   const second = bytes.lastIndexOf(0);
   const first = second > 0 ? bytes.lastIndexOf(0, second - 1) : -1;
-  // After a NUL, an ordinary field has the low byte of a length, which is seldom text.
+  // In an ordinary frame, the byte after a NUL is usually the low byte of a length, and seldom printable.
   return (
     first >= 0 &&
     (bytes[first + 1] ?? 0) >= 0x20 &&

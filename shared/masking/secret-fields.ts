@@ -49,7 +49,7 @@ export function fetchesMetadataLog(request: Uint8Array, layout: Layout): boolean
   return names.includes('__cluster_metadata') || ids.includes('AAAAAAAAAAAAAAAAAAAAAQ');
 }
 
-/** Requests carry no sensitivity flag, so a value is shown only under a name that Kafka defines as public. */
+/** Requests do not say which configs are sensitive, so a value is shown only under a name that Kafka defines as public. */
 function isPublicConfig(name: string, value: string): boolean {
   if (/^(TRACE|DEBUG|INFO|WARN|ERROR|FATAL)$/.test(value)) return true;
   if (holdsUrlSecret(value) || holdsSecretSetting(value) || looksSecret(value)) return false;

@@ -26,7 +26,7 @@ export function holdsUrlSecret(text: string): boolean {
   return scheme >= 0 && /[@?#]/.test(text.slice(scheme));
 }
 
-/** The parts of a secret value that an error might quote alone. A short one counts only in quotes. */
+/** The parts of a secret value that an error might quote alone. A short part is looked for only in quotes, as it could occur by chance. */
 export function piecesOf(value: string): string[] {
   const pieces = new Set(PIECE_FORMS.flatMap((form) => value.match(form)?.slice(0, MAX_PIECES) ?? []));
   return [...pieces]

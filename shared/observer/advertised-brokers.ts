@@ -3,16 +3,16 @@ import { decodeFrame } from '../capture/decode.ts';
 import type { Frame } from '../capture/frame.ts';
 import { formatIp, parseIp } from '../ip-address.ts';
 import { MAX_BROKER_LISTENERS } from '../limits.ts';
-import { ADDRESS_FIELDS, type Broker, findBrokers } from '../rewrite/addresses.ts';
+import { ADDRESS_FIELDS, type Broker, findBrokers } from '../protocol/broker-addresses.ts';
 
 interface Advertised extends Broker {
-  /** Undefined for a name. */
+  /** Undefined when the host is a name, not an IP address. */
   ip: string | undefined;
   /** When a client was first told of it. */
   since: number;
 }
 
-/** The brokers that a packet capture's responses send clients to. */
+/** The brokers that responses have named so far, by which later connections are matched to a node id. */
 export class AdvertisedBrokers {
   private readonly brokers = new Map<string, Advertised>();
 
@@ -31,7 +31,7 @@ export class AdvertisedBrokers {
     return this.brokers.get(formatAddress(address))?.nodeId ?? null;
   }
 
-  /** Whom a dial at that time may have been for. Packets hold no names, so a name fits by its port alone. */
+  /** The brokers that a dial at that time may have been meant for. Packets hold no names, so a name fits by its port alone. */
   candidates({ host, port }: Address, time: number): { brokers: Broker[]; exact: boolean } {
     const atPort = [...this.brokers.values()].filter((each) => each.port === port && each.since <= time);
     const exact = atPort.filter((each) =>

@@ -3,7 +3,7 @@ import { MAX_SOUGHT_FRAME_BYTES } from '../limits.ts';
 import type { Layout } from '../protocol/layout.ts';
 import { frameSizeAt, isSound, namesClient, REQUEST_HEAD_BYTES } from './recognise.ts';
 
-/** Possible frames whose end is awaited at once. Past it, the oldest gives way. */
+/** Possible frames whose end is awaited at once. Past it, the oldest is dropped, sparing those that start a segment. */
 const MAX_CANDIDATES = 64;
 const RESPONSE_HEAD_BYTES = 8;
 
@@ -23,7 +23,7 @@ interface Candidate {
   startsSegment: boolean;
 }
 
-/** Looks for the next sound frame in a stream that was joined midway. What lies before it is thrown away. */
+/** Looks for the next well-formed frame in a stream that was joined midway. What lies before it is thrown away. */
 export class FrameSeeker {
   /** Bytes thrown away, which is also where `queue` starts. */
   private skipped = 0;

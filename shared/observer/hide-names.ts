@@ -12,6 +12,7 @@ import { stepOf } from '../sasl/mechanisms.ts';
 import { escapeName } from '../sasl/scram.ts';
 
 export interface Hidden {
+  /** User names that are known to be passwords. */
   names: string[];
   /** Another login shows that the user and the password changed places. */
   swapped: boolean;

@@ -1,110 +1,127 @@
+// The observer turns the bytes of one connection into masked frames and events, whatever their source: the
+// proxy, a packet capture or a hook in a client. It does no I/O and never forwards anything. Time is an input,
+// and the results do not depend on how the bytes are split.
+//
+// A *chunk* is the bytes of one read. A *frame* is one size-prefixed request, response or SASL token, and its
+// *head* is its first few bytes, which say what it is. A *raw token* is a SASL token without a Kafka header,
+// as sent after SaslHandshake v0.
+//
+// `splitter.ts` cuts chunks into frames, `pending-requests.ts` pairs responses with requests, `login.ts` follows
+// the login and `frame-masker.ts` labels and masks each frame. `gap-tolerant-observer.ts` is for sources that
+// can lose bytes.
 import { copyOf, int32At } from '../bytes.ts';
 import type { CloseEvent } from '../capture/events.ts';
-import type { Side } from '../capture/frame.ts';
+import { type Change, type Frame, LABEL, NO_API, newFrame, type Side } from '../capture/frame.ts';
 import { knownLayout } from '../capture/frame-layout.ts';
 import type { Recorder } from '../capture/recorder.ts';
+import { formatBytes } from '../format.ts';
+import { MAX_DEFERRED_FRAMES, MAX_FRAME_BYTES, MAX_LOGIN_FRAME_BYTES } from '../limits.ts';
+import { maskedCopy } from '../masking/mask.ts';
+import { keepNothing, maskWhole, note } from '../masking/mask-frame.ts';
+import { API, isLoginApi } from '../protocol/api-keys.ts';
 import type { Layout } from '../protocol/layout.ts';
 import { SIZE_PREFIX } from '../protocol/reader.ts';
-import { RESPONSE_BODY_AT } from '../protocol/request-head.ts';
-import type { Broker } from '../rewrite/addresses.ts';
-import type { RewriteRules } from '../rewrite/rewriter.ts';
+import {
+  hasKnownHead,
+  hasPlausibleHead,
+  isRequest,
+  RESPONSE_BODY_AT,
+  RESPONSE_CORRELATION_AT,
+} from '../protocol/request-head.ts';
 import type { IdentifySecret } from '../sasl/mechanism.ts';
 import { TlsObserver } from '../tls/observer.ts';
+import { FrameMasker } from './frame-masker.ts';
+import { Login } from './login.ts';
+import {
+  identifyRequest,
+  identifyResponse,
+  type PendingRequest,
+  PendingRequests,
+} from './pending-requests.ts';
 import { type Foreign, type Oversize, Splitter } from './splitter.ts';
-import { Transcriber } from './transcriber.ts';
-
-/** The orders that a conversation gives to whoever owns its sockets. */
-export interface Wire {
-  rules: RewriteRules;
-  /** Passes on bytes that came from `from`. They may be a view of the chunk being received. */
-  forward(from: Side, bytes: Uint8Array): void;
-  /** Whether bytes forwarded from `from` are still being written, and so must stay as they are. */
-  isWriting(from: Side): boolean;
-  /** Passes on a close, after the last byte before it. */
-  forwardClose(from: Side, how: CloseEvent['how']): void;
-  /** The broker's bytes wait until these brokers can be located and `resume` is called. */
-  openListeners(brokers: Broker[]): void;
-}
 
 export interface ObserverOptions {
   connection: number;
   recorder: Recorder;
   identify: IdentifySecret;
-  /** Absent when the traffic is only observed, as from a packet capture. */
-  wire?: Wire;
+  /** Gives each request its `wantedBy`. Only a relay has a use for it. */
+  responseWantedBy?(request: PendingRequest): number;
+}
+
+/** What was sent on in place of a frame. The capture keeps both forms. */
+export interface Replacement {
+  bytes: Uint8Array;
+  /** Bits of `LABEL`. */
+  labels: number;
+  changes: Change[];
 }
 
 /**
- * One connection's state machine. It takes bytes, closes and the time, and gives orders and masked
- * frames. It does no I/O, and its results do not depend on how the bytes are split.
+ * A source that only watches calls `receive`. A relay must decide on each frame before it is recorded, so it
+ * takes the same steps one by one: `feed`, then `request`, `response` or `unframed` for each piece.
  */
 export class Observer {
+  readonly login: Login;
+  readonly splitters: Record<Side, Splitter> = {
+    client: new Splitter(() => this.frameLimit('client')),
+    broker: new Splitter(() => this.frameLimit('broker')),
+  };
+
   private readonly connection: number;
   private readonly recorder: Recorder;
-  private readonly wire: Wire | undefined;
-  private readonly transcriber: Transcriber;
-  private readonly splitters: Record<Side, Splitter>;
+  private readonly responseWantedBy: ObserverOptions['responseWantedBy'];
+  private readonly masker: FrameMasker;
+  private readonly pending = new PendingRequests();
   private readonly tls: Partial<Record<Side, TlsObserver>> = {};
-  /** The broker's partial frame has not been forwarded, because it may yet be rewritten. */
-  private holding = false;
-  /** What the broker did while a listener was being opened. */
-  private backlog: (() => void)[] | undefined;
+  /** Client frames that are tokens or requests, depending on what the broker says next. */
+  private readonly deferred: { frame: Frame; replacement: Replacement | undefined }[] = [];
+  /** The frame id of the client's last raw token, which the broker's next one answers. */
+  private rawRequestId = 0;
+  /** Bytes were lost, so a frame that makes no sense is not its sender's fault, and may be a token. */
+  private incomplete = false;
   private closed = false;
 
-  constructor({ connection, recorder, identify, wire }: ObserverOptions) {
+  constructor({ connection, recorder, identify, responseWantedBy }: ObserverOptions) {
     this.connection = connection;
     this.recorder = recorder;
-    this.wire = wire;
-    this.transcriber = new Transcriber(connection, recorder, identify, wire?.rules);
-    const { annotator } = this.transcriber;
-    this.splitters = {
-      client: new Splitter(() => annotator.frameLimit('client')),
-      broker: new Splitter(() => annotator.frameLimit('broker')),
-    };
+    this.responseWantedBy = responseWantedBy;
+    this.login = new Login(identify);
+    this.masker = new FrameMasker(this.login);
   }
 
-  /** `chunk` is never altered, and is not referred to after the call except through `Wire.forward`. */
+  /** Whether any response that is now due may be one that `responseWantedBy` marks. */
+  get expectsWantedResponse(): boolean {
+    return this.pending.wanted > 0 || this.deferred.length > 0;
+  }
+
+  /** `chunk` is never altered, and is not referred to after the call. */
   receive(from: Side, chunk: Uint8Array, time: number): void {
-    if (from === 'broker' && this.backlog) {
-      this.postpone(copyOf(chunk), time);
-    } else if (from === 'broker' && this.wire && (this.holding || this.transcriber.expectsRewrite)) {
-      this.receiveRewritable(chunk, time, this.wire);
-    } else {
-      this.wire?.forward(from, chunk);
-      this.observe(from, chunk, time);
+    const splitter = this.feed(from, chunk, time);
+    for (let piece = splitter.next(); piece; piece = splitter.next()) {
+      if (!(piece instanceof Uint8Array)) this.unframed(from, piece, chunk, time);
+      else if (from === 'client') this.request(piece, time);
+      else this.response(piece, this.requestFor(piece), time);
     }
-  }
-
-  resume(): void {
-    const backlog = this.backlog ?? [];
-    this.backlog = undefined;
-    for (const replay of backlog) replay();
   }
 
   close(from: Side, how: CloseEvent['how'], time: number): void {
-    if (from === 'broker' && this.backlog) {
-      this.backlog.push(() => this.close(from, how, time));
-      return;
-    }
-    if (from === 'broker') this.stopAwaitingBroker();
-    this.flushPartial(from, time, true);
+    if (from === 'broker') this.releaseDeferred(true);
+    this.recordPartial(from, time, true);
     this.tls[from]?.close();
     this.recordClose({ by: from, how }, time);
-    this.wire?.forwardClose(from, how);
   }
 
   /** Nothing more will come from either side. `reason` says why, if Kaftap itself is closing. */
   finish(time: number, reason?: string, how: CloseEvent['how'] = 'fin'): void {
-    this.backlog = undefined;
-    this.stopAwaitingBroker();
-    this.flushPartial('client', time, false);
-    this.flushPartial('broker', time, false);
+    this.releaseDeferred(true);
+    this.recordPartial('client', time, false);
+    this.recordPartial('broker', time, false);
     if (reason !== undefined) this.recordClose({ by: 'kaftap', how, reason }, time);
   }
 
   /**
-   * A packet capture lacks the next `missing` bytes from `from`. Returns false if that loses track of
-   * where frames start: the next chunk must then begin with one.
+   * The source lacks the next `missing` bytes from `from`. Returns false if that loses track of where
+   * frames start: the next chunk must then begin with one.
    */
   lose(from: Side, missing: number, time: number): boolean {
     const splitter = this.splitters[from];
@@ -113,7 +130,10 @@ export class Observer {
     const { partial } = splitter;
     const sized = partial.length >= SIZE_PREFIX;
     const rest = sized ? int32At(partial, 0) + SIZE_PREFIX - partial.length : splitter.skipping;
-    this.transcriber.lost(from, sized ? partial : undefined, time);
+    this.incomplete = true;
+    if (sized) this.recordCutByGap(from, partial, time);
+    this.login.lose();
+    this.releaseDeferred(true);
     splitter.reset();
     splitter.skipping = Math.max(0, rest - missing);
     return missing <= rest;
@@ -121,108 +141,179 @@ export class Observer {
 
   /** The layout of the response with this correlation id, if one is due. */
   awaitedLayout(correlationId: number): Layout | undefined {
-    const request = this.transcriber.annotator.pending.find(correlationId);
+    const request = this.pending.find(correlationId);
     return request && knownLayout(request.apiKey, request.version, 'response');
   }
 
-  private stopAwaitingBroker(): void {
-    if (this.holding) this.forwardHeld(this.splitters.broker.partial);
-    this.holding = false;
-    this.transcriber.releaseDeferred(true);
+  /** The request that the broker's next frame answers, given its first eight bytes. */
+  requestFor(head: Uint8Array): PendingRequest | undefined {
+    if (this.login.awaitsRawToken || head.length < RESPONSE_BODY_AT) return undefined;
+    return this.pending.find(int32At(head, RESPONSE_CORRELATION_AT));
   }
 
-  private forwardHeld(bytes: Uint8Array): void {
-    this.wire?.forward('broker', bytes);
-    if (this.wire?.isWriting('broker')) this.splitters.broker.giveUpBuffer();
+  /** Returns the splitter that gives the pieces of `chunk`. */
+  feed(from: Side, chunk: Uint8Array, time: number): Splitter {
+    const splitter = this.splitters[from];
+    if (splitter.abandoned) this.observeTls(from, chunk, time);
+    splitter.feed(chunk);
+    return splitter;
+  }
+
+  /** Records a whole frame from the client. */
+  request(bytes: Uint8Array, time: number, replacement?: Replacement): void {
+    if (!this.login.awaitsBroker) {
+      this.recordRequest(newFrame(this.connection, 'client', bytes, time), replacement);
+      return;
+    }
+    this.deferred.push({ frame: newFrame(this.connection, 'client', copyOf(bytes), time), replacement });
+    if (this.deferred.length > MAX_DEFERRED_FRAMES) this.releaseDeferred(true);
+  }
+
+  /** Records a whole frame from the broker. `request` is what `requestFor` gave for it. */
+  response(
+    bytes: Uint8Array,
+    request: PendingRequest | undefined,
+    time: number,
+    replacement?: Replacement,
+  ): void {
+    const frame = newFrame(this.connection, 'broker', bytes, time);
+    if (request) {
+      identifyResponse(frame, bytes, request);
+      this.pending.settle(request);
+      this.masker.response(frame, request);
+    } else if (this.login.allowsRawToken) {
+      frame.requestId = this.rawRequestId;
+      this.masker.rawToken(frame, 'broker');
+    } else if (this.incomplete) {
+      keepNothing(frame, 'The capture lacks the request that this frame answers');
+    } else {
+      maskWhole(frame, 'The frame answers no request that was seen');
+    }
+    if (replacement) addReplacement(frame, replacement);
+    this.recorder.frame(frame);
+    if (this.deferred.length > 0) this.releaseDeferred(false);
+  }
+
+  /** Records a piece of `chunk` that is too large to keep, or is not Kafka at all. */
+  unframed(from: Side, piece: Oversize | Foreign, chunk: Uint8Array, time: number): void {
+    if (piece.kind === 'oversize') {
+      this.recordOversize(from, piece, time);
+    } else if (piece.protocol === 'tls') {
+      this.tls[from] = new TlsObserver();
+      this.observeTls(from, piece.head, time);
+      this.observeTls(from, chunk.subarray(this.splitters[from].position), time);
+    } else {
+      this.recordForeign(from, piece, time);
+    }
+  }
+
+  /** Ordinary traffic may still be in flight around a re-authentication, and keeps the ordinary limit. */
+  private frameLimit(from: Side): number {
+    const { login } = this;
+    if (!login.underWay) return MAX_FRAME_BYTES;
+    const { oldest } = this.pending;
+    const ordinary =
+      from === 'client' ? login.reauth && !login.usesRawTokens : oldest && !isLoginApi(oldest.apiKey);
+    return ordinary ? MAX_FRAME_BYTES : MAX_LOGIN_FRAME_BYTES;
+  }
+
+  /** Records the deferred frames that can now be told apart or, with `all`, every one. */
+  private releaseDeferred(all: boolean): void {
+    while (all || !this.login.awaitsBroker) {
+      const next = this.deferred.shift();
+      if (!next) return;
+      this.recordRequest(next.frame, next.replacement);
+    }
+  }
+
+  private recordRequest(frame: Frame, replacement: Replacement | undefined): void {
+    const unclear = this.incomplete && !this.login.exchanging && !isRequest(frame.bytes);
+    if (unclear) keepNothing(frame, 'The capture lacks the packets that would tell what this frame is');
+    const request = unclear ? undefined : this.masker.request(frame);
+    if (replacement) addReplacement(frame, replacement);
+    this.recordAndAwait(frame, request);
+  }
+
+  private recordAndAwait(frame: Frame, request: PendingRequest | undefined): void {
+    const id = this.recorder.frame(frame);
+    if (frame.labels & LABEL['raw-sasl']) this.rawRequestId = id;
+    if (!request) return;
+    request.id = id;
+    if (this.responseWantedBy) request.wantedBy = this.responseWantedBy(request);
+    if (frame.labels & LABEL['no-response-expected']) this.pending.addUnacknowledged(request);
+    else this.pending.add(request);
+  }
+
+  /** Unless the frame's head makes sense, the rest of the stream is no longer taken for Kafka. */
+  private recordOversize(from: Side, { size, limit, head }: Oversize, time: number): void {
+    const frame = newFrame(this.connection, from, head, time);
+    frame.size = size;
+    const request = this.identifyByHead(frame, from, head);
+    const problem = `The frame declares ${formatBytes(size)}, past the limit of ${formatBytes(limit)}`;
+    if (frame.apiKey === NO_API) {
+      frame.labels |= LABEL.malformed;
+      keepNothing(frame, `${problem}; the rest is relayed unread`);
+      note(frame, { foreign: 'unknown' });
+      this.splitters[from].abandoned = true;
+    } else {
+      keepNothing(frame, `${problem}; it was relayed but not kept`);
+    }
+    this.recordAndAwait(frame, request);
+  }
+
+  private recordForeign(from: Side, { protocol, head }: Foreign, time: number): void {
+    const frame = newFrame(this.connection, from, head, time);
+    frame.labels |= LABEL.malformed;
+    const what =
+      protocol === 'http'
+        ? 'This is HTTP, not Kafka'
+        : `The frame declares the negative size ${int32At(head, 0)}`;
+    keepNothing(frame, `${what}; the rest is relayed unread`);
+    note(frame, { foreign: protocol === 'http' ? 'http' : 'unknown' });
+    this.recorder.frame(frame);
+  }
+
+  /** Records the start of a frame whose end never came. It is `malformed` only if its sender closed. */
+  private recordPartial(from: Side, time: number, bySender: boolean): void {
+    const { partial } = this.splitters[from];
+    this.splitters[from].reset();
+    if (partial.length === 0) return;
+    const frame = newFrame(this.connection, from, partial, time);
+    this.identifyByHead(frame, from, partial);
+    const declared = partial.length < SIZE_PREFIX ? 'its size' : `${int32At(partial, 0) + SIZE_PREFIX} bytes`;
+    const problem = `The connection ended after ${partial.length} of ${declared}`;
+    if (bySender && this.login.underWay && partial.length >= SIZE_PREFIX) maskWhole(frame, problem);
+    else keepNothing(frame, problem);
+    if (bySender) frame.labels |= LABEL.malformed;
+    this.recorder.frame(frame);
+  }
+
+  private recordCutByGap(from: Side, partial: Uint8Array, time: number): void {
+    const frame = newFrame(this.connection, from, partial, time);
+    frame.size = int32At(partial, 0) + SIZE_PREFIX;
+    const request = this.identifyByHead(frame, from, partial);
+    // Its topics are unknown, so the answer could be the metadata log, which holds secrets.
+    if (request?.apiKey === API.Fetch) request.metadataLog = true;
+    keepNothing(frame, `The capture holds only part of this frame's ${formatBytes(frame.size)}`);
+    this.recordAndAwait(frame, request);
+  }
+
+  /** Names and pairs a frame whose bytes are not kept. Returns the request to await an answer to, if it is one. */
+  private identifyByHead(frame: Frame, from: Side, head: Uint8Array): PendingRequest | undefined {
+    // The head of a raw token is part of a secret.
+    if (this.login.usesRawTokens) return undefined;
+    const credible = this.incomplete ? hasKnownHead : hasPlausibleHead;
+    if (from === 'client') return credible(head) ? identifyRequest(frame, head) : undefined;
+    const request = this.requestFor(head);
+    if (!request) return undefined;
+    identifyResponse(frame, head, request);
+    this.pending.settle(request);
+    return undefined;
   }
 
   private recordClose(close: Pick<CloseEvent, 'by' | 'how' | 'reason'>, time: number): void {
     if (!this.closed) this.recorder.event({ type: 'close', time, connection: this.connection, ...close });
     this.closed = true;
-  }
-
-  private flushPartial(from: Side, time: number, bySender: boolean): void {
-    const { partial } = this.splitters[from];
-    if (partial.length > 0) this.transcriber.cut(from, partial, time, bySender);
-    this.splitters[from].reset();
-  }
-
-  private postpone(bytes: Uint8Array, time: number): void {
-    this.backlog ??= [];
-    this.backlog.push(() => this.receive('broker', bytes, time));
-  }
-
-  private observe(from: Side, chunk: Uint8Array, time: number): void {
-    const splitter = this.splitters[from];
-    if (splitter.abandoned) this.observeTls(from, chunk, time);
-    splitter.feed(chunk);
-    for (let piece = splitter.next(); piece; piece = splitter.next()) {
-      if (!(piece instanceof Uint8Array)) this.unframed(from, piece, chunk, time);
-      else if (from === 'client') this.transcriber.request(piece, time);
-      else this.transcriber.response(piece, time, false);
-    }
-  }
-
-  /** Forwards the chunk in as few writes as it can, around the frames that are rewritten or held. */
-  private receiveRewritable(chunk: Uint8Array, time: number, wire: Wire): void {
-    const splitter = this.splitters.broker;
-    if (splitter.abandoned) this.observeTls('broker', chunk, time);
-    let sent = 0;
-    const sendUpTo = (end: number): void => {
-      if (end > sent) wire.forward('broker', end - sent === chunk.length ? chunk : chunk.subarray(sent, end));
-      sent = Math.max(sent, end);
-    };
-    splitter.feed(chunk);
-    for (let piece = splitter.next(); piece; piece = splitter.next()) {
-      const bytes = piece instanceof Uint8Array ? piece : piece.head;
-      const start = splitter.position - bytes.length;
-      const held = this.holding;
-      this.holding = false;
-      let replacement = held ? bytes : undefined;
-      if (piece instanceof Uint8Array) {
-        const rewrite = this.transcriber.response(piece, time, held || start >= 0);
-        if (rewrite?.kind === 'needs-listeners') {
-          sendUpTo(start);
-          this.postpone(copyOf(piece), time);
-          this.postpone(copyOf(chunk.subarray(splitter.position)), time);
-          wire.openListeners(rewrite.brokers);
-          return;
-        }
-        replacement = rewrite?.bytes ?? replacement;
-      } else {
-        this.unframed('broker', piece, chunk, time);
-      }
-      if (!replacement) continue;
-      sendUpTo(start);
-      if (replacement === bytes) this.forwardHeld(bytes);
-      else wire.forward('broker', replacement);
-      sent = splitter.position;
-    }
-    const { partial } = splitter;
-    const start = chunk.length - partial.length;
-    const hold = partial.length > 0 && (this.holding || start >= 0) && this.mustHold(partial);
-    if (this.holding && !hold) this.forwardHeld(partial);
-    else sendUpTo(hold ? start : chunk.length);
-    this.holding = hold;
-  }
-
-  private mustHold(partial: Uint8Array): boolean {
-    const { annotator, expectsRewrite } = this.transcriber;
-    if (partial.length < RESPONSE_BODY_AT) return expectsRewrite && !annotator.login.awaitsRawToken;
-    return annotator.requestFor(partial)?.held ?? false;
-  }
-
-  private unframed(from: Side, piece: Oversize | Foreign, chunk: Uint8Array, time: number): void {
-    const splitter = this.splitters[from];
-    if (piece.kind === 'oversize') {
-      splitter.abandoned = !this.transcriber.oversize(from, piece, time);
-    } else if (piece.protocol === 'tls') {
-      this.tls[from] = new TlsObserver();
-      this.observeTls(from, piece.head, time);
-      this.observeTls(from, chunk.subarray(splitter.position), time);
-    } else {
-      this.transcriber.foreign(from, piece, time);
-    }
   }
 
   private observeTls(from: Side, bytes: Uint8Array, time: number): void {
@@ -231,4 +322,19 @@ export class Observer {
       this.recorder.event({ type: 'tls', time, connection: this.connection, leg: 'relayed', from, ...step });
     }
   }
+}
+
+/** `frame` is masked already. Its replacement is kept only where the same masks are known to fit. */
+function addReplacement(frame: Frame, { bytes, labels, changes }: Replacement): void {
+  frame.labels |= labels;
+  note(frame, { changes });
+  const hasSecrets = frame.labels & (LABEL.masked | LABEL['not-kept']);
+  const masksFit = labels === LABEL['addresses-rewritten'] || labels === LABEL['versions-rewritten'];
+  if (hasSecrets && !masksFit) return;
+  // Records come before the addresses and keep their offsets; trailing bytes keep theirs from the end.
+  const growth = bytes.length - frame.size;
+  const masks = (frame.notes?.masks ?? []).map(([start, end]): [number, number] =>
+    end === frame.size ? [start + growth, end + growth] : [start, end],
+  );
+  frame.forwarded = masks.length > 0 ? maskedCopy(bytes, masks) : bytes;
 }

@@ -37,7 +37,7 @@ function foreignProtocol(head: Uint8Array): Foreign['protocol'] | undefined {
 /**
  * Cuts one direction of a connection into frames. A frame that lies whole in a chunk is a view of it;
  * one that straddles chunks is gathered in a buffer that grows with the bytes received, never with the
- * size declared. Either way, the frame is lent only until the next call of `next`.
+ * size declared. Either way, the frame is valid only until the next call of `next`.
  */
 export class Splitter {
   /** How much of the current chunk is used up. */

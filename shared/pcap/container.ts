@@ -15,7 +15,7 @@ const PCAP_RECORD_BYTES = 16;
 const HEAD_BYTES = 12;
 const LAST_DATE = 8.64e15;
 
-/** One object is lent for every packet, and its bytes with it. */
+/** The same object is reused for every packet, so it and its bytes are valid only during the callback. */
 export interface Packet {
   /** The packet is `bytes[start, end)`. */
   bytes: Uint8Array;
@@ -207,7 +207,7 @@ export class ContainerReader {
     return true;
   }
 
-  /** It has no time, and keeps that of the packet before it. */
+  /** A simple packet block has no timestamp, so it gets that of the packet before it. */
   private simplePacketBlock(at: number, end: number): boolean {
     const { packet } = this;
     const source = this.interfaces[0];

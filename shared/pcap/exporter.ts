@@ -22,7 +22,7 @@ function tcpPortOf(address: string): number {
   return portOf(address) & 0xffff || DEFAULT_PORT;
 }
 
-/** Whether the frame's bytes, and the request before it, tell all there is to know. */
+/** Whether the frame needs no annotation: its bytes and those of its request are enough to restore it. */
 function speaksForItself({ labels, notes, size, bytes, direction, requestId }: Frame): boolean {
   return labels === 0 && !notes && size === bytes.length && (direction === 'request' || requestId !== 0);
 }

@@ -1,7 +1,7 @@
 import type { Address } from '../address.ts';
 import { MAX_TRACKED_FLOWS } from '../limits.ts';
 import { AdvertisedBrokers } from '../observer/advertised-brokers.ts';
-import type { Broker } from '../rewrite/addresses.ts';
+import type { Broker } from '../protocol/broker-addresses.ts';
 import type { FlowStart } from './flow-table.ts';
 import type { TcpFlow } from './tcp-flow.ts';
 
@@ -13,7 +13,7 @@ export interface FailedDial {
   advertised: Broker | undefined;
 }
 
-/** A lone SYN may be the capture's last packet, and a second its copy on another interface. */
+/** One unanswered SYN proves nothing, as the capture may end there. Nor do two: one may be a copy on another interface. */
 const MIN_UNANSWERED_MS = 2500;
 
 function familyAndPort({ host, port }: Address, otherFamily = false): string {
@@ -38,7 +38,7 @@ export class FailedDials {
     if (!refused && flow.lastHeard - start.time < MIN_UNANSWERED_MS) return false;
     const { brokers, exact } = this.advertised.candidates(start.ends[1], start.time);
     if (!known && brokers.length === 0) return false;
-    // Where another host answers on that port, the name may well be that host's.
+    // If another host accepts connections on that port, the advertised name probably belongs to that host.
     const clear = brokers.length === 1 && (exact || !this.working.has(familyAndPort(start.ends[1])));
     const code = refused ? 'ECONNREFUSED' : 'ETIMEDOUT';
     this.dials.push({ start, code, time: flow.lastHeard, advertised: clear ? brokers[0] : undefined });

@@ -2,30 +2,32 @@ import type { Address } from '../address.ts';
 import { ByteQueue } from '../byte-queue.ts';
 import { copyOf } from '../bytes.ts';
 import type { CloseEvent } from '../capture/events.ts';
+import type { Side } from '../capture/frame.ts';
 import { MAX_SOUGHT_FRAME_BYTES } from '../limits.ts';
 import { FrameSeeker } from '../observer/frame-seeker.ts';
+import type { GapTolerantObserver, Loss } from '../observer/gap-tolerant-observer.ts';
 import { isClientHello, judgeOpening, requestLayoutAt } from '../observer/recognise.ts';
 import { isTlsRecord } from '../tls/observer.ts';
 import type { FlowStart } from './flow-table.ts';
-import type { KafkaStream } from './kafka-stream.ts';
-import { type FlowSide, type Loss, otherEnd, type StreamReader, type TcpFlow } from './tcp-flow.ts';
+import { type FlowSide, otherEnd, type StreamReader, type TcpFlow } from './tcp-flow.ts';
 
 /** What a flow needs of the capture as a whole. */
 export interface FlowContext {
   /** Whether Kafka is customary at this address, or was seen there. */
   isBroker(address: Address): boolean;
-  /** `proven` is false when only the address, or TLS, speaks for Kafka. */
-  openStream(start: FlowStart, clientEnd: FlowSide, proven: boolean): KafkaStream;
+  /** `proven` is false when no Kafka request was read: the flow only goes to a broker's address, or is TLS. */
+  openObserver(start: FlowStart, clientEnd: FlowSide, proven: boolean): GapTolerantObserver;
   /** The flow ended without having been taken for Kafka. */
   passOver(start: FlowStart, flow: TcpFlow): void;
 }
 
-/** Of a server that speaks first, enough to show that it is no broker. */
+/** A broker never speaks first. This much is kept of a server that does, to show what it is. */
 const GREETING_BYTES = 64;
 
-/** Watches a flow until its bytes show whether it is Kafka, and from then on passes it on or over. */
+/** Watches a flow until its bytes show whether it is Kafka, and from then on feeds it to an observer or ignores it. */
 export class FlowReader implements StreamReader {
-  private stream: KafkaStream | undefined;
+  private observer: GapTolerantObserver | undefined;
+  private clientEnd: FlowSide = 0;
   /** The client's first bytes, while they may still turn out to be the connection's first. */
   private opening: ByteQueue | undefined;
   private greeting: Uint8Array | undefined;
@@ -42,8 +44,8 @@ export class FlowReader implements StreamReader {
   }
 
   data(from: FlowSide, bytes: Uint8Array, time: number): void {
-    if (this.stream) {
-      this.stream.data(from, bytes, time);
+    if (this.observer) {
+      this.observer.receive(this.sideOf(from), bytes, time);
     } else if (!this.opening) {
       this.seek(from, bytes, time);
     } else if (from === 0) {
@@ -58,22 +60,30 @@ export class FlowReader implements StreamReader {
     if (this.opening) {
       if (this.opening.bytes.length > 0) this.judge(true, time);
       this.opening = undefined;
-      if (!this.stream) this.seekers = [this.newSeeker(0), undefined];
-    } else if (!this.stream) {
+      if (!this.observer) this.seekers = [this.newSeeker(0), undefined];
+    } else if (!this.observer) {
       this.join(from, this.seekers[from]?.breakOff(), time);
     }
-    this.stream?.gap(from, missing, loss, time);
+    this.observer?.gap(this.sideOf(from), missing, loss, time);
   }
 
   close(from: FlowSide, how: CloseEvent['how'], time: number): void {
     if (this.opening?.bytes.length) this.judge(true, time);
-    this.stream?.close(from, how, time);
+    this.observer?.close(this.sideOf(from), how, time);
   }
 
   finish(flow: TcpFlow): void {
     if (this.opening?.bytes.length) this.judge(true, flow.time);
-    if (this.stream) this.stream.finish(flow);
-    else this.context.passOver(this.start, flow);
+    if (!this.observer) {
+      this.context.passOver(this.start, flow);
+      return;
+    }
+    const silent = ([0, 1] as const).find((end) => flow.packetsFrom(end) === 0);
+    this.observer.endOfPackets(flow.time, silent === undefined ? undefined : this.sideOf(silent));
+  }
+
+  private sideOf(end: FlowSide): Side {
+    return end === this.clientEnd ? 'client' : 'broker';
   }
 
   private talksToBroker(from: FlowSide): boolean {
@@ -81,7 +91,8 @@ export class FlowReader implements StreamReader {
   }
 
   private newSeeker(from: FlowSide): FrameSeeker {
-    // A response can read as a request without a client id, so the ports have a say.
+    // A response can read as a request without a client id, so such a request counts only if it goes to a
+    // known broker, or from the higher port to the lower.
     const [first, second] = this.start.ends;
     const anonymous = this.talksToBroker(from) || first.port > second.port === (from === 0);
     return new FrameSeeker({ direction: 'request', layoutAt: requestLayoutAt, anonymous });
@@ -93,9 +104,9 @@ export class FlowReader implements StreamReader {
     if (!bytes || verdict === 'undecided') return;
     this.opening = undefined;
     if (verdict === 'other' && !this.context.isBroker(this.start.ends[1])) return;
-    this.stream = this.context.openStream(this.start, 0, verdict === 'kafka');
-    this.stream.data(0, bytes, time);
-    if (this.greeting) this.stream.data(1, this.greeting, time);
+    this.observer = this.context.openObserver(this.start, 0, verdict === 'kafka');
+    this.observer.receive('client', bytes, time);
+    if (this.greeting) this.observer.receive('broker', this.greeting, time);
   }
 
   private seek(from: FlowSide, bytes: Uint8Array, time: number): void {
@@ -114,8 +125,9 @@ export class FlowReader implements StreamReader {
     if (!found) return;
     const skipped = this.seekers.reduce((sum, seeker) => sum + (seeker?.unread ?? 0), 0);
     this.seekers = [undefined, undefined];
-    this.stream = this.context.openStream(this.start, clientEnd, !encrypted);
-    this.stream.joinLate(time, encrypted, skipped);
-    this.stream.data(clientEnd, found, time);
+    this.observer = this.context.openObserver(this.start, clientEnd, !encrypted);
+    this.clientEnd = clientEnd;
+    this.observer.joinLate(time, encrypted, skipped);
+    this.observer.receive('client', found, time);
   }
 }

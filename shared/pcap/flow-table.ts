@@ -24,7 +24,7 @@ interface Entry {
   sameHash: Entry | undefined;
 }
 
-/** The same in both directions, and small enough for the engine to keep it unboxed. */
+/** The same in both directions, and small enough for V8 to store as an integer without allocating. */
 function hashOf({ bytes, addressAt, addressBytes, sourcePort, destinationPort }: Segment): number {
   const source = Math.imul(int32At(bytes, addressAt + addressBytes - 4), 65599) + sourcePort;
   const destination = Math.imul(int32At(bytes, addressAt + 2 * addressBytes - 4), 65599) + destinationPort;
@@ -57,7 +57,7 @@ function senderOf(entry: Entry, segment: Segment): FlowSide | undefined {
 /** Sorts segments into flows, and bounds what all of them together may hold. */
 export class FlowTable {
   private readonly byHash = new Map<number, Entry>();
-  /** Oldest first. A finished flow stays, so that its stragglers do not start another. */
+  /** Oldest first. A finished flow stays, so that its late packets do not start a new one. */
   private readonly entries = new Set<Entry>();
   private readonly waiting = new Set<TcpFlow>();
   private heldBytes = 0;

@@ -1,16 +1,23 @@
+// Reads packet captures. `container.ts` cuts a file into packets, and `segment.ts` finds the TCP segment in each.
+// `flow-table.ts` sorts segments into *flows*, one for each TCP connection, which `tcp-flow.ts` puts in order. A
+// flow has two *ends*, 0 and 1, as it is not known at first which is the client. `flow-reader.ts` finds that out,
+// and feeds a flow that is Kafka to an observer.
+//
+// `exporter.ts` goes the other way. Its *annotations* are packet comments with what masked bytes no longer say,
+// and `restored-stream.ts` reads such an export back.
 import { type Address, formatAddress } from '../address.ts';
 import { fromBase64, NO_BYTES } from '../bytes.ts';
 import type { CaptureEvent, EventOf } from '../capture/events.ts';
 import type { Recorder } from '../capture/recorder.ts';
 import { counted, formatBytes } from '../format.ts';
 import { MASK_BYTE } from '../masking/mask.ts';
+import { GapTolerantObserver } from '../observer/gap-tolerant-observer.ts';
 import type { IdentifySecret } from '../sasl/mechanism.ts';
 import { type Annotation, fromComments } from './annotation.ts';
 import { ContainerReader, type Packet } from './container.ts';
 import { FailedDials } from './failed-dials.ts';
 import { type FlowContext, FlowReader } from './flow-reader.ts';
 import { type FlowStart, FlowTable } from './flow-table.ts';
-import { KafkaStream } from './kafka-stream.ts';
 import { RestoredStream } from './restored-stream.ts';
 import { isKnownLink, Segment } from './segment.ts';
 import { type FlowSide, otherEnd, type StreamReader, type TcpFlow } from './tcp-flow.ts';
@@ -31,7 +38,7 @@ export class PcapImporter implements FlowContext {
   private readonly segment = new Segment();
   private readonly brokers = new Set<string>();
   private readonly failedDials = new FailedDials();
-  /** By the number that each had when it was exported. */
+  /** Connections that Kaftap exported, by the number that each had then. */
   private readonly restored = new Map<number, RestoredStream>();
   /** The annotation on the packet being read, if it opens an exported connection. */
   private opening: EventOf<'open'> | undefined;
@@ -44,7 +51,7 @@ export class PcapImporter implements FlowContext {
 
   constructor(recorder: CaptureRecorder, identify: IdentifySecret) {
     this.recorder = recorder;
-    // Secrets that an export has masked look alike, whatever they were.
+    // A masked secret is all asterisks. It gets no id, or different secrets would seem to be the same.
     this.identify = (secret) => (secret.every((byte) => byte === MASK_BYTE) ? undefined : identify(secret));
   }
 
@@ -86,15 +93,14 @@ export class PcapImporter implements FlowContext {
     );
   }
 
-  openStream(start: FlowStart, clientEnd: FlowSide, proven: boolean): KafkaStream {
+  openObserver(start: FlowStart, clientEnd: FlowSide, proven: boolean): GapTolerantObserver {
     const broker = start.ends[otherEnd(clientEnd)];
     if (proven) this.brokers.add(formatAddress(broker));
     this.failedDials.reached(broker);
-    return new KafkaStream({
+    return new GapTolerantObserver({
       connection: this.open(start, clientEnd),
       recorder: this.recorder,
       identify: this.identify,
-      clientEnd,
       advertised: this.failedDials.advertised,
       onSkipped: (bytes) => {
         this.counts.skippedBytes += bytes;

@@ -3,8 +3,12 @@ import { ALL_LABELS, type Frame, LABEL, newFrame, senderOf } from '../capture/fr
 import type { Recorder } from '../capture/recorder.ts';
 import { MAX_FRAME_BYTES } from '../limits.ts';
 import { keepNothing } from '../masking/mask-frame.ts';
-import { identifyRequest, identifyResponse } from '../observer/frame-masker.ts';
-import { type PendingRequest, PendingRequests } from '../observer/pending-requests.ts';
+import {
+  identifyRequest,
+  identifyResponse,
+  type PendingRequest,
+  PendingRequests,
+} from '../observer/pending-requests.ts';
 import { frameSizeAt } from '../observer/recognise.ts';
 import { Splitter } from '../observer/splitter.ts';
 import { headerEnd, RESPONSE_CORRELATION_AT } from '../protocol/request-head.ts';
@@ -85,7 +89,7 @@ export class RestoredStream implements StreamReader {
         apiKey,
         version,
         correlationId,
-        held: false,
+        wantedBy: 0,
         secrets: undefined,
         metadataLog: false,
       });

@@ -1,15 +1,15 @@
 import { copyOf } from '../bytes.ts';
 import type { CloseEvent } from '../capture/events.ts';
 import { MAX_HELD_SEGMENTS } from '../limits.ts';
+import type { Loss } from '../observer/gap-tolerant-observer.ts';
 import { type Segment, TCP } from './segment.ts';
 
 /** The two ends of a flow. 0 sent the SYN or, if that was not captured, the first packet. */
 export type FlowSide = 0 | 1;
-export type Loss = 'snap-length' | 'not-captured' | 'hook-queue';
 
 /** Takes a flow's bytes once each, in the order in which its ends saw them. */
 export interface StreamReader {
-  /** `bytes` are only lent. */
+  /** `bytes` are valid only during the call. */
   data(from: FlowSide, bytes: Uint8Array, time: number): void;
   gap(from: FlowSide, missing: number, loss: Loss, time: number): void;
   close(from: FlowSide, how: CloseEvent['how'], time: number): void;
@@ -211,7 +211,7 @@ export class TcpFlow {
     return first && first.time <= second.time ? 0 : 1;
   }
 
-  /** Gives up on what the first of the waiting segments waits for. */
+  /** Stops waiting for the missing bytes that hold up the first waiting segment. */
   private skipHole(): void {
     const longest = this.longestWaiting();
     if (longest === undefined) return;

@@ -10,7 +10,7 @@ import { replay } from '../../main/testing/recordings.ts';
 import { newFrame } from '../capture/frame.ts';
 import { MAX_DECODED_ITEMS } from '../limits.ts';
 import { dropRecords } from '../records/drop-records.ts';
-import { rewriteResponse } from '../rewrite/rewriter.ts';
+import { addressRewriter } from '../rewrite/addresses.ts';
 import { isLazy } from './lazy-list.ts';
 import { readMessage } from './reader.ts';
 
@@ -96,7 +96,7 @@ test('its addresses are rewritten, and its records dropped', () => {
   const NodeEndpoints = [{ NodeId: 1, Host: 'b1.internal', Port: 9092 }];
   const bytes = response('Fetch', 16, { Responses: [{ Partitions }], NodeEndpoints });
   const locate = () => ({ host: 'localhost', port: 19093 });
-  const rewritten = rewriteResponse(bytes, layoutNamed('Fetch', 16, 'response'), { locate });
+  const rewritten = addressRewriter({ locate }).handle(bytes, { apiKey: 1, version: 16 });
   const told = responseBody('Fetch', 16, rewritten.bytes);
   expect(told.NodeEndpoints).toMatchObject([{ Host: 'localhost', Port: 19093 }]);
   expect(told.Responses[0].Partitions.at(-1).PartitionIndex).toBe(COUNT - 1);

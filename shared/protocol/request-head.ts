@@ -1,4 +1,4 @@
-// What the relay needs of a request without decoding it.
+// What can be read from the first bytes of a frame without decoding it. Offsets count the size prefix.
 import { int16At } from '../bytes.ts';
 import { API } from './api-keys.ts';
 import { BadBytes, Cursor } from './cursor.ts';
@@ -13,7 +13,7 @@ export const CLIENT_ID_AT = 12;
 export const RESPONSE_CORRELATION_AT = 4;
 export const RESPONSE_BODY_AT = 8;
 
-/** Text, read as an API key or a version, gives a number above these. */
+/** When text is misread as an API key or a version, it gives a number above these. */
 const MAX_CONTROL_CHARACTER = 31;
 const MAX_PLAUSIBLE_VERSION = 127;
 

@@ -1,63 +1,31 @@
-import type { Address } from '../address.ts';
-import type { Change } from '../capture/frame.ts';
-import { API } from '../protocol/api-keys.ts';
-import { itemKey } from '../protocol/item-key.ts';
-import { asNumber, asStructs, asText, type Struct } from '../protocol/value.ts';
+// The proxy's two frame hooks are in this folder. This one replaces brokers' addresses in responses with those of
+// Kaftap's listeners, so that a client stays on Kaftap after it has bootstrapped. `versions.ts` is the other.
 
-export interface Broker extends Address {
-  nodeId: number;
-  /** Known where the response names the cluster too. */
-  clusterId?: string;
-}
+import type { Address } from '../address.ts';
+import { type Change, LABEL } from '../capture/frame.ts';
+import { API } from '../protocol/api-keys.ts';
+import { ADDRESS_FIELDS, type Broker, findBrokers } from '../protocol/broker-addresses.ts';
+import type { Layout } from '../protocol/layout.ts';
+import { readMessage } from '../protocol/reader.ts';
+import { FOUND, scanMessage } from '../protocol/scan.ts';
+import { findLayout } from '../protocol/schemas.ts';
+import type { Struct } from '../protocol/value.ts';
+import { writeMessage } from '../protocol/writer.ts';
+import { type FrameHook, PASS } from '../relay/frame-hook.ts';
 
 /** Where this client reaches a broker through Kaftap. `unavailable`: there is no listener, and will be none. */
-export type LocateBroker = (broker: Broker) => Address | 'unknown' | 'unavailable';
+type LocateBroker = (broker: Broker) => Address | 'unknown' | 'unavailable';
 
-interface AddressField {
-  /** The array whose items have Host and Port. */
-  list: string;
-  since: number;
-  /** The list is nearly always absent or empty, so a scan decides whether to read the frame. */
-  rare: boolean;
+export interface ListenerDirectory {
+  locate: LocateBroker;
+  /** Calls `done` at a moment when `locate` has an answer for each of the brokers. */
+  openListeners(brokers: Broker[], done: () => void): void;
 }
-
-/** Every response that sends a client to a broker. FindCoordinator v0-3 has Host and Port at the top. */
-export const ADDRESS_FIELDS: ReadonlyMap<number, AddressField> = new Map([
-  [API.Metadata, { list: 'Brokers', since: 0, rare: false }],
-  [API.FindCoordinator, { list: 'Coordinators', since: 0, rare: false }],
-  [API.DescribeCluster, { list: 'Brokers', since: 0, rare: false }],
-  [API.Produce, { list: 'NodeEndpoints', since: 10, rare: true }],
-  [API.Fetch, { list: 'NodeEndpoints', since: 16, rare: true }],
-  [API.ShareFetch, { list: 'NodeEndpoints', since: 0, rare: true }],
-  [API.ShareAcknowledge, { list: 'NodeEndpoints', since: 0, rare: true }],
-]);
 
 const REASON = 'keeps the client on Kaftap';
 
-export interface BrokerMention {
-  broker: Broker;
-  holder: Struct;
-  /** The holder's path, with its dot. */
-  prefix: string;
-}
-
-/** The brokers that a response names, without sentinels such as FindCoordinator's error node. */
-export function findBrokers(apiKey: number, body: Struct): BrokerMention[] {
-  const list = ADDRESS_FIELDS.get(apiKey)?.list;
-  if (!list) return [];
-  const clusterId = asText(body.ClusterId);
-  return [body, ...asStructs(body[list])].flatMap((holder, index) => {
-    const host = asText(holder.Host);
-    const port = asNumber(holder.Port) ?? -1;
-    const nodeId = asNumber(holder.NodeId ?? holder.BrokerId) ?? -1;
-    if (!host || port < 1 || port > 65535 || nodeId < 0) return [];
-    const prefix = holder === body ? '' : `${list}[${itemKey(holder) ?? index - 1}].`;
-    return { broker: { nodeId, host, port, ...(clusterId && { clusterId }) }, holder, prefix };
-  });
-}
-
 /** Points a response at Kaftap's listeners, in place; or changes nothing and names the brokers that lack one. */
-export function rewriteAddresses(
+function rewriteAddresses(
   apiKey: number,
   body: Struct,
   locate: LocateBroker,
@@ -79,4 +47,39 @@ export function rewriteAddresses(
     holder.Port = local.port;
   }
   return { changes, unknown };
+}
+
+/** Topics are most of a large Metadata response. They follow the brokers and the cluster id, and are copied undecoded. */
+function upToBrokers(layout: Layout): Layout {
+  const { fields } = layout.body;
+  const end = fields.findLastIndex(({ name }) => name === 'Brokers' || name === 'ClusterId') + 1;
+  return { ...layout, body: { fields: fields.slice(0, end), tagged: [], flexible: false } };
+}
+
+/** A response that names a broker without a listener waits for one. One that does not parse passes as it is. */
+export function addressRewriter({ locate, openListeners }: ListenerDirectory): FrameHook {
+  return {
+    direction: 'response',
+    wants: ({ apiKey, version }) =>
+      version >= (ADDRESS_FIELDS.get(apiKey)?.since ?? Number.POSITIVE_INFINITY),
+    handle(frame, { apiKey, version }) {
+      const whole = findLayout(apiKey, version, 'response');
+      if (!whole) return PASS;
+      const found = scanMessage(frame, whole);
+      if (found & FOUND.malformed) return PASS;
+      if (ADDRESS_FIELDS.get(apiKey)?.rare && !(found & FOUND.endpoints)) return PASS;
+      const layout = apiKey === API.Metadata ? upToBrokers(whole) : whole;
+      const message = readMessage(frame, layout);
+      if (message.problem) return PASS;
+      const { changes, unknown } = rewriteAddresses(apiKey, message.body, locate);
+      if (unknown.length > 0) return { kind: 'wait', until: (resume) => openListeners(unknown, resume) };
+      if (changes.length === 0) return PASS;
+      return {
+        kind: 'replace',
+        bytes: writeMessage(message, layout),
+        labels: LABEL['addresses-rewritten'],
+        changes,
+      };
+    },
+  };
 }

@@ -1,7 +1,7 @@
 /**
  * The versions that Kaftap lets clients see, as [min, max]. This table is never generated: a new version
  * could carry a broker address or a secret in a new place. Before widening a range, read the new fields
- * and bring `addresses.ts` and `masking/secret-fields.ts` up to date.
+ * and bring `protocol/broker-addresses.ts` and `masking/secret-fields.ts` up to date.
  */
 export const REVIEWED_VERSIONS: Readonly<Record<string, readonly [number, number]>> = {
   Produce: [0, 13],

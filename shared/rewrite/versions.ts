@@ -1,11 +1,20 @@
+// Narrows the version ranges that a broker offers in ApiVersions: to those that Kaftap has reviewed, to the user's
+// *caps* (a range for one API), and to raw SASL in the mode `legacy-sasl`.
+
 import { unquoted } from '../address.ts';
-import type { Change } from '../capture/frame.ts';
+import { type Change, LABEL } from '../capture/frame.ts';
+import { knownLayout } from '../capture/frame-layout.ts';
 import { versionChangePath } from '../capture/version-changes.ts';
+import { responseVersion } from '../observer/pending-requests.ts';
 import type { VersionMode } from '../options/proxy-options.ts';
 import { API } from '../protocol/api-keys.ts';
 import type { VersionRange } from '../protocol/definition.ts';
+import { readMessage } from '../protocol/reader.ts';
+import { FOUND, scanMessage } from '../protocol/scan.ts';
 import { apiName, findApiNamed } from '../protocol/schemas.ts';
 import { asNumber, asStructs, type Struct } from '../protocol/value.ts';
+import { writeMessage } from '../protocol/writer.ts';
+import { type FrameHook, PASS } from '../relay/frame-hook.ts';
 import { UserError } from '../user-error.ts';
 import { REVIEWED_VERSIONS } from './reviewed-versions.ts';
 
@@ -135,4 +144,25 @@ export function rewriteVersions(body: Struct, policy: VersionPolicy): Change[] {
     return true;
   });
   return changes;
+}
+
+/** A response that does not parse passes as it is. */
+export function versionRewriter(policy: VersionPolicy): FrameHook {
+  return {
+    direction: 'response',
+    wants: ({ apiKey }) => apiKey === API.ApiVersions && policy.mode !== 'off',
+    handle(frame, head) {
+      const layout = knownLayout(head.apiKey, responseVersion(frame, head), 'response');
+      if (!layout || scanMessage(frame, layout) & FOUND.malformed) return PASS;
+      const message = readMessage(frame, layout);
+      const changes = message.problem ? [] : rewriteVersions(message.body, policy);
+      if (changes.length === 0) return PASS;
+      return {
+        kind: 'replace',
+        bytes: writeMessage(message, layout),
+        labels: LABEL['versions-rewritten'],
+        changes,
+      };
+    },
+  };
 }

@@ -3,7 +3,7 @@ import { describe, expect, test, vi } from 'vitest';
 import { newSecretIds } from '../../../main/capture/secret-ids.ts';
 import { findingsOf, recordedCapture } from '../../../main/testing/captures.ts';
 import { request, response } from '../../../main/testing/messages.ts';
-import { Conversation } from '../../conversation/conversation.ts';
+import { Observer } from '../../observer/observer.ts';
 import { listClients } from './client-list.ts';
 
 // Counts each group's heartbeats, and reports a group that has been silent for a minute.
@@ -73,12 +73,12 @@ function captureOf(events, ...connections) {
     for (const [at, { host, steps, ...open }] of connections.entries()) {
       const about = { connection: at + 1, broker: `${host}:9092` };
       recorder.event({ type: 'open', time, ...about, client: '127.0.0.1:1', nodeId: null, process, ...open });
-      const conversation = new Conversation({ connection: at + 1, recorder, identify });
+      const observer = new Observer({ connection: at + 1, recorder, identify });
       for (const [from, what] of steps) {
         time += 5;
         if (from === 'event') recorder.event({ time, ...about, ...what });
-        else if (what === 'fin') conversation.close(from, what, time);
-        else conversation.receive(from, what, time);
+        else if (what === 'fin') observer.close(from, what, time);
+        else observer.receive(from, what, time);
       }
     }
   });

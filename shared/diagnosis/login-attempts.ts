@@ -1,7 +1,9 @@
-// Follows a history's logins. Raw and wrapped tokens take the one path.
+// Files a connection's login frames under their attempts. It decides nothing: `observer/login.ts` has followed
+// each login, and left its conclusions in the frames' labels and notes.
 
 import { decodeFrame } from '../capture/decode.ts';
 import { LABEL, type RecordedFrame, senderOf } from '../capture/frame.ts';
+import { startsRawSasl } from '../observer/login.ts';
 import { API } from '../protocol/api-keys.ts';
 import { asNumber, asText, asTexts } from '../protocol/value.ts';
 import type { ConnectionHistory, LoginAttempt, SentFrame } from './history.ts';
@@ -9,8 +11,16 @@ import type { ConnectionHistory, LoginAttempt, SentFrame } from './history.ts';
 const MAX_KEPT_LOGINS = 4;
 const MAX_KEPT_TOKENS = 16;
 
-function begin(
+/** A frame that was cut or too large was never read as part of a login, so it has no label to go by. */
+function isReauthentication({ labels, notes }: RecordedFrame, { logins }: ConnectionHistory): boolean {
+  return (
+    (labels & LABEL.reauth) !== 0 || (notes?.problem !== undefined && logins.some(({ accepted }) => accepted))
+  );
+}
+
+function addAttempt(
   history: ConnectionHistory,
+  first: RecordedFrame,
   mechanism: string,
   raw: boolean,
   handshake: SentFrame | undefined,
@@ -18,7 +28,7 @@ function begin(
   const login: LoginAttempt = {
     mechanism,
     raw,
-    reauth: history.logins.some(({ accepted }) => accepted),
+    reauth: isReauthentication(first, history),
     incomplete: history.gap && !handshake,
     handshake,
     tokens: [],
@@ -53,11 +63,12 @@ export function addLoginFrame(history: ConnectionHistory, frame: RecordedFrame, 
   const from = senderOf(frame);
   const raw = (frame.labels & LABEL['raw-sasl']) !== 0;
   if (apiKey === API.SaslHandshake && from === 'client') {
-    begin(history, asText(body.Mechanism) ?? 'unknown', frame.version === 0, sent);
+    addAttempt(history, frame, asText(body.Mechanism) ?? 'unknown', startsRawSasl(frame.version), sent);
     return;
   }
 
-  const login = history.logins.at(-1) ?? begin(history, notes?.sasl?.mechanism ?? 'unknown', raw, undefined);
+  const login =
+    history.logins.at(-1) ?? addAttempt(history, frame, notes?.sasl?.mechanism ?? 'unknown', raw, undefined);
   const code = asNumber(body.ErrorCode) ?? 0;
   if (apiKey === API.SaslHandshake) {
     // A reply that was cut neither accepts nor refuses.

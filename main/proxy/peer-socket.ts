@@ -8,7 +8,7 @@ import { type Reader, startReading } from './reading.ts';
 /** How long a peer that does not read may delay a reset that is queued behind bytes for it. */
 const LINGER_MS = 30_000;
 
-export interface LinkSocketEvents extends Reader {
+export interface PeerSocketEvents extends Reader {
   drain(): void;
   /** The peer closed. Reported once. */
   closedByPeer(how: CloseEvent['how']): void;
@@ -16,13 +16,13 @@ export interface LinkSocketEvents extends Reader {
   gone(broken: boolean): void;
 }
 
-/** One of a link's two sockets, with closes told apart as they were on the wire. */
-export class LinkSocket {
+/** The socket to a client or to a broker. It tells a FIN from a reset, and can close in either way. */
+export class PeerSocket {
   readonly socket: Socket;
   private closeReported = false;
   private resetting = false;
 
-  constructor(unread: Socket, events: LinkSocketEvents) {
+  constructor(unread: Socket, events: PeerSocketEvents) {
     const socket = startReading(unread, events);
     this.socket = socket;
     const report = (how: CloseEvent['how']): void => {
@@ -31,7 +31,7 @@ export class LinkSocket {
     };
     socket.on('drain', events.drain);
     socket.on('end', () => {
-      // libuv reports a reset that arrives with the last bytes as an end. An empty write brings it out.
+      // libuv reports a reset that arrives with the last bytes as an end. An empty write then fails with the reset.
       if (!socket.writable || socket.writableLength > 0) report('fin');
       else socket.write(NO_BYTES, (error) => report(errorCode(error) === 'ECONNRESET' ? 'reset' : 'fin'));
     });

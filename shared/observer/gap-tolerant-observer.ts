@@ -2,35 +2,38 @@ import { int32At } from '../bytes.ts';
 import type { CloseEvent } from '../capture/events.ts';
 import { NO_API, type Side } from '../capture/frame.ts';
 import { formatBytes } from '../format.ts';
-import type { AdvertisedBrokers } from '../observer/advertised-brokers.ts';
-import { FrameSeeker } from '../observer/frame-seeker.ts';
-import { Observer, type ObserverOptions } from '../observer/observer.ts';
-import { requestLayoutAt } from '../observer/recognise.ts';
 import { API } from '../protocol/api-keys.ts';
 import { RESPONSE_CORRELATION_AT } from '../protocol/request-head.ts';
-import type { FlowSide, Loss, StreamReader, TcpFlow } from './tcp-flow.ts';
+import type { AdvertisedBrokers } from './advertised-brokers.ts';
+import { FrameSeeker } from './frame-seeker.ts';
+import { Observer, type ObserverOptions } from './observer.ts';
+import { requestLayoutAt } from './recognise.ts';
 
 const MAY_BE_LOGIN: readonly number[] = [API.SaslHandshake, API.SaslAuthenticate, NO_API];
 
-export interface StreamOptions extends ObserverOptions {
-  clientEnd: FlowSide;
+export type Loss = 'snap-length' | 'not-captured' | 'hook-queue';
+
+interface GapTolerantOptions extends ObserverOptions {
   advertised: AdvertisedBrokers;
   /** Told of bytes that were thrown away in search of a frame. */
   onSkipped(bytes: number): void;
 }
 
-/** Passes a flow that is known to be Kafka to a conversation, and finds its frames again after a gap. */
-export class KafkaStream implements StreamReader {
-  private readonly options: StreamOptions;
-  private readonly conversation: Observer;
+/**
+ * An observer for a source that can lose bytes: packets, or a hook in a client. It records each gap, and finds
+ * the next frame after it. It also learns the brokers that responses advertise.
+ */
+export class GapTolerantObserver {
+  private readonly options: GapTolerantOptions;
+  private readonly observer: Observer;
   private readonly seekers: Record<Side, FrameSeeker | undefined> = { client: undefined, broker: undefined };
-  /** The weightiest frame since the user was last told of a gap. `untold`: they never were. */
-  private sinceGap: 'untold' | 'nothing' | 'ordinary' | 'login' = 'untold';
+  /** The most important frame recorded since the last gap event: a login's outranks an ordinary one. */
+  private sinceGap: 'no-gap-yet' | 'nothing' | 'ordinary' | 'login' = 'no-gap-yet';
 
-  constructor(options: StreamOptions) {
+  constructor(options: GapTolerantOptions) {
     const { recorder, advertised } = options;
     this.options = options;
-    this.conversation = new Observer({
+    this.observer = new Observer({
       ...options,
       recorder: {
         event: (event) => recorder.event(event),
@@ -48,32 +51,31 @@ export class KafkaStream implements StreamReader {
   joinLate(time: number, encrypted: boolean, skipped: number): void {
     this.options.onSkipped(skipped);
     this.recordGap('the capture lacks the start of this connection', time);
-    this.conversation.lose('client', 0, time);
+    this.observer.lose('client', 0, time);
     if (!encrypted) this.seek('broker');
   }
 
   /** The connection's first bytes are missing, and the next ones of either side may be inside a frame. */
   joinAnywhere(reason: string, time: number): void {
     this.recordGap(reason, time);
-    this.conversation.lose('client', 0, time);
+    this.observer.lose('client', 0, time);
     this.seek('client');
     this.seek('broker');
   }
 
-  data(from: FlowSide, bytes: Uint8Array, time: number): void {
-    const side = this.sideOf(from);
+  receive(side: Side, bytes: Uint8Array, time: number): void {
     const seeker = this.seekers[side];
     if (seeker) this.resume(side, seeker.feed(bytes), time);
-    else this.conversation.receive(side, bytes, time);
+    else this.observer.receive(side, bytes, time);
   }
 
-  gap(from: FlowSide, missing: number, loss: Loss, time: number): void {
-    const side = this.sideOf(from);
+  gap(side: Side, missing: number, loss: Loss, time: number): void {
     this.resume(side, this.seekers[side]?.breakOff(), time);
     const wasSeeking = this.seekers[side] !== undefined;
-    const framed = this.conversation.lose(side, missing, time);
+    const framed = this.observer.lose(side, missing, time);
     if (!framed && !wasSeeking) this.seek(side);
-    // An ordinary frame that was cut says so itself, and still pairs with its partner.
+    // No new gap event is needed right after the last one, nor when only an ordinary frame was cut: that frame
+    // carries its own note, and is still paired.
     if (this.sinceGap === 'nothing' || (this.sinceGap === 'ordinary' && (framed || wasSeeking))) return;
     const reasons: Record<Loss, string> = {
       'snap-length': 'packets were cut by the snap length (capture with tcpdump -s 0)',
@@ -83,36 +85,31 @@ export class KafkaStream implements StreamReader {
     this.recordGap(reasons[loss], time);
   }
 
-  close(from: FlowSide, how: CloseEvent['how'], time: number): void {
+  close(from: Side, how: CloseEvent['how'], time: number): void {
     this.recordGapIfStillLost(time);
-    this.conversation.close(this.sideOf(from), how, time);
+    this.observer.close(from, how, time);
   }
 
-  finish(flow: TcpFlow): void {
-    this.end(flow.time);
-    const silent = ([0, 1] as const).find((end) => flow.packetsFrom(end) === 0);
-    if (silent === undefined) this.recordGapIfStillLost(flow.time);
-    else this.recordGap(`the capture holds no packet from the ${this.sideOf(silent)}`, flow.time);
+  /** Ends a connection from a packet capture. `silent` is a side of which the capture holds no packet. */
+  endOfPackets(time: number, silent: Side | undefined): void {
+    this.end(time);
+    if (silent) this.recordGap(`the capture holds no packet from the ${silent}`, time);
+    else this.recordGapIfStillLost(time);
   }
 
   /** No more bytes will come. */
   end(time: number): void {
-    for (const end of [0, 1] as const) {
-      const side = this.sideOf(end);
+    for (const side of ['client', 'broker'] as const) {
       this.resume(side, this.seekers[side]?.breakOff(), time);
       this.options.onSkipped(this.seekers[side]?.unread ?? 0);
     }
-    this.conversation.finish(time);
+    this.observer.finish(time);
   }
 
   /** Otherwise the requests since the gap would look unanswered. */
   private recordGapIfStillLost(time: number): void {
     if (this.seekers.broker && this.sinceGap !== 'nothing')
       this.recordGap('no frame from the broker was found after the gap', time);
-  }
-
-  private sideOf(end: FlowSide): Side {
-    return end === this.options.clientEnd ? 'client' : 'broker';
   }
 
   private recordGap(reason: string, time: number): void {
@@ -128,7 +125,7 @@ export class KafkaStream implements StreamReader {
       layoutAt:
         side === 'client'
           ? requestLayoutAt
-          : (bytes, at) => this.conversation.awaitedLayout(int32At(bytes, at + RESPONSE_CORRELATION_AT)),
+          : (bytes, at) => this.observer.awaitedLayout(int32At(bytes, at + RESPONSE_CORRELATION_AT)),
     });
   }
 
@@ -136,6 +133,6 @@ export class KafkaStream implements StreamReader {
     if (!found) return;
     this.options.onSkipped(this.seekers[side]?.unread ?? 0);
     this.seekers[side] = undefined;
-    this.conversation.receive(side, found, time);
+    this.observer.receive(side, found, time);
   }
 }

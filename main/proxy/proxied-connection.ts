@@ -1,52 +1,41 @@
 import type { Socket } from 'node:net';
 import type { CloseEvent } from '../../shared/capture/events.ts';
 import type { Side } from '../../shared/capture/frame.ts';
-import type { Recorder } from '../../shared/capture/recorder.ts';
-import { Observer, type Wire } from '../../shared/observer/observer.ts';
-import type { Broker } from '../../shared/rewrite/addresses.ts';
-import type { RewriteRules } from '../../shared/rewrite/rewriter.ts';
-import type { IdentifySecret } from '../../shared/sasl/mechanism.ts';
+import { Relay, type RelayOptions, type RelaySockets } from '../../shared/relay/relay.ts';
 import { now } from '../clock.ts';
-import { LinkSocket } from './link-socket.ts';
+import { PeerSocket } from './peer-socket.ts';
 
 /** When the dial fails at once, the client gets this long to send the first frame, which says who it is. */
 const FIRST_FRAME_WAIT_MS = 100;
-/** While the broker is dialled, the client is read this far, so that its giving up is seen when it happens. */
+/** While the broker is dialled, this much is read from the client, so that a client that gives up is seen at once. */
 const MAX_EARLY_BYTES = 16 * 1024;
 
-export interface LinkOptions {
-  connection: number;
+interface ConnectionOptions extends Omit<RelayOptions, 'sockets'> {
   client: Socket;
-  recorder: Recorder;
-  identify: IdentifySecret;
-  rules: RewriteRules;
-  /** Records its own failures, and after them resolves to the reason for closing the client. */
+  /** Resolves to the broker's socket or, having recorded why it failed, to the reason for closing the client. */
   dial(signal: AbortSignal): Promise<Socket | string>;
-  openListeners(brokers: Broker[], done: () => void): void;
   finished(): void;
 }
 
-/** Owns the two sockets of one proxied connection, and carries out its conversation's orders. */
-export class Link implements Wire {
-  readonly rules: RewriteRules;
-
-  private readonly options: LinkOptions;
-  private readonly conversation: Observer;
-  private readonly client: LinkSocket;
-  private broker: LinkSocket | undefined;
+/** Owns the two sockets of one proxied connection, and does with them what its relay says. */
+export class ProxiedConnection implements RelaySockets {
+  private readonly options: ConnectionOptions;
+  private readonly relay: Relay;
+  private readonly client: PeerSocket;
+  private broker: PeerSocket | undefined;
   /** What the client did while the broker was being dialled. */
-  private early: ((broker: LinkSocket) => void)[] | undefined = [];
+  private early: ((broker: PeerSocket) => void)[] | undefined = [];
   private earlyBytes = 0;
   private readonly dialling = new AbortController();
-  private awaitsListeners = false;
+  /** Whether a frame hook is making this side wait. */
+  private readonly waiting: Record<Side, boolean> = { client: false, broker: false };
   private openSockets = 0;
   private finished = false;
 
-  constructor(options: LinkOptions) {
-    const { connection, recorder, identify } = options;
+  constructor(options: ConnectionOptions) {
+    const { connection, recorder, identify, frameHooks } = options;
     this.options = options;
-    this.rules = options.rules;
-    this.conversation = new Observer({ connection, recorder, identify, wire: this });
+    this.relay = new Relay({ connection, recorder, identify, frameHooks, sockets: this });
     this.client = this.adopt('client', options.client);
     options
       .dial(this.dialling.signal)
@@ -77,35 +66,44 @@ export class Link implements Wire {
     else this.early?.push((broker) => broker.close(how));
   }
 
-  openListeners(brokers: Broker[]): void {
-    this.awaitsListeners = true;
-    this.broker?.socket.pause();
-    this.options.openListeners(brokers, () => {
-      this.awaitsListeners = false;
-      this.guarded(() => this.conversation.resume());
-      if (this.broker?.socket.errored && !this.awaitsListeners) this.client.close('reset');
-      this.resume('broker');
+  pause(from: Side, until: (resume: () => void) => void): void {
+    const source = from === 'client' ? this.client : this.broker;
+    this.waiting[from] = true;
+    source?.socket.pause();
+    until(() => {
+      this.waiting[from] = false;
+      this.guarded(() => this.relay.resume(from));
+      if (source?.socket.errored && !this.waiting[from]) this.forwardClose(from, 'reset');
+      this.resume(from);
     });
   }
 
-  /** Kaftap's own close. */
+  closeBoth(how: CloseEvent['how'], reason: string): void {
+    this.finish(reason, how);
+    for (const peer of [this.client, this.broker]) {
+      if (how === 'reset') peer?.close(how);
+      else peer?.socket.destroySoon();
+    }
+  }
+
+  /** Closes both sockets at once, and records that Kaftap did so. */
   abort(reason: string): void {
     this.finish(reason);
     this.client.socket.destroy();
     this.broker?.socket.destroy();
   }
 
-  private adopt(side: Side, socket: Socket): LinkSocket {
+  private adopt(side: Side, socket: Socket): PeerSocket {
     const other = side === 'client' ? 'broker' : 'client';
     this.openSockets++;
-    return new LinkSocket(socket, {
-      data: (chunk) => this.guarded(() => this.conversation.receive(side, chunk, now())),
+    return new PeerSocket(socket, {
+      data: (chunk) => this.guarded(() => this.relay.receive(side, chunk, now())),
       isWriting: () => this.isWriting(side),
       drain: () => this.resume(other),
-      closedByPeer: (how) => this.guarded(() => this.conversation.close(side, how, now())),
+      closedByPeer: (how) => this.guarded(() => this.relay.close(side, how, now())),
       gone: (broken) => {
-        // Whoever still writes to a peer that is gone would get a reset without Kaftap too.
-        if (broken && !(side === 'broker' && this.awaitsListeners)) this.forwardClose(side, 'reset');
+        // The other side is reset, as it would be if it wrote to the vanished peer directly.
+        if (broken && !this.waiting[side]) this.forwardClose(side, 'reset');
         this.resume(other);
         if (--this.openSockets === 0) this.finish();
       },
@@ -124,7 +122,7 @@ export class Link implements Wire {
 
   private resume(side: Side): void {
     const [source, target] = side === 'client' ? [this.client, this.broker] : [this.broker, this.client];
-    if (!source?.socket.readable || (side === 'broker' && this.awaitsListeners)) return;
+    if (!source?.socket.readable || this.waiting[side]) return;
     if (target && !target.socket.writableNeedDrain) source.socket.resume();
   }
 
@@ -154,6 +152,6 @@ export class Link implements Wire {
     this.finished = true;
     this.dialling.abort();
     this.options.finished();
-    this.conversation.finish(now(), reason, how);
+    this.relay.finish(now(), reason, how);
   }
 }

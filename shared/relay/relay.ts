@@ -1,0 +1,245 @@
+// The relay passes the bytes of one proxied connection between client and broker, and shows them to an observer.
+// It does no I/O: whoever owns the sockets feeds it, and carries out its calls to `RelaySockets`.
+//
+// A *frame hook* (`frame-hook.ts`) may change what happens to a frame. It has nothing to do with the hooks that
+// run inside a client. A frame that some frame hook wants is *held* until it is whole. Every other frame is
+// *streamed*: its bytes are forwarded as they arrive.
+import { copyOf } from '../bytes.ts';
+import type { CloseEvent } from '../capture/events.ts';
+import type { Side } from '../capture/frame.ts';
+import { Observer, type ObserverOptions } from '../observer/observer.ts';
+import { readRequestHead } from '../observer/pending-requests.ts';
+import { CLIENT_ID_AT, hasPlausibleHead, RESPONSE_BODY_AT } from '../protocol/request-head.ts';
+import { type FrameHead, type FrameHook, type Outcome, PASS } from './frame-hook.ts';
+
+export interface RelaySockets {
+  /** Passes on bytes that came from `from`. They may be a view of the chunk being received. */
+  forward(from: Side, bytes: Uint8Array): void;
+  /** Whether bytes forwarded from `from` are still being written, and so must stay as they are. */
+  isWriting(from: Side): boolean;
+  /** Passes on a close, after the last byte before it. */
+  forwardClose(from: Side, how: CloseEvent['how']): void;
+  /** Stops reading from `from` until `until` calls back, and then calls `Relay.resume`. */
+  pause(from: Side, until: (resume: () => void) => void): void;
+  /** Closes both sockets after the bytes forwarded so far, and calls `Relay.finish`. */
+  closeBoth(how: CloseEvent['how'], reason: string): void;
+}
+
+export interface RelayOptions extends Omit<ObserverOptions, 'responseWantedBy'> {
+  sockets: RelaySockets;
+  /** In the order in which they see a frame. At most 31 for each direction, as each is a bit of `wantedBy`. */
+  frameHooks: readonly FrameHook[];
+}
+
+/** The relay's state for what one side sends. */
+interface Sender {
+  frameHooks: readonly FrameHook[];
+  /** The start of its current frame has not been forwarded, because a frame hook may want it. */
+  holding: boolean;
+  /** What it has done since a frame hook said to wait. */
+  backlog: (() => void)[] | undefined;
+}
+
+/** One bit for each of the frame hooks that wants the frame. */
+function wantedBy(frameHooks: readonly FrameHook[], head: FrameHead): number {
+  let bits = 0;
+  for (let index = 0; index < frameHooks.length; index++)
+    if (frameHooks[index]?.wants(head)) bits |= 1 << index;
+  return bits;
+}
+
+export class Relay {
+  private readonly sockets: RelaySockets;
+  private readonly observer: Observer;
+  private readonly client: Sender;
+  private readonly broker: Sender;
+  private finished = false;
+
+  constructor({ sockets, frameHooks, ...observed }: RelayOptions) {
+    const sender = (direction: FrameHook['direction']): Sender => ({
+      frameHooks: frameHooks.filter((frameHook) => frameHook.direction === direction),
+      holding: false,
+      backlog: undefined,
+    });
+    this.sockets = sockets;
+    this.client = sender('request');
+    this.broker = sender('response');
+    this.observer = new Observer({
+      ...observed,
+      responseWantedBy: (request) => wantedBy(this.broker.frameHooks, request),
+    });
+  }
+
+  /** `chunk` is never altered, and is not referred to after the call except through `RelaySockets.forward`. */
+  receive(from: Side, chunk: Uint8Array, time: number): void {
+    const sender = this.senderAt(from);
+    if (sender.backlog) {
+      this.postpone(from, chunk, time);
+    } else if (sender.holding || this.mayBeWanted(from)) {
+      this.receiveFrameByFrame(from, chunk, time);
+    } else {
+      this.sockets.forward(from, chunk);
+      this.observer.receive(from, chunk, time);
+    }
+  }
+
+  /** Ends a frame hook's wait. */
+  resume(from: Side): void {
+    const sender = this.senderAt(from);
+    const backlog = sender.backlog ?? [];
+    sender.backlog = undefined;
+    for (const replay of backlog) if (!this.finished) replay();
+  }
+
+  close(from: Side, how: CloseEvent['how'], time: number): void {
+    const { backlog } = this.senderAt(from);
+    if (backlog) {
+      backlog.push(() => this.close(from, how, time));
+      return;
+    }
+    this.stopHolding(from);
+    this.observer.close(from, how, time);
+    this.sockets.forwardClose(from, how);
+  }
+
+  /** Nothing more will come from either side. `reason` says why, if Kaftap itself is closing. */
+  finish(time: number, reason?: string, how?: CloseEvent['how']): void {
+    this.finished = true;
+    for (const from of ['client', 'broker'] as const) {
+      this.senderAt(from).backlog = undefined;
+      this.stopHolding(from);
+    }
+    this.observer.finish(time, reason, how);
+  }
+
+  private senderAt(side: Side): Sender {
+    return side === 'client' ? this.client : this.broker;
+  }
+
+  /** Whether a frame hook could want the next frame, of which nothing is known yet. */
+  private mayBeWanted(from: Side): boolean {
+    if (from === 'client') return this.client.frameHooks.length > 0;
+    return this.observer.expectsWantedResponse && this.broker.frameHooks.length > 0;
+  }
+
+  /** Forwards the chunk in as few writes as it can, around the frames that are held, replaced or dropped. */
+  private receiveFrameByFrame(from: Side, chunk: Uint8Array, time: number): void {
+    const { observer, sockets } = this;
+    const sender = this.senderAt(from);
+    const splitter = observer.feed(from, chunk, time);
+    let sent = 0;
+    const sendUpTo = (end: number): void => {
+      if (end > sent) sockets.forward(from, end - sent === chunk.length ? chunk : chunk.subarray(sent, end));
+      sent = Math.max(sent, end);
+    };
+    for (let piece = splitter.next(); piece; piece = splitter.next()) {
+      const bytes = piece instanceof Uint8Array ? piece : piece.head;
+      // Negative for a frame that began in an earlier chunk.
+      const start = splitter.position - bytes.length;
+      const held = sender.holding;
+      sender.holding = false;
+      let outcome = PASS;
+      if (piece instanceof Uint8Array) outcome = this.decideAndRecord(from, piece, held || start >= 0, time);
+      else observer.unframed(from, piece, chunk, time);
+      if (outcome.kind === 'pass' && !held) continue;
+      sendUpTo(start);
+      sent = splitter.position;
+      switch (outcome.kind) {
+        case 'pass':
+          this.forwardHeld(from, bytes);
+          break;
+        case 'replace':
+          sockets.forward(from, outcome.bytes);
+          break;
+        case 'drop':
+          break;
+        case 'wait':
+          this.postpone(from, bytes, time);
+          this.postpone(from, chunk.subarray(sent), time);
+          sockets.pause(from, outcome.until);
+          return;
+        case 'close':
+          sockets.closeBoth(outcome.how, outcome.reason);
+          return;
+      }
+    }
+    const { partial } = splitter;
+    const start = chunk.length - partial.length;
+    const hold = partial.length > 0 && (sender.holding || start >= 0) && this.mustHold(from, partial);
+    if (sender.holding && !hold) this.forwardHeld(from, partial);
+    else sendUpTo(hold ? start : chunk.length);
+    sender.holding = hold;
+  }
+
+  /** A frame that must wait is not recorded yet. `unsent` is false if its first bytes are forwarded already. */
+  private decideAndRecord(from: Side, frame: Uint8Array, unsent: boolean, time: number): Outcome {
+    const { observer } = this;
+    const request = from === 'broker' ? observer.requestFor(frame) : undefined;
+    const head = from === 'broker' ? request : this.requestHead(frame);
+    let outcome = PASS;
+    if (head && unsent) {
+      const wanting = request ? request.wantedBy : wantedBy(this.client.frameHooks, head);
+      if (wanting !== 0 && !observer.login.hidesToken(from, head.apiKey, frame))
+        outcome = this.runFrameHooks(from, wanting, frame, head);
+    }
+    if (outcome.kind === 'wait') return outcome;
+    const replacement = outcome.kind === 'replace' ? outcome : undefined;
+    if (from === 'client') observer.request(frame, time, replacement);
+    else observer.response(frame, request, time, replacement);
+    return outcome;
+  }
+
+  /** Replacements add up. The first frame hook that waits, drops or closes decides alone. */
+  private runFrameHooks(from: Side, wanting: number, frame: Uint8Array, head: FrameHead): Outcome {
+    const { frameHooks } = this.senderAt(from);
+    let replaced: Extract<Outcome, { kind: 'replace' }> | undefined;
+    for (let index = 0; index < frameHooks.length; index++) {
+      const outcome =
+        wanting & (1 << index) ? frameHooks[index]?.handle(replaced?.bytes ?? frame, head) : PASS;
+      if (!outcome || outcome.kind === 'pass') continue;
+      if (outcome.kind !== 'replace') return outcome;
+      replaced = replaced
+        ? {
+            ...outcome,
+            labels: replaced.labels | outcome.labels,
+            changes: [...replaced.changes, ...outcome.changes],
+          }
+        : outcome;
+    }
+    return replaced ?? PASS;
+  }
+
+  private requestHead(bytes: Uint8Array): FrameHead | undefined {
+    return !this.observer.login.usesRawTokens && hasPlausibleHead(bytes) ? readRequestHead(bytes) : undefined;
+  }
+
+  /** A frame whose head is not yet whole is held too, if it could turn out to be wanted. */
+  private mustHold(from: Side, partial: Uint8Array): boolean {
+    const { observer } = this;
+    if (from === 'broker') {
+      if (partial.length < RESPONSE_BODY_AT) return this.mayBeWanted(from) && !observer.login.awaitsRawToken;
+      return (observer.requestFor(partial)?.wantedBy ?? 0) !== 0;
+    }
+    if (partial.length < CLIENT_ID_AT) return !observer.login.usesRawTokens;
+    const head = this.requestHead(partial);
+    return head !== undefined && wantedBy(this.client.frameHooks, head) !== 0;
+  }
+
+  private stopHolding(from: Side): void {
+    const sender = this.senderAt(from);
+    if (sender.holding) this.forwardHeld(from, this.observer.splitters[from].partial);
+    sender.holding = false;
+  }
+
+  private forwardHeld(from: Side, bytes: Uint8Array): void {
+    this.sockets.forward(from, bytes);
+    if (this.sockets.isWriting(from)) this.observer.splitters[from].giveUpBuffer();
+  }
+
+  private postpone(from: Side, lent: Uint8Array, time: number): void {
+    const sender = this.senderAt(from);
+    const bytes = copyOf(lent);
+    sender.backlog ??= [];
+    sender.backlog.push(() => this.receive(from, bytes, time));
+  }
+}
