@@ -5,6 +5,7 @@ import { decodeFrame } from '../capture/decode.ts';
 import type { CaptureEvent } from '../capture/events.ts';
 import { type Frame, LABEL } from '../capture/frame.ts';
 import type { Json, JsonObject, SaslFacts } from '../capture/sasl-facts.ts';
+import { FAMILIES } from '../clients/families.ts';
 import { MAX_LOGIN_FRAME_BYTES } from '../limits.ts';
 import type { Range } from '../masking/mask.ts';
 import type { Field, StructLayout } from '../protocol/layout.ts';
@@ -20,13 +21,10 @@ import type { ShortNames } from './short-names.ts';
 import { isPublic, type Kind } from './stand-ins.ts';
 
 const CLUSTER_FIELDS = /^(\w*Host\w*|\w*Rack\w*|ClusterId)$/;
-/** The parts of a client id by which its library is known. */
-const LIBRARY_MARK =
-  /^(consumer-\d+$|kafka-python|aiokafka|confluent-kafka)|\(github\.com\/segmentio\/kafka-go\)$/;
 
 function shortenClientId(id: string, names: ShortNames): string {
   if (isPublic('client', id)) return id;
-  const mark = LIBRARY_MARK.exec(id);
+  const mark = FAMILIES.map(({ clientIdMark }) => clientIdMark?.exec(id)).find(Boolean);
   if (!mark) return names.text(id);
   return names.text(id.slice(0, mark.index)) + mark[0] + names.text(id.slice(mark.index + mark[0].length));
 }

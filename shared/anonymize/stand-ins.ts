@@ -1,22 +1,22 @@
 import { formatAddress, hostOf, isLoopback, isWildcard, portOf } from '../address.ts';
+import { FAMILIES } from '../clients/families.ts';
 import { parseIp } from '../ip-address.ts';
 import { MASKED_TEXT } from '../masking/mask.ts';
 
 const KINDS = ['user', 'host', 'client', 'topic', 'group', 'value'] as const;
 export type Kind = (typeof KINDS)[number];
 
-/** Names that are the same everywhere, such as default client ids. They identify nobody, so they stay. */
-const PUBLIC: Record<Kind, RegExp> = {
+/** Names that are the same everywhere, and so identify nobody. They stay. */
+const PUBLIC: Record<Exclude<Kind, 'client'>, RegExp> = {
   user: /^(\$ConnectionString|ANONYMOUS)$/,
   host: /^$/,
-  client:
-    /^(kafkajs|rdkafka|kgo|sarama|kcat|kaftap-check(-java|-librdkafka)?|console-(producer|consumer)|(producer|adminclient)-\d+|(kafka-python|aiokafka)(-producer)?-[\d.]+)$/,
   topic: /^__(consumer_offsets|transaction_state|share_group_state|cluster_metadata)$/,
   group: /^$/,
   value: /^kafka(-cluster)?$/,
 };
 
 export function isPublic(kind: Kind, name: string): boolean {
+  if (kind === 'client') return FAMILIES.some(({ publicClientId }) => publicClientId?.test(name));
   return PUBLIC[kind].test(name);
 }
 

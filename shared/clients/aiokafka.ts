@@ -5,6 +5,8 @@ export const AIOKAFKA: ClientFamily = {
   ...KAFKA_PYTHON_SETTINGS,
   label: 'aiokafka',
   knownAs: /^aiokafka/,
+  publicClientId: /^aiokafka(-producer)?-[\d.]+$/,
+  clientIdMark: /^aiokafka/,
   name: 'aiokafka',
   trust: '`cafile` of `ssl_context`',
   certificate: '`certfile` and `keyfile` of `ssl_context`',

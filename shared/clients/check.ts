@@ -8,6 +8,7 @@ export const CHECK: ClientFamily = {
   label: 'KafkaJS',
   // The endings are those in older captures.
   knownAs: /^kaftap-check(-java|-librdkafka)?$/,
+  publicClientId: /^kaftap-check(-java|-librdkafka)?$/,
   name: 'the check',
   bootstrap: 'the broker address',
   protocol: (protocol) => `use \`${protocol}\``,

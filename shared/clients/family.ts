@@ -40,6 +40,10 @@ export interface ClientFamily extends SettingNames {
   label: string;
   /** Matches the software name in ApiVersions, the default client id, or the package that a hook reports. */
   knownAs: RegExp;
+  /** Default client ids that are the same for everyone. Even an anonymised export keeps them. */
+  publicClientId?: RegExp;
+  /** The part of a client id that shows the library. An export that shortens user names leaves that part alone. */
+  clientIdMark?: RegExp;
   /** A software name in ApiVersions that few would recognise, so that `label` is shown in its place. */
   softwareName?: string;
   /** Captures the library's version from its default client id. */

@@ -4,6 +4,7 @@ export const FRANZ_GO: ClientFamily = {
   ...GENERIC,
   label: 'franz-go',
   knownAs: /^kgo$/,
+  publicClientId: /^kgo$/,
   name: 'franz-go',
   bootstrap: '`kgo.SeedBrokers`',
   ...switches('`kgo.DialTLSConfig`', '`kgo.SASL`'),

@@ -24,6 +24,8 @@ export const JAVA: ClientFamily = {
   ...GENERIC,
   label: 'Java',
   knownAs: /^apache-kafka-java$/,
+  publicClientId: /^(console-(producer|consumer)|(producer|adminclient)-\d+)$/,
+  clientIdMark: /^consumer-\d+$/,
   name: 'the Java client',
   user: '`username` in `sasl.jaas.config`',
   password: '`password` in `sasl.jaas.config`',

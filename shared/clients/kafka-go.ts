@@ -5,6 +5,7 @@ export const KAFKA_GO: ClientFamily = {
   ...GENERIC,
   label: 'kafka-go',
   knownAs: /\(github\.com\/segmentio\/kafka-go\)$/,
+  clientIdMark: /\(github\.com\/segmentio\/kafka-go\)$/,
   name: 'kafka-go',
   bootstrap: 'the broker addresses',
   ...switches('`Dialer.TLS`', '`Dialer.SASLMechanism`'),

@@ -24,6 +24,8 @@ export const KAFKA_PYTHON: ClientFamily = {
   ...KAFKA_PYTHON_SETTINGS,
   label: 'kafka-python',
   knownAs: /^kafka-python/,
+  publicClientId: /^kafka-python(-producer)?-[\d.]+$/,
+  clientIdMark: /^kafka-python/,
   versionInClientId: /^kafka-python-(\d+\.[\d.]+)$/,
   // It probes the broker's version with two v0 requests, or begins a raw SASL login at once.
   opensLike: ([first, second]) =>

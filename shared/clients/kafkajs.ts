@@ -6,6 +6,7 @@ export const KAFKAJS: ClientFamily = {
   ...GENERIC,
   label: 'KafkaJS',
   knownAs: /^kafkajs$/,
+  publicClientId: /^kafkajs$/,
   name: 'KafkaJS',
   bootstrap: '`brokers`',
   ...switches('`ssl`', '`sasl`'),

@@ -5,6 +5,8 @@ export const LIBRDKAFKA: ClientFamily = {
   ...GENERIC,
   label: 'librdkafka',
   knownAs: /^(lib)?rdkafka$|^confluent-kafka/,
+  publicClientId: /^(rdkafka|kcat)$/,
+  clientIdMark: /^confluent-kafka/,
   name: 'librdkafka',
   user: '`sasl.username`',
   password: '`sasl.password`',

@@ -3,6 +3,7 @@ import { type ClientFamily, switches } from './family.ts';
 export const SARAMA: ClientFamily = {
   label: 'Sarama',
   knownAs: /^sarama$/,
+  publicClientId: /^sarama$/,
   name: 'Sarama',
   bootstrap: 'the broker addresses',
   ...switches('`Net.TLS.Enable`', '`Net.SASL.Enable`'),
