@@ -24,7 +24,17 @@ vi.mock('../analysers/all.ts', async (original) => {
     isWaiting: ({ events }) => events.length === 0,
     findings: ({ history, time, events }, _, now) =>
       events.length === 0 && now - time > 60_000
-        ? [{ rule: 'no-response', certainty: 'likely', summary: 'Silent.', frames: [], histories: [history] }]
+        ? [
+            {
+              rule: 'no-response',
+              certainty: 'likely',
+              summary: 'Silent.',
+              evidence: 'No heartbeat.',
+              fix: 'Restart it.',
+              frames: [],
+              histories: [history],
+            },
+          ]
         : [],
   };
   return {
