@@ -9,7 +9,7 @@ test('Save… in the close prompt keeps the capture to its end, and changes noth
   lab,
   folder,
 }) => {
-  const [host, port] = (await app.startProxy(lab.address('sasl'))).split(':');
+  const [host, port] = (await app.startProxy(lab.address('plaintext'))).split(':');
   const client = connect(Number(port), host).on('error', () => {});
   const ask = async (): Promise<void> => {
     client.write(request('ApiVersions', 0));
