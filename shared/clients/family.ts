@@ -29,7 +29,7 @@ export interface SettingNames {
 }
 
 /** The header of one of a connection's first requests. */
-export interface OpeningRequest {
+interface OpeningRequest {
   apiKey: number;
   version: number;
   correlationId: number | null;

@@ -27,7 +27,7 @@ export type Progress = 'continues' | 'challenged' | 'accepted' | 'refused' | 'un
 export type CommonStep = 'accepted' | 'error' | 'unreadable';
 type CommonFact =
   'user' | 'authorizationId' | 'flaws' | 'secretLength' | 'secretId' | 'swapped' | 'extensions' | 'reply';
-export type OwnStep = Exclude<SaslStep, CommonStep>;
+type OwnStep = Exclude<SaslStep, CommonStep>;
 export type OwnFact = Exclude<keyof SaslFacts, CommonFact | 'mechanism' | 'step'>;
 
 export interface TokenReading<Step extends OwnStep = OwnStep, Fact extends OwnFact = OwnFact> {
