@@ -9,7 +9,7 @@ import type { Frame } from '../../shared/capture/frame.ts';
 import type { SaslFacts } from '../../shared/capture/sasl-facts.ts';
 import { MASKED_TEXT } from '../../shared/masking/mask.ts';
 import { type Hidden, hideNames, isNamedLogin } from '../../shared/observer/hide-names.ts';
-import { holdsSecretSetting } from '../../shared/secret-text.ts';
+import { holdsSecretSetting, partsAfterName } from '../../shared/secret-text.ts';
 import { jsonBytes } from './format.ts';
 import type { SecretIds } from './secret-ids.ts';
 
@@ -48,10 +48,10 @@ function namesOf({ user, authorizationId }: SaslFacts): string[] {
   return [user, authorizationId].flatMap((name) => (name && name !== MASKED_TEXT ? name : []));
 }
 
-/** The name itself, the name without quotes, and what follows `name:` or `name `. */
+/** The name itself, the name without quotes, and its parts that follow a separator. */
 function partsOf(name: string): string[] {
   const unquoted = (text: string): string => text.trim().replace(/^["'“‘](.*)["'”’]$/s, '$1');
-  const parts = [name, name.slice(name.indexOf(':') + 1), name.slice(name.trim().search(/\s/) + 1)];
+  const parts = [name, ...partsAfterName(name)];
   return [...new Set([...parts, ...parts.map(unquoted)])].filter(Boolean);
 }
 

@@ -2,6 +2,7 @@ import { expect, test, vi } from 'vitest';
 import { loadSamples } from '../../main/testing/messages.ts';
 import { decodeFrame } from '../capture/decode.ts';
 import { Anonymizer } from './anonymizer.ts';
+import { isVocabulary } from './scrub-message.ts';
 import { newTextScrubber } from './scrub-text.ts';
 import { StandIns } from './stand-ins.ts';
 
@@ -69,4 +70,13 @@ test.each([
   const standIns = new StandIns();
   for (const user of ['password', 'mary ann']) standIns.of('user', user);
   expect(newTextScrubber(standIns)(text)).toBe(expected);
+});
+
+test.each([
+  ['SCRAM-SHA-512', true],
+  ['scram_sha256 ', true],
+  ['"PLAIN"', true],
+  ['hunter2', false],
+])('the mechanism %j stays: %s', (mechanism, stays) => {
+  expect(isVocabulary('Mechanism', mechanism)).toBe(stays);
 });

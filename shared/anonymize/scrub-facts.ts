@@ -3,6 +3,7 @@ import type { Json, JsonObject, SaslFacts } from '../capture/sasl-facts.ts';
 import type { Range } from '../masking/mask.ts';
 import { asterisks, type OwnFact } from '../sasl/mechanism.ts';
 import { mechanismOf, stepOf } from '../sasl/mechanisms.ts';
+import { isVocabulary } from './scrub-message.ts';
 import { ifPresent, type Scrubber } from './scrubber.ts';
 
 /** Members of a JWT or of a broker's reply whose values are times or vocabulary. */
@@ -46,7 +47,9 @@ export function scrubFacts(facts: SaslFacts, scrubber: Scrubber): SaslFacts {
   const user = (name: string): string => scrubber.name('user', name);
   const object = (members: JsonObject): JsonObject => scrubObject(members, scrubber);
   return {
-    mechanism: facts.mechanism,
+    mechanism: isVocabulary('Mechanism', facts.mechanism)
+      ? facts.mechanism
+      : scrubber.name('value', facts.mechanism),
     step: facts.step,
     user: ifPresent(facts.user, user),
     authorizationId: ifPresent(facts.authorizationId, user),

@@ -5,14 +5,19 @@ import type { Field, StructLayout } from '../protocol/layout.ts';
 import { mapList } from '../protocol/lazy-list.ts';
 import { PUBLIC_CONFIGS } from '../protocol/public-configs.ts';
 import { isStruct, type Struct, type Value } from '../protocol/value.ts';
+import { findMechanism } from '../sasl/mechanisms.ts';
 import type { Scrubber } from './scrubber.ts';
 import type { Kind } from './stand-ins.ts';
 
 const VOCABULARY_FIELDS =
-  /^(Mechanisms?|ClientSoftware(Name|Version)|Feature|EntityType|\w*PrincipalType|Group(State|Type)|TransactionState|\w*States?Filters?|TypesFilter)$/;
+  /^(ClientSoftware(Name|Version)|Feature|EntityType|\w*PrincipalType|Group(State|Type)|TransactionState|\w*States?Filters?|TypesFilter)$/;
 /** What a `Name`, a `Value` or the like may hold that identifies nobody, and so stays. */
 const VOCABULARY =
   /^(-?\d{1,19}(\.\d+)?|true|false|consumer|connect|share|streams|range|roundrobin|(cooperative-)?sticky|uniform|delete|compact|producer|gzip|snappy|lz4|zstd|(Create|LogAppend)Time|(SASL_)?(PLAINTEXT|SSL)|(metadata|kraft|transaction|group|share|streams|eligible\.leader\.replicas)\.version)$/;
+
+/** Mechanisms that Kaftap does not read, and mistyped ones. Any other text there could be a misplaced password. */
+const MECHANISM_WORDS =
+  /^["'\s]{0,4}((sasl|plain(text)?|ssl|scram|sha|oauth|bearer|gss|api|kerberos|aws|msk|iam|digest|md5|external|unknown|1|256|512)[-_ ]?){0,5}["'\s]{0,4}$/i;
 
 const KIND_OF_FIELD: [RegExp, Kind][] = [
   [/^ClientId$/, 'client'],
@@ -23,6 +28,7 @@ const KIND_OF_FIELD: [RegExp, Kind][] = [
 const KIND_OF_ENTITY: Record<string, Kind> = { topicName: 'topic', groupId: 'group' };
 
 export function isVocabulary(field: string, text: string): boolean {
+  if (/^Mechanisms?$/.test(field)) return findMechanism(text) !== undefined || MECHANISM_WORDS.test(text);
   const open = /^(Name|Value|ConfigurationKeys|Protocol\w+|\w*Assignor\w*)$/.test(field);
   return VOCABULARY_FIELDS.test(field) || (open && (VOCABULARY.test(text) || PUBLIC_CONFIGS.has(text)));
 }

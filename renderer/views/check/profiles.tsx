@@ -3,6 +3,7 @@ import { type FormEvent, type ReactNode, useEffect } from 'react';
 import { create } from 'zustand';
 import type { Outcome } from '../../../shared/api/engine.ts';
 import { printable } from '../../../shared/format.ts';
+import { holdsPassword } from '../../../shared/secret-text.ts';
 import { host } from '../../state/engine/connection.ts';
 import { accepted, openProfile, profileOptions } from '../../state/forms/check-actions.ts';
 import { useCheck } from '../../state/forms/check-form.ts';
@@ -23,9 +24,15 @@ async function listAfter(change: Outcome): Promise<boolean> {
 
 async function save(event: FormEvent): Promise<void> {
   event.preventDefault();
-  const config = useCheck.getState().config?.id ?? null;
+  const { form, config } = useCheck.getState();
+  const options = profileOptions();
+  // The password is never sent with a profile, so only the form can see it in the name.
+  if (holdsPassword(options.login?.user ?? '', form.secret)) {
+    accepted({ ok: false, option: 'user', message: 'The user name holds the password: give the name alone' });
+    return;
+  }
   const saved = await listAfter(
-    await host.saveProfile(useProfiles.getState().typed, profileOptions(), config),
+    await host.saveProfile(useProfiles.getState().typed, options, config?.id ?? null),
   );
   useProfiles.setState({ saved });
 }
