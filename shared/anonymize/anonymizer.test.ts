@@ -30,7 +30,7 @@ test('of all that any message holds, only vocabulary, ids and error texts keep t
       kept.add(name);
   }
   expect([...kept].sort().join(' ')).toMatchInlineSnapshot(
-    `"AcknowledgeErrorMessage BatchIndexErrorMessage CandidateDirectoryId ClientInstanceId ClientSoftwareName ClientSoftwareVersion CordonedLogDirs EntityType ErrorMessage Feature GroupState GroupType Id IncarnationId LogDirs Mechanism Mechanisms OfflineLogDirs OwnerPrincipalType PrincipalType Reason ReplicaDirectoryId StateFilters StatesFilter StatusDetail TokenRequesterPrincipalType TopicId TransactionState TypesFilter UnknownStateFilters VoterDirectoryId"`,
+    `"AcknowledgeErrorMessage BatchIndexErrorMessage CandidateDirectoryId ClientInstanceId ClientSoftwareName ClientSoftwareVersion CordonedLogDirs EntityType ErrorMessage Feature GroupState GroupType Id IncarnationId LogDirs OfflineLogDirs OwnerPrincipalType PrincipalType Reason ReplicaDirectoryId StateFilters StatesFilter StatusDetail TokenRequesterPrincipalType TopicId TransactionState TypesFilter UnknownStateFilters VoterDirectoryId"`,
   );
 });
 
