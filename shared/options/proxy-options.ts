@@ -3,6 +3,7 @@
 import * as z from 'zod/mini';
 import { formatBytes } from '../format.ts';
 import { DEFAULT_CAPTURE_BYTES } from '../limits.ts';
+import { UserError } from '../user-error.ts';
 import {
   choiceOption,
   fileOption,
@@ -13,7 +14,7 @@ import {
 } from './option-row.ts';
 import { parseAdvertiseHost, parseListen, parsePortRange, parseRoute, parseSize } from './parse-values.ts';
 
-export const VERSION_MODES = ['known', 'off', 'legacy-sasl'] as const;
+const VERSION_MODES = ['known', 'off', 'legacy-sasl'] as const;
 export type VersionMode = (typeof VERSION_MODES)[number];
 
 /** In the order of `kaftap proxy --help`. */
@@ -236,8 +237,13 @@ export type ProxyOptions = z.infer<typeof proxyOptions>;
 export function validateOptions(options: ProxyOptions): void {
   for (const name of GENERAL_OPTION_NAMES) {
     const [row, typed] = [OPTIONS[name], options[name]];
-    if (row.kind === 'text' && typeof typed === 'string') row.read(typed);
-    if (row.kind === 'list' && Array.isArray(typed)) row.read(typed);
+    try {
+      if (row.kind === 'text' && typeof typed === 'string') row.read(typed);
+      if (row.kind === 'list' && Array.isArray(typed)) row.read(typed);
+    } catch (error) {
+      // Rows may share a parser, so it is the row that says which flag or field is at fault.
+      throw error instanceof UserError ? new UserError(error.message, name) : error;
+    }
   }
 }
 

@@ -22,6 +22,8 @@ const GENERAL_BEHIND = {
 describe.each(loadRecordings())('$name', (recording) => {
   test('yields its rules and no other error', async () => {
     const { findings } = diagnose((await captureOf([recording])).diagnoser);
+    // What a setting turns into in a template that lacks the `phrase` tag.
+    expect(JSON.stringify(findings)).not.toContain('[object Object]');
     const rules = findings.map(({ rule }) => rule);
     const allowed = recording.rules.flatMap((rule) => [rule, ...(GENERAL_BEHIND[rule] ?? [])]);
     expect(rules).toEqual(expect.arrayContaining(recording.rules));
