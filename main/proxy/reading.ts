@@ -1,4 +1,4 @@
-// Node gives each read a new 64 KiB buffer, and collecting those costs more than relaying them.
+// Reads a socket into a buffer that is used again. By default, Node allocates a new 64 KiB buffer for each read.
 import { Socket } from 'node:net';
 import { TLSSocket } from 'node:tls';
 import { copyOf } from '../../shared/bytes.ts';
@@ -35,6 +35,9 @@ export function startReading(socket: Socket, reader: Reader): Socket {
   };
   // Only a socket's constructor takes `onread`, and a server passes none. So a new socket is made around
   // the same handle, as Node itself does for a socket that is sent to another process.
+  // `_handle` is private to Node, and is used for what it buys in `npm run bench -- pipelined`: with 1 MB frames,
+  // the proxy takes a quarter less CPU time than with 'data' events (1.6 s against 2.2 s for 600 MB, on Node 20).
+  // With 16 KB frames the difference is within the spread.
   const options = {
     handle: Reflect.get(socket, '_handle'),
     allowHalfOpen: true,
