@@ -8,7 +8,7 @@ import { gzipSync } from 'node:zlib';
 import { build } from 'esbuild';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { LogReader } from '../capture/log-reader.ts';
-import { Trial } from '../check/proxied-sessions.ts';
+import { ProxiedSessions } from '../check/proxied-sessions.ts';
 import { saveAndStop } from '../front.ts';
 import { openCapture, testFolder } from '../testing/captures.ts';
 import { request, response } from '../testing/messages.ts';
@@ -200,8 +200,8 @@ test('a check that is about to retry with TLS leaves alone a capture opened mean
   const { engine, folder } = newEngine();
   const path = join(folder, 'other.kaftap');
   await writeCapture(path, [loadRecording('kafkajs-plain-ok')]);
-  const { finish } = Trial.prototype;
-  const finishing = vi.spyOn(Trial.prototype, 'finish').mockImplementationOnce(async function () {
+  const { finish } = ProxiedSessions.prototype;
+  const finishing = vi.spyOn(ProxiedSessions.prototype, 'finish').mockImplementationOnce(async function () {
     await engine.openCapture(path);
     return finish.call(this);
   });
