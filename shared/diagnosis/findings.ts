@@ -26,6 +26,8 @@ export interface Finding {
   /** Absent from a finding that is about its connections alone. */
   subject?: Subject;
   severity: Severity;
+  /** The problem ended within the capture, for every connection that had it. */
+  resolved: boolean;
   certainty: Certainty;
   /** A few words for a list: "Wrong SCRAM password". */
   title: string;

@@ -62,6 +62,10 @@ export interface RuleFinding {
   title?: string;
   /** `error` if left out. */
   severity?: Severity;
+  /** The problem has ended. Keep the summary as it was, so that the finding keeps its key. */
+  resolved?: boolean;
+  /** The error codes that this finding accounts for. `request-failed` leaves them out for the clients that it names. */
+  explains?: readonly number[];
   certainty: Certainty;
   /** Findings with the same summary are merged, so it holds no time, nonce or connection id. */
   summary: string;

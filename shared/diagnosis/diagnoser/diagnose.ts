@@ -16,9 +16,11 @@ import { causeOf, inTurns, patternOf } from './similar-findings.ts';
 
 export function findingOf(found: RuleFinding, history: ConnectionHistory): Finding {
   const client = clientName(history);
+  const { explains, ...shown } = found;
   return {
     key: causeOf(found, history),
-    ...found,
+    ...shown,
+    resolved: found.resolved ?? false,
     fix: withFlags(found.fix),
     fixPhrase: toPhrase(found.fix),
     severity: found.severity ?? 'error',
@@ -51,6 +53,7 @@ class FindingMerger {
     const cause = causeOf(found, history);
     const entry = this.byCause.get(cause) ?? this.place(found, history);
     this.byCause.set(cause, entry);
+    if (!found.resolved) entry.finding.resolved = false;
     return entry;
   }
 
