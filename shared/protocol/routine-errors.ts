@@ -5,8 +5,8 @@ import { errorName } from './error-codes.ts';
 /** `always` is never a failure. `if-recovered` is one until the same client succeeds at the same thing. */
 export type Routine = 'always' | 'if-recovered';
 
-/** How soon success must follow an `if-recovered` code, in the microseconds of a capture's clock. */
-export const RECOVERY_MICROS = 30_000_000;
+/** How soon success must follow an `if-recovered` code. */
+export const RECOVERY_MS = 30_000;
 
 const ROUTINE: Readonly<Record<string, Routine>> = {
   // Steps of a protocol, which tell the client what to send next.
