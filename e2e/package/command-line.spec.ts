@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { type RunningProcess, run, startProcess } from '../lab/processes.ts';
 import { expect, test } from '../window/fixtures.ts';
+import { HOOKED_RUNTIMES, writeBilling, writeEveryRuntime } from '../window/programs.ts';
 import { failToLogIn, SCRAM, WRONG_PASSWORD } from '../window/traffic.ts';
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
@@ -30,7 +31,7 @@ const SOURCES = {
 };
 
 for (const [source, locate] of Object.entries(SOURCES)) {
-  test(`installed from ${source}, kaftap proxies, diagnoses and serves, with no Electron`, async ({
+  test(`installed from ${source}, kaftap runs, proxies, diagnoses and serves, with no Electron`, async ({
     lab,
     folder,
   }) => {
@@ -39,6 +40,14 @@ for (const [source, locate] of Object.entries(SOURCES)) {
     expect(existsSync(join(folder, 'node_modules', 'electron'))).toBe(false);
     const kaftap = (...args: string[]) =>
       startProcess(join(folder, 'node_modules', '.bin', 'kaftap'), args, { cwd: folder });
+
+    await writeBilling(folder, lab, WRONG_PASSWORD);
+    expect(await kaftap('run', '--', 'node', 'billing.js').ended).toMatchObject({
+      code: 3,
+      stderr: expect.stringContaining('scram-wrong-password'),
+    });
+    const { stderr } = await kaftap('run', '--', 'sh', '-c', await writeEveryRuntime(folder)).ended;
+    for (const name of HOOKED_RUNTIMES) expect(stderr).toContain(name);
 
     const proxy = kaftap(
       'proxy',

@@ -11,6 +11,7 @@ import { unsecuredToken } from '../lab/users.ts';
 import { App } from '../window/app.ts';
 import { answerNatively, checkReport, submitCheck } from '../window/check-form.ts';
 import { expect, test } from '../window/fixtures.ts';
+import { HOOKED_RUNTIMES, writeBilling, writeEveryRuntime } from '../window/programs.ts';
 import { failToLogIn, SCRAM, WRONG_PASSWORD } from '../window/traffic.ts';
 import { WindowPage } from '../window/window-page.ts';
 
@@ -80,6 +81,22 @@ test('the packaged app explains a real failed login, saves it, and reopens it af
     expect([...first.pageErrors, ...second.pageErrors]).toEqual([]);
   } finally {
     await second.quit();
+  }
+});
+
+test('the hooks work from the archive, in every runtime', async ({ lab, folder }) => {
+  const app = await App.launch({ folder, packaged: inspectableApp });
+  try {
+    await answerNatively(app, 'Run');
+    await app.submitCommand(await writeEveryRuntime(folder), folder);
+    for (const name of HOOKED_RUNTIMES)
+      await expect(app.page.getByRole('region', { name: 'Nothing seen' })).toContainText(name);
+    await app.button('New capture').click();
+    await writeBilling(folder, lab, WRONG_PASSWORD);
+    await app.submitCommand('node billing.js', folder);
+    await expect(app.findings).toContainText('Wrong SCRAM password');
+  } finally {
+    await app.quit();
   }
 });
 

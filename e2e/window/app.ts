@@ -14,13 +14,15 @@ export interface LaunchOptions {
   root?: string;
   /** A packaged app, in place of Electron and `root`. */
   packaged?: string;
+  /** In place of the test's own environment. */
+  env?: Record<string, string>;
 }
 
 export class App extends WindowPage {
   readonly electron: ElectronApplication;
   #closed = false;
 
-  static async launch({ folder, args = [], root = ROOT, packaged }: LaunchOptions): Promise<App> {
+  static async launch({ folder, args = [], root = ROOT, packaged, env }: LaunchOptions): Promise<App> {
     const electron = await _electron.launch({
       // Electron's package resolves to its binary, and honours ELECTRON_OVERRIDE_DIST_PATH.
       executablePath: packaged ?? String((await import('electron')).default),
@@ -33,6 +35,7 @@ export class App extends WindowPage {
       ],
       // Chromium's sandbox refuses to run as root.
       chromiumSandbox: process.getuid?.() !== 0,
+      env,
       colorScheme: null,
     });
     const app = new App(electron, await electron.firstWindow());

@@ -23,6 +23,7 @@ test('an imported file is checked, the verdict read, and the mended login checke
   const file = join(folder, 'client.properties');
   await writeFile(file, properties(lab, 'not-the-secret', ''));
   await app.chooseFile(file);
+  await app.chooseProxy();
   await app.button('Import a configuration…').click();
   await expect(app.page.getByLabel('Broker address')).toHaveValue(lab.address('saslSsl'));
   await expect(app.page.getByLabel('TLS to the broker')).toBeChecked();

@@ -10,7 +10,7 @@ interface Fixtures {
   /** An empty folder that is removed after the test. */
   folder: string;
   /** Starts the app with these arguments. Every launch in one test has the same settings. */
-  launch(args?: string[]): Promise<App>;
+  launch(args?: string[], env?: Record<string, string>): Promise<App>;
   /** The app at its start screen. */
   app: App;
 }
@@ -26,8 +26,8 @@ export const test = base.extend<Fixtures>({
   },
   launch: async ({ folder }, use, info) => {
     const apps: App[] = [];
-    await use(async (args) => {
-      const app = await App.launch({ folder, args });
+    await use(async (args, env) => {
+      const app = await App.launch({ folder, args, env });
       apps.push(app);
       return app;
     });

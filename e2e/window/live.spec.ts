@@ -62,7 +62,7 @@ test('kafka-python 2.0.2 and KafkaJS work through the app, which shows raw SASL 
     await app.button('Stop').click();
     await app.button('New capture').click();
     await expect(app.page.getByRole('list', { name: 'Recent targets' })).toContainText(lab.address('sasl'));
-    await app.button('Open a capture…').click();
+    await app.button('Open a file…').click();
     await expect(app.statusBar).toContainText(frames);
     await expect(app.rows('ApiVersions').first()).toBeVisible();
   });
@@ -87,6 +87,6 @@ test('the start screen names what is wrong, beside its field', async ({ app, lab
 
   await writeFile(join(folder, 'notes.txt'), 'These are notes, and no capture at all.');
   await app.chooseFile(join(folder, 'notes.txt'));
-  await app.button('Open a capture…').click();
+  await app.button('Open a file…').click();
   await expect(app.page.getByRole('alert').filter({ hasText: 'notes.txt' })).toBeVisible();
 });

@@ -86,7 +86,7 @@ test('the window and recent files are remembered, and a second launch opens its 
   await app.menu('recent-0');
   await expect(app.page.getByRole('banner')).toContainText('kept.kaftap');
   await app.button('New capture').click();
-  await expect(app.button('Start proxy')).toBeVisible();
+  await expect(app.button('Proxy')).toBeVisible();
 
   const electron = await app.electron.evaluate(() => process.execPath);
   const flags = [

@@ -47,6 +47,7 @@ test("records in every codec, and a group's assignment, show as they were sent",
 });
 
 test('without "Keep record contents", none is shown or saved', async ({ app, lab, folder }) => {
+  await app.chooseProxy();
   await app.page.getByText('Further options').click();
   await app.page.getByLabel('Keep record contents in the capture').uncheck();
   const bootstrap = await app.startProxy(lab.address('plaintext'));

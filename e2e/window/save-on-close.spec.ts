@@ -29,7 +29,7 @@ test('Save… in the close prompt keeps the capture to its end, and changes noth
   await app.chooseFile(join(folder, 'whole.kaftap'));
   await app.menu('new-capture');
   await app.button('Save…').click();
-  await app.button('Open a capture…').click();
+  await app.button('Open a file…').click();
   await expect(app.statusBar).toContainText('4 frames');
   // The connection was cut off only after the file was first written.
   await expect(app.rows(/closed/i)).toHaveCount(1);

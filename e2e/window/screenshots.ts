@@ -8,6 +8,8 @@ import setUpLab from '../lab/global-setup.ts';
 import { attachLab, type Lab } from '../lab/lab.ts';
 import { unsecuredToken } from '../lab/users.ts';
 import { App } from './app.ts';
+import { answerNatively } from './check-form.ts';
+import { writeBilling } from './programs.ts';
 import { failToLogIn, produceAndConsume, SCRAM, WRONG_PASSWORD } from './traffic.ts';
 
 /** Long enough for every pane to have asked the engine again. */
@@ -21,9 +23,22 @@ async function shoot(app: App, name: string): Promise<void> {
   console.log(path);
 }
 
-async function shootAll(app: App, lab: Lab): Promise<void> {
+async function shootRun(app: App, lab: Lab, folder: string): Promise<void> {
+  await writeBilling(folder, lab, WRONG_PASSWORD);
+  await answerNatively(app, 'Run');
+  await app.submitCommand('node billing.js', folder);
+  await expect(app.topBar).toContainText('Exit code 3');
+  await app.button('Show why').click();
+  await shoot(app, 'run');
+  await app.button('New capture').click();
+  await app.button('Don’t save').click();
+  await shoot(app, 'start');
+}
+
+async function shootAll(app: App, lab: Lab, folder: string): Promise<void> {
   await app.resize(1440, 860);
   await app.setTheme('dark');
+  await shootRun(app, lab, folder);
   const address = await app.startProxy(lab.address('sasl'), {
     'Listen address': '',
     'Version caps': 'Fetch=4..9',
@@ -54,7 +69,7 @@ const stopLab = await setUpLab();
 const folder = await mkdtemp(join(tmpdir(), 'kaftap-screenshots-'));
 try {
   const app = await App.launch({ folder });
-  await shootAll(app, attachLab()).finally(() => app.quit());
+  await shootAll(app, attachLab(), folder).finally(() => app.quit());
 } finally {
   await rm(folder, { recursive: true, force: true });
   await stopLab();

@@ -20,6 +20,7 @@ test('a login passes over mTLS to the broker and the local CA to the client', as
   const app = await launch().finally(() => Object.assign(process.env, { KAFTAP_HOME }));
   const { page } = app;
   const { ca, client, password } = lab.certificates;
+  await app.chooseProxy();
   await page.getByLabel('TLS to the broker').check();
   await page.getByLabel('TLS to clients').check();
   await choose(app, 'Trusted CA', ca.pkcs12);
@@ -59,6 +60,7 @@ test('a login passes over mTLS to the broker and the local CA to the client', as
 });
 
 test('skipping verification stays in sight', async ({ app, lab }) => {
+  await app.chooseProxy();
   await app.page.getByLabel('TLS to the broker').check();
   await app.page.getByLabel('Skip verification').check();
   const bootstrap = await app.startProxy(lab.address('sslExpired'));
@@ -74,6 +76,7 @@ test('an untrusted broker counts among the errors, and its finding leads to the 
   lab,
 }) => {
   const { page } = app;
+  await app.chooseProxy();
   await page.getByLabel('TLS to the broker').check();
   const bootstrap = await app.startProxy(lab.address('ssl'));
   const client = connect(Number(bootstrap.split(':').at(-1)), '127.0.0.1').on('error', () => {});

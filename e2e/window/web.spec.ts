@@ -13,6 +13,7 @@ import { launchChromium, Tunnel } from './browser.ts';
 import { checkForm, checkReport, submitCheck } from './check-form.ts';
 import { dropFile } from './drop-file.ts';
 import { test as base, expect } from './fixtures.ts';
+import { writeBilling } from './programs.ts';
 import { failToLogIn, logIn, SCRAM, WRONG_PASSWORD } from './traffic.ts';
 import { WindowPage } from './window-page.ts';
 
@@ -63,7 +64,7 @@ async function save(tab: WindowPage, path: string): Promise<void> {
 
 async function open(tab: WindowPage, path: string): Promise<void> {
   const chooser = tab.page.waitForEvent('filechooser');
-  await tab.button('Open a capture…').click();
+  await tab.button('Open a file…').click();
   await (await chooser).setFiles(path);
 }
 
@@ -208,7 +209,7 @@ test('a capture whose download the browser refused is still there to open', asyn
   const download = refusing.page.waitForEvent('download');
   await refusing.button('Save…').click();
   expect(await (await download).failure()).not.toBeNull();
-  await expect(refusing.button('Start proxy')).toBeVisible();
+  await expect(refusing.button('Proxy')).toBeVisible();
 
   await tab.page.goto(url);
   await tab.page.getByRole('region', { name: 'Kept captures' }).getByRole('button').click();
@@ -343,7 +344,7 @@ test('a browser opens a dropped pcap, and downloads its report', async ({ tab, s
   const pcap = join(folder, 'login.pcap');
   await writeFile(pcap, pcapOf(segmentsOf(loadRecording('java-scram-256-wrong-password'))));
   await tab.page.goto((await serve('web', '--listen', '0')).url);
-  await expect(tab.button('Open a capture…')).toBeVisible();
+  await expect(tab.button('Open a file…')).toBeVisible();
   await dropFile(tab.page, pcap);
   await tab.button('Export').click();
   await tab.page.getByLabel('HTML report').check();
@@ -370,6 +371,7 @@ test('a browser checks an uploaded configuration, which may use nothing of the s
   await writeFile(file, JSON.stringify({ connection: { bootstrap: lab.address('sasl'), consumer_config } }));
   await tab.page.goto((await serve('web', '--listen', '0')).url);
   const chooser = tab.page.waitForEvent('filechooser');
+  await tab.chooseProxy();
   await tab.button('Import a configuration…').click();
   await (await chooser).setFiles(file);
   await expect(tab.page.getByRole('list', { name: 'Problems in the file' })).toContainText(
@@ -383,4 +385,29 @@ test('a browser checks an uploaded configuration, which may use nothing of the s
   await submitCheck(tab, { Login: 'PLAIN', Password: lab.users.alice.password });
   await expect(checkReport(tab)).toContainText('Accepted: PLAIN as alice');
   expect(await readdir(folder)).not.toContain('ran');
+});
+
+test('a browser runs nothing, but shows a run from the terminal until Ctrl+C', async ({
+  tab,
+  serve,
+  lab,
+  folder,
+}) => {
+  await tab.page.goto((await serve('web')).url);
+  for (const way of ['Run a command', 'Attach to a JVM']) {
+    await tab.button(way).click();
+    await expect(tab.page.getByRole('main')).toContainText('A browser can run nothing and attach to nothing');
+    await expect(tab.page.getByRole('textbox')).toHaveCount(0);
+  }
+
+  await writeBilling(folder, lab, WRONG_PASSWORD);
+  const run = await serve('run', '--web', '--', process.execPath, join(folder, 'billing.js'));
+  await tab.page.goto(run.url);
+  await expect(tab.topBar).toContainText('Exit code 3');
+  await run.waitFor(/stays until Ctrl\+C/);
+  await tab.page.reload();
+  await expect(tab.findings).toContainText('Wrong SCRAM password');
+  await expect(tab.button('Run again')).toHaveCount(0);
+  expect(await run.stop('SIGINT')).toMatchObject({ code: 3, stdout: expect.stringContaining('Connecting') });
+  expect(tab.pageErrors).toEqual([]);
 });

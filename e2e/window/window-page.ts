@@ -77,8 +77,29 @@ export class WindowPage {
       .flatMap(({ id, nodes }) => nodes.map((node) => `${id} at ${node.target}: ${node.failureSummary}`));
   }
 
+  get topBar(): Locator {
+    return this.page.getByRole('banner');
+  }
+
+  get output(): Locator {
+    return this.page.getByRole('region', { name: 'Output' });
+  }
+
+  /** Shows the proxy's options on the start screen. */
+  chooseProxy(): Promise<void> {
+    return this.button('Proxy').click();
+  }
+
+  async submitCommand(line: string, folder: string): Promise<void> {
+    await this.button('Run a command').click();
+    await this.page.getByRole('textbox', { name: 'Command', exact: true }).fill(line);
+    await this.page.getByLabel('Working folder').fill(folder);
+    await this.button('Run').click();
+  }
+
   /** Fills in the start screen, with `fields` by label, and submits it. It listens on a free port unless told. */
   async submitStart(target: string, fields: Record<string, string> = {}): Promise<void> {
+    await this.chooseProxy();
     if (!(await this.page.getByLabel('Listen address').isVisible()))
       await this.page.getByText('Further options').click();
     const values = { 'Broker address': target, 'Listen address': '127.0.0.1:0', ...fields };

@@ -63,6 +63,7 @@ export class LogRecorder implements Recorder {
   /** What every observer of this capture must number its secrets with, so that they are known among names. */
   readonly identify: IdentifySecret;
 
+  private readonly secrets = new SecretIds();
   private readonly writer: LogWriter;
   private readonly limits: RecordingLimits;
   private readonly reserve: Reserve;
@@ -76,7 +77,7 @@ export class LogRecorder implements Recorder {
   constructor(writer: LogWriter, limits: RecordingLimits) {
     this.writer = writer;
     this.limits = limits;
-    const secrets = new SecretIds();
+    const { secrets } = this;
     this.identify = secrets.identify;
     this.passwords = new MisplacedPasswords(secrets, (offset, entry) => this.replace(offset, entry));
     const pastSize = Math.max(MIN_RESERVE_BYTES, limits.maxBytes * RESERVE_SHARE);
@@ -134,6 +135,12 @@ export class LogRecorder implements Recorder {
     if (!('connection' in event)) this.append(event);
     else if (this.isFull(0, event.time)) this.overflow.event(event);
     else if (this.overflow.resume(event)) this.append(event);
+  }
+
+  /** Those of these words that a login has carried as its secret. */
+  secretsAmong(words: string[]): string[] {
+    const { secrets } = this;
+    return secrets.count === 0 ? [] : words.filter((word) => secrets.has(secrets.fingerprint(word)));
   }
 
   /** Tells the user something, once per capture. */

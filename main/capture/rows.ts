@@ -49,13 +49,14 @@ function requestName({ index }: Capture, row: number): string | undefined {
 }
 
 function eventDetail(capture: Capture, row: number, event: RowEvent): EventDetail {
+  const opened = capture.openingOf(event.connection).find((each) => each.type === 'open');
   return {
     kind: 'event',
     row,
     time: event.time,
     connection: event.connection,
     latency: latencyAt(capture, row),
-    ...describeEvent(event, requestName(capture, capture.index.partner[row] ?? -1)),
+    ...describeEvent(event, requestName(capture, capture.index.partner[row] ?? -1), opened),
   };
 }
 

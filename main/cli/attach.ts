@@ -4,6 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { jsonLine } from '../../shared/describe/json.ts';
 import { printable } from '../../shared/format.ts';
 import { UserError } from '../../shared/user-error.ts';
+import { greeting } from '../engine/greeting.ts';
 import { Recording } from '../engine/recording.ts';
 import { parseRecordingLimits } from '../proxy/settings.ts';
 import { temporaryChannelFile } from '../run/channel-file.ts';
@@ -22,7 +23,6 @@ export interface AttachFlags extends Pick<RunFlags, 'write' | 'force' | 'maxSize
 }
 
 const HOOKS = fileURLToPath(new URL('./hooks', import.meta.url));
-const HELLO_TIMEOUT_MS = 5000;
 const POLL_MS = 100;
 
 export async function runAttach(pid: string | undefined, flags: AttachFlags): Promise<void> {
@@ -78,19 +78,6 @@ async function watch(pid: number, flags: AttachFlags): Promise<void> {
   } finally {
     await recording.close();
   }
-}
-
-/** The name by which the agent introduces its JVM. An agent that serves another Kaftap stays silent. */
-async function greeting(recording: Recording, pid: number): Promise<string> {
-  for (let waited = 0; waited < HELLO_TIMEOUT_MS; waited += POLL_MS) {
-    await recording.settled();
-    const [name] = recording.capture.diagnoser.captureFacts.hookedProcesses ?? [];
-    if (name !== undefined) return name;
-    await sleep(POLL_MS);
-  }
-  throw new UserError(
-    `The agent in JVM ${pid} did not answer. If another Kaftap is watching it, stop that one`,
-  );
 }
 
 async function ending(pid: number): Promise<void> {

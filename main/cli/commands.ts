@@ -23,6 +23,7 @@ function addRunCommand(program: Command): void {
     .option('--force', 'let --write replace an existing file')
     .addOption(optionFor('maxSize', 'the most that the capture may hold (default: 2GiB)'))
     .addOption(optionFor('records'))
+    .option('--web', 'show the run in a browser, until Ctrl+C after the command has ended')
     // Everything from the command on is its own, even without the two dashes.
     .passThroughOptions()
     .addHelpText(

@@ -2,6 +2,7 @@
 
 import { eventJson, jsonLine } from '../../shared/describe/json.ts';
 import { jsonPieces } from '../../shared/describe/json-pieces.ts';
+import { describeProcess } from '../../shared/describe/process.ts';
 import type { FrameRow, Row } from '../../shared/describe/rows.ts';
 import { formatBytes, formatDuration, printable } from '../../shared/format.ts';
 import type { Capture } from '../capture/capture.ts';
@@ -77,8 +78,20 @@ export function openingLines(capture: Capture, row: number, json: boolean): stri
   if (json) return events.map((event) => jsonLine(eventJson(event)));
   const [opened] = events;
   if (opened?.type !== 'open') return [];
+  const process = describeProcess(opened.process);
   const route = printable(`${opened.client} to ${capture.connections.get(connection)?.broker}`);
-  return [aligned(['', clock(opened.time), `#${connection}`, '·', 'Client connected', '', '', route])];
+  return [
+    aligned([
+      '',
+      clock(opened.time),
+      `#${connection}`,
+      '·',
+      'Client connected',
+      '',
+      '',
+      process ? `${route}, from ${process}` : route,
+    ]),
+  ];
 }
 
 export function rowLines(capture: Capture, row: number, json: boolean): Line[] {

@@ -7,12 +7,14 @@ import { hasAgent, hookVariables, NO_AGENT } from '../run/hook-environment.ts';
 import { FindingsOnStderr } from './findings-on-stderr.ts';
 import { endAs, runInForeground } from './foreground.ts';
 import { complain, printMessage } from './output.ts';
+import type { RunPage } from './run-page.ts';
 
 export interface RunFlags {
   write?: string;
   force?: boolean;
   maxSize?: string;
   records?: boolean;
+  web?: boolean;
 }
 
 const HOOKS = fileURLToPath(new URL('./hooks', import.meta.url));
@@ -22,22 +24,30 @@ async function runWithHooks(command: string[], flags: RunFlags): Promise<void> {
   await findCommand(command, process.env);
   const channelFile = temporaryChannelFile();
   let findings: FindingsOnStderr | undefined;
+  let page: RunPage | undefined;
   const recording = await Recording.listenForHooks(
     { channelFile, recording: parseRecordingLimits(flags) },
     {
       relayThread: new URL('./relay-thread.js', import.meta.url),
       write: flags.write === undefined ? undefined : { path: flags.write, replace: flags.force ?? false },
-      changed: () => findings?.wake(),
+      changed: () => {
+        findings?.wake();
+        page?.changed();
+      },
     },
   );
   findings = new FindingsOnStderr(recording);
   try {
+    if (flags.web)
+      page = await (await import('./run-page.ts')).serveRun(recording, command[0] ?? '', flags.write);
     const env = { ...process.env, ...hookVariables(HOOKS, channelFile, process.env) };
     const ending = await runInForeground(command, env);
     await findings.finish();
     if (recording.capture.connections.size === 0 && !hasAgent(HOOKS)) printMessage(NO_AGENT);
+    await page?.linger(ending);
     endAs(ending);
   } finally {
+    await page?.close();
     await recording.close();
   }
 }

@@ -14,7 +14,7 @@ export interface WebFlags {
 }
 
 /** Warns of unsaved captures and waits for a second Ctrl+C. Without a terminal, the first signal ends Kaftap. */
-async function confirmEnd(engine: Engine, front: WebFront): Promise<void> {
+export async function confirmEnd(engine: Engine, front: WebFront): Promise<void> {
   const kept = front.losses();
   const losses = [...lossesOnClose((await engine.nextStatus(-1)).capture), ...kept];
   if (losses.length === 0 || !process.stdin.isTTY) return;

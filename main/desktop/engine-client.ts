@@ -5,8 +5,8 @@ import type { EngineApi, EngineFiles } from '../../shared/api/engine.ts';
 export type DesktopEngine = EngineApi & EngineFiles;
 
 /** Should the thread die, every call from then on fails, and the window says so. */
-export function startEngineThread(scratch: string): DesktopEngine {
-  const thread = new Worker(new URL('./engine-thread.js', import.meta.url), { workerData: scratch });
+export function startEngineThread(folders: { scratch: string; installedHooks: string }): DesktopEngine {
+  const thread = new Worker(new URL('./engine-thread.js', import.meta.url), { workerData: folders });
   const engine = createBirpc<DesktopEngine>(
     {},
     {

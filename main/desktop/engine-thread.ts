@@ -1,4 +1,5 @@
 // The engine has a thread of its own, so that neither a dialog nor a slow query holds up the other.
+import { fileURLToPath } from 'node:url';
 import { parentPort, workerData } from 'node:worker_threads';
 import { createBirpc } from 'birpc';
 import { Engine } from '../engine/engine.ts';
@@ -6,7 +7,12 @@ import { Engine } from '../engine/engine.ts';
 const port = parentPort;
 if (!port) throw new Error('engine-thread runs only as a worker thread');
 
-createBirpc(new Engine({ relayThread: new URL('./relay-thread.js', import.meta.url), scratch: workerData }), {
+const engine = new Engine({
+  relayThread: new URL('./relay-thread.js', import.meta.url),
+  scratch: workerData.scratch,
+  hooks: { built: fileURLToPath(new URL('./hooks', import.meta.url)), installed: workerData.installedHooks },
+});
+createBirpc(engine, {
   post: (message) => port.postMessage(message),
   on: (listener) => port.on('message', listener),
   bind: 'functions',

@@ -16,6 +16,7 @@ import { startEngineThread } from './engine-client.ts';
 import { type LaunchRequest, launchRequest, ownLaunchRequest } from './launch.ts';
 import { keepMenu } from './menu.ts';
 import { leftovers, offerRecovery } from './recovery.ts';
+import { desktopRunCalls } from './run-front.ts';
 import { confineSession, confineWebContents, serveRenderer } from './security.ts';
 import { Settings } from './settings.ts';
 import { channelTo, createWindow, loadPage } from './window.ts';
@@ -37,7 +38,7 @@ function askBeforeClosing(window: BrowserWindow, files: CaptureFiles): void {
 async function run(firstRequest: LaunchRequest): Promise<void> {
   const scratch = join(app.getPath('userData'), 'unsaved');
   const crashed = leftovers(scratch);
-  const engine = startEngineThread(scratch);
+  const engine = startEngineThread({ scratch, installedHooks: join(app.getPath('userData'), 'hooks') });
   app.on(
     'window-all-closed',
     () =>
@@ -75,6 +76,7 @@ async function run(firstRequest: LaunchRequest): Promise<void> {
   const checks = new WindowChecks(engine, new Profiles(join(app.getPath('userData'), 'profiles.json')));
   const host: HostApi = {
     ...checks.callsFor(desktopCheckFront(window)),
+    ...desktopRunCalls(window, engine),
     chooseAndOpen: (capture) => files.chooseAndOpen(capture),
     chooseOtherCapture: (capture) => files.chooseOther(capture),
     chooseSaveAndStop: (capture) => files.chooseSaveAndStop(capture),

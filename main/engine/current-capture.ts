@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import type { RunApi, RunStatus } from '../../shared/api/run.ts';
 import type { CaptureStatus } from '../../shared/api/status.ts';
 import type { Row } from '../../shared/describe/rows.ts';
 import type { LogTarget } from '../capture/log-writer.ts';
@@ -10,9 +11,18 @@ import { FrameRecords } from '../records/frame-records.ts';
 import { Statistics } from '../traffic/statistics.ts';
 import { Comparisons } from './comparisons.ts';
 
+/** The program behind a capture that hooks fill. Only a command of the engine's own has more than a status. */
+export interface Run {
+  status(): RunStatus;
+  output?: RunApi['runOutput'];
+  again?(): Promise<void>;
+  stop?(): Promise<void>;
+}
+
 /** The capture that the engine holds, with all that has been worked out about it. */
 export class CurrentCapture {
   readonly source: Source;
+  readonly run: Run | undefined;
   readonly queries: RowQueries;
   readonly seen: SeenValuesIndex;
   readonly records: FrameRecords;
@@ -27,7 +37,8 @@ export class CurrentCapture {
   private savedRows: number;
 
   /** A source with a name is a file of the user's, so none of it is unsaved. */
-  constructor(id: number, source: Source, name: string | null) {
+  constructor(id: number, source: Source, name: string | null, run?: Run) {
+    this.run = run;
     this.id = id;
     this.source = source;
     this.name = name;
@@ -48,6 +59,7 @@ export class CurrentCapture {
       name,
       unsaved: index.rows > savedRows && !setup?.options.replay,
       setup,
+      run: this.run?.status(),
       brokers,
       startedAt: index.rows > 0 ? (index.time[0] ?? null) : null,
       rows: index.rows,
@@ -71,7 +83,13 @@ export class CurrentCapture {
     };
   }
 
+  async stop(): Promise<void> {
+    await this.run?.stop?.();
+    await this.source.stop();
+  }
+
   async close(): Promise<void> {
+    await this.run?.stop?.();
     this.queries.close();
     await this.comparisons.closeOther();
     await this.source.close();

@@ -3,6 +3,7 @@ import type { CheckPlan, CheckReport } from '../../shared/api/check.ts';
 import type { EngineApi, EngineFiles, Outcome } from '../../shared/api/engine.ts';
 import type { ExportPreview, ExportRequest, FindingPlace, SharedFinding } from '../../shared/api/export.ts';
 import { type NamedCapture, ORDER_LAPSED } from '../../shared/api/named-capture.ts';
+import type { RunRequest } from '../../shared/api/run.ts';
 import type { Status } from '../../shared/api/status.ts';
 import type { TlsFiles } from '../../shared/api/tls-files.ts';
 import type { ClientSetup } from '../../shared/clients/snippets.ts';
@@ -14,12 +15,15 @@ import { outcomeOf } from '../outcome.ts';
 import { openTlsFiles } from '../tls/proxy-tls.ts';
 import { CaptureQueries } from './capture-queries.ts';
 import { CheckRunner } from './check-runner.ts';
-import { CurrentCapture } from './current-capture.ts';
+import { CurrentCapture, type Run } from './current-capture.ts';
 import { openFile } from './opened-file.ts';
 import { Recording } from './recording.ts';
+import type { HookFolders } from './runs.ts';
 
 export interface EngineOptions extends Pick<SourceOptions, 'scratch'> {
   relayThread: URL;
+  /** Without them, the engine runs nothing. */
+  hooks?: HookFolders;
 }
 
 /**
@@ -64,6 +68,39 @@ export class Engine extends CaptureQueries implements EngineApi, EngineFiles {
     });
   }
 
+  startRun(request: RunRequest, capture: NamedCapture): Promise<Outcome> {
+    return this.change(capture, async () => {
+      const { hooks } = this.options;
+      if (!hooks) throw new Error('This engine has no hooks');
+      // Two captures cannot wait at the same channel file.
+      if (request.kind === 'environment' && this.current?.run?.status().kind === 'environment')
+        await this.current.stop();
+      const { recording, run } = await (await import('./runs.ts')).startRun(request, hooks, this.options);
+      await this.replace(recording, null, run);
+    });
+  }
+
+  async runOutput(): Promise<{ text: string; cut: boolean }> {
+    return this.current?.run?.output?.() ?? { text: '', cut: false };
+  }
+
+  stopCommand(capture: NamedCapture): Promise<Outcome> {
+    return this.change(capture, async () => this.current?.run?.stop?.());
+  }
+
+  runAgain(capture: NamedCapture): Promise<Outcome> {
+    return this.change(capture, async () => {
+      const run = this.current?.run;
+      if (!run?.again) throw new UserError('There is no command to run again');
+      await run.again();
+    });
+  }
+
+  /** Shows a run that the engine's owner keeps, and whose changes it tells with `changed`. */
+  show(source: Source, name: string | null, run: Run): Promise<Outcome> {
+    return this.change(undefined, () => this.replace(source, name, run));
+  }
+
   async startDemo(capture: NamedCapture): Promise<Outcome> {
     return (await import('../demo/demo.ts')).runDemo(this, capture);
   }
@@ -89,7 +126,7 @@ export class Engine extends CaptureQueries implements EngineApi, EngineFiles {
 
   stopProxy(capture?: NamedCapture): Promise<Outcome> {
     if (!this.hasLapsed(capture)) this.checks.cancel();
-    return this.change(capture, async () => this.current?.source.stop());
+    return this.change(capture, async () => this.current?.stop());
   }
 
   closeCapture(capture?: NamedCapture): Promise<Outcome> {
@@ -198,15 +235,15 @@ export class Engine extends CaptureQueries implements EngineApi, EngineFiles {
     if (this.hasLapsed(capture)) throw new UserError(ORDER_LAPSED);
   }
 
-  private async replace(source: Source | undefined, name: string | null): Promise<void> {
+  private async replace(source: Source | undefined, name: string | null, run?: Run): Promise<void> {
     this.checks.leave();
     const previous = this.current;
-    this.current = source && new CurrentCapture(++this.captures, source, name);
+    this.current = source && new CurrentCapture(++this.captures, source, name, run);
     this.previewing.abort();
     await previous?.close();
   }
 
-  private changed(): void {
+  changed(): void {
     this.revision++;
     for (const resolve of this.waiting.splice(0)) resolve();
   }

@@ -161,6 +161,11 @@ export class Recording implements Source {
     await this.relay?.calls.setCheckedFamily(label);
   }
 
+  /** Those of these words that a login has carried as its secret. None once the recording has stopped. */
+  async secretsAmong(words: string[]): Promise<string[]> {
+    return (!this.stopping && (await this.relay?.calls.secretsAmong(words))) || [];
+  }
+
   async addSecret(secret: string): Promise<void> {
     await this.relay?.calls.addSecret(secret);
   }

@@ -34,6 +34,7 @@ export interface RelayCalls {
   setCheckedFamily(label: string | undefined): Promise<void>;
   /** Only its keyed hash is kept. */
   addSecret(secret: string): Promise<void>;
+  secretsAmong(words: string[]): Promise<string[]>;
   /** Each of these sends a `progress` before it resolves. */
   flush(): Promise<void>;
   stop(): Promise<void>;
@@ -103,6 +104,7 @@ const calls: RelayCalls = {
   async setCheckedFamily(label) {
     for (const proxy of proxies) proxy.checkedFamily = label;
   },
+  secretsAmong: async (words) => recorder?.secretsAmong(words) ?? [],
   async addSecret(secret) {
     recorder?.identify(Buffer.from(secret));
   },

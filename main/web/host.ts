@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import type { EngineApi, EngineFiles, Outcome } from '../../shared/api/engine.ts';
 import type { HostApi } from '../../shared/api/host.ts';
 import type { NamedCapture } from '../../shared/api/named-capture.ts';
+import { BROWSER_RUNS_NOTHING } from '../../shared/api/run.ts';
 import { MAX_UPLOAD_BYTES } from '../../shared/limits.ts';
 import { Profiles } from '../check/profiles.ts';
 import { WindowChecks } from '../check/window-checks.ts';
@@ -40,6 +41,9 @@ export function webHost(engine: WebEngine, transfers: Transfers, kept: KeptCaptu
 
   return (tab) => ({
     ...checks.callsFor(webCheckFront(tab, transfers)),
+    askAndRun: async () => ({ ok: false, message: BROWSER_RUNS_NOTHING }),
+    listJvms: async () => ({ ok: false, message: BROWSER_RUNS_NOTHING }),
+    chooseFolder: async () => null,
     chooseAndOpen: (capture) => upload(tab, 'openCapture', capture),
     openDropped: (capture) => upload(tab, 'openCapture', capture),
     chooseOtherCapture: (capture) => upload(tab, 'openOtherCapture', capture),

@@ -11,6 +11,7 @@ import type { Command } from '../state/command.ts';
 import { checkLogin } from '../state/forms/check-actions.ts';
 import { exportCapture } from '../views/export/export-dialog.tsx';
 import { nextPane, previousPane, toggleSidebar, viewCommand } from './layout-commands.ts';
+import { runAgain } from './run-again.ts';
 import { VIEWS } from './views.ts';
 
 export const useCommandDialog = create<{ shown: 'palette' | 'shortcuts' | null }>(() => ({ shown: null }));
@@ -47,6 +48,7 @@ export const COMMANDS: Command[] = [
   ...ofViews.filter(({ menu }) => menu !== 'View'),
   copyAddress,
   checkLogin,
+  runAgain,
   stopProxy,
   nextPane,
   previousPane,

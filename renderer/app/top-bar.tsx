@@ -10,6 +10,7 @@ import { isEnabled } from '../state/command.ts';
 import { Badge } from '../ui/badge.tsx';
 import { Button } from '../ui/button.tsx';
 import { exportCapture } from '../views/export/export-dialog.tsx';
+import { RunActions, RunState } from './run-bar.tsx';
 
 function State({ capture }: { capture: CaptureStatus }): ReactNode {
   if (capture.recording) {
@@ -63,14 +64,16 @@ function Brokers({ opened }: { opened: BrokerListener[] }): ReactNode {
 export function TopBar(): ReactNode {
   const capture = useCapture((state) => state.capture);
   if (!capture) return null;
-  const { setup, recording, brokers } = capture;
+  const { run, recording, brokers } = capture;
+  // A run's proxies are its own affair: nobody is to point a client at them.
+  const setup = run ? null : capture.setup;
   const targets = printable(setup?.targets.join(', ') ?? '');
   const caps = setup?.options.caps ?? [];
   const versions = setup?.options.versions ?? 'known';
   return (
     <header className="top-bar">
       <h1>Kaftap</h1>
-      <State capture={capture} />
+      {run ? <RunState run={run} /> : <State capture={capture} />}
       {setup && recording && (
         <>
           <span className="top-bar-lead muted">Point clients at</span>
@@ -106,7 +109,9 @@ export function TopBar(): ReactNode {
         <Button onClick={exportCapture.run} disabled={!isEnabled(exportCapture)}>
           Export
         </Button>
-        {recording ? (
+        {run ? (
+          <RunActions run={run} />
+        ) : recording ? (
           <Button onClick={stopProxy.run}>Stop</Button>
         ) : (
           <Button onClick={newCapture.run}>New capture</Button>

@@ -1,11 +1,13 @@
 import { PanelLeft } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { useCapture } from '../state/capture.ts';
 import { showView, useSidebar, useView } from '../state/navigation.ts';
 import { Button } from '../ui/button.tsx';
 import { ErrorBoundary } from '../ui/error-boundary.tsx';
 import { commandHint } from '../ui/keys.tsx';
 import { Split } from '../ui/split.tsx';
 import { Tabs } from '../ui/tabs.tsx';
+import { OutputPane } from '../views/run/output-pane.tsx';
 import { ConnectionList } from '../views/sidebar/connection-list.tsx';
 import { FindingList } from '../views/sidebar/finding-list.tsx';
 import { toggleSidebar } from './layout-commands.ts';
@@ -47,6 +49,20 @@ function Views(): ReactNode {
   );
 }
 
+function ViewsAndOutput(): ReactNode {
+  const hasOutput = useCapture(({ capture }) => capture?.run?.kind === 'command');
+  if (!hasOutput) return <Views />;
+  return (
+    <Split
+      id="output"
+      label="Resize the output"
+      orientation="vertical"
+      first={{ content: <Views />, minSize: 160 }}
+      second={{ content: <OutputPane />, defaultSize: '20%', minSize: 36 }}
+    />
+  );
+}
+
 export function Workbench(): ReactNode {
   const { hidden } = useSidebar();
   return (
@@ -58,7 +74,7 @@ export function Workbench(): ReactNode {
           id="workbench"
           label="Resize the sidebar"
           first={{ content: !hidden && <Sidebar />, defaultSize: '19%', minSize: 150, maxSize: '40%' }}
-          second={{ content: <Views /> }}
+          second={{ content: <ViewsAndOutput /> }}
         />
       </main>
       <StatusBar />

@@ -14,17 +14,20 @@ import { Tabs } from '../ui/tabs.tsx';
 /** Lines to paste into a client, with a tab for each library. `children` are further buttons. */
 export function Snippets({
   settings,
+  label = 'Client library',
   children,
 }: {
   settings: ClientSettings[];
+  /** What the tabs choose between. */
+  label?: string;
   children?: ReactNode;
 }): ReactNode {
-  const [chosen, choose] = useState('Java');
+  const [chosen, choose] = useState(settings[0]?.client ?? '');
   const text = settings.find(({ client }) => client === chosen)?.lines.join('\n') ?? '';
   const tabs = settings.map(({ client }) => ({ id: client, title: client }));
   return (
     <section className="snippets" aria-label="Client settings">
-      <Tabs label="Client library" tabs={tabs} selected={chosen} onSelect={choose} />
+      <Tabs label={label} tabs={tabs} selected={chosen} onSelect={choose} />
       <div className="snippet">
         <pre className="mono">{text}</pre>
         <Button onClick={() => copyText(text, `the settings for ${chosen}`)}>

@@ -9,6 +9,7 @@ import { newCapture } from '../state/capture-commands.ts';
 import { compareWithWorking } from '../state/diff.ts';
 import { engine } from '../state/engine/connection.ts';
 import { useDiagnosis } from '../state/findings.ts';
+import { editRunForm } from '../state/forms/run-form.ts';
 import { copyText, showError } from '../state/messages.ts';
 import { showView } from '../state/navigation.ts';
 import { selectRow } from '../state/selection.ts';
@@ -55,13 +56,18 @@ function ShellCommand({ command }: { command: string }): ReactNode {
   );
 }
 
+function changeOptions(): void {
+  editRunForm({ way: 'proxy' });
+  newCapture.run();
+}
+
 function OwnOptions({ fix }: { fix: Phrase }): ReactNode {
   const options = settingsIn(fix).flatMap((setting) => (setting.owner === 'kaftap' ? setting.name : []));
   if (options.length === 0) return null;
   return (
     <p className="muted">
       <OptionNames lead="In reports and the terminal" options={options} />{' '}
-      <Button look="link" onClick={newCapture.run}>
+      <Button look="link" onClick={changeOptions}>
         Change the options…
       </Button>
     </p>

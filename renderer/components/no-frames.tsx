@@ -11,6 +11,7 @@ import { Button } from '../ui/button.tsx';
 import { Loading, Placeholder } from '../ui/placeholder.tsx';
 import { Prose } from '../ui/prose.tsx';
 import { ClientSettingsPanel, Snippets } from './client-settings.tsx';
+import { NoHookedTraffic } from './no-hooked-traffic.tsx';
 
 /** Why a client may not have connected. A proxy cannot tell which applies, so all are listed. */
 const CAUSES_OF_SILENCE = [
@@ -92,6 +93,7 @@ export function NoFrames(): ReactNode {
     );
   }
   if (capture.connections > 0) return <Placeholder icon={<Inbox />} title="No frames here" />;
+  if (capture.run) return <NoHookedTraffic run={capture.run} />;
   if (capture.recording && capture.setup) return <Waiting address={clientAddress(capture.setup)} />;
   return <Placeholder icon={<Inbox />} title="This capture holds no traffic" />;
 }

@@ -74,12 +74,16 @@ export const saveCapture: Command = {
 
 export const stopProxy: Command = {
   id: 'stop-proxy',
-  title: 'Stop Proxy',
+  title: 'Stop',
   menu: 'Capture',
   shortcut: 'CmdOrCtrl+.',
-  enabled: isRecording,
+  enabled() {
+    const run = currentCapture()?.run;
+    return run ? run.running && run.kind !== 'terminal' : isRecording();
+  },
   async run() {
     const id = shownCapture();
+    if (currentCapture()?.run?.kind === 'command') return showRefusal(await engine.stopCommand(id));
     const capture = await latestCapture();
     const detail = named(capture) === id && clientsCutOff(capture);
     if (detail && !(await askQuestion({ title: 'Stop the proxy?', detail, choices: ['Stop'] }))) return;
@@ -92,7 +96,7 @@ export const copyAddress: Command = {
   title: 'Copy Address for Clients',
   menu: 'Capture',
   shortcut: 'CmdOrCtrl+Shift+L',
-  enabled: isRecording,
+  enabled: () => isRecording() && !currentCapture()?.run,
   async run() {
     const setup = currentCapture()?.setup;
     if (setup) await copyText(clientAddress(setup), clientAddress(setup));

@@ -8,6 +8,7 @@ import { checkRequest } from './check-calls.ts';
 import type { EngineApi } from './engine.ts';
 import { EXPORT_FORMS, type ExportRequest } from './export.ts';
 import { type HostApi, MENU_NAMES } from './host.ts';
+import { runRequest } from './run.ts';
 import { tlsFiles } from './tls-files.ts';
 
 /** Makes the compiler ask for a line here when an API gains a method, or an object a key. */
@@ -52,6 +53,9 @@ export const ENGINE_CALLS: Calls<EngineApi> = {
   startDemo: z.tuple([capture]),
   stopProxy: z.tuple([capture]),
   closeCapture: z.tuple([capture]),
+  runOutput: none,
+  stopCommand: z.tuple([capture]),
+  runAgain: z.tuple([capture]),
   checkReport: none,
   cancelCheck: z.tuple([capture]),
   rows: z.tuple([rowQuery, z.int(), natural]),
@@ -98,6 +102,9 @@ export const HOST_CALLS: Calls<HostApi> = {
   copyText: z.tuple([text]),
   setMenu: z.tuple([z.array(menuEntry)]),
   takeLaunchRefusal: none,
+  askAndRun: z.tuple([runRequest, capture]),
+  listJvms: none,
+  chooseFolder: none,
   chooseConfig: none,
   startProxyWith: z.tuple([natural, proxyOptions, tlsFiles, capture]),
   startCheck: z.tuple([checkRequest, capture]),

@@ -2,6 +2,7 @@ import type { CheckHostApi } from './check-calls.ts';
 import type { Outcome } from './engine.ts';
 import type { ExportRequest } from './export.ts';
 import type { NamedCapture } from './named-capture.ts';
+import type { RunHostApi } from './run.ts';
 
 export const MENU_NAMES = ['File', 'Edit', 'Capture', 'Go', 'View'] as const;
 
@@ -24,7 +25,7 @@ export interface KeptCapture {
 }
 
 /** What a front adds to the engine's API. Paths stay with the front: a window never sees or names one. */
-export interface HostApi extends CheckHostApi {
+export interface HostApi extends CheckHostApi, RunHostApi {
   /** Lets the user pick a capture and opens it. Null when they cancel. */
   chooseAndOpen(capture: NamedCapture): Promise<Outcome | null>;
   /** The same for a second capture, to compare the current one with. */

@@ -1,8 +1,9 @@
-import { counted } from '../format.ts';
+import { counted, printable } from '../format.ts';
 import type { CaptureStatus } from './status.ts';
 
 export function clientsCutOff(capture: CaptureStatus | null): string | null {
-  const open = capture?.recording ? capture.openConnections : 0;
+  // A connection that a hook reports does not pass through Kaftap.
+  const open = capture?.recording && !capture.run ? capture.openConnections : 0;
   if (open === 0) return null;
   return `${counted(open, 'open connection')} will be cut off.`;
 }
@@ -10,5 +11,10 @@ export function clientsCutOff(capture: CaptureStatus | null): string | null {
 /** What closing the capture would cost, as sentences for a question. Empty when there is no need to ask. */
 export function lossesOnClose(capture: CaptureStatus | null): string[] {
   const unsaved = capture?.unsaved ? 'Traffic that is not saved will be lost.' : null;
-  return [unsaved, clientsCutOff(capture)].filter((loss) => loss !== null);
+  const run = capture?.run;
+  const command =
+    run?.kind === 'command' && run.running
+      ? `${printable(run.name)} is still running, and will be stopped.`
+      : null;
+  return [unsaved, command, clientsCutOff(capture)].filter((loss) => loss !== null);
 }

@@ -1,4 +1,5 @@
 import type { ProxySetup } from '../options/proxy-options.ts';
+import type { RunStatus } from './run.ts';
 
 export interface Notice {
   /** Stable, for programs: `capture-size-limit`, `truncated`, `beyond-loopback`, … */
@@ -24,6 +25,8 @@ export interface CaptureStatus {
   /** How far a file has been read, from 0 to 1; null when that is done. */
   loading: number | null;
   setup: ProxySetup | null;
+  /** For a capture that hooks fill. */
+  run?: RunStatus;
   brokers: BrokerListener[];
   /** The time of the first row, in milliseconds since the epoch. */
   startedAt: number | null;

@@ -2,6 +2,7 @@ import type { CaptureEvent, Certificate, CloseEvent, EventOf, TlsEvent } from '.
 import { printable } from '../format.ts';
 import { ALERT, describeAlert } from '../tls/alerts.ts';
 import type { EventDetail } from './frame-detail.ts';
+import { describeProcess } from './process.ts';
 
 /** The events that are listed as rows, between the frames. */
 export type RowEvent = EventOf<'close' | 'dial-failed' | 'tls' | 'gap'>;
@@ -103,7 +104,7 @@ function describeTls(event: TlsEvent): Draft {
   };
 }
 
-function draft(event: RowEvent, unanswered: string | undefined): Draft {
+function draft(event: RowEvent, unanswered: string | undefined, opened?: EventOf<'open'>): Draft {
   switch (event.type) {
     case 'close':
       return describeClose(event, unanswered);
@@ -118,7 +119,8 @@ function draft(event: RowEvent, unanswered: string | undefined): Draft {
       };
     case 'dial-failed':
       return {
-        from: 'kaftap',
+        // Under a hook, the client dials for itself.
+        from: opened?.process && opened.proxy === undefined ? 'client' : 'kaftap',
         title: 'Broker unreachable',
         summary: `${event.dialled}: ${event.message}`,
         facts: [
@@ -131,8 +133,9 @@ function draft(event: RowEvent, unanswered: string | undefined): Draft {
 }
 
 /** `unanswered` names the oldest request that a close left without a reply. */
-export function describeEvent(event: RowEvent, unanswered?: string): EventText {
-  const { facts, summary, ...rest } = draft(event, unanswered);
+export function describeEvent(event: RowEvent, unanswered?: string, opened?: EventOf<'open'>): EventText {
+  const { facts, summary, ...rest } = draft(event, unanswered, opened);
+  facts.push(['Process', describeProcess(opened?.process) ?? undefined]);
   return {
     ...rest,
     summary: printable(summary),

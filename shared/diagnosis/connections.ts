@@ -12,6 +12,8 @@ export interface ConnectionItem {
   broker: string;
   /** The broker's own address. */
   address: string;
+  /** The client's process, where a hook tells. */
+  process: string | null;
   /** Such as "SCRAM-SHA-512 as orders, legacy raw". */
   summary: string;
   verdict: Verdict;

@@ -58,10 +58,19 @@ function findingBlocks(finding: Finding): Block[] {
   ];
 }
 
-function handshakeBlocks({ connection, client, broker, summary, stages, steps }: Handshake): Block[] {
+function handshakeBlocks({
+  connection,
+  client,
+  process,
+  broker,
+  summary,
+  stages,
+  steps,
+}: Handshake): Block[] {
   const cells = stages.map(({ state, note }) => STAGE_STATES[state] + (note ? `: ${note}` : ''));
   return [
     { kind: 'heading', level: 3, text: `Connection ${connection}: ${summary}` },
+    ...(process ? [{ kind: 'sentence' as const, label: 'Process', text: plain(process) }] : []),
     { kind: 'table', columns: stages.map(({ name }) => name), rows: [cells] },
     { kind: 'diagram', client, broker, steps },
   ];

@@ -84,13 +84,26 @@ function StretchOfSteps({
   );
 }
 
-function Party({ name, notes }: { name: string; notes: (string | null)[] }): ReactNode {
+function Party({
+  name,
+  notes,
+  process,
+}: {
+  name: string;
+  notes: (string | null)[];
+  process?: string | null;
+}): ReactNode {
   return (
     <p>
       <strong className="clipped" title={name}>
         {name}
       </strong>{' '}
       <span className="clipped muted">{notes.filter(Boolean).join(' · ')}</span>
+      {process && (
+        <span className="clipped muted" title={process}>
+          {process}
+        </span>
+      )}
     </p>
   );
 }
@@ -115,7 +128,11 @@ export function Sequence({
   return (
     <div className="sequence">
       <div className="sequence-parties">
-        <Party name={handshake.client} notes={[handshake.software, transport.client]} />
+        <Party
+          name={handshake.client}
+          notes={[handshake.software, transport.client]}
+          process={handshake.process}
+        />
         <Party name={handshake.broker} notes={['broker', transport.broker]} />
       </div>
       <div className="sequence-steps">

@@ -49,7 +49,7 @@ const Connection = memo(({ item }: { item: ConnectionItem }): ReactNode => {
       <Entry
         scope={{ connection: item.id }}
         look="connection"
-        hint={`${printable(item.address)}\n${summary}`}
+        hint={[printable(item.address), summary, item.process].filter(Boolean).join('\n')}
       >
         <VerdictMark verdict={item.verdict} />
         <span className="clipped">
@@ -58,6 +58,7 @@ const Connection = memo(({ item }: { item: ConnectionItem }): ReactNode => {
         </span>
         {item.open && <span className="scope-open">open</span>}
         {summary && <span className="scope-summary clipped">{summary}</span>}
+        {item.process && <span className="scope-summary clipped">{item.process}</span>}
       </Entry>
       {inside && item.alikeIds.length > 0 && (
         <div className="scope-alikes">

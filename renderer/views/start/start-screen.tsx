@@ -1,78 +1,70 @@
 import './start.css';
-import { Clapperboard, FolderOpen, History, Play, ShieldCheck } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { ArrowLeftRight, Clapperboard, FolderOpen, Plug, ShieldCheck, SquareTerminal } from 'lucide-react';
+import { type ComponentProps, type ReactNode, useId } from 'react';
 import { KeptCaptures } from '../../components/kept-captures.tsx';
-import { ConfigImport } from '../../components/proxy-form/config-import.tsx';
-import { OptionField } from '../../components/proxy-form/option-field.tsx';
-import { OtherRefusal } from '../../components/proxy-form/other-refusal.tsx';
-import { TlsOptions } from '../../components/proxy-form/tls-options.tsx';
 import { openCapture, tryDemo } from '../../state/capture-commands.ts';
-import { host } from '../../state/engine/connection.ts';
 import { checkLogin } from '../../state/forms/check-actions.ts';
-import { editForm, startProxy, TEXT_OPTIONS, useStart } from '../../state/forms/proxy-form.ts';
-import { useAnswer } from '../../state/use-answer.ts';
-import { Button } from '../../ui/button.tsx';
-import { FurtherOptions } from './further-options.tsx';
-import { VersionOptions } from './version-options.tsx';
+import { editRunForm, useRunForm, type Way } from '../../state/forms/run-form.ts';
+import { ProxyOptions } from './proxy-options.tsx';
+import { AttachOptions, NotInBrowser, RunOptions } from './run-options.tsx';
 
-const askRecentTargets = (): Promise<string[]> => host.recentTargets();
+interface ChoiceProps extends Pick<ComponentProps<'button'>, 'onClick' | 'aria-expanded'> {
+  icon: ReactNode;
+  name: string;
+  children: string;
+}
 
-function RecentTargets(): ReactNode {
-  const targets = useAnswer(askRecentTargets);
-  if (targets.state !== 'ready' || targets.value.length === 0) return null;
+function Choice({ icon, name, children, ...button }: ChoiceProps): ReactNode {
+  const id = useId();
   return (
-    <ul className="recent-targets" aria-label="Recent targets">
-      {targets.value.map((target) => (
-        <li key={target}>
-          <Button title={target} onClick={() => editForm({ target })}>
-            <History className="muted" /> <code className="clipped">{target}</code>
-          </Button>
-        </li>
-      ))}
-    </ul>
+    <button type="button" className="start-choice" aria-label={name} aria-describedby={id} {...button}>
+      {icon} <strong>{name}</strong>
+      <span id={id} className="field-note">
+        {children}
+      </span>
+    </button>
   );
 }
 
 export function StartScreen(): ReactNode {
-  const starting = useStart((state) => state.starting);
+  const chosen = useRunForm((state) => state.way);
+  const opens = (way: Way): Pick<ChoiceProps, 'onClick' | 'aria-expanded'> => ({
+    'aria-expanded': way === chosen,
+    onClick: () => editRunForm({ way }),
+  });
+  const inBrowser = !window.kaftap;
   return (
     <main className="start">
       <header>
         <h1>Kaftap</h1>
-        <p className="muted">Put it between a client and its broker, and see every frame that passes.</p>
+        <p className="muted">
+          See what your Kafka client and its broker say to each other, and why it fails.
+        </p>
       </header>
       <KeptCaptures />
-      <form
-        className="start-card"
-        onSubmit={(event) => {
-          event.preventDefault();
-          void startProxy();
-        }}
-      >
-        <OptionField option="target" autoFocus />
-        <RecentTargets />
-        <ConfigImport />
-        <TlsOptions />
-        <VersionOptions />
-        <FurtherOptions />
-        <div className="start-footer">
-          <OtherRefusal fields={TEXT_OPTIONS} />
-          <div className="start-actions">
-            <Button type="submit" look="primary" disabled={starting}>
-              <Play /> {starting ? 'Starting…' : 'Start proxy'}
-            </Button>
-            <Button onClick={checkLogin.run}>
-              <ShieldCheck /> Check a login…
-            </Button>
-            <Button onClick={openCapture.run}>
-              <FolderOpen /> Open a capture…
-            </Button>
-            <Button look="quiet" onClick={tryDemo.run}>
-              <Clapperboard /> Try a demo
-            </Button>
-          </div>
-        </div>
-      </form>
+      <div className="start-choices">
+        <Choice icon={<SquareTerminal />} name="Run a command" {...opens('run')}>
+          {inBrowser ? 'Not from a browser' : 'Start your client unchanged, TLS and all'}
+        </Choice>
+        <Choice icon={<Plug />} name="Attach to a JVM" {...opens('attach')}>
+          {inBrowser ? 'Not from a browser' : 'Watch one that is already running'}
+        </Choice>
+        <Choice icon={<ArrowLeftRight />} name="Proxy" {...opens('proxy')}>
+          Point any client at Kaftap
+        </Choice>
+        <Choice icon={<FolderOpen />} name="Open a file…" onClick={openCapture.run}>
+          A saved capture, a pcap or a pcapng
+        </Choice>
+        <Choice icon={<ShieldCheck />} name="Check a login…" onClick={checkLogin.run}>
+          Try your settings without a client
+        </Choice>
+        <Choice icon={<Clapperboard />} name="Try a demo" onClick={tryDemo.run}>
+          Recorded failures, with no Kafka needed
+        </Choice>
+      </div>
+      {chosen === 'run' && (inBrowser ? <NotInBrowser /> : <RunOptions />)}
+      {chosen === 'attach' && (inBrowser ? <NotInBrowser /> : <AttachOptions />)}
+      {chosen === 'proxy' && <ProxyOptions />}
       <p className="field-note">Passwords and tokens are masked before anything is stored or shown.</p>
     </main>
   );

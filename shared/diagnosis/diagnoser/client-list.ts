@@ -1,3 +1,4 @@
+import { describeProcess } from '../../describe/process.ts';
 import { printable } from '../../format.ts';
 import { identifySoftware } from '../clients.ts';
 import type { ClientGroup, ConnectionItem } from '../connections.ts';
@@ -18,6 +19,7 @@ function itemOf({ history, findings, count, ids }: Outcome, { captureFacts }: Di
     // Only a proxy knows which address was the bootstrap.
     broker: captureFacts.proxyOf(history) ? role : address,
     address,
+    process: describeProcess(history.opened?.process),
     summary: describeConnection(history),
     verdict: verdictOf(history, findings),
     open: !history.close,

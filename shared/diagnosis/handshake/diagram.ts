@@ -49,6 +49,8 @@ export interface Handshake {
   client: string;
   /** Such as "Java 4.4.0", where the wire tells. */
   software: string | null;
+  /** The client's process, where a hook tells. */
+  process: string | null;
   /** The broker's own address. */
   broker: string;
   /** Such as "SCRAM-SHA-512 as orders, legacy raw". */

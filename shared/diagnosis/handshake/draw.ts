@@ -1,5 +1,6 @@
 import { LABEL, type RecordedFrame, senderOf } from '../../capture/frame.ts';
 import { describeEvent, type RowEvent } from '../../describe/events.ts';
+import { describeProcess } from '../../describe/process.ts';
 import { printable } from '../../format.ts';
 import type { TopicNames } from '../../protocol/subjects.ts';
 import { softwareOf } from '../clients.ts';
@@ -93,7 +94,9 @@ export function drawHandshake(history: ConnectionHistory, capture: DrawnCapture)
         row,
         frame: frame?.id ?? null,
         at: Math.max(0, time - start),
-        from: event ? describeEvent(event).from : senderOf(frame ?? { direction: 'request' }),
+        from: event
+          ? describeEvent(event, undefined, history.opened).from
+          : senderOf(frame ?? { direction: 'request' }),
         raw: (labels & LABEL['raw-sasl']) !== 0 || endsRawLogin,
         reauth: (labels & LABEL.reauth) !== 0,
         close: event?.type === 'close',
@@ -105,6 +108,7 @@ export function drawHandshake(history: ConnectionHistory, capture: DrawnCapture)
     connection,
     client: clientName(history),
     software: softwareOf(history),
+    process: describeProcess(history.opened?.process),
     broker: printable(brokerOf(history)),
     summary: describeConnection(history),
     transport: { client: transportOf(history, 'client'), broker: transportOf(history, 'broker') },

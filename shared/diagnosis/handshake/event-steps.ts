@@ -20,6 +20,12 @@ const TLS_STEPS: Record<TlsEvent['step'], string> = {
   failed: 'This TLS session failed.',
 };
 
+function explainTls({ step, leg }: TlsEvent): string {
+  return step === 'established' && leg === 'direct'
+    ? 'The TLS handshake between the client and the broker is done. Kaftap has no part in it, and reads the traffic inside the client.'
+    : TLS_STEPS[step];
+}
+
 /** What was due when the connection closed, and from whom. */
 function dueAtClose(history: ConnectionHistory): { from: 'client' | 'broker'; what: string } | undefined {
   const login = history.logins.at(-1);
@@ -34,7 +40,7 @@ function dueAtClose(history: ConnectionHistory): { from: 'client' | 'broker'; wh
 }
 
 function closeStep(event: CloseEvent, history: ConnectionHistory, failed: boolean): StepText {
-  const { title, facts } = describeEvent(event);
+  const { title, facts } = describeEvent(event, undefined, history.opened);
   const due = history.gap ? undefined : dueAtClose(history);
   const mute = due?.from === event.by && event.by === 'broker';
   return {
@@ -51,7 +57,7 @@ function closeStep(event: CloseEvent, history: ConnectionHistory, failed: boolea
 /** `failed` says that the connection has an error finding. */
 export function eventStep(event: RowEvent, history: ConnectionHistory, failed: boolean): StepText {
   if (event.type === 'close') return closeStep(event, history, failed);
-  const text = describeEvent(event);
+  const text = describeEvent(event, undefined, history.opened);
   const unlessFailed = event.type === 'tls' && event.step === 'established' ? 'ok' : 'plain';
   const other =
     event.type === 'gap'
@@ -60,7 +66,7 @@ export function eventStep(event: RowEvent, history: ConnectionHistory, failed: b
   return {
     title: text.title,
     detail: text.summary,
-    explanation: event.type === 'tls' ? TLS_STEPS[event.step] : other,
+    explanation: event.type === 'tls' ? explainTls(event) : other,
     fields: text.facts,
     tone: text.failed ? 'failed' : unlessFailed,
   };
