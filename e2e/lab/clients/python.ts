@@ -5,6 +5,7 @@ import { run } from '../processes.ts';
 const CODECS = ['lz4', 'python-snappy', 'zstandard'];
 
 const PACKAGES = {
+  aiokafka: ['aiokafka==0.15.0'],
   'kafka-python-2.0.2': ['kafka-python==2.0.2', ...CODECS],
   'kafka-python': ['kafka-python==3.0.13', ...CODECS],
   'confluent-kafka-2.3': ['confluent-kafka==2.3.0'],
