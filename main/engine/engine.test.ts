@@ -360,3 +360,10 @@ test('a save before a close that does not reach the user leaves the proxy runnin
   await askThrough(listen);
   expect(await statusWhen(engine, Boolean)).toMatchObject({ recording: true, unsaved: true, name: null });
 });
+
+test('traffic that came just after a save counts as unsaved at once', async () => {
+  const { engine, folder, listen } = await recording();
+  await engine.saveCapture(join(folder, 'saved.kaftap'), false);
+  await ask(listen);
+  expect((await engine.nextStatus(-1)).capture.unsaved).toBe(true);
+});

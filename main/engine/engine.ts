@@ -52,6 +52,9 @@ export class Engine extends CaptureQueries implements EngineApi, EngineFiles {
 
   async nextStatus(seen: number): Promise<Status> {
     if (seen === this.revision) await new Promise<void>((resolve) => this.waiting.push(resolve));
+    // A front asks afresh before it closes a capture, and the newest traffic may not be in the index yet.
+    const known = seen < 0 ? this.current?.status() : undefined;
+    if (known?.recording && !known.unsaved) await this.current?.source.settled();
     return { revision: this.revision, capture: this.current?.status() ?? null };
   }
 
