@@ -42,7 +42,8 @@ test('a run explains a wrong password, and Run again shows the mended login alon
 
   await writeBilling(folder, lab, WRONG_PASSWORD, { bootstrap: lab.routes('unreachable')[0].split('=')[0] });
   await app.button('Run again').click();
-  await expect(app.steps.getByRole('option', { name: /From the client: Broker unreachable/ })).toBeVisible();
+  await expect(app.steps.getByRole('option')).toHaveText([/From the client: +Broker unreachable/]);
+  await expect(app.page.getByRole('region', { name: 'Handshake' })).not.toContainText('plaintext');
 
   const file = join(folder, 'run.kaftap');
   await app.chooseFile(file);

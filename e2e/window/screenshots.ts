@@ -32,6 +32,7 @@ async function shootRun(app: App, lab: Lab, folder: string): Promise<void> {
   await shoot(app, 'run');
   await app.button('New capture').click();
   await app.button('Don’t save').click();
+  await app.page.getByLabel('Working folder').fill('~/billing');
   await shoot(app, 'start');
 }
 

@@ -75,6 +75,11 @@ function fillProxy({
  * least as strict, since the check sends credentials through it.
  */
 function suggestRoute(): void {
+  // A run has no proxy that a check could join.
+  if (currentCapture()?.run) {
+    editCheck({ joinProxy: false });
+    return;
+  }
   const running = currentCapture()?.setup?.options;
   const wanted = proxyOptions(useStart.getState().form);
   const weaker =

@@ -20,7 +20,7 @@ const FORM = 'check-form';
 
 function Route(): ReactNode {
   const running = useCapture(({ capture }) =>
-    capture?.recording ? capture.setup?.targets.join(', ') : undefined,
+    capture?.recording && !capture.run ? capture.setup?.targets.join(', ') : undefined,
   );
   const joining = useCheck(({ form }) => form.joinProxy) && running !== undefined;
   const legacy = useStart(({ form }) => form.versions === 'legacy-sasl');

@@ -80,7 +80,7 @@ function Tools({ table: { brokers, broker, counted } }: { table: VersionTable })
 function VersionsView(): ReactNode {
   const { broker, busyOnly } = useVersions();
   const empty = useCapture((state) => state.capture?.connections === 0);
-  const recording = useCapture((state) => !!state.capture?.recording);
+  const recording = useCapture((state) => !!state.capture?.recording && !state.capture.run);
   const answer = useAnswer(
     useCallback(() => engine.versions(broker), [broker]),
     { afterMs: REFRESH_MS, partial: ({ counted }) => counted < 1 },

@@ -225,6 +225,7 @@ export class Diagnoser {
       brokerOf(history),
       history.opened?.proxy,
       history.opened?.nodeId,
+      history.opened?.process?.pid,
       describeConnection(history),
       history.served > 0 || history.close?.by,
       findings.map(({ rule, summary }) => [rule, summary]),

@@ -55,7 +55,7 @@ export interface Handshake {
   broker: string;
   /** Such as "SCRAM-SHA-512 as orders, legacy raw". */
   summary: string;
-  /** Each side's transport, such as "plaintext" or "TLSv1.3". */
+  /** Each side's transport, such as "plaintext" or "TLSv1.3". Empty if that did not show. */
   transport: { client: string; broker: string };
   open: boolean;
   verdict: Verdict;

@@ -26,6 +26,11 @@ export interface DrawnCapture {
   rowsBetween(connection: number, after: number, before: number): number;
 }
 
+/** A hook saw the client's own dial fail, so there was no connection to speak on or to close. */
+function neverConnected({ opened, dialFailures }: ConnectionHistory): boolean {
+  return !!opened?.process && opened.proxy === undefined && dialFailures.length > 0;
+}
+
 function drawnRows({ handshakeRows, logins, unanswered, close, served }: ConnectionHistory): number[] {
   const marks = logins.flatMap(({ handshake, reply, tokens, error, stray, accepted }) => [
     handshake,
@@ -41,7 +46,10 @@ function drawnRows({ handshakeRows, logins, unanswered, close, served }: Connect
   return [...new Set(rows)].sort((one, other) => one - other);
 }
 
-function transportOf({ tls }: ConnectionHistory, side: 'client' | 'broker'): string {
+function transportOf(history: ConnectionHistory, side: 'client' | 'broker'): string {
+  const { tls, opened, gap } = history;
+  // A hook reads plaintext either way, so only the start of a connection tells.
+  if (neverConnected(history) || (opened?.process && gap && tls.length === 0)) return '';
   const steps = tls.filter(({ leg }) => leg === side || leg === 'relayed' || leg === 'direct');
   const spoken = steps.filter(({ leg, from, cause }) =>
     leg === 'relayed' ? from === side : leg === 'direct' || cause !== 'not-tls',
@@ -83,6 +91,7 @@ export function drawHandshake(history: ConnectionHistory, capture: DrawnCapture)
       : event && eventStep(event, history, findings.some(isError));
     const time = (frame ?? event)?.time;
     if (!text || time === undefined) return [];
+    if (event?.type === 'close' && neverConnected(history)) return [];
     start ??= time;
     const labels = frame?.labels ?? 0;
     const login = history.logins.at(-1);
