@@ -11,6 +11,7 @@ export const AIOKAFKA: ClientFamily = {
   trust: '`cafile` of `ssl_context`',
   certificate: '`certfile` and `keyfile` of `ssl_context`',
   tlsVersions: '`ssl_context`',
+  maxBatchSize: '`max_request_size` and `max_batch_size`',
   onClose: 'Unable to bootstrap',
   versionInClientId: /^aiokafka-(\d+\.[\d.]+)$/,
 };

@@ -22,6 +22,18 @@ export interface SettingNames {
   tlsVersions: string;
   kerberosService: string;
   noIdempotence: string;
+  /** What limits the size of the batches that a producer sends. */
+  maxBatchSize: string;
+  /** Makes a producer wait for all in-sync replicas. */
+  allAcks: string;
+  /** Turns idempotent writes on. */
+  idempotence: string;
+  /** What lets records gather into a batch. */
+  linger: string;
+  transactionalId: string;
+  transactionTimeout: string;
+  /** How long a producer waits for a response. */
+  requestTimeout: string;
   /** The setting that pins the client to old request versions. */
   pinnedVersion: string;
   /** What the client prints when the broker just closes. */
@@ -76,6 +88,13 @@ export const GENERIC: SettingNames = {
   tlsVersions: "the client's TLS versions and ciphers",
   kerberosService: '`sasl.kerberos.service.name`',
   noIdempotence: '`enable.idempotence=false`',
+  maxBatchSize: '`max.request.size` and `batch.size`',
+  allAcks: '`acks=all`',
+  idempotence: '`enable.idempotence=true`',
+  linger: '`linger.ms`',
+  transactionalId: '`transactional.id`',
+  transactionTimeout: '`transaction.timeout.ms`',
+  requestTimeout: '`request.timeout.ms`',
   pinnedVersion: 'any setting that fixes the broker version',
 };
 

@@ -23,5 +23,12 @@ export const FRANZ_GO: ClientFamily = {
   kerberosService: "the client's Kerberos service name",
   noIdempotence: '`kgo.DisableIdempotentWrite()`',
   pinnedVersion: '`kgo.MaxVersions`',
+  maxBatchSize: '`kgo.ProducerBatchMaxBytes`',
+  allAcks: '`kgo.RequiredAcks(kgo.AllISRAcks())`',
+  idempotence: 'the default of idempotent writes, without `kgo.DisableIdempotentWrite()`',
+  linger: '`kgo.ProducerLinger`',
+  transactionalId: '`kgo.TransactionalID`',
+  transactionTimeout: '`kgo.TransactionTimeout`',
+  requestTimeout: '`kgo.ProduceRequestTimeout` and `kgo.RequestTimeoutOverhead`',
   softwareName: 'kgo',
 };

@@ -19,5 +19,12 @@ export const KAFKA_GO: ClientFamily = {
   trust: '`Dialer.TLS.RootCAs`',
   certificate: '`Dialer.TLS.Certificates`',
   kerberosService: "the client's Kerberos service name",
+  maxBatchSize: '`Writer.BatchBytes`',
+  allAcks: '`Writer.RequiredAcks = kafka.RequireAll`',
+  idempotence: "a library with idempotent writes, which kafka-go's `Writer` lacks",
+  linger: '`Writer.BatchSize` and `Writer.BatchTimeout`',
+  transactionalId: '`TransactionalID`',
+  transactionTimeout: '`TransactionTimeoutMs`',
+  requestTimeout: '`Writer.WriteTimeout`',
   onClose: 'EOF',
 };

@@ -17,6 +17,13 @@ export const KAFKA_PYTHON_SETTINGS: SettingNames = {
   kerberosService: '`sasl_kerberos_service_name`',
   noIdempotence: '`enable_idempotence=False`',
   pinnedVersion: '`api_version`',
+  maxBatchSize: '`max_request_size` and `batch_size`',
+  allAcks: '`acks="all"`',
+  idempotence: '`enable_idempotence=True`',
+  linger: '`linger_ms`',
+  transactionalId: '`transactional_id`',
+  transactionTimeout: '`transaction_timeout_ms`',
+  requestTimeout: '`request_timeout_ms`',
   onClose: 'NoBrokersAvailable',
 };
 

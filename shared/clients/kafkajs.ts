@@ -19,6 +19,13 @@ export const KAFKAJS: ClientFamily = {
   certificate: '`ssl.cert` and `ssl.key`',
   tlsVersions: '`ssl.minVersion`, `ssl.maxVersion` and `ssl.ciphers`',
   noIdempotence: '`idempotent: false`',
+  maxBatchSize: 'the `messages` of each `send`',
+  allAcks: '`acks: -1` in `send`',
+  idempotence: '`idempotent: true`',
+  linger: 'the number of `messages` in each `send`',
+  transactionalId: '`transactionalId`',
+  transactionTimeout: '`transactionTimeout`',
+  requestTimeout: '`requestTimeout`',
   onClose: 'Closed connection',
   opensLike: ([first]) => first?.apiKey === API.ApiVersions && first.version === 2,
   snippets: {

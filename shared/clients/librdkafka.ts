@@ -16,6 +16,8 @@ export const LIBRDKAFKA: ClientFamily = {
   certificate: '`ssl.certificate.location` and `ssl.key.location`',
   tlsVersions: '`ssl.cipher.suites` and the OpenSSL that librdkafka was built with',
   pinnedVersion: '`api.version.request=false` and `broker.version.fallback`',
+  maxBatchSize: '`message.max.bytes` and `batch.size`',
+  requestTimeout: '`request.timeout.ms` and `socket.timeout.ms`',
   onClose: 'Disconnected',
   snippets: {
     address: (address) => `'bootstrap.servers': '${address}'`,

@@ -19,5 +19,13 @@ export const SARAMA: ClientFamily = {
   kerberosService: '`Net.SASL.GSSAPI.ServiceName`',
   noIdempotence: '`Producer.Idempotent = false`',
   pinnedVersion: '`Version`',
+  maxBatchSize: '`Producer.MaxMessageBytes`',
+  allAcks: '`Producer.RequiredAcks = sarama.WaitForAll`',
+  idempotence:
+    '`Producer.Idempotent = true`, with `Producer.RequiredAcks = sarama.WaitForAll` and `Net.MaxOpenRequests = 1`',
+  linger: '`Producer.Flush.Frequency` of an `AsyncProducer`',
+  transactionalId: '`Producer.Transaction.ID`',
+  transactionTimeout: '`Producer.Transaction.Timeout`',
+  requestTimeout: '`Producer.Timeout` and `Net.ReadTimeout`',
   onClose: 'client has run out of available brokers',
 };

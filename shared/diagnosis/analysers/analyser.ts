@@ -8,6 +8,7 @@ import type { Cluster, Clusters, Listener } from '../clusters.ts';
 import type { Subject } from '../findings.ts';
 import type { ConnectionHistory } from '../history.ts';
 import type { RuleFinding } from '../rule.ts';
+import type { Lookups } from '../update-history.ts';
 
 /** A frame that is decoded once, and only if someone asks. Its bytes are lent, so no state may keep it. */
 export class LazyFrame {
@@ -37,10 +38,13 @@ export interface AnalyserContext<State> {
   /** Already includes the frame. */
   history: ConnectionHistory;
   listener: Listener;
+  /** The names of topic ids, and earlier frames. */
+  lookups: Lookups;
   /** The state of the subject with this name, to be changed in place. It is created on first use. */
   stateOf(name: string): State;
 }
 
+/** Where one state holds findings on several subjects, each gives its `subject`, and a `key` that is unique in the state. */
 export interface AnalyserFinding extends RuleFinding {
   /** The connections that it is about. The first holds its frames. */
   histories: readonly [ConnectionHistory, ...ConnectionHistory[]];
@@ -88,6 +92,7 @@ export class Analysis<State> {
   private readonly byUse = new Set<SubjectState<State>>();
   /** The subjects that each connection has used, by name. */
   private readonly namesUsed = new WeakMap<ConnectionHistory, Set<string>>();
+  private lastUsed: SubjectState<State> | undefined;
 
   constructor(analyser: Analyser<State>, clusters: Clusters) {
     this.analyser = analyser;
@@ -105,12 +110,12 @@ export class Analysis<State> {
     return tables.flatMap((table) => [...(table?.values() ?? [])]);
   }
 
-  addRequest(request: LazyFrame, history: ConnectionHistory): void {
-    this.analyser.readRequest?.(request, this.contextOf(history));
+  addRequest(request: LazyFrame, history: ConnectionHistory, lookups: Lookups): void {
+    this.analyser.readRequest?.(request, this.contextOf(history, lookups));
   }
 
-  addExchange(exchange: Exchange, history: ConnectionHistory): void {
-    this.analyser.readExchange(exchange, this.contextOf(history));
+  addExchange(exchange: Exchange, history: ConnectionHistory, lookups: Lookups): void {
+    this.analyser.readExchange(exchange, this.contextOf(history, lookups));
   }
 
   addEvent(event: EventOf<'gap' | 'close'>, history: ConnectionHistory): void {
@@ -132,15 +137,15 @@ export class Analysis<State> {
     return this.subjects().flatMap(({ cluster, name, state }) =>
       findings(state, name, now).map((finding) => ({
         ...finding,
-        key: JSON.stringify([finding.rule, cluster.serial, name, finding.summary]),
-        subject: { kind, name },
+        key: JSON.stringify([finding.rule, cluster.serial, finding.key ?? name, finding.summary]),
+        subject: finding.subject ?? { kind, name },
       })),
     );
   }
 
-  private contextOf(history: ConnectionHistory): AnalyserContext<State> {
+  private contextOf(history: ConnectionHistory, lookups: Lookups): AnalyserContext<State> {
     const listener = this.clusters.listenerOf(history);
-    return { history, listener, stateOf: (name) => this.use(listener.cluster, name, history) };
+    return { history, listener, lookups, stateOf: (name) => this.use(listener.cluster, name, history) };
   }
 
   private use(cluster: Cluster, name: string, history: ConnectionHistory): State {
@@ -148,11 +153,14 @@ export class Analysis<State> {
     const table = this.tableOf(cluster);
     if (!table.has(name)) this.created++;
     const subject = table.get(name) ?? { cluster, name, state: analyser.newState() };
-    table.set(name, subject);
-    byUse.delete(subject);
-    byUse.add(subject);
+    if (subject !== this.lastUsed) {
+      table.set(name, subject);
+      byUse.delete(subject);
+      byUse.add(subject);
+      this.lastUsed = subject;
+    }
     if (byUse.size > analyser.maxSubjects) this.dropQuietest();
-    if (analyser.readEvent) {
+    if (analyser.readEvent && !this.namesUsed.get(history)?.has(name)) {
       const names = (this.namesUsed.get(history) ?? new Set<string>()).add(name);
       if (names.size > 2 * analyser.maxSubjects)
         for (const used of names) if (!table.has(used)) names.delete(used);

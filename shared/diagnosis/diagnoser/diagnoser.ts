@@ -188,8 +188,8 @@ export class Diagnoser {
     };
     for (const analysis of this.analyses) {
       if (!analysis.apis.includes(apiKey)) continue;
-      if (direction === 'request') analysis.addRequest(lazy, history);
-      else analysis.addExchange(exchange, history);
+      if (direction === 'request') analysis.addRequest(lazy, history, lookups);
+      else analysis.addExchange(exchange, history, lookups);
     }
   }
 
