@@ -1,4 +1,5 @@
-// What the desktop and the web front do alike.
+// What the desktop app and the web server do alike. Each is a *front*: it shows the window, and connects it to the
+// engine.
 import type { EngineApi, Outcome } from '../shared/api/engine.ts';
 import type { ExportRequest } from '../shared/api/export.ts';
 import type { NamedCapture } from '../shared/api/named-capture.ts';

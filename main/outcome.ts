@@ -1,7 +1,7 @@
 import type { Answered, Outcome } from '../shared/api/engine.ts';
 import { UserError } from '../shared/user-error.ts';
 
-/** Turns a refusal into a value. Our own bugs still throw. */
+/** Turns a `UserError` into a value that can be sent to a window. Our own bugs still throw. */
 export async function answerOf<Value>(action: () => Promise<Value>): Promise<Answered<Value>> {
   try {
     return { ok: true, ...(await action()) };

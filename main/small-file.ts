@@ -3,7 +3,7 @@ import { formatBytes } from '../shared/format.ts';
 import { UserError } from '../shared/user-error.ts';
 import { errorCode, errorReason, fileError } from './system-error.ts';
 
-/** What names no file may be a secret that was given in place of one, so it is not repeated. */
+/** A path that does not exist may be a secret that was typed in place of a path, so the error does not repeat it. */
 function readError(error: unknown, path: string, option: string | undefined): unknown {
   if (existsSync(path)) return fileError(error, 'read', path, option);
   const reason = errorCode(error) === 'EACCES' ? errorReason(error) : 'there is no such file';

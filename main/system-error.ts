@@ -24,7 +24,7 @@ export function fileError(error: unknown, verb: string, path: string, option?: s
   );
 }
 
-/** Other threads open files for a moment, so the last few descriptors cannot be counted on. */
+/** Other threads open files for a moment, so the last few file descriptors cannot be counted on. */
 const SPARE_DESCRIPTORS = 4;
 
 export function lacksDescriptors(): boolean {

@@ -1,4 +1,4 @@
-// What the part before `://` says of TLS. A listener name such as `INTERNAL://` says nothing.
+// Whether the part before `://` in an address implies TLS. A listener name such as `INTERNAL://` implies nothing.
 import { UserError } from './user-error.ts';
 
 function hasScheme(typed: string, word: RegExp): boolean {

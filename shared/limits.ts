@@ -1,4 +1,5 @@
-// Every bound on memory and disk, in one place. docs/limits.md says what happens past each.
+// The bounds on memory and disk that several modules share or users meet. docs/limits.md says what happens past
+// each.
 
 const KiB = 1024;
 const MiB = 1024 * KiB;
@@ -10,7 +11,7 @@ export const MAX_LOGIN_FRAME_BYTES = 1 * MiB;
 export const MAX_PENDING_REQUESTS = 1 << 19;
 /** Recent `acks=0` requests remembered in case the broker answers anyway, as Event Hubs does. */
 export const MAX_UNACKNOWLEDGED_REQUESTS = 256;
-/** Client frames held unclassified while the broker's next login step is awaited. */
+/** Client frames held until the broker's next login step shows whether they are SASL tokens or requests. */
 export const MAX_DEFERRED_FRAMES = 64;
 
 export const DEFAULT_CAPTURE_BYTES = 2048 * MiB;
@@ -76,7 +77,7 @@ export const MAX_ROWS_PER_CALL = 1000;
 export const MAX_BYTES_PER_CALL = 4 * MiB;
 /** Connections followed at once. Past it, the oldest is diagnosed from what it has shown so far. */
 export const MAX_OPEN_HISTORIES = 50_000;
-/** Different ways in which closed connections went. Past it, those with the commonest faults are only counted. */
+/** Distinct outcomes of closed connections. Past it, those with the commonest faults are only counted. */
 export const MAX_MERGED_OUTCOMES = 4096;
 /** Proxies and broker addresses told apart. Past it, a connection to another is diagnosed by itself. */
 export const MAX_LISTENERS = 4096;

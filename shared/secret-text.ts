@@ -1,11 +1,14 @@
-// Tells from a text alone whether it is a secret, or announces one.
+// Guesses from a text alone whether it is a secret, or the name of one.
 
-/** Whether a name that a user chose, for a claim or an extension, announces a secret. */
+/** Whether a name that a user chose, for a JWT claim or a SASL extension, suggests that its value is secret. */
 export function namesSecret(name: string): boolean {
   return /password|passwd|secret|credential|signature|(token|api.?key|private.?key)$/i.test(name);
 }
 
-/** Whether text that should be one name goes on with a secret's setting, as after a curly quote or a bad indent. */
+/**
+ * Whether text that should be one name also holds a setting such as `password=`, as after a curly quote or a bad
+ * indent.
+ */
 export function holdsSecretSetting(text: string): boolean {
   return /(password|passwd|secret)["'”’]?\s{0,8}[=:]/i.test(text);
 }

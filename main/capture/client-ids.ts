@@ -7,13 +7,13 @@ const TEXT_AT = CLIENT_ID_AT + 2;
 
 /** Numbers the client ids of a capture, so that the index holds a number for each frame. */
 export class ClientIds {
-  /** Place 0 stands for no client id. */
+  /** Index 0 stands for no client id. */
   readonly names: (string | null)[] = [null];
 
   private readonly places = new Map<string, number>();
   private readonly encoded: Uint8Array[] = [new Uint8Array()];
 
-  /** The place of a request's client id. `likely` is tried first, which spares decoding it. */
+  /** The index of a request's client id in `names`. `likely` is compared first, which avoids decoding the id. */
   placeOf(request: Uint8Array, likely: number): number {
     const length = int16At(request, CLIENT_ID_AT);
     if (length <= 0 || TEXT_AT + length > request.length) return NONE;

@@ -1,4 +1,4 @@
-// A file's ending is a promise to whoever opens it, so nothing is written under the ending of another format.
+// Other programs choose how to read a file by its extension, so nothing is written under another format's.
 import { extname } from 'node:path';
 import { EXPORT_FORMS, type ExportForm } from '../../shared/api/export.ts';
 import { UserError } from '../../shared/user-error.ts';

@@ -8,7 +8,7 @@ import { timeSlice } from './slices.ts';
 /** Indexing yields to the window's calls after this long. */
 const SLICE_MS = 12;
 
-/** Keeps a capture's index up with its log, a slice at a time. */
+/** Indexes the entries of a log as it grows, in short time slices. */
 export class Follower {
   /** The log is known to be written up to this byte. */
   end = 0;

@@ -4,7 +4,7 @@ import { type Frame, type FrameNotes, frameNotes, type RecordedFrame } from '../
 import { MAX_FRAME_BYTES } from '../../shared/limits.ts';
 
 export const FORMAT_VERSION = 1;
-/** The first byte and the line end show up a transfer in text mode, as in PNG. */
+/** As in PNG, the first byte and the line end reveal a file that was damaged by a text-mode transfer. */
 export const MAGIC = Buffer.from('\x89KAFTAP\r\n\x1a', 'latin1');
 export const FILE_HEADER_BYTES = MAGIC.length + 2;
 

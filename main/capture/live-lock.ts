@@ -7,7 +7,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { UserError } from '../../shared/user-error.ts';
 
-/** Elsewhere a socket is a file, which outlasts a killed process but then takes no connection. */
+/** On other systems the socket is a file. It outlasts a killed process, but then accepts no connection. */
 const NAMESPACES: Partial<Record<NodeJS.Platform, string>> = { linux: '\0', win32: '\\\\.\\pipe\\' };
 const NAMESPACE = NAMESPACES[process.platform];
 
@@ -16,7 +16,7 @@ function socketPath({ dev, ino }: BigIntStats): string {
   return NAMESPACE ? NAMESPACE + name : join(tmpdir(), name);
 }
 
-/** Returns what ends the lock. Where no socket can be made, recording goes on without one. */
+/** Returns the function that releases the lock. Where no socket can be made, recording goes on without one. */
 export function lockLiveFile(file: BigIntStats): () => void {
   const path = socketPath(file);
   if (!NAMESPACE) rmSync(path, { force: true });

@@ -15,11 +15,14 @@ import {
 import type { Unwritten } from './log-writer.ts';
 
 const SCAN_BYTES = 256 * 1024;
-/** The block for entries that a scan cuts is used again up to this size. */
+/**
+ * An entry that crosses the end of a scanned block is read into a buffer of its own, which is reused up to this
+ * size.
+ */
 const MAX_KEPT_BYTES = 16 * 1024 * 1024;
 const LOOKUP_BYTES = 64 * 1024;
 
-/** Returns false for a damaged entry. The block is only lent. */
+/** Returns false for a damaged entry. The block is reused after the call, so copy what you keep. */
 export type VisitEntry = (block: Block, at: number, offset: number) => boolean;
 
 /** `waiting`: the next entry is not whole before the given end. */
@@ -47,7 +50,10 @@ export class LogReader {
   private readonly scanBlock = newBlock(SCAN_BYTES);
   private cutBlock = newBlock(0);
   private cached = { block: newBlock(0), offset: 0, length: 0 };
-  /** By each `LOOKUP_BYTES` of the log that they touch, then by offset. The file may not have them yet. */
+  /**
+   * Keyed by each `LOOKUP_BYTES` section of the log that they overlap, then by offset. The file may not have them
+   * yet.
+   */
   private readonly amendments = new Map<number, Map<number, Uint8Array>>();
 
   /** `name` is what the user knows a temporary file by. */
@@ -112,7 +118,7 @@ export class LogReader {
     return { block: this.cached.block, at: offset - this.cached.offset };
   }
 
-  /** Fills `bytes` from the log, whatever has become of its file's name. */
+  /** Fills `bytes` from the log, even if its file has been renamed or deleted. */
   copyInto(bytes: Uint8Array, offset: number): number {
     // Work that yields may outlast its capture, and by then the descriptor may be another file's.
     if (this.closed) throw new UserError('The capture was closed');

@@ -28,7 +28,7 @@ import { SecretIds } from './secret-ids.ts';
 
 export interface RecordingLimits {
   maxBytes: number;
-  /** Past it, frames are kept without their records. For a source that has an end of its own. */
+  /** Past it, frames are kept without their records. For a source of finite size, such as a pcap. */
   maxRecordBytes: number;
   maxFrames: number;
   maxUnwrittenBytes: number;
@@ -60,7 +60,10 @@ function limitMessage(limit: Limit, { maxBytes, maxFrames }: RecordingLimits): s
 /** Decides what of the traffic goes into the log. Whatever it leaves out is counted, and never slows traffic. */
 export class LogRecorder implements Recorder {
   frames = 0;
-  /** What every observer of this capture must number its secrets with, so that they are known among names. */
+  /**
+   * Every observer of this capture must number its secrets with this, so that a secret is recognised in a user
+   * name.
+   */
   readonly identify: IdentifySecret;
 
   private readonly secrets = new SecretIds();
@@ -109,7 +112,9 @@ export class LogRecorder implements Recorder {
     return this.amendments.splice(0);
   }
 
-  /** The id of a frame that is held back is good only as the `requestId` of its answer. */
+  /**
+   * A frame that `Overflow` holds back gets a temporary id, which is valid only as the `requestId` of its response.
+   */
   frame(frame: Frame): number {
     const { writer, limits, overflow } = this;
     if (!limits.records) dropRecords(frame);
@@ -143,7 +148,7 @@ export class LogRecorder implements Recorder {
     return secrets.count === 0 ? [] : words.filter((word) => secrets.has(secrets.fingerprint(word)));
   }
 
-  /** Tells the user something, once per capture. */
+  /** Records a warning for the user, once per capture. */
   notice(code: string, time: number, message: string): void {
     if (this.noticed.has(code)) return;
     this.noticed.add(code);
@@ -173,7 +178,7 @@ export class LogRecorder implements Recorder {
     return queued > limits.maxUnwrittenBytes * ORDINARY_SHARE ? 'slow-disk' : undefined;
   }
 
-  /** Says so, the first time. */
+  /** Records a notice the first time that the log is full. */
   private isFull(bytes: number, time: number): boolean {
     const limit = this.limitPassedBy(bytes);
     if (limit && !this.noticed.has(limit)) this.notice(limit, time, limitMessage(limit, this.limits));

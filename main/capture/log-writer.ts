@@ -7,7 +7,10 @@ const BLOCK_BYTES = 2 * 1024 * 1024;
 const MAX_SPARE_BLOCKS = 8;
 /** A busy turn of the event loop fills several blocks, and only one write can start in it. */
 const MAX_BLOCKS_PER_WRITE = 16;
-/** The most that a kill can lose while the disk keeps up, and the window's lag behind the wire. */
+/**
+ * How often the log is flushed. It bounds what a killed process loses while the disk keeps up, and the window's
+ * lag.
+ */
 const FLUSH_MS = 100;
 const RETRY_MS = 1000;
 const OWNER_ONLY = 0o600;

@@ -1,9 +1,10 @@
-// A password that was given as the user name or the authorization id, in PLAIN or SCRAM.
+// Masks a password that was given as the user name or the authorization id, in PLAIN or SCRAM.
 //
-// One connection cannot tell: the evidence is in other logins, earlier or later, and so is the proof that a name
-// is only a name. So every login whose name no broker has confirmed is remembered, and its frames are masked,
-// or restored, in the log whenever the capture shows more. A restored frame is byte for byte what it would have
-// been if it had never been masked, so nothing stored says that an accepted password equals a readable name.
+// One connection cannot show this. The evidence is in other logins, earlier or later, and so is the proof that a
+// name is harmless. A name is *confirmed* once a broker accepts it or sends a salt for it. Every login with an
+// unconfirmed name is remembered, and its frames are masked or restored in the log as evidence arrives. A restored
+// frame is byte for byte what it would have been if it had never been masked, so the log never reveals that an
+// accepted password equals a readable name.
 import { copyOf } from '../../shared/bytes.ts';
 import type { Frame } from '../../shared/capture/frame.ts';
 import type { SaslFacts } from '../../shared/capture/sasl-facts.ts';
@@ -40,7 +41,7 @@ interface UnconfirmedLogin {
   hidden: Hidden;
   /** False once its names are confirmed, or too many other logins have come after it. */
   remembered: boolean;
-  /** Each as it came, with the place of its entry. */
+  /** Each frame as it arrived, with the offset of its entry in the log. */
   frames: { frame: Frame; offset: number }[];
 }
 
@@ -102,7 +103,7 @@ export class MisplacedPasswords {
     if (login && sasl && (isNamedLogin(sasl) || sasl.step === 'error')) this.naming.set(sasl, login);
   }
 
-  /** What may be stored of a frame that was learned from, now or earlier. */
+  /** The entry to store for a frame that has been passed to `learn`, now or earlier. */
   entryFor(frame: Frame): Entry {
     const login = this.loginNamedIn(frame);
     return login ? paddedEntry(frame, login.hidden) : { frame, notes: frame.notes && jsonBytes(frame.notes) };

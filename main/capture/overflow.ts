@@ -1,7 +1,8 @@
-// Traffic for which the log has no ordinary room. Whether a frame matters shows only later, when the broker
-// answers or closes, so each connection's opening and latest requests are held in memory until then. The
-// `Reserve` decides what is written. A connection is either absent from the log, or has a gap wherever
-// something is missing, so nothing that is left out can look like silence.
+// Handles traffic once the log is full, when only logins, errors and closes are still written. Whether a frame
+// matters shows only later, when the broker answers or closes. So each connection's *opening* (all that comes
+// before the first response after its login) and its latest requests are held in memory until then. The `Reserve`
+// decides what is written. A connection is either absent from the log, or has a gap event wherever something is
+// missing, so a frame that was left out is never mistaken for a peer's silence.
 import { hostOf } from '../../shared/address.ts';
 import { copyOf } from '../../shared/bytes.ts';
 import { decodeFrame } from '../../shared/capture/decode.ts';
@@ -20,7 +21,7 @@ import { shorten } from './shorten-frame.ts';
 
 /** A held frame has no id yet, so its answer refers to it by a number from here on. */
 const FIRST_HELD_ID = 2 ** 31;
-/** The bound of an opening, of a login, and of the requests held for one connection. */
+/** The most frames and events held for a connection's opening, for a login, and for its unanswered requests. */
 const MAX_STEPS = 32;
 /** A larger frame is shortened before it is written. */
 const MAX_WHOLE_BYTES = 8 * 1024;
@@ -29,7 +30,10 @@ const MAX_HELD_REQUEST_BYTES = 256 * 1024;
 /** Frames may follow a half-close, so this many closed connections are remembered. */
 const RECENTLY_CLOSED = 1024;
 const MAX_WORKING_CLIENTS = 1024;
-/** An opening that is still under way at this tick is an incident, as silence is a finding too. */
+/**
+ * An opening that is unfinished after this many ticks is offered to the reserve, as a missing response is a finding
+ * too.
+ */
 const WAITING_TICKS = 2;
 const GAP_REASON = 'some frames from here on were relayed but not recorded';
 
@@ -44,7 +48,10 @@ class Connection {
   opening: boolean;
   /** `absent` until its opening is written, and `abandoned` if it closed before that. */
   state: 'absent' | 'logged' | 'abandoned';
-  /** Frames that may be written unasked, to finish an opening or a login that the log has begun. */
+  /**
+   * How many frames may still be written without asking the reserve, to finish an opening or a login that is partly
+   * in the log.
+   */
   allowance = MAX_STEPS;
   ticks = 0;
   /** Held: the opening of an absent connection, a later login, and unanswered requests. */
@@ -235,7 +242,8 @@ export class Overflow {
 
   private close(connection: Connection, event: CloseEvent): void {
     const latest = this.takeLatest(connection);
-    // Giving up a login is a fault only in a client that has no working connection, which the log may not show.
+    // A client that abandons a login is at fault only if it has no working connection. The log may lack that
+    // connection, so a gap is marked here to prevent a false finding.
     const spare = event.by === 'client' && connection.opening && this.working.has(connection.traits.client);
     if (spare && connection.state === 'absent') connection.lostAt ??= event.time;
     const failed = connection.opening || event.by === 'broker';
@@ -333,7 +341,10 @@ export class Overflow {
     this.lose(connection, frames);
   }
 
-  /** The oldest connections give up what they hold. Their later errors are still written, after a gap. */
+  /**
+   * Frees memory by dropping what is held for the oldest connections. Their later errors are still written, after a
+   * gap.
+   */
   private shed(): void {
     for (const connection of [...this.closed.values(), ...this.open.values()])
       if (this.heldBytes > MAX_OVERFLOW_BYTES / 2) this.letGo(connection);

@@ -1,6 +1,7 @@
-// The room that a full capture still has for logins, errors and closes. Any of them may use its first quarter.
-// The rest is for news, and the more of a sort that the log has, the less room the next one may use. So no
-// storm, whether of one client or of a thousand, takes the room of a different failure.
+// The *reserve* is the room that a full capture still has for *incidents*: logins, errors and closes. Any incident
+// may use its first quarter. The rest is for incidents that differ from those in the log, by kind or by a *trait*
+// such as client or user. The more values of a trait the log has, the less room the next may use. So a retry storm,
+// whether of one client or of a thousand, leaves room for a different failure.
 
 import { decodeFrame } from '../../shared/capture/decode.ts';
 import type { CaptureEvent } from '../../shared/capture/events.ts';
@@ -9,9 +10,9 @@ import { findSubjects, TopicNames } from '../../shared/protocol/subjects.ts';
 import { asText } from '../../shared/protocol/value.ts';
 
 const OPEN_SHARE = 0.25;
-/** What went well may use a further quarter at most. */
+/** Incidents that are not failures may use a further quarter at most. */
 const HEALTHY_SHARE = 0.25;
-/** With this many different values in the log, a further one has half the room that the first had. */
+/** Once the log has this many values of a trait, a further value has half the room that the first had. */
 const HALVING_VALUES = 4;
 const MAX_VALUE_LENGTH = 300;
 const NO_NAMES = new TopicNames();
@@ -28,7 +29,7 @@ export interface Incident {
   bytes: number;
 }
 
-/** The steps, each named once, and the broker's words and the names that go with them. */
+/** Describes an incident by its distinct steps, and by the broker's messages and the names in those steps. */
 export function describeSteps(steps: (Frame | CaptureEvent)[]): Pick<Incident, 'kind' | 'traits'> {
   const names = new Set<string>();
   const traits: Traits = {};
@@ -64,7 +65,7 @@ export class Reserve {
     this.size = size;
   }
 
-  /** Takes room for an incident, if it is worth it. */
+  /** Takes room for an incident. False if the share of the reserve that it may use is spent. */
   admit({ kind, traits, failed, bytes }: Incident): boolean {
     const own = Object.entries(traits).map(([name, value]) => [name, value.slice(0, MAX_VALUE_LENGTH)]);
     const values = [...own, ['all', own.join()]].map(([name, value = '']) => {

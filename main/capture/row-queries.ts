@@ -81,8 +81,8 @@ class Search {
 }
 
 /**
- * Answers queries a slice at a time, going on where the last call for the same query stopped. So a search
- * that nobody asks about any more costs nothing, and live traffic costs only its new rows.
+ * Runs filters in short time slices. Each call resumes where the last call for the same query stopped, so an
+ * abandoned search costs nothing, and live traffic costs only its new rows.
  */
 export class RowQueries {
   private readonly capture: Capture;

@@ -10,7 +10,10 @@ import { removeTemporaryLog, temporaryLogPath } from './temporary-log.ts';
 /** This much may stay in memory while the disk takes nothing, so that a report needs no disk. */
 const MAX_MEMORY_BYTES = 64 * 1024 * 1024;
 
-/** A capture made from a file or from another capture. Its log has no name, so nothing can leave it behind. */
+/**
+ * A temporary capture, made from a file or another capture. Its log is unlinked while open, so even a crash leaves
+ * no file.
+ */
 export class ScratchCapture {
   readonly recorder: LogRecorder;
   readonly capture: Capture;

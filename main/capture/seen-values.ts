@@ -6,7 +6,10 @@ import { timeSlice } from './slices.ts';
 
 const MAX_VALUES = 2000;
 
-/** What completion offers. A topic or group is found in the frames that a client looks it up with. */
+/**
+ * The values that the filter bar suggests. Topics and groups are taken from the frames by which clients look them
+ * up.
+ */
 export class SeenValuesIndex {
   private readonly capture: Capture;
   private readonly topics = new Set<string>();

@@ -4,7 +4,7 @@ const SLICE_MS = 30;
 /** For rows that are judged from the index alone, which is quicker than reading the clock. */
 const INDEXED_ROWS_PER_STEP = 4096;
 
-/** Begins a slice. The function returned tells whether it still lasts. */
+/** Starts a time slice. The returned function is true until the slice is over. */
 export function timeSlice(milliseconds: number = SLICE_MS): () => boolean {
   const until = performance.now() + milliseconds;
   return () => performance.now() < until;

@@ -6,7 +6,7 @@ export type SourceStatus = Pick<
   'recording' | 'loading' | 'maxBytes' | 'droppedFrames' | 'notices'
 >;
 
-/** Where a capture comes from: a running proxy or a file. */
+/** Where a capture comes from: a running proxy, the hooks of a run, or a file. */
 export interface Source {
   readonly capture: Capture;
   status(): SourceStatus;

@@ -1,4 +1,5 @@
-// Plays both ends of recorded conversations, with the real proxy between them.
+// The demo, which needs no Kafka. It replays recorded connections, as both client and broker, with the real proxy
+// between them. The *script* is `recording.json`, and each of its *steps* is one frame or close.
 
 import { once } from 'node:events';
 import { connect, createServer, type Server, type Socket } from 'node:net';

@@ -72,7 +72,7 @@ export class CaptureFiles {
     return { ok: false, message: 'What was dropped is not a file on disk: save it first' };
   }
 
-  /** For a native question, which cannot count on the page. Returns the path once the whole capture is there. */
+  /** Saves with native dialogs only, as the page may be frozen. Returns the path once the whole capture is there. */
   async saveOrSayWhy(capture: NamedCapture): Promise<string | undefined> {
     const path = await this.choosePlace();
     if (!path) return undefined;
@@ -110,7 +110,7 @@ export class CaptureFiles {
       noLink: true,
     });
     if (buttons[response] === action) {
-      // The question named no unsaved traffic, but some may have come while it was open.
+      // Nothing was unsaved when the dialog opened, but traffic may have come since.
       const now = await this.current();
       return now?.unsaved && now.id === capture?.id ? this.mayClose(now, action) : true;
     }

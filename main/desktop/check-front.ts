@@ -1,4 +1,4 @@
-// A page can neither draw nor answer a native dialog, so these speak for the user.
+// Asks for the user's consent in native dialogs, which a page can neither fake nor answer.
 import { type BrowserWindow, dialog } from 'electron';
 import { printable } from '../../shared/format.ts';
 import { UserError } from '../../shared/user-error.ts';

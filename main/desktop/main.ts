@@ -1,4 +1,5 @@
-// The desktop front. This thread only passes checked messages and shows native dialogs.
+// The desktop front, and Electron's main process. It opens the window, passes the window's validated calls to the
+// engine, and shows native dialogs. The engine runs on another thread, in `engine-thread.ts`.
 
 import { join } from 'node:path';
 import { app, type BrowserWindow, clipboard, nativeTheme } from 'electron';

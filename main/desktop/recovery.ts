@@ -42,7 +42,7 @@ async function ask(window: BrowserWindow, capture: CaptureStatus): Promise<'save
   return (['save', 'discard'] as const)[response] ?? 'later';
 }
 
-/** Shows each capture behind its question. One that is saved stays open. */
+/** Opens each leftover capture, and asks whether to save it. One that is saved stays open. */
 export async function offerRecovery(
   window: BrowserWindow,
   engine: DesktopEngine,

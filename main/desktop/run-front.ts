@@ -1,4 +1,4 @@
-// A page can neither draw nor answer a native dialog, so nothing runs or is attached to without the user's word.
+// Asks before a command is run or a JVM attached to, in a native dialog, which a page can neither fake nor answer.
 import { type BrowserWindow, dialog } from 'electron';
 import type { EngineFiles } from '../../shared/api/engine.ts';
 import type { RunHostApi, RunRequest } from '../../shared/api/run.ts';

@@ -71,7 +71,7 @@ function reloadAfterCrash(window: BrowserWindow): void {
   });
 }
 
-/** Hears only the top frame of this window, and only while it shows our own page. */
+/** Accepts messages only from the top frame of this window, and only while it shows our own page. */
 export function channelTo(window: BrowserWindow, name: string = IPC_CHANNEL): Channel {
   const contents = window.webContents;
   return {

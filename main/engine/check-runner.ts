@@ -50,7 +50,7 @@ export class CheckRunner {
     this.check?.cancel();
   }
 
-  /** The capture is about to go. */
+  /** Call before the capture is closed or replaced. */
   leave(): void {
     if (this.restarting) return;
     this.cancel();
@@ -83,7 +83,8 @@ export class CheckRunner {
       check.report.running = null;
       check.report.verdict = { ok: false, summary: `The check broke off: ${errorReason(error)}` };
     }
-    // The proxy stays for the user's own client, but not without verification that they never waived.
+    // The proxy normally stays up for the user's own client. It is stopped if the check skipped certificate
+    // verification, since the user never agreed to that.
     if (check.unverified && check === this.check) await engine.stopProxy(this.around.capture());
     changed();
   }

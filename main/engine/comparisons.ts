@@ -15,7 +15,7 @@ import { openFile } from './opened-file.ts';
 function choicesIn({ diagnoser }: Capture, other?: true): Omit<DiffChoices, 'other'> {
   const connections = listClients(diagnoser).groups.flatMap(({ name, connections }) =>
     connections.flatMap(({ id, alikeIds, broker, summary, verdict }) =>
-      // One of its like is listed too, so that two logins that went the same way can be compared.
+      // A second connection with the same outcome is listed too, so that two such logins can be compared.
       [id, ...alikeIds.slice(-1)].map(
         (each): DiffChoice => ({
           side: { id: each, other },
@@ -42,7 +42,7 @@ export class Comparisons {
     this.capture = capture;
   }
 
-  /** Resolves once the whole file is read. The one before it stays if it is refused. */
+  /** Resolves once the whole file is read. If it is refused, the previous second capture stays open. */
   async openOther(path: string, options: SourceOptions): Promise<void> {
     const source = await openFile(path, { ...options, changed: () => {} });
     await source.settled();

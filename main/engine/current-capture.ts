@@ -11,7 +11,10 @@ import { FrameRecords } from '../records/frame-records.ts';
 import { Statistics } from '../traffic/statistics.ts';
 import { Comparisons } from './comparisons.ts';
 
-/** The program behind a capture that hooks fill. Only a command of the engine's own has more than a status. */
+/**
+ * The program whose hooks fill a capture. Only a command that the engine started has the members other than its
+ * status.
+ */
 export interface Run {
   status(): RunStatus;
   output?: RunApi['runOutput'];
@@ -28,7 +31,7 @@ export class CurrentCapture {
   readonly records: FrameRecords;
   readonly comparisons: Comparisons;
   readonly statistics: Statistics;
-  /** The last rows listed at the end. Most are asked for again, and each may take megabytes to read. */
+  /** A cache of the list's last rows. Most are asked for again, and each may take megabytes to read. */
   tail: { rows: Row[]; amended: number } = { rows: [], amended: 0 };
 
   private readonly id: number;

@@ -1,3 +1,6 @@
+// The *engine* holds the capture that a window shows, and answers the calls in `shared/api/engine.ts`. A *source*
+// fills the capture: a `Recording` of a proxy or of hooks, or an opened file. A recording relays and writes its log
+// on a thread of its own, `relay-thread.ts`. The engine's *owner* is the front that created it.
 import { basename } from 'node:path';
 import type { CheckPlan, CheckReport } from '../../shared/api/check.ts';
 import type { EngineApi, EngineFiles, Outcome } from '../../shared/api/engine.ts';
@@ -27,8 +30,8 @@ export interface EngineOptions extends Pick<SourceOptions, 'scratch'> {
 }
 
 /**
- * Holds one capture at a time: starts, opens, saves and closes it, and tells when it has changed. Only the
- * engine's owner may leave an order's capture unnamed, and then means whichever is there.
+ * Holds one capture at a time: starts, opens, saves and closes it, and reports its changes. A window must pass the
+ * id of the capture that it means. Only the owner may leave that out, to mean the current capture.
  */
 export class Engine extends CaptureQueries implements EngineApi, EngineFiles {
   private readonly options: EngineOptions & SourceOptions;
@@ -62,7 +65,7 @@ export class Engine extends CaptureQueries implements EngineApi, EngineFiles {
     return this.change(capture, async () => {
       const previous = this.current?.source;
       if (previous instanceof Recording && previous.holdsPortOf(options)) {
-        // A wrong password must not cost the running proxy.
+        // Opens the key stores first, so that a wrong password is refused before the running proxy is stopped.
         await openTlsFiles(tlsFiles ?? {});
         await previous.stop();
       }
@@ -99,7 +102,7 @@ export class Engine extends CaptureQueries implements EngineApi, EngineFiles {
     });
   }
 
-  /** Shows a run that the engine's owner keeps, and whose changes it tells with `changed`. */
+  /** Shows a run that the engine's owner manages. The owner reports its changes by calling `changed`. */
   show(source: Source, name: string | null, run: Run): Promise<Outcome> {
     return this.change(undefined, () => this.replace(source, name, run));
   }
@@ -140,7 +143,7 @@ export class Engine extends CaptureQueries implements EngineApi, EngineFiles {
     return this.change(capture, async () => this.replace(await openFile(path, this.options), basename(path)));
   }
 
-  /** A file that has yet to reach the user counts as saved only once its `delivery` succeeds. */
+  /** A file that has yet to reach the user, such as a download, counts as saved only once `delivery` resolves. */
   saveCapture(
     path: string,
     replace: boolean,
@@ -152,7 +155,7 @@ export class Engine extends CaptureQueries implements EngineApi, EngineFiles {
       refuseMisleadingName(path, 'kaftap');
       const markSaved = await this.current.write({ path, replace });
       if (!delivery) return markSaved();
-      // Whoever delivers reports a failure.
+      // The caller that passed `delivery` reports its failure.
       delivery
         .then(({ ok }) => {
           if (ok) markSaved();
@@ -215,7 +218,7 @@ export class Engine extends CaptureQueries implements EngineApi, EngineFiles {
     });
   }
 
-  /** Starts, stops, opens and saves take turns, so that none finds its capture closed under it. */
+  /** Runs starts, stops, opens and saves one at a time, so that none has its capture closed while it works. */
   private change(capture: NamedCapture | undefined, action: () => Promise<void>): Promise<Outcome> {
     const inTurn = (): Promise<void> => {
       this.refuseLapsed(capture);

@@ -5,7 +5,7 @@ import type { Recording } from './recording.ts';
 const HELLO_TIMEOUT_MS = 5000;
 const POLL_MS = 100;
 
-/** The name by which the agent introduces its JVM. An agent that serves another Kaftap stays silent. */
+/** Waits for the agent to report its JVM's name. An agent that serves another Kaftap never does. */
 export async function greeting(recording: Recording, pid: number): Promise<string> {
   for (let waited = 0; waited < HELLO_TIMEOUT_MS; waited += POLL_MS) {
     await recording.settled();

@@ -38,7 +38,7 @@ export class LiveFile {
     return this.fate ? [{ code: `file-${this.fate}`, message: `${this.path} ${FATES[this.fate]}` }] : [];
   }
 
-  /** `written` is the least that the file must hold. Returns whether its fate has changed. */
+  /** Checks the file, which should hold at least `written` bytes. Returns whether `fate` has changed. */
   look(written: number): boolean {
     const before = this.fate;
     try {
@@ -49,7 +49,7 @@ export class LiveFile {
     return this.fate !== before;
   }
 
-  /** Copies a capture that has lost its name out of the open descriptor, never over another file. */
+  /** Copies a deleted or replaced capture out of its open descriptor. It never overwrites another file. */
   async restore(): Promise<string | undefined> {
     if (this.fate !== 'deleted' && this.fate !== 'replaced') return undefined;
     const { dir, name, ext } = parse(this.path);

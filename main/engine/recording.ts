@@ -23,7 +23,7 @@ import { LiveFile } from './live-file.ts';
 import { Relay } from './relay.ts';
 import type { RelayCalls, RelayProgress } from './relay-thread.ts';
 
-/** Silence is a finding too, so the diagnosis is told the time this often. */
+/** A missing response is a finding too, so the diagnosis gets the current time this often. */
 const TICK_MS = 1000;
 
 export interface RecordingOptions extends SourceOptions {
@@ -212,7 +212,7 @@ export class Recording implements Source {
     void this.stop();
   }
 
-  /** While the index lags behind the wire, an answer may be on its way to it. */
+  /** While the index lags behind the wire, a request that looks unanswered may have its response in the log. */
   private tick(): void {
     if (this.file?.look(this.progress.written)) this.changed();
     const current = this.capture.log.scanned >= this.follower.end;

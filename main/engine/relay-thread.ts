@@ -61,7 +61,7 @@ function progress(): RelayProgress {
   return { written: writer?.written ?? 0, unwritten, dropped, failure: writer?.failure, amendments };
 }
 
-/** The engine hears nothing before its first flush, as it could not yet take the unwritten parts. */
+/** Sends no progress before the engine's first flush, as the engine could not yet read the unwritten parts. */
 function report(): void {
   if (reporting || !followed) return;
   reporting = setTimeout(() => {
@@ -75,7 +75,7 @@ function sharedRecorder(target: LogTarget, limits: RecordingLimits): LogRecorder
   if (recorder) return recorder;
   writer = new LogWriter(target);
   writer.onProgress = report;
-  // Dropped frames cause no write, so they are reported by the clock.
+  // Dropped frames cause no write, so a timer reports them.
   setInterval(() => {
     recorder?.tick(now());
     if (recorder?.dropped) report();

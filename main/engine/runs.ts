@@ -1,4 +1,5 @@
-// The ways in which a window fills a capture through hooks.
+// Starts the runs that a window asks for: a command, an attach to a JVM, or a wait for programs that the user
+// starts.
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';

@@ -15,7 +15,10 @@ export interface OpenLog {
   damage?: Notice;
 }
 
-/** A log is read by offsets, so a gzipped one is unpacked to a temporary file, which at once loses its name. */
+/**
+ * A log is read by offsets, so a gzipped one is unpacked to a temporary file, which is unlinked as soon as it is
+ * open.
+ */
 export async function unpackLog(path: string, scratch: string | undefined): Promise<OpenLog> {
   const temporary = temporaryLogPath(scratch);
   const file = createPrivateFile({ path: temporary, replace: false });

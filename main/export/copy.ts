@@ -53,7 +53,10 @@ class Copier {
     if (gaps.has(entry.connection)) gaps.set(entry.connection, true);
   }
 
-  /** A gap for every frame would drown the rest. The first, those in a login and a last one suffice. */
+  /**
+   * Marks a gap for the first frame left out, for those in a login, and once at the end. One for each frame would
+   * flood the list.
+   */
   leaveOut({ connection, time, apiKey }: RecordedFrame): void {
     const login = apiKey === API.SaslHandshake || apiKey === API.SaslAuthenticate;
     if (!this.gaps.has(connection) || (login && this.gaps.get(connection))) this.gap(connection, time);
@@ -94,7 +97,7 @@ export async function copyPart(
   for (const notice of redactor.notices()) recorder.event({ type: 'notice', time: now, ...notice });
 }
 
-/** Lends `use` a capture that holds the copy. */
+/** Calls `use` with a temporary capture that holds the copy, and closes it afterwards. */
 export async function withCopy<Result>(
   part: Part,
   options: CopyOptions,

@@ -1,3 +1,6 @@
+// Exports a capture as a report, a `.kaftap` file or a pcapng. The *selection* is the rows that the user chose,
+// which the API calls the *part*. The *redactor* removes records, and shortens or replaces names. Entries pass
+// through it into a pcapng or a temporary copy of the capture, from which the other forms are written.
 import { type ExportRequest, isReport } from '../../shared/api/export.ts';
 import { PcapngExporter } from '../../shared/pcap/exporter.ts';
 import { toHtml } from '../../shared/report/html.ts';
@@ -20,7 +23,7 @@ function writePcapng(part: Part, target: LogTarget, options: CopyOptions): Promi
   });
 }
 
-/** Returns the part that was written, and what was taken out of it. */
+/** Returns the selection that was written, and the redactor, which knows what was removed. */
 export async function exportCapture(
   capture: Capture,
   { form, part: wanted, ...choices }: ExportRequest,

@@ -31,7 +31,7 @@ export class Part {
 
   private readonly logEnd: number;
 
-  /** Throws a `UserError` for a part that holds nothing. */
+  /** Throws a `UserError` if no row is selected. */
   static async choose(capture: Capture, wanted: ExportPart, signal: AbortSignal): Promise<Part> {
     const { connection, client, filter } = wanted;
     if (connection !== undefined && !capture.connections.has(connection))
@@ -60,8 +60,8 @@ export class Part {
   }
 
   /**
-   * Visits every entry of the capture in order, until `visit` returns false. A connection that is in the
-   * part takes all its events with it. `between` runs whenever the walk gives way to other work.
+   * Visits every entry of the capture in order, until `visit` returns false. A selected connection takes all its
+   * events with it. `between` runs whenever the walk yields to other work.
    */
   async walk(
     signal: AbortSignal,

@@ -79,7 +79,7 @@ export async function previewExport(
   const options = { ...job, redactor };
   const text = isReport(form) ? toMarkdown(await buildReport(part, options)) : await firstRows(part, options);
   const found = await namesIn(part, options);
-  // A report tells little of the traffic, and so holds only some of its names.
+  // A report shows little of the traffic, and so holds only some of its names.
   const words = text.replaceAll('\\', '');
   const names = found.filter(({ name, standIn }) => !isReport(form) || words.includes(standIn ?? name));
   return {

@@ -10,7 +10,7 @@ import { newContentIds } from './content-ids.ts';
 import type { Part } from './part.ts';
 import { findUnconfirmedUsers, type UnconfirmedUsers } from './unconfirmed-users.ts';
 
-/** What an export says of itself when it is opened. */
+/** The notices that are stored in an export, and shown when it is opened. */
 export const EXPORT_NOTICES = {
   'export-records-kept': 'This export holds the keys, values and headers of records.',
   'export-records-left-out':
@@ -23,12 +23,12 @@ export const EXPORT_NOTICES = {
 
 type NoticeCode = keyof typeof EXPORT_NOTICES;
 
-/** An earlier export's notice says nothing of the next one. */
+/** These describe one export only, so they do not apply when that file is exported again. */
 export function isExportNotice({ code }: Pick<Notice, 'code'>): boolean {
   return Object.hasOwn(EXPORT_NOTICES, code);
 }
 
-/** Takes out of a capture's entries what must not leave, and remembers what it found. */
+/** Removes from a capture's entries what must not be exported, and remembers what it found. */
 export class Redactor {
   readonly anonymizer: Anonymizer | undefined;
   readonly users: ExportPreview['unconfirmedUsers'];

@@ -61,7 +61,7 @@ function firstRows(capture: Capture, { taken }: Part): Row[] {
   return rows;
 }
 
-/** Where a part has too many connections, one for each of the capture's faults comes first. */
+/** The connections to report on. If too many are selected, one for each of the capture's faults comes first. */
 function examined({ diagnoser }: Capture, { connections }: Part): number[] {
   const telling = mostRelevant(diagnoser.outcomes()).flatMap(
     ({ ids }) => ids.find((id) => connections.has(id)) ?? [],
@@ -71,7 +71,7 @@ function examined({ diagnoser }: Capture, { connections }: Part): number[] {
     .sort((one, other) => one - other);
 }
 
-/** `capture` is the part's own, or a copy with the same rows and other names. */
+/** `capture` is the original, or a copy with the same rows and redacted names. */
 function reportOn(capture: Capture, part: Part, redactor: Redactor): Block[] {
   const { diagnoser, index } = capture;
   const histories = part.whole
@@ -128,7 +128,7 @@ function reportOn(capture: Capture, part: Part, redactor: Redactor): Block[] {
   });
 }
 
-/** A report is worded afresh from traffic whose names were replaced, so no sentence can carry a name over. */
+/** The report is diagnosed again from the redacted traffic, so no sentence can hold an original name. */
 export async function buildReport(part: Part, options: CopyOptions): Promise<Block[]> {
   const { redactor } = options;
   if (!redactor.changesNames) return reportOn(part.capture, part, redactor);

@@ -16,7 +16,10 @@ function findingAt(capture: Capture, { rule, connections, frames }: FindingPlace
   );
 }
 
-/** As a report does, it words the finding afresh from shortened traffic. Null if no name needs shortening. */
+/**
+ * The finding, diagnosed again from traffic with shortened user names, as for a report. Null if no name needs
+ * shortening.
+ */
 export async function shareFinding(
   capture: Capture,
   place: FindingPlace,

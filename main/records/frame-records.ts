@@ -1,3 +1,5 @@
+// Pages through the records of one frame. A *line* is an item of the Records tab: a batch, or one of its records.
+// `shared/records` parses them, and this folder adds decompression and access to the capture.
 import { decodeFrame } from '../../shared/capture/decode.ts';
 import { LABEL } from '../../shared/capture/frame.ts';
 import { MAX_ROWS_PER_CALL } from '../../shared/limits.ts';
@@ -27,7 +29,7 @@ export function recordSetsAt(capture: Capture, row: number): RecordSet[] {
 interface BatchPlace {
   set: RecordSet;
   start: number;
-  /** Its own line, which those of its records follow. */
+  /** The batch's line. The lines of its records follow. */
   line: number;
 }
 

@@ -41,8 +41,8 @@ export async function secureBroker(
   signal: AbortSignal,
 ): Promise<Socket | undefined> {
   const about = { serverName: host, clientCertificate: tls.presentsCertificate };
-  // The certificate is judged below, before any byte of the client's is written. Node's own refusal
-  // would take the chain with it, and the chain is the evidence.
+  // The certificate is verified below, before any byte of the client's is written. If Node rejected it, the chain
+  // would be lost, and findings need the chain.
   const secure = connect({
     socket: tcp,
     secureContext: tls.context,

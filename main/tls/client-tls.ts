@@ -48,7 +48,10 @@ function failure(error: Error, secure: TLSSocket): SessionStep {
   return { step: 'failed', from: 'kaftap', cause: 'other', clientCertificate: false, message };
 }
 
-/** A server of its own ties the outcome to this socket, and resumes no session, which would hide the chain. */
+/**
+ * Uses a TLS server for this socket alone, so the outcome is this socket's, and no session is resumed, which would
+ * hide the chain.
+ */
 function handshake(
   tcp: Socket,
   identity: Identity,
@@ -68,7 +71,7 @@ function handshake(
   });
 }
 
-/** Ends a client's TLS. Reports each step, and after a failure resolves to how the connection closed. */
+/** Terminates a client's TLS. Reports each step, and after a failure resolves to how the connection closed. */
 export async function secureClient(
   tcp: Socket,
   hosts: string[],

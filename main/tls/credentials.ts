@@ -1,4 +1,4 @@
-// Roots and identities from PEM, DER, PKCS#12 or JKS, told by content. They come out as plain PEM, which
+// Loads roots and identities from PEM, DER, PKCS#12 or JKS, detected by content. They come out as plain PEM, which
 // Node's OpenSSL and Electron's BoringSSL both take.
 import { createPrivateKey, type KeyObject, X509Certificate } from 'node:crypto';
 import type { TlsFile } from '../../shared/api/tls-files.ts';

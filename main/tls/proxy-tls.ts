@@ -1,3 +1,6 @@
+// The TLS that the proxy terminates itself. It has two independent *sides*: `broker-tls.ts` towards the broker, and
+// `client-tls.ts` towards the client. An *identity* is a certificate chain with its private key, and *roots* are
+// trusted certificates. TLS that is only relayed is read by `shared/tls/observer.ts`.
 import { createSecureContext } from 'node:tls';
 import type { TlsFileOption, TlsFiles } from '../../shared/api/tls-files.ts';
 import type { ProxyOptions } from '../../shared/options/proxy-options.ts';

@@ -71,7 +71,7 @@ export function isTlsError(error: unknown): boolean {
   return /^(ERR_SSL_|EPROTO$)/.test(errorCode(error) ?? '');
 }
 
-/** Makes an established session close like a TCP socket, so that a link need not tell them apart. */
+/** Makes an established session close like a TCP socket, so that the proxy can treat both alike. */
 export function asLinkSocket(secure: TLSSocket, tcp: Socket, peer: Peer, report: Report): Socket {
   // TLS has no reset of its own. The session ends with the socket beneath it.
   secure.resetAndDestroy = () => {

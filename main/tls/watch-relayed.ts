@@ -8,8 +8,8 @@ const RELAYED_NOTICE =
   `sides of Kaftap (${flagsOfNotice('tls-relayed')}).`;
 
 /**
- * An observer takes any TLS in its streams for a session between client and broker. Inside Kaftap's own
- * session with the broker there can be none: the client has sent TLS to a plaintext listener.
+ * An observer assumes that any TLS in its streams is a session between client and broker. That cannot be when
+ * Kaftap has its own TLS to the broker: the client has then sent TLS to Kaftap's plaintext listener.
  */
 export function watchRelayedTls(recorder: LogRecorder, tlsToBroker: boolean): Recorder {
   return {

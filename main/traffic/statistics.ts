@@ -1,9 +1,11 @@
+// The numbers behind two tabs: `tally.ts` counts requests, bytes, errors and latencies for Overview, and
+// `version-use.ts` the API versions for Versions. Each call counts for one time slice, and the next resumes there.
 import type { Traffic } from '../../shared/api/traffic.ts';
 import type { Capture } from '../capture/capture.ts';
 import { Tally } from './tally.ts';
 import { VersionUse } from './version-use.ts';
 
-/** What has been counted of one capture. Nothing is, until someone asks. */
+/** The counts of one capture. Counting starts when a view first asks. */
 export class Statistics {
   readonly versions: VersionUse;
 

@@ -2,7 +2,10 @@ import type { Counts } from '../../shared/api/traffic.ts';
 
 const MAX_INTERVALS = 150;
 const [SECOND, MINUTE] = [1000, 60_000];
-/** Each divides the next, so intervals merge without going back to the rows. Past the last, they double. */
+/**
+ * Interval widths. Each divides the next, so intervals merge without reading the rows again. Past the last, they
+ * double.
+ */
 const WIDTHS = [
   10,
   20,

@@ -16,7 +16,7 @@ import type { Capture } from '../capture/capture.ts';
 import { ROW } from '../capture/row-index.ts';
 import { Slices } from '../capture/slices.ts';
 
-/** A client's place and a version, as one number. */
+/** Packs a client id's index and a version into one number. */
 const VERSIONS_PER_CLIENT = 0x8000;
 
 function rangesOf(body: Struct): Map<number, VersionRange> {
@@ -54,7 +54,7 @@ export class VersionUse {
     this.capture = capture;
   }
 
-  /** Counts on for one slice of time. `recording` says that there will be further connections. */
+  /** Continues counting for one time slice. `recording` says that there will be further connections. */
   table(wanted: string | null, recording: boolean): VersionTable {
     const { capture, offers } = this;
     const counted = this.slices.advance(capture.index.rows, (row) => this.add(row));

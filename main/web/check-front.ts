@@ -4,7 +4,10 @@ import type { CheckFront } from '../check/window-checks.ts';
 import type { Tab } from './tab.ts';
 import type { Transfers } from './transfers.ts';
 
-/** A browser may check a login with what it brings along, and with nothing of the server's. */
+/**
+ * A browser may check a login with what it sends or uploads, but never with the server's files, variables or
+ * credentials.
+ */
 export function webCheckFront(tab: Tab, transfers: Transfers): CheckFront {
   return {
     foreign: true,

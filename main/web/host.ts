@@ -1,5 +1,4 @@
-// The web form of every host call. A browser names nothing on the server: a file comes as an upload and
-// leaves as a download.
+// Implements `HostApi` for a browser, which can name no path on the server: files are uploaded and downloaded.
 
 import { join } from 'node:path';
 import type { EngineApi, EngineFiles, Outcome } from '../../shared/api/engine.ts';

@@ -1,5 +1,5 @@
-// A browser takes a small download whole before it asks the user where to put it, and never tells what they
-// answered. So the file of a saved recording stays on the server until the command ends.
+// A browser fetches a small download before it asks the user where to put it, and never reports whether they
+// cancelled. So the file of a saved recording stays on the server until the command ends.
 import { basename } from 'node:path';
 import type { KeptCapture } from '../../shared/api/host.ts';
 import type { CaptureStatus } from '../../shared/api/status.ts';
@@ -37,7 +37,7 @@ export class KeptCaptures {
     return [...this.copies].reverse().map(([id, { path, target }]) => ({ id, name: basename(path), target }));
   }
 
-  /** What ending the command may cost, as sentences for a warning. */
+  /** What would be lost by ending the command, as sentences for a warning. */
   losses(): string[] {
     const names = this.list().map(({ name }) => name);
     if (names.length === 0) return [];

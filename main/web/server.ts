@@ -1,4 +1,6 @@
-// The web front: the desktop's page and API, over HTTP and a WebSocket.
+// The web front: serves the desktop app's page over HTTP, and its API over a WebSocket. `gate.ts` decides who may
+// connect. A *tab* is one page's socket, and all tabs share one engine. A *transfer* is an upload or a download,
+// which takes the place of a file dialog.
 
 import { randomUUID } from 'node:crypto';
 import { mkdtemp, rm } from 'node:fs/promises';
@@ -43,7 +45,7 @@ export interface WebOptions {
 export interface WebFront {
   /** Holds the token. */
   url: string;
-  /** What `close` may cost, as sentences for a warning. */
+  /** What would be lost on `close`, as sentences for a warning. */
   losses(): string[];
   /** Ends every connection, and removes the uploads and kept captures. The engine is left to its owner. */
   close(): Promise<void>;
@@ -68,7 +70,7 @@ export async function serveWeb({ engine, page, listen }: WebOptions): Promise<We
     if (admission.kind === 'refused') {
       reply(response, 403, admission.reason);
     } else if (admission.url.pathname === SOCKET_PATH) {
-      // A socket that fails does not tell the page why, so the page asks here.
+      // A browser hides why a WebSocket failed, so the page asks here whether its token is good.
       response.writeHead(admission.hasToken ? 204 : 401).end();
     } else {
       const { url } = admission;

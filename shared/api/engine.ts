@@ -1,3 +1,6 @@
+// The calls between the window and the rest of Kaftap. The *engine* holds the capture, and answers `EngineApi`. The
+// *front* (the desktop app or the web server) adds `HostApi`, for what needs a dialog or a path. `calls.ts`
+// validates the arguments of both. A *refusal* is a `UserError` that is returned as a value.
 import type { ClientSetup } from '../clients/snippets.ts';
 import type { FrameForm, RowDetail } from '../describe/frame-detail.ts';
 import type { FilterTerm, RowPage, RowQuery } from '../describe/rows.ts';
@@ -23,13 +26,13 @@ import type { Status } from './status.ts';
 import type { TlsFiles } from './tls-files.ts';
 import type { TrafficApi } from './traffic.ts';
 
-/** A refusal is a value, so that it crosses threads and sockets whole. */
+/** A refusal is returned rather than thrown, so that its members survive the trip across threads and sockets. */
 export type Outcome = { ok: true } | { ok: false; message: string; option?: string };
 export type Answered<Value> = ({ ok: true } & Value) | Extract<Outcome, { ok: false }>;
 
 interface RecordsApi {
   records(row: number, start: number, count: number): Promise<RecordPage>;
-  /** `line` is a place in the list that `records` gives. */
+  /** `line` is an index into the list that `records` gives. */
   recordDetail(row: number, line: number): Promise<RecordDetail | BatchLine | null>;
   /** `format` is one of those that `recordDetail` offers. */
   payloadText(row: number, line: number, place: PayloadPlace, format: string): Promise<PayloadText | null>;
@@ -68,7 +71,7 @@ export interface EngineApi extends RecordsApi, DiffApi, TrafficApi, RunApi {
 
   /** A negative `start` asks for the last `count` rows. */
   rows(query: RowQuery, start: number, count: number): Promise<RowPage>;
-  /** Where `row` stands under `query`; null when the query leaves it out. */
+  /** The position of `row` among the rows that match `query`; null if it does not match. */
   position(query: RowQuery, row: number): Promise<number | null>;
   /** The nearest row under `query` that shows an error, after (1) or before (-1) the row `from`. */
   errorRow(query: RowQuery, from: number | null, step: 1 | -1): Promise<number | null>;
@@ -95,7 +98,7 @@ export interface EngineApi extends RecordsApi, DiffApi, TrafficApi, RunApi {
 
 /** Calls that take a path. Only a front makes them, with a path from its own dialog or command line. */
 export interface EngineFiles {
-  /** Resolves once the file is recognised; `CaptureStatus.loading` tells the rest. */
+  /** Resolves once the file is recognised; `CaptureStatus.loading` shows the progress after that. */
   openCapture(path: string, capture: NamedCapture): Promise<Outcome>;
   /** Reads a second capture, for diffs with the current one. */
   openOtherCapture(path: string, capture: NamedCapture): Promise<Outcome>;

@@ -6,7 +6,7 @@ import { UserError } from '../user-error.ts';
 export const EXPORT_FORMS = ['md', 'html', 'kaftap', 'pcapng'] as const;
 export type ExportForm = (typeof EXPORT_FORMS)[number];
 
-/** The empty part is the whole capture. */
+/** Which rows to export. Without any member, the whole capture. */
 export type ExportPart = Pick<RowQuery, 'connection' | 'client' | 'filter'>;
 
 export interface ExportChoices {
@@ -29,7 +29,7 @@ export function refuseConflicts({ anonymize, records, keepUsers }: ExportChoices
     throw new UserError('--anonymize cannot go with --keep-users: it replaces every user name');
 }
 
-/** What tells a finding from the others, however it is worded. */
+/** Identifies a finding, however it is worded. */
 export type FindingPlace = Pick<Finding, 'rule' | 'connections' | 'frames'>;
 
 /** A finding as it may go to another person, and the sentence that says how it differs. */
@@ -41,7 +41,7 @@ export interface SharedFinding {
 export interface ExportedName {
   kind: 'user' | 'host' | 'client' | 'topic' | 'group';
   name: string;
-  /** What leaves in the name's place; null when the name itself does. */
+  /** What the export has in place of the name; null if it keeps the name. */
   standIn: string | null;
 }
 
@@ -49,7 +49,7 @@ export interface ExportedName {
 export interface ExportPreview {
   connections: number;
   frames: number;
-  /** Whether the keys, values and headers of records would leave. */
+  /** Whether the export would hold the keys, values and headers of records. */
   records: boolean;
   /** What happens to user names that no broker confirmed; null if there are none, or all names are stand-ins. */
   unconfirmedUsers: 'shortened' | 'kept' | null;

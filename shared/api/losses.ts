@@ -8,7 +8,7 @@ export function clientsCutOff(capture: CaptureStatus | null): string | null {
   return `${counted(open, 'open connection')} will be cut off.`;
 }
 
-/** What closing the capture would cost, as sentences for a question. Empty when there is no need to ask. */
+/** What would be lost by closing the capture, as sentences for a dialog. Empty when there is no need to ask. */
 export function lossesOnClose(capture: CaptureStatus | null): string[] {
   const unsaved = capture?.unsaved ? 'Traffic that is not saved will be lost.' : null;
   const run = capture?.run;

@@ -3,7 +3,7 @@ import type { CheckStage } from './check.ts';
 
 /** JWT claims that are seconds since the epoch. */
 const TIMES = ['exp', 'iat', 'nbf'];
-/** Their summaries say it all. */
+/** These stages show no details, as their summaries already hold them. */
 const SAID: CheckStage['stage'][] = ['produce', 'session'];
 
 /** A stage's details as people read them. The text is not yet printable. */

@@ -1,3 +1,6 @@
+// The types of what a capture stores; docs/capture-format.md describes the file. A *frame* is one size-prefixed
+// request, response or SASL token, and anything else is an *event* (`events.ts`). A frame's *labels* are flags such
+// as `masked`. Its *notes* hold what cannot be read from its masked bytes.
 import * as z from 'zod/mini';
 import type { Direction } from '../protocol/layout.ts';
 import { batchFacts } from './batch-facts.ts';
@@ -66,13 +69,16 @@ export type FrameNotes = z.infer<typeof frameNotes>;
 
 export const NO_API = -1;
 
-/** A frame after masking. Its byte arrays hold the size prefix, and are only lent to a sink. */
+/**
+ * A frame after masking. Its byte arrays include the size prefix. They may be reused, so a `Recorder` copies what
+ * it keeps.
+ */
 export interface Frame {
   connection: number;
   /** Milliseconds since the epoch, when the last byte arrived. */
   time: number;
   direction: Direction;
-  /** A response has its request's key. `NO_API` when there is no telling. */
+  /** A response has its request's key. `NO_API` when it is unknown. */
   apiKey: number;
   /** The version whose layout the bytes have. */
   version: number;

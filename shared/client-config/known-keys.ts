@@ -46,7 +46,7 @@ export function checkKeys(client: Client, settings: readonly Setting[], problems
     const spelling = counterpart ? undefined : meant(client, key);
     const guess = spelling ? ` Did you mean ${spelling}?` : '';
     const advice = counterpart ? ` Use ${counterpart}.` : guess;
-    // A near miss of a known key is no stray piece of a secret.
+    // A misspelling of a known key cannot be part of a secret, so it is safe to quote.
     const name = spelling ? key : keyName(setting);
     if (client === 'librdkafka') {
       problems.error(

@@ -47,7 +47,7 @@ export function secretName({ mechanism, token }: Login): string | undefined {
   return token?.kind === 'typed' ? 'Token' : undefined;
 }
 
-/** Whether the secret of one login is meant for the other too. */
+/** Whether the secret given for one login may be sent with the other too. */
 export function sameRecipient(one: Login, other: Login | undefined): boolean {
   const recipient = ({ user, token }: Login): string =>
     JSON.stringify([

@@ -1,4 +1,6 @@
-// From a client's configuration file to a target, TLS settings, a login and the mistakes in them.
+// Reads a client's configuration file as that client would, into a target, TLS settings and a login. A *setting* is
+// a key with its value and line, and a *problem* is a mistake that can be seen without the network. A *recipe* is
+// DataHub's word for an ingestion YAML file, whose *sections* configure a consumer and a producer.
 import { unquoted } from '../address.ts';
 import { toBinaryText } from '../bytes.ts';
 import { holdsPassword } from '../secret-text.ts';
@@ -46,7 +48,7 @@ const BYTE_ORDER_MARK = '\xef\xbb\xbf';
 const PROTOCOLS = ['PLAINTEXT', 'SSL', 'SASL_PLAINTEXT', 'SASL_SSL'];
 const ALL_MECHANISMS = [...MECHANISMS, 'GSSAPI', 'AWS_MSK_IAM'];
 
-/** By the keys that only one client knows. Where those do not tell, by the file's name. */
+/** Detects the format by keys that only one client knows or, failing that, by the file's name. */
 function formatOf(name: string, text: string, bytes: Uint8Array): ConfigFormat {
   if (/\.(ya?ml|json)$/i.test(name) || /^\s*\{/.test(text) || /^[ \t]*\w+_config:/m.test(text)) return 'yaml';
   const settings = readJavaProperties(bytes, new Problems()).filter(isAboutLogin);
@@ -82,7 +84,7 @@ function readSections(
   ];
 }
 
-/** Neither Java nor kcat skips the mark. Kaftap says so, and goes on as if it were gone. */
+/** Neither Java nor kcat skips a byte order mark. Kaftap reports it, and reads on as if it were absent. */
 function checkByteOrderMark(format: ConfigFormat, settings: Setting[], problems: Problems): void {
   const first = settings.find(({ line }) => line === 1);
   const advice = 'Save it as UTF-8 without the mark.';
@@ -98,7 +100,7 @@ function checkByteOrderMark(format: ConfigFormat, settings: Setting[], problems:
   }
 }
 
-/** The name that a value plainly stands for, with a problem if the client would not take it as written. */
+/** The allowed value that the text evidently means. Adds a problem if the client would not accept it as written. */
 function choiceOf(
   setting: Setting,
   names: string[],
@@ -117,7 +119,7 @@ function choiceOf(
 function targetOf(client: Client, settings: readonly Setting[]): string | undefined {
   const keys = client === 'java' ? ['bootstrap.servers'] : ['bootstrap.servers', 'metadata.broker.list'];
   const value = unquoted(lastOf(settings, ...keys)?.value.replace(/\s#.*/s, '') ?? '');
-  // With an equals sign it has swallowed another line, which may be a secret.
+  // A value with an equals sign has run into the next line, which may be a secret.
   if (!value || value.includes('=')) return undefined;
   if (client === 'java') return value;
   return value.replace(/[^,\s]+/g, (address) => (/:\d+["']?$/.test(address) ? address : `${address}:9092`));

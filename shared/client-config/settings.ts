@@ -2,7 +2,7 @@
 export const CONFIG_FORMATS = ['java', 'librdkafka', 'yaml'] as const;
 export type ConfigFormat = (typeof CONFIG_FORMATS)[number];
 
-/** The parts of a recipe. */
+/** The sections of a DataHub recipe. */
 export const SECTIONS = ['consumer', 'producer'] as const;
 export type SectionName = (typeof SECTIONS)[number];
 
@@ -39,7 +39,7 @@ export class Problems {
   }
 }
 
-/** What a file may refer to. */
+/** The environment variables and files that a configuration may refer to. */
 export interface Surroundings {
   variable(name: string): string | undefined;
   /** Undefined when it cannot be read. */

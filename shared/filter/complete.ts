@@ -8,7 +8,7 @@ import { filterValue } from './write.ts';
 
 const MAX_SUGGESTIONS = 50;
 
-/** The fields whose values only a capture can tell. */
+/** The fields whose suggested values come from the capture. */
 const SEEN_FIELDS = ['topic', 'group', 'client', 'user', 'broker'] as const;
 export type SeenValues = Record<(typeof SEEN_FIELDS)[number], string[]>;
 export const NOTHING_SEEN: SeenValues = { topic: [], group: [], client: [], user: [], broker: [] };
@@ -20,10 +20,10 @@ export interface Suggestion {
   help: string;
 }
 
-/** The place is that of the word at the caret. */
+/** Its range is that of the word at the caret. */
 export interface Completion extends Place {
   suggestions: Suggestion[];
-  /** The text ends in half a word or half a term that a suggestion would carry on: it is no mistake yet. */
+  /** The text ends in an incomplete word or term that a suggestion would finish, so no error is shown yet. */
   unfinished: boolean;
 }
 

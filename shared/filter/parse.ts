@@ -1,3 +1,6 @@
+// The filter language of docs/filters.md. `tokens.ts` splits the text into *lexemes*, and this file parses them
+// into a *term*: a test of one row, which reads its values from a `FilterSource`. `fields.ts` defines the fields.
+//
 // filter     = all { "||" all }
 // all        = unary { "&&" unary }
 // unary      = "!" unary | "(" filter ")" | comparison | word | string
@@ -31,7 +34,7 @@ function negated({ decodes, bind }: Term): Term {
   };
 }
 
-/** Terms that the index answers go first, so that a frame is decoded only when they leave it open. */
+/** Terms that the index can answer go first, so that a frame is decoded only if they do not decide the result. */
 function joined(sign: '&&' | '||', terms: Term[]): Term {
   if (terms.length === 1 && terms[0]) return terms[0];
   const cheapFirst = terms.toSorted((one, other) => Number(one.decodes) - Number(other.decodes));

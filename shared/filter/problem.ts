@@ -1,7 +1,7 @@
 import { distance } from 'fastest-levenshtein';
 import { printable } from '../format.ts';
 
-/** A place in a filter's text, as [start, end). */
+/** A range in a filter's text, as [start, end). */
 export interface Place {
   start: number;
   end: number;
@@ -28,7 +28,7 @@ export function plainName(name: string): string {
   return name.replace(/[_-]/g, '').toLowerCase();
 }
 
-/** " Did you mean …?" when one of `names` is a slip of the finger away; otherwise nothing. */
+/** " Did you mean …?" when `typed` looks like a typo of one of `names`; otherwise nothing. */
 export function didYouMean(typed: string, names: readonly string[]): string {
   const distances = names.map((name) => distance(plainName(typed), plainName(name)));
   const least = Math.min(...distances);

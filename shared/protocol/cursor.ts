@@ -1,6 +1,9 @@
 import { int16At, int32At } from '../bytes.ts';
 
-/** Unwinds a walk over bad bytes. It never leaves this folder's readers, and has no stack to build. */
+/**
+ * Thrown on malformed bytes, and always caught in this folder. It is no `Error`, whose stack trace would be slow to
+ * build.
+ */
 export class BadBytes {
   readonly reason: string;
   readonly offset: number;

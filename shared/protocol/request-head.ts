@@ -42,7 +42,7 @@ export function headerEnd(bytes: Uint8Array): number {
   return length >= -1 && end <= bytes.length ? end : -1;
 }
 
-/** Whether the frame is a whole request that we know. No SASL token passes this. */
+/** Whether the frame parses whole as a known request. No SASL token does. */
 export function isRequest(bytes: Uint8Array): boolean {
   const layout =
     headerEnd(bytes) > 0 && findLayout(int16At(bytes, KEY_AT), int16At(bytes, VERSION_AT), 'request');

@@ -107,7 +107,7 @@ function planOf(layout: Layout): Step[] {
 
 const NO_STEPS: Step[] = [];
 
-/** Is told where a topic's name or id lies. */
+/** Called with the byte range of each topic name or id. */
 type VisitTopic = (start: number, end: number, isId: boolean) => void;
 
 /** Walks a frame as the reader does, but builds nothing and steps over records. */
@@ -172,7 +172,7 @@ class Scanner extends Cursor {
 
 const scanner = new Scanner(NO_BYTES, 0);
 
-/** Tells, at a fraction of a read's cost, whether the frame in `bytes[start, end)` is worth reading. */
+/** Finds out, much faster than decoding, whether the frame in `bytes[start, end)` has anything in `FOUND`. */
 export function scanMessage(
   bytes: Uint8Array,
   layout: Layout,

@@ -1,3 +1,8 @@
+// Kafka's wire protocol, driven by the tables in `generated/`. A *definition* describes every version of an API, as
+// Kafka's JSON does. This file compiles it into a *layout*: the fields of one version in one direction. With a
+// layout, `reader.ts` decodes a frame into *structs*, `writer.ts` encodes them, and `scan.ts` finds errors and
+// topics without decoding. A *span* is the byte range of one decoded value. A *blob* is a struct inside a `bytes`
+// field.
 import { API } from './api-keys.ts';
 import {
   type ApiDefinition,

@@ -1,3 +1,6 @@
+// The record formats inside Produce and Fetch. A `Records` field holds a run of *entries*, each of which is a
+// record batch (magic 2, `record-batch.ts`) or a legacy message (magic 0 or 1, `message-set.ts`). `read-batch.ts`
+// reads either as a *batch*. A batch's *facts* are what an export keeps when it leaves the records out.
 export const CODECS = ['none', 'gzip', 'snappy', 'lz4', 'zstd'] as const;
 export type Codec = (typeof CODECS)[number];
 
@@ -50,11 +53,11 @@ export interface Format {
   open(entry: Uint8Array, header: BatchHeader, decompress: Decompress): () => Generator<KafkaRecord>;
 }
 
-/** Places in an entry, which every format shares. */
+/** Byte offsets in an entry, which every format shares. */
 export const LENGTH_AT = 8;
 export const LOG_OVERHEAD = 12;
 export const MAGIC_AT = 16;
-/** Places in a batch of magic 2. */
+/** Byte offsets in a batch of magic 2. */
 export const ATTRIBUTES_AT = 21;
 export const COUNT_AT = 57;
 

@@ -36,7 +36,7 @@ export interface PayloadSummary {
   formats: string[];
 }
 
-/** A number is the place of a header. */
+/** A number is the index of a header. */
 export type PayloadPlace = 'key' | 'value' | number;
 
 export interface PayloadText {

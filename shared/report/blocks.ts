@@ -1,7 +1,7 @@
 import type { Severity } from '../diagnosis/findings.ts';
 import type { HandshakeStep } from '../diagnosis/handshake/diagram.ts';
 
-/** A report, before it takes a form. No text in it is escaped yet. */
+/** One piece of a report, before it is rendered as Markdown or HTML. No text in it is escaped yet. */
 export type Block =
   | { kind: 'heading'; level: 1 | 2 | 3; text: string; tone?: Severity }
   /** Backticks in `text` mark code, as in a finding. */
@@ -10,7 +10,7 @@ export type Block =
   | { kind: 'table'; columns: string[]; rows: string[][] }
   | { kind: 'diagram'; client: string; broker: string; steps: HandshakeStep[] };
 
-/** No text is cut short of this, and none keeps a control character. */
+/** Longer text is cut. Control characters are escaped at any length. */
 export const MAX_TEXT_LENGTH = 4000;
 
 /** Joins the parts of a sentence, each made safe as prose or as code. */

@@ -1,3 +1,5 @@
+// Builds the report of an export as *blocks*, such as sentences and tables. `markdown.ts` and `html.ts` escape and
+// render them.
 import type { Row } from '../describe/rows.ts';
 import { blindSpotWarning } from '../diagnosis/blind-spots.ts';
 import type { BlindSpot, Finding } from '../diagnosis/findings.ts';

@@ -146,8 +146,8 @@ export class TlsObserver {
       const first = !this.encrypts;
       this.encrypts = true;
       this.answered = !!peer?.encrypts;
-      // Under TLS 1.3, a side refuses a certificate in its first record after the other began to encrypt.
-      // Its goodbye to a side that is leaving has the same size.
+      // Under TLS 1.3, alerts are encrypted, so a refused certificate is recognised by the size of a side's first
+      // record after its peer began to encrypt. A close_notify in reply to the peer's own has the same size.
       const refuses = this.answered && !peer?.leaving && SEALED_ALERT_BYTES.includes(content.length);
       if (refuses) return [{ step: 'alert', message: 'an encrypted alert, known by its size' }];
       return first ? [{ step: 'encrypted' }] : [];
