@@ -27,6 +27,8 @@ export interface Cluster {
   /** Whether any Metadata response has listed its brokers. */
   described: boolean;
   readonly listeners: Set<Listener>;
+  /** By node id, whether Metadata has ever left out a broker that it listed before, as it does one that stops. */
+  readonly wasDelisted: Map<number, boolean>;
 }
 
 /** The number of the proxy that a connection would have come through. Undefined for one that a hook saw. */
@@ -96,11 +98,22 @@ export class Clusters {
     }
     if (!own.cluster.described) this.revision++;
     own.cluster.described = true;
+    this.learnListed(own.cluster, new Set(brokers.flatMap(({ NodeId }) => asNumber(NodeId) ?? [])));
     for (const { Host, Port } of brokers) {
       const address = formatAddress({ host: asText(Host) ?? '', port: asNumber(Port) ?? 0 });
       const other = this.listener(address)?.cluster;
       if (other && other !== own.cluster && !(other.id && own.cluster.id)) this.join(other, own.cluster);
     }
+  }
+
+  private learnListed({ wasDelisted }: Cluster, listed: Set<number>): void {
+    for (const [nodeId, delisted] of wasDelisted) {
+      if (delisted || listed.has(nodeId)) continue;
+      wasDelisted.set(nodeId, true);
+      this.revision++;
+    }
+    for (const nodeId of listed)
+      if (!wasDelisted.has(nodeId) && wasDelisted.size < MAX_LISTENERS) wasDelisted.set(nodeId, false);
   }
 
   private join(from: Cluster, into: Cluster): void {
@@ -129,6 +142,12 @@ export class Clusters {
   }
 
   private newCluster(): Cluster {
-    return { serial: ++this.lastSerial, id: undefined, described: false, listeners: new Set() };
+    return {
+      serial: ++this.lastSerial,
+      id: undefined,
+      described: false,
+      listeners: new Set(),
+      wasDelisted: new Map(),
+    };
   }
 }

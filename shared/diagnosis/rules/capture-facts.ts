@@ -14,11 +14,15 @@ import {
   isEncrypted,
 } from '../history.ts';
 import { OpenPeriods } from './open-periods.ts';
+import { Outages } from './outages.ts';
 
 /** The bound of each table below, apart from that of secrets. */
 const MAX_ENTRIES = MAX_LISTENERS;
 /** So that many clients with one login leave room for other logins. */
 const MAX_CLIENTS_PER_LOGIN = 16;
+
+/** Longer than the connections of a broker that stops take to close. */
+const OUTLASTS_MS = 500;
 
 export interface AcceptedLogin {
   connection: number;
@@ -68,6 +72,7 @@ function showsBrokerTls(history: ConnectionHistory): boolean {
 export class CaptureFacts {
   readonly clusters = new Clusters();
   readonly analyses: Analyses = startAnalysers(this.clusters);
+  readonly outages = new Outages();
   /** The latest time that the capture covers. */
   now = 0;
   /** The names of the processes that loaded a hook. Undefined when Kaftap did not listen for hooks. */
@@ -79,6 +84,7 @@ export class CaptureFacts {
   /** By listener key. */
   private readonly answering = new Map<string, true>();
   private readonly certificatesAnswered = new Map<string, true>();
+  private readonly serving = new OpenPeriods();
   private readonly servingWithoutLogin = new OpenPeriods();
   /** By listener key and client name. */
   private readonly workingClients = new OpenPeriods();
@@ -117,6 +123,11 @@ export class CaptureFacts {
   servedWithoutLoginAtClose(history: ConnectionHistory): boolean {
     const { key } = this.clusters.listenerOf(history);
     return this.servingWithoutLogin.covers(key, history.close?.time ?? this.now);
+  }
+
+  /** Whether some connection to the cluster kept working past this time. */
+  clusterServedPast(history: ConnectionHistory, time: number): boolean {
+    return this.nearbyListeners(history).some((key) => this.serving.covers(key, time + OUTLASTS_MS));
   }
 
   /** Whether the broker has answered a ClientHello with TLS. */
@@ -182,12 +193,15 @@ export class CaptureFacts {
       const period = [history.connection, history.opened?.time ?? this.now, history.close?.time] as const;
       const withoutLogin = history.loginCount === 0 && !history.gap;
       for (const key of keys) if (this.workingClients.note(`${key} ${client}`, ...period)) this.changes++;
+      for (const key of keys) this.serving.note(key, ...period);
+      if (this.outages.seen) this.changes++;
       if (withoutLogin && this.servingWithoutLogin.note(listener.key, ...period)) this.changes++;
     }
     for (const { broker, time } of history.dialFailures) {
       const key = brokerKey(history, broker);
       if (time > (this.dialFailures.get(key) ?? 0)) this.put(this.dialFailures, key, time);
     }
+    if (this.outages.learn(history)) this.changes++;
     this.learnLogin(history, client, listener);
   }
 

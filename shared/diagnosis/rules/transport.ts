@@ -9,10 +9,14 @@ import type { RuleFinding } from '../rule.ts';
 import { frameIds, plain, requestName, sentences } from '../words.ts';
 import type { CaptureFacts } from './capture-facts.ts';
 import { settingOf } from './client-settings.ts';
+import type { Outage } from './outages.ts';
 import { SILENCE_MS } from './refusal.ts';
 
 /** Just under the two seconds after which kafka-python gives up its version probe. */
 const GAVE_UP_MS = 1900;
+
+/** A client that stops dialling a broker within this time has found another. */
+const MOVED_ON_MS = 10_000;
 
 /** Where the user changes the broker's address. */
 function addressSetting(history: ConnectionHistory, captureFacts: CaptureFacts): Text {
@@ -28,16 +32,50 @@ function dialAdvice(code: string, host: string): string {
   return `Nothing listens on that port${host === 'localhost' ? '; `localhost` may mean `::1` to one side and `127.0.0.1` to the other' : ''}.`;
 }
 
+/** Whether a dial failed as dials do in a rolling restart, while other brokers carried on. */
+function isRestart(
+  history: ConnectionHistory,
+  captureFacts: CaptureFacts,
+  outage: Outage,
+  time: number,
+): boolean {
+  const addressIsRight = outage.answeredBefore || outage.answeredAfter;
+  if (history.connected) return addressIsRight;
+  if (!captureFacts.clusterServedPast(history, time)) return false;
+  const movedOn = outage.lastFailure - outage.firstFailure < MOVED_ON_MS;
+  const nodeId = history.opened?.nodeId ?? null;
+  const delisted =
+    nodeId !== null && captureFacts.clusters.clusterOf(history).wasDelisted.get(nodeId) === true;
+  return addressIsRight ? movedOn || delisted : movedOn && delisted;
+}
+
 export function unreachable(history: ConnectionHistory, captureFacts: CaptureFacts): RuleFinding[] {
   const { dialFailures, opened, connected, close } = history;
   const nodeId = opened?.nodeId ?? null;
   const proxied = captureFacts.proxyOf(history) !== undefined;
   // The proxy may still be trying its next target.
   if (proxied && !connected && !close && nodeId === null) return [];
-  return dialFailures.map(({ broker, dialled, code, message }): RuleFinding => {
+  return dialFailures.flatMap(({ broker, dialled, code, message, time }): RuleFinding | [] => {
+    // Kaftap's own lack of descriptors says nothing of the broker.
+    const outage = /EMFILE|ENFILE/.test(code) ? undefined : captureFacts.outages.at(dialled, time);
+    if (outage && isRestart(history, captureFacts, outage, time)) return [];
     const host = hostOf(broker);
     const failure = `${proxied ? "Kaftap's" : "The client's"} dial to ${plain(dialled)} failed: ${plain(message)} (${plain(code)}).`;
     const common = { certainty: 'certain' as const, frames: [] };
+    if (outage?.answeredBefore || outage?.answeredAfter) {
+      return {
+        ...common,
+        rule: 'broker-unreachable',
+        severity: outage.answeredAfter ? 'warning' : 'error',
+        resolved: outage.answeredAfter,
+        summary: `The broker at ${plain(broker)} cannot be reached.`,
+        evidence: sentences(
+          failure,
+          `It answered ${outage.answeredAfter ? 'later' : 'earlier'}, so the address is right.`,
+        ),
+        fix: 'Check whether the broker was stopped, crashed or was still starting, and the network on the way to it.',
+      };
+    }
     if (nodeId === null) {
       return {
         ...common,
