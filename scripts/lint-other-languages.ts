@@ -1,5 +1,5 @@
-// Lints all Python, Java and shell code, and checks the types of the Python source. Needs Python, a JDK, Maven and
-// ShellCheck. Biome and tsc cover the rest, with Node alone.
+// Lints all Python, Java, Go and shell code, and checks the types of the Python source. Needs Python, a JDK, Maven,
+// Go and ShellCheck. Biome and tsc cover the rest, with Node alone.
 import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -35,6 +35,9 @@ check('ruff format', python, ['-m', 'ruff', 'format', '--quiet', '--diff', ...fi
 check('mypy', python, ['-m', 'mypy', '--no-error-summary', ...files('hooks/*.py', 'main/*.py')]);
 
 check('ShellCheck', 'shellcheck', files('*.sh', '.ci/run'));
+
+check('gofmt', 'gofmt', ['-d', ...files('*.go')]);
+check('go vet', 'go', ['-C', 'e2e/lab/scenarios/go', 'vet', './...']);
 
 const scratch = mkdtempSync(join(tmpdir(), 'kaftap-lint-'));
 

@@ -49,17 +49,22 @@ export async function startProgram(client: Client, job: Job, bootstrap: string):
   const [command, ...args] = await commandOf(client);
   const input = JSON.stringify(programInput(job, bootstrap));
   const running = startProcess(command, args, { cwd: HERE, input, timeoutMs: TIMEOUT_MS });
+  let killedOnPurpose = false;
   const result = running.ended.then(({ code, stdout, stderr }): ProgramResult => {
     const lines = (event: JobEvent): string[] => stdout.split('\n').filter((line) => line.startsWith(event));
     const errors = lines('error').map((line) => line.slice('error '.length));
-    if (code !== 0) errors.push(code === null ? 'The program was killed' : `The program failed: ${stderr}`);
+    if (code !== 0 && !killedOnPurpose)
+      errors.push(code === null ? 'The program was killed' : `The program failed: ${stderr}`);
     return { produced: lines('produced').length, consumed: lines('consumed').length, errors };
   });
   return {
     result,
     reached: (event, times = 1) =>
       running.waitFor(new RegExp(`^(?:(?:(?!${event}).*\\n)*${event}.*\\n){${times}}`)),
-    stop: (signal = 'SIGTERM') => running.stop(signal).then(() => result),
+    stop: (signal = 'SIGTERM') => {
+      killedOnPurpose ||= signal === 'SIGKILL';
+      return running.stop(signal).then(() => result);
+    },
     signal: (signal) => void running.stop(signal),
   };
 }
