@@ -7,9 +7,9 @@ import { join } from 'node:path';
 import {
   type ApiDefinition,
   type BlobDefinition,
-  type Edition,
   type FieldDefinition,
   parseVersions,
+  type ReleaseLayouts,
   type VersionRange,
 } from '../shared/protocol/definition.ts';
 
@@ -99,7 +99,12 @@ function findMessage(messages: KafkaMessage[], key: number, type: string): Kafka
   return messages.find((message) => message.apiKey === key && message.type === type);
 }
 
-function edition(release: string, messages: KafkaMessage[], key: number, range: VersionRange): Edition[] {
+function edition(
+  release: string,
+  messages: KafkaMessage[],
+  key: number,
+  range: VersionRange,
+): ReleaseLayouts[] {
   const request = findMessage(messages, key, 'request');
   const response = findMessage(messages, key, 'response');
   if (!request || !response || range.max < range.min) return [];

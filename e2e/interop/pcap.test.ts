@@ -45,7 +45,7 @@ function mayBeLate(frame, frames): boolean {
 }
 
 /** Each connection's requests, then its responses. tcpdump sees addresses after the proxy rewrote them. */
-function conversations({ frames }: Capture): string[] {
+function exchanges({ frames }: Capture): string[] {
   const streams = new Map<string, unknown[]>();
   for (const {
     connection,
@@ -118,7 +118,7 @@ describe('traffic that was recorded by tcpdump and proxied at once', () => {
 
   test.each(['lo', 'any'])('gives the same frames and findings from -i %s', async (device) => {
     const file = path(`sasl-${device}.pcap`);
-    expect(conversations(await showCapture(file))).toEqual(conversations(proxied));
+    expect(exchanges(await showCapture(file))).toEqual(exchanges(proxied));
     expect(await verdicts(file)).toEqual(expected);
     expect(expected).toEqual(
       expect.arrayContaining(['plain-rejected error likely', 'scram-wrong-password error certain']),
@@ -138,7 +138,7 @@ describe('traffic that was recorded by tcpdump and proxied at once', () => {
 
   test('reads each frame once when mergecap joins both interfaces', async () => {
     await run('mergecap', ['-w', path('merged'), path('sasl-lo.pcap'), path('sasl-any.pcap')]);
-    expect(conversations(await showCapture(path('merged')))).toEqual(conversations(proxied));
+    expect(exchanges(await showCapture(path('merged')))).toEqual(exchanges(proxied));
   });
 
   test.each([

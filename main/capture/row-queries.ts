@@ -4,7 +4,7 @@ import { requireFilter } from '../../shared/filter/parse.ts';
 import type { RowTest } from '../../shared/filter/source.ts';
 import type { Capture } from './capture.ts';
 import { CaptureSource } from './filter-source.ts';
-import { countBefore, type RowList, rowSpan } from './row-span.ts';
+import { countBefore, type RowList, rowsBetween } from './row-list.ts';
 import { Slices } from './slices.ts';
 
 const MAX_KEPT_SEARCHES = 8;
@@ -99,14 +99,14 @@ export class RowQueries {
     const { rows } = this.capture.index;
     if (connection === undefined && client === undefined && filter.trim() === '') {
       const positionOf = (row: number): number | null => (row < rows ? row : null);
-      return rowSpan({ length: rows, searched: 1, rowAt: (position) => position, positionOf }, query);
+      return rowsBetween({ length: rows, searched: 1, rowAt: (position) => position, positionOf }, query);
     }
     const key = JSON.stringify([connection, client, filter, from]);
     const search = this.searches.get(key) ?? new Search(this.capture, query);
     this.searches.delete(key);
     this.searches.set(key, search);
     for (const oldest of [...this.searches.keys()].slice(0, -MAX_KEPT_SEARCHES)) this.searches.delete(oldest);
-    return rowSpan(search.advance(Math.min(rows, until)), query);
+    return rowsBetween(search.advance(Math.min(rows, until)), query);
   }
 
   /** The list on screen. A new filter there cancels what `search` does for an older one. */

@@ -1,6 +1,6 @@
 import { UserError } from '../../shared/user-error.ts';
 import { Capture } from './capture.ts';
-import { Follower } from './follower.ts';
+import { Indexer } from './indexer.ts';
 import { LogReader } from './log-reader.ts';
 import { DEFAULT_RECORDING, LogRecorder } from './log-recorder.ts';
 import { LogWriter } from './log-writer.ts';
@@ -19,7 +19,7 @@ export class ScratchCapture {
   readonly capture: Capture;
 
   private readonly writer: LogWriter;
-  private readonly follower: Follower;
+  private readonly indexer: Indexer;
 
   constructor({ scratch, changed }: SourceOptions, maxRecordBytes: number = DEFAULT_RECORDING.maxBytes) {
     const path = temporaryLogPath(scratch);
@@ -30,26 +30,26 @@ export class ScratchCapture {
       maxRecordBytes,
     });
     this.capture = new Capture(new LogReader(path));
-    this.follower = new Follower(this.capture, changed);
+    this.indexer = new Indexer(this.capture, changed);
     removeTemporaryLog(path);
   }
 
   /** Indexes what is written while the rest is being written, and so stays one step behind. */
   async keepUp(): Promise<void> {
     this.capture.amend(this.recorder.takeAmendments());
-    await Promise.all([this.follower.follow(this.readable()), this.write()]);
+    await Promise.all([this.indexer.catchUp(this.readable()), this.write()]);
   }
 
   /** Writes and indexes all that was recorded. */
   async catchUp(): Promise<void> {
     await this.write();
     this.capture.amend(this.recorder.takeAmendments());
-    await this.follower.follow(this.readable());
-    if (this.follower.failure) throw new UserError(this.follower.failure.message);
+    await this.indexer.catchUp(this.readable());
+    if (this.indexer.failure) throw new UserError(this.indexer.failure.message);
   }
 
   async close(): Promise<void> {
-    this.follower.stop();
+    this.indexer.stop();
     await this.writer.close();
     this.capture.log.close();
   }

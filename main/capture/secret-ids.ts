@@ -33,7 +33,7 @@ export class SecretIds {
   }
 }
 
-/** For a conversation that is recorded into no log. With a log, take `LogRecorder.identify`. */
+/** For a connection that is recorded into no log. With a log, take `LogRecorder.identify`. */
 export function newSecretIds(): IdentifySecret {
   return new SecretIds().identify;
 }

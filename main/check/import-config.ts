@@ -8,7 +8,7 @@ import {
   type ReadingChoices,
   readConfig,
 } from '../../shared/client-config/read-config.ts';
-import { Problems, type Surroundings } from '../../shared/client-config/settings.ts';
+import { type ConfigEnvironment, Problems } from '../../shared/client-config/settings.ts';
 import { MAX_CONFIG_BYTES } from '../../shared/limits.ts';
 import type { ProxyOptions } from '../../shared/options/proxy-options.ts';
 import { UserError } from '../../shared/user-error.ts';
@@ -27,14 +27,14 @@ export interface ImportChoices extends ReadingChoices {
   foreign?: boolean;
 }
 
-const NOTHING: Surroundings = { variable: () => undefined, file: () => undefined };
+const NOTHING: ConfigEnvironment = { variable: () => undefined, file: () => undefined };
 
 /** A client takes a relative path from its own working folder, which is often where its configuration is. */
 function located(path: string, folder: string): string {
   return existsSync(path) || !existsSync(resolve(folder, path)) ? path : resolve(folder, path);
 }
 
-function surroundingsOf(folder: string): Surroundings {
+function surroundingsOf(folder: string): ConfigEnvironment {
   return {
     variable: (name) => process.env[name],
     file(path) {

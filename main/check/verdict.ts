@@ -44,7 +44,7 @@ export function verdictOf(
       `${works} as the file means it, but its own client would not get this far. Mend the file.`,
     );
   if (findings.some(({ severity }) => severity === 'error'))
-    return failure(`${works}, but the conversation shows an error.`);
+    return failure(`${works}, but the traffic shows an error.`);
   if (login)
     return {
       ok: true,

@@ -4,8 +4,8 @@ import { fileURLToPath } from 'node:url';
 import { jsonLine } from '../../shared/describe/json.ts';
 import { printable } from '../../shared/format.ts';
 import { UserError } from '../../shared/user-error.ts';
-import { greeting } from '../engine/greeting.ts';
 import { Recording } from '../engine/recording.ts';
+import { waitForAgent } from '../engine/wait-for-agent.ts';
 import { parseRecordingLimits } from '../proxy/settings.ts';
 import { temporaryChannelFile } from '../run/channel-file.ts';
 import { AGENT_JAR, hasAgent, NO_AGENT } from '../run/hook-environment.ts';
@@ -64,7 +64,7 @@ async function watch(pid: number, flags: AttachFlags): Promise<void> {
     const interrupted = interruption();
     await attachAgent(pid, files);
     printMessage(
-      `attached to ${printable(await greeting(recording, pid))}, process ${pid}. Ctrl+C detaches.`,
+      `attached to ${printable(await waitForAgent(recording, pid))}, process ${pid}. Ctrl+C detaches.`,
     );
     printer = new LivePrinter(recording, { frames: frames || json, json });
     printer.wake();

@@ -71,13 +71,13 @@ export async function exportFile(file: string, flags: ExportFlags): Promise<void
   const capture = await loadCapture(file);
   const cancel = new AbortController();
   void interruption().then(() => cancel.abort(new UserError(`Interrupted: ${to} was not written`)));
-  const { part, redactor } = await exportCapture(
+  const { selection, redactor } = await exportCapture(
     capture,
     request,
     { path: to, replace: force },
     { signal: cancel.signal },
   );
-  const what = `${counted(part.frames, 'frame')} on ${counted(part.connections.size, 'connection')}`;
+  const what = `${counted(selection.frames, 'frame')} on ${counted(selection.connections.size, 'connection')}`;
   const wrote = `Wrote ${to}: ${isReport(request.form) ? 'a report of ' : ''}${what}${anonymize ? ', anonymized' : ''}.`;
   printMessage(`${wrote} ${aboutRecords(request, redactor)}`);
   if (redactor.users) printMessage(ABOUT_USERS[redactor.users]);

@@ -88,7 +88,7 @@ export function addConfigFlags(command: Command, takes: string): void {
         CONFIG_FORMATS,
       ),
     )
-    .addOption(new Option('--section <name>', 'which part of a recipe to read').choices(SECTIONS))
+    .addOption(new Option('--section <name>', 'which section of a DataHub recipe to read').choices(SECTIONS))
     .optionsGroup('Options:');
 }
 

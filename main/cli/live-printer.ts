@@ -84,9 +84,9 @@ export class LivePrinter {
       else if (this.isNews(row)) yield* this.briefLines(row);
     }
     for (const finding of findings) {
-      const told = this.printedFindings.get(finding.key);
-      if (told === undefined) yield* findingLines(finding, json);
-      else if (finding.connectionCount === told.count || Date.now() - told.time < REMINDER_MS) continue;
+      const printed = this.printedFindings.get(finding.key);
+      if (printed === undefined) yield* findingLines(finding, json);
+      else if (finding.connectionCount === printed.count || Date.now() - printed.time < REMINDER_MS) continue;
       else if (!json) yield repeatLine(finding);
       this.printedFindings.set(finding.key, { time: Date.now(), count: finding.connectionCount });
     }

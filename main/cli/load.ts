@@ -6,11 +6,11 @@ import { printMessage } from './output.ts';
 
 /** Returns a function that prints each of a source's notices once. */
 export function noticePrinter(source: Source): () => void {
-  const told = new Set<string>();
+  const printed = new Set<string>();
   return () => {
     for (const { message } of source.status().notices) {
-      if (!told.has(message)) printMessage(`warning: ${message}`);
-      told.add(message);
+      if (!printed.has(message)) printMessage(`warning: ${message}`);
+      printed.add(message);
     }
   };
 }

@@ -22,9 +22,9 @@ import type {
 } from '../../shared/records/record-lines.ts';
 import { UserError } from '../../shared/user-error.ts';
 import type { Capture } from '../capture/capture.ts';
-import { nearestError } from '../capture/error-rows.ts';
 import { fieldTerms, rowTerms } from '../capture/filter-terms.ts';
-import type { RowList } from '../capture/row-span.ts';
+import type { RowList } from '../capture/row-list.ts';
+import { nearestError } from '../capture/row-list.ts';
 import { rowAt, rowDetail, rowJson } from '../capture/rows.ts';
 import { groupBlobsAt } from '../records/group-blobs.ts';
 

@@ -8,7 +8,7 @@ import type { Check } from '../check/check.ts';
 import { orThrow, outcomeOf } from '../outcome.ts';
 import { errorReason } from '../system-error.ts';
 
-interface Surroundings {
+interface ConfigEnvironment {
   engine: Pick<EngineApi, 'startProxy' | 'stopProxy'>;
   source(): Source | undefined;
   capture(): NamedCapture;
@@ -17,13 +17,13 @@ interface Surroundings {
 
 /** Runs the engine's checks, one at a time. A report lasts as long as the capture that it is about. */
 export class CheckRunner {
-  private readonly around: Surroundings;
+  private readonly around: ConfigEnvironment;
   private check: Check | undefined;
   private starting = false;
   /** While set, the capture is replaced by the check itself. */
   private restarting = false;
 
-  constructor(around: Surroundings) {
+  constructor(around: ConfigEnvironment) {
     this.around = around;
   }
 

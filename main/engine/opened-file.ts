@@ -4,8 +4,8 @@ import { counted, formatBytes } from '../../shared/format.ts';
 import { isPacketCapture } from '../../shared/pcap/container.ts';
 import { UserError } from '../../shared/user-error.ts';
 import { Capture } from '../capture/capture.ts';
-import { Follower } from '../capture/follower.ts';
 import { contentHead, isGzip } from '../capture/gzip.ts';
+import { Indexer } from '../capture/indexer.ts';
 import { LogReader, startsLikeLog } from '../capture/log-reader.ts';
 import type { Source, SourceOptions, SourceStatus } from '../capture/source.ts';
 import { fileError } from '../system-error.ts';
@@ -19,14 +19,14 @@ const HEAD_BYTES = 4096;
 class OpenedLog implements Source {
   readonly capture: Capture;
 
-  private readonly follower: Follower;
+  private readonly indexer: Indexer;
   private readonly loaded: Promise<void>;
   private done = false;
 
   constructor({ log, damage }: OpenLog, { changed }: SourceOptions) {
     this.capture = new Capture(log);
-    this.follower = new Follower(this.capture, changed);
-    this.loaded = this.follower.follow(this.capture.log.fileSize).then(() => {
+    this.indexer = new Indexer(this.capture, changed);
+    this.loaded = this.indexer.catchUp(this.capture.log.fileSize).then(() => {
       this.capture.endOfFile(damage ?? this.damage());
       this.done = true;
       changed();
@@ -37,7 +37,7 @@ class OpenedLog implements Source {
     const { log, droppedFrames, notices } = this.capture;
     return {
       recording: false,
-      loading: this.done ? null : Math.min(1, log.scanned / this.follower.end),
+      loading: this.done ? null : Math.min(1, log.scanned / this.indexer.end),
       maxBytes: null,
       droppedFrames,
       notices: [...notices],
@@ -51,16 +51,16 @@ class OpenedLog implements Source {
   async stop(): Promise<void> {}
 
   async close(): Promise<void> {
-    this.follower.stop();
+    this.indexer.stop();
     this.capture.log.close();
   }
 
   private damage(): Notice | undefined {
     const { log, index } = this.capture;
-    const unread = this.follower.end - log.scanned;
-    if (this.follower.failure || unread === 0) return this.follower.failure;
+    const unread = this.indexer.end - log.scanned;
+    if (this.indexer.failure || unread === 0) return this.indexer.failure;
     const frames = counted(index.frames, 'frame');
-    return this.follower.damaged
+    return this.indexer.damaged
       ? {
           code: 'damaged',
           message: `The file is damaged after ${frames}. The last ${formatBytes(unread)} cannot be read.`,

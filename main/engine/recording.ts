@@ -7,8 +7,8 @@ import { withCap } from '../../shared/rewrite/caps.ts';
 import { UserError } from '../../shared/user-error.ts';
 import { Capture } from '../capture/capture.ts';
 import { refuseMisleadingName } from '../capture/file-names.ts';
-import { Follower } from '../capture/follower.ts';
 import { entryLength } from '../capture/format.ts';
+import { Indexer } from '../capture/indexer.ts';
 import { refuseLiveFile } from '../capture/live-lock.ts';
 import { LogReader } from '../capture/log-reader.ts';
 import type { LogTarget } from '../capture/log-writer.ts';
@@ -46,7 +46,7 @@ export class Recording implements Source {
 
   private readonly path: string;
   private readonly maxBytes: number;
-  private readonly follower: Follower;
+  private readonly indexer: Indexer;
   private readonly changed: () => void;
   private readonly ticker = setInterval(() => this.tick(), TICK_MS);
   private progress: RelayProgress = {
@@ -104,7 +104,7 @@ export class Recording implements Source {
     this.maxBytes = maxBytes;
     this.changed = changed;
     this.capture = new Capture(new LogReader(path));
-    this.follower = new Follower(this.capture, changed);
+    this.indexer = new Indexer(this.capture, changed);
     this.file = write && new LiveFile(path, this.capture);
   }
 
@@ -134,7 +134,7 @@ export class Recording implements Source {
   status(): SourceStatus {
     const { failure, dropped } = this.progress;
     const notices: Notice[] = this.capture.notices.concat(
-      this.follower.failure ?? [],
+      this.indexer.failure ?? [],
       this.file?.notices ?? [],
     );
     if (failure) {
@@ -154,7 +154,7 @@ export class Recording implements Source {
 
   async settled(): Promise<void> {
     await (this.stopping ?? this.relay?.calls.flush());
-    await this.follower.follow();
+    await this.indexer.catchUp();
   }
 
   async setCheckedFamily(label: string | undefined): Promise<void> {
@@ -184,7 +184,7 @@ export class Recording implements Source {
   }
 
   async close(): Promise<void> {
-    this.follower.stop();
+    this.indexer.stop();
     await this.stop();
     this.capture.log.close();
     removeTemporaryLog(this.path);
@@ -197,13 +197,13 @@ export class Recording implements Source {
     this.relay = undefined;
     this.file?.look(this.progress.written);
     this.file?.unlock();
-    await this.follower.follow();
+    await this.indexer.catchUp();
   }
 
   private advance(progress: RelayProgress): void {
     this.progress = progress;
     this.capture.amend(progress.amendments);
-    void this.follower.follow(this.capture.log.extend(progress.written, progress.unwritten));
+    void this.indexer.catchUp(this.capture.log.extend(progress.written, progress.unwritten));
   }
 
   private crashed(error: Error): void {
@@ -215,7 +215,7 @@ export class Recording implements Source {
   /** While the index lags behind the wire, a request that looks unanswered may have its response in the log. */
   private tick(): void {
     if (this.file?.look(this.progress.written)) this.changed();
-    const current = this.capture.log.scanned >= this.follower.end;
+    const current = this.capture.log.scanned >= this.indexer.end;
     if (current && this.capture.diagnoser.advanceTo(now())) this.changed();
   }
 }

@@ -13,8 +13,8 @@ import { attachAgent, isRunning } from '../run/jvm-attach.ts';
 import { type CommandLine, programName, refuseMissingProgram, ShellCommand } from '../run/shell-command.ts';
 import { userEnvironment } from '../run/user-environment.ts';
 import type { Run } from './current-capture.ts';
-import { greeting } from './greeting.ts';
 import { Recording, type RecordingOptions } from './recording.ts';
+import { waitForAgent } from './wait-for-agent.ts';
 
 const POLL_MS = 500;
 
@@ -64,7 +64,7 @@ class CommandRun implements Run {
 }
 
 async function attach(recording: Recording, pid: number, changed: () => void): Promise<Run> {
-  const name = `${await greeting(recording, pid)}, process ${pid}`;
+  const name = `${await waitForAgent(recording, pid)}, process ${pid}`;
   const alive = (): boolean => {
     try {
       return isRunning(pid);

@@ -4,16 +4,16 @@ import type { CaptureRecorder } from '../../shared/pcap/importer.ts';
 import { API } from '../../shared/protocol/api-keys.ts';
 import type { Capture } from '../capture/capture.ts';
 import { ScratchCapture } from '../capture/scratch-capture.ts';
-import type { Entry, Part } from './part.ts';
 import { isExportNotice, type Redactor } from './redactor.ts';
+import type { Entry, RowSelection } from './selection.ts';
 
-export interface Job {
+export interface ExportContext {
   signal: AbortSignal;
   /** The folder for temporary logs. The default is the system's. */
   scratch?: string;
 }
 
-export interface CopyOptions extends Job {
+export interface CopyOptions extends ExportContext {
   redactor: Redactor;
   /** Copies the whole capture, so that its rows keep their numbers. */
   everything?: boolean;
@@ -78,20 +78,20 @@ class Copier {
   }
 }
 
-export async function copyPart(
-  part: Part,
+export async function copySelection(
+  selection: RowSelection,
   recorder: CaptureRecorder,
   { signal, redactor, everything = false, maxFrames = Infinity }: CopyOptions,
   between?: () => Promise<void>,
 ): Promise<void> {
-  const copier = new Copier(recorder, redactor, part.taken.length);
-  const { now } = part.capture.diagnoser.captureFacts;
+  const copier = new Copier(recorder, redactor, selection.taken.length);
+  const { now } = selection.capture.diagnoser.captureFacts;
   const visit = (entry: Entry, taken: boolean): boolean => {
     if (taken || everything) copier.copy(entry);
-    else if (!('type' in entry) && part.connections.has(entry.connection)) copier.leaveOut(entry);
+    else if (!('type' in entry) && selection.connections.has(entry.connection)) copier.leaveOut(entry);
     return copier.frames < maxFrames;
   };
-  await part.walk(signal, visit, between);
+  await selection.walk(signal, visit, between);
   // How long a request has gone unanswered depends on when a live capture was cut off.
   if (!copier.stopped) copier.copy({ type: 'stop', time: now });
   for (const notice of redactor.notices()) recorder.event({ type: 'notice', time: now, ...notice });
@@ -99,13 +99,13 @@ export async function copyPart(
 
 /** Calls `use` with a temporary capture that holds the copy, and closes it afterwards. */
 export async function withCopy<Result>(
-  part: Part,
+  selection: RowSelection,
   options: CopyOptions,
   use: (copy: Capture) => Result | Promise<Result>,
 ): Promise<Result> {
   const scratch = new ScratchCapture({ scratch: options.scratch, changed: () => {} }, Infinity);
   try {
-    await copyPart(part, scratch.recorder, options, () => scratch.keepUp());
+    await copySelection(selection, scratch.recorder, options, () => scratch.keepUp());
     await scratch.catchUp();
     return await use(scratch.capture);
   } finally {

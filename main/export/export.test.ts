@@ -327,7 +327,7 @@ describe('opening a pcap', () => {
     expect(cut.notices.map(({ code }) => code)).toContain('truncated');
   });
 
-  test('tells its progress, and stops when cancelled', async () => {
+  test('reports its progress, and stops when cancelled', async () => {
     const path = newPath('pcap');
     writeFileSync(path, Buffer.concat([pcap, ...Array(1000).fill(pcap.subarray(24))]));
     const source = await openFile(path, { changed() {} });

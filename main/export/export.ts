@@ -9,16 +9,16 @@ import type { Capture } from '../capture/capture.ts';
 import type { LogTarget } from '../capture/log-writer.ts';
 import { saveLog } from '../capture/save.ts';
 import { writeWholeFile } from '../capture/whole-file.ts';
-import { type CopyOptions, copyPart, type Job, withCopy } from './copy.ts';
-import { Part } from './part.ts';
+import { type CopyOptions, copySelection, type ExportContext, withCopy } from './copy.ts';
 import { Redactor } from './redactor.ts';
 import { buildReport } from './report.ts';
+import { RowSelection } from './selection.ts';
 
-function writePcapng(part: Part, target: LogTarget, options: CopyOptions): Promise<void> {
+function writePcapng(selection: RowSelection, target: LogTarget, options: CopyOptions): Promise<void> {
   return writeWholeFile(target, async (write) => {
     const packets: Uint8Array[] = [];
     const flush = async (): Promise<void> => write(Buffer.concat(packets.splice(0)));
-    await copyPart(part, new PcapngExporter((packet) => packets.push(packet)), options, flush);
+    await copySelection(selection, new PcapngExporter((packet) => packets.push(packet)), options, flush);
     await flush();
   });
 }
@@ -28,18 +28,18 @@ export async function exportCapture(
   capture: Capture,
   { form, part: wanted, ...choices }: ExportRequest,
   target: LogTarget,
-  job: Job,
-): Promise<{ part: Part; redactor: Redactor }> {
-  const part = await Part.choose(capture, wanted, job.signal);
-  const redactor = await Redactor.prepare(part, choices, job.signal);
-  const options = { ...job, redactor };
+  context: ExportContext,
+): Promise<{ selection: RowSelection; redactor: Redactor }> {
+  const selection = await RowSelection.choose(capture, wanted, context.signal);
+  const redactor = await Redactor.prepare(selection, choices, context.signal);
+  const options = { ...context, redactor };
   if (isReport(form)) {
     const render = form === 'md' ? toMarkdown : toHtml;
-    await writeWholeFile(target, async (write) => write(render(await buildReport(part, options))));
+    await writeWholeFile(target, async (write) => write(render(await buildReport(selection, options))));
   } else if (form === 'pcapng') {
-    await writePcapng(part, target, options);
+    await writePcapng(selection, target, options);
   } else {
-    await withCopy(part, options, (copy) => saveLog(copy, target, job.signal));
+    await withCopy(selection, options, (copy) => saveLog(copy, target, context.signal));
   }
-  return { part, redactor };
+  return { selection, redactor };
 }

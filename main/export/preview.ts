@@ -14,19 +14,19 @@ import { toMarkdown } from '../../shared/report/markdown.ts';
 import type { Capture } from '../capture/capture.ts';
 import { ROW } from '../capture/row-index.ts';
 import { rowAt } from '../capture/rows.ts';
-import { type CopyOptions, type Job, withCopy } from './copy.ts';
-import { Part } from './part.ts';
+import { type CopyOptions, type ExportContext, withCopy } from './copy.ts';
 import { Redactor } from './redactor.ts';
 import { buildReport } from './report.ts';
+import { RowSelection } from './selection.ts';
 
 const SHOWN_FRAMES = 100;
 const SEARCHED_FRAMES = 20_000;
 const SHOWN_NAMES = 200;
 
-async function namesIn(part: Part, { signal, redactor }: CopyOptions): Promise<ExportedName[]> {
+async function namesIn(selection: RowSelection, { signal, redactor }: CopyOptions): Promise<ExportedName[]> {
   const finder = new Anonymizer();
   let frames = 0;
-  await part.walk(signal, (entry, taken) => {
+  await selection.walk(signal, (entry, taken) => {
     if (taken) finder.learn(entry);
     if (taken && !('type' in entry)) frames++;
     return frames < SEARCHED_FRAMES;
@@ -43,7 +43,7 @@ async function namesIn(part: Part, { signal, redactor }: CopyOptions): Promise<E
     );
 }
 
-function holdsRecords({ capture: { index }, taken }: Part): boolean {
+function holdsRecords({ capture: { index }, taken }: RowSelection): boolean {
   return taken.some((isTaken, row) => {
     const direction = index.has(row, ROW.response) ? 'response' : 'request';
     const dropped = (index.labels[row] ?? 0) & (LABEL['records-dropped'] | LABEL['not-kept']);
@@ -51,8 +51,8 @@ function holdsRecords({ capture: { index }, taken }: Part): boolean {
   });
 }
 
-function firstRows(part: Part, options: CopyOptions): Promise<string> {
-  return withCopy(part, { ...options, maxFrames: SHOWN_FRAMES }, (copy) => {
+function firstRows(selection: RowSelection, options: CopyOptions): Promise<string> {
+  return withCopy(selection, { ...options, maxFrames: SHOWN_FRAMES }, (copy) => {
     const rows = Array.from(
       { length: Math.min(copy.index.rows, 2 * SHOWN_FRAMES) },
       (_, row) => rowAt(copy, row) ?? [],
@@ -63,7 +63,7 @@ function firstRows(part: Part, options: CopyOptions): Promise<string> {
         ([id = '', , connection, what = '', , , summary]) =>
           `${id.padStart(3)}  #${connection}  ${what.padEnd(29)}  ${summary}`,
       );
-    const more = part.frames - rows.filter(({ kind }) => kind === 'frame').length;
+    const more = selection.frames - rows.filter(({ kind }) => kind === 'frame').length;
     return [...lines, ...(more > 0 ? [`… and ${counted(more, 'more frame')}`] : [])].join('\n');
   });
 }
@@ -72,23 +72,25 @@ function firstRows(part: Part, options: CopyOptions): Promise<string> {
 export async function previewExport(
   capture: Capture,
   { form, part: wanted, ...choices }: ExportRequest,
-  job: Job,
+  context: ExportContext,
 ): Promise<ExportPreview> {
-  const part = await Part.choose(capture, wanted, job.signal);
-  const redactor = await Redactor.prepare(part, choices, job.signal);
-  const options = { ...job, redactor };
-  const text = isReport(form) ? toMarkdown(await buildReport(part, options)) : await firstRows(part, options);
-  const found = await namesIn(part, options);
+  const selection = await RowSelection.choose(capture, wanted, context.signal);
+  const redactor = await Redactor.prepare(selection, choices, context.signal);
+  const options = { ...context, redactor };
+  const text = isReport(form)
+    ? toMarkdown(await buildReport(selection, options))
+    : await firstRows(selection, options);
+  const found = await namesIn(selection, options);
   // A report shows little of the traffic, and so holds only some of its names.
   const words = text.replaceAll('\\', '');
   const names = found.filter(({ name, standIn }) => !isReport(form) || words.includes(standIn ?? name));
   return {
-    connections: part.connections.size,
-    frames: part.frames,
-    records: !!choices.records && !isReport(form) && holdsRecords(part),
+    connections: selection.connections.size,
+    frames: selection.frames,
+    records: !!choices.records && !isReport(form) && holdsRecords(selection),
     unconfirmedUsers: redactor.users,
     names: names.slice(0, SHOWN_NAMES),
-    allNames: names.length <= SHOWN_NAMES && part.frames <= SEARCHED_FRAMES,
+    allNames: names.length <= SHOWN_NAMES && selection.frames <= SEARCHED_FRAMES,
     text,
   };
 }

@@ -255,7 +255,7 @@ describe('a user name that no broker confirmed', () => {
     },
   );
 
-  test('is told from one that shortens alike, and from one that a broker confirmed', async () => {
+  test('stays distinct from one that shortens alike, and from one that a broker confirmed', async () => {
     const salted = { AuthBytes: Buffer.from('r=abcdef,s=c2FsdA==,i=4096') };
     const capture = await captureOf(
       plain('alice'),

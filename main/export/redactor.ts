@@ -7,7 +7,7 @@ import type { CaptureEvent } from '../../shared/capture/events.ts';
 import { type Frame, LABEL } from '../../shared/capture/frame.ts';
 import { holdsRecords, leaveOutRecords } from '../../shared/records/leave-out.ts';
 import { newContentIds } from './content-ids.ts';
-import type { Part } from './part.ts';
+import type { RowSelection } from './selection.ts';
 import { findUnconfirmedUsers, type UnconfirmedUsers } from './unconfirmed-users.ts';
 
 /** The notices that are stored in an export, and shown when it is opened. */
@@ -40,11 +40,15 @@ export class Redactor {
   private readonly found = new Set<NoticeCode>();
 
   /** It learns from the whole capture, so that a name is replaced alike in every part of it. */
-  static async prepare(part: Part, choices: ExportChoices, signal: AbortSignal): Promise<Redactor> {
+  static async prepare(
+    selection: RowSelection,
+    choices: ExportChoices,
+    signal: AbortSignal,
+  ): Promise<Redactor> {
     refuseConflicts(choices);
-    const redactor = new Redactor(choices, await findUnconfirmedUsers(part.capture, signal));
+    const redactor = new Redactor(choices, await findUnconfirmedUsers(selection.capture, signal));
     const { anonymizer } = redactor;
-    if (anonymizer) await part.walk(signal, (entry) => anonymizer.learn(entry));
+    if (anonymizer) await selection.walk(signal, (entry) => anonymizer.learn(entry));
     return redactor;
   }
 

@@ -18,8 +18,8 @@ import { composeReport } from '../../shared/report/compose.ts';
 import type { Capture } from '../capture/capture.ts';
 import { rowAt } from '../capture/rows.ts';
 import { type CopyOptions, withCopy } from './copy.ts';
-import type { Part } from './part.ts';
 import { EXPORT_NOTICES, isExportNotice, type Redactor } from './redactor.ts';
+import type { RowSelection } from './selection.ts';
 
 /** The first item with each key. */
 function distinct<Item>(items: Item[], keyOf: (item: Item) => unknown): Item[] {
@@ -39,8 +39,8 @@ function known<Item>(list: Item[], has: (item: Item) => unknown): Item[] {
 /** Libraries that name themselves are listed apart, though they share a client id such as `rdkafka`. */
 function clientsOf(histories: ConnectionHistory[]): { name: string; software: string | null }[] {
   const named = new Set(histories.filter(({ software }) => software).map(clientName));
-  const telling = histories.filter((history) => history.software || !named.has(clientName(history)));
-  return distinct(known(telling, softwareOf), (history) => [clientName(history), history.software]).map(
+  const faulty = histories.filter((history) => history.software || !named.has(clientName(history)));
+  return distinct(known(faulty, softwareOf), (history) => [clientName(history), history.software]).map(
     (history) => ({
       name: clientName(history),
       software: softwareOf(history),
@@ -48,7 +48,7 @@ function clientsOf(histories: ConnectionHistory[]): { name: string; software: st
   );
 }
 
-function firstRows(capture: Capture, { taken }: Part): Row[] {
+function firstRows(capture: Capture, { taken }: RowSelection): Row[] {
   const rows: Row[] = [];
   for (
     let row = taken.indexOf(1);
@@ -62,22 +62,22 @@ function firstRows(capture: Capture, { taken }: Part): Row[] {
 }
 
 /** The connections to report on. If too many are selected, one for each of the capture's faults comes first. */
-function examined({ diagnoser }: Capture, { connections }: Part): number[] {
-  const telling = mostRelevant(diagnoser.outcomes()).flatMap(
+function examined({ diagnoser }: Capture, { connections }: RowSelection): number[] {
+  const faulty = mostRelevant(diagnoser.outcomes()).flatMap(
     ({ ids }) => ids.find((id) => connections.has(id)) ?? [],
   );
-  return [...new Set([...telling, ...connections])]
+  return [...new Set([...faulty, ...connections])]
     .slice(0, MAX_REPORT_CONNECTIONS)
     .sort((one, other) => one - other);
 }
 
 /** `capture` is the original, or a copy with the same rows and redacted names. */
-function reportOn(capture: Capture, part: Part, redactor: Redactor): Block[] {
+function reportOn(capture: Capture, selection: RowSelection, redactor: Redactor): Block[] {
   const { diagnoser, index } = capture;
-  const histories = part.whole
+  const histories = selection.whole
     ? diagnoser.outcomes().map(({ history }) => history)
-    : examined(capture, part).flatMap((id) => capture.history(id) ?? []);
-  const { findings, seen } = part.whole
+    : examined(capture, selection).flatMap((id) => capture.history(id) ?? []);
+  const { findings, seen } = selection.whole
     ? diagnose(diagnoser)
     : { findings: findingsOn(diagnoser, histories), seen: [] };
   const typical = distinct(histories, (history) => [clientName(history), describeConnection(history)]);
@@ -85,7 +85,7 @@ function reportOn(capture: Capture, part: Part, redactor: Redactor): Block[] {
     ...inTurns(findings, ({ rule }) => rule).flatMap(({ connections }) => connections.slice(0, 1)),
     ...typical.map(({ connection }) => connection),
   ];
-  const unjudged = part.whole ? 0 : part.connections.size - histories.length;
+  const unjudged = selection.whole ? 0 : selection.connections.size - histories.length;
   const brokers = histories.map((history) => {
     const offered = diagnoser.captureFacts.offeredTo(history);
     return { address: brokerOf(history), release: offered && brokerRelease(offered) };
@@ -95,16 +95,16 @@ function reportOn(capture: Capture, part: Part, redactor: Redactor): Block[] {
   const named = new Set(
     [...new Set([...atFault, ...clients.map(({ name }) => name)])].slice(0, MAX_LISTED_CLIENTS),
   );
-  const [first, last] = [part.taken.indexOf(1), part.taken.lastIndexOf(1)];
+  const [first, last] = [selection.taken.indexOf(1), selection.taken.lastIndexOf(1)];
   return composeReport({
     findings,
-    blindSpots: diagnoser.blindSpots.list(part.whole ? undefined : part.connections),
+    blindSpots: diagnoser.blindSpots.list(selection.whole ? undefined : selection.connections),
     remarks: [
       ...seen,
       ...capture.notices
         .filter((notice) => !isExportNotice(notice))
         .map(({ message }) => plain(message, 1000)),
-      ...(part.whole ? [] : ['This is one part of a larger capture.']),
+      ...(selection.whole ? [] : ['This is one part of a larger capture.']),
       ...(clients.some(({ name }) => !named.has(name))
         ? [`Versions lists only ${counted(named.size, 'client')}.`]
         : []),
@@ -120,17 +120,17 @@ function reportOn(capture: Capture, part: Part, redactor: Redactor): Block[] {
     handshakes: [...new Set(drawn)]
       .slice(0, MAX_REPORT_HANDSHAKES)
       .flatMap((id) => capture.handshake(id) ?? []),
-    connections: part.connections.size,
-    frames: part.frames,
+    connections: selection.connections.size,
+    frames: selection.frames,
     period: first < 0 ? undefined : [index.time[first] ?? 0, index.time[last] ?? 0],
-    rows: part.filtered ? firstRows(capture, part) : [],
+    rows: selection.filtered ? firstRows(capture, selection) : [],
     anonymized: redactor.anonymizer !== undefined,
   });
 }
 
 /** The report is diagnosed again from the redacted traffic, so no sentence can hold an original name. */
-export async function buildReport(part: Part, options: CopyOptions): Promise<Block[]> {
+export async function buildReport(selection: RowSelection, options: CopyOptions): Promise<Block[]> {
   const { redactor } = options;
-  if (!redactor.changesNames) return reportOn(part.capture, part, redactor);
-  return withCopy(part, { ...options, everything: true }, (copy) => reportOn(copy, part, redactor));
+  if (!redactor.changesNames) return reportOn(selection.capture, selection, redactor);
+  return withCopy(selection, { ...options, everything: true }, (copy) => reportOn(copy, selection, redactor));
 }

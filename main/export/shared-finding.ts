@@ -3,9 +3,9 @@ import { diagnose, findingsOn } from '../../shared/diagnosis/diagnoser/diagnose.
 import type { Finding } from '../../shared/diagnosis/findings.ts';
 import { UserError } from '../../shared/user-error.ts';
 import type { Capture } from '../capture/capture.ts';
-import { type Job, withCopy } from './copy.ts';
-import { Part } from './part.ts';
+import { type ExportContext, withCopy } from './copy.ts';
 import { EXPORT_NOTICES, Redactor } from './redactor.ts';
+import { RowSelection } from './selection.ts';
 
 /** A check's finding is about its own connections alone, and so may not be among the capture's. */
 function findingAt(capture: Capture, { rule, connections, frames }: FindingPlace): Finding | undefined {
@@ -23,12 +23,12 @@ function findingAt(capture: Capture, { rule, connections, frames }: FindingPlace
 export async function shareFinding(
   capture: Capture,
   place: FindingPlace,
-  job: Job,
+  context: ExportContext,
 ): Promise<SharedFinding | null> {
-  const part = await Part.choose(capture, {}, job.signal);
-  const redactor = await Redactor.prepare(part, { anonymize: false }, job.signal);
+  const selection = await RowSelection.choose(capture, {}, context.signal);
+  const redactor = await Redactor.prepare(selection, { anonymize: false }, context.signal);
   if (!redactor.changesNames) return null;
-  const finding = await withCopy(part, { ...job, redactor }, (copy) => findingAt(copy, place));
+  const finding = await withCopy(selection, { ...context, redactor }, (copy) => findingAt(copy, place));
   if (!finding) throw new UserError('The finding has changed, so nothing was copied. Try again.');
   return { finding, note: EXPORT_NOTICES['export-users-shortened'] };
 }

@@ -3,7 +3,7 @@ import { API } from '../../shared/protocol/api-keys.ts';
 import { stepOf } from '../../shared/sasl/mechanisms.ts';
 import type { Capture } from '../capture/capture.ts';
 import { ROW } from '../capture/row-index.ts';
-import { pause } from './part.ts';
+import { pause } from './selection.ts';
 
 const ROWS_PER_TURN = 4096;
 

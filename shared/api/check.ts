@@ -28,7 +28,7 @@ export type CheckOptions = z.infer<typeof checkOptions>;
 export interface ConfigNotes {
   name: string;
   format: ConfigFormat;
-  /** The part of a recipe: `consumer` or `producer`. */
+  /** The section of a DataHub recipe: `consumer` or `producer`. */
   section?: string;
   problems: ConfigProblem[];
   /** Why Kaftap cannot try the file's login. */

@@ -2,8 +2,8 @@
 
 import { findFlaws } from '../sasl/flaws.ts';
 import { holdsSecretSetting } from '../secret-text.ts';
-import type { Section } from './recipe.ts';
 import { keyName, lastOf, type Problems, type Setting } from './settings.ts';
+import type { Section } from './yaml-file.ts';
 
 /** The settings that decide whether a login works. */
 const ABOUT_LOGIN = /^(bootstrap\.servers|metadata\.broker\.list|security\.protocol|sasl\.|ssl\.|oauth_cb)/;

@@ -13,8 +13,8 @@ import { type Client, checkKeys, isKnownKey } from './known-keys.ts';
 import { librdkafkaLogin, librdkafkaTls } from './librdkafka-client.ts';
 import { checkCallbacks, checkValues, isAboutLogin, withoutSwallowed } from './lint.ts';
 import { MECHANISMS } from './login.ts';
-import { readRecipe, type Section } from './recipe.ts';
 import {
+  type ConfigEnvironment,
   type ConfigFormat,
   type ConfigProblem,
   keyName,
@@ -22,14 +22,14 @@ import {
   Problems,
   type SectionName,
   type Setting,
-  type Surroundings,
 } from './settings.ts';
-import { expandJavaValue, expandRecipeValue, holdsVariable } from './variables.ts';
+import { expandDataHubValue, expandJavaValue, holdsVariable } from './variables.ts';
+import { readYamlFile, type Section } from './yaml-file.ts';
 
 /** It holds secrets: never give it to a window, a file or a log. */
 export interface ClientConfig extends ClientLogin {
   format: ConfigFormat;
-  /** The part of a recipe that was read, and the parts that it has. */
+  /** The section of a DataHub recipe that was read, and the sections that it has. */
   section: SectionName | undefined;
   sections: SectionName[];
   target: string | undefined;
@@ -62,17 +62,17 @@ function formatOf(name: string, text: string, bytes: Uint8Array): ConfigFormat {
 function readSections(
   format: ConfigFormat,
   bytes: Uint8Array,
-  around: Surroundings,
+  around: ConfigEnvironment,
   problems: Problems,
 ): Section[] {
   const mapped = (settings: Setting[], change: (value: string) => string): Setting[] =>
     settings.map((setting) => ({ ...setting, value: change(setting.value) }));
   if (format === 'librdkafka') return [{ name: undefined, settings: readKcatFile(bytes, problems) }];
   if (format === 'yaml') {
-    return readRecipe(bytes, problems).map(({ name, settings }) => ({
+    return readYamlFile(bytes, problems).map(({ name, settings }) => ({
       name,
       // librdkafka drops the space before a value, and keeps the space after it.
-      settings: mapped(settings, (value) => expandRecipeValue(value, around).trimStart()),
+      settings: mapped(settings, (value) => expandDataHubValue(value, around).trimStart()),
     }));
   }
   const settings = mapped(readJavaProperties(bytes, problems), javaTrim);
@@ -174,7 +174,7 @@ function connectionOf(
 export function readConfig(
   name: string,
   file: Uint8Array,
-  around: Surroundings,
+  around: ConfigEnvironment,
   choices: ReadingChoices = {},
 ): ClientConfig {
   if (file.includes(0))

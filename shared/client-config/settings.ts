@@ -40,7 +40,7 @@ export class Problems {
 }
 
 /** The environment variables and files that a configuration may refer to. */
-export interface Surroundings {
+export interface ConfigEnvironment {
   variable(name: string): string | undefined;
   /** Undefined when it cannot be read. */
   file(path: string): Uint8Array | undefined;

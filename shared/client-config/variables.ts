@@ -1,9 +1,9 @@
 // Expands the variables that a file's own client expands, and no others.
 import { javaTrim, readJavaProperties } from './java-properties.ts';
-import { Problems, type Setting, type Surroundings, valueOfKey } from './settings.ts';
+import { type ConfigEnvironment, Problems, type Setting, valueOfKey } from './settings.ts';
 
 /** DataHub's `${NAME}` and `${NAME:-default}`, and `$NAME` where the value starts with it. */
-export function expandRecipeValue(value: string, surroundings: Surroundings): string {
+export function expandDataHubValue(value: string, surroundings: ConfigEnvironment): string {
   if (!value.includes('${') && !value.startsWith('$')) return value;
   return value.replace(
     /\$(?:\{(\w+)(?:(:?)[-=]([^{}]*))?\}|(\w+))/g,
@@ -15,7 +15,11 @@ export function expandRecipeValue(value: string, surroundings: Surroundings): st
 }
 
 /** Kafka's `${provider:[path:]key}`, for the environment and file providers that `config.providers` names. */
-export function expandJavaValue(value: string, all: readonly Setting[], surroundings: Surroundings): string {
+export function expandJavaValue(
+  value: string,
+  all: readonly Setting[],
+  surroundings: ConfigEnvironment,
+): string {
   const providers = valueOfKey(all, 'config.providers')?.split(',').map(javaTrim) ?? [];
   return value.replace(
     /\$\{([^${}:]+):(?:([^${}:]*):)?([^${}]*)\}/g,

@@ -2,7 +2,7 @@ import { followBodyPath, isBodyPath } from './body-paths.ts';
 import { FIELDS, type FilterField } from './fields.ts';
 import { API_NAMES, ERROR_NAMES, LABEL_NAMES } from './names.ts';
 import { fieldNamed } from './parse.ts';
-import { FilterProblem, type Place, plainName } from './problem.ts';
+import { FilterProblem, plainName, type TextRange } from './problem.ts';
 import { type Lexeme, type Operator, operatorOf, signOf, tokenize } from './tokens.ts';
 import { filterValue } from './write.ts';
 
@@ -21,7 +21,7 @@ export interface Suggestion {
 }
 
 /** Its range is that of the word at the caret. */
-export interface Completion extends Place {
+export interface Completion extends TextRange {
   suggestions: Suggestion[];
   /** The text ends in an incomplete word or term that a suggestion would finish, so no error is shown yet. */
   unfinished: boolean;

@@ -11,7 +11,7 @@ import { bodyField, bodyHas } from './body-field.ts';
 import { isBodyPath } from './body-paths.ts';
 import { anyOf, containsTest } from './comparisons.ts';
 import { FIELDS, type FilterField, findField, isUnit } from './fields.ts';
-import { cited, didYouMean, FilterProblem, type Place } from './problem.ts';
+import { cited, didYouMean, FilterProblem, type TextRange } from './problem.ts';
 import type { Term } from './source.ts';
 import { type Lexeme, type Operator, operatorOf, signOf, tokenize } from './tokens.ts';
 
@@ -148,7 +148,7 @@ class Parser {
     return notIn || operator === '!=' ? negated(term) : term;
   }
 
-  private comparison(name: Lexeme, operator: Operator, place: Place): Term {
+  private comparison(name: Lexeme, operator: Operator, place: TextRange): Term {
     const field = fieldNamed(name);
     if (!field.operators.includes(operator))
       throw new FilterProblem(`${field.name} takes ${field.operators.join(' ')}, not ${operator}.`, place);

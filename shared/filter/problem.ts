@@ -2,17 +2,17 @@ import { distance } from 'fastest-levenshtein';
 import { printable } from '../format.ts';
 
 /** A range in a filter's text, as [start, end). */
-export interface Place {
+export interface TextRange {
   start: number;
   end: number;
 }
 
 /** Why a filter is refused, and the text at fault. */
-export class FilterProblem extends Error implements Place {
+export class FilterProblem extends Error implements TextRange {
   readonly start: number;
   readonly end: number;
 
-  constructor(message: string, { start, end }: Place) {
+  constructor(message: string, { start, end }: TextRange) {
     super(message);
     this.start = start;
     this.end = end;

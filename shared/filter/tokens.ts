@@ -1,6 +1,6 @@
-import type { Place } from './problem.ts';
+import type { TextRange } from './problem.ts';
 
-export interface Lexeme extends Place {
+export interface Lexeme extends TextRange {
   /** `unclosed` is a string that lacks its closing quote. */
   kind: 'word' | 'string' | 'unclosed' | 'sign';
   /** A string's content, without quotes and escapes. */

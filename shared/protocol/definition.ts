@@ -15,7 +15,7 @@ export interface FieldDefinition {
 }
 
 /** The layouts of some versions of an API, as one Kafka release defines them. */
-export interface Edition {
+export interface ReleaseLayouts {
   release: string;
   min: number;
   max: number;
@@ -29,7 +29,7 @@ export interface ApiDefinition {
   name: string;
   /** The newest version is marked `latestVersionUnstable`: brokers do not normally offer it. */
   unstable: boolean;
-  editions: Edition[];
+  editions: ReleaseLayouts[];
 }
 
 /** A versioned struct that travels inside a `bytes` field. */

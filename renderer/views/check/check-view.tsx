@@ -75,7 +75,7 @@ function CheckView(): ReactNode {
     return (
       <Placeholder icon={<ShieldCheck />} title="Is it the credentials, or the application?">
         <p>
-          Kaftap can try the login with a known-good client, which gives you a conversation to compare with.
+          Kaftap can try the login with a known-good client, which gives you a working login to compare with.
         </p>
         <Button look="primary" onClick={checkLogin.run}>
           Check a login…

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { isBodyPath } from '../../../../shared/filter/body-paths.ts';
 import { findField } from '../../../../shared/filter/fields.ts';
-import type { Place } from '../../../../shared/filter/problem.ts';
+import type { TextRange } from '../../../../shared/filter/problem.ts';
 import { type Lexeme, operatorOf, signOf, tokenize } from '../../../../shared/filter/tokens.ts';
 import { MAX_FILTER_LENGTH } from '../../../../shared/limits.ts';
 
@@ -16,7 +16,7 @@ function toneOf(token: Lexeme, before: Lexeme | undefined, after: Lexeme | undef
 }
 
 /** A filter in colour, with the text at fault underlined. */
-export function FilterText({ text, fault }: { text: string; fault?: Place }): ReactNode {
+export function FilterText({ text, fault }: { text: string; fault?: TextRange }): ReactNode {
   const tokens = tokenize(text.slice(0, MAX_FILTER_LENGTH));
   return (
     <>

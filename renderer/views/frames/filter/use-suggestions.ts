@@ -1,6 +1,6 @@
 import { useMemo } from 'react';
 import { completeFilter, NOTHING_SEEN, type Suggestion } from '../../../../shared/filter/complete.ts';
-import type { Place } from '../../../../shared/filter/problem.ts';
+import type { TextRange } from '../../../../shared/filter/problem.ts';
 import { MAX_FILTER_LENGTH } from '../../../../shared/limits.ts';
 import { engine } from '../../../state/engine/connection.ts';
 import { useFilterHistory } from '../../../state/filter.ts';
@@ -10,7 +10,7 @@ const MAX_RECENT = 6;
 const REFRESH_MS = 1000;
 
 /** A suggestion, with the `start` and `end` of the text that it replaces. */
-export interface Choice extends Suggestion, Place {
+export interface Choice extends Suggestion, TextRange {
   recent: boolean;
 }
 

@@ -9,7 +9,7 @@ import { timeSlice } from './slices.ts';
 const SLICE_MS = 12;
 
 /** Indexes the entries of a log as it grows, in short time slices. */
-export class Follower {
+export class Indexer {
   /** The log is known to be written up to this byte. */
   end = 0;
   /** An entry did not parse, so nothing after it can be found. */
@@ -28,7 +28,7 @@ export class Follower {
   }
 
   /** Resolves once the index has caught up. */
-  follow(end: number = this.end): Promise<void> {
+  catchUp(end: number = this.end): Promise<void> {
     this.end = Math.max(this.end, end);
     this.running ??= this.run();
     return this.running;

@@ -20,7 +20,7 @@ export async function pause(signal: AbortSignal): Promise<void> {
 export type Entry = RecordedFrame | CaptureEvent;
 
 /** The rows of a capture that an export takes, fixed when it starts: a live capture goes on growing. */
-export class Part {
+export class RowSelection {
   readonly capture: Capture;
   readonly filtered: boolean;
   readonly whole: boolean;
@@ -32,21 +32,22 @@ export class Part {
   private readonly logEnd: number;
 
   /** Throws a `UserError` if no row is selected. */
-  static async choose(capture: Capture, wanted: ExportPart, signal: AbortSignal): Promise<Part> {
+  static async choose(capture: Capture, wanted: ExportPart, signal: AbortSignal): Promise<RowSelection> {
     const { connection, client, filter } = wanted;
     if (connection !== undefined && !capture.connections.has(connection))
       throw new UserError(`The capture has no connection ${connection}`);
     const passes = rowTest(capture, { connection, client, filter });
-    const part = new Part(capture, wanted);
-    for (let row = 0; row < part.taken.length; row++) {
-      if (row % (part.filtered ? STEPS_PER_TURN : STEPS_PER_TURN ** 2) === 0) await pause(signal);
+    const selection = new RowSelection(capture, wanted);
+    for (let row = 0; row < selection.taken.length; row++) {
+      if (row % (selection.filtered ? STEPS_PER_TURN : STEPS_PER_TURN ** 2) === 0) await pause(signal);
       if (!passes(row)) continue;
-      part.taken[row] = 1;
-      part.connections.add(capture.index.connection[row] ?? 0);
-      if (!capture.index.has(row, ROW.event)) part.frames++;
+      selection.taken[row] = 1;
+      selection.connections.add(capture.index.connection[row] ?? 0);
+      if (!capture.index.has(row, ROW.event)) selection.frames++;
     }
-    if (part.filtered && part.connections.size === 0) throw new UserError('No frame matches the filter');
-    return part;
+    if (selection.filtered && selection.connections.size === 0)
+      throw new UserError('No frame matches the filter');
+    return selection;
   }
 
   private constructor(capture: Capture, { connection, client, filter = '' }: ExportPart) {

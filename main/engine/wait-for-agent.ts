@@ -6,7 +6,7 @@ const HELLO_TIMEOUT_MS = 5000;
 const POLL_MS = 100;
 
 /** Waits for the agent to report its JVM's name. An agent that serves another Kaftap never does. */
-export async function greeting(recording: Recording, pid: number): Promise<string> {
+export async function waitForAgent(recording: Recording, pid: number): Promise<string> {
   for (let waited = 0; waited < HELLO_TIMEOUT_MS; waited += POLL_MS) {
     await recording.settled();
     const [name] = recording.capture.diagnoser.captureFacts.hookedProcesses ?? [];

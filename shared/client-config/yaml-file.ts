@@ -57,7 +57,7 @@ function* connections(value: unknown, path: Path, seen: Set<unknown>): Generator
   }
 }
 
-export function readRecipe(bytes: Uint8Array, problems: Problems): Section[] {
+export function readYamlFile(bytes: Uint8Array, problems: Problems): Section[] {
   const lineCounter = new LineCounter();
   const text = fromUtf8(bytes).replace(/\r\n?/g, '\n');
   const { document, root } = parse(text, lineCounter);

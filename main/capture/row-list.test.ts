@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { rowSpan } from './row-span.ts';
+import { rowsBetween } from './row-list.ts';
 
 const ROWS = [2, 3, 7, 10, 11];
 const list = {
@@ -17,7 +17,7 @@ test.each([
   [{ from: 12 }, []],
   [{ from: 8, until: 3 }, []],
 ])('%j leaves %j', (bounds, rows) => {
-  const span = rowSpan(list, bounds);
+  const span = rowsBetween(list, bounds);
   expect(Array.from({ length: span.length }, (_, position) => span.rowAt(position))).toEqual(rows);
   for (const row of ROWS) expect(span.positionOf(row) ?? -1).toBe(rows.indexOf(row));
 });
