@@ -14,7 +14,7 @@ export interface ShowFlags {
   records?: boolean;
 }
 
-interface Tally {
+interface ShownCounts {
   rows: number;
   withoutRecords: number;
 }
@@ -23,7 +23,7 @@ function* lines(
   capture: Capture,
   { json = false, filter = '' }: ShowFlags,
   records: typeof recordLines | undefined,
-  tally: Tally,
+  tally: ShownCounts,
 ): Generator<Line> {
   const passes = rowTest(capture, { filter });
   const unfiltered = filter.trim() === '';

@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { Anonymizer } from '../../shared/anonymize/anonymizer.ts';
 import type { ShortNames } from '../../shared/anonymize/short-names.ts';
 import { shortenEvent, shortenFrame } from '../../shared/anonymize/shorten-users.ts';
@@ -5,8 +6,9 @@ import { type ExportChoices, type ExportPreview, refuseConflicts } from '../../s
 import type { Notice } from '../../shared/api/status.ts';
 import type { CaptureEvent } from '../../shared/capture/events.ts';
 import { type Frame, LABEL } from '../../shared/capture/frame.ts';
+import { MAX_COMPARED_BATCHES } from '../../shared/limits.ts';
 import { holdsRecords, leaveOutRecords } from '../../shared/records/leave-out.ts';
-import { newContentIds } from './content-ids.ts';
+import type { IdentifyContent } from '../../shared/records/read-batch-facts.ts';
 import type { RowSelection } from './selection.ts';
 import { findUnconfirmedUsers, type UnconfirmedUsers } from './unconfirmed-users.ts';
 
@@ -26,6 +28,20 @@ type NoticeCode = keyof typeof EXPORT_NOTICES;
 /** These describe one export only, so they do not apply when that file is exported again. */
 export function isExportNotice({ code }: Pick<Notice, 'code'>): boolean {
   return Object.hasOwn(EXPORT_NOTICES, code);
+}
+
+/** Numbers contents in the order that they first appear. The hashes stay in memory. */
+function newContentIds(): IdentifyContent {
+  let recent = new Map<string, number>();
+  let older = new Map<string, number>();
+  let last = 0;
+  return (records) => {
+    if (recent.size >= MAX_COMPARED_BATCHES) [older, recent] = [recent, new Map()];
+    const key = hash('sha256', records, 'base64');
+    const id = recent.get(key) ?? older.get(key) ?? ++last;
+    recent.set(key, id);
+    return id;
+  };
 }
 
 /** Removes from a capture's entries what must not be exported, and remembers what it found. */

@@ -1,8 +1,7 @@
 // Reads a file as Kafka's tools do: java.util.Properties.load(InputStream), which takes bytes as ISO-8859-1.
 
 import { fromUtf8, toBinaryText } from '../bytes.ts';
-import { keyName, type Problems, type Setting } from './settings.ts';
-import { trimWhere } from './trim.ts';
+import { keyName, type Problems, type Setting, trimWhere } from './settings.ts';
 
 const ESCAPES: Record<string, string> = { t: '\t', n: '\n', r: '\r', f: '\f' };
 const LEADING_SPACE = /^[ \t\f]+/;

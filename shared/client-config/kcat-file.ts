@@ -1,8 +1,7 @@
 // Reads a file of librdkafka's keys as `kcat -F` does. It has no quoting and no continuation lines.
 
 import { fromBinaryText, fromUtf8, toBinaryText } from '../bytes.ts';
-import { keyName, type Problems, type Setting } from './settings.ts';
-import { trimWhere } from './trim.ts';
+import { keyName, type Problems, type Setting, trimWhere } from './settings.ts';
 
 /** kcat reads lines into a buffer of 512 bytes. */
 const MAX_LINE_BYTES = 511;

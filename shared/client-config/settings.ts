@@ -60,3 +60,11 @@ export function lastOf(settings: readonly Setting[], ...keys: string[]): Setting
 export function valueOfKey(settings: readonly Setting[], ...keys: string[]): string | undefined {
   return lastOf(settings, ...keys)?.value || undefined;
 }
+
+/** Each client has its own idea of white space, and none has JavaScript's. */
+export function trimWhere(text: string, isSpace: (character: string) => boolean): string {
+  let [start, end] = [0, text.length];
+  while (start < end && isSpace(text.charAt(start))) start++;
+  while (start < end && isSpace(text.charAt(end - 1))) end--;
+  return text.slice(start, end);
+}

@@ -17,8 +17,8 @@ import { summariseSasl } from './sasl-summary.ts';
 
 const MAX_SUMMARY_LENGTH = 300;
 
-type Part = string | false | undefined;
-type Summarise = (body: Struct, frame: Frame, names: TopicNames, decoded: Decoded) => Part[];
+type SummaryPart = string | false | undefined;
+type Summarise = (body: Struct, frame: Frame, names: TopicNames, decoded: Decoded) => SummaryPart[];
 
 interface Partition {
   name: string;
@@ -57,7 +57,7 @@ function withOffset(partitions: Partition[], field: string, word: string): strin
   );
 }
 
-function withRecords(body: Struct, frame: Frame, names: TopicNames, decoded: Decoded): Part[] {
+function withRecords(body: Struct, frame: Frame, names: TopicNames, decoded: Decoded): SummaryPart[] {
   const all = partitionsOf(body, names);
   const batches = batchesByPartition(frame, decoded);
   const filled = all.filter(
@@ -120,7 +120,7 @@ const RESPONSES: Record<number, Summarise> = {
   },
 };
 
-function bySubjects({ body, layout, errors }: Decoded, names: TopicNames): Part[] {
+function bySubjects({ body, layout, errors }: Decoded, names: TopicNames): SummaryPart[] {
   if (!layout) return [];
   const { topics, groups, transactions } = findSubjects(body, layout.body, names);
   const generation = asNumber(body.GenerationId ?? body.GenerationIdOrMemberEpoch) ?? -1;
@@ -134,7 +134,7 @@ function bySubjects({ body, layout, errors }: Decoded, names: TopicNames): Part[
   ];
 }
 
-function parts(frame: Frame, decoded: Decoded, names: TopicNames, tokenText?: string): Part[] {
+function parts(frame: Frame, decoded: Decoded, names: TopicNames, tokenText?: string): SummaryPart[] {
   if (decoded.problem) return [decoded.problem];
   if (frame.labels & LABEL['unknown-api']) return ['an API or version that Kaftap does not know'];
   if (frame.notes?.sasl) return [summariseSasl(frame.notes.sasl, decoded.body, tokenText)];

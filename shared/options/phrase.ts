@@ -27,11 +27,11 @@ interface BrokerSetting {
 export type Setting = KaftapSetting | ClientSetting | BrokerSetting;
 
 /** Kaftap's options in one part are to be given together. */
-type Part = string | KaftapSetting[] | ClientSetting | BrokerSetting;
+type PhrasePart = string | KaftapSetting[] | ClientSetting | BrokerSetting;
 
 /** Prose, with settings in between. Insert it only into a template with the `phrase` tag. */
 export interface Phrase {
-  parts: Part[];
+  parts: PhrasePart[];
 }
 
 /** A string names no setting that Kaftap could act on. In both, backticks mark code. */
@@ -91,7 +91,7 @@ function asLabels(options: KaftapSetting[]): string {
 }
 
 function worded(text: Text, wordOptions: (options: KaftapSetting[]) => string): string {
-  const word = (part: Part): string => {
+  const word = (part: PhrasePart): string => {
     if (typeof part === 'string') return part;
     if (Array.isArray(part)) return wordOptions(part);
     return part.owner === 'client' ? part.wording : `\`${part.name}\``;
