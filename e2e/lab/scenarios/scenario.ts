@@ -13,7 +13,7 @@ export interface ScenarioContext {
   start(job: Job, options?: ProgramOptions): Promise<RunningProgram>;
 }
 
-export interface ProgramOptions {
+interface ProgramOptions {
   /** Another client than the one being recorded. */
   client?: Client;
   /** Goes straight to the lab, and so stays out of the capture. */
