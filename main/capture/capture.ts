@@ -1,4 +1,5 @@
 import type { BrokerListener, Notice } from '../../shared/api/status.ts';
+import { decodeFrame } from '../../shared/capture/decode.ts';
 import type { CaptureEvent, ConnectionEvent } from '../../shared/capture/events.ts';
 import { LABEL, NO_API, type RecordedFrame } from '../../shared/capture/frame.ts';
 import { layoutOf } from '../../shared/capture/frame-layout.ts';
@@ -13,6 +14,7 @@ import { addEventToHistory, addFrameToHistory } from '../../shared/diagnosis/upd
 import { MAX_NOTICES } from '../../shared/limits.ts';
 import type { ProxySetup } from '../../shared/options/proxy-options.ts';
 import { CLIENT_ID_AT } from '../../shared/protocol/request-head.ts';
+import { routineWhen } from '../../shared/protocol/routine-errors.ts';
 import { FOUND, scanMessage, soleErrorCode } from '../../shared/protocol/scan.ts';
 import { TopicNames } from '../../shared/protocol/subjects.ts';
 import { ClientIds } from './client-ids.ts';
@@ -41,6 +43,12 @@ export interface ConnectionRecord {
   client: number;
   /** The identity that it presented last. */
   user: string | undefined;
+}
+
+/** Whether a response has an error code that counts as a failure, at least until success follows. */
+function hasFailure(frame: RecordedFrame, soleCode: number | undefined): boolean {
+  const codes = soleCode ? [soleCode] : decodeFrame(frame).errors.map(({ code }) => code);
+  return codes.some((code) => routineWhen(frame.apiKey, code) !== 'always');
 }
 
 /** A log with its index: what the window, the command line and the exports read. */
@@ -223,13 +231,20 @@ export class Capture {
     if (error && layout) index.errorCode[row] = soleErrorCode(bytes, layout);
     index.labels[row] = frame.labels | (found & FOUND.malformed ? LABEL.malformed : 0);
     const malformed = (index.labels[row] ?? 0) & LABEL.malformed;
-    if (error || malformed || notes?.login === 'refused') index.markFailed(row);
+    if (malformed || notes?.login === 'refused' || (error && hasFailure(frame, index.errorCode[row])))
+      index.markFailed(row);
     if (request >= 0) {
       this.link(row, request);
       index.partner[request] = row;
     }
 
+    const { recoveredRows } = this.diagnoser.errors;
+    const recovered = recoveredRows.length;
     const history = this.diagnoser.addFrame(frame, row, error, this);
+    if (recoveredRows.length > recovered) {
+      for (const each of recoveredRows.slice(recovered)) index.clearFailed(each);
+      this.amended++;
+    }
     // Most connections already go by their client id.
     if (history && (notes?.sasl || history.clientId !== record.clientKey))
       this.rename(record, clientName(history), notes?.sasl ? userOf(history) : record.user);

@@ -32,18 +32,24 @@ export class CaptureSource implements FilterSource {
   private readonly unnamed = new Map<string, number>();
   private askedWho = false;
   private renamedSeen = 0;
+  private askedStatus = false;
+  private recoveredSeen = 0;
 
   constructor(capture: Capture) {
     this.capture = capture;
     this.index = capture.index;
   }
 
-  /** The first row whose answers have changed since the last call, as later frames told a name; else Infinity. */
+  /** The first row whose answers have changed since the last call, as later frames told a name or showed a recovery; else Infinity. */
   takeFirstChanged(): number {
     const { renamed, topics } = this.capture;
     let first = Infinity;
     for (const row of this.askedWho ? renamed.slice(this.renamedSeen) : NONE) first = Math.min(first, row);
     this.renamedSeen = renamed.length;
+    const { recoveredRows } = this.capture.diagnoser.errors;
+    for (const row of this.askedStatus ? recoveredRows.slice(this.recoveredSeen) : NONE)
+      first = Math.min(first, row);
+    this.recoveredSeen = recoveredRows.length;
     for (const [id, row] of this.unnamed) {
       if (topics.of({ TopicId: id }) === id) continue;
       first = Math.min(first, row);
@@ -118,7 +124,8 @@ export class CaptureSource implements FilterSource {
   }
 
   failed(row: number): boolean {
-    return this.index.has(row, ROW.failed);
+    this.askedStatus = true;
+    return this.index.isFailed(row);
   }
 
   errorCodes(row: number): readonly number[] {

@@ -66,6 +66,14 @@ export class RowIndex {
     this.flags[row] = (this.flags[row] ?? 0) | ROW.failed;
   }
 
+  clearFailed(row: number): void {
+    this.flags[row] = (this.flags[row] ?? 0) & ~ROW.failed;
+  }
+
+  isFailed(row: number): boolean {
+    return this.has(row, ROW.failed);
+  }
+
   /** -1 if there is no such frame. */
   rowOfFrame(id: number): number {
     if (id < 1 || id > this.frames) return -1;

@@ -36,6 +36,7 @@ function frameRow(capture: Capture, row: number, frame: RecordedFrame, decoded: 
     size: frame.size,
     labels: labelNames(decoded.labels),
     errors: distinctErrorNames(decoded.errors),
+    failed: capture.index.isFailed(row),
     rewritten: rewritten ? new Set(rewritten).size : 0,
     login: frame.notes?.login ?? null,
   };

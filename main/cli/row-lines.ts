@@ -39,9 +39,9 @@ function clock(time: number): string {
   return new Date(time).toISOString().slice(-13, -1);
 }
 
-function frameSummary({ errors, summary, labels, login }: FrameRow): string {
+function frameSummary({ errors, failed, summary, labels, login }: FrameRow): string {
   const parts = [
-    errors.length > 0 && styled('red', errors.join(' ')),
+    errors.length > 0 && (failed ? styled('red', errors.join(' ')) : `${errors.join(' ')} (routine)`),
     login === 'accepted' && styled('green', 'LOGGED IN'),
     summary,
     labels.length > 0 && styled('dim', `[${labels.join(' ')}]`),

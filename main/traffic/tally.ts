@@ -62,6 +62,7 @@ export class Tally {
   readonly slices: Slices;
 
   private readonly capture: Capture;
+  private recoveredSeen = 0;
   private readonly timeline = new Timeline();
   private readonly apis = new Groups<number | null>((key) =>
     key === null
@@ -88,6 +89,7 @@ export class Tally {
 
   /** Counts on for one slice of time. */
   traffic(): Traffic {
+    this.takeBackRecovered();
     const counted = this.slices.advance(this.capture.index.rows, (row) => this.add(row));
     const { start, width, intervals } = this.timeline;
     return {
@@ -99,21 +101,50 @@ export class Tally {
     };
   }
 
+  /** Some rows were counted as errors before success followed them. */
+  private takeBackRecovered(): void {
+    const { recoveredRows } = this.capture.diagnoser.errors;
+    for (const row of recoveredRows.slice(this.recoveredSeen)) {
+      if (row < this.slices.first || row >= this.slices.next) continue;
+      this.intervalOf(row).errors--;
+      for (const { counts } of [this.apiOf(row), this.clientOf(row), this.brokerOf(row)]) counts.errors--;
+    }
+    this.recoveredSeen = recoveredRows.length;
+  }
+
+  /** Rounded as the filter's `time` is, so that a selected span lists just what was counted in it. */
+  private intervalOf(row: number): Counts {
+    const { time } = this.capture.index;
+    return this.timeline.at(Math.round((time[row] ?? 0) - (time[0] ?? 0)));
+  }
+
+  private apiOf(row: number): Group {
+    const { index } = this.capture;
+    return this.apis.of(index.has(row, ROW.event) ? null : (index.apiKey[row] ?? null));
+  }
+
+  private clientOf(row: number): Group {
+    return this.clients.of(this.capture.index.client[row] ?? 0);
+  }
+
+  private brokerOf(row: number): Group {
+    const connection = this.capture.index.connection[row] ?? 0;
+    const record = this.capture.connections.get(connection);
+    // Only a proxy knows which address was the bootstrap.
+    return this.brokers.of(
+      record?.nodeId ?? (this.capture.proxyOf(connection) ? 'bootstrap' : (record?.broker ?? '')),
+    );
+  }
+
   private add(row: number): void {
-    const { index, connections } = this.capture;
+    const { index } = this.capture;
     const flags = index.flags[row] ?? 0;
     if (flags & ROW.event && !(flags & ROW.failed)) return;
     const size = index.size[row] ?? 0;
-    const record = connections.get(index.connection[row] ?? 0);
-    const api = this.apis.of(flags & ROW.event ? null : (index.apiKey[row] ?? null));
-    const client = this.clients.of(index.client[row] ?? 0);
-    // Only a proxy knows which address was the bootstrap.
-    const broker = this.brokers.of(
-      record?.nodeId ??
-        (this.capture.proxyOf(index.connection[row] ?? 0) ? 'bootstrap' : (record?.broker ?? '')),
-    );
-    // Rounded as the filter's `time` is, so that a selected span lists just what was counted in it.
-    count(this.timeline.at(Math.round((index.time[row] ?? 0) - (index.time[0] ?? 0))), flags, size);
+    const api = this.apiOf(row);
+    const client = this.clientOf(row);
+    const broker = this.brokerOf(row);
+    count(this.intervalOf(row), flags, size);
     count(api.counts, flags, size);
     count(client.counts, flags, size);
     count(broker.counts, flags, size);

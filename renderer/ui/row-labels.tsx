@@ -11,6 +11,7 @@ export function rowTitle(row: Row): string {
 }
 
 const MAX_ERROR_BADGES = 2;
+const ROUTINE_HINT = 'Routine: a normal step of the protocol, or success soon followed';
 
 const LABELS: Record<Label, { tone: Tone; text(row: FrameRow): string; hint: string }> = {
   'raw-sasl': {
@@ -58,15 +59,16 @@ const LABELS: Record<Label, { tone: Tone; text(row: FrameRow): string; hint: str
 export function RowBadges({ row, brief = false }: { row: Row; brief?: boolean }): ReactNode {
   if (row.kind === 'event') return row.failed && <Badge tone="error">failed</Badge>;
   const errors = brief ? row.errors.slice(0, MAX_ERROR_BADGES) : row.errors;
+  const tone = row.failed ? 'error' : 'neutral';
   const labels = row.labels.filter((label) => !brief || label !== 'masked');
   return (
     <>
       {errors.map((name) => (
-        <Badge key={name} tone="error">
+        <Badge key={name} tone={tone} hint={row.failed ? undefined : ROUTINE_HINT}>
           {name}
         </Badge>
       ))}
-      {errors.length < row.errors.length && <Badge tone="error">+{row.errors.length - errors.length}</Badge>}
+      {errors.length < row.errors.length && <Badge tone={tone}>+{row.errors.length - errors.length}</Badge>}
       {labels.map((label) => (
         <Badge key={label} tone={LABELS[label].tone} hint={LABELS[label].hint}>
           {LABELS[label].text(row)}

@@ -42,6 +42,7 @@ export function frameJson(
     size: frame.size,
     labels: row.labels,
     errors: row.errors,
+    failed: row.failed,
     summary: row.summary,
     problem: decoded.problem,
     body: bodyOf(decoded.body),

@@ -35,6 +35,8 @@ export interface FrameRow extends RowBase {
   labels: Label[];
   /** The names of all non-zero error codes. */
   errors: string[];
+  /** False if its error codes are all routine. It turns false when success follows one that needs it. */
+  failed: boolean;
   /** How many APIs' ranges, or how many addresses, were rewritten. */
   rewritten: number;
   login: 'accepted' | 'refused' | null;

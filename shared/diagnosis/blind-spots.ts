@@ -22,6 +22,11 @@ export class BlindSpots {
   private readonly notKept = new Map<number, number>();
   private dropped = 0;
 
+  /** Whether frames are missing from the midst of the traffic, or cannot be read there. */
+  get lacksFrames(): boolean {
+    return this.dropped > 0 || this.gaps.size > 0 || this.notKept.size > 0;
+  }
+
   addFrame({ labels, connection }: Frame): void {
     if (labels & LABEL['not-kept']) this.notKept.set(connection, (this.notKept.get(connection) ?? 0) + 1);
   }

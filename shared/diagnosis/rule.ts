@@ -47,6 +47,7 @@ export const RULES = {
   'idempotent-write-denied': ['Idempotent writes denied', 'Authorization'],
   'version-unsupported': ['Unsupported request version', 'Versions'],
   'version-removed-in-kafka-4': ['Kafka 4 removed a version in use', 'Versions'],
+  'request-failed': ['Request failed', null],
   'proxy-interference': ['Kaftap may be the cause', null],
 } as const satisfies Record<string, [string, StageName | null]>;
 

@@ -8,7 +8,7 @@ import type { TopicNames } from '../protocol/subjects.ts';
 export interface DiffSource {
   topics: TopicNames;
   diagnoser: Diagnoser;
-  index: { partner: ArrayLike<number>; rowOfFrame(id: number): number };
+  index: { partner: ArrayLike<number>; rowOfFrame(id: number): number; isFailed(row: number): boolean };
   history(connection: number): ConnectionHistory | undefined;
   rowsOf(connection: number): Iterable<number>;
   frameAt(row: number): RecordedFrame | undefined;

@@ -9,7 +9,6 @@ import { type ConnectionHistory, isEncrypted } from '../diagnosis/history.ts';
 import { isError } from '../diagnosis/rule.ts';
 import { MAX_DIFF_BYTES, MAX_DIFF_STEPS } from '../limits.ts';
 import { API } from '../protocol/api-keys.ts';
-import { isRoutineError } from '../protocol/error-codes.ts';
 import { distinctErrorNames } from '../protocol/errors.ts';
 import { apiName } from '../protocol/schemas.ts';
 import type { Struct } from '../protocol/value.ts';
@@ -54,7 +53,7 @@ function exchangeStep(connection: Connection, request: RecordedFrame, row: numbe
   const failed = unanswered
     ? !history.gap &&
       (history.close?.by === 'broker' || (history.served === 0 && hasErrorFinding(connection)))
-    : errors.some(({ code }) => !isRoutineError(apiKey, code));
+    : errors.length > 0 && source.index.isFailed(source.index.partner[row] ?? -1);
   const parts = unanswered
     ? [closeText(history), 'no reply']
     : [summarise(described, decodeFrame(described), source.topics), ...distinctErrorNames(errors)];

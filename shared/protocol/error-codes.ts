@@ -1,4 +1,3 @@
-import { API } from './api-keys.ts';
 import errors from './generated/errors.json' with { type: 'json' };
 
 /** The error codes that Kaftap's own logic names. */
@@ -30,9 +29,6 @@ export const ERROR = {
   REBOOTSTRAP_REQUIRED: 129,
 } as const;
 
-/** Part of every group's life, though Kafka does not class them as retriable. */
-const GROUP_ROUTINE = ['MEMBER_ID_REQUIRED', 'REBALANCE_IN_PROGRESS'];
-
 const BY_CODE = new Map(errors.map((error) => [error.code, error]));
 
 export function errorName(code: number): string {
@@ -43,9 +39,7 @@ export function errorCodesByName(): Map<string, number> {
   return new Map(errors.filter(({ code }) => code !== 0).map(({ name, code }) => [name, code]));
 }
 
-/** Whether a working client meets this error in the ordinary course, and just tries again. */
-export function isRoutineError(apiKey: number, code: number): boolean {
-  if (apiKey === API.ApiVersions && code === ERROR.UNSUPPORTED_VERSION) return true;
-  const error = BY_CODE.get(code);
-  return !!error && (error.retriable || GROUP_ROUTINE.includes(error.name));
+/** Whether Kafka's clients send the request again after this error. */
+export function isRetriable(code: number): boolean {
+  return BY_CODE.get(code)?.retriable ?? false;
 }

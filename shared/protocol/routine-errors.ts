@@ -1,6 +1,7 @@
 // The one table of error codes that a working client meets in the ordinary course. Every other code is a failure.
 import { API } from './api-keys.ts';
 import { errorName } from './error-codes.ts';
+import { apiName } from './schemas.ts';
 
 /** `always` is never a failure. `if-recovered` is one until the same client succeeds at the same thing. */
 export type Routine = 'always' | 'if-recovered';
@@ -42,5 +43,12 @@ const ROUTINE: Readonly<Record<string, Routine>> = {
 export function routineWhen(apiKey: number, code: number): Routine | undefined {
   const name = errorName(code);
   if (apiKey === API.ApiVersions && name === 'UNSUPPORTED_VERSION') return 'always';
+  // Admin clients ask about every group this way first, and then about a classic one with DescribeGroups.
+  if (name === 'GROUP_ID_NOT_FOUND' && apiName(apiKey) === 'ConsumerGroupDescribe') return 'always';
   return ROUTINE[name];
+}
+
+/** A rebalance may wait minutes for a member, so `RECOVERY_MS` does not apply to it. */
+export function isRebalance(code: number): boolean {
+  return errorName(code) === 'REBALANCE_IN_PROGRESS';
 }

@@ -15,9 +15,11 @@ import {
 } from '../../limits.ts';
 import { API } from '../../protocol/api-keys.ts';
 import { TopicNames } from '../../protocol/subjects.ts';
-import { type Exchange, LazyFrame } from '../analysers/analyser.ts';
+import { type AnalyserFinding, type Exchange, LazyFrame } from '../analysers/analyser.ts';
 import { BlindSpots } from '../blind-spots.ts';
 import { describeConnection } from '../connections.ts';
+import { ErrorTracker } from '../errors/error-tracker.ts';
+import { requestsFailed } from '../errors/request-failed.ts';
 import { brokerOf, type ConnectionHistory, clientName, newHistory } from '../history.ts';
 import type { RuleFinding } from '../rule.ts';
 import { applyRules } from '../rules/all.ts';
@@ -56,6 +58,7 @@ interface AnalyserResults {
 export class Diagnoser {
   readonly captureFacts = new CaptureFacts();
   readonly blindSpots = new BlindSpots();
+  readonly errors = new ErrorTracker(this.captureFacts.clusters);
   /** The number of healthy connections that were dropped at the limit of outcomes. */
   forgotten = 0;
 
@@ -111,6 +114,8 @@ export class Diagnoser {
     addFrameToHistory(history, frame, row, hasError, lookups);
     if (!settled || frame.notes?.sasl) this.captureFacts.learn(history);
     if (lazy) this.analyse(lazy, hasError, history, lookups);
+    if (direction === 'response' && (hasError || this.errors.awaitsSuccess))
+      this.errors.addResponse(lazy ?? new LazyFrame(frame), row, hasError, history, lookups);
     return history;
   }
 
@@ -199,18 +204,27 @@ export class Diagnoser {
 
   private analyserResults(): AnalyserResults {
     const { now } = this.captureFacts;
-    const stamp = `${now} ${this.analyses.map(({ revision }) => revision)}`;
+    const stamp = `${now} ${this.errors.revision} ${this.analyses.map(({ revision }) => revision)}`;
     if (stamp === this.analysed.stamp) return this.analysed;
-    const outcomes = this.analyses
-      .flatMap((analysis) => analysis.findings(now))
-      .flatMap(({ histories, ...finding }) =>
-        histories.map((history) => ({ history, findings: [finding], count: 1, ids: [history.connection] })),
-      );
+    const found = this.analyses.flatMap((analysis) => analysis.findings(now));
+    const outcomes = [...found, ...this.unexplainedErrors(found)].flatMap(({ histories, ...finding }) =>
+      histories.map((history) => ({ history, findings: [finding], count: 1, ids: [history.connection] })),
+    );
     const byConnection = new Map<number, RuleFinding[]>();
     for (const { history, findings } of outcomes)
       byConnection.set(history.connection, [...(byConnection.get(history.connection) ?? []), ...findings]);
     this.analysed = { stamp, outcomes, byConnection };
     return this.analysed;
+  }
+
+  private unexplainedErrors(analysed: readonly AnalyserFinding[]): AnalyserFinding[] {
+    const series = this.errors.series();
+    const ofRules = [...new Set(series.flatMap(({ histories }) => histories))].flatMap((history) =>
+      this.evaluate(history).findings.map(
+        (finding): AnalyserFinding => ({ ...finding, histories: [history] }),
+      ),
+    );
+    return requestsFailed(series, [...analysed, ...ofRules], !this.blindSpots.lacksFrames);
   }
 
   private evaluate(history: ConnectionHistory): Evaluation {

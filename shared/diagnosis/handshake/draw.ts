@@ -20,6 +20,7 @@ const MAX_FIELD_LENGTH = 2000;
 export interface DrawnCapture {
   topics: TopicNames;
   diagnoser: Diagnoser;
+  index: { isFailed(row: number): boolean };
   frameAt(row: number): RecordedFrame | undefined;
   eventAt(row: number): RowEvent | undefined;
   /** How many of a connection's rows lie strictly between two rows. */
@@ -87,7 +88,12 @@ export function drawHandshake(history: ConnectionHistory, capture: DrawnCapture)
   const steps = rows.flatMap((row, place): HandshakeStep[] => {
     const [frame, event] = [capture.frameAt(row), capture.eventAt(row)];
     const text = frame
-      ? frameStep(frame, capture.topics, capture.diagnoser.captureFacts.loginsOf(history))
+      ? frameStep(
+          frame,
+          capture.topics,
+          capture.diagnoser.captureFacts.loginsOf(history),
+          capture.index.isFailed(row),
+        )
       : event && eventStep(event, history, findings.some(isError));
     const time = (frame ?? event)?.time;
     if (!text || time === undefined) return [];

@@ -7,7 +7,6 @@ import type { SaslFacts } from '../../capture/sasl-facts.ts';
 import { summarise } from '../../describe/summary.ts';
 import { formatDuration } from '../../format.ts';
 import { API } from '../../protocol/api-keys.ts';
-import { isRoutineError } from '../../protocol/error-codes.ts';
 import { distinctErrorNames } from '../../protocol/errors.ts';
 import { apiName } from '../../protocol/schemas.ts';
 import type { TopicNames } from '../../protocol/subjects.ts';
@@ -109,7 +108,12 @@ function explainOrdinary({ apiKey, direction }: RecordedFrame): string {
     : 'The answer to an ordinary request.';
 }
 
-export function frameStep(frame: RecordedFrame, topics: TopicNames, logins: ClusterLogins): StepText {
+export function frameStep(
+  frame: RecordedFrame,
+  topics: TopicNames,
+  logins: ClusterLogins,
+  failed: boolean,
+): StepText {
   const { apiKey, notes } = frame;
   const decoded = decodeFrame(frame);
   const summary = summarise(
@@ -140,9 +144,6 @@ export function frameStep(frame: RecordedFrame, topics: TopicNames, logins: Clus
         changes.length > MAX_LISTED_CHANGES ? `${changes.length - MAX_LISTED_CHANGES}` : undefined,
       ),
     ],
-    tone:
-      apiKey === NO_API || decoded.errors.some(({ code }) => !isRoutineError(apiKey, code))
-        ? 'failed'
-        : 'plain',
+    tone: apiKey === NO_API || failed ? 'failed' : 'plain',
   };
 }

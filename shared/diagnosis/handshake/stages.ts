@@ -38,7 +38,10 @@ function seenStates(history: ConnectionHistory): Record<StageName, State | undef
 
 export function stagesOf(history: ConnectionHistory, findings: readonly RuleFinding[]): Stage[] {
   const seen = seenStates(history);
-  const errors = findings.filter(isError);
+  // A finding about a group, topic or producer is about what came after the last stage.
+  const errors = findings.filter(
+    (finding) => isError(finding) && !(finding.subject && !RULES[finding.rule][1]),
+  );
   const reached = STAGE_NAMES.find((name) => !seen[name]);
   const failures = new Map<StageName | undefined, string>();
   for (const finding of errors) {

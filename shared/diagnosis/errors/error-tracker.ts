@@ -1,0 +1,272 @@
+// Follows each error code that a client gets until the same client succeeds at the same thing. That decides
+// which responses count as failed, and gives `request-failed` its facts.
+import type { RecordedFrame } from '../../capture/frame.ts';
+import { layoutOf } from '../../capture/frame-layout.ts';
+import { API, isLoginApi } from '../../protocol/api-keys.ts';
+import type { FoundError } from '../../protocol/errors.ts';
+import { isRebalance, RECOVERY_MS, routineWhen } from '../../protocol/routine-errors.ts';
+import { scanTopics } from '../../protocol/scan-topics.ts';
+import { namesGroups } from '../../protocol/subjects.ts';
+import { asStructs, asText, type Struct } from '../../protocol/value.ts';
+import { LazyFrame } from '../analysers/analyser.ts';
+import type { Clusters } from '../clusters.ts';
+import { type ConnectionHistory, clientName } from '../history.ts';
+import type { Lookups } from '../update-history.ts';
+import { type Resource, resourceOf, subjectsOf, WHOLE, workingPartitions } from './resources.ts';
+
+const MAX_SERIES = 2000;
+const MAX_STREAKS = 100_000;
+const MAX_WAITING_ROWS = 1000;
+const MAX_HISTORIES = 8;
+const MAX_MESSAGE_LENGTH = 500;
+/** Once a client's errors are older than `RECOVERY_MS`, one response of each API is read in this time. */
+const LATE_CHECK_MS = 1000;
+/** Fewer errors than this, however far apart, do not show that a fault lasted. */
+const LASTING_ERRORS = 3;
+
+const ENDS_REBALANCE: ReadonlySet<number> = new Set([API.SyncGroup, API.Heartbeat, API.LeaveGroup]);
+
+/** A failed response, with the number of its errors that no success has followed yet. */
+interface WaitingRow {
+  row: number;
+  errors: number;
+}
+
+/** Errors on one partition, or on a whole resource, with no success between them. */
+export interface Streak {
+  first: number;
+  last: number;
+  count: number;
+  rows: WaitingRow[];
+}
+
+/** Every time that one client got one code, from one API, about one resource. */
+export interface ErrorSeries extends Omit<Resource, 'partition'> {
+  apiKey: number;
+  code: number;
+  /** The number of responses. */
+  count: number;
+  /** The first request and response. */
+  frames: number[];
+  /** The broker's own text. */
+  message: string | undefined;
+  histories: [ConnectionHistory, ...ConnectionHistory[]];
+  latest: ConnectionHistory;
+  /** By partition. Empty once success has followed every error. */
+  streaks: Map<number, Streak>;
+  /** Whether a streak went on for longer than `RECOVERY_MS`. */
+  lasted: boolean;
+}
+
+/** A client that has a series which no success has followed. */
+interface FailingClient {
+  open: Set<ErrorSeries>;
+  lastError: number;
+  /** When a response was last read, by API. */
+  checked: Map<number, number>;
+}
+
+export function streakLasted({ first, last, count }: Streak, milliseconds: number): boolean {
+  return count >= LASTING_ERRORS && last - first >= milliseconds;
+}
+
+/** Whether success in this API, on the same resource, shows that the error has passed. */
+function isEndedBy({ apiKey, code, kind }: ErrorSeries, answered: number): boolean {
+  if (isRebalance(code)) return ENDS_REBALANCE.has(answered);
+  if (answered === apiKey) return true;
+  if (kind === 'other' || !routineWhen(apiKey, code)) return false;
+  // Metadata and FindCoordinator only say where to go. The broker that they name may still refuse.
+  if (answered === API.Metadata || answered === API.FindCoordinator) return false;
+  if (kind === 'topic') return !namesGroups(answered);
+  return kind === 'group' ? namesGroups(answered) : answered !== API.Fetch && answered !== API.Produce;
+}
+
+function messageOf({ within }: FoundError): string | undefined {
+  const [message] = within.flatMap((struct) => asText(struct.ErrorMessage) || []);
+  return message?.slice(0, MAX_MESSAGE_LENGTH);
+}
+
+function namesResource({ Responses, Results }: Struct, name: string): boolean {
+  return asStructs(Responses ?? Results).some(({ ResourceName }) => ResourceName === name);
+}
+
+/** Without decoding, as most responses are about other topics. */
+function topicsNamedIn(frame: RecordedFrame, { topics }: Lookups): string[] {
+  const layout = layoutOf(frame.apiKey, frame.version, frame.direction, frame.labels);
+  if (!layout) return [];
+  const { names, ids } = scanTopics(frame.bytes, layout);
+  return [...names, ...ids.flatMap((TopicId) => topics.of({ TopicId }) ?? [])];
+}
+
+export class ErrorTracker {
+  /** Grows when a series changes. */
+  revision = 0;
+  /** The rows that counted as failed until success followed, in the order that it did. */
+  readonly recoveredRows: number[] = [];
+
+  private readonly clusters: Clusters;
+  /** Least recently used first. */
+  private readonly all = new Map<string, ErrorSeries>();
+  private readonly failing = new Map<string, FailingClient>();
+  private streakCount = 0;
+
+  constructor(clusters: Clusters) {
+    this.clusters = clusters;
+  }
+
+  series(): ErrorSeries[] {
+    return [...this.all.values()].sort((one, other) => (one.frames.at(-1) ?? 0) - (other.frames.at(-1) ?? 0));
+  }
+
+  /** Whether a response without an error is worth passing to `addResponse`. */
+  get awaitsSuccess(): boolean {
+    return this.failing.size > 0;
+  }
+
+  addResponse(
+    response: LazyFrame,
+    row: number,
+    hasError: boolean,
+    history: ConnectionHistory,
+    lookups: Lookups,
+  ): void {
+    if (isLoginApi(response.frame.apiKey) && response.frame.apiKey !== API.ApiVersions) return;
+    this.addSuccesses(response, hasError, history, lookups);
+    if (hasError) this.addErrors(response, row, history, lookups);
+  }
+
+  private addErrors(response: LazyFrame, row: number, history: ConnectionHistory, lookups: Lookups): void {
+    const { apiKey, time, id, requestId } = response.frame;
+    const errors = response.decoded.errors.filter(({ code }) => routineWhen(apiKey, code) !== 'always');
+    if (errors.length === 0) return;
+    const { topics } = lookups;
+    const request = apiKey === API.Produce || apiKey === API.Fetch ? undefined : lookups.frame(requestId);
+    const asked = subjectsOf(request && new LazyFrame(request).decoded, topics);
+    const answered = new Set(subjectsOf(response.decoded, topics).topics);
+    const name = clientName(history);
+    const client = this.failing.get(name) ?? { open: new Set(), lastError: time, checked: new Map() };
+    client.lastError = time;
+    // No success mends a malformed frame.
+    const waiting: WaitingRow = { row, errors: response.decoded.problem ? 1 : 0 };
+    const counted = new Set<ErrorSeries | Streak>();
+    for (const error of errors) {
+      const { partition, ...resource } = resourceOf(error, apiKey, asked, answered, topics);
+      const { code } = error;
+      const key = JSON.stringify([this.clusters.listenerOf(history).key, name, apiKey, code, resource]);
+      const series: ErrorSeries = this.all.get(key) ?? {
+        ...resource,
+        apiKey,
+        code,
+        count: 0,
+        frames: requestId ? [requestId, id] : [id],
+        message: messageOf(error),
+        histories: [history],
+        latest: history,
+        streaks: new Map(),
+        lasted: false,
+      };
+      this.all.delete(key);
+      this.all.set(key, series);
+      client.open.add(series);
+      if (!counted.has(series)) series.count++;
+      counted.add(series);
+      series.latest = history;
+      if (series.histories.length < MAX_HISTORIES && !series.histories.includes(history))
+        series.histories.push(history);
+      const streak = this.streakOf(series, partition, time);
+      if (counted.has(streak)) continue;
+      counted.add(streak);
+      streak.last = time;
+      streak.count++;
+      series.lasted ||= streakLasted(streak, RECOVERY_MS);
+      waiting.errors++;
+      const mayRecover =
+        routineWhen(apiKey, code) && (isRebalance(code) || time - streak.first <= RECOVERY_MS);
+      if (!mayRecover) streak.rows = [];
+      else if (streak.rows.length < MAX_WAITING_ROWS) streak.rows.push(waiting);
+    }
+    this.failing.set(name, client);
+    while (this.all.size > MAX_SERIES || this.streakCount > MAX_STREAKS) this.dropOne();
+    this.revision++;
+  }
+
+  private streakOf({ streaks }: ErrorSeries, partition: number, time: number): Streak {
+    const known = streaks.get(partition);
+    if (known) return known;
+    const streak = { first: time, last: time, count: 0, rows: [] };
+    streaks.set(partition, streak);
+    this.streakCount++;
+    return streak;
+  }
+
+  private addSuccesses(
+    response: LazyFrame,
+    hasError: boolean,
+    history: ConnectionHistory,
+    lookups: Lookups,
+  ): void {
+    const client = this.failing.get(clientName(history));
+    if (!client) return;
+    const { apiKey, time, requestId } = response.frame;
+    const late = time - client.lastError > RECOVERY_MS;
+    if (late && time - (client.checked.get(apiKey) ?? 0) < LATE_CHECK_MS) return;
+    client.checked.set(apiKey, time);
+    const candidates = [...client.open].filter((series) => isEndedBy(series, apiKey));
+    if (candidates.length === 0) return;
+    const { topics } = lookups;
+    const named = new Set(topicsNamedIn(response.frame, lookups));
+    const cluster = this.clusters.clusterOf(history);
+    let working: Map<string, Set<number>> | undefined;
+    let coordinated: string[] | undefined;
+    for (const series of candidates) {
+      const { kind, name } = series;
+      if (kind === 'topic' ? !named.has(name) : hasError) continue;
+      if (this.clusters.clusterOf(series.latest) !== cluster) continue;
+      if (kind === 'topic') {
+        working ??= workingPartitions(response.decoded, topics);
+        for (const partition of working.get(name) ?? []) this.endStreak(series, partition, time);
+      } else if (kind === 'other') {
+        if (name === '' || namesResource(response.decoded.body, name)) this.endStreak(series, WHOLE, time);
+      } else {
+        const request = coordinated ? undefined : lookups.frame(requestId);
+        const { groups, transactions } = subjectsOf(request && new LazyFrame(request).decoded, topics);
+        coordinated ??= [...groups, ...transactions];
+        if (coordinated.includes(name)) this.endStreak(series, WHOLE, time);
+      }
+      if (series.streaks.size === 0) this.close(series);
+    }
+  }
+
+  private endStreak({ streaks, code }: ErrorSeries, partition: number, time: number): void {
+    const streak = streaks.get(partition);
+    if (!streak) return;
+    streaks.delete(partition);
+    this.streakCount--;
+    this.revision++;
+    if (time - streak.first > RECOVERY_MS && !isRebalance(code)) return;
+    for (const waiting of streak.rows) if (--waiting.errors === 0) this.recoveredRows.push(waiting.row);
+  }
+
+  private close(series: ErrorSeries): void {
+    const name = clientName(series.latest);
+    const open = this.failing.get(name)?.open;
+    open?.delete(series);
+    if (open?.size === 0) this.failing.delete(name);
+  }
+
+  /** Routine codes go first, so that a flood of them cannot push a refusal out. */
+  private dropOne(): void {
+    let [chosen] = this.all;
+    for (const entry of this.all) {
+      const [, { apiKey, code, lasted }] = entry;
+      if (lasted || !routineWhen(apiKey, code)) continue;
+      chosen = entry;
+      break;
+    }
+    if (!chosen) return;
+    const [key, series] = chosen;
+    this.all.delete(key);
+    this.streakCount -= series.streaks.size;
+    this.close(series);
+  }
+}

@@ -1,0 +1,95 @@
+// The finding for an error code that is not routine, and that no other finding explains.
+import { counted } from '../../format.ts';
+import { API } from '../../protocol/api-keys.ts';
+import { ERROR, errorName, isRetriable } from '../../protocol/error-codes.ts';
+import { isRebalance, routineWhen } from '../../protocol/routine-errors.ts';
+import { apiName } from '../../protocol/schemas.ts';
+import type { AnalyserFinding } from '../analysers/analyser.ts';
+import type { Subject } from '../findings.ts';
+import { brokerOf, clientName } from '../history.ts';
+import { quoted, sentences } from '../words.ts';
+import { type ErrorSeries, streakLasted } from './error-tracker.ts';
+
+/** A client that met a routine code for this long, and then closed, gave up. */
+const GAVE_UP_MS = 5000;
+
+/** The rules of logins and authorization report every one of these. */
+const ALWAYS_EXPLAINED: ReadonlySet<number> = new Set([
+  ERROR.TOPIC_AUTHORIZATION_FAILED,
+  ERROR.GROUP_AUTHORIZATION_FAILED,
+  ERROR.CLUSTER_AUTHORIZATION_FAILED,
+  ERROR.TRANSACTIONAL_ID_AUTHORIZATION_FAILED,
+  ERROR.ILLEGAL_SASL_STATE,
+  ERROR.SASL_AUTHENTICATION_FAILED,
+]);
+
+/** `complete` says that no traffic is missing, so a success that is not in the capture did not happen. */
+function isFailure({ apiKey, code, lasted, streaks, latest }: ErrorSeries, complete: boolean): boolean {
+  if (ALWAYS_EXPLAINED.has(code) || (code === ERROR.UNKNOWN_TOPIC_ID && latest.withoutTopicId)) return false;
+  if (!routineWhen(apiKey, code)) return true;
+  // A rebalance may rightly take minutes. The group's own rules judge it.
+  if (!complete || isRebalance(code)) return false;
+  const gaveUp = latest.close?.by === 'client';
+  return lasted || (gaveUp && [...streaks.values()].some((streak) => streakLasted(streak, GAVE_UP_MS)));
+}
+
+/** Each code that a finding explains, once with every client and once with the subject that it names. */
+function claimsOf(findings: readonly AnalyserFinding[]): Set<string> {
+  return new Set(
+    findings.flatMap(({ explains = [], histories, subject }) =>
+      explains.flatMap((code) => [
+        `${code} about ${subject?.name}`,
+        ...histories.map((history) => `${code} to ${clientName(history)}`),
+      ]),
+    ),
+  );
+}
+
+function subjectOf({ kind, name, histories }: ErrorSeries): Subject {
+  if (kind === 'other') return { kind: 'broker', name: brokerOf(histories[0]) };
+  return { kind: kind === 'transactional id' ? 'producer' : kind, name };
+}
+
+function findingOf(series: ErrorSeries): AnalyserFinding {
+  const { apiKey, code, kind, name, count, message, frames, histories, streaks } = series;
+  const [api, error] = [apiName(apiKey), errorName(code)];
+  const resource = name && ` for ${kind === 'other' ? '' : `${kind} `}${quoted(name)}`;
+  const summary = `The broker answered ${api}${resource} with ${error}.`;
+  const resolved = streaks.size === 0;
+  const recordsLost = apiKey === API.Produce && !isRetriable(code);
+  return {
+    rule: 'request-failed',
+    key: JSON.stringify(['request-failed', summary]),
+    subject: subjectOf(series),
+    title: `${api} failed: ${error}`,
+    severity: resolved && !recordsLost ? 'warning' : 'error',
+    resolved,
+    certainty: 'certain',
+    summary,
+    evidence: sentences(
+      `${counted(count, 'response')} held error ${code}.`,
+      message && `The broker said: ${quoted(message, 500)}.`,
+      resolved && 'A later request succeeded.',
+      recordsLost && 'Clients do not send records again after this error.',
+    ),
+    fix: sentences(
+      isRetriable(code)
+        ? "Clients retry after this error, so if it lasts, the cause is in the cluster: look in that broker's log at the time of these frames."
+        : 'Sending the same request again will not help. Compare the fields of the request with what the broker allows.',
+      `Kafka's protocol guide describes ${error} under “Error Codes”.`,
+    ),
+    frames,
+    histories,
+  };
+}
+
+export function requestsFailed(
+  all: readonly ErrorSeries[],
+  others: readonly AnalyserFinding[],
+  complete: boolean,
+): AnalyserFinding[] {
+  const claims = claimsOf(others);
+  const isExplained = ({ code, name, latest }: ErrorSeries): boolean =>
+    claims.has(`${code} about ${name}`) || claims.has(`${code} to ${clientName(latest)}`);
+  return all.filter((series) => isFailure(series, complete) && !isExplained(series)).map(findingOf);
+}
