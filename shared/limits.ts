@@ -81,6 +81,10 @@ export const MAX_OPEN_HISTORIES = 50_000;
 export const MAX_MERGED_OUTCOMES = 4096;
 /** Proxies and broker addresses told apart. Past it, a connection to another is diagnosed by itself. */
 export const MAX_LISTENERS = 4096;
+/** Partitions whose consumers' positions are followed in one cluster, each counted once for each client id. */
+export const MAX_FOLLOWED_PARTITIONS = 100_000;
+/** Changes in one cluster's Fetch sessions. Past it, an idle Fetch no longer shows its session's topics. */
+export const MAX_SESSION_NOTES = 500_000;
 export const MAX_FINDINGS = 1000;
 /** Findings that differ only in a name or a number, and findings of one rule. Further ones share a finding. */
 export const MAX_ALIKE_FINDINGS = 10;

@@ -12,6 +12,7 @@ export const AIOKAFKA: ClientFamily = {
   certificate: '`certfile` and `keyfile` of `ssl_context`',
   tlsVersions: '`ssl_context`',
   maxBatchSize: '`max_request_size` and `max_batch_size`',
+  noAutoCreate: '`auto.create.topics.enable=false` on the brokers, as aiokafka has no setting for it',
   onClose: 'Unable to bootstrap',
   versionInClientId: /^aiokafka-(\d+\.[\d.]+)$/,
 };

@@ -34,6 +34,17 @@ export interface SettingNames {
   transactionTimeout: string;
   /** How long a producer waits for a response. */
   requestTimeout: string;
+  /** Makes a group without committed offsets read from the start of the log. */
+  fromStart: string;
+  /** What decides where a consumer goes on after OFFSET_OUT_OF_RANGE. */
+  offsetReset: string;
+  /** Keeps a consumer's Metadata requests from creating topics. It follows "set". */
+  noAutoCreate: string;
+  readUncommitted: string;
+  /** Lets the broker hold an empty Fetch. It follows "set". */
+  fetchWait: string;
+  /** How often Metadata is refreshed. */
+  metadataAge: string;
   /** The setting that pins the client to old request versions. */
   pinnedVersion: string;
   /** What the client prints when the broker just closes. */
@@ -95,6 +106,12 @@ export const GENERIC: SettingNames = {
   transactionalId: '`transactional.id`',
   transactionTimeout: '`transaction.timeout.ms`',
   requestTimeout: '`request.timeout.ms`',
+  fromStart: '`auto.offset.reset=earliest`',
+  offsetReset: '`auto.offset.reset`',
+  noAutoCreate: '`allow.auto.create.topics=false`',
+  readUncommitted: '`isolation.level=read_uncommitted`',
+  fetchWait: '`fetch.max.wait.ms` to 500 ms or so, and `fetch.min.bytes` to at least 1',
+  metadataAge: '`metadata.max.age.ms`',
   pinnedVersion: 'any setting that fixes the broker version',
 };
 

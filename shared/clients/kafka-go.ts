@@ -26,5 +26,11 @@ export const KAFKA_GO: ClientFamily = {
   transactionalId: '`TransactionalID`',
   transactionTimeout: '`TransactionTimeoutMs`',
   requestTimeout: '`Writer.WriteTimeout`',
+  fromStart: '`ReaderConfig.StartOffset` to `kafka.FirstOffset`',
+  offsetReset: '`ReaderConfig.OffsetOutOfRangeError`',
+  noAutoCreate: '`auto.create.topics.enable=false` on the brokers',
+  readUncommitted: '`ReaderConfig.IsolationLevel` at `kafka.ReadUncommitted`',
+  fetchWait: '`ReaderConfig.MaxWait` to 500 ms or so, and `ReaderConfig.MinBytes` to at least 1',
+  metadataAge: '`Transport.MetadataTTL`',
   onClose: 'EOF',
 };

@@ -26,6 +26,12 @@ export const KAFKAJS: ClientFamily = {
   transactionalId: '`transactionalId`',
   transactionTimeout: '`transactionTimeout`',
   requestTimeout: '`requestTimeout`',
+  fromStart: '`fromBeginning: true` in `subscribe`',
+  offsetReset: '`fromBeginning`',
+  noAutoCreate: '`allowAutoTopicCreation: false`',
+  readUncommitted: '`readUncommitted: true`',
+  fetchWait: '`maxWaitTimeInMs` to 500 ms or so, and `minBytes` to at least 1',
+  metadataAge: '`metadataMaxAge`',
   onClose: 'Closed connection',
   opensLike: ([first]) => first?.apiKey === API.ApiVersions && first.version === 2,
   snippets: {

@@ -15,6 +15,8 @@ export const LIBRDKAFKA: ClientFamily = {
   trust: '`ssl.ca.location`',
   certificate: '`ssl.certificate.location` and `ssl.key.location`',
   tlsVersions: '`ssl.cipher.suites` and the OpenSSL that librdkafka was built with',
+  fetchWait: '`fetch.wait.max.ms` to 500 ms or so, and `fetch.min.bytes` to at least 1',
+  metadataAge: '`topic.metadata.refresh.interval.ms`',
   pinnedVersion: '`api.version.request=false` and `broker.version.fallback`',
   maxBatchSize: '`message.max.bytes` and `batch.size`',
   requestTimeout: '`request.timeout.ms` and `socket.timeout.ms`',

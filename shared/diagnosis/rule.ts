@@ -48,6 +48,12 @@ export const RULES = {
   'version-unsupported': ['Unsupported request version', 'Versions'],
   'version-removed-in-kafka-4': ['Kafka 4 removed a version in use', 'Versions'],
   'request-failed': ['Request failed', null],
+  'topic-missing': ['Topic does not exist', null],
+  'topic-auto-created': ['Consumer created its own topic', null],
+  'started-at-end': ['Consumer started at the end', null],
+  'offset-out-of-range': ['Offset out of range', null],
+  'open-transaction': ['Open transaction blocks a consumer', null],
+  'request-storm': ['Requests in a tight loop', null],
   'proxy-interference': ['Kaftap may be the cause', null],
 } as const satisfies Record<string, [string, StageName | null]>;
 

@@ -2,6 +2,7 @@ import errors from './generated/errors.json' with { type: 'json' };
 
 /** The error codes that Kaftap's own logic names. */
 export const ERROR = {
+  OFFSET_OUT_OF_RANGE: 1,
   CORRUPT_MESSAGE: 2,
   UNKNOWN_TOPIC_OR_PARTITION: 3,
   NOT_LEADER_OR_FOLLOWER: 6,

@@ -9,7 +9,7 @@ const SLOTS = 1024;
 /** Traffic repeats a few topics, and comparing their bytes is much quicker than decoding them. */
 const recent: ({ bytes: Uint8Array; isId: boolean; text: string } | undefined)[] = new Array(SLOTS);
 
-function textOf(frame: Uint8Array, start: number, end: number, isId: boolean): string {
+export function topicText(frame: Uint8Array, start: number, end: number, isId: boolean): string {
   if (end - start > MAX_NAME_BYTES) return fromUtf8(frame.subarray(start, end));
   let slot = 0;
   for (let at = start; at < end; at++) slot = (slot * 31 + (frame[at] ?? 0)) & (SLOTS - 1);
@@ -30,7 +30,7 @@ export function scanTopics(frame: Uint8Array, layout: Layout): { names: string[]
   const names: string[] = [];
   const ids: string[] = [];
   visitTopics(frame, layout, (start, end, isId) =>
-    (isId ? ids : names).push(textOf(frame, start, end, isId)),
+    (isId ? ids : names).push(topicText(frame, start, end, isId)),
   );
   return { names, ids };
 }

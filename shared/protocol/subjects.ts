@@ -26,6 +26,11 @@ export class TopicNames {
     }
   }
 
+  /** A topic's name, given that or its id. An id stays as it is while its name is unknown. */
+  nameOf(nameOrId: string): string {
+    return this.names.get(nameOrId) ?? nameOrId;
+  }
+
   /** The topic that a struct stands for: by name, by the name of its id, or else by its id. */
   of(struct: Struct): string | undefined {
     const id = asText(struct.TopicId);
