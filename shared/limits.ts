@@ -103,6 +103,16 @@ export const CHECK_STAGE_TIMEOUT_MS = 15_000;
 /** The longest time-out, and the longest that a check stays connected. */
 export const MAX_CHECK_SECONDS = 86_400;
 
+/** Consumer groups that are followed. Past it, the one that has been quiet longest is dropped. */
+export const MAX_GROUPS = 2000;
+/** In one group. Its timeline keeps the latest marks, as many spans, and the latest rebalances. */
+export const MAX_GROUP_MEMBERS = 200;
+export const MAX_GROUP_PARTITIONS = 10_000;
+export const MAX_GROUP_MARKS = 1000;
+export const MAX_GROUP_REBALANCES = 200;
+/** Commits that are drawn for one member. Past it, each mark stands for several. */
+export const MAX_MEMBER_COMMITS = 100;
+
 /** What one report holds: connections examined for a part of a capture, diagrams, and rows of a filter. */
 export const MAX_REPORT_CONNECTIONS = 1000;
 export const MAX_REPORT_HANDSHAKES = 10;

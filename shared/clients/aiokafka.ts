@@ -13,6 +13,12 @@ export const AIOKAFKA: ClientFamily = {
   tlsVersions: '`ssl_context`',
   maxBatchSize: '`max_request_size` and `max_batch_size`',
   noAutoCreate: '`auto.create.topics.enable=false` on the brokers, as aiokafka has no setting for it',
+  group: {
+    ...KAFKA_PYTHON_SETTINGS.group,
+    rebalanceTimeout: '`rebalance_timeout_ms`',
+    whySilent:
+      'aiokafka sends heartbeats from the event loop: move blocking calls off it, as with `asyncio.to_thread`.',
+  },
   onClose: 'Unable to bootstrap',
   versionInClientId: /^aiokafka-(\d+\.[\d.]+)$/,
 };

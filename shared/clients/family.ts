@@ -3,6 +3,23 @@ import type { ListenerTls, SnippetLine } from './snippets.ts';
 
 type SecurityProtocol = 'PLAINTEXT' | 'SSL' | 'SASL_PLAINTEXT' | 'SASL_SSL';
 
+/** A consumer's settings for its group. */
+interface GroupSettings {
+  sessionTimeout: string;
+  rebalanceTimeout: string;
+  /** Absent where the library never leaves a group because its application is slow. */
+  pollInterval?: string;
+  /** Whether the rebalance timeout that it sends is its poll interval. */
+  statesPollInterval?: boolean;
+  /** What limits the records of one poll. */
+  pollSize?: string;
+  instanceId: string;
+  assignors: string;
+  autoCommit: string;
+  /** A sentence on what stops its heartbeats, where the application's own code can. */
+  whySilent?: string;
+}
+
 /** What a library calls its settings. Each phrase fits after a verb such as "check". */
 export interface SettingNames {
   /** As a sentence names the client: "the Java client". */
@@ -47,6 +64,7 @@ export interface SettingNames {
   metadataAge: string;
   /** The setting that pins the client to old request versions. */
   pinnedVersion: string;
+  group: GroupSettings;
   /** What the client prints when the broker just closes. */
   onClose?: string;
 }
@@ -113,6 +131,15 @@ export const GENERIC: SettingNames = {
   fetchWait: '`fetch.max.wait.ms` to 500 ms or so, and `fetch.min.bytes` to at least 1',
   metadataAge: '`metadata.max.age.ms`',
   pinnedVersion: 'any setting that fixes the broker version',
+  group: {
+    sessionTimeout: '`session.timeout.ms`',
+    rebalanceTimeout: '`max.poll.interval.ms`',
+    pollInterval: '`max.poll.interval.ms`',
+    statesPollInterval: true,
+    instanceId: '`group.instance.id`',
+    assignors: '`partition.assignment.strategy`',
+    autoCommit: '`enable.auto.commit=true`',
+  },
 };
 
 /** For a client that was not recognised. */

@@ -36,5 +36,12 @@ export const FRANZ_GO: ClientFamily = {
   transactionalId: '`kgo.TransactionalID`',
   transactionTimeout: '`kgo.TransactionTimeout`',
   requestTimeout: '`kgo.ProduceRequestTimeout` and `kgo.RequestTimeoutOverhead`',
+  group: {
+    sessionTimeout: '`kgo.SessionTimeout`',
+    rebalanceTimeout: '`kgo.RebalanceTimeout`',
+    instanceId: '`kgo.InstanceID`',
+    assignors: '`kgo.Balancers`',
+    autoCommit: '`kgo.AutoCommitMarks` and `MarkCommitRecords`',
+  },
   softwareName: 'kgo',
 };

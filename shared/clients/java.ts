@@ -34,6 +34,7 @@ export const JAVA: ClientFamily = {
   trust: '`ssl.truststore.location`',
   certificate: '`ssl.keystore.location`',
   tlsVersions: '`ssl.enabled.protocols` and `ssl.cipher.suites`',
+  group: { ...GENERIC.group, pollSize: '`max.poll.records`' },
   onClose: 'Bootstrap broker disconnected',
   softwareName: 'apache-kafka-java',
   opensLike: ([first], clientId) =>

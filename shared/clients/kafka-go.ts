@@ -32,5 +32,12 @@ export const KAFKA_GO: ClientFamily = {
   readUncommitted: '`ReaderConfig.IsolationLevel` at `kafka.ReadUncommitted`',
   fetchWait: '`ReaderConfig.MaxWait` to 500 ms or so, and `ReaderConfig.MinBytes` to at least 1',
   metadataAge: '`Transport.MetadataTTL`',
+  group: {
+    sessionTimeout: '`ReaderConfig.SessionTimeout`',
+    rebalanceTimeout: '`ReaderConfig.RebalanceTimeout`',
+    instanceId: 'instance id',
+    assignors: '`ReaderConfig.GroupBalancers`',
+    autoCommit: '`ReaderConfig.CommitInterval`',
+  },
   onClose: 'EOF',
 };

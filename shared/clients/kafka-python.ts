@@ -30,6 +30,15 @@ export const KAFKA_PYTHON_SETTINGS: SettingNames = {
   transactionalId: '`transactional_id`',
   transactionTimeout: '`transaction_timeout_ms`',
   requestTimeout: '`request_timeout_ms`',
+  group: {
+    sessionTimeout: '`session_timeout_ms`',
+    rebalanceTimeout: '`max_poll_interval_ms`',
+    instanceId: '`group_instance_id`',
+    assignors: '`partition_assignment_strategy`',
+    autoCommit: '`enable_auto_commit=True`',
+    pollInterval: '`max_poll_interval_ms`',
+    pollSize: '`max_poll_records`',
+  },
   onClose: 'NoBrokersAvailable',
 };
 

@@ -32,6 +32,15 @@ export const KAFKAJS: ClientFamily = {
   readUncommitted: '`readUncommitted: true`',
   fetchWait: '`maxWaitTimeInMs` to 500 ms or so, and `minBytes` to at least 1',
   metadataAge: '`metadataMaxAge`',
+  group: {
+    sessionTimeout: '`sessionTimeout`',
+    rebalanceTimeout: '`rebalanceTimeout`',
+    instanceId: 'instance id',
+    assignors: '`partitionAssigners`',
+    autoCommit: '`autoCommit: true` and `autoCommitInterval`',
+    whySilent:
+      'KafkaJS sends no heartbeat while `eachMessage` or `eachBatch` runs: call the `heartbeat()` that it passes during slow work.',
+  },
   onClose: 'Closed connection',
   opensLike: ([first]) => first?.apiKey === API.ApiVersions && first.version === 2,
   snippets: {

@@ -33,5 +33,12 @@ export const SARAMA: ClientFamily = {
   transactionalId: '`Producer.Transaction.ID`',
   transactionTimeout: '`Producer.Transaction.Timeout`',
   requestTimeout: '`Producer.Timeout` and `Net.ReadTimeout`',
+  group: {
+    sessionTimeout: '`Consumer.Group.Session.Timeout`',
+    rebalanceTimeout: '`Consumer.Group.Rebalance.Timeout`',
+    instanceId: '`Consumer.Group.InstanceId`',
+    assignors: '`Consumer.Group.Rebalance.GroupStrategies`',
+    autoCommit: '`MarkMessage` and `Consumer.Offsets.AutoCommit`',
+  },
   onClose: 'client has run out of available brokers',
 };

@@ -1,11 +1,13 @@
 import type { Clusters } from '../clusters.ts';
 import { Analysis } from './analyser.ts';
 import { consumption } from './consumption.ts';
+import { groups } from './groups.ts';
 import { offeredVersions } from './offered-versions.ts';
 
 /** Starts every analyser on one capture. Rules and views reach an analyser's states by its name here. */
 export const startAnalysers = (clusters: Clusters) => ({
   consumption: new Analysis(consumption, clusters),
+  groups: new Analysis(groups, clusters),
   offeredVersions: new Analysis(offeredVersions, clusters),
 });
 

@@ -1,0 +1,165 @@
+// Follows each consumer group. `../groups/` has its state, the two protocols and the findings.
+import { copyOf } from '../../bytes.ts';
+import { MAX_GROUPS } from '../../limits.ts';
+import { API } from '../../protocol/api-keys.ts';
+import { CLIENT_ID_AT, RESPONSE_BODY_AT } from '../../protocol/request-head.ts';
+import { asNumber, asStructs, asText, type Struct } from '../../protocol/value.ts';
+import {
+  readHeartbeatError,
+  readJoinRequest,
+  readJoinResponse,
+  readLeaveRequest,
+  readSyncResponse,
+} from '../groups/classic-protocol.ts';
+import { readCommit, storeOffsets } from '../groups/commits.ts';
+import { readGroupHeartbeatRequest, readGroupHeartbeatResponse } from '../groups/consumer-protocol.ts';
+import { groupFindings } from '../groups/group-findings.ts';
+import { type GroupState, type Member, memberOf, momentOf, newGroup } from '../groups/group-state.ts';
+import { renewSession } from '../groups/membership.ts';
+import type { ConnectionHistory } from '../history.ts';
+import type { Analyser, AnalyserContext, Exchange, LazyFrame } from './analyser.ts';
+
+type Context = AnalyserContext<GroupState>;
+
+interface Heartbeat {
+  id: number;
+  time: number;
+  apiKey: number;
+  /** What follows the correlation id. */
+  bytes: Uint8Array;
+  body: Struct;
+}
+
+/** Each connection's latest heartbeat. Most repeat it byte for byte, and so need no decoding. */
+const heartbeats = {
+  request: new WeakMap<ConnectionHistory, Heartbeat>(),
+  response: new WeakMap<ConnectionHistory, Heartbeat>(),
+};
+
+function heartbeatBody(lazy: LazyFrame, history: ConnectionHistory): Struct {
+  const { id, time, apiKey, direction } = lazy.frame;
+  const bytes = lazy.frame.bytes.subarray(direction === 'request' ? CLIENT_ID_AT : RESPONSE_BODY_AT);
+  const last = heartbeats[direction].get(history);
+  if (last?.apiKey === apiKey && last.bytes.length === bytes.length) {
+    let at = 0;
+    while (at < bytes.length && bytes[at] === last.bytes[at]) at++;
+    if (at === bytes.length) return Object.assign(last, { id, time }).body;
+  }
+  const body = bodyOf(lazy);
+  heartbeats[direction].set(history, { id, time, apiKey, bytes: copyOf(bytes), body });
+  return body;
+}
+
+/** Empty for a frame that cannot be read to its end. */
+function bodyOf({ decoded }: LazyFrame): Struct {
+  return decoded.problem ? {} : decoded.body;
+}
+
+function groupOf(name: string, { stateOf, lookups }: Context): GroupState {
+  const group = stateOf(name);
+  group.topicNames = lookups.topics;
+  return group;
+}
+
+function senderOf(group: GroupState, request: Struct, history: ConnectionHistory, time: number): Member {
+  const member = memberOf(group, asText(request.MemberId) ?? '', history, time);
+  member.instanceId = asText(request.GroupInstanceId ?? request.InstanceId) ?? member.instanceId;
+  member.generation ??= asNumber(request.GenerationId);
+  return member;
+}
+
+function readRequest(request: LazyFrame, context: Context): void {
+  const { apiKey } = request.frame;
+  const { history } = context;
+  if (apiKey === API.Heartbeat) heartbeatBody(request, history);
+  if (apiKey !== API.JoinGroup && apiKey !== API.LeaveGroup && apiKey !== API.ConsumerGroupHeartbeat) return;
+  const body = apiKey === API.ConsumerGroupHeartbeat ? heartbeatBody(request, history) : bodyOf(request);
+  const name = asText(body.GroupId);
+  if (name === undefined) return;
+  const group = groupOf(name, context);
+  const at = momentOf(request.frame);
+  if (apiKey === API.LeaveGroup) readLeaveRequest(group, history, at, body);
+  else if (apiKey === API.JoinGroup)
+    readJoinRequest(group, senderOf(group, body, history, at.time), at, body);
+  else readGroupHeartbeatRequest(group, senderOf(group, body, history, at.time), at, body);
+}
+
+function requestOf(
+  exchange: Exchange,
+  history: ConnectionHistory,
+): Pick<Heartbeat, 'id' | 'time' | 'body'> | undefined {
+  const last = heartbeats.request.get(history);
+  if (last?.id === exchange.response.frame.requestId) return last;
+  const request = exchange.request();
+  return request && { ...momentOf(request.frame), body: bodyOf(request) };
+}
+
+function readOffsetFetch(exchange: Exchange, context: Context): void {
+  const body = bodyOf(exchange.response);
+  for (const { GroupId, Topics } of body.Groups ? asStructs(body.Groups) : [body]) {
+    const name = asText(GroupId ?? requestOf(exchange, context.history)?.body.GroupId);
+    if (name !== undefined)
+      storeOffsets(groupOf(name, context), asStructs(Topics), momentOf(exchange.response.frame));
+  }
+}
+
+function readExchange(exchange: Exchange, context: Context): void {
+  const { response, hasError } = exchange;
+  const { apiKey } = response.frame;
+  const { history } = context;
+  if (apiKey === API.OffsetFetch) readOffsetFetch(exchange, context);
+  if (apiKey === API.OffsetFetch || apiKey === API.LeaveGroup) return;
+  const request = requestOf(exchange, history);
+  const name = asText(request?.body.GroupId);
+  if (!request || name === undefined) return;
+  const group = groupOf(name, context);
+  const member = senderOf(group, request.body, history, request.time);
+  const [asked, at] = [momentOf(request), momentOf(response.frame)];
+  if (apiKey === API.OffsetCommit) {
+    readCommit(group, member, asked, at, request.body, hasError ? bodyOf(response) : undefined);
+  } else if (apiKey === API.ConsumerGroupHeartbeat) {
+    readGroupHeartbeatResponse(group, member, asked, at, heartbeatBody(response, history));
+  } else if (apiKey === API.Heartbeat) {
+    group.protocol ??= 'classic';
+    group.generation ??= member.generation;
+    if (hasError) readHeartbeatError(group, member, asked, at, Number(bodyOf(response).ErrorCode));
+    else renewSession(group, member, at);
+  } else if (!response.decoded.problem) {
+    (apiKey === API.JoinGroup ? readJoinResponse : readSyncResponse)(
+      group,
+      member,
+      asked,
+      at,
+      bodyOf(response),
+    );
+  }
+}
+
+export const groups: Analyser<GroupState> = {
+  apis: [
+    API.OffsetCommit,
+    API.OffsetFetch,
+    API.JoinGroup,
+    API.Heartbeat,
+    API.LeaveGroup,
+    API.SyncGroup,
+    API.ConsumerGroupHeartbeat,
+  ],
+  kind: 'group',
+  maxSubjects: MAX_GROUPS,
+  newState: newGroup,
+  // A group has one coordinator at a time, so two states are two periods of its life. The fuller one is kept.
+  join(one, other) {
+    const [kept, dropped] = one.marks.length >= other.marks.length ? [one, other] : [other, one];
+    kept.incidents = new Map([...dropped.incidents, ...kept.incidents]);
+    kept.trimmed ||= dropped.members.length > 0;
+    return kept;
+  },
+  readRequest,
+  readExchange,
+  readEvent(group, event, history) {
+    if (event.type !== 'gap') return;
+    for (const member of group.members) if (member.history === history) member.missedTraffic = true;
+  },
+  findings: groupFindings,
+};
