@@ -132,6 +132,14 @@ class Writer {
   }
 }
 
+/** Writes a consumer-protocol blob: its version, then its struct. */
+export function writeBlob(version: number, struct: Struct, layout: StructLayout): Uint8Array {
+  const writer = new Writer();
+  writer.raw(Uint8Array.of(version >> 8, version));
+  writer.struct(layout, struct);
+  return writer.finish();
+}
+
 /** Writes a whole frame, size prefix included. */
 export function writeMessage(
   message: Pick<Message, 'header' | 'body'> & Partial<Message>,

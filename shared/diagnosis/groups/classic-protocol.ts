@@ -168,7 +168,10 @@ export function readSyncResponse(
     return;
   }
   const [blob] = findGroupBlobs(API.SyncGroup, body, { ProtocolType: member.protocolType });
-  const isReadable = blob?.problem === null && (body.ProtocolType ?? member.protocolType) === 'consumer';
+  // A capture may lack the subscription's bytes, and then lacks those of the assignment too.
+  const hasBlobs = member.assignors.length === 0 || member.topics.length > 0 || blob?.version !== null;
+  const isReadable =
+    blob?.problem === null && hasBlobs && (body.ProtocolType ?? member.protocolType) === 'consumer';
   renewSession(group, member, at);
   assign(group, member, at, isReadable ? blob.partitions : undefined);
   const rebalance = openRebalance(group);

@@ -92,7 +92,7 @@ export function noteIdleness(group: GroupState, member: Member): void {
   const durationMs = idleTime(member);
   const { span, lastBeat } = member;
   if (durationMs === 0 || !span || !lastBeat) return;
-  const rival = group.members.find(({ held }) => held.length > 0);
+  const rival = group.spans.findLast(({ partitionCount }) => partitionCount > 0)?.member;
   addIncident(group, 'idle', member, lastBeat.time, { frames: [span.start.id], durationMs, rival });
 }
 
