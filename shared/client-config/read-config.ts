@@ -6,6 +6,7 @@ import { toBinaryText } from '../bytes.ts';
 import { holdsPassword } from '../secret-text.ts';
 import { UserError } from '../user-error.ts';
 import type { ClientLogin, ClientTls } from './connection.ts';
+import { type JaasFile, withJaasFile } from './jaas-file.ts';
 import { javaLogin, javaTls } from './java-client.ts';
 import { javaTrim, readJavaProperties } from './java-properties.ts';
 import { readKcatFile } from './kcat-file.ts';
@@ -36,12 +37,15 @@ export interface ClientConfig extends ClientLogin {
   /** Undefined for a plaintext protocol. */
   tls: ClientTls | undefined;
   problems: ConfigProblem[];
+  /** Where each setting stands, without its value. */
+  origins: Omit<Setting, 'value'>[];
 }
 
 export interface ReadingChoices {
   format?: ConfigFormat;
   /** Taken if the file has it. */
   section?: SectionName;
+  jaas?: JaasFile;
 }
 
 const BYTE_ORDER_MARK = '\xef\xbb\xbf';
@@ -75,13 +79,16 @@ function readSections(
       settings: mapped(settings, (value) => expandDataHubValue(value, around).trimStart()),
     }));
   }
-  const settings = mapped(readJavaProperties(bytes, problems), javaTrim);
-  return [
-    {
-      name: undefined,
-      settings: mapped(settings, (value) => javaTrim(expandJavaValue(value, settings, around))),
-    },
-  ];
+  return [{ name: undefined, settings: asJavaTakesThem(readJavaProperties(bytes, problems), around) }];
+}
+
+/** Trimmed, and with the variables of Kafka's config providers expanded. */
+export function asJavaTakesThem(given: readonly Setting[], around: ConfigEnvironment): Setting[] {
+  const settings = given.map((setting) => ({ ...setting, value: javaTrim(setting.value) }));
+  return settings.map((setting) => ({
+    ...setting,
+    value: javaTrim(expandJavaValue(setting.value, settings, around)),
+  }));
 }
 
 /** Neither Java nor kcat skips a byte order mark. Kaftap reports it, and reads on as if it were absent. */
@@ -185,7 +192,6 @@ export function readConfig(
   const marked = toBinaryText(file.subarray(0, BYTE_ORDER_MARK.length)) === BYTE_ORDER_MARK;
   const bytes = file.subarray(marked ? BYTE_ORDER_MARK.length : 0);
   const format = choices.format ?? formatOf(name, toBinaryText(bytes), bytes);
-  const client = format === 'java' ? 'java' : 'librdkafka';
   const problems = new Problems();
   const sections = readSections(format, bytes, around, problems);
   const chosen = sections.find((section) => section.name === choices.section) ?? sections[0];
@@ -195,11 +201,28 @@ export function readConfig(
       'config',
     );
 
-  const settings = withoutSwallowed(chosen.settings, problems);
-  if (marked) checkByteOrderMark(format, settings, problems);
+  if (marked) checkByteOrderMark(format, chosen.settings, problems);
+  checkCallbacks(sections, problems);
+  return {
+    ...judgeSettings(format, chosen.settings, around, choices, problems),
+    section: chosen.name,
+    sections: [...new Set(sections.flatMap((section) => section.name ?? []))],
+  };
+}
+
+/** What one client makes of its settings, whichever kind of file they came from. */
+export function judgeSettings(
+  format: ConfigFormat,
+  given: readonly Setting[],
+  around: ConfigEnvironment,
+  { jaas }: Pick<ReadingChoices, 'jaas'>,
+  problems: Problems,
+): Omit<ClientConfig, 'section' | 'sections'> {
+  const client = format === 'java' ? 'java' : 'librdkafka';
+  const own = withoutSwallowed(given, problems);
+  const settings = client === 'java' ? withJaasFile(own, jaas, around, problems) : own;
   checkKeys(client, settings, problems);
   checkValues(settings, format !== 'yaml', problems);
-  checkCallbacks(sections, problems);
   const unexpanded = settings.filter((setting) => isAboutLogin(setting) && holdsVariable(setting.value));
   for (const setting of unexpanded) {
     const why = format === 'yaml' ? 'that is not set here' : 'that the client does not expand';
@@ -216,8 +239,9 @@ export function readConfig(
   const placeholder = [connection.login?.user, connection.secret].some((value) => holdsVariable(value ?? ''));
   return {
     format,
-    section: chosen.name,
-    sections: [...new Set(sections.flatMap((section) => section.name ?? []))],
+    origins: settings
+      .filter(({ key }) => isKnownKey(client, key))
+      .map(({ key, line, written, file }) => ({ key, line, written, file })),
     target: holdsVariable(target ?? '') ? undefined : target,
     ...connection,
     ...(placeholder && { secret: undefined, untried: 'The credentials are a placeholder' }),

@@ -12,7 +12,13 @@ export interface Setting {
   value: string;
   /** Counts from 1. */
   line: number;
+  /** The key as the file spells it, where a framework stands between the file and the client. */
+  written?: string;
+  /** Set if it comes from another file than the imported one. */
+  file?: string;
 }
+
+export type Place = Pick<Setting, 'line' | 'file'>;
 
 /** A mistake that needs no network to see. Its message never quotes a value that could be a secret. */
 export interface ConfigProblem {
@@ -20,22 +26,23 @@ export interface ConfigProblem {
   /** `error` when the file's own client would not start or could not log in. */
   severity: 'error' | 'warning';
   line: number | null;
+  file?: string;
   message: string;
 }
 
-export function problemText({ line, message }: ConfigProblem): string {
-  return line === null ? message : `Line ${line}: ${message}`;
+export function problemText({ line, file, message }: ConfigProblem): string {
+  return line === null ? message : `Line ${line}${file ? ` of ${file}` : ''}: ${message}`;
 }
 
 export class Problems {
   readonly list: ConfigProblem[] = [];
 
-  error(rule: string, at: { line: number } | undefined, message: string): void {
-    this.list.push({ rule, severity: 'error', line: at?.line ?? null, message });
+  error(rule: string, at: Place | undefined, message: string): void {
+    this.list.push({ rule, severity: 'error', line: at?.line ?? null, file: at?.file, message });
   }
 
-  warning(rule: string, at: { line: number } | undefined, message: string): void {
-    this.list.push({ rule, severity: 'warning', line: at?.line ?? null, message });
+  warning(rule: string, at: Place | undefined, message: string): void {
+    this.list.push({ rule, severity: 'warning', line: at?.line ?? null, file: at?.file, message });
   }
 }
 

@@ -1,5 +1,5 @@
 // Reads YAML or JSON that holds librdkafka's keys, at its top or as a DataHub recipe does.
-import { type Document, isCollection, isNode, LineCounter, parseDocument } from 'yaml';
+import { type Document, isCollection, isNode, LineCounter, parseDocument, type YAMLError } from 'yaml';
 import { fromUtf8 } from '../bytes.ts';
 import { UserError } from '../user-error.ts';
 import { keyName, type Problems, SECTIONS, type SectionName, type Setting } from './settings.ts';
@@ -26,23 +26,31 @@ function isMapping(value: unknown): value is Mapping {
   return typeof value === 'object' && value !== null;
 }
 
+function adviceFor(text: string): string {
+  return CAUSES.find(([sign]) => sign.test(text))?.[1] ?? NEEDS_QUOTES;
+}
+
 /** The library's own messages quote the file, which may hold secrets. */
-function parse(text: string, lineCounter: LineCounter): { document: Document; root: unknown } {
-  // PyYAML reads YAML 1.1, and lets a repeated key win.
-  const document = parseDocument(text, { version: '1.1', uniqueKeys: false, lineCounter, logLevel: 'error' });
-  const [fault] = [...document.errors, ...document.warnings.filter(({ code }) => code.startsWith('TAG'))];
-  const advice = CAUSES.find(([sign]) => sign.test(text))?.[1] ?? NEEDS_QUOTES;
+export function refuseInvalidYaml([fault]: YAMLError[], text: string, lineCounter: LineCounter): void {
   if (/^\s*\/[/*]/.test(text))
     throw new UserError('it starts with a comment, which JSON does not allow', 'config');
   if (fault) {
     const kind = fault.code.toLowerCase().replaceAll('_', ' ');
     const { line } = lineCounter.linePos(fault.pos[0]);
+    const advice = fault.code === 'DUPLICATE_KEY' ? 'Merge it with the earlier one' : adviceFor(text);
     throw new UserError(`line ${line} is not valid YAML or JSON (${kind}). ${advice}`, 'config');
   }
+}
+
+function parse(text: string, lineCounter: LineCounter): { document: Document; root: unknown } {
+  // PyYAML reads YAML 1.1, and lets a repeated key win.
+  const document = parseDocument(text, { version: '1.1', uniqueKeys: false, lineCounter, logLevel: 'error' });
+  const tags = document.warnings.filter(({ code }) => code.startsWith('TAG'));
+  refuseInvalidYaml([...document.errors, ...tags], text, lineCounter);
   try {
     return { document, root: document.toJS() };
   } catch {
-    throw new UserError(`it has a YAML alias that cannot be followed. ${advice}`, 'config');
+    throw new UserError(`it has a YAML alias that cannot be followed. ${adviceFor(text)}`, 'config');
   }
 }
 
