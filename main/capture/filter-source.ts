@@ -2,6 +2,7 @@ import { hostOf } from '../../shared/address.ts';
 import { type Decoded, decodeFrame } from '../../shared/capture/decode.ts';
 import { NO_API, type RecordedFrame } from '../../shared/capture/frame.ts';
 import { layoutOf } from '../../shared/capture/frame-layout.ts';
+import { consumerBlobs } from '../../shared/describe/consumer-summary.ts';
 import { summarise } from '../../shared/describe/summary.ts';
 import type { FilterSource } from '../../shared/filter/source.ts';
 import { API } from '../../shared/protocol/api-keys.ts';
@@ -10,6 +11,7 @@ import { scanTopics } from '../../shared/protocol/scan-topics.ts';
 import { findSubjects, namesGroups, type Subjects } from '../../shared/protocol/subjects.ts';
 import type { Struct } from '../../shared/protocol/value.ts';
 import type { Capture, ConnectionRecord } from './capture.ts';
+import { sessionOf } from './fetch-sessions.ts';
 import { ROW, type RowIndex } from './row-index.ts';
 import { rowAt } from './rows.ts';
 
@@ -139,7 +141,7 @@ export class CaptureSource implements FilterSource {
   }
 
   topics(row: number): readonly string[] {
-    const topics = this.scannedTopics(row) ?? this.subjects(row)?.topics ?? NONE;
+    const topics = this.topicsOf(row);
     for (const topic of topics) {
       const fresh = TOPIC_ID.test(topic) && !this.unnamed.has(topic);
       if (fresh && this.unnamed.size < MAX_UNNAMED_TOPICS) this.unnamed.set(topic, row);
@@ -161,7 +163,14 @@ export class CaptureSource implements FilterSource {
 
   summary(row: number): string {
     const read = this.read(row);
-    if (read) return summarise(read.frame, read.decoded, this.capture.topics);
+    if (read)
+      return summarise(
+        read.frame,
+        read.decoded,
+        this.capture.topics,
+        undefined,
+        sessionOf(this.capture, read.frame),
+      );
     const event = rowAt(this.capture, row);
     return event?.kind === 'event' ? `${event.title} ${event.summary}` : '';
   }
@@ -175,11 +184,19 @@ export class CaptureSource implements FilterSource {
     return this.capture.connections.get(this.connection(row));
   }
 
-  /** Undefined if the frame must be decoded, to tell which of its names and ids are the same topic. */
-  private scannedTopics(row: number): readonly string[] | undefined {
+  private topicsOf(row: number): readonly string[] {
     const frame = this.capture.frameAt(row);
-    const layout =
-      frame && !frame.notes && layoutOf(frame.apiKey, frame.version, frame.direction, frame.labels);
+    if (!frame) return NONE;
+    if (frame.apiKey === API.JoinGroup || frame.apiKey === API.SyncGroup)
+      return [...new Set(consumerBlobs(frame.apiKey, this.body(row)).flatMap(({ topics }) => topics))];
+    const named = this.scannedTopics(frame) ?? this.subjects(row)?.topics ?? NONE;
+    // A Fetch that names nothing is about all the topics of its session.
+    return named.length > 0 ? named : (sessionOf(this.capture, frame)?.topics ?? NONE);
+  }
+
+  /** Undefined if the frame must be decoded, to tell which of its names and ids are the same topic. */
+  private scannedTopics(frame: RecordedFrame): readonly string[] | undefined {
+    const layout = !frame.notes && layoutOf(frame.apiKey, frame.version, frame.direction, frame.labels);
     if (!layout) return undefined;
     const { names, ids } = scanTopics(frame.bytes, layout);
     if (ids.length === 0) return names.length > 1 ? [...new Set(names)] : names;

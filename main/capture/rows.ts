@@ -12,6 +12,7 @@ import { distinctErrorNames } from '../../shared/protocol/errors.ts';
 import { apiName } from '../../shared/protocol/schemas.ts';
 import type { Struct } from '../../shared/protocol/value.ts';
 import type { Capture } from './capture.ts';
+import { sessionOf } from './fetch-sessions.ts';
 
 function latencyAt({ index }: Capture, row: number): number | null {
   const latency = index.latency[row] ?? Number.NaN;
@@ -29,7 +30,7 @@ function frameRow(capture: Capture, row: number, frame: RecordedFrame, decoded: 
     time: frame.time,
     connection: frame.connection,
     latency: latencyAt(capture, row),
-    summary: summarise(frame, decoded, capture.topics),
+    summary: summarise(frame, decoded, capture.topics, undefined, sessionOf(capture, frame)),
     direction: frame.direction,
     api: known ? apiName(frame.apiKey) : 'Unknown',
     version: known ? frame.version : null,

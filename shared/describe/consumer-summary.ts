@@ -6,12 +6,12 @@ import type { TopicNames } from '../protocol/subjects.ts';
 import { asList, asNumber, asStructs, asText, asTexts, isStruct, type Struct } from '../protocol/value.ts';
 import { findGroupBlobs, type GroupBlob } from '../records/group-blobs.ts';
 
-type Part = string | false | undefined;
+export type SummaryPart = string | false | undefined;
 
 /** `topics` takes the place of the frame's plain list of topics. */
 interface Details {
   topics?: string;
-  more?: Part[];
+  more?: SummaryPart[];
 }
 
 type Detail = (body: Struct, names: TopicNames) => Details;
@@ -71,16 +71,16 @@ function partitionsById(topics: Struct[], names: TopicNames): string {
  * The blobs that read as a consumer's. Older versions state the protocol type only in the JoinGroup request, and
  * another type's blob does not read to its end as a consumer's does.
  */
-function blobsOf(apiKey: number, body: Struct): GroupBlob[] {
+export function consumerBlobs(apiKey: number, body: Struct): GroupBlob[] {
   const blobs = findGroupBlobs(apiKey, body, { ProtocolType: 'consumer' });
   return blobs.every(({ problem, version }) => problem === null && version !== null) ? blobs : [];
 }
 
-function reasonIn({ Reason }: Struct): Part {
+function reasonIn({ Reason }: Struct): SummaryPart {
   return !!asText(Reason) && `reason: ${Reason}`;
 }
 
-function epochIn({ MemberEpoch, ErrorCode }: Struct): Part {
+function epochIn({ MemberEpoch, ErrorCode }: Struct): SummaryPart {
   const epoch = asNumber(MemberEpoch);
   return epoch !== undefined && !ErrorCode && `member epoch ${epoch}${MEMBER_EPOCHS[epoch] ?? ''}`;
 }
@@ -100,11 +100,11 @@ export const CONSUMER_REQUESTS: Record<number, Detail> = {
   [API.OffsetCommit]: commit,
   [API.TxnOffsetCommit]: commit,
   [API.JoinGroup]: (body) => {
-    const topics = [...new Set(blobsOf(API.JoinGroup, body).flatMap((blob) => blob.topics))];
+    const topics = [...new Set(consumerBlobs(API.JoinGroup, body).flatMap((blob) => blob.topics))];
     return { more: [topics.length > 0 && `subscribes to ${listed(topics)}`, reasonIn(body)] };
   },
   [API.SyncGroup]: (body) => {
-    const blobs = blobsOf(API.SyncGroup, body);
+    const blobs = consumerBlobs(API.SyncGroup, body);
     const assigned = blobs.map(({ partitions }) => partitionList(partitions));
     return { more: [assigned.length > 0 && `assigns ${listed(assigned)}`] };
   },
@@ -145,7 +145,7 @@ export const CONSUMER_RESPONSES: Record<number, Detail> = {
         ],
   }),
   [API.SyncGroup]: (body) => ({
-    more: blobsOf(API.SyncGroup, body).map(({ partitions }) => `assigned ${partitionList(partitions)}`),
+    more: consumerBlobs(API.SyncGroup, body).map(({ partitions }) => `assigned ${partitionList(partitions)}`),
   }),
   [API.ConsumerGroupHeartbeat]: (body, names) => ({
     topics: '',

@@ -4,7 +4,8 @@
 import { formatAddress } from '../address.ts';
 import type { Decoded } from '../capture/decode.ts';
 import { type Frame, LABEL } from '../capture/frame.ts';
-import { counted, listed, printable } from '../format.ts';
+import type { SessionNote } from '../diagnosis/consumers/state.ts';
+import { counted, formatDuration, listed, printable } from '../format.ts';
 import { API } from '../protocol/api-keys.ts';
 import { findBrokers } from '../protocol/broker-addresses.ts';
 import { ERROR } from '../protocol/error-codes.ts';
@@ -13,12 +14,18 @@ import { findSubjects, type TopicNames } from '../protocol/subjects.ts';
 import { asBytes, asList, asNumber, asStructs, asText, asTexts, type Struct } from '../protocol/value.ts';
 import { countRecords } from '../records/count.ts';
 import { batchesByPartition } from '../records/frame-batches.ts';
+import { CONSUMER_REQUESTS, CONSUMER_RESPONSES, type SummaryPart } from './consumer-summary.ts';
 import { summariseSasl } from './sasl-summary.ts';
 
 const MAX_SUMMARY_LENGTH = 300;
 
-type SummaryPart = string | false | undefined;
-type Summarise = (body: Struct, frame: Frame, names: TopicNames, decoded: Decoded) => SummaryPart[];
+type Summarise = (
+  body: Struct,
+  frame: Frame,
+  names: TopicNames,
+  decoded: Decoded,
+  session?: SessionNote,
+) => SummaryPart[];
 
 interface Partition {
   name: string;
@@ -57,30 +64,68 @@ function withOffset(partitions: Partition[], field: string, word: string): strin
   );
 }
 
-function withRecords(body: Struct, frame: Frame, names: TopicNames, decoded: Decoded): SummaryPart[] {
+function withWatermarks(partitions: Partition[]): SummaryPart[] {
+  const known = partitions.filter(({ data }) => !data.ErrorCode && (asNumber(data.HighWatermark) ?? -1) >= 0);
+  const marks = known.map(({ data }) => String(data.HighWatermark));
+  const unstable = known.find(({ data }) => {
+    const stable = asNumber(data.LastStableOffset) ?? -1;
+    return stable >= 0 && stable < Number(data.HighWatermark);
+  });
+  return [
+    marks.length > 0 && `high watermark${marks.length > 1 ? 's' : ''} ${listed(marks)}`,
+    unstable &&
+      `open transaction at offset ${unstable.data.LastStableOffset}${partitions.length > 1 ? ` of ${unstable.name}` : ''}`,
+  ];
+}
+
+/** A session's answer leaves out the partitions in which nothing has changed. */
+function idleSession({ topics, idle }: SessionNote): SummaryPart[] {
+  if (typeof idle !== 'object') return [listed(topics), 'no records', idle && 'caught up'];
+  return [
+    `${idle.topic}[${idle.partition}]`,
+    'no records',
+    `high watermark ${idle.highWatermark}`,
+    `open transaction at offset ${idle.lastStableOffset}`,
+  ];
+}
+
+function withRecords(
+  body: Struct,
+  frame: Frame,
+  names: TopicNames,
+  decoded: Decoded,
+  session?: SessionNote,
+): SummaryPart[] {
   const all = partitionsOf(body, names);
+  if (all.length === 0 && session && !body.ErrorCode) return idleSession(session);
   const batches = batchesByPartition(frame, decoded);
   const filled = all.filter(
     ({ data }) => asBytes(data.Records)?.length || batches.get(data)?.length || data.ErrorCode,
   );
-  const where = listed((filled.length > 0 ? filled : all).map(({ name }) => name));
+  const shown = filled.length > 0 ? filled : all;
+  const where = listed(shown.map(({ name }) => name));
   const dropped = (frame.labels & LABEL['records-dropped']) !== 0;
   if (dropped && !frame.notes?.batches) return [where, 'records not kept'];
   if (frame.labels & LABEL.masked) return [where];
-  const { count, codecs } = countRecords([...batches.values()].flat());
+  const { count, codecs, markers } = countRecords([...batches.values()].flat());
   return [
     where,
     count > 0 ? counted(count, 'record') : 'no records',
+    markers.commit > 0 && counted(markers.commit, 'commit marker'),
+    markers.abort > 0 && counted(markers.abort, 'abort marker'),
     ...codecs,
     dropped && 'contents not kept',
+    ...withWatermarks(shown),
   ];
 }
 
 const REQUESTS: Record<number, Summarise> = {
   [API.Produce]: (body, ...rest) => [...withRecords(body, ...rest), body.Acks === 0 && 'acks=0'],
-  [API.Fetch]: (body, _, names) => [
+  [API.Fetch]: (body, _frame, names, _decoded, session) => [
     withOffset(partitionsOf(body, names), 'FetchOffset', 'from') ||
-      (!!body.SessionId && `session ${body.SessionId}`),
+      (!!body.SessionId &&
+        [listed(session?.topics ?? []), `session ${body.SessionId}`].filter(Boolean).join(', ')),
+    body.IsolationLevel === 1 && 'read_committed',
   ],
   [API.Metadata]: (body, { version }, names) => {
     const topics = asStructs(body.Topics).flatMap((topic) => names.of(topic) ?? []);
@@ -122,6 +167,10 @@ const RESPONSES: Record<number, Summarise> = {
 
 function bySubjects({ body, layout, errors }: Decoded, names: TopicNames): SummaryPart[] {
   if (!layout) return [];
+  const details = (layout.direction === 'request' ? CONSUMER_REQUESTS : CONSUMER_RESPONSES)[layout.apiKey]?.(
+    body,
+    names,
+  );
   const { topics, groups, transactions } = findSubjects(body, layout.body, names);
   const generation = asNumber(body.GenerationId ?? body.GenerationIdOrMemberEpoch) ?? -1;
   return [
@@ -129,22 +178,45 @@ function bySubjects({ body, layout, errors }: Decoded, names: TopicNames): Summa
     transactions.length > 0 && `transaction ${listed(transactions)}`,
     generation >= 0 && `generation ${generation}`,
     (asNumber(body.ProducerId) ?? -1) >= 0 && `producer ${body.ProducerId}`,
-    listed(topics),
+    details?.topics ?? listed(topics),
+    ...(details?.more ?? []),
     asText(errors[0]?.within[0]?.ErrorMessage),
   ];
 }
 
-function parts(frame: Frame, decoded: Decoded, names: TopicNames, tokenText?: string): SummaryPart[] {
+function parts(
+  frame: Frame,
+  decoded: Decoded,
+  names: TopicNames,
+  tokenText?: string,
+  session?: SessionNote,
+): SummaryPart[] {
   if (decoded.problem) return [decoded.problem];
   if (frame.labels & LABEL['unknown-api']) return ['an API or version that Kaftap does not know'];
   if (frame.notes?.sasl) return [summariseSasl(frame.notes.sasl, decoded.body, tokenText)];
   const specific = (frame.direction === 'request' ? REQUESTS : RESPONSES)[frame.apiKey];
-  return specific && !hasTooManyPartitions(frame, decoded.body)
-    ? specific(decoded.body, frame, names, decoded)
-    : bySubjects(decoded, names);
+  const throttle = asNumber(decoded.body.ThrottleTimeMs) ?? 0;
+  return [
+    throttle > 0 && `throttled ${formatDuration(throttle)}`,
+    ...(specific && !hasTooManyPartitions(frame, decoded.body)
+      ? specific(decoded.body, frame, names, decoded, session)
+      : bySubjects(decoded, names)),
+  ];
 }
 
-/** One line on what a frame says, safe to print. `tokenText` takes the place of a SASL token's own summary. */
-export function summarise(frame: Frame, decoded: Decoded, names: TopicNames, tokenText?: string): string {
-  return printable(parts(frame, decoded, names, tokenText).filter(Boolean).join(', '), MAX_SUMMARY_LENGTH);
+/**
+ * One line on what a frame says, safe to print. `tokenText` takes the place of a SASL token's own summary, and
+ * `session` is what a Fetch leaves unsaid.
+ */
+export function summarise(
+  frame: Frame,
+  decoded: Decoded,
+  names: TopicNames,
+  tokenText?: string,
+  session?: SessionNote,
+): string {
+  return printable(
+    parts(frame, decoded, names, tokenText, session).filter(Boolean).join(', '),
+    MAX_SUMMARY_LENGTH,
+  );
 }
