@@ -109,11 +109,11 @@ describe('records', () => {
     expect(codes(await reopened(bare, form, { records: true }))).toEqual(['export-records-left-out']);
     expect([0, 3, 5].map((row) => rows(bare)[row].summary)).toEqual([
       't[0], 1 record, contents not kept',
-      't[1], 1 record, contents not kept',
-      't[0], no records',
+      't[1], 1 record, contents not kept, high watermark 0',
+      't[0], no records, high watermark 0',
     ]);
     expect(rows(await reopened(capture, form, { anonymize: true }))[5].summary).toBe(
-      'topic-1[0], no records',
+      'topic-1[0], no records, high watermark 0',
     );
     expect(await textOf(whole, 'md')).not.toContain('This export holds');
   });

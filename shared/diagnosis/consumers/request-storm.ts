@@ -10,7 +10,7 @@ import { frameIds } from '../words.ts';
 import { type Consumption, type Link, lengthOf, type Mark, type Storm } from './state.ts';
 
 /** A storm is at least this many requests a second, for this long. Clients' own retries come ten a second. */
-const MIN_RATE = 40;
+const MIN_RATE = 25;
 const MIN_LENGTH_MS = 3000;
 /** A storm has ended when the connection has gone on for this long without one. */
 const CALM_MS = 10_000;
