@@ -30,7 +30,7 @@ export class CaptureSource implements FilterSource {
   private readonly index: RowIndex;
   private readonly brokers = new Map<string, Map<number | null, string[]>>();
   private last: { row: number; frame: RecordedFrame; decoded: Decoded } | undefined;
-  /** Topic ids, each with the first row that was judged without its name. */
+  /** Topic ids whose name is still unknown, each with the first row that was filtered without it. */
   private readonly unnamed = new Map<string, number>();
   private askedWho = false;
   private renamedSeen = 0;
@@ -194,7 +194,7 @@ export class CaptureSource implements FilterSource {
     return named.length > 0 ? named : (sessionOf(this.capture, frame)?.topics ?? NONE);
   }
 
-  /** Undefined if the frame must be decoded, to tell which of its names and ids are the same topic. */
+  /** Undefined if the frame must be decoded to learn which of its names and ids are the same topic. */
   private scannedTopics(frame: RecordedFrame): readonly string[] | undefined {
     const layout = !frame.notes && layoutOf(frame.apiKey, frame.version, frame.direction, frame.labels);
     if (!layout) return undefined;
