@@ -17,6 +17,7 @@ import { CLIENT_ID_AT } from '../../shared/protocol/request-head.ts';
 import { routineWhen } from '../../shared/protocol/routine-errors.ts';
 import { FOUND, scanMessage, soleErrorCode } from '../../shared/protocol/scan.ts';
 import { TopicNames } from '../../shared/protocol/subjects.ts';
+import { throttleTimeOf } from '../../shared/protocol/throttle-time.ts';
 import { ClientIds } from './client-ids.ts';
 import { type Amendment, type Block, entryKind, KIND, readEventEntry, readFrameEntry } from './format.ts';
 import type { LogReader, ScanResult } from './log-reader.ts';
@@ -218,7 +219,12 @@ export class Capture {
     const layout = raw || notes?.problem ? undefined : layoutOf(apiKey, version, direction, frame.labels);
     const found = layout ? scanMessage(bytes, layout) : 0;
     const error = response && (found & FOUND.error) !== 0;
-    const flags = (response ? ROW.response : 0) | (error ? ROW.error : 0) | (notes?.login ? ROW.login : 0);
+    const throttled = response && layout && throttleTimeOf(bytes, layout) > 0;
+    const flags =
+      (response ? ROW.response : 0) |
+      (error ? ROW.error : 0) |
+      (notes?.login ? ROW.login : 0) |
+      (throttled ? ROW.throttled : 0);
     const request = response ? index.rowOfFrame(frame.requestId) : -1;
     const row = index.add(offset, frame.time, frame.connection, flags);
     const record = this.recordOf(frame.connection, row);

@@ -4,7 +4,7 @@ const GROWTH = 1.5;
 const FAST_GROWTH = { factor: 16, belowRows: 1_000_000 };
 
 /** Bits of `RowIndex.flags`. `error` is an error code, and `failed` whatever the frame list shows in red. */
-export const ROW = { event: 1, response: 2, error: 4, login: 8, failed: 16 } as const;
+export const ROW = { event: 1, response: 2, error: 4, login: 8, failed: 16, throttled: 32 } as const;
 
 function grown<Column extends { length: number; set(from: Column): void }>(
   column: Column,

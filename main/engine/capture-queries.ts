@@ -1,5 +1,5 @@
 import type { DiffApi } from '../../shared/api/engine.ts';
-import type { Traffic, VersionTable } from '../../shared/api/traffic.ts';
+import type { TopicTraffic, Traffic, VersionTable } from '../../shared/api/traffic.ts';
 import { copyOf, NO_BYTES } from '../../shared/bytes.ts';
 import type { FrameForm, RowDetail } from '../../shared/describe/frame-detail.ts';
 import { jsonLine } from '../../shared/describe/json.ts';
@@ -144,6 +144,10 @@ export class CaptureQueries {
 
   async traffic(from: number): Promise<Traffic> {
     return this.opened.statistics.traffic(from);
+  }
+
+  async topicTraffic(from: number): Promise<TopicTraffic> {
+    return this.opened.statistics.topicTraffic(from);
   }
 
   async versions(broker: string | null): Promise<VersionTable> {

@@ -1,62 +1,13 @@
-// The Overview's numbers. They come from the index alone: no frame is read.
-import type { Counts, Traffic, TrafficGroup } from '../../shared/api/traffic.ts';
+// The Overview's numbers. They come from the index: only a throttled response is read.
+import type { Counts, Traffic } from '../../shared/api/traffic.ts';
 import { equals } from '../../shared/filter/write.ts';
-import { printable } from '../../shared/format.ts';
-import { MAX_TRAFFIC_GROUPS } from '../../shared/limits.ts';
-import { apiName, findApi, findApiNamed } from '../../shared/protocol/schemas.ts';
+import { apiName, findApi } from '../../shared/protocol/schemas.ts';
 import type { Capture } from '../capture/capture.ts';
 import { ROW } from '../capture/row-index.ts';
 import { Slices } from '../capture/slices.ts';
-import { binOf, Latencies } from './latencies.ts';
-import { noCounts, Timeline } from './timeline.ts';
-
-/** A broker holds these until there are records, or until the rest of the group has come. */
-const WAITING = new Set(
-  ['Fetch', 'ShareFetch', 'JoinGroup', 'SyncGroup'].map((name) => findApiNamed(name)?.key),
-);
-const SLOW_P95_MS = 1000;
-
-type Naming = Pick<TrafficGroup, 'name' | 'filter'> & { waits?: boolean };
-
-interface Group extends Naming {
-  counts: Counts;
-  latencies: Latencies;
-}
-
-class Groups<Key> {
-  private readonly groups = new Map<Key | undefined, Group>();
-  private readonly name: (key: Key) => Naming;
-
-  constructor(name: (key: Key) => Naming) {
-    this.name = name;
-  }
-
-  of(key: Key): Group {
-    const full = this.groups.size >= MAX_TRAFFIC_GROUPS;
-    const known = this.groups.get(key) ?? (full ? this.groups.get(undefined) : undefined);
-    if (known) return known;
-    const naming = full ? { name: 'All others', filter: null } : this.name(key);
-    const group = { waits: false, ...naming, counts: noCounts(), latencies: new Latencies() };
-    this.groups.set(full ? undefined : key, group);
-    return group;
-  }
-
-  list(): TrafficGroup[] {
-    return [...this.groups.values()]
-      .map(({ name, filter, waits, counts, latencies }): TrafficGroup => {
-        const latency = latencies.summary();
-        const pace = waits ? 'waits' : latency && latency.p95 >= SLOW_P95_MS ? 'slow' : 'normal';
-        return { name: printable(name, 200), filter, ...counts, latency, pace };
-      })
-      .sort((one, other) => other.requests - one.requests);
-  }
-}
-
-function count(counts: Counts, flags: number, size: number): void {
-  counts.bytes += size;
-  if (!(flags & (ROW.response | ROW.event))) counts.requests++;
-  if (flags & ROW.failed) counts.errors++;
-}
+import { count, type Group, Groups, throttleAt, WAITING } from './groups.ts';
+import { binOf } from './latencies.ts';
+import { Timeline } from './timeline.ts';
 
 export class Tally {
   readonly slices: Slices;
@@ -148,6 +99,10 @@ export class Tally {
     count(api.counts, flags, size);
     count(client.counts, flags, size);
     count(broker.counts, flags, size);
+    const throttleMs = throttleAt(this.capture, row);
+    if (throttleMs > 0)
+      for (const group of [api, client, broker])
+        group.maxThrottleMs = Math.max(group.maxThrottleMs, throttleMs);
 
     const latency = index.latency[row] ?? Number.NaN;
     if (flags & ROW.event || Number.isNaN(latency)) return;

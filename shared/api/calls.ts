@@ -80,6 +80,7 @@ export const ENGINE_CALLS: Calls<EngineApi> = {
   diffSuggestion: z.tuple([z.nullable(natural)]),
   closeOtherCapture: z.tuple([capture]),
   traffic: z.tuple([natural]),
+  topicTraffic: z.tuple([natural]),
   versions: z.tuple([z.nullable(text)]),
   setCap: z.tuple([natural, text, capture]),
   exportPreview: z.tuple([exportRequest]),

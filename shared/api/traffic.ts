@@ -21,6 +21,8 @@ export interface TrafficGroup extends Counts {
   latency: { p50: number; p95: number; p99: number; max: number } | null;
   /** `waits`: the broker holds such requests on purpose, so their latency says nothing of its speed. */
   pace: 'normal' | 'slow' | 'waits';
+  /** The longest wait that a quota imposed after a response, or 0. Latency leaves it out. */
+  maxThrottleMs: number;
 }
 
 export type Grouping = 'api' | 'client' | 'broker';
@@ -34,6 +36,13 @@ export interface Traffic {
   intervals: Counts[];
   /** Busiest first. */
   groups: Record<Grouping, TrafficGroup[]>;
+}
+
+export interface TopicTraffic {
+  /** As in `Traffic`. */
+  counted: number;
+  /** Busiest first. A frame about several topics counts in full for each. */
+  topics: TrafficGroup[];
 }
 
 export interface ApiVersionsRow {
@@ -67,6 +76,7 @@ export interface VersionTable {
 export interface TrafficApi {
   /** Counts the rows from `from` on. */
   traffic(from: number): Promise<Traffic>;
+  topicTraffic(from: number): Promise<TopicTraffic>;
   /** Without an address, for the broker that answered last. */
   versions(broker: string | null): Promise<VersionTable>;
   /** For new connections of the running proxy. `range` is as after the `=` of `--cap`; empty removes the cap. */

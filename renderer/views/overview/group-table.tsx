@@ -25,6 +25,7 @@ const COLUMNS: Column[] = [
       text: formatDuration,
     }),
   ),
+  { title: 'Max throttle', value: ({ maxThrottleMs }) => maxThrottleMs || undefined, text: formatDuration },
 ];
 
 function Amount({ group, column }: { group: TrafficGroup; column: Column }): ReactNode {
@@ -46,7 +47,7 @@ function Amount({ group, column }: { group: TrafficGroup; column: Column }): Rea
 }
 
 function GroupRow({ group }: { group: TrafficGroup }): ReactNode {
-  const { name, filter, pace } = group;
+  const { name, filter, pace, maxThrottleMs } = group;
   return (
     <tr>
       <th scope="row">
@@ -66,7 +67,15 @@ function GroupRow({ group }: { group: TrafficGroup }): ReactNode {
           <Badge tone="warning" hint="At least one response in twenty takes a second or more">
             slow
           </Badge>
-        )}
+        )}{' '}
+        {maxThrottleMs > 0 && (
+          <Badge
+            tone="warning"
+            hint="A quota made the client wait after a response. Latency does not show that wait"
+          >
+            throttled
+          </Badge>
+        )}{' '}
         {pace === 'waits' && (
           <Badge
             tone="neutral"

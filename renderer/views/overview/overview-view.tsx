@@ -18,13 +18,35 @@ import { GroupTable } from './group-table.tsx';
 const REFRESH_MS = 500;
 
 const NOUNS: Record<Grouping, string> = { api: 'API', client: 'Client', broker: 'Broker' };
-const GROUPINGS: { id: Grouping; title: string }[] = [
+const GROUPINGS: { id: Grouping | 'topic'; title: string }[] = [
   { id: 'api', title: 'By API' },
   { id: 'client', title: 'By client' },
   { id: 'broker', title: 'By broker' },
+  { id: 'topic', title: 'By topic' },
 ];
 
-const useGrouping = create<{ grouping: Grouping }>(() => ({ grouping: 'api' }));
+const useGrouping = create<{ grouping: Grouping | 'topic' }>(() => ({ grouping: 'api' }));
+
+function TopicTable({ from }: { from: number }): ReactNode {
+  const answer = useAnswer(
+    useCallback(() => engine.topicTraffic(from), [from]),
+    { afterMs: REFRESH_MS, partial: ({ counted }) => counted < 1 },
+  );
+  if (answer.state !== 'ready') return <Unanswered answer={answer} title="The topics could not be counted" />;
+  const { counted, topics } = answer.value;
+  if (counted === 1 && topics.length === 0)
+    return <Placeholder icon={<Inbox />} title="No frame names a topic" />;
+  return (
+    <>
+      {counted < 1 && (
+        <Toolbar>
+          <p className="field-note">Reading the frames… {Math.floor(counted * 100)}%.</p>
+        </Toolbar>
+      )}
+      <GroupTable title="Topic" groups={topics} />
+    </>
+  );
+}
 
 function OverviewView(): ReactNode {
   const { grouping } = useGrouping();
@@ -49,6 +71,7 @@ function OverviewView(): ReactNode {
     traffic.counted < 1 && `Counting… ${Math.floor(traffic.counted * 100)}%.`,
     from > 0 && 'Since you cleared.',
     grouping !== 'api' && 'Latencies leave out long polls, such as Fetch.',
+    grouping === 'topic' && 'A frame about several topics counts for each.',
   ];
   return (
     <Scroller label="Overview">
@@ -63,7 +86,11 @@ function OverviewView(): ReactNode {
         />
         <p className="field-note">{notes.filter(Boolean).join(' ')}</p>
       </Toolbar>
-      <GroupTable title={NOUNS[grouping]} groups={traffic.groups[grouping]} />
+      {grouping === 'topic' ? (
+        <TopicTable from={from} />
+      ) : (
+        <GroupTable title={NOUNS[grouping]} groups={traffic.groups[grouping]} />
+      )}
     </Scroller>
   );
 }
