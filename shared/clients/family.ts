@@ -65,6 +65,8 @@ export interface SettingNames {
   /** The setting that pins the client to old request versions. */
   pinnedVersion: string;
   group: GroupSettings;
+  /** Whether a record that the application gave no timestamp gets a new one when it is sent again. */
+  restampsRetries?: true;
   /** What the client prints when the broker just closes. */
   onClose?: string;
 }

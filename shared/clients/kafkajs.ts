@@ -41,6 +41,7 @@ export const KAFKAJS: ClientFamily = {
     whySilent:
       'KafkaJS sends no heartbeat while `eachMessage` or `eachBatch` runs: call the `heartbeat()` that it passes during slow work.',
   },
+  restampsRetries: true,
   onClose: 'Closed connection',
   opensLike: ([first]) => first?.apiKey === API.ApiVersions && first.version === 2,
   snippets: {

@@ -40,5 +40,6 @@ export const SARAMA: ClientFamily = {
     assignors: '`Consumer.Group.Rebalance.GroupStrategies`',
     autoCommit: '`MarkMessage` and `Consumer.Offsets.AutoCommit`',
   },
+  restampsRetries: true,
   onClose: 'client has run out of available brokers',
 };

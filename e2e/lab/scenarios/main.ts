@@ -17,7 +17,7 @@ const FIXTURES = fileURLToPath(new URL('../../../fixtures/scenarios/', import.me
 
 async function record(name: string, scenario: Scenario, client: Client): Promise<void> {
   const lab = attachLab();
-  const proxy = await startProxy(lab.address('plaintext'), scenario.proxyArgs?.(lab));
+  const proxy = await startProxy(lab.address('plaintext'), await scenario.proxyArgs?.(lab));
   const programs: RunningProgram[] = [];
   const start: ScenarioContext['start'] = async (job, options = {}) => {
     const bootstrap = options.direct ? lab.address('plaintext') : proxy.address;

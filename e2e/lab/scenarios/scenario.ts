@@ -27,7 +27,7 @@ export interface Scenario {
   rules: string[];
   /** Plays for all clients at the same time, each through a proxy of its own. */
   together?: boolean;
-  proxyArgs?(lab: Lab): string[];
+  proxyArgs?(lab: Lab): string[] | Promise<string[]>;
   play(context: ScenarioContext): Promise<void>;
 }
 

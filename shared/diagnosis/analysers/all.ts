@@ -3,12 +3,14 @@ import { Analysis } from './analyser.ts';
 import { consumption } from './consumption.ts';
 import { groups } from './groups.ts';
 import { offeredVersions } from './offered-versions.ts';
+import { producers } from './producers/producers.ts';
 
 /** Starts every analyser on one capture. Rules and views reach an analyser's states by its name here. */
 export const startAnalysers = (clusters: Clusters) => ({
   consumption: new Analysis(consumption, clusters),
   groups: new Analysis(groups, clusters),
   offeredVersions: new Analysis(offeredVersions, clusters),
+  producers: new Analysis(producers, clusters),
 });
 
 export type Analyses = ReturnType<typeof startAnalysers>;

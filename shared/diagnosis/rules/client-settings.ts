@@ -4,7 +4,10 @@ import { clientSetting, type Phrase } from '../../options/phrase.ts';
 import { familyOf } from '../clients.ts';
 import type { ConnectionHistory } from '../history.ts';
 
-type Role = Exclude<keyof SettingNames, 'name' | 'onClose' | 'group' | 'protocol' | 'tls' | 'mechanism'>;
+type Role = Exclude<
+  keyof SettingNames,
+  'name' | 'onClose' | 'restampsRetries' | 'group' | 'protocol' | 'tls' | 'mechanism'
+>;
 
 export function settingOf(history: ConnectionHistory, role: Role): Phrase {
   return clientSetting(role, familyOf(history)[role]);
