@@ -80,7 +80,8 @@ export async function diffFiles(first: string, second: string | undefined, flags
     throw new UserError('--versions compares two brokers: name a second capture or connection');
   const [left, right] = await load(one, other);
   const query = queryOf(left, right, second === undefined, flags);
-  const result = diff({ ...query, strict: flags.strict, whole: flags.whole }, left, right);
+  const wholeCaptures = left.source !== right.source && (left.connection ?? right.connection) === undefined;
+  const result = diff({ ...query, strict: flags.strict, whole: flags.whole }, left, right, wholeCaptures);
   if (result.differences > 0) process.exitCode = EXIT.found;
   if (flags.json) printMessage(`${result.left.title} against ${result.right.title}`);
   await print(flags.json ? diffJsonLines(result) : diffLines(result, left.name, right.name));

@@ -3,6 +3,7 @@ import type { Recording } from '../engine/recording.ts';
 import { closingWords, findingLines } from './finding-lines.ts';
 import { noticePrinter, printDropped } from './load.ts';
 import { colourFor, printMessage } from './output.ts';
+import { Resolutions } from './resolutions.ts';
 import { finishFile } from './written-file.ts';
 
 /** Each round diagnoses the whole capture. */
@@ -13,6 +14,7 @@ export class FindingsOnStderr {
   private readonly recording: Recording;
   private readonly printNotices: () => void;
   private readonly printed = new Set<string>();
+  private readonly resolutions = new Resolutions();
   private timer: NodeJS.Timeout | undefined;
 
   constructor(recording: Recording) {
@@ -29,14 +31,14 @@ export class FindingsOnStderr {
   async finish(): Promise<void> {
     const { recording } = this;
     await recording.stop();
-    this.printNew();
+    this.printNew(true);
     const [verdict, ...rest] = closingWords(diagnose(recording.capture.diagnoser));
     [`kaftap: ${verdict}`, ...rest].forEach(printMessage);
     printDropped(recording);
     await finishFile(recording);
   }
 
-  private printNew(): void {
+  private printNew(last = false): void {
     clearTimeout(this.timer);
     this.timer = undefined;
     this.printNotices();
@@ -44,6 +46,7 @@ export class FindingsOnStderr {
       if (!this.printed.has(finding.key))
         process.stderr.write(`${findingLines(finding, false).join('\n')}\n`);
       this.printed.add(finding.key);
+      for (const line of this.resolutions.lines(finding, false, last)) process.stderr.write(`${line}\n`);
     }
   }
 }

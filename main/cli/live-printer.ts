@@ -8,6 +8,7 @@ import type { Recording } from '../engine/recording.ts';
 import { closingWords, findingLines, repeatLine } from './finding-lines.ts';
 import { noticePrinter } from './load.ts';
 import { type Line, print, printMessage } from './output.ts';
+import { Resolutions } from './resolutions.ts';
 import { openingLines, rowLines } from './row-lines.ts';
 
 /** The pause between rounds of printing, as each diagnoses the whole capture. */
@@ -32,6 +33,8 @@ export class LivePrinter {
   private readonly printNotices: () => void;
   /** When each finding was last mentioned, and how many connections it had then. */
   private readonly printedFindings = new Map<string, { time: number; count: number }>();
+  private readonly resolutions = new Resolutions();
+  private finishing = false;
   private readonly announced = new Set<number>();
   private readonly announcedByFault = new Map<string, number>();
   /** Connections that came in too large a burst to be announced. */
@@ -55,6 +58,7 @@ export class LivePrinter {
   }
 
   async finish(): Promise<void> {
+    this.finishing = true;
     this.wake();
     await this.running;
     closingWords(diagnose(this.recording.capture.diagnoser)).forEach(printMessage);
@@ -84,6 +88,7 @@ export class LivePrinter {
       else if (this.isNews(row)) yield* this.briefLines(row);
     }
     for (const finding of findings) {
+      yield* this.resolutions.lines(finding, json, this.finishing);
       const printed = this.printedFindings.get(finding.key);
       if (printed === undefined) yield* findingLines(finding, json);
       else if (finding.connectionCount === printed.count || Date.now() - printed.time < REMINDER_MS) continue;

@@ -7,6 +7,7 @@ import type { BlindSpot } from '../diagnosis/findings.ts';
 import { printable } from '../format.ts';
 import { UserError } from '../user-error.ts';
 import { compareConnections } from './connections.ts';
+import { compareFindings } from './findings.ts';
 import { compareFrames, type FrameSide } from './frames.ts';
 import type { Diff, DiffQuery, DiffSide } from './result.ts';
 import type { Connection, DiffSource } from './source.ts';
@@ -30,12 +31,29 @@ function frameIn({ source, name }: NamedSource, { id, forwarded }: DiffSide): Fr
   return { source, frame, forwarded };
 }
 
-export function diff(query: DiffQuery, left: NamedSource, right: NamedSource): Diff {
+/** With `wholeCaptures`, the findings of both captures are compared, and otherwise those of the two connections. */
+export function diff(
+  query: DiffQuery,
+  left: NamedSource,
+  right: NamedSource,
+  wholeCaptures: boolean = left.source !== right.source,
+): Diff {
   if (query.kind === 'frames')
     return compareFrames(frameIn(left, query.left), frameIn(right, query.right), query.strict);
   const [one, other] = [connectionIn(left, query.left.id), connectionIn(right, query.right.id)];
   const result =
     query.kind === 'versions' ? compareVersions(one, other) : compareConnections(one, other, query);
+  const findings =
+    query.kind === 'connections' &&
+    compareFindings(
+      { ...one, outcome: result.left.outcome },
+      { ...other, outcome: result.right.outcome },
+      wholeCaptures,
+    );
+  if (findings) {
+    result.steps.push(findings);
+    result.differences += findings.fields.length;
+  }
   const sides: [NamedSource, number[]][] =
     left.source === right.source
       ? [[left, [query.left.id, query.right.id]]]
@@ -45,7 +63,9 @@ export function diff(query: DiffQuery, left: NamedSource, right: NamedSource): D
         ];
   const blindSpots: BlindSpot[] = [];
   for (const [{ source, name }, connections] of sides) {
-    const spots = source.diagnoser.blindSpots.list(new Set(connections));
+    const spots = source.diagnoser.blindSpots.list(
+      wholeCaptures && query.kind === 'connections' ? undefined : new Set(connections),
+    );
     if (spots.length === 0) continue;
     blindSpots.push(...spots);
     const reasons = spots.map(({ summary }) => summary).join('; ');

@@ -9,7 +9,7 @@ import { scanTopics } from '../../protocol/scan-topics.ts';
 import { namesGroups } from '../../protocol/subjects.ts';
 import { asStructs, asText, type Struct } from '../../protocol/value.ts';
 import { LazyFrame } from '../analysers/analyser.ts';
-import type { Clusters } from '../clusters.ts';
+import type { Clusters, Listener } from '../clusters.ts';
 import { type ConnectionHistory, clientName } from '../history.ts';
 import type { Lookups } from '../update-history.ts';
 import { type Resource, resourceOf, subjectsOf, WHOLE, workingPartitions } from './resources.ts';
@@ -44,6 +44,7 @@ export interface Streak {
 export interface ErrorSeries extends Omit<Resource, 'partition'> {
   apiKey: number;
   code: number;
+  listener: Listener;
   /** The number of responses. */
   count: number;
   /** The first request and response. */
@@ -144,6 +145,7 @@ export class ErrorTracker {
     const asked = subjectsOf(request && new LazyFrame(request).decoded, topics);
     const answered = new Set(subjectsOf(response.decoded, topics).topics);
     const name = clientName(history);
+    const listener = this.clusters.listenerOf(history);
     const client = this.failing.get(name) ?? { open: new Set(), lastError: time, checked: new Map() };
     client.lastError = time;
     // No success mends a malformed frame.
@@ -152,11 +154,12 @@ export class ErrorTracker {
     for (const error of errors) {
       const { partition, ...resource } = resourceOf(error, apiKey, asked, answered, topics);
       const { code } = error;
-      const key = JSON.stringify([this.clusters.listenerOf(history).key, name, apiKey, code, resource]);
+      const key = JSON.stringify([listener.key, name, apiKey, code, resource]);
       const series: ErrorSeries = this.all.get(key) ?? {
         ...resource,
         apiKey,
         code,
+        listener,
         count: 0,
         frames: requestId ? [requestId, id] : [id],
         message: messageOf(error),
@@ -221,7 +224,7 @@ export class ErrorTracker {
     for (const series of candidates) {
       const { kind, name } = series;
       if (kind === 'topic' ? !named.has(name) : hasError) continue;
-      if (this.clusters.clusterOf(series.latest) !== cluster) continue;
+      if (series.listener.cluster !== cluster) continue;
       if (kind === 'topic') {
         working ??= workingPartitions(response.decoded, topics);
         for (const partition of working.get(name) ?? []) this.endStreak(series, partition, time);

@@ -1,5 +1,5 @@
 // The finding for an error code that is not routine, and that no other finding explains.
-import { counted } from '../../format.ts';
+import { counted, listed } from '../../format.ts';
 import { API } from '../../protocol/api-keys.ts';
 import { ERROR, errorName, isRetriable } from '../../protocol/error-codes.ts';
 import { isRebalance, routineWhen } from '../../protocol/routine-errors.ts';
@@ -50,16 +50,26 @@ function subjectOf({ kind, name, histories }: ErrorSeries): Subject {
   return { kind: kind === 'transactional id' ? 'producer' : kind, name };
 }
 
-function findingOf(series: ErrorSeries): AnalyserFinding {
-  const { apiKey, code, kind, name, count, message, frames, histories, streaks } = series;
+/** One code about one resource is one cause, whichever clients and APIs meet it. */
+function causeOf({ listener, code, kind, name, apiKey }: ErrorSeries): string {
+  return JSON.stringify(['request-failed', listener.cluster.serial, code, kind, name || apiKey]);
+}
+
+function findingOf(key: string, alike: [ErrorSeries, ...ErrorSeries[]]): AnalyserFinding {
+  const [series] = alike;
+  const { apiKey, code, kind, name, message, frames } = series;
+  const [history] = series.histories;
+  const others = new Set(alike.flatMap(({ histories }) => histories).filter((each) => each !== history));
+  const count = alike.reduce((sum, each) => sum + each.count, 0);
+  const apis = new Set(alike.map((each) => apiName(each.apiKey)));
   const [api, error] = [apiName(apiKey), errorName(code)];
   const resource = name && ` for ${kind === 'other' ? '' : `${kind} `}${quoted(name)}`;
   const summary = `The broker answered ${api}${resource} with ${error}.`;
-  const resolved = streaks.size === 0;
-  const recordsLost = apiKey === API.Produce && !isRetriable(code);
+  const resolved = alike.every(({ streaks }) => streaks.size === 0);
+  const recordsLost = alike.some((each) => each.apiKey === API.Produce) && !isRetriable(code);
   return {
     rule: 'request-failed',
-    key: JSON.stringify(['request-failed', summary]),
+    key,
     subject: subjectOf(series),
     title: `${api} failed: ${error}`,
     severity: resolved && !recordsLost ? 'warning' : 'error',
@@ -67,7 +77,7 @@ function findingOf(series: ErrorSeries): AnalyserFinding {
     certainty: 'certain',
     summary,
     evidence: sentences(
-      `${counted(count, 'response')} held error ${code}.`,
+      `${counted(count, 'response')} (${listed([...apis])}) held error ${code}.`,
       message && `The broker said: ${quoted(message, 500)}.`,
       resolved && 'A later request succeeded.',
       recordsLost && 'Clients do not send records again after this error.',
@@ -79,7 +89,7 @@ function findingOf(series: ErrorSeries): AnalyserFinding {
       `Kafka's protocol guide describes ${error} under “Error Codes”.`,
     ),
     frames,
-    histories,
+    histories: [history, ...others],
   };
 }
 
@@ -91,5 +101,12 @@ export function requestsFailed(
   const claims = claimsOf(others);
   const isExplained = ({ code, name, latest }: ErrorSeries): boolean =>
     claims.has(`${code} about ${name}`) || claims.has(`${code} to ${clientName(latest)}`);
-  return all.filter((series) => isFailure(series, complete) && !isExplained(series)).map(findingOf);
+  const byCause = new Map<string, [ErrorSeries, ...ErrorSeries[]]>();
+  for (const series of all) {
+    if (!isFailure(series, complete) || isExplained(series)) continue;
+    const alike = byCause.get(causeOf(series));
+    if (alike) alike.push(series);
+    else byCause.set(causeOf(series), [series]);
+  }
+  return [...byCause].map(([key, alike]) => findingOf(key, alike));
 }
