@@ -1,3 +1,8 @@
+// A capture on disk, and its index. The *log* is the append-only `.kaftap` file, and an *entry* is one frame or
+// event in it. A *row* is an entry that the window lists, and the *index* holds a few numbers for each row, so that
+// most questions need no disk. `log-recorder.ts` and `log-writer.ts` write the log on the relay's thread.
+// `log-reader.ts` and `indexer.ts` read it back on another. An *amendment* overwrites an entry in place, to mask or
+// restore a user name.
 import type { BrokerListener, Notice } from '../../shared/api/status.ts';
 import { decodeFrame } from '../../shared/capture/decode.ts';
 import type { CaptureEvent, ConnectionEvent } from '../../shared/capture/events.ts';
@@ -25,7 +30,7 @@ import { ROW, RowIndex } from './row-index.ts';
 
 type CaptureWideEvent = Exclude<CaptureEvent, ConnectionEvent>;
 
-/** The little that is kept of every connection. `Capture.history` tells the rest. */
+/** The summary that stays in memory for every connection. `Capture.history` gives the details. */
 export interface ConnectionRecord {
   /** Both -1 until it has a row. */
   firstRow: number;
@@ -40,7 +45,7 @@ export interface ConnectionRecord {
   proxy: number | undefined;
   /** Its `ClientGroup.key`. */
   clientKey: string;
-  /** The place in `Capture.clientIds` of its latest request. */
+  /** The client id of its latest request, as an index into `Capture.clientIds`. */
   client: number;
   /** The identity that it presented last. */
   user: string | undefined;
@@ -62,9 +67,13 @@ export class Capture {
   readonly connections = new Map<number, ConnectionRecord>();
   readonly brokers: BrokerListener[] = [];
   readonly notices: Notice[] = [];
-  /** A connection's first row, each time that a later row changes its user or client. Searches go back to it. */
+  /**
+   * Gets a connection's first row whenever a later row changes its user or client. Filters search again from there.
+   */
   readonly renamed: number[] = [];
-  /** What is known of the capture that its log does not say, such as a cut. Every copy of it ends with these. */
+  /**
+   * Events that are not in the log, such as the notice that the file is truncated. They are appended to every copy.
+   */
   readonly unlogged: CaptureWideEvent[] = [];
   /** Whether the log holds the end of its recording. */
   stopped = false;
@@ -76,7 +85,7 @@ export class Capture {
     this.log = log;
   }
 
-  /** That of the proxy which the user started, if any. To learn of one connection, use `proxyOf`. */
+  /** The set-up of the proxy that the user started, if any. For the proxy of one connection, use `proxyOf`. */
   get setup(): ProxySetup | null {
     return this.diagnoser.captureFacts.clusters.proxy(MAIN_PROXY) ?? null;
   }
@@ -96,17 +105,17 @@ export class Capture {
     this.addEvent(event, 0);
   }
 
-  /** For a file that has been read as far as it goes. `damage` says why that is short of its end. */
+  /** Call once a file has been read as far as possible. `damage` says why reading stopped before its end. */
   endOfFile(damage: Notice | undefined): void {
     // A file that is cut between two entries, or whose proxy was killed, lacks only its `stop` event.
-    const told = this.notices.some(({ code }) => code === 'truncated' || code === 'damaged');
+    const warned = this.notices.some(({ code }) => code === 'truncated' || code === 'damaged');
     const message =
       'The file ends before its recording did: it is cut short, or its proxy was killed or still runs.';
-    const notice = damage ?? (this.setup && !this.stopped && !told && { code: 'unfinished', message });
+    const notice = damage ?? (this.setup && !this.stopped && !warned && { code: 'unfinished', message });
     if (notice) this.addUnlogged({ type: 'notice', time: this.diagnoser.captureFacts.now, ...notice });
   }
 
-  /** Takes in logins whose names were masked, or restored, after they were recorded. */
+  /** Applies the entries whose user names were masked, or restored, after they were recorded. */
   amend(amendments: readonly Amendment[]): void {
     if (amendments.length === 0) return;
     for (const amendment of amendments) this.log.amend(amendment);
@@ -165,7 +174,7 @@ export class Capture {
     }
   }
 
-  /** The diagnoser lets go of most closed connections, so their histories are told again from the log. */
+  /** The diagnoser drops the histories of most closed connections, so those are rebuilt from the log. */
   history(connection: number): ConnectionHistory | undefined {
     const kept = this.diagnoser.find(connection);
     if (kept || !this.connections.has(connection)) return kept;

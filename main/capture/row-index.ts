@@ -29,12 +29,12 @@ export class RowIndex {
   /** Milliseconds, or NaN. */
   latency = new Float32Array(FIRST_CAPACITY);
   connection = new Uint32Array(FIRST_CAPACITY);
-  /** The frame's id. An event has that of the frame before it, so the column never falls. */
+  /** The frame's id. An event has that of the frame before it, so the column is sorted. */
   frameId = new Uint32Array(FIRST_CAPACITY);
   /** The row of a frame's request or response, or of the request that a close left unanswered; else -1. */
   partner = new Int32Array(FIRST_CAPACITY);
   size = new Uint32Array(FIRST_CAPACITY);
-  /** A place in `Capture.clientIds`. */
+  /** An index into `Capture.clientIds`. */
   client = new Uint32Array(FIRST_CAPACITY);
   apiKey = new Int16Array(FIRST_CAPACITY);
   version = new Int16Array(FIRST_CAPACITY);

@@ -38,7 +38,7 @@ export class Tally {
     this.slices = new Slices(from);
   }
 
-  /** Counts on for one slice of time. */
+  /** Continues counting for one time slice, and returns the totals so far. */
   traffic(): Traffic {
     this.takeBackRecovered();
     const counted = this.slices.advance(this.capture.index.rows, (row) => this.add(row));
