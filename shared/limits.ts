@@ -112,11 +112,16 @@ export const MAX_GROUP_MARKS = 1000;
 export const MAX_GROUP_REBALANCES = 200;
 /** Commits that are drawn for one member. Past it, each mark stands for several. */
 export const MAX_MEMBER_COMMITS = 100;
+/** Lines in a group's table of partitions. */
+export const MAX_LISTED_PARTITIONS = 500;
 
 /** What one report holds: connections examined for a part of a capture, diagrams, and rows of a filter. */
 export const MAX_REPORT_CONNECTIONS = 1000;
 export const MAX_REPORT_HANDSHAKES = 10;
 export const MAX_REPORT_ROWS = 200;
+/** Groups drawn in a report, and the members and rebalances of each. */
+export const MAX_REPORT_GROUPS = 5;
+export const MAX_REPORT_GROUP_LINES = 20;
 
 /** Steps of one connection in a diff, and the bytes of their frames. */
 export const MAX_DIFF_STEPS = 500;

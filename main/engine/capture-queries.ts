@@ -8,6 +8,12 @@ import type { ClientGroup } from '../../shared/diagnosis/connections.ts';
 import { listClients } from '../../shared/diagnosis/diagnoser/client-list.ts';
 import { diagnose } from '../../shared/diagnosis/diagnoser/diagnose.ts';
 import type { Diagnosis } from '../../shared/diagnosis/findings.ts';
+import {
+  drawGroup,
+  type GroupChoice,
+  type GroupTimeline,
+  listGroups,
+} from '../../shared/diagnosis/groups/timeline.ts';
 import type { Handshake } from '../../shared/diagnosis/handshake/diagram.ts';
 import type { Diff, DiffChoices, DiffQuery } from '../../shared/diff/result.ts';
 import { NOTHING_SEEN, type SeenValues } from '../../shared/filter/complete.ts';
@@ -128,6 +134,14 @@ export class CaptureQueries {
 
   async handshake(connection: number): Promise<Handshake | null> {
     return this.capture?.handshake(connection) ?? null;
+  }
+
+  async groups(): Promise<GroupChoice[]> {
+    return this.capture ? listGroups(this.capture.diagnoser.captureFacts) : [];
+  }
+
+  async groupTimeline(key: string): Promise<GroupTimeline | null> {
+    return (this.capture && drawGroup(this.capture.diagnoser.captureFacts, key)) ?? null;
   }
 
   async diff(query: DiffQuery): Promise<Diff> {

@@ -3,12 +3,15 @@ import { softwareOf } from '../../shared/diagnosis/clients.ts';
 import { describeConnection } from '../../shared/diagnosis/connections.ts';
 import { diagnose, findingsOn } from '../../shared/diagnosis/diagnoser/diagnose.ts';
 import { inTurns, mostRelevant } from '../../shared/diagnosis/diagnoser/similar-findings.ts';
+import type { Finding } from '../../shared/diagnosis/findings.ts';
+import { drawGroup, type GroupTimeline, listGroups } from '../../shared/diagnosis/groups/timeline.ts';
 import { brokerOf, type ConnectionHistory, clientName } from '../../shared/diagnosis/history.ts';
 import { plain } from '../../shared/diagnosis/words.ts';
 import { counted } from '../../shared/format.ts';
 import {
   MAX_LISTED_CLIENTS,
   MAX_REPORT_CONNECTIONS,
+  MAX_REPORT_GROUPS,
   MAX_REPORT_HANDSHAKES,
   MAX_REPORT_ROWS,
 } from '../../shared/limits.ts';
@@ -71,6 +74,20 @@ function examined({ diagnoser }: Capture, { connections }: RowSelection): number
     .sort((one, other) => one - other);
 }
 
+/** A selection shows only its own members, so that it names no other client. */
+function groupsAtFault(
+  { diagnoser }: Capture,
+  findings: Finding[],
+  selection: RowSelection,
+): GroupTimeline[] {
+  const names = new Set(findings.flatMap(({ subject }) => (subject?.kind === 'group' ? subject.name : [])));
+  const isShown = (connection: number): boolean => selection.whole || selection.connections.has(connection);
+  return listGroups(diagnoser.captureFacts)
+    .filter(({ name, connections }) => names.has(name) && connections.some(isShown))
+    .slice(0, MAX_REPORT_GROUPS)
+    .flatMap(({ key }) => drawGroup(diagnoser.captureFacts, key, isShown) ?? []);
+}
+
 /** `capture` is the original, or a copy with the same rows and redacted names. */
 function reportOn(capture: Capture, selection: RowSelection, redactor: Redactor): Block[] {
   const { diagnoser, index } = capture;
@@ -120,6 +137,7 @@ function reportOn(capture: Capture, selection: RowSelection, redactor: Redactor)
     handshakes: [...new Set(drawn)]
       .slice(0, MAX_REPORT_HANDSHAKES)
       .flatMap((id) => capture.handshake(id) ?? []),
+    groups: groupsAtFault(capture, findings, selection),
     connections: selection.connections.size,
     frames: selection.frames,
     period: first < 0 ? undefined : [index.time[first] ?? 0, index.time[last] ?? 0],

@@ -2,6 +2,7 @@ import type { View, ViewId } from '../state/navigation.ts';
 import { checkView } from '../views/check/check-view.tsx';
 import { diffView } from '../views/diff/diff-view.tsx';
 import { framesView } from '../views/frames/frames-view.tsx';
+import { groupsView } from '../views/groups/groups-view.tsx';
 import { handshakeView } from '../views/handshake/handshake-view.tsx';
 import { overviewView } from '../views/overview/overview-view.tsx';
 import { versionsView } from '../views/versions/versions-view.tsx';
@@ -10,6 +11,7 @@ import { versionsView } from '../views/versions/versions-view.tsx';
 const VIEWS_BY_ID: { [Id in ViewId]: View<Id> } = {
   frames: framesView,
   handshake: handshakeView,
+  groups: groupsView,
   versions: versionsView,
   diff: diffView,
   overview: overviewView,

@@ -8,11 +8,9 @@ import { counted, listed, printable } from '../../shared/format.ts';
 import { newCapture } from '../state/capture-commands.ts';
 import { compareWithWorking } from '../state/diff.ts';
 import { engine } from '../state/engine/connection.ts';
-import { useDiagnosis } from '../state/findings.ts';
+import { showFrame, useDiagnosis } from '../state/findings.ts';
 import { editRunForm } from '../state/forms/run-form.ts';
 import { copyText, showError } from '../state/messages.ts';
-import { showView } from '../state/navigation.ts';
-import { selectRow } from '../state/selection.ts';
 import { Badge } from '../ui/badge.tsx';
 import { Button } from '../ui/button.tsx';
 import { Prose } from '../ui/prose.tsx';
@@ -107,11 +105,6 @@ async function copyReport(finding: Finding): Promise<void> {
   else await copyText(`${short}\n${shared.note}`, 'the finding, with the user name shortened');
 }
 
-async function showFrame(id: number): Promise<void> {
-  selectRow(await engine.rowOfFrame(id));
-  showView('frames');
-}
-
 export function FindingCard({ finding }: { finding: Finding }): ReactNode {
   const [connection] = finding.connections;
   // This `finding` covers one connection. The capture's finding with the same key covers all with that cause.
@@ -127,7 +120,7 @@ export function FindingCard({ finding }: { finding: Finding }): ReactNode {
       )}
       <Fix finding={finding} />
       <div className="finding-actions">
-        {connection !== undefined && (
+        {connection !== undefined && !finding.subject && (
           <Button onClick={() => compareWithWorking(connection)}>Compare with a working login</Button>
         )}
         <Button onClick={() => copyReport(finding).catch((error) => showError(messageOf(error)))}>

@@ -1,13 +1,14 @@
 import { create } from 'zustand';
 import type { RowQuery } from '../../shared/describe/rows.ts';
 import type { Diagnosis, Finding } from '../../shared/diagnosis/findings.ts';
+import { isGroupRule } from '../../shared/diagnosis/groups/words.ts';
 import { messageOf } from '../ui/text.ts';
 import { currentCapture, resetWithCapture, useCapture } from './capture.ts';
 import { findingsSince } from './clearing.ts';
 import { engine } from './engine/connection.ts';
 import { useListBounds } from './list-bounds.ts';
 import { showView } from './navigation.ts';
-import { selectScope, useSelection } from './selection.ts';
+import { selectRow, selectScope, useSelection } from './selection.ts';
 import { coalesce } from './use-answer.ts';
 
 export function concerns(finding: Finding, { connection, client }: RowQuery): boolean {
@@ -67,10 +68,22 @@ export function useFindings(): Finding[] {
   );
 }
 
-export function showFinding({ key, connections }: Finding): void {
+/** The group that the user chose in the Groups view. Without one, it shows that of the picked connection. */
+export const usePickedGroup = create<{ key: string | null }>(() => ({ key: null }));
+resetWithCapture(usePickedGroup);
+useSelection.subscribe(({ scope }, before) => {
+  if (scope !== before.scope) usePickedGroup.setState({ key: null });
+});
+
+export async function showFrame(id: number): Promise<void> {
+  selectRow(await engine.rowOfFrame(id));
+  showView('frames');
+}
+
+export function showFinding({ key, rule, connections }: Finding): void {
   useDiagnosis.setState({ picked: key });
   selectScope({ connection: connections[0] });
-  showView('handshake');
+  showView(isGroupRule(rule) ? 'groups' : 'handshake');
 }
 
 /** The connection of the `leadingFinding`, within the client or connection that is picked in the sidebar. */

@@ -74,6 +74,8 @@ export const ENGINE_CALLS: Calls<EngineApi> = {
   fieldTerms: z.tuple([natural, natural, natural]),
   clients: none,
   diagnosis: none,
+  groups: none,
+  groupTimeline: z.tuple([text]),
   handshake: z.tuple([natural]),
   diff: z.tuple([diffQuery]),
   diffChoices: none,

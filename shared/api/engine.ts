@@ -6,6 +6,7 @@ import type { FrameForm, RowDetail } from '../describe/frame-detail.ts';
 import type { FilterTerm, RowPage, RowQuery } from '../describe/rows.ts';
 import type { ClientGroup } from '../diagnosis/connections.ts';
 import type { Diagnosis } from '../diagnosis/findings.ts';
+import type { GroupChoice, GroupTimeline } from '../diagnosis/groups/timeline.ts';
 import type { Handshake } from '../diagnosis/handshake/diagram.ts';
 import type { Diff, DiffChoices, DiffQuery, DiffSide } from '../diff/result.ts';
 import type { SeenValues } from '../filter/complete.ts';
@@ -90,6 +91,9 @@ export interface EngineApi extends RecordsApi, DiffApi, TrafficApi, RunApi {
   diagnosis(): Promise<Diagnosis>;
   /** Null if there is no such connection. */
   handshake(connection: number): Promise<Handshake | null>;
+  groups(): Promise<GroupChoice[]>;
+  /** Null if there is no longer a group with this key. */
+  groupTimeline(key: string): Promise<GroupTimeline | null>;
   /** Rejects when the part holds nothing, or once a later preview is asked for. */
   exportPreview(request: ExportRequest): Promise<ExportPreview>;
   /** The finding with unconfirmed user names shortened. Null if the capture has none. */

@@ -1,4 +1,5 @@
 import type { Severity } from '../diagnosis/findings.ts';
+import type { Lane } from '../diagnosis/groups/timeline.ts';
 import type { HandshakeStep } from '../diagnosis/handshake/diagram.ts';
 
 /** One piece of a report, before it is rendered as Markdown or HTML. No text in it is escaped yet. */
@@ -8,7 +9,8 @@ export type Block =
   | { kind: 'sentence'; label?: string; text: string }
   | { kind: 'command'; text: string }
   | { kind: 'table'; columns: string[]; rows: string[][] }
-  | { kind: 'diagram'; client: string; broker: string; steps: HandshakeStep[] };
+  | { kind: 'diagram'; client: string; broker: string; steps: HandshakeStep[] }
+  | { kind: 'timeline'; start: number; end: number; lanes: Lane[] };
 
 /** Longer text is cut. Control characters are escaped at any length. */
 export const MAX_TEXT_LENGTH = 4000;

@@ -4,10 +4,12 @@ import type { Row } from '../describe/rows.ts';
 import { blindSpotWarning } from '../diagnosis/blind-spots.ts';
 import type { BlindSpot, Finding } from '../diagnosis/findings.ts';
 import { clientsInWords } from '../diagnosis/findings.ts';
+import type { GroupTimeline } from '../diagnosis/groups/timeline.ts';
 import type { Handshake } from '../diagnosis/handshake/diagram.ts';
 import { plain } from '../diagnosis/words.ts';
 import { counted, formatBytes, formatDuration, listed } from '../format.ts';
 import type { Block } from './blocks.ts';
+import { groupBlocks } from './group-timeline.ts';
 
 export interface ReportFacts {
   findings: Finding[];
@@ -17,6 +19,8 @@ export interface ReportFacts {
   clients: { name: string; software: string | null }[];
   brokers: { address: string; release: string | undefined }[];
   handshakes: Handshake[];
+  /** Those that have a finding. */
+  groups: GroupTimeline[];
   connections: number;
   frames: number;
   /** The times of the first and last rows. */
@@ -122,6 +126,7 @@ export function composeReport(facts: ReportFacts): Block[] {
     { kind: 'heading', level: 1, text: `Kafka traffic report: ${findings[0]?.title ?? none}` },
     { kind: 'sentence', label: 'Verdict', text: [verdict(facts), ...blindSpotWarning(blindSpots)].join(' ') },
     ...section('Findings', findings.flatMap(findingBlocks)),
+    ...section('Groups', facts.groups.flatMap(groupBlocks)),
     ...section('Versions', table(['Side', 'Name', 'Version'], versions)),
     ...section('Handshakes', handshakes.flatMap(handshakeBlocks)),
     ...section('Frames', table(frameColumns, rows.map(rowCells))),

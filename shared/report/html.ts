@@ -1,6 +1,7 @@
 import type { HandshakeStep } from '../diagnosis/handshake/diagram.ts';
 import { counted, printable } from '../format.ts';
 import { type Block, MAX_TEXT_LENGTH, renderSentence, stepText } from './blocks.ts';
+import { TIMELINE_STYLE, timelineMarkup } from './group-timeline.ts';
 
 const STYLE = `
 :root { color-scheme: light dark; --text: #1b2330; --muted: #566172; --line: #c3cad4; --side: #f1f3f6;
@@ -60,6 +61,8 @@ function markupOf(block: Block): string {
         'table',
         [tableRow('th', block.columns), ...block.rows.map((row) => tableRow('td', row))].join('\n'),
       );
+    case 'timeline':
+      return timelineMarkup(block, escaped);
     case 'diagram': {
       const ends = [`Client ${block.client}`, `Broker ${block.broker}`].map((end) =>
         element('span', escaped(end)),
@@ -82,7 +85,7 @@ export function toHtml(blocks: Block[]): string {
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 ${element('title', escaped(title))}
-${element('style', STYLE)}
+${element('style', STYLE + TIMELINE_STYLE)}
 </head>
 <body>
 ${element('main', blocks.map(markupOf).join('\n'))}

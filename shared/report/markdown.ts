@@ -1,6 +1,7 @@
 import type { HandshakeStep } from '../diagnosis/handshake/diagram.ts';
 import { counted, printable } from '../format.ts';
 import { type Block, MAX_TEXT_LENGTH, renderSentence, stepText } from './blocks.ts';
+import { timelineStatements } from './group-timeline.ts';
 
 const ENTITIES: Record<string, string> = { '<': '&lt;', '>': '&gt;', '&': '&amp;' };
 /** Markup, and what a ticket system turns into a link, a formula or a heading. */
@@ -49,6 +50,8 @@ function linesOf(block: Block): string[] {
         `|${'---|'.repeat(block.columns.length)}`,
         ...block.rows.map(tableLine),
       ];
+    case 'timeline':
+      return ['```mermaid', 'gantt', ...timelineStatements(block).map((line) => `  ${line}`), '```'];
     case 'diagram': {
       const statements = [
         `participant C as Client ${mermaidText(block.client)}`,

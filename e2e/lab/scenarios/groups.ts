@@ -40,7 +40,8 @@ export const GROUPS: Scenarios = {
     clients: ['kafkajs'],
     rules: ['session-timed-out'],
     async play(context) {
-      const job = await prepare(context, 1);
+      // KafkaJS sends a heartbeat after each empty Fetch, so every broker must have records for it.
+      const job = await prepare(context, 3);
       const worker = await context.start({ ...job, sessionTimeoutMs: 6000, handlerMs: 9000 });
       await worker.reached('assigned', 2);
     },

@@ -173,7 +173,7 @@ function duplicateInstance(group: GroupState, name: string, incident: Incident):
     ...basis(group, incident, restarted ? 0 : calmAfter(incident)),
     rule: 'instance-id-duplicate',
     certainty: 'certain',
-    explains: [ERROR.FENCED_INSTANCE_ID, ERROR.UNRELEASED_INSTANCE_ID],
+    explains: [ERROR.FENCED_INSTANCE_ID, code],
     summary: `Two consumers in the group ${quoted(name)} use the instance id ${quoted(member.instanceId)}.`,
     evidence: sentences(
       `${nameOf(member)} got ${errorName(code)}: ${restarted ? `the id still belongs to ${other}` : `${other} has joined with the same id and taken its place`}.`,
@@ -271,11 +271,16 @@ function idleConsumer(group: GroupState, name: string): AnalyserFinding | undefi
   };
 }
 
+function isReturn({ cause }: Rebalance): boolean {
+  return cause === 'rejoined' || cause === 'returned' || cause === 'resubscribed';
+}
+
 /** A rolling restart has as many rebalances, but each member then joins or leaves once, and the newcomers stay. */
-function isRestless({ cause, member }: Rebalance, longestStay: number): boolean {
-  if (cause === 'rejoined' || cause === 'returned' || cause === 'resubscribed') return true;
-  if (cause !== 'joined' || !member?.lastBeat || isInGroup(member)) return false;
-  return member.lastBeat.time - member.firstSeen < Math.min(CALM_MS, longestStay / LOOP_REBALANCES);
+function isRestless(rebalance: Rebalance, longestStay: number): boolean {
+  const { member } = rebalance;
+  if (isReturn(rebalance)) return true;
+  if (!member?.lastBeat || isInGroup(member)) return false;
+  return member.enteredAt !== undefined && stayOf(member) < Math.min(CALM_MS, longestStay / 3);
 }
 
 function stayOf({ firstSeen, lastBeat }: Member): number {
@@ -291,6 +296,8 @@ function rebalanceLoop(group: GroupState, name: string): AnalyserFinding | undef
   for (const rebalance of group.rebalances) {
     // Kafka Connect's workers rejoin for each change to a connector.
     if (rebalance.member?.protocolType !== 'consumer' || !isRestless(rebalance, longestStay)) continue;
+    // One that does not stay counts once, for its join or its leave.
+    if (!isReturn(rebalance) && run.some(({ member }) => member === rebalance.member)) continue;
     if (rebalance.start.time - (run.at(-1)?.start.time ?? 0) > LOOP_PAUSE_MS) run = [];
     if (run.push(rebalance) >= LOOP_REBALANCES) loop = run;
   }
@@ -316,7 +323,7 @@ function rebalanceLoop(group: GroupState, name: string): AnalyserFinding | undef
     frames: frameIds(last.start),
     summary: `The group ${quoted(name)} keeps rebalancing, and each time its consumers stop work.`,
     evidence: `${counted(loop.length, 'rebalance')} in ${formatDuration(last.start.time - first.start.time)} were started by members that rejoined or did not stay. The latest: ${causeInWords(last, nameOf)}.`,
-    fix: last.cause === 'joined' || last.cause === 'resubscribed' ? fixes[last.cause] : fixes.other,
+    fix: !isReturn(last) ? fixes.joined : last.cause === 'resubscribed' ? fixes.resubscribed : fixes.other,
   };
 }
 

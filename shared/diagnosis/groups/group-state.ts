@@ -68,6 +68,8 @@ export interface Member {
   /** Whether it has given up partitions, so that the cooperative protocol asks it to join once more. */
   handsOver: boolean;
   span?: Span;
+  /** The static member that has taken its place. */
+  replacedBy?: Member;
 
   firstSeen: number;
   /** When it last entered the group from outside, if the capture shows that. */

@@ -217,12 +217,14 @@ export function refuse(
   if (keepsPlace(code)) return;
   const details = { frames: [asked.id, at.id], code, message };
   const isUnknown = code === ERROR.UNKNOWN_MEMBER_ID || code === ERROR.FENCED_MEMBER_EPOCH;
-  if (isUnknown && !member.departure && (isInGroup(member) || member.lastBeat)) {
+  // An old request version has no instance id, so the broker can only say that the member is unknown.
+  const isReplaced = isUnknown && member.replacedBy !== undefined;
+  if (isUnknown && !isReplaced && !member.departure && (isInGroup(member) || member.lastBeat)) {
     evict(group, member, asked, at, code);
     return;
   }
   addMark(group, { ...at, member, kind: 'refused', text: `Refused: ${errorName(code)}` });
-  if (code === ERROR.FENCED_INSTANCE_ID || code === ERROR.UNRELEASED_INSTANCE_ID) {
+  if (isReplaced || code === ERROR.FENCED_INSTANCE_ID || code === ERROR.UNRELEASED_INSTANCE_ID) {
     const rival = rivalOf(group, member, ({ instanceId }) => instanceId === member.instanceId);
     addIncident(group, 'instance-id', member, at.time, { ...details, rival });
     putOut(group, member, at.time);
@@ -235,7 +237,10 @@ export function refuse(
 /** A static member that joins takes the place of the one with its instance id. */
 export function replaceNamesake(group: GroupState, member: Member, time: number): void {
   if (!member.instanceId) return;
-  for (const other of group.members)
-    if (other !== member && other.instanceId === member.instanceId && isInGroup(other))
-      putOut(group, other, other.history.close?.time ?? time);
+  member.replacedBy = undefined;
+  for (const other of group.members) {
+    if (other === member || other.instanceId !== member.instanceId || !isInGroup(other)) continue;
+    other.replacedBy = member;
+    putOut(group, other, other.history.close?.time ?? time);
+  }
 }

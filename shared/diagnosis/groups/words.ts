@@ -1,6 +1,22 @@
 // How a group's doings read, in findings, the Groups view and reports.
+import type { RuleId } from '../rule.ts';
 import { quoted } from '../words.ts';
 import type { Cause, Member, Rebalance } from './group-state.ts';
+
+const GROUP_RULES: readonly string[] = [
+  'consumer-idle',
+  'poll-interval-exceeded',
+  'session-timed-out',
+  'rebalance-loop',
+  'instance-id-duplicate',
+  'assignor-mismatch',
+  'commit-per-record',
+] satisfies RuleId[];
+
+/** Whether a group's timeline explains this rule's findings. */
+export function isGroupRule(rule: string): boolean {
+  return GROUP_RULES.includes(rule);
+}
 
 const CAUSES: Record<Cause, string> = {
   joined: 'joined',

@@ -1,12 +1,12 @@
 import { ChevronRight } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Finding } from '../../../shared/diagnosis/findings.ts';
-import { printable } from '../../../shared/format.ts';
-import { FindingCard } from '../../components/finding-card.tsx';
-import { useDiagnosis } from '../../state/findings.ts';
-import { scrollIntoView } from '../../ui/list-navigation.ts';
+import type { Finding } from '../../shared/diagnosis/findings.ts';
+import { printable } from '../../shared/format.ts';
+import { useDiagnosis } from '../state/findings.ts';
+import { scrollIntoView } from '../ui/list-navigation.ts';
+import { FindingCard } from './finding-card.tsx';
 
-/** One connection's findings: the picked or else the best one in full, and a line for each of the others. */
+/** The findings of one connection or group: the picked or else the best one in full, and a line for each of the others. */
 export function FindingStack({ findings }: { findings: Finding[] }): ReactNode {
   const picked = useDiagnosis((state) => state.picked);
   const open = findings.find(({ key }) => key === picked) ?? findings[0];
