@@ -1,7 +1,12 @@
 import { basename, join } from 'node:path';
-import { Worker } from 'node:worker_threads';
+import { MessageChannel, receiveMessageOnPort, Worker } from 'node:worker_threads';
 import { jsonMessage } from '../../shared/hooks/framing.ts';
-import type { ConnectionMessage } from '../../shared/hooks/messages.ts';
+import type {
+  ClientMessage,
+  ConnectionMessage,
+  ProxyAnswer,
+  ProxyRequest,
+} from '../../shared/hooks/messages.ts';
 import { type ChannelAddress, type SenderData, STATE } from './channel-state.ts';
 
 const MAX_QUEUED_BYTES = 32 * 1024 * 1024;
@@ -10,6 +15,7 @@ const EVENT_RESERVE_BYTES = 4 * 1024 * 1024;
 /** An exit waits while Kaftap takes bytes, for this long without progress and this long in all. */
 const STALL_MS = 1000;
 const MAX_FLUSH_MS = 3000;
+const ANSWER_MS = 10_000;
 
 /** With inline code, the next argument is the program's own and could be a secret. */
 function programName(): string {
@@ -23,7 +29,10 @@ function programName(): string {
  */
 export class Channel {
   private readonly address: ChannelAddress;
-  private readonly state = new Int32Array(new SharedArrayBuffer(8));
+  private readonly state = new Int32Array(new SharedArrayBuffer(12));
+  private readonly answers = new MessageChannel();
+  private requests = 0;
+  private stalled = false;
   private sender: Worker | undefined;
 
   constructor(address: ChannelAddress) {
@@ -42,10 +51,11 @@ export class Channel {
       pid: process.pid,
       name: programName(),
     } as const;
-    const workerData: SenderData = { ...this.address, hello, state };
+    const workerData: SenderData = { ...this.address, hello, state, answers: this.answers.port2 };
     Atomics.add(state, STATE.queued, 1);
     const sender = new Worker(join(__dirname, 'node-sender.cjs'), {
       workerData,
+      transferList: [workerData.answers],
       env: {},
       execArgv: [],
       // Otherwise Node would open the program's own output, and pipe the thread's into it.
@@ -63,7 +73,23 @@ export class Channel {
     return Atomics.load(this.state, STATE.queued) + bytes <= MAX_QUEUED_BYTES;
   }
 
-  report(message: ConnectionMessage): void {
+  /** Blocks until Kaftap answers. A Kaftap that once let the time pass is not waited for again. */
+  ask(question: Omit<ProxyRequest, 'request'>): ProxyAnswer | undefined {
+    if (this.stalled) return undefined;
+    const request = ++this.requests;
+    this.send(jsonMessage({ ...question, request }));
+    const end = process.uptime() + ANSWER_MS / 1000;
+    for (;;) {
+      const news = Atomics.load(this.state, STATE.news);
+      const answer: ProxyAnswer | undefined = receiveMessageOnPort(this.answers.port1)?.message;
+      if (answer?.request === request) return answer;
+      this.stalled = this.closed || process.uptime() >= end;
+      if (this.stalled) return undefined;
+      if (!answer) Atomics.wait(this.state, STATE.news, news, (end - process.uptime()) * 1000);
+    }
+  }
+
+  report(message: ConnectionMessage | ClientMessage): void {
     if (this.hasRoom(-EVENT_RESERVE_BYTES)) this.send(jsonMessage(message));
   }
 

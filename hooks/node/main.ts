@@ -4,6 +4,7 @@ import { readFileSync } from 'node:fs';
 import { isMainThread } from 'node:worker_threads';
 import { CHANNEL_VARIABLE } from '../../shared/hooks/framing.ts';
 import { Channel } from './channel.ts';
+import { watchLibrdkafka } from './librdkafka.ts';
 import { watchSockets } from './sockets.ts';
 
 const LOADED = Symbol.for('kaftap.hook');
@@ -17,6 +18,7 @@ try {
     // A program's own threads get a channel only if they use Kafka.
     if (isMainThread) channel.start();
     watchSockets(channel);
+    watchLibrdkafka(channel);
   }
 } catch {
   // Kaftap is gone, and the environment has outlived it.

@@ -1,16 +1,33 @@
 // The thread that holds the channel's socket. It sends nothing but its hello until Kaftap has proved itself.
 import { connect } from 'node:net';
 import { parentPort, workerData } from 'node:worker_threads';
-import { jsonMessage } from '../../shared/hooks/framing.ts';
+import { JSON_AT, jsonMessage, KIND_AT } from '../../shared/hooks/framing.ts';
 import { type SenderData, STATE } from './channel-state.ts';
 
-const { port, hookToken, kaftapToken, hello, state }: SenderData = workerData;
+const { port, hookToken, kaftapToken, hello, state, answers }: SenderData = workerData;
 const socket = connect({ host: '127.0.0.1', port }).setNoDelay();
 const welcome = jsonMessage({ type: 'welcome', token: kaftapToken });
 
 function sent(bytes: number): void {
   Atomics.sub(state, STATE.queued, bytes);
   Atomics.notify(state, STATE.queued);
+}
+
+function wake(): void {
+  Atomics.add(state, STATE.news, 1);
+  Atomics.notify(state, STATE.news);
+}
+
+let incoming = Buffer.alloc(0);
+
+function readAnswers(chunk: Buffer): void {
+  incoming = Buffer.concat([incoming, chunk]);
+  while (incoming.length >= KIND_AT && incoming.length >= KIND_AT + incoming.readUInt32BE()) {
+    const end = KIND_AT + incoming.readUInt32BE();
+    answers.postMessage(JSON.parse(incoming.toString('utf8', JSON_AT, end)));
+    incoming = incoming.subarray(end);
+    wake();
+  }
 }
 
 function awaitWelcome(): void {
@@ -21,7 +38,7 @@ function awaitWelcome(): void {
     socket.destroy();
     return;
   }
-  socket.resume();
+  socket.on('data', readAnswers).resume();
   sent(1);
   // Until now, the port has kept the program's messages.
   parentPort?.on('message', (message: Uint8Array) => socket.write(message, () => sent(message.length)));
@@ -33,6 +50,7 @@ socket.on('end', () => socket.destroy());
 socket.on('close', () => {
   Atomics.store(state, STATE.closed, 1);
   sent(1);
+  wake();
   parentPort?.close();
 });
 socket.write(jsonMessage({ type: 'hello', token: hookToken, ...hello }));

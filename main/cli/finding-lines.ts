@@ -21,7 +21,7 @@ export function findingLines(finding: Finding, json: boolean): string[] {
   const { severity, title, certainty, rule, frames, command } = finding;
   const where = [
     clientsInWords(finding),
-    numbered('connection', finding.connections, finding.connectionCount),
+    finding.connectionCount > 0 && numbered('connection', finding.connections, finding.connectionCount),
     frames.length > 0 && numbered('frame', frames),
   ];
   return [

@@ -1,4 +1,5 @@
 // Where a proxied connection goes: the broker of its listener or, on the bootstrap port, the first target that answers.
+import { lookup } from 'node:dns/promises';
 import type { Socket } from 'node:net';
 import { type Address, formatAddress, isLoopback } from '../../shared/address.ts';
 import { UserError } from '../../shared/user-error.ts';
@@ -44,10 +45,12 @@ export class Destinations {
     candidates: Address[],
     signal: AbortSignal,
   ): Promise<{ socket: Socket; broker: Address } | undefined> {
-    const { routes, keepHosts, targets } = this.settings;
+    const { routes, keepHosts, targets, ipv4Only } = this.settings;
     for (const broker of candidates) {
       const routed = routeFor(broker, routes);
-      const find = lookupFor(broker, routed, keepHosts);
+      const find = ipv4Only
+        ? (host: string) => lookup(host, { all: true, family: 4 })
+        : lookupFor(broker, routed, keepHosts);
       const result = await dial(routed, (address) => this.listeners.includes(address), signal, find);
       this.checkDescriptors();
       if (signal.aborted) {

@@ -7,6 +7,7 @@
 import type { Socket } from 'node:net';
 import { type Address, formatAddress, isLoopback, isWildcard } from '../../shared/address.ts';
 import type { TlsFiles } from '../../shared/api/tls-files.ts';
+import type { ClientProcess } from '../../shared/capture/events.ts';
 import { MAX_BROKER_LISTENERS } from '../../shared/limits.ts';
 import type { ProxyOptions } from '../../shared/options/proxy-options.ts';
 import type { Broker } from '../../shared/protocol/broker-addresses.ts';
@@ -18,6 +19,7 @@ import { BrokerListeners } from './broker-listeners.ts';
 import { Destinations, refuseLoop } from './destinations.ts';
 import { hostsFileAdvice } from './keep-hosts.ts';
 import { Listeners, listenError, socketAddress } from './listeners.ts';
+import { BROKER_TLS_FAILED, type MirroredTls, secureBothSides } from './mirrored-tls.ts';
 import { ProxiedConnection } from './proxied-connection.ts';
 import { RememberedPorts } from './remembered-ports.ts';
 import { advertisedHost, rewritingHooks } from './rewriting.ts';
@@ -27,6 +29,16 @@ import { TlsTermination } from './tls-termination.ts';
 const REPLAY_NOTICE =
   'This is a replay. Real clients and a real Kafka were recorded, and played back through the proxy.';
 const STOPPED = 'Kaftap stopped';
+
+/** The one client whose own settings a proxy was set up from, under `kaftap run`. */
+export interface OwnClient {
+  /** The proxy's number in the capture. */
+  proxy: number;
+  library: string;
+  process: ClientProcess | undefined;
+  /** Undefined for a plaintext protocol. */
+  tls: MirroredTls | undefined;
+}
 
 export class KafkaProxy {
   /** For the `open` event. A check sets it before it connects. */
@@ -41,6 +53,9 @@ export class KafkaProxy {
   private readonly destinations: Destinations;
   private readonly tls: TlsTermination;
   private readonly connections = new Set<ProxiedConnection>();
+  private readonly own: OwnClient | undefined;
+  /** Ends each connection that is still in its mirrored handshakes. */
+  private readonly handshakes = new Set<() => void>();
   private stopped = false;
 
   /** `openRecorder` is called only once the port is ours, so that a refused start leaves no file. */
@@ -49,8 +64,9 @@ export class KafkaProxy {
     options: ProxyOptions,
     openRecorder: () => LogRecorder,
     files: TlsFiles = {},
+    own?: OwnClient,
   ): Promise<KafkaProxy> {
-    const tls = await loadProxyTls(options, files);
+    const tls = own ? { broker: own.tls?.broker } : await loadProxyTls(options, files);
     let proxy: KafkaProxy | undefined;
     const listeners = new Listeners(settings.listen.host, (error) =>
       proxy?.recorder.notice(
@@ -64,7 +80,7 @@ export class KafkaProxy {
       .catch((error: unknown) => Promise.reject(listenError(error, settings.listen)));
     try {
       await refuseLoop(settings, port, listeners);
-      proxy = new KafkaProxy(settings, tls, listeners, port, openRecorder());
+      proxy = new KafkaProxy(settings, tls, listeners, port, openRecorder(), own);
     } catch (error) {
       listeners.close();
       throw error;
@@ -80,7 +96,9 @@ export class KafkaProxy {
     listeners: Listeners,
     port: number,
     recorder: LogRecorder,
+    own: OwnClient | undefined,
   ) {
+    this.own = own;
     this.settings = settings;
     this.tls = new TlsTermination(tls, recorder);
     this.destinations = new Destinations(settings, listeners, recorder);
@@ -105,6 +123,7 @@ export class KafkaProxy {
         this.recorder.event({
           type: 'listener',
           time: now(),
+          proxy: own?.proxy,
           nodeId: broker.nodeId,
           advertised: formatAddress(broker),
           listen,
@@ -119,13 +138,15 @@ export class KafkaProxy {
     this.stopped = true;
     this.listeners.close();
     for (const connection of this.connections) connection.abort(STOPPED);
+    for (const end of this.handshakes) end();
     this.tls.stop(STOPPED);
   }
 
   private announce(options: ProxyOptions): void {
     const listen = formatAddress(this.address);
     const targets = this.settings.targets.map(formatAddress);
-    this.recorder.event({ type: 'start', time: now(), listen, targets, options });
+    this.recorder.event({ type: 'start', time: now(), proxy: this.own?.proxy, listen, targets, options });
+    if (this.own) return;
     if (options.replay) this.recorder.notice('replay', now(), REPLAY_NOTICE);
     void this.adviseOnHosts('hosts-file-targets', this.settings.targets);
     this.tls.warnOfSkippedChecks();
@@ -147,18 +168,74 @@ export class KafkaProxy {
       broker: candidates.slice(0, 1).map(formatAddress).join(),
       nodeId: broker?.nodeId ?? null,
       checkedFamily: this.checkedFamily,
+      proxy: this.own?.proxy,
+      process: this.own?.process,
+      settingsOf: this.own?.library,
     });
     // When listening on all addresses, advertise the one that this client used: it is known to reach Kaftap.
     const ownHost = isWildcard(settings.listen.host)
       ? socketAddress(client.localAddress, 0).host
       : settings.listen.host;
+    if (this.own?.tls) {
+      void this.mirror(connection, client, candidates, ownHost, this.own.tls);
+      return;
+    }
     const hosts = [...candidates.map((each) => advertisedHost(each, ownHost, settings)), ownHost];
     this.tls.acceptClient(connection, client, hosts, (socket) =>
-      this.relay(connection, socket, candidates, ownHost),
+      this.relay(connection, socket, ownHost, async (signal) => {
+        const dialled = await this.destinations.dialFirst(connection, candidates, signal);
+        if (!dialled) return 'the broker could not be reached';
+        const secured = await this.tls.connectBroker(connection, dialled.socket, dialled.broker.host, signal);
+        return secured ?? BROKER_TLS_FAILED;
+      }),
     );
   }
 
-  private relay(connection: number, client: Socket, candidates: Address[], ownHost: string): void {
+  private async mirror(
+    connection: number,
+    client: Socket,
+    candidates: Address[],
+    ownHost: string,
+    tls: MirroredTls,
+  ): Promise<void> {
+    const { recorder } = this;
+    const dialling = new AbortController();
+    const { signal } = dialling;
+    const end = (): void => {
+      recorder.event({ type: 'close', time: now(), connection, by: 'kaftap', how: 'fin', reason: STOPPED });
+      dialling.abort();
+      client.destroy();
+    };
+    this.handshakes.add(end);
+    const result = await secureBothSides({
+      client,
+      tls,
+      signal,
+      dial: () => this.destinations.dialFirst(connection, candidates, signal),
+      report: (step) => {
+        if (!this.stopped) recorder.event({ type: 'tls', time: now(), connection, leg: 'broker', ...step });
+      },
+    });
+    this.handshakes.delete(end);
+    if (signal.aborted) return;
+    if ('by' in result) {
+      recorder.event({ type: 'close', time: now(), connection, ...result });
+      return;
+    }
+    // Under TLS 1.3, the broker may have refused the client's certificate meanwhile.
+    const { broker } = result;
+    if (!broker.readable) broker.destroy();
+    this.relay(connection, result.client, ownHost, async () =>
+      broker.destroyed ? BROKER_TLS_FAILED : broker,
+    );
+  }
+
+  private relay(
+    connection: number,
+    client: Socket,
+    ownHost: string,
+    dial: (signal: AbortSignal) => Promise<Socket | string>,
+  ): void {
     const proxied: ProxiedConnection = new ProxiedConnection({
       connection,
       client,
@@ -167,12 +244,7 @@ export class KafkaProxy {
       frameHooks: rewritingHooks(this.settings, this.brokers, ownHost, (brokers) =>
         this.adviseOnHosts('hosts-file-brokers', brokers),
       ),
-      dial: async (signal) => {
-        const dialled = await this.destinations.dialFirst(connection, candidates, signal);
-        if (!dialled) return 'the broker could not be reached';
-        const socket = await this.tls.connectBroker(connection, dialled.socket, dialled.broker.host, signal);
-        return socket ?? 'TLS with the broker failed';
-      },
+      dial,
       finished: () => this.connections.delete(proxied),
     });
     this.connections.add(proxied);

@@ -14,6 +14,8 @@ export interface ProxySettings {
   advertiseHost: string | undefined;
   keepHosts: boolean;
   routes: Route[];
+  /** For a client whose own settings say so. */
+  ipv4Only?: boolean;
   versions: VersionPolicy;
   recording: RecordingLimits;
 }

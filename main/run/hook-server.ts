@@ -5,9 +5,11 @@ import { createServer, type Server, type Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { jsonMessage } from '../../shared/hooks/framing.ts';
 import { HookChannel } from '../../shared/hooks/hook-channel.ts';
+import type { ProxyAnswer } from '../../shared/hooks/messages.ts';
 import type { LogRecorder, RecordingLimits } from '../capture/log-recorder.ts';
 import { now } from '../clock.ts';
 import { fileError } from '../system-error.ts';
+import { ClientProxies } from './client-proxies.ts';
 
 /** At the end of a run, a channel that stays open belongs to a process that outlives the command. */
 const QUIET_MS = 100;
@@ -28,6 +30,7 @@ function newToken(): string {
  * by one token, Kaftap by another. So no other program can plant traffic, or receive it after Kaftap is gone.
  */
 export class HookServer {
+  readonly proxies: ClientProxies;
   private readonly channelFile: string;
   private readonly recorder: LogRecorder;
   private readonly server: Server = createServer({ noDelay: true }, (socket) => this.accept(socket));
@@ -54,6 +57,7 @@ export class HookServer {
   private constructor(channelFile: string, recorder: LogRecorder) {
     this.channelFile = channelFile;
     this.recorder = recorder;
+    this.proxies = new ClientProxies(recorder);
   }
 
   /** Reads what ended processes have left in their channels, then lets go of the others. */
@@ -63,6 +67,7 @@ export class HookServer {
     const busy = (): boolean => now() - Math.max(started, this.lastRead) < QUIET_MS;
     while (this.channels.size > 0 && busy() && now() - started < MAX_DRAIN_MS) await sleep(10);
     this.server.close();
+    await this.proxies.stop();
     for (const [socket, channel] of this.channels) {
       channel.leave(now());
       socket.destroy();
@@ -89,6 +94,14 @@ export class HookServer {
         recorder.event({ type: 'process', time: now(), ...process });
         socket.write(jsonMessage({ type: 'welcome', token: this.ownToken }));
         return true;
+      },
+      proxy: async (message, process) => {
+        const { library } = message;
+        if (message.type === 'unanswered')
+          return this.proxies.leftAlone(library, 'Kaftap did not answer in time');
+        const changes = await this.proxies.open({ ...message, process: { ...process, library } });
+        const answer: ProxyAnswer = { type: 'proxy', request: message.request, changes };
+        socket.write(jsonMessage(answer));
       },
     });
     this.channels.set(socket, channel);

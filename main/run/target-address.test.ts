@@ -12,7 +12,7 @@ test.each([
   ['-bkafka.example.org:9092', '-bP'],
   ['SASL_SSL://kafka.example.org:9092', 'SASL_SSL://P'],
   ['["other:1", "kafka.example.org:9092"]', '["other:1", "P"]'],
-  ['app -b ${B:-kafka.example.org:9092} | cat', 'app -b ${B:-P} | cat'],
+  [`app -b \${B:-kafka.example.org:9092} | cat`, `app -b \${B:-P} | cat`],
 ])('replaces the address in %s', (given, wanted) => {
   expect(replaceTargets(targets, 'P', { command: ['app', given], env: { BROKERS: given } })).toEqual({
     command: ['app', wanted],

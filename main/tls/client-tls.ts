@@ -21,6 +21,8 @@ export interface ClientTls {
   identityFor(hosts: string[]): Promise<Identity>;
   /** When given, a client must show a certificate that one of these signed. */
   clientRoots: string[] | undefined;
+  /** Gets each line of the session's key log. */
+  keyLog?(line: string): void;
 }
 
 export type Closed = Pick<CloseEvent, 'by' | 'how' | 'reason'>;
@@ -55,13 +57,14 @@ function failure(error: Error, secure: TLSSocket): SessionStep {
 function handshake(
   tcp: Socket,
   identity: Identity,
-  ca: string[] | undefined,
+  { clientRoots: ca, keyLog }: ClientTls,
 ): Promise<{ secure: TLSSocket; failed?: SessionStep }> {
   const options = { ...identity, ca, requestCert: !!ca };
   // Half open, a handshake that the client has abandoned would wait out its time limit.
   tcp.allowHalfOpen = false;
   return new Promise((resolve) => {
     createServer({ ...options, handshakeTimeout: TLS_HANDSHAKE_TIMEOUT_MS })
+      .on('keylog', (line) => keyLog?.(line.toString()))
       .on('secureConnection', (secure) => {
         secure.allowHalfOpen = true;
         resolve({ secure });
@@ -98,7 +101,7 @@ export async function secureClient(
     tcp.destroy();
     return { by: 'kaftap', how: 'fin', reason: message };
   }
-  const { secure, failed } = await handshake(tcp, identity, tls.clientRoots);
+  const { secure, failed } = await handshake(tcp, identity, tls);
   if (!failed || failed.from === 'client') {
     const chain = readPem(identity.cert, []).certificates.flatMap(({ raw }) => readCertificate(raw) ?? []);
     report({ step: 'certificate', from: 'kaftap', chain });

@@ -77,3 +77,13 @@ export async function issueForListener(authority: Identity, key: string, hosts: 
   const fields = { subject: 'CN=Kaftap', issuer: issuer.subjectName, days: LISTENER_DAYS, extensions };
   return { cert: await sign({ ...fields, publicKey: publicKeyOf(key) }, authority.key), key };
 }
+
+export async function issueForClient(authority: Identity, key: string): Promise<Identity> {
+  const issuer = new x509.X509Certificate(authority.cert);
+  const extensions = [
+    new x509.KeyUsagesExtension(x509.KeyUsageFlags.digitalSignature, true),
+    new x509.ExtendedKeyUsageExtension([x509.ExtendedKeyUsage.clientAuth]),
+  ];
+  const fields = { subject: 'CN=Kaftap client', issuer: issuer.subjectName, days: LISTENER_DAYS, extensions };
+  return { cert: await sign({ ...fields, publicKey: publicKeyOf(key) }, authority.key), key };
+}

@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import tls from 'node:tls';
 
 /** Where Debian, Red Hat and Alpine or macOS keep their roots. */
-const BUNDLES = [
+export const BUNDLES = [
   '/etc/ssl/certs/ca-certificates.crt',
   '/etc/pki/tls/certs/ca-bundle.crt',
   '/etc/ssl/cert.pem',

@@ -50,6 +50,13 @@ export function scrubEvent(event: CaptureEvent, scrubber: Scrubber): CaptureEven
       };
     case 'process':
       return { ...event, name: scrubber.name('client', event.name) };
+    case 'oauth-callback':
+      // A file's name and an exception's type may name their owner.
+      return {
+        ...event,
+        name: scrubber.name('client', event.name),
+        detail: event.step === 'waiting' ? event.detail : undefined,
+      };
     case 'connected':
       return { ...event, broker: address(event.broker), dialled: address(event.dialled) };
     case 'dial-failed':

@@ -11,6 +11,19 @@ const inConnection = { time, connection: z.uint32() };
 /** Which of the capture's proxies, counted from 1. Left out for that of `kaftap proxy` or the window. */
 const proxy = z.optional(z.uint32());
 
+/** The code of the notice that a librdkafka client got no proxy. */
+export const LEFT_ALONE = 'client-left-alone';
+
+/** What a hook saw of one client's OAuth callback. It never holds a token, or the text of an error. */
+export const callbackFacts = {
+  time,
+  /** Counted by the hook, in each process. */
+  client: z.uint32(),
+  kind: z.enum(['producer', 'consumer', 'admin']),
+  /** `waiting`: the client has work, and the callback has never run. `called` or `ended` ends that. */
+  step: z.enum(['waiting', 'called', 'ended', 'returned', 'threw', 'malformed']),
+};
+
 const certificate = z.object({
   subject: z.string(),
   issuer: z.string(),
@@ -90,6 +103,18 @@ export const captureEvent = z.discriminatedUnion('type', [
   /** A process loaded its hook. */
   z.object({ type: z.literal('process'), time, ...clientProcess.shape }),
   z.object({
+    type: z.literal('oauth-callback'),
+    ...callbackFacts,
+    pid: z.number(),
+    runtime: z.string(),
+    /** The client id, or else the process's name. */
+    name: z.string(),
+    /** The method that gave it work, the error's type and place, or the type that was returned. */
+    detail: text,
+    /** As the callback gave it. */
+    expiry: z.optional(z.number()),
+  }),
+  z.object({
     type: z.literal('listener'),
     time,
     proxy,
@@ -109,6 +134,8 @@ export const captureEvent = z.discriminatedUnion('type', [
     process: z.optional(clientProcess),
     /** The client family whose file the latest check read, such as `Java`. It applies to the check's connections only. */
     checkedFamily: text,
+    /** The library of the client from whose own settings `kaftap run` set up this connection's proxy. */
+    settingsOf: text,
     /** A connection with a `process` and no `proxy` was seen by a hook, and went straight to the broker. */
     proxy,
   }),

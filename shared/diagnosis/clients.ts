@@ -3,6 +3,7 @@ import { CHECK } from '../clients/check.ts';
 import { FAMILIES, findFamily } from '../clients/families.ts';
 import { type ClientFamily, type SettingNames, UNKNOWN } from '../clients/family.ts';
 import { JAVA } from '../clients/java.ts';
+import { LIBRDKAFKA } from '../clients/librdkafka.ts';
 import { printable } from '../format.ts';
 import type { ConnectionHistory } from './history.ts';
 
@@ -20,6 +21,7 @@ function byOpening({ opening, clientId = '' }: ConnectionHistory): ClientFamily 
 
 /** A hook knows which library dialled. The one in the JVM watches only the Java client. */
 function byProcess({ opened }: ConnectionHistory): ClientFamily | undefined {
+  if (opened?.settingsOf) return LIBRDKAFKA;
   const { runtime, library } = opened?.process ?? {};
   if (library !== undefined) return findFamily(library);
   return runtime === 'jvm' ? JAVA : undefined;

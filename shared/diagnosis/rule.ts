@@ -28,6 +28,8 @@ export const RULES = {
   'scram-username-unescaped': ['SCRAM user name not escaped', 'Credentials'],
   'delegation-token-rejected': ['Delegation token rejected', 'Credentials'],
   'login-failed': ['Login failed', 'Credentials'],
+  'oauth-callback-not-called': ['OAuth callback not called', 'Credentials'],
+  'oauth-callback-failed': ['OAuth callback failed', 'Credentials'],
   'oauth-token-expired': ['OAuth token expired', 'Credentials'],
   'oauth-token-rejected': ['OAuth token rejected', 'Credentials'],
   'oauth-refusal-ignored': ['Client missed the OAuth refusal', 'Credentials'],

@@ -12,7 +12,13 @@ import {
   TIME_AT,
 } from './framing.ts';
 import { type HookContext, HookedConnection } from './hooked-connection.ts';
-import { connectionMessage, hello } from './messages.ts';
+import {
+  type CallbackReport,
+  type ClientMessage,
+  clientMessage,
+  connectionMessage,
+  hello,
+} from './messages.ts';
 
 /** Open at once in one process. Further ones go unrecorded. */
 const MAX_HOOKED_CONNECTIONS = 100_000;
@@ -22,6 +28,8 @@ const MAX_NAME_LENGTH = 200;
 export interface ChannelOptions extends Pick<HookContext, 'recorder' | 'identify' | 'nextConnection'> {
   /** Answers a hook that gave the right token. False turns it away. */
   admit(token: string, process: HookContext['process']): boolean;
+  /** Hears of each librdkafka client that wants a proxy, or that gave up waiting for one. */
+  proxy?(message: Exclude<ClientMessage, CallbackReport>, process: HookContext['process']): void;
 }
 
 function jsonOf(message: Uint8Array): unknown {
@@ -39,6 +47,8 @@ export class HookChannel {
   private readonly splitter = new Splitter(() =>
     this.context ? PLAINTEXT_AT + MAX_PLAINTEXT_BYTES : MAX_HELLO_BYTES,
   );
+  /** The clients that wait for their OAuth callback. */
+  private readonly waiting = new Map<number, CallbackReport>();
   /** Set once the hook is admitted. */
   private context: HookContext | undefined;
 
@@ -66,6 +76,7 @@ export class HookChannel {
       if (cut) connection.receive({ type: 'gap', connection: id, time, clientBytes: 1, brokerBytes: 0 });
       connection.close('client', 'fin', time);
     }
+    for (const report of this.waiting.values()) this.recordCallback({ ...report, time, step: 'ended' });
     this.connections.clear();
   }
 
@@ -101,10 +112,31 @@ export class HookChannel {
     }
   }
 
+  private recordCallback(report: CallbackReport): void {
+    if (!this.context) return;
+    const { pid, runtime, name } = this.context.process;
+    if (report.step === 'waiting') this.waiting.set(report.client, report);
+    else this.waiting.delete(report.client);
+    this.context.recorder.event({
+      ...report,
+      pid,
+      runtime,
+      name: printable(report.name ?? name, MAX_NAME_LENGTH),
+      detail: report.detail ? printable(report.detail, MAX_NAME_LENGTH) : undefined,
+      expiry: report.expiry ?? undefined,
+    });
+  }
+
   private receiveJson(bytes: Uint8Array, context: HookContext): void {
     const { connections } = this;
-    const { data: message } = connectionMessage.safeParse(jsonOf(bytes));
-    if (!message) return;
+    const json = jsonOf(bytes);
+    const { data: message } = connectionMessage.safeParse(json);
+    if (!message) {
+      const { data } = clientMessage.safeParse(json);
+      if (data?.type === 'oauth-callback') this.recordCallback(data);
+      else if (data) this.options.proxy?.(data, context.process);
+      return;
+    }
     if (message.type === 'open') {
       if (connections.size < MAX_HOOKED_CONNECTIONS)
         connections.set(message.connection, new HookedConnection(context, message));

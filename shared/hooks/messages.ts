@@ -1,6 +1,7 @@
 // What a hook and Kaftap say to each other. A hook is the small part of Kaftap that runs inside a client's
 // process; its channel is one loopback connection. docs/architecture.md describes the exchange.
 import * as z from 'zod/mini';
+import { callbackFacts } from '../capture/events.ts';
 
 const text = z.string().check(z.maxLength(100_000));
 const optionalText = z.optional(z.nullable(text));
@@ -53,6 +54,44 @@ export const connectionMessage = z.discriminatedUnion('type', [
   z.object({ type: z.literal('gap'), ...inConnection, clientBytes: z.number(), brokerBytes: z.number() }),
 ]);
 
+/** The hook of a librdkafka client asks for a proxy, and waits for a `ProxyAnswer`. */
+const proxyRequest = z.object({
+  type: z.literal('proxy'),
+  request: z.uint32(),
+  library: z.enum(['confluent-kafka', 'confluent-kafka-javascript', 'node-rdkafka', 'kcat']),
+  /** librdkafka's own. */
+  version: z.optional(text),
+  /** In the client's order. Those of TLS may be secret. */
+  settings: z.array(z.tuple([text, z.string()])),
+  cwd: text,
+  certificatePaths: z.array(text),
+});
+
+const callbackReport = z.object({
+  type: z.literal('oauth-callback'),
+  ...callbackFacts,
+  name: optionalText,
+  detail: optionalText,
+  expiry: z.optional(z.nullable(z.number())),
+});
+
+export const clientMessage = z.discriminatedUnion('type', [
+  proxyRequest,
+  /** The hook gave up waiting, and left the client alone. */
+  z.object({ type: z.literal('unanswered'), library: proxyRequest.shape.library }),
+  callbackReport,
+]);
+
+export interface ProxyAnswer {
+  type: 'proxy';
+  request: number;
+  /** For a copy of the client's settings. Without it, the client is left alone. */
+  changes?: { remove: string[]; set: Record<string, string> };
+}
+
+export type ClientMessage = z.infer<typeof clientMessage>;
+export type ProxyRequest = z.infer<typeof proxyRequest>;
+export type CallbackReport = z.infer<typeof callbackReport>;
 export type Hello = z.infer<typeof hello>;
 export type ConnectionMessage = z.infer<typeof connectionMessage>;
 export type MessageOf<Type extends ConnectionMessage['type']> = Extract<ConnectionMessage, { type: Type }>;

@@ -1,8 +1,9 @@
 """Reports a Python program's Kafka connections to the Kaftap that started it.
 
 `channel` is the link to Kaftap, and `connection` turns what happens to one connection into messages on it.
-`sockets`, `tls` and `event_loops` watch the standard library's calls, and those of gevent and uvloop. They load
-only when the program imports what they watch, so a program without a network pays almost nothing.
+`sockets`, `tls` and `event_loops` watch the standard library's calls, and those of gevent and uvloop, and
+`librdkafka` leads confluent-kafka through a proxy. They load only when the program imports what they watch, so a
+program without a network pays almost nothing.
 """
 
 from __future__ import annotations
@@ -33,6 +34,7 @@ def start() -> None:
     on_import("gevent.ssl", _watch_gevent_ssl)
     on_import("asyncio", _watch_asyncio)
     on_import("uvloop", _watch_uvloop)
+    on_import("confluent_kafka.cimpl", _watch_librdkafka)
 
 
 def _watch_socket(module: ModuleType) -> None:
@@ -74,3 +76,9 @@ def _watch_uvloop(module: ModuleType) -> None:
     from . import event_loops
 
     event_loops.watch_loop(module.Loop)
+
+
+def _watch_librdkafka(module: ModuleType) -> None:
+    from . import librdkafka
+
+    librdkafka.watch(module)

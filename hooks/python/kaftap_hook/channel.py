@@ -34,6 +34,7 @@ _MAX_QUEUE_FOR_PLAINTEXT = 28 * _MIB
 _MESSAGE_OVERHEAD = 48
 _RETRY_SECONDS = 0.005
 _EXIT_SECONDS = 1.0
+_ANSWER_SECONDS = 10.0
 # The program may have restored SIGPIPE's default action, which would end it when Kaftap is gone.
 _SEND_FLAGS: int = getattr(_socket, "MSG_NOSIGNAL", 0)
 _DARWIN_SO_NOSIGPIPE = 0x1022
@@ -62,6 +63,9 @@ class Channel:
         self._kaftap_token = kaftap_token
         self._welcomed = False
         self._connections = 0
+        self._requests = 0
+        self._answers: dict[object, Mapping[str, object]] = {}
+        self._stalled = False
         # Reentrant, because a destructor or signal handler may close a socket in the middle of our work.
         self._lock = RLock()
         self._writing = False
@@ -95,6 +99,40 @@ class Channel:
             self._queue_gap(connection)
             self._queue_event({**event, "connection": connection})
             self._write_or_retry()
+
+    def send(self, event: Mapping[str, object]) -> None:
+        """For an event that is about no connection."""
+        if self.closed or self._queued_bytes > _MAX_QUEUE:
+            return
+        with self._lock:
+            self._queue_event(event)
+            self._write_or_retry()
+
+    def ask(self, request: Mapping[str, object]) -> Mapping[str, object] | None:
+        """Waits for Kaftap's answer. A Kaftap that once let the time pass is not waited for again."""
+        if self.closed or self._stalled:
+            return None
+        with self._lock:
+            self._requests += 1
+            number = self._requests
+            self._queue_event({**request, "request": number})
+        deadline = monotonic() + _ANSWER_SECONDS
+        while not self.closed and monotonic() < deadline:
+            with self._lock:
+                self._write()
+                try:
+                    while not self.closed and number not in self._answers:
+                        self._handle(self._read_event())
+                except BlockingIOError:
+                    pass
+                except Exception as error:
+                    if not self._is_still_connecting(error):
+                        self.close()
+                if number in self._answers:
+                    return self._answers.pop(number)
+            sleep(_RETRY_SECONDS)
+        self._stalled = True
+        return None
 
     def send_plaintext(self, connection: int, kind: int, at: float, data: bytes) -> None:
         if self.closed:
@@ -242,6 +280,8 @@ class Channel:
             if event["type"] != "welcome" or event["token"] != self._kaftap_token:
                 raise ConnectionAbortedError
             self._welcomed = True
+        else:
+            self._answers[event.get("request")] = event
 
 
 _contact: tuple[int, str, str, str]

@@ -121,11 +121,15 @@ export function diagnose(diagnoser: Diagnoser): Diagnosis {
       findings: outcome.findings.filter(({ subject }) => !subject),
     })),
     ...diagnoser.analyserOutcomes(),
-  ]);
+  ])
+    .concat(diagnoser.oauthCallbacks.findings(diagnoser.captureFacts.now))
+    .sort((one, other) => Number(isError(other)) - Number(isError(one)));
   const blindSpots = diagnoser.blindSpots.list();
   // With traffic missing, "no client has connected" could be false.
   const seen =
-    outcomes.length === 0 && blindSpots.length > 0 ? [] : describeSeen(outcomes, diagnoser.captureFacts);
+    outcomes.length === 0 && blindSpots.length + findings.length > 0
+      ? []
+      : describeSeen(outcomes, diagnoser.captureFacts);
   const unlisted = findings.length - MAX_FINDINGS;
   if (unlisted > 0)
     seen.push(`${counted(unlisted, 'more finding')} could not be listed, as the limit is ${MAX_FINDINGS}.`);

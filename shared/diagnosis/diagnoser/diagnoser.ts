@@ -21,6 +21,7 @@ import { describeConnection } from '../connections.ts';
 import { ErrorTracker } from '../errors/error-tracker.ts';
 import { requestsFailed } from '../errors/request-failed.ts';
 import { brokerOf, type ConnectionHistory, clientName, newHistory } from '../history.ts';
+import { OauthCallbacks } from '../oauth-callbacks.ts';
 import type { RuleFinding } from '../rule.ts';
 import { applyRules } from '../rules/all.ts';
 import { CaptureFacts } from '../rules/capture-facts.ts';
@@ -59,6 +60,7 @@ export class Diagnoser {
   readonly captureFacts = new CaptureFacts();
   readonly blindSpots = new BlindSpots();
   readonly errors = new ErrorTracker(this.captureFacts.clusters);
+  readonly oauthCallbacks = new OauthCallbacks();
   /** The number of healthy connections that were dropped at the limit of outcomes. */
   forgotten = 0;
 
@@ -140,6 +142,7 @@ export class Diagnoser {
     if (event.type === 'stop') this.advanceTo(event.time);
     if (event.type === 'notice') this.captureFacts.addNotice(event);
     if (event.type === 'start' || event.type === 'caps') this.captureFacts.clusters.addProxyEvent(event);
+    if (event.type === 'oauth-callback') this.oauthCallbacks.add(event);
     if (event.type === 'hooks') this.captureFacts.hookedProcesses ??= new Set();
     const { hookedProcesses } = this.captureFacts;
     if (event.type === 'process' && hookedProcesses && hookedProcesses.size < MAX_LISTED_CONNECTIONS)
@@ -149,7 +152,11 @@ export class Diagnoser {
   /** Lets time pass without traffic. Returns whether a finding may have come of it. */
   advanceTo(time: number): boolean {
     this.captureFacts.now = Math.max(this.captureFacts.now, time);
-    return [...this.open.values()].some(isWaiting) || this.analyses.some((analysis) => analysis.isWaiting());
+    return (
+      this.oauthCallbacks.isWaiting ||
+      [...this.open.values()].some(isWaiting) ||
+      this.analyses.some((analysis) => analysis.isWaiting())
+    );
   }
 
   /** Those of the rules, then those of the analysers that name this connection. */

@@ -9,7 +9,7 @@ import { plain } from '../words.ts';
 import type { Outcome } from './diagnoser.ts';
 
 const OTHER_RUNTIMES =
-  'For kcat, Go, .NET, Rust and other runtimes, name the broker: `kaftap run --target HOST:PORT -- COMMAND`.';
+  'For Go, .NET, Rust and other runtimes, name the broker: `kaftap run --target HOST:PORT -- COMMAND`.';
 
 /** Why a capture may hold no connection, and what to use instead. */
 function explainNoConnection({ hookedProcesses }: CaptureFacts): string[] {
@@ -57,7 +57,7 @@ export function describeSeen(outcomes: readonly Outcome[], captureFacts: Capture
   if (outcomes.length === 0) return explainNoConnection(captureFacts);
   const healthy = outcomes.filter(({ findings }) => !findings.some(isError));
   const kinds = healthy.map(({ history }) => KINDS.find(([fits]) => fits(history)));
-  return KINDS.flatMap((kind) => {
+  const sentences = KINDS.flatMap((kind) => {
     const alike = healthy.filter((_, at) => kinds[at] === kind);
     const count = alike.reduce((sum, entry) => sum + entry.count, 0);
     const logins = new Set(
@@ -65,4 +65,11 @@ export function describeSeen(outcomes: readonly Outcome[], captureFacts: Capture
     );
     return count > 0 ? kind[1](counted(count, 'connection'), listed([...logins])) : [];
   });
+  const proxied = new Set(outcomes.flatMap(({ history }) => history.opened?.settingsOf ?? []));
+  if (proxied.size === 0) return sentences;
+  const libraries = listed([...proxied].map((library) => plain(library)));
+  return [
+    ...sentences,
+    `The traffic of ${libraries} went through a proxy that used the client's own settings.`,
+  ];
 }

@@ -109,6 +109,11 @@ export class CaptureFacts {
     return this.clusters.proxyOf(history);
   }
 
+  /** Whether the user set up the connection's proxy. One made from a client's settings has no options to change. */
+  hasProxyOptions(history: ConnectionHistory): boolean {
+    return this.proxyOf(history) !== undefined && !history.opened?.settingsOf;
+  }
+
   /** The notice of the connection's proxy that a broker got no listener. */
   unlistenedBroker({ opened }: ConnectionHistory): string | undefined {
     return this.listenerLimits.get(String(proxyNumberOf(opened)));

@@ -33,6 +33,8 @@ interface Session {
   /** The end that dialled, and the end that listens, as a sentence names them. */
   dialler: string;
   listener: string;
+  /** Whether Kaftap dialled, with its own options rather than the client's settings. */
+  byOptions: boolean;
   /** Whether the dialling end ended the session. */
   byDialler: boolean;
   /** The host name that the dialling end asked for. */
@@ -54,19 +56,20 @@ export function sessionOf(history: ConnectionHistory, failure: TlsEvent): Sessio
       chain?.length &&
       (leg === 'broker' || leg === 'direct' || (step === 'certificate' && from !== 'client')),
   );
+  const byOptions = leg === 'broker' && !history.opened?.settingsOf;
   return {
     failure,
     steps,
-    dialler: leg === 'broker' ? 'Kaftap' : 'The client',
+    byOptions,
+    dialler: byOptions ? 'Kaftap' : 'The client',
     listener: leg === 'client' ? "Kaftap's listener" : plain(brokerOf(history)),
     byDialler: from === (leg === 'broker' ? 'kaftap' : 'client'),
     name: steps.find(({ serverName }) => serverName)?.serverName,
     leaf: shown?.chain?.[0],
-    trust: leg === 'broker' ? phrase`Kaftap's ${kaftapOption('ca')}` : settingOf(history, 'trust'),
-    certificate:
-      leg === 'broker'
-        ? phrase`Kaftap's ${kaftapOption('cert')} and ${kaftapOption('key')}`
-        : settingOf(history, 'certificate'),
+    trust: byOptions ? phrase`Kaftap's ${kaftapOption('ca')}` : settingOf(history, 'trust'),
+    certificate: byOptions
+      ? phrase`Kaftap's ${kaftapOption('cert')} and ${kaftapOption('key')}`
+      : settingOf(history, 'certificate'),
   };
 }
 
@@ -201,7 +204,7 @@ export function explainFailure(history: ConnectionHistory, session: Session): Dr
         !version &&
           'A listener without a usable key, or one that demands a client certificate, can send the same alert.',
       ),
-      fix: phrase`Compare ${leg === 'broker' ? "Kaftap's TLSv1.2 and TLSv1.3" : settingOf(history, 'tlsVersions')} with the broker's ${brokerSetting('ssl.enabled.protocols')} and ${brokerSetting('ssl.cipher.suites')}.`,
+      fix: phrase`Compare ${session.byOptions ? "Kaftap's TLSv1.2 and TLSv1.3" : settingOf(history, 'tlsVersions')} with the broker's ${brokerSetting('ssl.enabled.protocols')} and ${brokerSetting('ssl.cipher.suites')}.`,
     };
   }
   if (leg === 'client' && byDialler && cause === 'closed') return certificateLeft(session);
@@ -209,7 +212,7 @@ export function explainFailure(history: ConnectionHistory, session: Session): Dr
   return {
     rule: 'tls-failed',
     certainty: 'certain',
-    summary: `The TLS session between ${leg === 'broker' ? 'Kaftap' : 'the client'} and ${listener} failed.`,
+    summary: `The TLS session between ${session.byOptions ? 'Kaftap' : 'the client'} and ${listener} failed.`,
     evidence: sentences(
       whatHappened(session),
       illegalName &&

@@ -44,7 +44,7 @@ function plaintextToTls(
       phrase`In the client, ${tlsAdvice(history, true)}.`,
       own && phrase`Or start Kaftap without ${kaftapOption('listenTls', false)}.`,
       !own &&
-        captureFacts.proxyOf(history) &&
+        captureFacts.hasProxyOptions(history) &&
         phrase`To see inside the TLS, start Kaftap with ${kaftapOption('tls', true)}, and ${kaftapOption('listenTls', true)} if the client speaks it.`,
     ),
     frames: frameIds(history.opening[0]),
@@ -134,7 +134,7 @@ export function tlsFailure(history: ConnectionHistory, captureFacts: CaptureFact
   if (!failure || failure.cause === 'timeout' || history.served > 0) return undefined;
   const { leg, cause, from } = failure;
   if (leg === 'broker' && (cause === 'not-tls' || cause === 'closed'))
-    return tlsToPlaintext(history, captureFacts, true, cause === 'not-tls');
+    return tlsToPlaintext(history, captureFacts, !history.opened?.settingsOf, cause === 'not-tls');
   if (leg === 'direct' && (cause === 'not-tls' || (cause === 'closed' && !failure.chain)))
     return tlsToPlaintext(history, captureFacts, false, cause === 'not-tls');
   if (leg === 'client' && cause === 'not-tls')

@@ -20,7 +20,7 @@ const MOVED_ON_MS = 10_000;
 
 /** Where the user changes the broker's address. */
 function addressSetting(history: ConnectionHistory, captureFacts: CaptureFacts): Text {
-  return captureFacts.proxyOf(history) ? "Kaftap's target" : settingOf(history, 'bootstrap');
+  return captureFacts.hasProxyOptions(history) ? "Kaftap's target" : settingOf(history, 'bootstrap');
 }
 
 function dialAdvice(code: string, host: string): string {
@@ -98,7 +98,7 @@ export function unreachable(history: ConnectionHistory, captureFacts: CaptureFac
       ),
       fix: phrases(
         phrase`If the broker is up, set its ${brokerSetting('advertised.listeners')} to an address that clients can reach.`,
-        proxied &&
+        captureFacts.hasProxyOptions(history) &&
           phrase`To go on without that, give Kaftap ${kaftapOption('routes', `${plain(broker)}=HOST:PORT`)}.`,
       ),
     };
