@@ -14,7 +14,7 @@ import type { ShowFlags } from './show.ts';
 import type { WebFlags } from './web.ts';
 
 function addRunCommand(program: Command): void {
-  program
+  const run = program
     .command('run')
     .description("run a command unchanged, and explain its Kafka clients' failures")
     .usage('[options] -- <command...>')
@@ -28,11 +28,19 @@ function addRunCommand(program: Command): void {
     .passThroughOptions()
     .addHelpText(
       'after',
-      '\nExamples:\n  kaftap run -- java -jar billing.jar\n  kaftap run --write test.kaftap -- npm test',
+      '\nExamples:\n  kaftap run -- java -jar billing.jar\n  kaftap run --write test.kaftap -- npm test\n  kaftap run -- kcat -F cloud.conf -L\n  kaftap run --target localhost:9092 -- ./orders --brokers localhost:9092',
     )
     .action(async (command: string[], flags: RunFlags) =>
       (await import('./run.ts')).runCommand(command, flags),
     );
+  run
+    .optionsGroup('Through a proxy, for Go, .NET and other runtimes without a hook:')
+    .addOption(
+      optionFor('target', "replace this address in the command's arguments and environment; may be repeated"),
+    )
+    .addOption(optionFor('listen', 'where the proxy listens (default: a free port of localhost)'));
+  addOptions(run, 'routes', 'versions', 'caps', 'brokerPorts', 'advertiseHost', 'keepHosts');
+  addTlsFlags(run, true);
 }
 
 function addAttachCommand(program: Command): void {

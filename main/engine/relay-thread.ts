@@ -3,6 +3,7 @@ import { parentPort } from 'node:worker_threads';
 import { createBirpc } from 'birpc';
 import type { Outcome } from '../../shared/api/engine.ts';
 import type { TlsFiles } from '../../shared/api/tls-files.ts';
+import type { ProxyAnswer } from '../../shared/hooks/messages.ts';
 import type { ProxyOptions } from '../../shared/options/proxy-options.ts';
 import { parseVersionPolicy } from '../../shared/rewrite/versions.ts';
 import type { Amendment } from '../capture/format.ts';
@@ -12,6 +13,7 @@ import { now } from '../clock.ts';
 import { outcomeOf } from '../outcome.ts';
 import { KafkaProxy } from '../proxy/proxy.ts';
 import { parseSettings } from '../proxy/settings.ts';
+import type { ProxiedClient } from '../run/client-proxies.ts';
 import { type HookOptions, HookServer } from '../run/hook-server.ts';
 
 export interface RelayProgress {
@@ -29,6 +31,8 @@ export interface RelayProgress {
 export interface RelayCalls {
   start(options: ProxyOptions, files: TlsFiles, target: LogTarget): Promise<Outcome>;
   listenForHooks(options: HookOptions, target: LogTarget): Promise<Outcome>;
+  /** After `listenForHooks`, for a librdkafka client that has no hook to ask. */
+  proxyClient(client: ProxiedClient): Promise<ProxyAnswer['changes']>;
   /** In place of all caps so far, for new connections. They must be valid. */
   setCaps(caps: string[]): Promise<void>;
   setCheckedFamily(label: string | undefined): Promise<void>;
@@ -96,6 +100,7 @@ const calls: RelayCalls = {
     outcomeOf(async () => {
       hooks = await HookServer.start(options.channelFile, sharedRecorder(target, options.recording));
     }),
+  proxyClient: async (client) => hooks?.proxies.open(client),
   async setCaps(caps) {
     if (proxies.length === 0) return;
     for (const { settings } of proxies) settings.versions = parseVersionPolicy(settings.versions.mode, caps);

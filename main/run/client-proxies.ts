@@ -29,6 +29,8 @@ export interface ProxiedClient extends Omit<ProxyRequest, 'type' | 'request'> {
   process?: ClientProcess;
   /** The user's own, such as routes. */
   options?: Partial<ProxyOptions>;
+  /** A reason to leave it alone that its settings do not show. */
+  obstacle?: string;
 }
 
 interface Started {
@@ -92,6 +94,7 @@ export class ClientProxies {
   private async changesFor(client: ProxiedClient): Promise<ProxyAnswer['changes']> {
     const settings = client.settings.map(([key, value]) => ({ key, value, line: 0 }));
     const own = proxiedSettings(settings, client.version);
+    if (own.tls && client.obstacle) throw new UserError(client.obstacle);
     // Files are read for each client, as they may have been replaced since the last one.
     const tls = own.tls && (await librdkafkaBrokerTls(own.tls, client));
     const pid = client.process?.pid;

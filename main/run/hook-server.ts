@@ -95,6 +95,7 @@ export class HookServer {
         socket.write(jsonMessage({ type: 'welcome', token: this.ownToken }));
         return true;
       },
+      callback: (event) => recorder.event(event),
       proxy: async (message, process) => {
         const { library } = message;
         if (message.type === 'unanswered')

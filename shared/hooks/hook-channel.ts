@@ -1,4 +1,5 @@
 import { fromUtf8 } from '../bytes.ts';
+import type { EventOf } from '../capture/events.ts';
 import { printable } from '../format.ts';
 import { AdvertisedBrokers } from '../observer/advertised-brokers.ts';
 import { Splitter } from '../observer/splitter.ts';
@@ -28,6 +29,7 @@ const MAX_NAME_LENGTH = 200;
 export interface ChannelOptions extends Pick<HookContext, 'recorder' | 'identify' | 'nextConnection'> {
   /** Answers a hook that gave the right token. False turns it away. */
   admit(token: string, process: HookContext['process']): boolean;
+  callback?(event: EventOf<'oauth-callback'>): void;
   /** Hears of each librdkafka client that wants a proxy, or that gave up waiting for one. */
   proxy?(message: Exclude<ClientMessage, CallbackReport>, process: HookContext['process']): void;
 }
@@ -117,7 +119,7 @@ export class HookChannel {
     const { pid, runtime, name } = this.context.process;
     if (report.step === 'waiting') this.waiting.set(report.client, report);
     else this.waiting.delete(report.client);
-    this.context.recorder.event({
+    this.options.callback?.({
       ...report,
       pid,
       runtime,
