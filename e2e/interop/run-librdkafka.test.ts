@@ -123,6 +123,11 @@ describe.concurrent('confluent-kafka', () => {
   ])('fails with %s as it does alone', async (_, settings, rule, advice) => {
     const run = await unchanged(orders(recent, settings));
     expect(run).toMatchObject({ code: 3, rules: [rule] });
+    // librdkafka's own words, without the broker's address and the time.
+    const [error] = /error:0A.*(?= \(after)|Authentication failed.*(?= \(after)|Disconnected/.exec(
+      run.alone.stderr,
+    );
+    expect(run.stderr).toContain(error);
     expect(run.findings[0].fix).toContain(advice);
     expect(`${run.findings[0].summary} ${run.findings[0].fix}`).not.toMatch(/Kaftap|--ca|--cert|--tls/);
   });
