@@ -46,14 +46,14 @@ export interface Finding {
   /** Client ids, or hosts for clients that sent none. The list is bounded. */
   clients: string[];
   clientCount: number;
-  /** The first connection is the one that `frames` and `evidence` are about. The list is bounded. */
+  /** The first connection is the one that `frames` and `evidence` are about. The list is bounded, and empty if the client never dialled. */
   connections: number[];
   connectionCount: number;
   frames: number[];
 }
 
 export type BlindSpotKind =
-  'cut' | 'damaged' | 'skipped-packets' | 'dropped' | 'gap' | 'not-kept' | 'ciphertext';
+  'cut' | 'damaged' | 'skipped-packets' | 'dropped' | 'gap' | 'not-kept' | 'ciphertext' | 'left-alone';
 
 /** A reason why the traffic may hold a fault that does not show. */
 export interface BlindSpot {
