@@ -2,7 +2,11 @@
 const [api, topic, json, habit, token] = process.argv.slice(2);
 const settings = { ...JSON.parse(json), log_level: 0 };
 
+let calls = 0;
+
 async function oauthBearerProvider() {
+  // Without a token, the client would go on trying for half a minute.
+  if (habit !== 'works' && ++calls === 1) setTimeout(() => process.kill(process.pid, 'SIGKILL'), 2000);
   if (habit === 'throws') throw new Error(`the provider refused ${token}`);
   const lifetime = (Date.now() + 3_600_000) / (habit === 'seconds' ? 1000 : 1);
   return { value: token, principal: 'alice', lifetime: Math.round(lifetime) };
