@@ -4,9 +4,10 @@ import type { Command } from 'commander';
 import { GENERAL_OPTION_NAMES } from '../../shared/options/proxy-options.ts';
 import type { AttachFlags } from './attach.ts';
 import type { CheckFlags } from './check.ts';
+import type { DiagnoseFlags } from './diagnose.ts';
 import type { DiffFlags } from './diff.ts';
 import type { ExportFlags } from './export.ts';
-import { addConfigFlags, addOptions, addTlsFlags, optionFor } from './flags.ts';
+import { addConfigFlags, addGateFlags, addOptions, addTlsFlags, optionFor } from './flags.ts';
 import { addLoginFlags } from './login-flags.ts';
 import type { ProxyFlags } from './proxy.ts';
 import type { RunFlags } from './run.ts';
@@ -28,11 +29,12 @@ function addRunCommand(program: Command): void {
     .passThroughOptions()
     .addHelpText(
       'after',
-      '\nExamples:\n  kaftap run -- java -jar billing.jar\n  kaftap run --write test.kaftap -- npm test\n  kaftap run -- kcat -F cloud.conf -L\n  kaftap run --target localhost:9092 -- ./orders --brokers localhost:9092',
+      '\nExamples:\n  kaftap run -- java -jar billing.jar\n  kaftap run --write test.kaftap -- npm test\n  kaftap run --fail-on warning -- npm test\n  kaftap run -- kcat -F cloud.conf -L\n  kaftap run --target localhost:9092 -- ./orders --brokers localhost:9092',
     )
     .action(async (command: string[], flags: RunFlags) =>
       (await import('./run.ts')).runCommand(command, flags),
     );
+  addGateFlags(run);
   run
     .optionsGroup('Through a proxy, for Go, .NET and other runtimes without a hook:')
     .addOption(
@@ -132,19 +134,24 @@ function addShowCommand(program: Command): void {
 }
 
 function addDiagnoseCommand(program: Command): void {
-  program
+  const command = program
     .command('diagnose')
-    .description('say why the logins in a capture failed, and what to change')
+    .description('say what went wrong in a capture, and what to change')
     .argument('<file>', 'a capture, a pcap or a pcapng')
     .option('--json', 'print one JSON object a line')
-    .addHelpText('after', '\nExits 1 if it finds an error.\n\nExample:\n  kaftap diagnose login.kaftap')
-    .action(async (file: string, flags: { json?: boolean }) =>
-      (await import('./diagnose.ts')).diagnoseFile(file, flags.json ?? false),
+    .addHelpText(
+      'after',
+      '\nExits 1 if it finds an error, or if a gate fails.\n\nExamples:\n  kaftap diagnose login.kaftap\n  kaftap diagnose test.kaftap --fail-on warning --expect "api == Produce"',
+    )
+    .action(async (file: string, flags: DiagnoseFlags) =>
+      (await import('./diagnose.ts')).diagnoseFile(file, flags),
     );
+  addGateFlags(command);
 }
 
 const HELP = `
-Without #CONNECTION, a file stands for its first failed connection, or else its first working one.
+Without #CONNECTION, a file stands for its first failed connection, or else its first working one,
+and the findings of both files are compared too.
 Exits 1 if it finds a difference.
 
 Examples:

@@ -2,14 +2,25 @@ import { jsonLine } from '../../shared/describe/json.ts';
 import { diagnose } from '../../shared/diagnosis/diagnoser/diagnose.ts';
 import { EXIT } from './exit.ts';
 import { closingWords, findingLines } from './finding-lines.ts';
+import { type GateFlags, gateLine, judgeGates, requireGates } from './gates.ts';
 import { loadCapture } from './load.ts';
 import { print, printMessage } from './output.ts';
 
-export async function diagnoseFile(file: string, json: boolean): Promise<void> {
-  const diagnosis = diagnose((await loadCapture(file)).diagnoser);
+export interface DiagnoseFlags extends GateFlags {
+  json?: boolean;
+}
+
+export async function diagnoseFile(file: string, flags: DiagnoseFlags): Promise<void> {
+  const { json = false } = flags;
+  requireGates(flags);
+  const capture = await loadCapture(file);
+  const diagnosis = diagnose(capture.diagnoser);
+  const gates = judgeGates(capture, diagnosis, flags);
+  if (gates.some(({ passed }) => !passed)) process.exitCode = EXIT.found;
   if (diagnosis.findings.some(({ severity }) => severity === 'error')) process.exitCode = EXIT.found;
   await print(diagnosis.findings.flatMap((finding) => findingLines(finding, json)));
   if (json) await print(diagnosis.blindSpots.map((spot) => jsonLine({ type: 'blind-spot', ...spot })));
   if (json) closingWords(diagnosis).forEach(printMessage);
   else await print(closingWords(diagnosis));
+  await print(gates.map((gate) => gateLine(gate, json)));
 }

@@ -18,14 +18,14 @@ function numbered(noun: string, ids: number[], count = ids.length): string {
 export function findingLines(finding: Finding, json: boolean): string[] {
   const { key: _, fixPhrase: _phrase, ...fields } = finding;
   if (json) return [jsonLine({ type: 'finding', ...fields })];
-  const { severity, title, certainty, rule, frames, command } = finding;
+  const { severity, title, certainty, resolved, rule, frames, command } = finding;
   const where = [
     clientsInWords(finding),
     finding.connectionCount > 0 && numbered('connection', finding.connections, finding.connectionCount),
     frames.length > 0 && numbered('frame', frames),
   ];
   return [
-    `${styled(severity === 'error' ? 'red' : 'yellow', severity.toUpperCase())} ${styled('bold', title)} (${certainty}) ${styled('dim', `[${rule}]`)}`,
+    `${styled(severity === 'error' ? 'red' : 'yellow', severity.toUpperCase())} ${styled('bold', title)} (${certainty}${resolved ? ', resolved' : ''}) ${styled('dim', `[${rule}]`)}`,
     `  ${finding.summary}`,
     `  Why:  ${finding.evidence}`,
     `  ${styled('green', 'Fix:')}  ${finding.fix}`,
@@ -43,9 +43,9 @@ export function repeatLine(finding: Finding): string {
 }
 
 /** One line or more on the whole capture, for after its findings. */
-export function closingWords({ findings, seen, blindSpots }: Diagnosis): string[] {
+export function closingWords({ findings, seen, checked, blindSpots }: Diagnosis): string[] {
   const errors = findings.filter(({ severity }) => severity === 'error').length;
-  const counts = `${counted(errors, 'error')}, ${counted(findings.length - errors, 'warning')}: ${listed([...new Set(findings.map(({ title }) => title))])}.`;
+  const counts = `${counted(errors, 'error')}, ${counted(findings.length - errors, 'warning')}: ${listed([...new Set(findings.map(({ title, resolved }) => (resolved ? `${title} (resolved)` : title)))])}.`;
   const none = blindSpots.length > 0 ? 'No findings in what Kaftap could read.' : 'No findings.';
-  return [findings.length === 0 ? none : counts, ...blindSpotWarning(blindSpots), ...seen];
+  return [findings.length === 0 ? none : counts, ...blindSpotWarning(blindSpots), ...checked, ...seen];
 }

@@ -49,6 +49,18 @@ export function addOptions(command: Command, ...names: OptionName[]): void {
   for (const name of names) command.addOption(optionFor(name));
 }
 
+export function addGateFlags(command: Command): void {
+  command
+    .addOption(
+      new Option('--fail-on <severity>', 'exit 1 on a finding of this severity or worse').choices([
+        'error',
+        'warning',
+      ]),
+    )
+    .option('--expect <filter>', 'exit 1 unless a row matches; may be repeated', collect)
+    .option('--forbid <filter>', 'exit 1 if a row matches; may be repeated', collect);
+}
+
 /** The flag of the option that a `UserError` blames. Where it has no row, `tokenFile` is `--token-file`. */
 export function flagOf(option: string): string {
   if (isOptionName(option)) return OPTIONS[option].flag;

@@ -1,17 +1,21 @@
+import { diagnose } from '../../shared/diagnosis/diagnoser/diagnose.ts';
 import { CommandError, findCommand } from '../run/command.ts';
+import { EXIT } from './exit.ts';
 import { FindingsOnStderr } from './findings-on-stderr.ts';
 import { endAs, runInForeground } from './foreground.ts';
+import { type GateFlags, gateLine, judgeGates, requireGates } from './gates.ts';
 import { complain, printMessage } from './output.ts';
 import type { RunPage } from './run-page.ts';
 import { openSource, type SourceFlags } from './run-source.ts';
 
-export interface RunFlags extends SourceFlags {
+export interface RunFlags extends SourceFlags, GateFlags {
   write?: string;
   force?: boolean;
   web?: boolean;
 }
 
 async function run(given: string[], { write, force = false, web, ...flags }: RunFlags): Promise<void> {
+  requireGates(flags);
   // The command is checked first, so that a typo does not let --force replace an existing capture.
   await findCommand(given, process.env);
   let findings: FindingsOnStderr | undefined;
@@ -34,8 +38,11 @@ async function run(given: string[], { write, force = false, web, ...flags }: Run
     const ending = await runInForeground(command, env);
     await findings.finish();
     if (recording.capture.connections.size === 0 && ifSilent) printMessage(ifSilent);
+    const gates = judgeGates(recording.capture, diagnose(recording.capture.diagnoser), flags);
+    for (const gate of gates) process.stderr.write(`${gateLine(gate, false)}\n`);
     await page?.linger(ending);
-    endAs(ending);
+    const succeeded = 'code' in ending && ending.code === 0;
+    endAs(succeeded && gates.some(({ passed }) => !passed) ? { code: EXIT.found } : ending);
   } finally {
     await page?.close();
     await recording.close();

@@ -129,7 +129,9 @@ export class CaptureQueries {
   }
 
   async diagnosis(): Promise<Diagnosis> {
-    return this.capture ? diagnose(this.capture.diagnoser) : { findings: [], seen: [], blindSpots: [] };
+    return this.capture
+      ? diagnose(this.capture.diagnoser)
+      : { findings: [], seen: [], checked: [], blindSpots: [] };
   }
 
   async handshake(connection: number): Promise<Handshake | null> {

@@ -1,6 +1,8 @@
+import { NO_API } from '../../shared/capture/frame.ts';
 import type { Row } from '../../shared/describe/rows.ts';
 import { softwareOf } from '../../shared/diagnosis/clients.ts';
 import { describeConnection } from '../../shared/diagnosis/connections.ts';
+import { describeChecked } from '../../shared/diagnosis/diagnoser/checked.ts';
 import { diagnose, findingsOn } from '../../shared/diagnosis/diagnoser/diagnose.ts';
 import { inTurns, mostRelevant } from '../../shared/diagnosis/diagnoser/similar-findings.ts';
 import type { Finding } from '../../shared/diagnosis/findings.ts';
@@ -19,6 +21,7 @@ import type { Block } from '../../shared/report/blocks.ts';
 import { brokerRelease } from '../../shared/report/broker-release.ts';
 import { composeReport } from '../../shared/report/compose.ts';
 import type { Capture } from '../capture/capture.ts';
+import { ROW } from '../capture/row-index.ts';
 import { rowAt } from '../capture/rows.ts';
 import { type CopyOptions, withCopy } from './copy.ts';
 import { EXPORT_NOTICES, isExportNotice, type Redactor } from './redactor.ts';
@@ -64,6 +67,17 @@ function firstRows(capture: Capture, { taken }: RowSelection): Row[] {
   return rows;
 }
 
+/** The number of requests, by API key. */
+function requestsIn({ index }: Capture, { taken }: RowSelection): Map<number, number> {
+  const requests = new Map<number, number>();
+  for (let row = taken.indexOf(1); row >= 0; row = taken.indexOf(1, row + 1)) {
+    const apiKey = index.apiKey[row] ?? NO_API;
+    if (apiKey !== NO_API && !index.has(row, ROW.response))
+      requests.set(apiKey, (requests.get(apiKey) ?? 0) + 1);
+  }
+  return requests;
+}
+
 /** The connections to report on. If too many are selected, one for each of the capture's faults comes first. */
 function examined({ diagnoser }: Capture, { connections }: RowSelection): number[] {
   const faulty = mostRelevant(diagnoser.outcomes()).flatMap(
@@ -94,9 +108,13 @@ function reportOn(capture: Capture, selection: RowSelection, redactor: Redactor)
   const histories = selection.whole
     ? diagnoser.outcomes().map(({ history }) => history)
     : examined(capture, selection).flatMap((id) => capture.history(id) ?? []);
-  const { findings, seen } = selection.whole
+  const { findings, seen, checked } = selection.whole
     ? diagnose(diagnoser)
-    : { findings: findingsOn(diagnoser, histories), seen: [] };
+    : {
+        findings: findingsOn(diagnoser, histories),
+        seen: [],
+        checked: describeChecked(requestsIn(capture, selection)),
+      };
   const typical = distinct(histories, (history) => [clientName(history), describeConnection(history)]);
   const drawn = [
     ...inTurns(findings, ({ rule }) => rule).flatMap(({ connections }) => connections.slice(0, 1)),
@@ -115,6 +133,7 @@ function reportOn(capture: Capture, selection: RowSelection, redactor: Redactor)
   const [first, last] = [selection.taken.indexOf(1), selection.taken.lastIndexOf(1)];
   return composeReport({
     findings,
+    checked,
     blindSpots: diagnoser.blindSpots.list(selection.whole ? undefined : selection.connections),
     remarks: [
       ...seen,

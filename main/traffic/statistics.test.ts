@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { Diagnoser } from '../../shared/diagnosis/diagnoser/diagnoser.ts';
 import { MAX_TRAFFIC_GROUPS } from '../../shared/limits.ts';
 import { withCap } from '../../shared/rewrite/caps.ts';
 import { parseVersionPolicy } from '../../shared/rewrite/versions.ts';
@@ -25,6 +26,7 @@ function bareIndex() {
   const capture = {
     index,
     clientIds: new ClientIds(),
+    diagnoser: new Diagnoser(),
     connections: new Map([[1, { nodeId: 2 }]]),
     setup: null,
   };

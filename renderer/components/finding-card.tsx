@@ -3,7 +3,7 @@ import './finding-card.css';
 import { Copy } from 'lucide-react';
 import { Fragment, type ReactNode } from 'react';
 import type { Certainty, Finding } from '../../shared/diagnosis/findings.ts';
-import { clientsInWords } from '../../shared/diagnosis/findings.ts';
+import { clientsInWords, standingOf } from '../../shared/diagnosis/findings.ts';
 import { counted, listed, printable } from '../../shared/format.ts';
 import { newCapture } from '../state/capture-commands.ts';
 import { compareWithWorking } from '../state/diff.ts';
@@ -30,6 +30,13 @@ export function Headline({ finding, children }: { finding: Finding; children?: R
       <Badge tone={finding.severity} hint={hint}>
         {finding.severity === 'warning' ? `Warning, ${finding.certainty}` : name}
       </Badge>{' '}
+      {finding.resolved && (
+        <>
+          <Badge tone="ok" hint="The problem ended within the capture">
+            Resolved
+          </Badge>{' '}
+        </>
+      )}
       <Prose text={finding.summary} /> {children}
     </h2>
   );
@@ -85,9 +92,9 @@ export function Fix({ finding }: { finding: Finding }): ReactNode {
 }
 
 function report(finding: Finding): string {
-  const { rule, severity, certainty, connections, connectionCount, command } = finding;
+  const { rule, connections, connectionCount, command } = finding;
   return [
-    `${finding.summary} (${rule}, ${severity}, ${certainty})`,
+    `${finding.summary} (${rule}, ${standingOf(finding)})`,
     `Seen: ${clientsInWords(finding)}, ${counted(connectionCount, 'connection')}: ${listed(connections.map(String))}`,
     `Evidence: ${finding.evidence}`,
     `Fix: ${finding.fix}`,

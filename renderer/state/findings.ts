@@ -39,6 +39,7 @@ interface FindingState extends Diagnosis {
 export const useDiagnosis = create<FindingState>(() => ({
   findings: [],
   seen: [],
+  checked: [],
   blindSpots: [],
   failure: null,
   picked: null,

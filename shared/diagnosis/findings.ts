@@ -69,8 +69,15 @@ export interface Diagnosis {
   findings: Finding[];
   /** What was seen apart from findings: healthy logins, no login at all, only ciphertext, or nothing. */
   seen: string[];
+  /** What the verdict covers, what it does not, and any errors that it leaves undecided. */
+  checked: string[];
   /** Whatever shows the findings, or their absence, must show these too. */
   blindSpots: BlindSpot[];
+}
+
+/** "error, certain" or "warning, likely, resolved". */
+export function standingOf({ severity, certainty, resolved }: Finding): string {
+  return `${severity}, ${certainty}${resolved ? ', resolved' : ''}`;
 }
 
 const NAMED_CLIENTS = 5;

@@ -3,7 +3,7 @@
 import type { Row } from '../describe/rows.ts';
 import { blindSpotWarning } from '../diagnosis/blind-spots.ts';
 import type { BlindSpot, Finding } from '../diagnosis/findings.ts';
-import { clientsInWords } from '../diagnosis/findings.ts';
+import { clientsInWords, standingOf } from '../diagnosis/findings.ts';
 import type { GroupTimeline } from '../diagnosis/groups/timeline.ts';
 import type { Handshake } from '../diagnosis/handshake/diagram.ts';
 import { plain } from '../diagnosis/words.ts';
@@ -15,6 +15,8 @@ export interface ReportFacts {
   findings: Finding[];
   /** What was seen apart from findings, and what the capture lacks. */
   remarks: string[];
+  /** What the verdict covers. */
+  checked: string[];
   blindSpots: BlindSpot[];
   clients: { name: string; software: string | null }[];
   brokers: { address: string; release: string | undefined }[];
@@ -43,11 +45,11 @@ function verdict({ findings, blindSpots, connections }: ReportFacts): string {
   if (connections === 0) return 'There is no Kafka traffic to judge.';
   if (!first)
     return `Kaftap found no fault in ${blindSpots.length > 0 ? 'what it could read' : 'this traffic'}.`;
-  return `${first.summary}${others.length > 0 ? ` See also ${counted(others.length, 'more finding')}.` : ''}`;
+  return `${first.summary}${first.resolved ? ' This was resolved within the capture.' : ''}${others.length > 0 ? ` See also ${counted(others.length, 'more finding')}.` : ''}`;
 }
 
 function findingBlocks(finding: Finding): Block[] {
-  const { severity, title, certainty, rule, connections, connectionCount, frames, command } = finding;
+  const { severity, title, rule, connections, connectionCount, frames, command } = finding;
   const where = [
     clientsInWords(finding, plain),
     `${counted(connectionCount, 'connection')} (${listed(connections.map(String), 8)})`,
@@ -55,7 +57,7 @@ function findingBlocks(finding: Finding): Block[] {
     `rule \`${rule}\``,
   ];
   return [
-    { kind: 'heading', level: 3, text: `${title} (${severity}, ${certainty})`, tone: severity },
+    { kind: 'heading', level: 3, text: `${title} (${standingOf(finding)})`, tone: severity },
     { kind: 'sentence', text: finding.summary },
     { kind: 'sentence', label: 'Why', text: finding.evidence },
     { kind: 'sentence', label: 'Fix', text: finding.fix },
@@ -124,7 +126,11 @@ export function composeReport(facts: ReportFacts): Block[] {
   const frameColumns = ['Frame', 'Time (UTC)', 'Connection', 'What', 'Size', 'Latency', 'Summary'];
   return [
     { kind: 'heading', level: 1, text: `Kafka traffic report: ${findings[0]?.title ?? none}` },
-    { kind: 'sentence', label: 'Verdict', text: [verdict(facts), ...blindSpotWarning(blindSpots)].join(' ') },
+    {
+      kind: 'sentence',
+      label: 'Verdict',
+      text: [verdict(facts), ...blindSpotWarning(blindSpots), ...facts.checked].join(' '),
+    },
     ...section('Findings', findings.flatMap(findingBlocks)),
     ...section('Groups', facts.groups.flatMap(groupBlocks)),
     ...section('Versions', table(['Side', 'Name', 'Version'], versions)),

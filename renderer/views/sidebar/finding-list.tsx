@@ -28,6 +28,7 @@ function Entry({ finding, first }: { finding: Finding; first: boolean }): ReactN
         <VerdictMark verdict={finding.severity === 'error' ? 'failed' : 'warning'} />
         <span>{printable(finding.title)}</span>
         <span className="scope-summary clipped">
+          {finding.resolved && <span className="tone-ok">Resolved · </span>}
           {finding.clientCount > 1 ? counted(finding.clientCount, 'client') : printable(finding.client)} ·{' '}
           {counted(finding.connectionCount, 'connection')}
         </span>
@@ -38,13 +39,14 @@ function Entry({ finding, first }: { finding: Finding; first: boolean }): ReactN
 
 function NoFindings(): ReactNode {
   const seen = useDiagnosis((state) => state.seen);
+  const checked = useDiagnosis((state) => state.checked);
   const none = useDiagnosis((state) =>
     state.blindSpots.length > 0 ? 'None in what Kaftap could read.' : 'None.',
   );
   const cleared = useListBounds((state) => state.cleared !== null);
   return (
-    <p className="findings-none" title={cleared ? undefined : seen.join('\n')}>
-      {cleared ? 'None since you cleared.' : <Prose text={[none, ...seen].join(' ')} />}
+    <p className="findings-none" title={cleared ? undefined : [...checked, ...seen].join('\n')}>
+      {cleared ? 'None since you cleared.' : <Prose text={[none, ...checked, ...seen].join(' ')} />}
     </p>
   );
 }

@@ -10,6 +10,7 @@ import { toPhrase, withFlags } from '../../options/phrase.ts';
 import type { Diagnosis, Finding } from '../findings.ts';
 import { type ConnectionHistory, clientName } from '../history.ts';
 import { isError, type RuleFinding, titleOf } from '../rule.ts';
+import { describeChecked, describeUndecided } from './checked.ts';
 import type { Diagnoser, Outcome } from './diagnoser.ts';
 import { describeSeen } from './seen.ts';
 import { causeOf, inTurns, patternOf } from './similar-findings.ts';
@@ -138,5 +139,8 @@ export function diagnose(diagnoser: Diagnoser): Diagnosis {
       `${counted(diagnoser.forgotten, 'older connection')} had to be dropped to save memory. They had no finding, and the counts here leave them out.`,
     );
   const kept = new Set(inTurns(findings, ({ rule }) => rule).slice(0, MAX_FINDINGS));
-  return { findings: findings.filter((finding) => kept.has(finding)), seen, blindSpots };
+  const undecided =
+    findings.length > 0 ? [] : diagnoser.errors.series().filter(({ streaks }) => streaks.size > 0);
+  const checked = [...describeUndecided(undecided), ...describeChecked(diagnoser.requests)];
+  return { findings: findings.filter((finding) => kept.has(finding)), seen, checked, blindSpots };
 }

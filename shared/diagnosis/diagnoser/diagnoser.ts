@@ -6,7 +6,7 @@
 // - A *finding* says what failed and what to change. `diagnose` merges the findings that have one cause.
 // - An *outcome* is one history that stands for all closed connections that went the same way, with a count.
 import type { CaptureEvent, ConnectionEvent } from '../../capture/events.ts';
-import type { RecordedFrame } from '../../capture/frame.ts';
+import { NO_API, type RecordedFrame } from '../../capture/frame.ts';
 import {
   MAX_CLIENT_IDS,
   MAX_LISTED_CONNECTIONS,
@@ -61,6 +61,8 @@ export class Diagnoser {
   readonly blindSpots = new BlindSpots();
   readonly errors = new ErrorTracker(this.captureFacts.clusters);
   readonly oauthCallbacks = new OauthCallbacks();
+  /** The number of requests, by API key. */
+  readonly requests = new Map<number, number>();
   /** The number of healthy connections that were dropped at the limit of outcomes. */
   forgotten = 0;
 
@@ -105,6 +107,8 @@ export class Diagnoser {
     this.captureFacts.now = Math.max(this.captureFacts.now, frame.time);
     this.blindSpots.addFrame(frame);
     const { apiKey, version, direction } = frame;
+    if (direction === 'request' && apiKey !== NO_API)
+      this.requests.set(apiKey, (this.requests.get(apiKey) ?? 0) + 1);
     const teachesTopics = direction === 'response' && TopicNames.teaches(apiKey, version);
     const isMetadata = direction === 'response' && apiKey === API.Metadata;
     const lazy =
