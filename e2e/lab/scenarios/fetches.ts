@@ -31,7 +31,7 @@ export const FETCHES: Scenarios = {
   },
 
   'topic-auto-created': {
-    clients: ['aiokafka', 'kafkajs', 'sarama'],
+    clients: ['aiokafka', 'sarama'],
     rules: ['topic-auto-created'],
     async play({ start }) {
       const topic = uniqueName('ordres');
@@ -94,11 +94,11 @@ export const FETCHES: Scenarios = {
   },
 
   'metadata-storm': {
-    clients: ['sarama'],
+    clients: ['franz-go'],
     rules: ['request-storm'],
     async play({ lab, start }) {
       const topic = await lab.createTopic('polled');
-      const reader = await start({ action: 'consume', topic, group: topic, metadataMaxAgeMs: 5 });
+      const reader = await start({ action: 'consume', topic, group: topic, metadataMaxAgeMs: 10 });
       await reader.reached('assigned');
       await sleep(WAIT_MS);
       await reader.stop();

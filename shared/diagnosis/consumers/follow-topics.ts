@@ -31,7 +31,7 @@ function noteAbsent(state: Consumption, name: string, mark: Mark, mayCreate: boo
     known.last = mark;
     known.count++;
     known.mayCreate ||= mayCreate;
-  } else if (known || takeRoom(state))
+  } else if (known || takeRoom(state, 'absences'))
     topic.absences.set(client, { first: mark, last: mark, count: 1, mayCreate });
 }
 

@@ -137,8 +137,8 @@ export interface Link {
 
 export interface Consumption {
   topics: Map<string, Topic>;
-  /** Topics, positions and absences. At the limit, those that are known are still followed. */
-  entries: number;
+  /** How many there are of each. At the limit, those that are known are still followed. */
+  counts: Record<'topics' | 'positions' | 'absences', number>;
   links: Map<ConnectionHistory, Link>;
   /** By connection, in the order of their frames. */
   sessionNotes: Map<number, SessionNote[]>;
@@ -151,7 +151,7 @@ export interface Consumption {
 export function newConsumption(): Consumption {
   return {
     topics: new Map(),
-    entries: 0,
+    counts: { topics: 0, positions: 0, absences: 0 },
     links: new Map(),
     sessionNotes: new Map(),
     noteCount: 0,
@@ -160,15 +160,15 @@ export function newConsumption(): Consumption {
   };
 }
 
-/** Counts one more entry, unless the state is full. A partition may need a topic and an absence too. */
-export function takeRoom(state: Consumption): boolean {
-  if (state.entries >= 3 * MAX_FOLLOWED_PARTITIONS) return false;
-  state.entries++;
+/** Counts one more of a kind, unless that is at its limit. */
+export function takeRoom({ counts }: Consumption, kind: keyof Consumption['counts']): boolean {
+  if (counts[kind] >= MAX_FOLLOWED_PARTITIONS) return false;
+  counts[kind]++;
   return true;
 }
 
 export function topicOf(state: Consumption, name: string): Topic | undefined {
-  if (!state.topics.has(name) && takeRoom(state))
+  if (!state.topics.has(name) && takeRoom(state, 'topics'))
     state.topics.set(name, { exists: false, readers: new Map(), absences: new Map() });
   return state.topics.get(name);
 }
@@ -192,7 +192,7 @@ export function positionOf(
 ): Position | undefined {
   const known = findPosition(state, client, topic, partition);
   const readers = known ? undefined : topicOf(state, topic)?.readers;
-  if (!readers || !takeRoom(state)) return known;
+  if (!readers || !takeRoom(state, 'positions')) return known;
   const reader = readers.get(client) ?? { topic, positions: new Map() };
   const position: Position = {
     reader,
@@ -236,7 +236,7 @@ export function joinConsumption(one: Consumption, other: Consumption): Consumpti
   }
   for (const [history, link] of other.links) one.links.set(history, link);
   for (const [connection, notes] of other.sessionNotes) one.sessionNotes.set(connection, notes);
-  one.entries += other.entries;
+  for (const kind of ['topics', 'positions', 'absences'] as const) one.counts[kind] += other.counts[kind];
   one.noteCount += other.noteCount;
   one.storms.push(...other.storms);
   one.gap ||= other.gap;
