@@ -175,7 +175,9 @@ test('a cap that hides topic ids is named, and the frames say what they lack', a
 });
 
 test('the manual has a section for every rule', () => {
-  const manual = readFileSync(new URL('../../../docs/findings.md', import.meta.url), 'utf8');
+  const manual = ['findings', 'findings-producers', 'findings-consumers']
+    .map((page) => readFileSync(new URL(`../../../docs/${page}.md`, import.meta.url), 'utf8'))
+    .join('\n');
   expect([...manual.matchAll(/^### `([\w-]+)`/gm)].map(([, rule]) => rule).sort()).toEqual(
     Object.keys(RULES).sort(),
   );
