@@ -103,7 +103,7 @@ function addCheckCommand(program: Command): void {
     .option('--timeout <seconds>', 'for each stage (default: 15)')
     .addOption(optionFor('versions', 'legacy-sasl checks the raw login'))
     .addOption(optionFor('routes'))
-    .option('--write <file>', 'keep the conversation as a capture')
+    .option('--write <file>', 'save the traffic as a capture')
     .option('--force', 'let --write replace an existing file')
     .option('--json', 'print one JSON object a line')
     .addHelpText('after', CHECK_EXAMPLES)

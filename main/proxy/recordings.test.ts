@@ -2,10 +2,10 @@ import { readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { LABEL, senderOf } from '../../shared/capture/frame.ts';
 import { API } from '../../shared/protocol/api-keys.ts';
-import { movesOf } from '../testing/converse.ts';
 import { leakedSecrets } from '../testing/leaks.ts';
 import { HOST, startRig, until } from '../testing/proxy-rig.ts';
 import { loadRecordings } from '../testing/recordings.ts';
+import { movesOf } from '../testing/run-relay.ts';
 
 /** A host and a port as they lie in a classic and in a flexible message. */
 function addressForms(host, port) {

@@ -7,8 +7,8 @@ import { ClientIds } from '../capture/client-ids.ts';
 import { ROW, RowIndex } from '../capture/row-index.ts';
 import { rowTest } from '../capture/row-queries.ts';
 import { recordedCapture } from '../testing/captures.ts';
-import { converse, movesOf } from '../testing/converse.ts';
 import { loadRecording, loadRecordings, REPLAY_START, replay } from '../testing/recordings.ts';
+import { movesOf, runRelay } from '../testing/run-relay.ts';
 import { Statistics } from './statistics.ts';
 
 const [PRODUCE, FETCH] = [0, 1];
@@ -109,7 +109,7 @@ test('a million frames that come bit by bit are each counted once, in a bounded 
 
 test('the versions table has what was offered, shown and used, and what Kafka 4 removed', async () => {
   const capture = await recordedCapture((recorder) => {
-    for (const frame of converse(movesOf(loadRecording('kafkajs-plain-ok')), {
+    for (const frame of runRelay(movesOf(loadRecording('kafkajs-plain-ok')), {
       versions: parseVersionPolicy('known', ['Produce=..5']),
     }).frames)
       recorder.frame(frame);

@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { newSecretIds } from '../../main/capture/secret-ids.ts';
 import { openCapture, recordedCapture, testFolder } from '../../main/testing/captures.ts';
-import { converse, movesOf } from '../../main/testing/converse.ts';
 import { request, response } from '../../main/testing/messages.ts';
 import { pcapOf, segmentsOf } from '../../main/testing/packets.ts';
 import { loadRecording, loadRecordings, REPLAY_START, replay } from '../../main/testing/recordings.ts';
+import { movesOf, runRelay } from '../../main/testing/run-relay.ts';
 import { MAX_DIFF_FIELDS, MAX_DIFF_STEPS } from '../limits.ts';
 import { parseVersionPolicy } from '../rewrite/versions.ts';
 import { connectionIn, diff } from './diff.ts';
@@ -228,7 +228,7 @@ describe('two connections', () => {
   });
 
   test("Kaftap's TLS session with the broker comes first, whenever it was established", async () => {
-    const { frames } = converse(movesOf(loadRecording('kafkajs-plain-ok')));
+    const { frames } = runRelay(movesOf(loadRecording('kafkajs-plain-ok')));
     const source = await recordedCapture((recorder) => {
       for (const connection of [1, 2]) {
         const before = (connection - 1) * frames.length;
@@ -307,7 +307,7 @@ describe('two frames', () => {
   });
 
   test('a frame differs from its forwarded form by just what was rewritten', async () => {
-    const { frames } = converse(movesOf(loadRecording('kafkajs-plain-ok')), {
+    const { frames } = runRelay(movesOf(loadRecording('kafkajs-plain-ok')), {
       versions: parseVersionPolicy('legacy-sasl', []),
     });
     const source = await recordedCapture((recorder) => {

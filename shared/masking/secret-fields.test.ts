@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { converse, sentBy } from '../../main/testing/converse.ts';
 import { leakedSecrets, searchable } from '../../main/testing/leaks.ts';
 import { layoutNamed, request, response } from '../../main/testing/messages.ts';
+import { runRelay, sentBy } from '../../main/testing/run-relay.ts';
 import { decodeFrame } from '../capture/decode.ts';
 import { readMessage } from '../protocol/reader.ts';
 import { findApiNamed, listApis } from '../protocol/schemas.ts';
@@ -29,7 +29,7 @@ function exchange(api, version, asked, answered) {
     ['client', request(api, version, asked)],
     ['broker', response(api, version, answered)],
   ];
-  const { frames, relayed } = converse(moves);
+  const { frames, relayed } = runRelay(moves);
   expect(relayed).toEqual({ client: sentBy('client', moves), broker: sentBy('broker', moves) });
   const decoded = frames.slice(2).map((frame) => decodeFrame(frame));
   expect(decoded.flatMap(({ problem }) => problem ?? [])).toEqual([]);

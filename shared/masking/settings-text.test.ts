@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { converse } from '../../main/testing/converse.ts';
 import { request, response } from '../../main/testing/messages.ts';
+import { runRelay } from '../../main/testing/run-relay.ts';
 import { newTextScrubber } from '../anonymize/scrub-text.ts';
 import { StandIns } from '../anonymize/stand-ins.ts';
 import { decodeFrame } from '../capture/decode.ts';
@@ -10,7 +10,7 @@ const MODULE = 'org.apache.kafka.common.security.plain.PlainLoginModule';
 const ENDPOINT = 'sasl.oauthbearer.token.endpoint.url';
 
 function altered(Name, Value, ErrorMessage = '') {
-  const [asked, answered] = converse([
+  const [asked, answered] = runRelay([
     ['client', request('IncrementalAlterConfigs', 1, { Resources: [{ Configs: [{ Name, Value }] }] })],
     ['broker', response('IncrementalAlterConfigs', 1, { Responses: [{ ErrorMessage }] })],
   ]).frames.map((frame) => decodeFrame(frame).body);

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
-import { converse, movesOf, sentBy } from '../../main/testing/converse.ts';
 import { fuzz } from '../../main/testing/fuzz.ts';
 import { keptText, piecesOf } from '../../main/testing/leaks.ts';
 import { loadSamples, request, response, sized } from '../../main/testing/messages.ts';
 import { loadRecordings } from '../../main/testing/recordings.ts';
+import { movesOf, runRelay, sentBy } from '../../main/testing/run-relay.ts';
 import { decodeFrame } from '../capture/decode.ts';
 import { frameNotes } from '../capture/frame.ts';
 import { fieldTree } from '../describe/field-tree.ts';
@@ -15,7 +15,7 @@ const names = new TopicNames();
 
 /** Every byte arrives as it was sent, but for the frames that are recorded as rewritten. */
 function relay(moves, random) {
-  const result = converse(moves, { split: (bytes) => random.split(bytes) });
+  const result = runRelay(moves, { split: (bytes) => random.split(bytes) });
   assert.equal(result.relayed.client.toString('hex'), sentBy('client', moves).toString('hex'));
   const sent = sentBy('broker', moves);
   const expected = [];
@@ -107,6 +107,6 @@ fuzz('keeps no secret of a damaged login, and reads it the same however it is sp
   const kept = keptText(frames);
   // A PLAIN token that loses a NUL and gains the next frame's is a well-formed one with no password.
   if (!kept.includes('{"field":"password","kind":"empty"}')) assert.doesNotMatch(kept, recording.secret);
-  const whole = converse(moves);
+  const whole = runRelay(moves);
   assert.equal(kept + JSON.stringify(events), keptText(whole.frames) + JSON.stringify(whole.events));
 });

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { converse, inChunksOf, sentBy } from '../../main/testing/converse.ts';
 import { leakedSecrets, searchable } from '../../main/testing/leaks.ts';
 import { request, response, sized } from '../../main/testing/messages.ts';
+import { inChunksOf, runRelay, sentBy } from '../../main/testing/run-relay.ts';
 import { decodeFrame } from '../capture/decode.ts';
 import { labelNames } from '../capture/frame.ts';
 import { MAX_DEFERRED_FRAMES, MAX_LOGIN_FRAME_BYTES } from '../limits.ts';
@@ -24,10 +24,10 @@ const rawLogin = [...handshake(0), client(sized(TOKEN)), broker(sized(''))];
 
 /** Checks what must hold for any traffic, whole and in small chunks, and lists the frames. */
 function run(moves, chunk = 1) {
-  const result = converse(moves);
+  const result = runRelay(moves);
   expect(result.relayed.client.equals(sentBy('client', moves))).toBe(true);
   expect(result.relayed.broker.equals(sentBy('broker', moves))).toBe(true);
-  expect(searchable(converse(moves, { split: inChunksOf(chunk) })) === searchable(result)).toBe(true);
+  expect(searchable(runRelay(moves, { split: inChunksOf(chunk) })) === searchable(result)).toBe(true);
   expect(leakedSecrets(searchable(result.entries), [PASSWORD])).toEqual([]);
   const lines = result.frames.map((frame) =>
     [

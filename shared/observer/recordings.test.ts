@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { converse, inChunksOf, movesOf } from '../../main/testing/converse.ts';
 import { leakedSecrets, searchable } from '../../main/testing/leaks.ts';
 import { loadRecordings, MemoryRecorder, replay } from '../../main/testing/recordings.ts';
+import { inChunksOf, movesOf, runRelay } from '../../main/testing/run-relay.ts';
 import { decodeFrame } from '../capture/decode.ts';
 import { LABEL, labelNames } from '../capture/frame.ts';
 import { summarise } from '../describe/summary.ts';
@@ -38,11 +38,11 @@ describe.each(recordings)('$name', (recording) => {
 
   it('gives the same results however TCP splits it', () => {
     const moves = movesOf(recording);
-    const whole = searchable(converse(moves));
+    const whole = searchable(runRelay(moves));
     for (const size of [1, 2, 3, 5, 7, 9, 64]) {
-      expect(searchable(converse(moves, { split: inChunksOf(size) })), `chunks of ${size}`).toBe(whole);
+      expect(searchable(runRelay(moves, { split: inChunksOf(size) })), `chunks of ${size}`).toBe(whole);
     }
-    expect(searchable(converse(joined(moves)))).toBe(whole);
+    expect(searchable(runRelay(joined(moves)))).toBe(whole);
   });
 });
 

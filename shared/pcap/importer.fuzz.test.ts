@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { expect, it } from 'vitest';
-import { movesOf } from '../../main/testing/converse.ts';
 import { fuzz } from '../../main/testing/fuzz.ts';
 import { keptText, piecesOf } from '../../main/testing/leaks.ts';
 import { loadRecordings, MemoryRecorder, REPLAY_START, replay } from '../../main/testing/recordings.ts';
+import { movesOf } from '../../main/testing/run-relay.ts';
 import { captureEvent } from '../capture/events.ts';
 import { PcapngExporter } from './exporter.ts';
 import { PcapImporter } from './importer.ts';

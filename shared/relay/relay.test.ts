@@ -1,9 +1,9 @@
 import { describe, expect, it } from 'vitest';
 import { newSecretIds } from '../../main/capture/secret-ids.ts';
-import { inChunksOf } from '../../main/testing/converse.ts';
 import { leakedSecrets, searchable } from '../../main/testing/leaks.ts';
 import { request, response, sized } from '../../main/testing/messages.ts';
 import { MemoryRecorder } from '../../main/testing/recordings.ts';
+import { inChunksOf } from '../../main/testing/run-relay.ts';
 import { API } from '../protocol/api-keys.ts';
 import { PASS } from './frame-hook.ts';
 import { Relay } from './relay.ts';

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { converse, FIRST_BROKER_PORT, inChunksOf, PROXY_HOST } from '../../main/testing/converse.ts';
 import { layoutNamed, loadSamples, request, response, responseBody } from '../../main/testing/messages.ts';
+import { FIRST_BROKER_PORT, inChunksOf, PROXY_HOST, runRelay } from '../../main/testing/run-relay.ts';
 import { labelNames } from '../capture/frame.ts';
 import { MAX_DECODED_ITEMS } from '../limits.ts';
 
@@ -43,7 +43,7 @@ function relay(api, version, frame, options) {
     ['client', request(api, version, { Acks: 1 })],
     ['broker', frame],
   ];
-  const { relayed, frames } = converse(moves, options);
+  const { relayed, frames } = runRelay(moves, options);
   return { bytes: relayed.broker, recorded: frames[1] };
 }
 
@@ -146,7 +146,7 @@ it('keeps responses in order around those that wait for a listener, in one chunk
     ['broker', answers(metadata(1, 'one', 9092), metadata(3, 'two', 9092))],
   ];
   for (let size = 1; size <= moves[1][1].length; size++) {
-    expect(converse(moves, { split: inChunksOf(size) }).relayed.broker.toString('hex')).toBe(
+    expect(runRelay(moves, { split: inChunksOf(size) }).relayed.broker.toString('hex')).toBe(
       answers(
         metadata(1, PROXY_HOST, FIRST_BROKER_PORT),
         metadata(3, PROXY_HOST, FIRST_BROKER_PORT + 1),

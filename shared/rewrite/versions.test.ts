@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { converse } from '../../main/testing/converse.ts';
 import { request, response, responseBody } from '../../main/testing/messages.ts';
+import { runRelay } from '../../main/testing/run-relay.ts';
 import { labelNames } from '../capture/frame.ts';
 import { UserError } from '../user-error.ts';
 import { parseVersionPolicy } from './versions.ts';
@@ -17,7 +17,7 @@ function offer(ranges, mode, caps = [], rest = {}) {
     ['client', request('ApiVersions', 3)],
     ['broker', sent],
   ];
-  const { relayed, frames } = converse(moves, { versions: parseVersionPolicy(mode, caps) });
+  const { relayed, frames } = runRelay(moves, { versions: parseVersionPolicy(mode, caps) });
   const body = responseBody('ApiVersions', 3, relayed.broker);
   return {
     body,

@@ -1,9 +1,9 @@
 import { describe, expect, it } from 'vitest';
 import { newSecretIds } from '../../main/capture/secret-ids.ts';
-import { converse, movesOf } from '../../main/testing/converse.ts';
 import { leakedSecrets, searchable } from '../../main/testing/leaks.ts';
 import { request, response, sized } from '../../main/testing/messages.ts';
 import { loadRecording } from '../../main/testing/recordings.ts';
+import { movesOf, runRelay } from '../../main/testing/run-relay.ts';
 import { MAX_DISTINCT_SECRETS } from '../limits.ts';
 
 const SECRET = 'heron-quartz-41c7';
@@ -23,7 +23,7 @@ function movesFor(Mechanism, tokens, version) {
 /** The facts of each token, client first, which must be the same in both framings and hold no secret. */
 function facts(mechanism, tokens, secrets = [SECRET]) {
   const [raw, wrapped] = [0, 1].map((version) => {
-    const { frames } = converse(movesFor(mechanism, tokens, version));
+    const { frames } = runRelay(movesFor(mechanism, tokens, version));
     expect(leakedSecrets(searchable(frames), secrets)).toEqual([]);
     return frames.slice(2).map(({ notes }) => ({ ...notes.sasl, login: notes.login }));
   });
@@ -32,7 +32,7 @@ function facts(mechanism, tokens, secrets = [SECRET]) {
 }
 
 function recorded(name) {
-  return converse(movesOf(loadRecording(name))).frames.flatMap(({ notes }) => notes?.sasl ?? []);
+  return runRelay(movesOf(loadRecording(name))).frames.flatMap(({ notes }) => notes?.sasl ?? []);
 }
 
 describe('PLAIN', () => {
@@ -72,7 +72,7 @@ describe('PLAIN', () => {
       ErrorCode: 58,
       ErrorMessage: `Bad password ${SECRET}.`,
     });
-    const { frames } = converse([...movesFor('PLAIN', [`\0alice\0${SECRET}\n`], 1), ['broker', refusal]]);
+    const { frames } = runRelay([...movesFor('PLAIN', [`\0alice\0${SECRET}\n`], 1), ['broker', refusal]]);
     expect(Buffer.from(frames[3].bytes).toString()).toContain('Bad password *****************.');
   });
 });
@@ -82,7 +82,7 @@ describe('secret ids', () => {
     const moves = ['one', 'two', 'one'].flatMap((password) =>
       movesFor('PLAIN', [`\0alice\0${password}`, ''], 1),
     );
-    expect(converse(moves).frames.flatMap(({ notes }) => notes?.sasl?.secretId ?? [])).toEqual([1, 2, 1]);
+    expect(runRelay(moves).frames.flatMap(({ notes }) => notes?.sasl?.secretId ?? [])).toEqual([1, 2, 1]);
   });
 
   it('are unknown for new secrets past the limit', () => {
@@ -118,7 +118,7 @@ describe('SCRAM', () => {
   it('masks a proof in an error message, and no other text that has an equals sign', () => {
     const text = (secret) => `Refused from ip=192.168.10.20, env=production-eu: c=biws,r=other,p=${secret}`;
     const refusal = response('SaslAuthenticate', 2, { ErrorCode: 58, ErrorMessage: text(proof) });
-    const { frames } = converse([...movesFor('SCRAM-SHA-256', messages.slice(0, 1), 1), ['broker', refusal]]);
+    const { frames } = runRelay([...movesFor('SCRAM-SHA-256', messages.slice(0, 1), 1), ['broker', refusal]]);
     expect(Buffer.from(frames[3].bytes).toString()).toContain(text('*'.repeat(proof.length)));
   });
 
@@ -279,5 +279,5 @@ it('does not give away, as a bad length, the start of a token that lacks its own
     ...movesFor('PLAIN', [], 1),
     ['client', sized(Buffer.concat([header, Buffer.from(SECRET)]))],
   ];
-  expect(converse(moves).frames.at(-1).notes.problem).toBe('AuthBytes at byte 18 cannot be read');
+  expect(runRelay(moves).frames.at(-1).notes.problem).toBe('AuthBytes at byte 18 cannot be read');
 });

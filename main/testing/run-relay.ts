@@ -9,7 +9,7 @@ import { MemoryRecorder, type Recording } from './recordings.ts';
 /** What one side does next: it sends bytes, or closes. */
 export type Move = [Side, Uint8Array | CloseEvent['how']];
 
-export interface ConverseOptions {
+export interface RunRelayOptions {
   /** Cuts what a side sends into the chunks in which it arrives. */
   split?(bytes: Uint8Array): Uint8Array[];
   versions?: VersionPolicy;
@@ -17,7 +17,7 @@ export interface ConverseOptions {
   keepAddresses?: boolean;
 }
 
-export interface Conversed extends Pick<MemoryRecorder, 'frames' | 'events' | 'entries'> {
+export interface RelayResult extends Pick<MemoryRecorder, 'frames' | 'events' | 'entries'> {
   /** All that was passed on from each side. */
   relayed: Record<Side, Buffer>;
 }
@@ -43,7 +43,7 @@ export function inChunksOf(size: number): (bytes: Uint8Array) => Uint8Array[] {
 }
 
 /** Runs a relay with a stand-in for the proxy, which opens listeners once a move has arrived whole. */
-export function converse(moves: readonly Move[], options: ConverseOptions = {}): Conversed {
+export function runRelay(moves: readonly Move[], options: RunRelayOptions = {}): RelayResult {
   const { split = (bytes) => [bytes], versions = { mode: 'known', caps: new Map() } } = options;
   const recorder = new MemoryRecorder();
   const relayed: Record<Side, Uint8Array[]> = { client: [], broker: [] };
