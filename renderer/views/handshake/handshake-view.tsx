@@ -7,7 +7,7 @@ import { FindingStack } from '../../components/finding-stack.tsx';
 import { NoFrames } from '../../components/no-frames.tsx';
 import { useCapture } from '../../state/capture.ts';
 import { engine } from '../../state/engine/connection.ts';
-import { useLeadingConnection } from '../../state/findings.ts';
+import { useDiagnosis, useFindings, useLeadingConnection } from '../../state/findings.ts';
 import type { View } from '../../state/navigation.ts';
 import { useSelection } from '../../state/selection.ts';
 import { useAnswer } from '../../state/use-answer.ts';
@@ -69,6 +69,16 @@ function HandshakeView(): ReactNode {
     }, [scope, row, failed]),
     { afterMs: REFRESH_MS },
   );
+  // A client that never dialled has findings and no handshake.
+  const undialled = useFindings().filter(({ connections }) => connections.length === 0);
+  const picked = useDiagnosis((state) => undialled.some(({ key }) => key === state.picked));
+  if (undialled.length > 0 && (empty || (picked && scope.connection === undefined && row === null))) {
+    return (
+      <section className="handshake" aria-label="Handshake">
+        <FindingStack findings={undialled} />
+      </section>
+    );
+  }
   if (empty) return <NoFrames />;
   if (answer.state !== 'ready') return <Unanswered answer={answer} title="The handshake could not be read" />;
   const handshake = answer.value;
