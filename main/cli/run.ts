@@ -14,8 +14,10 @@ export interface RunFlags extends SourceFlags, GateFlags {
   web?: boolean;
 }
 
-async function run(given: string[], { write, force = false, web, ...flags }: RunFlags): Promise<void> {
-  requireGates(flags);
+async function run(given: string[], runFlags: RunFlags): Promise<void> {
+  const { write, force = false, web, failOn, expect, forbid, ...flags } = runFlags;
+  const gateFlags = { failOn, expect, forbid };
+  requireGates(gateFlags);
   // The command is checked first, so that a typo does not let --force replace an existing capture.
   await findCommand(given, process.env);
   let findings: FindingsOnStderr | undefined;
@@ -38,7 +40,7 @@ async function run(given: string[], { write, force = false, web, ...flags }: Run
     const ending = await runInForeground(command, env);
     await findings.finish();
     if (recording.capture.connections.size === 0 && ifSilent) printMessage(ifSilent);
-    const gates = judgeGates(recording.capture, diagnose(recording.capture.diagnoser), flags);
+    const gates = judgeGates(recording.capture, diagnose(recording.capture.diagnoser), gateFlags);
     for (const gate of gates) process.stderr.write(`${gateLine(gate, false)}\n`);
     await page?.linger(ending);
     const succeeded = 'code' in ending && ending.code === 0;
