@@ -98,11 +98,17 @@ export class Check {
       return;
     }
     if (!login.token) throw new UserError('OAUTHBEARER needs a source of tokens');
-    const needed = secretName(login);
+    const needed = secretName(login, plan.tokenDetails);
     if (needed && !secret) throw new UserError(`The ${needed.toLowerCase()} is missing`, 'secret');
     const hosts = parseAddressList(plan.proxy.target, 'target').map(({ host: name }) => name);
     const { timeoutMs } = this.actions;
-    this.tokens = new TokenResolver(login.token, { secret, hosts, timeoutMs, signal: this.cancelled.signal });
+    this.tokens = new TokenResolver(login.token, {
+      secret,
+      details: plan.tokenDetails,
+      hosts,
+      timeoutMs,
+      signal: this.cancelled.signal,
+    });
     this.sasl = bearerSasl(this.tokens, parseExtensions(login.extensions));
   }
 

@@ -9,11 +9,13 @@ import {
   readConfig,
 } from '../../shared/client-config/read-config.ts';
 import { type ConfigEnvironment, Problems } from '../../shared/client-config/settings.ts';
+import { type TokenDetails, withPaths } from '../../shared/client-config/token-details.ts';
 import { MAX_CONFIG_BYTES } from '../../shared/limits.ts';
 import type { ProxyOptions } from '../../shared/options/proxy-options.ts';
 import { UserError } from '../../shared/user-error.ts';
 import { readSmallFile } from '../small-file.ts';
 import { inlinePem, readTlsFile } from '../tls/credentials.ts';
+import { checkStores } from './store-problems.ts';
 
 /** It holds secrets: never give it to a window, a file or a log. */
 export interface ImportedConfig extends Omit<ClientConfig, 'tls'> {
@@ -76,12 +78,28 @@ function tlsFilesOf(tls: ClientTls, folder: string | undefined, problems: Proble
     }
     return undefined;
   }
-  return {
+  const files = {
     ca: load('CA file', tls.ca) ?? load('trust store', tls.truststore),
     cert: load('certificate', tls.cert) ?? load('key store', tls.keystore),
     key: load('key', tls.key),
     passwords: [tls.truststorePassword, tls.keystorePassword, tls.keyPassword].flatMap((each) => each ?? []),
   };
+  checkStores(tls.uses, files, problems);
+  return files;
+}
+
+/** An uploaded file's CA is not read. Its other files are refused when the check asks for consent. */
+function locatedDetails(
+  details: TokenDetails | undefined,
+  folder: string | undefined,
+  problems: Problems,
+): TokenDetails | undefined {
+  const request = details?.request;
+  if (!request) return details;
+  if (folder) return { request: withPaths(request, (path) => located(path, folder)) };
+  if (!request.ca || 'text' in request.ca) return details;
+  problems.unjudged("the token endpoint's CA file", undefined, 'an uploaded file may name no other');
+  return { request: { ...request, ca: undefined } };
 }
 
 /** Reads files and variables only: nothing that the configuration names is run or called. */
@@ -110,6 +128,7 @@ export function importConfig(path: string, choices: ImportChoices = {}): Importe
       skipNameCheck: tls?.verifyName === false,
     },
     tlsFiles,
+    tokenDetails: locatedDetails(config.tokenDetails, folder, problems),
     problems: [...config.problems, ...problems.list],
   };
 }

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { unquoted } from '../../shared/address.ts';
 import type { CheckOptions, ConfigNotes } from '../../shared/api/check.ts';
 import { type Login, sameRecipient, type TokenSource } from '../../shared/client-config/login.ts';
+import { filesSent, type TokenDetails } from '../../shared/client-config/token-details.ts';
 import { CHECK_STAGE_TIMEOUT_MS, MAX_CHECK_SECONDS } from '../../shared/limits.ts';
 import { UserError } from '../../shared/user-error.ts';
 import type { ImportedConfig } from './import-config.ts';
@@ -39,7 +40,7 @@ export function parseActions(options: CheckOptions): Actions {
 }
 
 /** What a source does on this machine, to follow "Kaftap would". Undefined when there is nothing to agree to. */
-export function actionOf(source: TokenSource | undefined): string | undefined {
+export function actionOf(source: TokenSource | undefined, details?: TokenDetails): string | undefined {
   if (!source) return undefined;
   switch (source.kind) {
     case 'file':
@@ -53,8 +54,19 @@ export function actionOf(source: TokenSource | undefined): string | undefined {
       return `load and call the JavaScript callback ${source.reference}`;
     case 'python':
       return `run the Python callback ${source.reference} with ${source.interpreter || 'the default Python'}`;
-    case 'oidc':
-      return `send the client secret to ${endpointName(source.endpoint) ?? 'the token endpoint'}`;
+    case 'oidc': {
+      const files = filesSent(details?.request);
+      const usual =
+        !details?.request ||
+        (details.request.form.grant_type === 'client_credentials' && details.request.basic !== 'none');
+      const sent =
+        files.length > 0
+          ? `a credential made from ${files.join(' and ')}`
+          : usual
+            ? 'the client secret'
+            : "the file's credentials";
+      return `send ${sent} to ${endpointName(source.endpoint) ?? 'the token endpoint'}`;
+    }
     case 'msk':
       return `sign an MSK token with this machine's AWS credentials${source.profile ? ` (profile ${source.profile})` : ''}${source.role ? ` (role ${source.role})` : ''}`;
     case 'typed':
@@ -73,4 +85,16 @@ export function configNotes({ name, format, section, problems, untried }: Import
 /** A file's secret goes only where the file would send it: not to another user, endpoint or callback. */
 export function secretFor(login: Login, config: ImportedConfig | undefined): string | undefined {
   return sameRecipient(login, config?.login) ? config?.secret : undefined;
+}
+
+/** As with its secret, the rest of a file's token request goes only to the file's own endpoint or role. */
+export function tokenDetailsFor(
+  login: Login | undefined,
+  config: ImportedConfig | undefined,
+): TokenDetails | undefined {
+  const roleOf = (source: TokenSource | undefined): string | undefined =>
+    source?.kind === 'msk' ? source.role : undefined;
+  const same =
+    login && sameRecipient(login, config?.login) && roleOf(login.token) === roleOf(config?.login?.token);
+  return same ? config?.tokenDetails : undefined;
 }

@@ -45,6 +45,12 @@ export function verdictOf(
     );
   if (findings.some(({ severity }) => severity === 'error'))
     return failure(`${works}, but the traffic shows an error.`);
+  const unjudged = [...new Set(config?.problems.flatMap(({ setting }) => setting ?? []))];
+  if (unjudged.length > 0)
+    return {
+      ok: true,
+      summary: `${works} for Kaftap, which cannot judge ${listed(unjudged, unjudged.length)}. Your client may still fail on that.`,
+    };
   if (login)
     return {
       ok: true,

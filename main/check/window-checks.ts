@@ -8,11 +8,12 @@ import type { NamedCapture } from '../../shared/api/named-capture.ts';
 import type { TlsFiles } from '../../shared/api/tls-files.ts';
 import { isMskCallback } from '../../shared/client-config/librdkafka-client.ts';
 import type { Login, TokenSource } from '../../shared/client-config/login.ts';
+import { filesSent } from '../../shared/client-config/token-details.ts';
 import { UserError } from '../../shared/user-error.ts';
 import { answerOf, orThrow, outcomeOf } from '../outcome.ts';
 import type { ImportChoices, ImportedConfig } from './import-config.ts';
 import { refuseLeftOut, withFileValues } from './left-out.ts';
-import { actionOf, configNotes, secretFor } from './plan.ts';
+import { actionOf, configNotes, secretFor, tokenDetailsFor } from './plan.ts';
 import type { Profiles } from './profiles.ts';
 
 /** Older imports are forgotten, with their secrets. */
@@ -143,7 +144,10 @@ export class WindowChecks {
     const login = withPythonFolder(request.login, config?.login?.token);
     refuseLeftOut(login);
     // An OIDC endpoint needs no consent: like the broker, it is only an address, which a window may name.
-    const action = login?.token?.kind !== 'oidc' && actionOf(login?.token);
+    // A file that is read for it does.
+    const tokenDetails = tokenDetailsFor(login, config);
+    const isAddress = login?.token?.kind === 'oidc' && filesSent(tokenDetails?.request).length === 0;
+    const action = !isAddress && actionOf(login?.token, tokenDetails);
     if (action) {
       const joined = request.joinProxy
         ? (await this.engine.nextStatus(-1)).capture?.setup?.targets.join()
@@ -154,6 +158,7 @@ export class WindowChecks {
       {
         ...request,
         login,
+        tokenDetails,
         files: mergedFiles(files, config?.tlsFiles),
         secret: request.secret || (login && secretFor(login, config)),
         config: config && configNotes(config),

@@ -6,10 +6,11 @@ import {
   secretName,
   type TokenSource,
 } from '../../shared/client-config/login.ts';
+import { CLIENT_CREDENTIALS, type TokenDetails } from '../../shared/client-config/token-details.ts';
 import { MAX_TOKEN_BYTES } from '../../shared/limits.ts';
 import { UserError } from '../../shared/user-error.ts';
 import type { ImportedConfig } from '../check/import-config.ts';
-import { actionOf, secretFor } from '../check/plan.ts';
+import { actionOf, secretFor, tokenDetailsFor } from '../check/plan.ts';
 import { readSmallText } from '../small-file.ts';
 import { ask, askSecret } from './ask.ts';
 import { type LoginFlags, SECRET_VARIABLE } from './login-flags.ts';
@@ -84,7 +85,7 @@ function givenSecret({ secretFile }: LoginFlags): string | undefined {
 export async function readLoginFlags(
   flags: LoginFlags,
   config: ImportedConfig | undefined,
-): Promise<{ login?: Login; secret?: string; untried?: string }> {
+): Promise<{ login?: Login; secret?: string; tokenDetails?: TokenDetails; untried?: string }> {
   const places = `${SECRET_VARIABLE}, --secret-file or at the prompt`;
   if (flags.password !== undefined)
     throw new UserError(`Others can see an argument. Give the secret in ${places}`, 'password');
@@ -92,7 +93,13 @@ export async function readLoginFlags(
   const login = loginOf(flags, source, config);
   if (!login) return { untried: config?.untried };
 
-  const needed = secretName(login);
+  let tokenDetails = tokenDetailsFor(login, source ? undefined : config);
+  if (flags.oidcCa !== undefined) {
+    if (login.token?.kind !== 'oidc') throw new UserError('--oidc-ca goes with a token endpoint');
+    const request = tokenDetails?.request ?? CLIENT_CREDENTIALS;
+    tokenDetails = { request: { ...request, ca: { path: flags.oidcCa } } };
+  }
+  const needed = secretName(login, tokenDetails);
   let secret =
     givenSecret(flags) ?? secretFor(login, config) ?? ((needed && process.env[SECRET_VARIABLE]) || undefined);
   const whole = login.mechanism === 'OAUTHBEARER' ? login.token : login.user;
@@ -100,7 +107,7 @@ export async function readLoginFlags(
     return { untried: config.untried ?? 'The file lacks credentials' };
   if (!whole) throw new UserError(`${login.mechanism} needs a user name`, 'user');
 
-  const action = !source && !flags.yes && actionOf(login.token);
+  const action = !source && !flags.yes && actionOf(login.token, tokenDetails);
   const instead = login.token?.kind === 'msk' && isMskCallback(config?.login?.token);
   if (config && action)
     await confirm(
@@ -109,7 +116,7 @@ export async function readLoginFlags(
     );
   // The prompt does not repeat the user name, which may be `name:password`.
   if (needed && !secret) secret = await askSecret(`${needed}:`);
-  if (!needed || secret) return { login, secret };
+  if (!needed || secret) return { login, secret, tokenDetails };
   if (config && !flags.mechanism && !source)
     return { untried: `The file has no ${needed.toLowerCase()}: give it in ${places}` };
   throw new UserError(`The ${needed.toLowerCase()} is missing: give it in ${places}`);

@@ -44,9 +44,9 @@ async function planOf(flags: CheckFlags): Promise<CheckPlan> {
   try {
     const proxyFlags = Object.fromEntries(given.filter(([, value]) => value !== undefined));
     const [proxy, files] = await readProxyFlags({ ...proxyFlags, listen: '127.0.0.1:0' }, config);
-    const { login, secret, untried } = await readLoginFlags(flags, config);
+    const { login, secret, tokenDetails, untried } = await readLoginFlags(flags, config);
     const notes = config && { ...configNotes(config), untried };
-    return { proxy, files, login, secret, config: notes, topic, group, produce, hold, timeout };
+    return { proxy, files, login, secret, tokenDetails, config: notes, topic, group, produce, hold, timeout };
   } catch (error) {
     // The check cannot start, so no report will list the configuration's problems. They may be the cause.
     if (config) printProblems(config.name, config.problems);

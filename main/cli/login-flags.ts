@@ -16,6 +16,7 @@ type TextFlag =
   | 'oidcEndpoint'
   | 'oidcClientId'
   | 'oidcScope'
+  | 'oidcCa'
   | 'awsRegion'
   | 'awsProfile'
   | 'awsRole';
@@ -49,6 +50,7 @@ export function addLoginFlags(command: Command): void {
     .option('--oidc-endpoint <url>', 'ask an OIDC token endpoint, with client credentials')
     .option('--oidc-client-id <id>', 'the client for --oidc-endpoint')
     .option('--oidc-scope <scope>', 'the scope for --oidc-endpoint')
+    .option('--oidc-ca <file>', "the token endpoint's CA (default: the system's roots)")
     .option('--msk-iam', "sign an MSK IAM token with AWS's credential chain")
     .option('--aws-region <region>', "for --msk-iam (default: from the broker's name)")
     .option('--aws-profile <name>', 'for --msk-iam')

@@ -43,16 +43,31 @@ export function inlinePem(name: string, text: string): TlsFile {
   return { name, base64: Buffer.from(text).toString('base64') };
 }
 
-async function readStore(bytes: Buffer, passwords: readonly string[]): Promise<Store | undefined> {
-  if (bytes.toString('hex', 0, 4) === JKS_MAGIC) return readJks(bytes, passwords);
-  // PEM is ASCII, so without its zero bytes UTF-16 reads like any other encoding.
-  const text = bytes.toString('latin1').replaceAll('\0', '');
-  if (text.includes('-----BEGIN ')) return readPem(text, passwords);
+/** Throws on bytes that are none of these. */
+export function storeFormat(bytes: Buffer): 'JKS' | 'JCEKS' | 'PEM' | 'DER' | 'PKCS#12' {
+  const magic = bytes.toString('hex', 0, 4);
+  if (magic === JKS_MAGIC) return 'JKS';
+  if (magic === JCEKS_MAGIC) return 'JCEKS';
+  if (asciiOf(bytes).includes('-----BEGIN ')) return 'PEM';
   const [first] = derChildren(readDer(bytes));
-  if (first?.tag === DER.sequence) return { certificates: [new X509Certificate(bytes)], keys: [] };
-  if (first?.tag === DER.integer && first.content[0] === 0)
-    return { certificates: [], keys: [() => createPrivateKey({ key: bytes, format: 'der', type: 'pkcs8' })] };
-  return (await import('./pkcs12.ts')).readPkcs12(bytes, passwords);
+  return first?.tag === DER.sequence || (first?.tag === DER.integer && first.content[0] === 0)
+    ? 'DER'
+    : 'PKCS#12';
+}
+
+/** PEM is ASCII, so without its zero bytes UTF-16 reads like any other encoding. */
+function asciiOf(bytes: Buffer): string {
+  return bytes.toString('latin1').replaceAll('\0', '');
+}
+
+async function readStore(bytes: Buffer, passwords: readonly string[]): Promise<Store | undefined> {
+  const format = storeFormat(bytes);
+  if (format === 'JKS') return readJks(bytes, passwords);
+  if (format === 'PEM') return readPem(asciiOf(bytes), passwords);
+  if (format !== 'DER') return (await import('./pkcs12.ts')).readPkcs12(bytes, passwords);
+  if (derChildren(readDer(bytes))[0]?.tag === DER.sequence)
+    return { certificates: [new X509Certificate(bytes)], keys: [] };
+  return { certificates: [], keys: [() => createPrivateKey({ key: bytes, format: 'der', type: 'pkcs8' })] };
 }
 
 function unreadable({ name }: TlsFile, option: string | undefined): UserError {

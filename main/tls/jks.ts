@@ -45,3 +45,9 @@ export function readJks(bytes: Uint8Array, passwords: readonly string[]): Store 
   }
   return store;
 }
+
+/** A store ends in a digest of its password, a fixed phrase and its content. */
+export function isJksPassword(bytes: Uint8Array, password: string): boolean {
+  const content = Buffer.concat([Buffer.from('Mighty Aphrodite'), bytes.subarray(0, -DIGEST_BYTES)]);
+  return digest(password, content).equals(bytes.subarray(-DIGEST_BYTES));
+}

@@ -5,6 +5,8 @@ export interface Store {
   certificates: X509Certificate[];
   /** Keys are opened only when asked for, as a trust store needs none. Undefined: no password fits. */
   keys: (() => KeyObject | undefined)[];
+  /** Whether a PKCS#12 file marks a certificate as trusted, without which Java takes it for no root. */
+  markedTrusted?: boolean;
 }
 
 /** The first result that any of the passwords gives. */

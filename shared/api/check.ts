@@ -2,6 +2,7 @@ import * as z from 'zod/mini';
 import type { JsonObject } from '../capture/sasl-facts.ts';
 import { type Login, login } from '../client-config/login.ts';
 import type { ConfigFormat, ConfigProblem } from '../client-config/settings.ts';
+import type { TokenDetails } from '../client-config/token-details.ts';
 import type { Finding } from '../diagnosis/findings.ts';
 import { type ProxyOptions, proxyOptions } from '../options/proxy-options.ts';
 import type { TlsFileOption, TlsFiles } from './tls-files.ts';
@@ -39,6 +40,7 @@ export interface ConfigNotes {
 export interface CheckPlan extends CheckOptions {
   files: TlsFiles;
   secret?: string;
+  tokenDetails?: TokenDetails;
   config?: ConfigNotes;
   /** Goes through the proxy that is running, so that its clients can be compared with the check. */
   joinProxy?: boolean;

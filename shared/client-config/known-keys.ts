@@ -6,7 +6,7 @@ export type Client = 'java' | 'librdkafka';
 
 /** Keys that wrappers take out before librdkafka sees them. */
 const WRAPPER_KEYS =
-  /^(oauth_cb|error_cb|stats_cb|throttle_cb|logger|on_commit|on_delivery|default\.topic\.config|schema\.registry\..*|topic\..*)$/;
+  /^(oauth_cb|error_cb|stats_cb|throttle_cb|logger|on_commit|on_delivery|default\.topic\.config|topic\..*)$/;
 
 const KNOWN: Record<Client, Set<string>> = { java: new Set(keys.java), librdkafka: new Set(keys.librdkafka) };
 

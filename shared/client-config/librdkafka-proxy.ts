@@ -1,9 +1,9 @@
 // Whether a proxy can do for a librdkafka client exactly what its settings ask. Where it cannot, it would change
 // the outcome, and the client is left alone. Settings are read as strictly as librdkafka reads them.
 import { UserError } from '../user-error.ts';
+import { librdkafkaTls } from './client-stores.ts';
 import type { ClientTls } from './connection.ts';
-import { librdkafkaTls } from './librdkafka-client.ts';
-import { lastOf, type Setting, valueOfKey } from './settings.ts';
+import { lastOf, Problems, type Setting, valueOfKey } from './settings.ts';
 
 export interface ProxiedSettings {
   /** As `--target` takes it. */
@@ -56,7 +56,7 @@ function tlsOf(settings: readonly Setting[], librdkafka: string | undefined): Cl
   const verification = lastOf(settings, 'enable.ssl.certificate.verification')?.value;
   if (!/^(none|https)$/i.test(algorithm ?? 'none') || !/^(true|false|[tf01])$/i.test(verification ?? 'true'))
     throw new UserError('a setting for the verification of certificates has an invalid value');
-  const tls = librdkafkaTls(settings);
+  const tls = librdkafkaTls(settings, new Problems());
   if (tls.keystore ? tls.cert || tls.key || !tls.keystorePassword : !tls.cert !== !tls.key)
     throw new UserError('it needs either a certificate with its key, or a key store with its password');
   // The name check is on by default only from 2.0.

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import type { TokenDetails } from './token-details.ts';
 
 export const MECHANISMS = ['PLAIN', 'SCRAM-SHA-256', 'SCRAM-SHA-512', 'OAUTHBEARER'] as const;
 export type Mechanism = (typeof MECHANISMS)[number];
@@ -41,9 +42,9 @@ export function isMechanism(name: string): name is Mechanism {
 }
 
 /** What the user is asked for, or undefined when the login needs no secret from them. */
-export function secretName({ mechanism, token }: Login): string | undefined {
+export function secretName({ mechanism, token }: Login, details?: TokenDetails): string | undefined {
   if (mechanism !== 'OAUTHBEARER') return 'Password';
-  if (token?.kind === 'oidc') return 'Client secret';
+  if (token?.kind === 'oidc') return details?.request?.basic === 'none' ? undefined : 'Client secret';
   return token?.kind === 'typed' ? 'Token' : undefined;
 }
 

@@ -267,7 +267,8 @@ test('OIDC settings give the same source from Java and librdkafka', () => {
       extensions: 'pool=p1',
       token: { kind: 'oidc', endpoint: 'https://id/token', clientId: 'app', scope: 'kafka' },
     });
-    expect([config.secret, rules(config)]).toEqual(['s3', ['error oauth-handler 3']]);
+    expect(config.secret).toBe('s3');
+    expect(rules(config).filter((rule) => rule.startsWith('error'))).toEqual(['error oauth-handler 3']);
   }
 });
 

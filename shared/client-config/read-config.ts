@@ -5,13 +5,14 @@ import { unquoted } from '../address.ts';
 import { toBinaryText } from '../bytes.ts';
 import { holdsPassword } from '../secret-text.ts';
 import { UserError } from '../user-error.ts';
+import { javaTls, librdkafkaTls } from './client-stores.ts';
 import type { ClientLogin, ClientTls } from './connection.ts';
 import { type JaasFile, withJaasFile } from './jaas-file.ts';
-import { javaLogin, javaTls } from './java-client.ts';
+import { javaLogin } from './java-client.ts';
 import { javaTrim, readJavaProperties } from './java-properties.ts';
 import { readKcatFile } from './kcat-file.ts';
 import { type Client, checkKeys, isKnownKey } from './known-keys.ts';
-import { librdkafkaLogin, librdkafkaTls } from './librdkafka-client.ts';
+import { librdkafkaLogin } from './librdkafka-client.ts';
 import { checkCallbacks, checkValues, isAboutLogin, withoutSwallowed } from './lint.ts';
 import { MECHANISMS } from './login.ts';
 import {
@@ -24,7 +25,8 @@ import {
   type SectionName,
   type Setting,
 } from './settings.ts';
-import { expandDataHubValue, expandJavaValue, holdsVariable } from './variables.ts';
+import { textsOf } from './token-details.ts';
+import { expandDataHubValue, expandJavaValue, holdsVariable, isProvided } from './variables.ts';
 import { readYamlFile, type Section } from './yaml-file.ts';
 
 /** It holds secrets: never give it to a window, a file or a log. */
@@ -139,7 +141,9 @@ function connectionOf(
 ): ClientLogin & Pick<ClientConfig, 'tls'> {
   const protocolSetting = lastOf(settings, 'security.protocol');
   const protocol = (protocolSetting && choiceOf(protocolSetting, PROTOCOLS, true, problems)) ?? 'PLAINTEXT';
-  const tls = protocol.endsWith('SSL') ? (client === 'java' ? javaTls : librdkafkaTls)(settings) : undefined;
+  const tls = protocol.endsWith('SSL')
+    ? (client === 'java' ? javaTls : librdkafkaTls)(settings, problems)
+    : undefined;
   const unusedTls = !tls && settings.find(({ key }) => /^ssl\..*\.(location|pem|certificates)$/.test(key));
   if (unusedTls)
     problems.warning(
@@ -224,7 +228,14 @@ export function judgeSettings(
   checkKeys(client, settings, problems);
   checkValues(settings, format !== 'yaml', problems);
   const unexpanded = settings.filter((setting) => isAboutLogin(setting) && holdsVariable(setting.value));
-  for (const setting of unexpanded) {
+  const provided = unexpanded.filter(({ value }) => client === 'java' && isProvided(value, settings));
+  for (const setting of provided)
+    problems.unjudged(
+      keyName(setting),
+      setting,
+      'its config provider gives a value that Kaftap cannot get here',
+    );
+  for (const setting of unexpanded.filter((each) => !provided.includes(each))) {
     const why = format === 'yaml' ? 'that is not set here' : 'that the client does not expand';
     problems.error('unexpanded-variable', setting, `${keyName(setting)} holds a variable ${why}.`);
   }
@@ -235,8 +246,22 @@ export function judgeSettings(
     connection.login.user = undefined;
   }
   const target = targetOf(client, settings);
+  // Kafka's tools take the brokers as a flag beside such a file, so this is no error.
+  if (!lastOf(settings, 'bootstrap.servers', 'metadata.broker.list')?.value)
+    problems.warning(
+      'bootstrap-missing',
+      undefined,
+      'bootstrap.servers is missing, so the client must be given its brokers elsewhere.',
+    );
   // A placeholder is certain to be refused, and a refusal may count towards locking the account.
-  const placeholder = [connection.login?.user, connection.secret].some((value) => holdsVariable(value ?? ''));
+  const { request, role } = connection.tokenDetails ?? {};
+  const others = [connection.login?.user, ...textsOf(request), ...Object.values(role?.keys ?? {})];
+  if (connection.login?.token?.kind === 'oidc')
+    others.push(connection.login.token.clientId, connection.login.token.endpoint);
+  const unusable = others.some((value) => holdsVariable(value ?? ''));
+  const placeholder = unusable || holdsVariable(connection.secret ?? '');
+  // The user is asked for a secret that only the application's config provider can give.
+  const asked = !unusable && provided.length > 0 && isProvided(connection.secret ?? '', settings);
   return {
     format,
     origins: settings
@@ -244,7 +269,12 @@ export function judgeSettings(
       .map(({ key, line, written, file }) => ({ key, line, written, file })),
     target: holdsVariable(target ?? '') ? undefined : target,
     ...connection,
-    ...(placeholder && { secret: undefined, untried: 'The credentials are a placeholder' }),
+    ...(placeholder && {
+      secret: undefined,
+      untried: asked ? undefined : 'The credentials are a placeholder',
+    }),
+    ...(unusable &&
+      connection.tokenDetails && { login: { mechanism: 'OAUTHBEARER' }, tokenDetails: undefined }),
     problems: problems.list.toSorted((left, right) => (left.line ?? 0) - (right.line ?? 0)),
   };
 }

@@ -28,6 +28,8 @@ export interface ConfigProblem {
   line: number | null;
   file?: string;
   message: string;
+  /** The setting that Kaftap cannot judge, for the rule `not-judged`. A verdict names it. */
+  setting?: string;
 }
 
 export function problemText({ line, file, message }: ConfigProblem): string {
@@ -43,6 +45,12 @@ export class Problems {
 
   warning(rule: string, at: Place | undefined, message: string): void {
     this.list.push({ rule, severity: 'warning', line: at?.line ?? null, file: at?.file, message });
+  }
+
+  unjudged(setting: string, at: Place | undefined, why: string): void {
+    const place = { line: at?.line ?? null, file: at?.file };
+    const message = `Kaftap cannot judge ${setting}: ${why}.`;
+    this.list.push({ rule: 'not-judged', severity: 'warning', ...place, message, setting });
   }
 }
 

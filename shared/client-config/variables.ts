@@ -14,22 +14,35 @@ export function expandDataHubValue(value: string, surroundings: ConfigEnvironmen
   );
 }
 
-/** Kafka's `${provider:[path:]key}`, for the environment and file providers that `config.providers` names. */
+const PROVIDED = /\$\{([^${}:]+):(?:([^${}:]*):)?([^${}]*)\}/g;
+
+function providerClass(name: string, all: readonly Setting[]): string | undefined {
+  const declared = valueOfKey(all, 'config.providers')?.split(',').map(javaTrim).includes(name);
+  return declared ? valueOfKey(all, `config.providers.${name}.class`) : undefined;
+}
+
+/** Kafka's `${provider:[path:]key}`, for the environment, file and directory providers that the file declares. */
 export function expandJavaValue(
   value: string,
   all: readonly Setting[],
   surroundings: ConfigEnvironment,
 ): string {
-  const providers = valueOfKey(all, 'config.providers')?.split(',').map(javaTrim) ?? [];
-  return value.replace(
-    /\$\{([^${}:]+):(?:([^${}:]*):)?([^${}]*)\}/g,
-    (whole, name: string, path: string | undefined, key: string) => {
-      const provider = providers.includes(name) && valueOfKey(all, `config.providers.${name}.class`);
-      if (!provider) return whole;
-      if (provider.endsWith('.EnvVarConfigProvider')) return surroundings.variable(key) ?? whole;
-      const file = provider.endsWith('.FileConfigProvider') && path && surroundings.file(path);
-      return (file && valueOfKey(readJavaProperties(file, new Problems(), 'utf-8'), key)) || whole;
-    },
+  return value.replace(PROVIDED, (whole, name: string, path: string | undefined, key: string) => {
+    const provider = providerClass(name, all);
+    if (provider?.endsWith('.EnvVarConfigProvider')) return surroundings.variable(key) ?? whole;
+    if (provider?.endsWith('.DirectoryConfigProvider') && path && !/[\\/]/.test(key)) {
+      const content = surroundings.file(`${path}/${key}`);
+      return content ? new TextDecoder().decode(content) : whole;
+    }
+    const file = provider?.endsWith('.FileConfigProvider') && path && surroundings.file(path);
+    return (file && valueOfKey(readJavaProperties(file, new Problems(), 'utf-8'), key)) || whole;
+  });
+}
+
+/** Whether each variable left in the value is one that a declared config provider expands in the application. */
+export function isProvided(value: string, all: readonly Setting[]): boolean {
+  return !holdsVariable(
+    value.replace(PROVIDED, (whole, name: string) => (providerClass(name, all) ? '' : whole)),
   );
 }
 

@@ -1,4 +1,5 @@
 import type { SourceOf } from '../../../shared/client-config/login.ts';
+import type { RoleRequest } from '../../../shared/client-config/token-details.ts';
 import { errorReason } from '../../system-error.ts';
 import { quoteOutput, type Source, TokenError } from './source.ts';
 
@@ -13,6 +14,7 @@ function regionOf(hosts: readonly string[]): string | undefined {
 export function mskSource(
   { region: given, profile, role }: SourceOf<'msk'>,
   hosts: readonly string[],
+  request?: RoleRequest,
 ): Source {
   const region =
     given?.trim().toLowerCase() ||
@@ -26,16 +28,28 @@ export function mskSource(
         throw new TokenError("The broker's name holds no AWS region. Give the region, or set AWS_REGION");
       if (!new RegExp(`^${REGION}$`).test(region))
         throw new TokenError(`"${quoteOutput(region)}" is not an AWS region, such as eu-west-1`);
-      if (role && profile)
-        throw new TokenError('Give an AWS profile or a role, not both. A profile can name a role itself');
       const signer = await import('aws-msk-iam-sasl-signer-js');
-      const signing = role
-        ? signer.generateAuthTokenFromRole({ region, awsRoleArn: role })
-        : profile
-          ? signer.generateAuthTokenFromProfile({ region, awsProfileName: profile })
-          : signer.generateAuthToken({ region });
+      const aws = await import('@aws-sdk/credential-providers');
+      const clientConfig = { region: request?.stsRegion ?? region };
+      const own = profile
+        ? aws.fromIni({ profile, clientConfig })
+        : aws.fromNodeProviderChain({ clientConfig });
+      const awsCredentialsProvider = role
+        ? aws.fromTemporaryCredentials({
+            masterCredentials: request?.keys ?? own,
+            params: {
+              RoleArn: role,
+              RoleSessionName: request?.sessionName ?? 'MSKSASLDefaultSession',
+              ExternalId: request?.externalId,
+            },
+            clientConfig,
+          })
+        : own;
+      const signing = signer.generateAuthTokenFromCredentialsProvider({ region, awsCredentialsProvider });
       const { token, expiryTime } = await signing.catch((error: unknown) => {
-        throw new TokenError(`AWS gave no credentials to sign with: ${quoteOutput(errorReason(error))}`);
+        throw new TokenError(
+          `AWS gave no credentials to sign with: ${quoteOutput(errorReason(error), request?.keys?.secretAccessKey)}`,
+        );
       });
       return { value: token, expiresAt: expiryTime };
     },

@@ -1,5 +1,6 @@
 // The one place that OAUTHBEARER tokens come from, for every kind of client.
 import type { TokenSource } from '../../../shared/client-config/login.ts';
+import type { TokenDetails } from '../../../shared/client-config/token-details.ts';
 import { formatDuration } from '../../../shared/format.ts';
 import { type BearerFacts, readBearerToken } from '../../../shared/sasl/bearer-token.ts';
 import { UserError } from '../../../shared/user-error.ts';
@@ -19,6 +20,7 @@ export interface ResolvedToken extends Issued {
 
 interface ResolverOptions {
   secret?: string;
+  details?: TokenDetails;
   /** The brokers' host names. */
   hosts: readonly string[];
   timeoutMs: number;
@@ -30,7 +32,7 @@ const RENEW_AFTER = 0.8;
 /** And no later than this before its end, so that it outlasts the login that it is fetched for. */
 const LEAST_LIFE_LEFT_MS = 2500;
 
-function open(source: TokenSource, { secret, hosts }: ResolverOptions): Source {
+function open(source: TokenSource, { secret, details, hosts }: ResolverOptions): Source {
   switch (source.kind) {
     case 'typed':
       return typedSource(secret);
@@ -45,9 +47,9 @@ function open(source: TokenSource, { secret, hosts }: ResolverOptions): Source {
     case 'python':
       return pythonSource(source, secret);
     case 'oidc':
-      return oidcSource(source, secret);
+      return oidcSource(source, secret, details?.request);
     case 'msk':
-      return mskSource(source, hosts);
+      return mskSource(source, hosts, details?.role);
     case 'unsecured':
       return unsecuredSource(source.claims);
   }
