@@ -21,7 +21,7 @@ export interface Period {
 }
 
 /** A `read_committed` consumer's wait at one last stable offset. */
-export interface Stall extends Period {
+interface Stall extends Period {
   offset: number;
   highWatermark: number;
   ended?: Mark;
@@ -97,7 +97,7 @@ export interface SessionNote {
 }
 
 /** Like requests in quick succession on one connection. */
-export interface Burst extends Period {
+interface Burst extends Period {
   count: number;
 }
 
