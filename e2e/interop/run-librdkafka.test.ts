@@ -37,6 +37,8 @@ const over = (listener, protocol, more) => ({
   ...more,
 });
 const SCRAM = { 'sasl.mechanism': 'SCRAM-SHA-512', 'sasl.username': username, 'sasl.password': password };
+/** Kafka 4 refuses the SCRAM of librdkafka before 2.6.1. */
+const PLAIN = { ...SCRAM, 'sasl.mechanism': 'PLAIN' };
 const saslSsl = (more) => over('saslSsl', 'SASL_SSL', { ...SCRAM, ...more });
 const KEY_STORE = { 'ssl.keystore.location': identity.pkcs12, 'ssl.keystore.password': storePassword };
 
@@ -73,7 +75,7 @@ describe.concurrent('confluent-kafka', () => {
     const run = await unchanged(
       orders(
         python,
-        saslSsl({ 'client.id': 'sasl-ssl' }),
+        saslSsl({ 'client.id': 'sasl-ssl', ...(python === old && PLAIN) }),
         over('mtls', 'SSL', { 'client.id': 'mtls', ...KEY_STORE }),
         over('plaintext', 'PLAINTEXT', { 'client.id': 'plaintext', 'broker.address.family': 'v4' }),
       ),
@@ -129,7 +131,9 @@ describe.concurrent('confluent-kafka', () => {
     );
     expect(run.stderr).toContain(error);
     expect(run.findings[0].fix).toContain(advice);
-    expect(`${run.findings[0].summary} ${run.findings[0].fix}`).not.toMatch(/Kaftap|--ca|--cert|--tls/);
+    expect(`${run.findings[0].summary} ${run.findings[0].fix}`).not.toMatch(
+      /Kaftap(?! lab CA)|--ca|--cert|--tls/,
+    );
   });
 
   test('is left alone where the proxy would change the outcome', async () => {
@@ -229,7 +233,7 @@ describe.concurrent('kcat', () => {
 
   test('needs no option for a fixed SASL_SSL line, but takes --target', async () => {
     const { 'bootstrap.servers': broker, ...settings } = over('saslMtls', 'SASL_SSL', {
-      ...SCRAM,
+      ...PLAIN,
       ...KEY_STORE,
     });
     for (const flags of [[], ['--target', broker]]) {

@@ -24,7 +24,7 @@ _CONNECTION_KEY = re.compile(
 
 
 def watch(cimpl: ModuleType) -> None:
-    """The classes are written in C and cannot be changed, so subclasses take their names before anything imports them."""
+    """Classes written in C cannot be changed, so subclasses take their names before anything imports them."""
     version = str(cimpl.libversion()[0])
     for name, kind in _KINDS.items():
         if hasattr(cimpl, name):
