@@ -185,3 +185,16 @@ test('a running JVM is listed, attached to, and goes on after Detach', async ({ 
     await jvm.stop();
   }
 });
+
+test('a command without a hook is led through a proxy', async ({ app, lab, folder }) => {
+  const broker = lab.address('plaintext');
+  const asked = await answerNatively(app, 'Run');
+  await app.submitCommand('kcat -L', folder, broker);
+  await expect(app.page.getByRole('alert')).toContainText('nothing to replace');
+  await app.page.getByRole('textbox', { name: 'Command', exact: true }).fill(`kcat -L -b ${broker}`);
+  await app.page.keyboard.press('Enter');
+  await expect(app.topBar).toContainText('Exit code 0');
+  await expect(app.output).toContainText('3 brokers');
+  await expect(app.scope(/rdkafka/).first()).toBeVisible();
+  expect((await asked()).at(-1)).toContain(`With a proxy in place of ${broker}`);
+});

@@ -90,10 +90,11 @@ export class WindowPage {
     return this.button('Proxy').click();
   }
 
-  async submitCommand(line: string, folder: string): Promise<void> {
+  async submitCommand(line: string, folder: string, target = ''): Promise<void> {
     await this.button('Run a command').click();
     await this.page.getByRole('textbox', { name: 'Command', exact: true }).fill(line);
     await this.page.getByLabel('Working folder').fill(folder);
+    await this.page.getByLabel('Broker address, for other runtimes').fill(target);
     await this.button('Run').click();
   }
 

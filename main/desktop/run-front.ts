@@ -40,7 +40,9 @@ export function desktopRunCalls(window: BrowserWindow, engine: EngineFiles): Run
     const { line, folder } = checkedCommandLine(request);
     if (line.length > MAX_LINE_LENGTH)
       throw new UserError('The command is too long to confirm. Put it in a script', 'line');
-    const detail = `${printable(line, Infinity)}\n\nIn the folder ${printable(folder, Infinity)}`;
+    const target = request.target?.trim();
+    const proxied = target ? `\n\nWith a proxy in place of ${printable(target, Infinity)}` : '';
+    const detail = `${printable(line, Infinity)}\n\nIn the folder ${printable(folder, Infinity)}${proxied}`;
     return (await agrees('Run this command?', detail, 'Run')) ? { ...request, line, folder } : null;
   }
 

@@ -3,14 +3,16 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { clientAddress } from '../../shared/api/client-address.ts';
 import type { RunRequest, RunStatus } from '../../shared/api/run.ts';
 import { maskOutput, secretsIn, secretsInEnvironment, wordsOf } from '../../shared/masking/program-output.ts';
 import { UserError } from '../../shared/user-error.ts';
-import { parseRecordingLimits } from '../proxy/settings.ts';
+import { parseRecordingLimits, parseSettings } from '../proxy/settings.ts';
 import { AGENT_JAR, hasAgent, hookVariables, NO_AGENT } from '../run/hook-environment.ts';
 import { installHooks } from '../run/installed-hooks.ts';
 import { attachAgent, isRunning } from '../run/jvm-attach.ts';
 import { type CommandLine, programName, refuseMissingProgram, ShellCommand } from '../run/shell-command.ts';
+import { occursNowhere, placesOf, replaceTargets } from '../run/target-address.ts';
 import { userEnvironment } from '../run/user-environment.ts';
 import type { Run } from './current-capture.ts';
 import { Recording, type RecordingOptions } from './recording.ts';
@@ -23,6 +25,11 @@ export interface HookFolders {
   built: string;
   /** A private folder that outlasts the app, for a copy of the hooks and for the channel files. */
   installed: string;
+}
+
+interface StartedRun {
+  recording: Recording;
+  run: Run;
 }
 
 class CommandRun implements Run {
@@ -81,11 +88,38 @@ async function attach(recording: Recording, pid: number, changed: () => void): P
   return { status: () => ({ kind: 'attach', name, running: !!recording.relay }) };
 }
 
+/** For a runtime without a hook: the command gets a proxy's address in place of the broker's. */
+async function startWithTarget(
+  typed: CommandLine,
+  target: string,
+  options: RecordingOptions,
+): Promise<StartedRun> {
+  const proxy = { target, listen: 'localhost:0' };
+  const { targets } = parseSettings(proxy);
+  const given = { command: [typed.line], env: await userEnvironment(process.env) };
+  await refuseMissingProgram(typed, given.env);
+  if (placesOf(targets, given).length === 0) throw new UserError(occursNowhere(targets), 'target');
+  const recording = await Recording.start(proxy, options);
+  try {
+    const { setup } = recording.capture;
+    if (!setup) throw new Error('A proxy has started without its set-up');
+    const { command, env } = replaceTargets(targets, clientAddress(setup), given);
+    const run = new CommandRun(recording, { ...typed, line: command.join(' ') }, env, options.changed);
+    await run.again();
+    return { recording, run };
+  } catch (error) {
+    await recording.close();
+    throw error;
+  }
+}
+
 export async function startRun(
   request: RunRequest,
   { built, installed }: HookFolders,
   options: RecordingOptions,
-): Promise<{ recording: Recording; run: Run }> {
+): Promise<StartedRun> {
+  if (request.kind === 'command' && request.target?.trim())
+    return startWithTarget(request, request.target, options);
   installHooks(built, installed);
   // Pasted variables always name the same file. Programs that have them must not stray into a command's capture.
   const channelFile = join(installed, request.kind === 'environment' ? 'channel' : `channel-${randomUUID()}`);

@@ -5,8 +5,13 @@ import type { Answered, Outcome } from './engine.ts';
 import type { NamedCapture } from './named-capture.ts';
 
 export const runRequest = z.discriminatedUnion('kind', [
-  /** `line` is for the user's shell. An empty `folder` is their home. */
-  z.strictObject({ kind: z.literal('command'), line: z.string(), folder: z.string() }),
+  /** `line` is for the user's shell. An empty `folder` is their home. A `target` is as for `run --target`. */
+  z.strictObject({
+    kind: z.literal('command'),
+    line: z.string(),
+    folder: z.string(),
+    target: z.optional(z.string()),
+  }),
   z.strictObject({ kind: z.literal('attach'), pid: z.int() }),
   /** Waits for programs that the user starts with the variables in `RunStatus`. */
   z.strictObject({ kind: z.literal('environment') }),

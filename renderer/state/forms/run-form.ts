@@ -11,6 +11,7 @@ interface RunForm {
   way: Way | null;
   line: string;
   folder: string;
+  target: string;
   starting: boolean;
   refusal: { message: string; option?: string } | null;
 }
@@ -20,11 +21,12 @@ export const useRunForm = create<RunForm>(() => ({
   way: null,
   line: '',
   folder: '',
+  target: '',
   starting: false,
   refusal: null,
 }));
 
-export function editRunForm(changes: Partial<Pick<RunForm, 'way' | 'line' | 'folder'>>): void {
+export function editRunForm(changes: Partial<Pick<RunForm, 'way' | 'line' | 'folder' | 'target'>>): void {
   useRunForm.setState({ ...changes, refusal: null });
 }
 

@@ -25,7 +25,7 @@ async function chooseFolder(): Promise<void> {
 }
 
 export function RunOptions(): ReactNode {
-  const { line, folder, starting, refusal } = useRunForm();
+  const { line, folder, target, starting, refusal } = useRunForm();
   const errorOf = (option: string | undefined): string | undefined =>
     refusal?.option === option ? refusal?.message : undefined;
   const other = errorOf(undefined);
@@ -34,7 +34,7 @@ export function RunOptions(): ReactNode {
       className="start-card"
       onSubmit={(event) => {
         event.preventDefault();
-        void startRun({ kind: 'command', line, folder });
+        void startRun({ kind: 'command', line, folder, target });
       }}
     >
       <Field
@@ -56,6 +56,14 @@ export function RunOptions(): ReactNode {
         />
         <Button onClick={chooseFolder}>Choose…</Button>
       </div>
+      <Field
+        label="Broker address, for other runtimes"
+        placeholder="Only for kcat, Go, .NET and the like"
+        hint="Kaftap puts a proxy's address in its place, in the command and the environment."
+        value={target}
+        error={errorOf('target')}
+        onChange={(target) => editRunForm({ target })}
+      />
       <div className="start-footer">
         {other && <FieldError message={other} />}
         <div className="start-actions">
