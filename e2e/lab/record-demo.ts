@@ -3,6 +3,7 @@
 import { once } from 'node:events';
 import { writeFile } from 'node:fs/promises';
 import { connect, createServer, type Socket } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
 import kafkajs from 'kafkajs';
 import { framesOf } from '../../main/demo/frames.ts';
 import type { Script } from '../../main/demo/script.ts';
@@ -61,7 +62,7 @@ for (const route of lab.routes('sasl')) {
   const [advertised = '', address = ''] = route.split('=');
   routes.push('--route', `${advertised}=${await tap(address, advertised)}`);
 }
-const topic = await lab.createTopic('orders');
+const topic = await lab.createTopic('orders', { partitions: 2 });
 const proxy = await startProxy(await tap(lab.address('sasl'), null), [
   ...routes,
   '--cap',
@@ -71,6 +72,39 @@ const proxy = await startProxy(await tap(lab.address('sasl'), null), [
 async function run(client: ClientName, succeeds: boolean, job: Omit<ClientJob, 'bootstrap'>): Promise<void> {
   const result = await runClient(client, { bootstrap: proxy.address, ...job });
   if (result.ok !== succeeds) throw new Error(`${job.clientId} did not do as planned: ${result.error}`);
+}
+
+const pickingGroup = uniqueName('picking');
+
+/** Resolves once it has its partitions. */
+async function startPicker(clientId: string): Promise<kafkajs.Consumer> {
+  const consumer = new kafkajs.Kafka({
+    clientId,
+    brokers: [proxy.address],
+    sasl: { mechanism: 'plain', ...alice },
+    connectionTimeout: 10_000,
+    logLevel: kafkajs.logLevel.NOTHING,
+  }).consumer({ groupId: pickingGroup, heartbeatInterval: 1000, maxWaitTimeInMs: 2000 });
+  await consumer.connect();
+  await consumer.subscribe({ topic, fromBeginning: true });
+  await consumer.run({ eachMessage: async () => {} });
+  return consumer;
+}
+
+/** A group grows and shrinks. Java shares no assignor with KafkaJS, so it cannot join. */
+async function runPickers(): Promise<void> {
+  const first = await startPicker('picker-1');
+  const second = await startPicker('picker-2');
+  await run('java', false, {
+    clientId: 'picker-java',
+    login: { mechanism: 'PLAIN', ...alice },
+    action: { kind: 'consume', topic, group: pickingGroup, count: 1 },
+  });
+  const rejoined = new Promise((resolve) => first.on(first.events.GROUP_JOIN, resolve));
+  await second.disconnect();
+  await rejoined;
+  await sleep(1000);
+  await first.disconnect();
 }
 
 try {
@@ -94,6 +128,7 @@ try {
     login: { mechanism: 'SCRAM-SHA-512', ...alice },
     action: { kind: 'consume', topic, group: uniqueName('shipping'), count: ORDERS.length },
   });
+  await runPickers();
   // The guest may see no topic, so that the rest of the lab stays out of the recording.
   await run('kafka-python-2.0.2', true, {
     clientId: 'legacy-monitor',
