@@ -39,7 +39,7 @@ export const KAFKAJS: ClientFamily = {
     assignors: '`partitionAssigners`',
     autoCommit: '`autoCommit: true` and `autoCommitInterval`',
     whySilent:
-      'KafkaJS sends no heartbeat while `eachMessage` or `eachBatch` runs: call the `heartbeat()` that it passes during slow work.',
+      'KafkaJS has no timer for heartbeats, so they can stop while `eachMessage` or `eachBatch` runs: call the `heartbeat()` that it passes during slow work.',
   },
   restampsRetries: true,
   onClose: 'Closed connection',

@@ -96,12 +96,18 @@ export function PartitionTable({ partitions }: { partitions: PartitionLine[] }):
         </tr>
       </thead>
       <tbody>
-        {partitions.map(({ topic, partition, owner, position, committed, highWatermark, lag }) => (
+        {partitions.map(({ topic, partition, owner, lastOwner, position, committed, highWatermark, lag }) => (
           <tr key={`${topic} ${partition}`}>
             <th scope="row" className="groups-partition mono">
               {topic}[{partition}]
             </th>
-            <td>{owner ?? <span className="muted">no member in the capture</span>}</td>
+            <td>
+              {owner ?? (
+                <span className="muted">
+                  {lastOwner ? `last held by ${lastOwner}` : 'no member in the capture'}
+                </span>
+              )}
+            </td>
             <Offset seen={position} />
             <Offset seen={committed} />
             <Offset seen={highWatermark} />

@@ -48,6 +48,8 @@ export interface AnalyserContext<State> {
 export interface AnalyserFinding extends RuleFinding {
   /** The connections that it is about. The first holds its frames. */
   histories: readonly [ConnectionHistory, ...ConnectionHistory[]];
+  /** Whether another analyser's finding is the cause of this one, which is then left out. */
+  followsFrom?(other: RuleFinding): boolean;
 }
 
 export interface Analyser<State> {

@@ -5,6 +5,7 @@ import { API } from '../../protocol/api-keys.ts';
 import { CLIENT_ID_AT, RESPONSE_BODY_AT } from '../../protocol/request-head.ts';
 import { asNumber, asStructs, asText, type Struct } from '../../protocol/value.ts';
 import {
+  readHeartbeat,
   readHeartbeatError,
   readJoinRequest,
   readJoinResponse,
@@ -15,7 +16,6 @@ import { readCommit, storeOffsets } from '../groups/commits.ts';
 import { readGroupHeartbeatRequest, readGroupHeartbeatResponse } from '../groups/consumer-protocol.ts';
 import { groupFindings } from '../groups/group-findings.ts';
 import { type GroupState, type Member, memberOf, momentOf, newGroup } from '../groups/group-state.ts';
-import { renewSession } from '../groups/membership.ts';
 import type { ConnectionHistory } from '../history.ts';
 import type { Analyser, AnalyserContext, Exchange, LazyFrame } from './analyser.ts';
 
@@ -123,7 +123,7 @@ function readExchange(exchange: Exchange, context: Context): void {
     group.protocol ??= 'classic';
     group.generation ??= member.generation;
     if (hasError) readHeartbeatError(group, member, asked, at, Number(bodyOf(response).ErrorCode));
-    else renewSession(group, member, at);
+    else readHeartbeat(group, member, at, asNumber(request.body.GenerationId));
   } else if (!response.decoded.problem) {
     (apiKey === API.JoinGroup ? readJoinResponse : readSyncResponse)(
       group,

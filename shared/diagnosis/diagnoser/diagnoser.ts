@@ -217,7 +217,10 @@ export class Diagnoser {
     const { now } = this.captureFacts;
     const stamp = `${now} ${this.errors.revision} ${this.analyses.map(({ revision }) => revision)}`;
     if (stamp === this.analysed.stamp) return this.analysed;
-    const found = this.analyses.flatMap((analysis) => analysis.findings(now));
+    const all = this.analyses.flatMap((analysis) => analysis.findings(now));
+    const found = all.flatMap(({ followsFrom, ...finding }) =>
+      followsFrom && all.some(followsFrom) ? [] : finding,
+    );
     const outcomes = [...found, ...this.unexplainedErrors(found)].flatMap(({ histories, ...finding }) =>
       histories.map((history) => ({ history, findings: [finding], count: 1, ids: [history.connection] })),
     );

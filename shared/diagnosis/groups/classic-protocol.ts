@@ -180,6 +180,25 @@ export function readSyncResponse(
   else rebalance.end = at.time;
 }
 
+/** A heartbeat that the coordinator accepted. */
+export function readHeartbeat(
+  group: GroupState,
+  member: Member,
+  at: Moment,
+  generation: number | undefined,
+): void {
+  const missedAssignment =
+    member.generation !== generation || (member.missedTraffic && member.phase === 'joining');
+  if (missedAssignment && member.phase !== 'out') {
+    member.generation = generation;
+    group.generation = Math.max(group.generation ?? 0, generation ?? 0);
+    member.held = [];
+    assign(group, member, at, undefined);
+    cancelRebalance(group);
+  }
+  renewSession(group, member, at);
+}
+
 export function readHeartbeatError(
   group: GroupState,
   member: Member,

@@ -83,10 +83,15 @@ function aftermath({ count, refusedCommit }: Incident): string {
   );
 }
 
+/** A client that leaves once and comes back may just have subscribed anew. */
+export function hasPollTimeouts({ incidents }: GroupState): boolean {
+  const { message, count = 0, refusedCommit } = incidents.get('poll-timeout') ?? {};
+  return message !== undefined || count > 1 || refusedCommit !== undefined;
+}
+
 function pollTimeout(group: GroupState, name: string, incident: Incident): AnalyserFinding | undefined {
-  const { member, message, count, refusedCommit } = incident;
-  // A client that leaves once and comes back may just have subscribed anew.
-  if (!message && count < 2 && refusedCommit === undefined) return undefined;
+  if (!hasPollTimeouts(group)) return undefined;
+  const { member, message } = incident;
   const { pollInterval, pollSize, statesPollInterval } = familyOf(member.history).group;
   const limit = statesPollInterval ? member.rebalanceTimeoutMs : undefined;
   const how =
@@ -250,6 +255,8 @@ function idleConsumer(group: GroupState, name: string): AnalyserFinding | undefi
   if (!hasRivals && group.protocol === 'classic') return undefined;
   return {
     rule: 'consumer-idle',
+    followsFrom: ({ rule, subject, resolved }) =>
+      rule === 'topic-missing' && !resolved && member.topics.includes(subject?.name ?? ''),
     severity: 'warning',
     certainty: group.protocol === 'classic' ? 'certain' : 'likely',
     resolved: idle.length === 0 && [...(past?.members ?? [])].every((each) => each.span?.kind === 'holding'),

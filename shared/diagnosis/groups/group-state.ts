@@ -77,7 +77,7 @@ export interface Member {
   assignedAt?: number;
   /** The coordinator's latest answer that renewed its session. */
   lastBeat?: Moment;
-  /** Whether traffic is missing since `lastBeat`. */
+  /** Whether, since `lastBeat`, traffic is missing or the coordinator was away. Silence then proves nothing. */
   missedTraffic: boolean;
   /** When it was first told of the rebalance that it has yet to join. */
   calledAt?: number;
@@ -100,6 +100,8 @@ export interface Rebalance {
   member?: Member;
   /** As the client stated it. */
   reason?: string;
+  /** A leave without a reason, at a time that fits the client's poll interval, and then a return. */
+  fitsPollTimeout?: boolean;
   generation?: number;
   /** The longest that a partition went from one owner in the capture to the next. */
   stoppedMs?: number;

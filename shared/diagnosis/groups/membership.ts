@@ -141,6 +141,8 @@ export function enter(group: GroupState, member: Member, at: Moment): Cause {
     const frames = [departure.id, refusedCommit ?? 0, at.id];
     addIncident(group, 'poll-timeout', member, departure.time, { frames, refusedCommit });
     departure.mayBePollTimeout = false;
+    const rebalance = group.rebalances.findLast(({ start }) => start.id === departure.id);
+    if (rebalance) rebalance.fitsPollTimeout = true;
   }
   const returns = member.assignedAt !== undefined;
   member.enteredAt = at.time;
@@ -151,7 +153,7 @@ export function enter(group: GroupState, member: Member, at: Moment): Cause {
 /** Whether a leave without a reason fits a client that gave up on its application's next poll. */
 function fitsPollTimeout(member: Member, time: number): boolean {
   const { pollInterval, statesPollInterval } = familyOf(member.history).group;
-  if (!pollInterval || member.enteredAt === undefined) return false;
+  if (!pollInterval || member.enteredAt === undefined || member.history.gap) return false;
   if (!statesPollInterval) return true;
   const limit = member.rebalanceTimeoutMs ?? Number.POSITIVE_INFINITY;
   const lastPoll = Math.max(member.enteredAt, (member.advances.last?.time ?? 0) - AUTO_COMMIT_DELAY_MS);
@@ -214,7 +216,10 @@ export function refuse(
   code: number,
   message?: string,
 ): void {
-  if (keepsPlace(code)) return;
+  if (keepsPlace(code)) {
+    member.missedTraffic ||= member.phase !== 'joining';
+    return;
+  }
   const details = { frames: [asked.id, at.id], code, message };
   const isUnknown = code === ERROR.UNKNOWN_MEMBER_ID || code === ERROR.FENCED_MEMBER_EPOCH;
   // An old request version has no instance id, so the broker can only say that the member is unknown.

@@ -7,6 +7,7 @@ import { softwareOf } from '../clients.ts';
 import { type Consumption, findPosition } from '../consumers/state.ts';
 import { clientName } from '../history.ts';
 import type { CaptureFacts } from '../rules/capture-facts.ts';
+import { hasPollTimeouts } from './group-findings.ts';
 import {
   type Committed,
   type GroupState,
@@ -62,6 +63,8 @@ export interface PartitionLine {
   topic: string;
   partition: number;
   owner: string | null;
+  /** Who held it last, if nobody does now. */
+  lastOwner: string | null;
   position: SeenOffset | null;
   committed: SeenOffset | null;
   highWatermark: SeenOffset | null;
@@ -137,6 +140,8 @@ function spanLabel(group: GroupState, { kind, partitions, partitionCount }: Span
 function itemsOf(group: GroupState, member: Member, now: number, generationWord: string): LaneItem[] {
   const { history, lastBeat } = member;
   const until = history.close?.time ?? now;
+  const hasOneTopic =
+    new Set(group.spans.flatMap(({ partitions }) => partitions.map(({ topic }) => topic))).size === 1;
   const spans = group.spans
     .filter((span) => span.member === member)
     .map((span): LaneItem => {
@@ -144,7 +149,9 @@ function itemsOf(group: GroupState, member: Member, now: number, generationWord:
       const end = Math.max(start.time, span.end ?? until);
       const label = spanLabel(group, span);
       const text = `${generation === undefined ? '' : `${generationWord} ${generation}: `}${label}, for ${formatDuration(end - start.time)}`;
-      return { kind, start: start.time, end, frame: start.id, text, label, generation };
+      // A bar is short, and a topic's name would push the numbers out of it.
+      const numbers = hasOneTopic && span.partitionCount > 0 ? label.slice(label.indexOf('[')) : label;
+      return { kind, start: start.time, end, frame: start.id, text, label: numbers, generation };
     });
   const marks = group.marks
     .filter((mark) => mark.member === member)
@@ -194,7 +201,7 @@ function partitionLines(
 ): { lines: PartitionLine[]; total: number } {
   const known = new Map<
     string,
-    { topic: string; partition: number; owner?: Member; committed?: Committed }
+    { topic: string; partition: number; owner?: Member; lastOwner?: Member; committed?: Committed }
   >();
   const entryOf = (topicOrId: string, partition: number) => {
     const topic = topicName(group, topicOrId);
@@ -202,8 +209,9 @@ function partitionLines(
     known.set(partitionKey(topic, partition), entry);
     return entry;
   };
-  for (const { partitions } of group.spans)
-    for (const each of partitions) for (const partition of each.partitions) entryOf(each.topic, partition);
+  for (const { partitions, member } of group.spans)
+    for (const each of partitions)
+      for (const partition of each.partitions) entryOf(each.topic, partition).lastOwner = member;
   for (const member of group.members.toSorted(
     (one, other) => (one.assignedAt ?? 0) - (other.assignedAt ?? 0),
   ))
@@ -221,7 +229,7 @@ function partitionLines(
       one.topic === other.topic ? one.partition - other.partition : one.topic < other.topic ? -1 : 1,
     )
     .slice(0, MAX_LISTED_PARTITIONS)
-    .map(({ topic, partition, owner, committed }): PartitionLine => {
+    .map(({ topic, partition, owner, lastOwner, committed }): PartitionLine => {
       const positions = clients.flatMap(
         (client) => (consumption && findPosition(consumption, client, topic, partition)) ?? [],
       );
@@ -232,6 +240,7 @@ function partitionLines(
         topic: printable(topic),
         partition,
         owner: owner ? nameOf(owner) : null,
+        lastOwner: lastOwner && !owner ? nameOf(lastOwner) : null,
         position: seen(asked?.offset, asked?.requestId),
         committed: seen(committed?.offset, committed?.id),
         highWatermark,
@@ -318,7 +327,11 @@ export function drawGroup(
       start: rebalance.start.time,
       end: rebalance.end ?? null,
       frame: rebalance.start.id,
-      cause: causeInWords(rebalance, nameOf),
+      cause:
+        causeInWords(rebalance, nameOf) +
+        (rebalance.fitsPollTimeout && hasPollTimeouts(group)
+          ? ', probably because it exceeded its poll interval'
+          : ''),
       generation: rebalance.generation ?? null,
       stoppedMs: rebalance.stoppedMs ?? null,
     })),
