@@ -63,6 +63,13 @@ async function shootAll(app: App, lab: Lab, folder: string): Promise<void> {
   await shoot(app, 'diff');
   await app.showView('Versions');
   await shoot(app, 'versions');
+  await app.chooseFile(
+    fileURLToPath(new URL('../../fixtures/scenarios/frozen-member--sarama.kaftap', import.meta.url)),
+  );
+  await app.page.keyboard.press('ControlOrMeta+o');
+  await app.button('Don’t save').click();
+  await app.findings.getByRole('button', { name: /Group session timed out/ }).click();
+  await shoot(app, 'groups');
   expect(app.pageErrors).toEqual([]);
 }
 

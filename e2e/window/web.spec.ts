@@ -323,7 +323,7 @@ test('with no display, the demo is served to a browser, and its findings come fr
 
   const findings = await diagnoseCapture(file);
   const serious = findings.filter(({ severity }) => severity !== 'info').map(({ rule }) => rule);
-  expect(serious.sort()).toEqual(['oauth-token-expired', 'scram-wrong-password']);
+  expect(serious.sort()).toEqual(['assignor-mismatch', 'oauth-token-expired', 'scram-wrong-password']);
   const { frames } = await showCapture(file);
   const recorded = JSON.parse(
     await readFile(new URL('../../main/demo/recording.json', import.meta.url), 'utf8'),

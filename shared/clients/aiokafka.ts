@@ -1,3 +1,4 @@
+import { API } from '../protocol/api-keys.ts';
 import type { ClientFamily } from './family.ts';
 import { KAFKA_PYTHON_SETTINGS } from './kafka-python.ts';
 
@@ -20,5 +21,11 @@ export const AIOKAFKA: ClientFamily = {
       'aiokafka sends heartbeats from the event loop: move blocking calls off it, as with `asyncio.to_thread`.',
   },
   onClose: 'Unable to bootstrap',
+  // kafka-go opens with ApiVersions v0 too, but has no Metadata v5.
+  opensLike: ([first, second]) =>
+    first?.apiKey === API.ApiVersions &&
+    first.version === 0 &&
+    second?.apiKey === API.Metadata &&
+    second.version === 5,
   versionInClientId: /^aiokafka-(\d+\.[\d.]+)$/,
 };

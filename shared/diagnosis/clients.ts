@@ -1,10 +1,13 @@
 // Which client family a connection belongs to, from the best evidence that it gives.
+
+import { hostOf } from '../address.ts';
 import { CHECK } from '../clients/check.ts';
 import { FAMILIES, findFamily } from '../clients/families.ts';
 import { type ClientFamily, type SettingNames, UNKNOWN } from '../clients/family.ts';
 import { JAVA } from '../clients/java.ts';
 import { LIBRDKAFKA } from '../clients/librdkafka.ts';
 import { printable } from '../format.ts';
+import { MAX_CLIENT_IDS } from '../limits.ts';
 import type { ConnectionHistory } from './history.ts';
 
 export interface Software {
@@ -15,8 +18,28 @@ export interface Software {
 }
 
 /** Only the start of a connection hints at a library that neither names itself nor kept its client id. */
-function byOpening({ opening, clientId = '' }: ConnectionHistory): ClientFamily | undefined {
-  return FAMILIES.find((family) => family.opensLike?.(opening, clientId));
+function byOpening({ opening, clientId = '', siblingFamily }: ConnectionHistory): ClientFamily | undefined {
+  return (
+    FAMILIES.find((family) => family.opensLike?.(opening, clientId)) ??
+    FAMILIES.find(({ label }) => label === siblingFamily)
+  );
+}
+
+/** Some libraries give themselves away only on their first connection. This passes the hint on to the later ones. */
+export class FamilyHints {
+  private readonly labels = new Map<string, string>();
+
+  /** Call it for each of a connection's opening requests. */
+  share(history: ConnectionHistory): void {
+    const { clientId, opened, software } = history;
+    if (clientId === undefined) return;
+    const key = `${opened ? hostOf(opened.client) : ''} ${clientId}`;
+    history.siblingFamily ??= this.labels.get(key);
+    const label = byOpening(history)?.label;
+    if (software) this.labels.delete(key);
+    else if (label && (this.labels.has(key) || this.labels.size < MAX_CLIENT_IDS))
+      this.labels.set(key, label);
+  }
 }
 
 /** A hook knows which library dialled. The one in the JVM watches only the Java client. */

@@ -72,6 +72,8 @@ export interface ConnectionHistory {
   software?: { name: string; version: string };
   /** The first few requests, by which the client's library is recognised. */
   opening: (SentFrame & { correlationId: number | null })[];
+  /** The label of the library that an earlier connection with its client id and host opened like. */
+  siblingFamily?: string;
   /** The broker's own ranges, and what Kaftap changed of them. */
   versions?: FramePlace & { offered: ApiRanges; changes: VersionChange[] };
   /** The first login and the latest few. */
@@ -109,6 +111,7 @@ export function newHistory(connection: number): ConnectionHistory {
     clientId: undefined,
     software: undefined,
     opening: [],
+    siblingFamily: undefined,
     versions: undefined,
     logins: [],
     loginCount: 0,

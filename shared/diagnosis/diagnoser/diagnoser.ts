@@ -17,6 +17,7 @@ import { API } from '../../protocol/api-keys.ts';
 import { TopicNames } from '../../protocol/subjects.ts';
 import { type AnalyserFinding, type Exchange, LazyFrame } from '../analysers/analyser.ts';
 import { BlindSpots } from '../blind-spots.ts';
+import { FamilyHints } from '../clients.ts';
 import { describeConnection } from '../connections.ts';
 import { ErrorTracker } from '../errors/error-tracker.ts';
 import { requestsFailed } from '../errors/request-failed.ts';
@@ -71,6 +72,7 @@ export class Diagnoser {
   private readonly merged = new Map<string, Omit<Outcome, 'findings'>>();
   /** Outcomes with a finding that were dropped from `merged`, counted by fault. */
   private readonly overflow = new Map<string, Omit<Outcome, 'findings'>>();
+  private readonly familyHints = new FamilyHints();
   private namesInOverflow = 0;
   private readonly evaluations = new WeakMap<ConnectionHistory, Evaluation>();
   private readonly analyses = Object.values(this.captureFacts.analyses);
@@ -118,6 +120,7 @@ export class Diagnoser {
     if (lazy && isMetadata) this.captureFacts.clusters.learnMetadata(history, lazy.decoded.body);
     const settled = history.served > 0;
     addFrameToHistory(history, frame, row, hasError, lookups);
+    if (history.opening.at(-1)?.id === frame.id) this.familyHints.share(history);
     if (!settled || frame.notes?.sasl) this.captureFacts.learn(history);
     if (lazy) this.analyse(lazy, hasError, history, lookups);
     if (direction === 'response' && (hasError || this.errors.awaitsSuccess))

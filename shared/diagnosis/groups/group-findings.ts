@@ -54,7 +54,7 @@ function isOver({ members }: GroupState, incident: Incident, calmMs: number): bo
     members.some(
       (later) =>
         clientName(later.history) === clientName(history) &&
-        (later.assignedAt ?? 0) > incident.lastTime &&
+        (later.assignedAt ?? 0) >= incident.lastTime &&
         (later.lastBeat?.time ?? 0) - incident.lastTime >= calmMs,
     ),
   );

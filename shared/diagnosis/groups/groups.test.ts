@@ -102,7 +102,7 @@ describe('real groups', () => {
     expect(rulesOf(capture)).toEqual([]);
   });
 
-  test.for(['html', 'markdown'])('a report in %s draws the group that has a finding', async (form) => {
+  test.for(['html', 'md'])('a report in %s draws the group that has a finding', async (form) => {
     const report = async (name) => readFileSync(await exported(await open(name), { form }), 'utf8');
     const text = await report('cases/rdkafka-max-poll-classic');
     expect(text).toContain(form === 'html' ? '<div class="lane">spe-slow' : 'section spe-slow');
