@@ -79,6 +79,7 @@ export const producers: Analyser<ClusterWrites> = {
     const connection = state.connectionOf(context);
     if (requestId > connection.unacknowledged) connection.unacknowledged = 0;
     if (exchange.hasError && apiKey === API.Produce) connection.wasRefused = true;
+    if (apiKey === API.Produce) state.unconfirmed.readAcknowledgement(exchange.response, connection);
     state.pace.read(exchange, connection);
     state.refused.read(exchange, history, lookups);
     state.fenced.read(exchange, history, lookups);

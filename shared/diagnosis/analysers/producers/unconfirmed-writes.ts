@@ -4,6 +4,7 @@ import { LABEL } from '../../../capture/frame.ts';
 import { counted, formatBytes, formatDuration } from '../../../format.ts';
 import { brokerSetting, phrase } from '../../../options/phrase.ts';
 import { API } from '../../../protocol/api-keys.ts';
+import { asNumber, asStructs } from '../../../protocol/value.ts';
 import { familyOf } from '../../clients.ts';
 import type { ConnectionHistory } from '../../history.ts';
 import { settingOf } from '../../rules/client-settings.ts';
@@ -12,7 +13,7 @@ import { quoted, quotedList } from '../../words.ts';
 import { type AnalyserFinding, LazyFrame } from '../analyser.ts';
 import type { Connection } from './connection.ts';
 import { basisOf, type Episode, Episodes, remember } from './episodes.ts';
-import { identityOf, writesOf } from './written-batches.ts';
+import { identityOf, type Write, writesOf } from './written-batches.ts';
 
 /** A broker closes as soon as it has refused a write that it may not answer. */
 const PROMPT_CLOSE_MS = 2000;
@@ -23,6 +24,7 @@ const RETRY_WINDOW_MS = 120_000;
 const MAX_UNANSWERED = 1000;
 /** A retry comes before newer records, so only a client's next few requests are compared. */
 const COMPARED_REQUESTS = 64;
+const KEPT_ACKNOWLEDGEMENTS = 64;
 
 interface Drop {
   topics: string[];
@@ -44,6 +46,41 @@ interface Unanswered {
   frame: number;
   time: number;
   timestamp: string | undefined;
+  /** The ids of the latest Produce responses when it was found unanswered, newest first. */
+  before: readonly number[];
+}
+
+/** An unanswered batch that has been sent again. The response to that shows whether the first was stored. */
+interface Retry {
+  identity: string;
+  earlier: Unanswered;
+  duplicate: Duplicate;
+}
+
+/** Undefined unless the response says that this partition's batch was stored. */
+function storedAt(
+  { decoded }: LazyFrame,
+  { topic, partition }: Pick<Write, 'topic' | 'partition'>,
+  { topics }: Lookups,
+): number | undefined {
+  const answers = asStructs(decoded.body.Responses).find((each) => topics.of(each) === topic);
+  const answer = asStructs(answers?.PartitionResponses).find(({ Index }) => Index === partition);
+  return answer?.ErrorCode === 0 ? asNumber(answer.BaseOffset) : undefined;
+}
+
+/** The offset after the last write to this partition that one of these responses acknowledged. */
+function nextOffsetOf(write: Duplicate, responses: readonly number[], lookups: Lookups): number | undefined {
+  for (const id of responses) {
+    const response = lookups.frame(id);
+    const offset = response && storedAt(new LazyFrame(response), write, lookups);
+    const request = response && offset !== undefined && lookups.frame(response.requestId);
+    if (offset === undefined || !request) continue;
+    const stored = writesOf(new LazyFrame(request), lookups.topics).find(
+      ({ topic, partition }) => topic === write.topic && partition === write.partition,
+    );
+    return stored?.records === undefined ? undefined : offset + stored.records;
+  }
+  return undefined;
 }
 
 function dropFinding(episode: Episode<Drop>): AnalyserFinding {
@@ -70,7 +107,7 @@ function duplicateFinding(episode: Episode<Duplicate>): AnalyserFinding {
     severity: 'warning',
     certainty: sameTimestamp ? 'likely' : 'possible',
     summary: `Records may be stored twice in topic ${quoted(topic)}, because the client sent them again without idempotence.`,
-    evidence: `A batch of ${counted(records, 'record')} for partition ${partition} had no response${closedBy ? ` when ${closer} closed the connection` : ''}, and the same records followed. With no producer id, the broker cannot tell a retry from a new write. In all, the client repeated ${counted(episode.count, 'batch', 'batches')}.`,
+    evidence: `A batch of ${counted(records, 'record')} for partition ${partition} had no response${closedBy ? ` when ${closer} closed the connection` : ''}, and the same records were then stored. With no producer id, the broker cannot tell a retry from a new write. In all, the client repeated ${counted(episode.count, 'batch', 'batches')}.`,
     fix: phrase`Use ${settingOf(history, 'idempotence')}, or have consumers tolerate duplicates.${closedBy === 'broker' ? '' : phrase` If the client gave up waiting, raise ${settingOf(history, 'requestTimeout')}.`}`,
   };
 }
@@ -83,9 +120,15 @@ export class UnconfirmedWrites {
   /** By client id, how many more of its requests to compare with `unanswered`. */
   private readonly toCompare = new Map<string | undefined, number>();
 
+  /** The ids of the latest Produce responses, as a ring. */
+  private readonly acknowledgements: number[] = [];
+  private acknowledged = 0;
+  /** By the id of the request that holds them. */
+  private readonly retries = new Map<number, Retry[]>();
+
   readProduce(request: LazyFrame, connection: Connection): void {
     const { id, time, labels } = request.frame;
-    const { history, lookups } = connection;
+    const { history } = connection;
     if (labels & LABEL['no-response-expected']) {
       connection.unacknowledged = id;
       return;
@@ -93,14 +136,35 @@ export class UnconfirmedWrites {
     const oldest = history.unanswered[0];
     if (oldest && time - oldest.time >= OVERDUE_MS && oldest.id > connection.lastOverdue) {
       connection.lastOverdue = oldest.id;
-      if (oldest.apiKey === API.Produce) this.addUnanswered(oldest.id, history, lookups);
+      if (oldest.apiKey === API.Produce) this.addUnanswered(oldest.id, connection);
     }
     if (this.toCompare.size > 0) this.compare(request, connection);
   }
 
-  readClose({ by, time }: CloseEvent, { history, lookups, unacknowledged }: Connection): void {
+  readAcknowledgement(response: LazyFrame, connection: Connection): void {
+    const { id, requestId, time } = response.frame;
+    this.acknowledgements[this.acknowledged++ % KEPT_ACKNOWLEDGEMENTS] = id;
+    const retries = this.retries.size > 0 && this.retries.get(requestId);
+    if (!retries) return;
+    this.retries.delete(requestId);
+    for (const { identity, earlier, duplicate } of retries) {
+      const offset = storedAt(response, duplicate, connection.lookups);
+      if (offset === undefined) continue;
+      // With no room in the log before the retry, the first attempt was not stored.
+      if (
+        this.unanswered.delete(identity) &&
+        offset !== nextOffsetOf(duplicate, earlier.before, connection.lookups)
+      ) {
+        const sign = { history: earlier.history, time, frames: [earlier.frame, requestId, id] };
+        this.duplicates.add(`duplicate ${duplicate.topic}`, sign, duplicate);
+      }
+    }
+  }
+
+  readClose({ by, time }: CloseEvent, connection: Connection): void {
+    const { history, lookups, unacknowledged } = connection;
     for (const { apiKey, id } of history.unanswered)
-      if (apiKey === API.Produce) this.addUnanswered(id, history, lookups);
+      if (apiKey === API.Produce) this.addUnanswered(id, connection);
     const frame = by === 'broker' ? lookups.frame(unacknowledged) : undefined;
     if (!frame || time - frame.time > PROMPT_CLOSE_MS) return;
     const topics = [...new Set(writesOf(new LazyFrame(frame), lookups.topics).map(({ topic }) => topic))];
@@ -126,13 +190,22 @@ export class UnconfirmedWrites {
     this.duplicates.take(other.duplicates);
   }
 
-  private addUnanswered(id: number, history: ConnectionHistory, lookups: Lookups): void {
+  private addUnanswered(id: number, connection: Connection): void {
+    const { history, lookups } = connection;
     const frame = lookups.frame(id);
-    if (!frame) return;
+    // Kaftap records what a client sends while it dials. If the dial fails, that reached no broker.
+    if (!frame || (history.dialFailures.length > 0 && !history.connected)) return;
+    const before = this.acknowledgements.toSorted((one, other) => other - one);
     for (const write of writesOf(new LazyFrame(frame), lookups.topics, true)) {
       const identity = identityOf(write, !!familyOf(history).restampsRetries);
       if (!identity || write.batch?.producer) continue;
-      const unanswered = { history, frame: id, time: frame.time, timestamp: write.batch?.firstTimestamp };
+      const unanswered = {
+        history,
+        frame: id,
+        time: frame.time,
+        timestamp: write.batch?.firstTimestamp,
+        before,
+      };
       remember(this.unanswered, identity, unanswered, MAX_UNANSWERED);
       remember(this.toCompare, history.clientId, COMPARED_REQUESTS, MAX_UNANSWERED);
     }
@@ -148,16 +221,15 @@ export class UnconfirmedWrites {
       const identity = identityOf(write, !!familyOf(history).restampsRetries) ?? '';
       const earlier = this.unanswered.get(identity);
       if (!earlier || earlier.history.clientId !== history.clientId) continue;
-      this.unanswered.delete(identity);
       const { close, unanswered } = earlier.history;
       const sameTimestamp = earlier.timestamp === write.batch?.firstTimestamp;
       // On an open connection, equal records with a new timestamp may just be the next in the pipeline.
       const isRetry = unanswered.some((sent) => sent.id === earlier.frame) && (close || sameTimestamp);
       if (!isRetry || time - earlier.time > RETRY_WINDOW_MS) continue;
       const { topic, partition, records = 0 } = write;
-      const sign = { history: earlier.history, time, frames: [earlier.frame, id] };
       const duplicate = { topic, partition, records, sameTimestamp, closedBy: close?.by };
-      this.duplicates.add(`duplicate ${topic}`, sign, duplicate);
+      const retry = { identity, earlier, duplicate };
+      remember(this.retries, id, [...(this.retries.get(id) ?? []), retry], MAX_UNANSWERED);
     }
   }
 }
