@@ -10,7 +10,7 @@ import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { afterAll, beforeAll, test } from 'vitest';
 import { Check } from '../../main/check/check.ts';
-import { importConfig } from '../../main/check/import-config.ts';
+import { importConfigs, loadConfig } from '../../main/check/import-config.ts';
 import { configNotes } from '../../main/check/plan.ts';
 import { Recording } from '../../main/engine/recording.ts';
 import { UserError } from '../../shared/user-error.ts';
@@ -80,7 +80,7 @@ afterAll(() => {
 
 /** What `kaftap check --config FILE --yes` does, without a process for each file. */
 async function checked(path, format) {
-  const config = importConfig(path, { format });
+  const [config] = importConfigs(loadConfig(path), { format });
   const error = config.problems.find(({ severity }) => severity === 'error');
   if (error) return { ok: false, summary: error.message };
   const { login, secret, tokenDetails, tlsFiles: files } = config;

@@ -6,7 +6,7 @@ import { CHECK_CLIENT_ID } from '../../shared/clients/check.ts';
 import { JAVA } from '../../shared/clients/java.ts';
 import { LIBRDKAFKA } from '../../shared/clients/librdkafka.ts';
 import type { ConnectionHistory } from '../../shared/diagnosis/history.ts';
-import { counted, printable } from '../../shared/format.ts';
+import { counted, listed, printable } from '../../shared/format.ts';
 import { DIAL_TIMEOUT_MS } from '../../shared/limits.ts';
 import type { ProxyOptions } from '../../shared/options/proxy-options.ts';
 import { API } from '../../shared/protocol/api-keys.ts';
@@ -14,6 +14,7 @@ import { asText, type Struct } from '../../shared/protocol/value.ts';
 import { UserError } from '../../shared/user-error.ts';
 import type { Source } from '../capture/source.ts';
 import { type ActionResult, consume, findGroup, hold, placeOf, produce, visit } from './after-login.ts';
+import { withFixInFile, withUnchecked } from './file-wording.ts';
 import { type Actions, parseActions } from './plan.ts';
 import { type Attempt, ProxiedSessions } from './proxied-sessions.ts';
 import { bearerSasl, HANDSHAKE_ONLY, parseExtensions, passwordSasl, type Sasl } from './sasl.ts';
@@ -40,12 +41,12 @@ interface CheckHost {
   changed(): void;
 }
 
-function configResult({ name, format, section, problems }: ConfigNotes): Result {
-  const reader = { java: 'the Java client', librdkafka: 'kcat', yaml: 'DataHub and librdkafka' }[format];
-  const read = `Read ${name}${section ? ` (${section}_config)` : ''} by the rules of ${reader}`;
-  if (problems.length === 0) return passed(read);
+function configResult({ name, reader, notes, sections, problems }: ConfigNotes): Result {
+  const read = `Read ${name}${sections.length > 0 ? ` (${listed(sections, 6)})` : ''} by the rules of ${reader}`;
+  const details = notes.length > 0 ? { notes } : undefined;
+  if (problems.length === 0) return passed(read, details);
   const state = problems.some(({ severity }) => severity === 'error') ? 'failed' : 'warning';
-  return { state, summary: `${read}: ${counted(problems.length, 'problem')}` };
+  return { state, summary: `${read}: ${counted(problems.length, 'problem')}`, details };
 }
 
 /** The family whose settings the file holds. Findings on the check's connections name that family's settings. */
@@ -126,11 +127,12 @@ export class Check {
       if (!signal.aborted) throw error;
     } finally {
       await this.tokens?.close();
-      report.findings.push(...((await this.sessions?.finish(this.probes)) ?? []));
+      const findings = (await this.sessions?.finish(this.probes)) ?? [];
+      report.findings.push(...findings.map((finding) => withFixInFile(finding, plan.config)));
     }
     report.verdict = signal.aborted
       ? { ok: false, summary: 'The check was cancelled.' }
-      : verdictOf(report, plan);
+      : withUnchecked(verdictOf(report, plan), plan.config);
     this.waitFor(null);
   }
 

@@ -3,13 +3,18 @@ import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import type { TlsFile, TlsFiles } from '../../shared/api/tls-files.ts';
 import type { ClientTls } from '../../shared/client-config/connection.ts';
-import {
-  type ClientConfig,
-  type ReadingChoices,
-  readConfig,
-} from '../../shared/client-config/read-config.ts';
-import { type ConfigEnvironment, Problems } from '../../shared/client-config/settings.ts';
+import type { JaasFile } from '../../shared/client-config/jaas-file.ts';
+import { Problems } from '../../shared/client-config/settings.ts';
 import { type TokenDetails, withPaths } from '../../shared/client-config/token-details.ts';
+import {
+  chooseClients,
+  type DistinctClient,
+  distinctClients,
+} from '../../shared/config-files/choose-clients.ts';
+import { withFileKeys } from '../../shared/config-files/file-keys.ts';
+import type { ClientRole, Surroundings } from '../../shared/config-files/file-kind.ts';
+import { type FileChoices, type FileClient, readClients } from '../../shared/config-files/read-clients.ts';
+import { listed } from '../../shared/format.ts';
 import { MAX_CONFIG_BYTES } from '../../shared/limits.ts';
 import type { ProxyOptions } from '../../shared/options/proxy-options.ts';
 import { UserError } from '../../shared/user-error.ts';
@@ -18,35 +23,51 @@ import { inlinePem, readTlsFile } from '../tls/credentials.ts';
 import { checkStores } from './store-problems.ts';
 
 /** It holds secrets: never give it to a window, a file or a log. */
-export interface ImportedConfig extends Omit<ClientConfig, 'tls'> {
+export interface ImportedConfig extends Omit<FileClient, 'tls'> {
   name: string;
+  /** The file's clients that connect and log in this way. */
+  sections: string[];
+  roles: ClientRole[];
   tls: Pick<ProxyOptions, 'tls' | 'skipVerify' | 'skipNameCheck'>;
   tlsFiles: TlsFiles;
 }
 
-export interface ImportChoices extends ReadingChoices {
-  /** The file came from another machine, so it may read no file and no variable of this one. */
-  foreign?: boolean;
+/** A file as it was read, so that it can be imported again with other choices. */
+export interface ConfigSource {
+  name: string;
+  bytes: Uint8Array;
+  /** Undefined if the file came from another machine, so that it may read no file and no variable of this one. */
+  folder: string | undefined;
 }
 
-const NOTHING: ConfigEnvironment = { variable: () => undefined, file: () => undefined };
+export interface ImportChoices extends FileChoices {
+  /** What the user gave for variables that are not set. */
+  values?: Record<string, string>;
+  section?: string;
+  /** Also the clients that the application may not have, after the others. */
+  withOptional?: boolean;
+}
 
 /** A client takes a relative path from its own working folder, which is often where its configuration is. */
 function located(path: string, folder: string): string {
   return existsSync(path) || !existsSync(resolve(folder, path)) ? path : resolve(folder, path);
 }
 
-function surroundingsOf(folder: string): ConfigEnvironment {
+function surroundingsOf(folder: string | undefined, values: Record<string, string>): Surroundings {
+  const own = (all: Record<string, string | undefined>, name: string): string | undefined =>
+    Object.hasOwn(all, name) ? all[name] : undefined;
+  const read = (path: string): Uint8Array | undefined => {
+    try {
+      return readSmallFile(path, MAX_CONFIG_BYTES, 'config');
+    } catch {
+      // Whatever named the file reports that it is missing.
+      return undefined;
+    }
+  };
   return {
-    variable: (name) => process.env[name],
-    file(path) {
-      try {
-        return readSmallFile(located(path, folder), MAX_CONFIG_BYTES, 'config');
-      } catch {
-        // The variable stays unexpanded, and is reported as that.
-        return undefined;
-      }
-    },
+    variable: (name) => own(values, name) ?? (folder ? own(process.env, name) : undefined),
+    file: (path) => (folder ? read(located(path, folder)) : undefined),
+    beside: (path) => (folder ? read(resolve(folder, path)) : undefined),
   };
 }
 
@@ -102,25 +123,54 @@ function locatedDetails(
   return { request: { ...request, ca: undefined } };
 }
 
-/** Reads files and variables only: nothing that the configuration names is run or called. */
-export function importConfig(path: string, choices: ImportChoices = {}): ImportedConfig {
+export function loadConfig(path: string, foreign = false): ConfigSource {
   const bytes = readSmallFile(path, MAX_CONFIG_BYTES, 'config');
-  const name = basename(path);
-  const folder = choices.foreign ? undefined : dirname(resolve(path));
-  let config: ClientConfig;
+  return { name: basename(path), bytes, folder: foreign ? undefined : dirname(resolve(path)) };
+}
+
+export function loadJaasFile(path: string): JaasFile {
+  return { name: basename(path), bytes: readSmallFile(path, MAX_CONFIG_BYTES, 'jaas') };
+}
+
+/**
+ * One configuration for each distinct client, and at least one. It reads files and variables only: nothing that
+ * the configuration names is run or called.
+ */
+export function importConfigs(source: ConfigSource, choices: ImportChoices = {}): ImportedConfig[] {
+  const { name, bytes, folder } = source;
+  let clients: FileClient[];
   try {
-    config = readConfig(name, bytes, folder ? surroundingsOf(folder) : NOTHING, choices);
+    clients = readClients(name, bytes, surroundingsOf(folder, choices.values ?? {}), choices);
   } catch (error) {
     throw error instanceof UserError
-      ? new UserError(`Cannot import ${name}: ${error.message}`, 'config')
+      ? new UserError(`Cannot import ${name}: ${error.message}`, error.option ?? 'config')
       : error;
   }
+  const chosen = chooseClients(name, clients, choices.section);
+  const all = distinctClients([...chosen, ...clients.filter((client) => !chosen.includes(client))]);
+  if (choices.withOptional) return all.map((distinct) => imported(source, distinct));
+  const left = all.flatMap(({ client, sections }) => (chosen.includes(client) ? [] : sections));
+  const note =
+    left.length > 0
+      ? [`Other clients would connect differently, and are left out: ${listed(left, 20)}.`]
+      : [];
+  return distinctClients(chosen)
+    .map((distinct) => imported(source, distinct))
+    .map((config) => ({ ...config, notes: [...config.notes, ...note] }));
+}
+
+function imported(
+  { name, folder }: ConfigSource,
+  { client: config, sections, roles }: DistinctClient,
+): ImportedConfig {
   const { tls, login } = config;
   const problems = new Problems();
   const tlsFiles = tls ? tlsFilesOf(tls, folder, problems) : {};
   return {
     ...config,
     name,
+    sections,
+    roles,
     login: login?.token?.kind === 'python' ? { ...login, token: { ...login.token, folder } } : login,
     tls: {
       tls: tls !== undefined,
@@ -129,6 +179,12 @@ export function importConfig(path: string, choices: ImportChoices = {}): Importe
     },
     tlsFiles,
     tokenDetails: locatedDetails(config.tokenDetails, folder, problems),
-    problems: [...config.problems, ...problems.list],
+    problems: [
+      ...config.problems,
+      ...problems.list.map((problem) => ({
+        ...problem,
+        message: withFileKeys(problem.message, config.keys),
+      })),
+    ],
   };
 }

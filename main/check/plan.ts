@@ -78,8 +78,9 @@ export function actionOf(source: TokenSource | undefined, details?: TokenDetails
   }
 }
 
-export function configNotes({ name, format, section, problems, untried }: ImportedConfig): ConfigNotes {
-  return { name, format, section, problems, untried };
+export function configNotes(config: ImportedConfig): ConfigNotes {
+  const { name, format, reader, notes, sections, keys, problems, untried } = config;
+  return { name, format, reader, notes, sections, keys, problems, untried };
 }
 
 /** A file's secret goes only where the file would send it: not to another user, endpoint or callback. */

@@ -5,7 +5,6 @@ import * as z from 'zod/mini';
 import { parseAddressList } from '../../shared/address.ts';
 import { type CheckOptions, checkOptions } from '../../shared/api/check.ts';
 import type { TokenSource } from '../../shared/client-config/login.ts';
-import { SECTIONS } from '../../shared/client-config/settings.ts';
 import { holdsSecretSetting, looksSecret } from '../../shared/secret-text.ts';
 import { UserError } from '../../shared/user-error.ts';
 import { writeJsonFile } from '../small-file.ts';
@@ -14,10 +13,13 @@ import { publicEndpoint, withPublicExtensions } from './left-out.ts';
 
 const MAX_NAME_LENGTH = 60;
 
+const optionalText = z.optional(z.string());
 const profile = z.object({
   name: z.string(),
   options: checkOptions,
-  config: z.optional(z.object({ path: z.string(), section: z.optional(z.enum(SECTIONS)) })),
+  config: z.optional(
+    z.object({ path: z.string(), section: optionalText, appProfile: optionalText, jaas: optionalText }),
+  ),
 });
 const stored = z.object({ version: z.literal(1), profiles: z.array(profile) });
 

@@ -11,10 +11,10 @@ import type { Login, TokenSource } from '../../shared/client-config/login.ts';
 import { filesSent } from '../../shared/client-config/token-details.ts';
 import { UserError } from '../../shared/user-error.ts';
 import { answerOf, orThrow, outcomeOf } from '../outcome.ts';
-import type { ImportChoices, ImportedConfig } from './import-config.ts';
+import type { ConfigSource, ImportChoices, ImportedConfig } from './import-config.ts';
 import { refuseLeftOut, withFileValues } from './left-out.ts';
 import { actionOf, configNotes, secretFor, tokenDetailsFor } from './plan.ts';
-import type { Profiles } from './profiles.ts';
+import type { Profile, Profiles } from './profiles.ts';
 
 /** Older imports are forgotten, with their secrets. */
 const MAX_KEPT_CONFIGS = 16;
@@ -29,9 +29,27 @@ export interface CheckFront {
   allows(action: string, target: string): Promise<boolean>;
 }
 
+/** A file and what the user has said about it. An upload has no paths. */
+interface Import {
+  source: ConfigSource;
+  choices: ImportChoices;
+  path?: string;
+  jaasPath?: string;
+}
+
 interface Kept {
   config: ImportedConfig;
-  path: string | undefined;
+  from: Import;
+  /** Counts the imports. All clients of one import are forgotten together. */
+  serial: number;
+  unchecked: string[];
+}
+
+const importer = (): Promise<typeof import('./import-config.ts')> => import('./import-config.ts');
+
+function hasOwnJaas({ keys }: ImportedConfig): boolean {
+  const { line, written } = keys['sasl.jaas.config'] ?? {};
+  return line !== undefined && written !== 'KafkaClient';
 }
 
 function withPythonFolder(login: Login | undefined, from: TokenSource | undefined): Login | undefined {
@@ -50,6 +68,7 @@ export class WindowChecks {
   private readonly profiles: Profiles;
   private readonly configs = new Map<number, Kept>();
   private imports = 0;
+  private lastId = 0;
 
   constructor(engine: EngineApi & EngineFiles, profiles: Profiles) {
     this.engine = engine;
@@ -61,7 +80,32 @@ export class WindowChecks {
     return {
       chooseConfig: () =>
         front.chooseFile((path) =>
-          answerOf(async () => ({ configs: await this.importAll(path, front.foreign) })),
+          answerOf(async () => {
+            const source = (await importer()).loadConfig(path, front.foreign);
+            return {
+              configs: await this.import({ source, choices: {}, path: front.foreign ? undefined : path }),
+            };
+          }),
+        ),
+      completeConfig: (id, appProfile, values) =>
+        answerOf(async () => {
+          const { from } = this.kept(id);
+          const choices = {
+            ...from.choices,
+            appProfile: appProfile || undefined,
+            values: { ...from.choices.values, ...values },
+          };
+          return { configs: await this.import({ ...from, choices }) };
+        }),
+      chooseJaasFile: (id) =>
+        front.chooseFile((path) =>
+          answerOf(async () => {
+            const { from } = this.kept(id);
+            const choices = { ...from.choices, jaas: (await importer()).loadJaasFile(path) };
+            return {
+              configs: await this.import({ ...from, choices, jaasPath: front.foreign ? undefined : path }),
+            };
+          }),
         ),
       startProxyWith: (id, options, files, capture) =>
         outcomeOf(async () =>
@@ -76,18 +120,20 @@ export class WindowChecks {
       profileNames: () => answerOf(async () => ({ names: profiles.all().map(({ name }) => name) })),
       saveProfile: (name, options, id) =>
         outcomeOf(() => {
-          const { path, config } = id === null ? {} : this.kept(id);
-          profiles.save({ name, options, config: path ? { path, section: config?.section } : undefined });
+          const { from, config } = id === null ? {} : this.kept(id);
+          const choices = {
+            section: config?.section,
+            appProfile: from?.choices.appProfile,
+            jaas: from?.jaasPath,
+          };
+          profiles.save({ name, options, config: from?.path ? { path: from.path, ...choices } : undefined });
         }),
       openProfile: (name) =>
         answerOf(async () => {
           const { options, config } = profiles.all().find((each) => each.name === name) ?? {};
           if (!options) throw new UserError(`There is no profile "${name}"`);
           // Whatever the stored file says, a browser gets no file of this machine.
-          const imported =
-            config && !front.foreign
-              ? (await this.import(config.path, { section: config.section }))[0]
-              : undefined;
+          const imported = config && !front.foreign ? await this.reopen(config) : undefined;
           const login = options.login && withFileValues(options.login, imported?.login);
           const complete = await outcomeOf(() => refuseLeftOut(login));
           return {
@@ -106,33 +152,53 @@ export class WindowChecks {
     return kept;
   }
 
-  private async import(path: string, choices: ImportChoices): Promise<[ConfigSummary, ImportedConfig]> {
-    const config = (await import('./import-config.ts')).importConfig(path, choices);
-    const id = ++this.imports;
-    this.configs.set(id, { config, path: choices.foreign ? undefined : path });
-    this.configs.delete(id - MAX_KEPT_CONFIGS);
+  private async reopen({
+    path,
+    section,
+    appProfile,
+    jaas,
+  }: NonNullable<Profile['config']>): Promise<ConfigSummary | undefined> {
+    const { loadConfig, loadJaasFile } = await importer();
+    const choices = { appProfile, jaas: jaas === undefined ? undefined : loadJaasFile(jaas) };
+    const configs = await this.import({ source: loadConfig(path), choices, path, jaasPath: jaas });
+    return configs.find(({ sections }) => section && sections.includes(section)) ?? configs[0];
+  }
+
+  private async import(from: Import): Promise<ConfigSummary[]> {
+    const configs = (await importer()).importConfigs(from.source, { ...from.choices, withOptional: true });
+    const serial = ++this.imports;
+    for (const [id, kept] of this.configs)
+      if (kept.serial <= serial - MAX_KEPT_CONFIGS) this.configs.delete(id);
+    return configs.map((config) => {
+      const unchecked = configs.flatMap((other) =>
+        other === config || other.optional ? [] : (other.section ?? []),
+      );
+      return this.keep({ config, from, serial, unchecked });
+    });
+  }
+
+  private keep(kept: Kept): ConfigSummary {
+    const { config, from } = kept;
+    const id = ++this.lastId;
+    this.configs.set(id, kept);
     const { ca, cert, key } = config.tlsFiles;
     const names = Object.entries({ ca, cert, key }).flatMap(([option, file]) =>
       file ? [[option, basename(file.name)]] : [],
     );
-    const summary = {
+    return {
       ...configNotes(config),
       id,
       proxy: { ...config.tls, target: config.target },
       login: withPythonFolder(config.login, undefined),
       hasSecret: !!config.secret,
+      optional: config.optional,
+      profiles: config.profiles,
+      appProfile: from.choices.appProfile,
+      unresolved: config.unresolved,
+      takesJaasFile: config.format === 'java' && !!(config.login ?? config.untried) && !hasOwnJaas(config),
       tlsFiles: Object.fromEntries(names),
       mskCallback: isMskCallback(config.login?.token),
     };
-    return [summary, config];
-  }
-
-  private async importAll(path: string, foreign: boolean): Promise<ConfigSummary[]> {
-    const [first, { sections }] = await this.import(path, { foreign });
-    const summaries = [first];
-    for (const section of sections.filter((name) => name !== first.section))
-      summaries.push((await this.import(path, { foreign, section }))[0]);
-    return summaries;
   }
 
   private async start(
@@ -140,7 +206,7 @@ export class WindowChecks {
     front: CheckFront,
     capture: NamedCapture,
   ): Promise<boolean> {
-    const config = id === undefined ? undefined : this.kept(id).config;
+    const { config, unchecked } = id === undefined ? {} : this.kept(id);
     const login = withPythonFolder(request.login, config?.login?.token);
     refuseLeftOut(login);
     // An OIDC endpoint needs no consent: like the broker, it is only an address, which a window may name.
@@ -161,7 +227,7 @@ export class WindowChecks {
         tokenDetails,
         files: mergedFiles(files, config?.tlsFiles),
         secret: request.secret || (login && secretFor(login, config)),
-        config: config && configNotes(config),
+        config: config && { ...configNotes(config), unchecked },
       },
       capture,
     );

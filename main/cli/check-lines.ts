@@ -1,5 +1,5 @@
 // A check's report as lines of output.
-import type { CheckReport, CheckStage } from '../../shared/api/check.ts';
+import type { CheckPlan, CheckReport, CheckStage } from '../../shared/api/check.ts';
 import { stageFacts } from '../../shared/api/stage-facts.ts';
 import { type ConfigProblem, problemText } from '../../shared/client-config/settings.ts';
 import { jsonLine } from '../../shared/describe/json.ts';
@@ -45,12 +45,37 @@ export function stageLines(stage: CheckStage, problems: readonly ConfigProblem[]
   ];
 }
 
-export function verdictLines({ findings, verdict }: CheckReport, json: boolean): string[] {
+/** With `sections`, the verdict is that of one client among several. */
+export function verdictLines(
+  { findings, verdict }: Pick<CheckReport, 'findings' | 'verdict'>,
+  json: boolean,
+  sections?: string[],
+): string[] {
   const found = findings.flatMap((finding) => findingLines(finding, json));
-  if (json) return [...found, jsonLine({ type: 'verdict', ...verdict })];
+  if (json)
+    return [...found, jsonLine({ type: sections ? 'client-verdict' : 'verdict', sections, ...verdict })];
+  const word = verdict?.ok ? 'PASSED' : 'FAILED';
+  const mark = styled(verdict?.ok ? 'green' : 'red', sections ? `This client ${word.toLowerCase()}.` : word);
+  return ['', ...found, `${mark} ${verdict?.summary}`];
+}
+
+export function clientListLines(plans: readonly CheckPlan[], json: boolean): string[] {
+  const clients = plans.map(({ config, proxy, login }) => ({
+    sections: config?.sections ?? [],
+    target: proxy.target,
+    mechanism: login?.mechanism,
+  }));
+  if (json) return [jsonLine({ type: 'clients', clients })];
   return [
-    '',
-    ...found,
-    `${verdict?.ok ? styled('green', 'PASSED') : styled('red', 'FAILED')} ${verdict?.summary}`,
+    `The file describes ${clients.length} distinct clients. --section picks one.`,
+    ...clients.map(({ sections, target, mechanism }) =>
+      printable(`  ${sections.join(', ')}: ${target}${mechanism ? `, ${mechanism}` : ''}`),
+    ),
   ];
+}
+
+export function clientHeadingLines(sections: string[], json: boolean): string[] {
+  return json
+    ? [jsonLine({ type: 'client', sections })]
+    : ['', styled('bold', printable(sections.join(', ')))];
 }

@@ -1,9 +1,17 @@
-import type { CheckPlan } from '../../shared/api/check.ts';
+import type { CheckPlan, CheckReport } from '../../shared/api/check.ts';
 import type { ProxyOptions, VersionMode } from '../../shared/options/proxy-options.ts';
 import { Check } from '../check/check.ts';
+import type { ImportedConfig } from '../check/import-config.ts';
 import { configNotes } from '../check/plan.ts';
+import {
+  actionsFor,
+  type ClientResult,
+  numberedPath,
+  overallVerdict,
+  wasRefused,
+} from '../check/several-clients.ts';
 import { Recording } from '../engine/recording.ts';
-import { stageLines, verdictLines } from './check-lines.ts';
+import { clientHeadingLines, clientListLines, stageLines, verdictLines } from './check-lines.ts';
 import { readLoginFlags } from './check-login.ts';
 import { printProblems, readConfigFlags, readProxyFlags } from './config.ts';
 import { EXIT, interruption } from './exit.ts';
@@ -25,10 +33,9 @@ export interface CheckFlags
   json?: boolean;
 }
 
-async function planOf(flags: CheckFlags): Promise<CheckPlan> {
+async function planOf(flags: CheckFlags, config: ImportedConfig | undefined): Promise<CheckPlan> {
   const { topic, group, produce, hold, timeout, target, versions, routes } = flags;
   const { ca, cert, key, passwordFile, tls, skipVerify, skipNameCheck } = flags;
-  const config = await readConfigFlags(flags, produce ? 'producer' : 'consumer');
   const given = Object.entries({
     target,
     versions,
@@ -54,9 +61,15 @@ async function planOf(flags: CheckFlags): Promise<CheckPlan> {
   }
 }
 
-export async function runCheck(flags: CheckFlags): Promise<void> {
-  const { write, force = false, json = false } = flags;
-  const plan = await planOf(flags);
+/** Prints the stages and findings. */
+async function runPlan(
+  plan: CheckPlan,
+  write: string | undefined,
+  flags: CheckFlags,
+  interrupted: Promise<unknown>,
+  sections?: string[],
+): Promise<CheckReport> {
+  const { force = false, json = false } = flags;
   let recording: Recording | undefined;
   let printed = 0;
   let printing = Promise.resolve();
@@ -78,7 +91,7 @@ export async function runCheck(flags: CheckFlags): Promise<void> {
     printing = printing.then(() => print(lines));
   };
   const check = new Check(plan, { restart, changed });
-  void interruption().then(() => check.cancel());
+  void interrupted.then(() => check.cancel());
   const running = restart(plan.proxy)
     .then((source) => check.run(source))
     .finally(() => recording?.stop());
@@ -89,8 +102,45 @@ export async function runCheck(flags: CheckFlags): Promise<void> {
 
   await running;
   await printing;
-  await print(verdictLines(check.report, json));
+  await print(verdictLines(check.report, json, sections));
   if (recording) await finishFile(recording);
   await recording?.close();
-  process.exitCode = check.report.verdict?.ok ? EXIT.ok : EXIT.found;
+  return check.report;
+}
+
+/** Checks each distinct client in turn. After a refused credential no other is tried, as that can lock an account. */
+async function checkSeveral(configs: ImportedConfig[], flags: CheckFlags): Promise<boolean> {
+  const { write, json = false } = flags;
+  const plans: CheckPlan[] = [];
+  for (const config of configs)
+    plans.push(await planOf({ ...flags, ...actionsFor(config, configs, flags) }, config));
+  let stopped = false;
+  const interrupted = interruption().then(() => {
+    stopped = true;
+  });
+  await print(clientListLines(plans, json));
+  const results: ClientResult[] = [];
+  for (const [index, plan] of plans.entries()) {
+    const sections = plan.config?.sections ?? [];
+    if (stopped) {
+      results.push({ sections });
+      continue;
+    }
+    await print(clientHeadingLines(sections, json));
+    const report = await runPlan(plan, write && numberedPath(write, index), flags, interrupted, sections);
+    results.push({ sections, ok: report.verdict?.ok ?? false });
+    stopped ||= wasRefused(report);
+  }
+  const verdict = overallVerdict(results);
+  await print(verdictLines({ findings: [], verdict }, json));
+  return verdict.ok;
+}
+
+export async function runCheck(flags: CheckFlags): Promise<void> {
+  const configs = await readConfigFlags(flags, true);
+  const ok =
+    configs.length > 1
+      ? await checkSeveral(configs, flags)
+      : (await runPlan(await planOf(flags, configs[0]), flags.write, flags, interruption())).verdict?.ok;
+  process.exitCode = ok ? EXIT.ok : EXIT.found;
 }

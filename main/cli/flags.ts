@@ -2,12 +2,8 @@
 // that hold for the flags of every command.
 import { type Command, Option } from 'commander';
 import type { TlsFileOption } from '../../shared/api/tls-files.ts';
-import {
-  CONFIG_FORMATS,
-  type ConfigFormat,
-  SECTIONS,
-  type SectionName,
-} from '../../shared/client-config/settings.ts';
+import { CONFIG_FORMATS, type ConfigFormat } from '../../shared/client-config/settings.ts';
+import { FILE_KINDS, type FileKindName } from '../../shared/config-files/file-kind.ts';
 import { isOptionName, OPTIONS, type OptionName } from '../../shared/options/proxy-options.ts';
 import { UserError } from '../../shared/user-error.ts';
 
@@ -87,20 +83,27 @@ export function refuseRepeatedOptions(command: Command): void {
 export interface ConfigFlags {
   target?: string;
   config?: string;
-  configFormat?: ConfigFormat;
-  section?: SectionName;
+  configFormat?: ConfigFormat | FileKindName;
+  section?: string;
+  appProfile?: string;
+  jaas?: string;
 }
 
 export function addConfigFlags(command: Command, takes: string): void {
   command
     .optionsGroup("Your client's own configuration:")
-    .option('--config <file>', `take ${takes} from a Java, kcat or DataHub file`)
-    .addOption(
-      new Option('--config-format <format>', 'whose rules to read it by (default: by its keys)').choices(
-        CONFIG_FORMATS,
-      ),
+    .option(
+      '--config <file>',
+      `take ${takes} from a Java, kcat, DataHub, Spring Boot, Quarkus, Connect, .env, Compose or Kubernetes file`,
     )
-    .addOption(new Option('--section <name>', 'which section of a DataHub recipe to read').choices(SECTIONS))
+    .addOption(
+      new Option('--config-format <format>', 'whose rules to read it by (default: by its keys)').choices([
+        ...CONFIG_FORMATS,
+        ...FILE_KINDS,
+      ]),
+    )
+    .option('--section <name>', "which of the file's clients to take")
+    .option('--app-profile <name>', 'the active Spring Boot or Quarkus profiles, with commas between')
     .optionsGroup('Options:');
 }
 

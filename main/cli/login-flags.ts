@@ -31,6 +31,7 @@ export interface LoginFlags extends Partial<Record<TextFlag, string>> {
 export function addLoginFlags(command: Command): void {
   command
     .optionsGroup("Your client's own configuration:")
+    .option('--jaas <file>', "a Java client's JAAS file (default: the one that $KAFKA_OPTS names)")
     .option('--yes', 'run the callback, or call the endpoint, that the file names')
     .option('--python <path>', "the interpreter for the file's oauth_cb (default: python3)")
     .optionsGroup('Login:')

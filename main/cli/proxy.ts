@@ -22,7 +22,9 @@ export function runProxy(flags: ProxyFlags): Promise<void> {
 
 async function relay(flags: ProxyFlags): Promise<void> {
   const { write, force = false, frames = false, json = false, ...rest } = flags;
-  const config = await readConfigFlags(flags);
+  const [config, ...others] = await readConfigFlags(flags, false);
+  if (config && others.length > 0)
+    printMessage(`${config.name} has several clients. Taking ${config.section}; --section picks another.`);
   if (config) printProblems(config.name, config.problems);
   const [options, tlsFiles] = await readProxyFlags(rest, config);
   const interrupted = interruption();

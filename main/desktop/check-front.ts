@@ -8,7 +8,7 @@ import type { CheckFront } from '../check/window-checks.ts';
 const MAX_ACTION_LENGTH = 2000;
 const CONFIGURATIONS = {
   name: 'Client configurations',
-  extensions: ['properties', 'conf', 'config', 'cfg', 'yaml', 'yml', 'json'],
+  extensions: ['properties', 'conf', 'config', 'cfg', 'yaml', 'yml', 'json', 'env'],
 };
 
 export function desktopCheckFront(window: BrowserWindow): CheckFront {

@@ -20,8 +20,16 @@ export const checkRequest = z.extend(checkOptions, {
 export type CheckRequest = z.infer<typeof checkRequest>;
 
 export interface CheckHostApi {
-  /** Lets the user pick a client's configuration, and gives one summary for each of its sections. Null when they cancel. */
+  /** Lets the user pick a client's configuration, and gives one summary for each distinct client. Null when they cancel. */
   chooseConfig(): Promise<Answered<{ configs: ConfigSummary[] }> | null>;
+  /** Imports the file again with a profile, which may be empty, and with values for its unresolved variables. */
+  completeConfig(
+    config: number,
+    appProfile: string,
+    values: Record<string, string>,
+  ): Promise<Answered<{ configs: ConfigSummary[] }>>;
+  /** Imports it again with a JAAS file that the user picks. Null when they cancel. */
+  chooseJaasFile(config: number): Promise<Answered<{ configs: ConfigSummary[] }> | null>;
   /** As `startProxy`, with the certificates and stores of an imported file. */
   startProxyWith(
     config: number,

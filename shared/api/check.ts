@@ -3,6 +3,7 @@ import type { JsonObject } from '../capture/sasl-facts.ts';
 import { type Login, login } from '../client-config/login.ts';
 import type { ConfigFormat, ConfigProblem } from '../client-config/settings.ts';
 import type { TokenDetails } from '../client-config/token-details.ts';
+import type { FileKeys } from '../config-files/file-keys.ts';
 import type { Finding } from '../diagnosis/findings.ts';
 import { type ProxyOptions, proxyOptions } from '../options/proxy-options.ts';
 import type { TlsFileOption, TlsFiles } from './tls-files.ts';
@@ -29,8 +30,14 @@ export type CheckOptions = z.infer<typeof checkOptions>;
 export interface ConfigNotes {
   name: string;
   format: ConfigFormat;
-  /** The section of a DataHub recipe: `consumer` or `producer`. */
-  section?: string;
+  /** Whose rules it was read by, and what else there is to say of how it was read. */
+  reader: string;
+  notes: string[];
+  /** The file's clients that these options stand for. Empty if it can describe only one. */
+  sections: string[];
+  /** Those that connect differently, where nothing else will check them. */
+  unchecked?: string[];
+  keys: FileKeys;
   problems: ConfigProblem[];
   /** Why Kaftap cannot try the file's login. */
   untried?: string;
@@ -89,6 +96,14 @@ export interface ConfigSummary extends ConfigNotes {
   proxy: Partial<ProxyOptions>;
   login?: Login;
   hasSecret: boolean;
+  /** The file gives no sign that the application has this client. */
+  optional?: boolean;
+  /** The file's profiles and the chosen one, and the variables whose values only the user knows. */
+  profiles: string[];
+  appProfile?: string;
+  unresolved: string[];
+  /** The client takes its login from a JAAS file, if from anywhere. */
+  takesJaasFile: boolean;
   /** The names of the files that it gives for TLS. */
   tlsFiles: Partial<Record<TlsFileOption, string>>;
   /** Its `oauth_cb` does what Kaftap's MSK source does. */

@@ -8,6 +8,8 @@ const SAID: CheckStage['stage'][] = ['produce', 'session'];
 
 /** A stage's details as people read them. The text is not yet printable. */
 export function stageFacts({ stage, details = {} }: CheckStage): { name: string; value: string }[] {
+  if (stage === 'config' && Array.isArray(details.notes))
+    return details.notes.map((note, at) => ({ name: `note ${at + 1}`, value: String(note) }));
   return Object.entries(SAID.includes(stage) ? {} : details).map(([name, value]) => {
     const time = TIMES.includes(name) && typeof value === 'number' && new Date(value * 1000).toJSON();
     return { name, value: time ? time.replace('.000', '') : jsonText(value) };

@@ -105,11 +105,34 @@ export function forgetConfig(): void {
   useCheck.setState({ config: null, configs: [] });
 }
 
+/** Stays with the client that was shown, or else opens the first that has an error. */
+function showImport(answer: Answered<{ configs: ConfigSummary[] }> | null, shown?: ConfigSummary): void {
+  if (!accepted(answer)) return;
+  const { configs } = answer;
+  const config =
+    configs.find(({ sections }) => sections.some((name) => name === shown?.sections[0])) ??
+    configs.find(
+      ({ optional, problems }) => !optional && problems.some(({ severity }) => severity === 'error'),
+    ) ??
+    configs[0];
+  useCheck.setState({ configs });
+  if (config) applyConfig(config);
+}
+
 export async function chooseConfig(): Promise<void> {
-  const answer = await host.chooseConfig();
-  if (!accepted(answer) || !answer.configs[0]) return;
-  useCheck.setState({ configs: answer.configs });
-  applyConfig(answer.configs[0]);
+  showImport(await host.chooseConfig());
+}
+
+export async function completeConfig(
+  config: ConfigSummary,
+  appProfile: string,
+  values: Record<string, string>,
+): Promise<void> {
+  showImport(await host.completeConfig(config.id, appProfile, values), config);
+}
+
+export async function chooseJaasFile(config: ConfigSummary): Promise<void> {
+  showImport(await host.chooseJaasFile(config.id), config);
 }
 
 export async function openProfile(name: string): Promise<void> {

@@ -56,7 +56,7 @@ export function sessionOf(history: ConnectionHistory, failure: TlsEvent): Sessio
       chain?.length &&
       (leg === 'broker' || leg === 'direct' || (step === 'certificate' && from !== 'client')),
   );
-  const byOptions = leg === 'broker' && !history.opened?.settingsOf;
+  const byOptions = leg === 'broker' && !history.opened?.settingsOf && !history.opened?.checkedFamily;
   return {
     failure,
     steps,

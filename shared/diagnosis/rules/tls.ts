@@ -134,7 +134,12 @@ export function tlsFailure(history: ConnectionHistory, captureFacts: CaptureFact
   if (!failure || failure.cause === 'timeout' || history.served > 0) return undefined;
   const { leg, cause, from } = failure;
   if (leg === 'broker' && (cause === 'not-tls' || cause === 'closed'))
-    return tlsToPlaintext(history, captureFacts, !history.opened?.settingsOf, cause === 'not-tls');
+    return tlsToPlaintext(
+      history,
+      captureFacts,
+      !(history.opened?.settingsOf ?? history.opened?.checkedFamily),
+      cause === 'not-tls',
+    );
   if (leg === 'direct' && (cause === 'not-tls' || (cause === 'closed' && !failure.chain)))
     return tlsToPlaintext(history, captureFacts, false, cause === 'not-tls');
   if (leg === 'client' && cause === 'not-tls')
