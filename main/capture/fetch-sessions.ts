@@ -1,6 +1,6 @@
 import type { RecordedFrame } from '../../shared/capture/frame.ts';
+import type { SessionNote } from '../../shared/describe/summary.ts';
 import { sessionNoteAt } from '../../shared/diagnosis/consumers/follow-fetches.ts';
-import type { SessionNote } from '../../shared/diagnosis/consumers/state.ts';
 import { API } from '../../shared/protocol/api-keys.ts';
 import type { Capture } from './capture.ts';
 

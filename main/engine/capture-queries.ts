@@ -7,13 +7,13 @@ import type { FilterTerm, RowPage, RowQuery } from '../../shared/describe/rows.t
 import type { ClientGroup } from '../../shared/diagnosis/connections.ts';
 import { listClients } from '../../shared/diagnosis/diagnoser/client-list.ts';
 import { diagnose } from '../../shared/diagnosis/diagnoser/diagnose.ts';
-import type { Diagnosis } from '../../shared/diagnosis/findings.ts';
 import {
   drawGroup,
   type GroupChoice,
   type GroupTimeline,
   listGroups,
-} from '../../shared/diagnosis/groups/timeline.ts';
+} from '../../shared/diagnosis/diagnoser/group-timeline.ts';
+import type { Diagnosis } from '../../shared/diagnosis/findings.ts';
 import type { Handshake } from '../../shared/diagnosis/handshake/diagram.ts';
 import type { Diff, DiffChoices, DiffQuery } from '../../shared/diff/result.ts';
 import { NOTHING_SEEN, type SeenValues } from '../../shared/filter/complete.ts';

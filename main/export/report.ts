@@ -4,9 +4,13 @@ import { softwareOf } from '../../shared/diagnosis/clients.ts';
 import { describeConnection } from '../../shared/diagnosis/connections.ts';
 import { describeChecked } from '../../shared/diagnosis/diagnoser/checked.ts';
 import { diagnose, findingsOn } from '../../shared/diagnosis/diagnoser/diagnose.ts';
+import {
+  drawGroup,
+  type GroupTimeline,
+  listGroups,
+} from '../../shared/diagnosis/diagnoser/group-timeline.ts';
 import { inTurns, mostRelevant } from '../../shared/diagnosis/diagnoser/similar-findings.ts';
 import type { Finding } from '../../shared/diagnosis/findings.ts';
-import { drawGroup, type GroupTimeline, listGroups } from '../../shared/diagnosis/groups/timeline.ts';
 import { brokerOf, type ConnectionHistory, clientName } from '../../shared/diagnosis/history.ts';
 import { plain } from '../../shared/diagnosis/words.ts';
 import { counted } from '../../shared/format.ts';

@@ -57,7 +57,7 @@ export function bypassWarning(targets: readonly Address[], { command, env }: Inv
 }
 
 export function occursNowhere(targets: readonly Address[]): string {
-  return `Neither the command nor its environment holds ${named(targets)}, so there is nothing to replace. Write the target as the client has it. If the address is in a file or in the code, use \`kaftap proxy\` and change it there`;
+  return `Neither the command nor its environment holds ${named(targets)}, so there is nothing to replace. Write the target as the client has it. If the address is in a file or in the code, start the proxy yourself, and change the address there`;
 }
 
 export function neverCame(targets: readonly Address[], places: readonly string[]): string {

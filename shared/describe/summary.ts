@@ -4,7 +4,6 @@
 import { formatAddress } from '../address.ts';
 import type { Decoded } from '../capture/decode.ts';
 import { type Frame, LABEL } from '../capture/frame.ts';
-import type { SessionNote } from '../diagnosis/consumers/state.ts';
 import { counted, formatDuration, listed, printable } from '../format.ts';
 import { API } from '../protocol/api-keys.ts';
 import { findBrokers } from '../protocol/broker-addresses.ts';
@@ -26,6 +25,14 @@ type Summarise = (
   decoded: Decoded,
   session?: SessionNote,
 ) => SummaryPart[];
+
+/** What a Fetch session's frames leave unsaid, from one frame on. */
+export interface SessionNote {
+  frameId: number;
+  topics: readonly string[];
+  /** Why an answer without records has none. Undefined if the capture does not show it. */
+  idle?: 'caught-up' | { topic: string; partition: number; lastStableOffset: number; highWatermark: number };
+}
 
 interface Partition {
   name: string;

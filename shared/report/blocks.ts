@@ -1,5 +1,5 @@
+import type { Lane } from '../diagnosis/diagnoser/group-timeline.ts';
 import type { Severity } from '../diagnosis/findings.ts';
-import type { Lane } from '../diagnosis/groups/timeline.ts';
 import type { HandshakeStep } from '../diagnosis/handshake/diagram.ts';
 
 /** One piece of a report, before it is rendered as Markdown or HTML. No text in it is escaped yet. */

@@ -2,9 +2,9 @@
 // render them.
 import type { Row } from '../describe/rows.ts';
 import { blindSpotWarning } from '../diagnosis/blind-spots.ts';
+import type { GroupTimeline } from '../diagnosis/diagnoser/group-timeline.ts';
 import type { BlindSpot, Finding } from '../diagnosis/findings.ts';
 import { clientsInWords, standingOf } from '../diagnosis/findings.ts';
-import type { GroupTimeline } from '../diagnosis/groups/timeline.ts';
 import type { Handshake } from '../diagnosis/handshake/diagram.ts';
 import { plain } from '../diagnosis/words.ts';
 import { counted, formatBytes, formatDuration, listed } from '../format.ts';

@@ -1,5 +1,5 @@
 // A group's timeline in a report: its blocks, and the picture in each form.
-import type { GroupTimeline, LaneItem } from '../diagnosis/groups/timeline.ts';
+import type { GroupTimeline, LaneItem } from '../diagnosis/diagnoser/group-timeline.ts';
 import { formatDuration } from '../format.ts';
 import { MAX_REPORT_GROUP_LINES } from '../limits.ts';
 import type { Block } from './blocks.ts';

@@ -1,8 +1,8 @@
 import './groups.css';
 import { Info, Users } from 'lucide-react';
 import { type ReactNode, useCallback } from 'react';
+import type { GroupChoice, GroupTimeline } from '../../../shared/diagnosis/diagnoser/group-timeline.ts';
 import type { Finding } from '../../../shared/diagnosis/findings.ts';
-import type { GroupChoice, GroupTimeline } from '../../../shared/diagnosis/groups/timeline.ts';
 import { counted, printable } from '../../../shared/format.ts';
 import { FindingStack } from '../../components/finding-stack.tsx';
 import { NoFrames } from '../../components/no-frames.tsx';

@@ -1,5 +1,9 @@
 import type { ReactNode } from 'react';
-import type { GroupTimeline, PartitionLine, SeenOffset } from '../../../shared/diagnosis/groups/timeline.ts';
+import type {
+  GroupTimeline,
+  PartitionLine,
+  SeenOffset,
+} from '../../../shared/diagnosis/diagnoser/group-timeline.ts';
 import { formatDuration } from '../../../shared/format.ts';
 import { showFrame } from '../../state/findings.ts';
 import { Button } from '../../ui/button.tsx';

@@ -1,6 +1,6 @@
 import { LogIn, LogOut, Unplug, X, ZoomIn, ZoomOut } from 'lucide-react';
 import { type CSSProperties, type KeyboardEvent, type ReactNode, useState } from 'react';
-import type { GroupTimeline, Lane, LaneItem } from '../../../shared/diagnosis/groups/timeline.ts';
+import type { GroupTimeline, Lane, LaneItem } from '../../../shared/diagnosis/diagnoser/group-timeline.ts';
 import { formatDuration } from '../../../shared/format.ts';
 import { showFrame } from '../../state/findings.ts';
 import { Button } from '../../ui/button.tsx';

@@ -1,9 +1,9 @@
+import { Analysis } from '../analyser.ts';
 import type { Clusters } from '../clusters.ts';
-import { Analysis } from './analyser.ts';
+import { producers } from '../producers/producers.ts';
 import { consumption } from './consumption.ts';
 import { groups } from './groups.ts';
 import { offeredVersions } from './offered-versions.ts';
-import { producers } from './producers/producers.ts';
 
 /** Starts every analyser on one capture. Rules and views reach an analyser's states by its name here. */
 export const startAnalysers = (clusters: Clusters) => ({

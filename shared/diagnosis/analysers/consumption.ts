@@ -1,6 +1,7 @@
 // What consumers read, and why they read nothing. The state and its rules are in `../consumers/`.
 import { MAX_LISTENERS } from '../../limits.ts';
 import { API } from '../../protocol/api-keys.ts';
+import type { Analyser } from '../analyser.ts';
 import { readFetchRequest, readFetchResponse } from '../consumers/follow-fetches.ts';
 import {
   readCreateTopics,
@@ -13,7 +14,6 @@ import { positionFindings } from '../consumers/position-findings.ts';
 import { stormFinding } from '../consumers/request-storm.ts';
 import { type Consumption, joinConsumption, linkOf, newConsumption } from '../consumers/state.ts';
 import { TopicFindings } from '../consumers/topic-findings.ts';
-import type { Analyser } from './analyser.ts';
 
 /** One Fetch spans many topics, so each cluster has a single state. Each finding names its own subject. */
 const CLUSTER = '';

@@ -4,6 +4,7 @@ import { MAX_GROUPS } from '../../limits.ts';
 import { API } from '../../protocol/api-keys.ts';
 import { CLIENT_ID_AT, RESPONSE_BODY_AT } from '../../protocol/request-head.ts';
 import { asNumber, asStructs, asText, type Struct } from '../../protocol/value.ts';
+import type { Analyser, AnalyserContext, Exchange, LazyFrame } from '../analyser.ts';
 import {
   readHeartbeat,
   readHeartbeatError,
@@ -17,7 +18,6 @@ import { readGroupHeartbeatRequest, readGroupHeartbeatResponse } from '../groups
 import { groupFindings } from '../groups/group-findings.ts';
 import { type GroupState, type Member, memberOf, momentOf, newGroup } from '../groups/group-state.ts';
 import type { ConnectionHistory } from '../history.ts';
-import type { Analyser, AnalyserContext, Exchange, LazyFrame } from './analyser.ts';
 
 type Context = AnalyserContext<GroupState>;
 

@@ -1,8 +1,8 @@
 // The API versions that brokers offer, for explaining connections that never asked for them.
 import { MAX_LISTENERS } from '../../limits.ts';
 import { API } from '../../protocol/api-keys.ts';
+import type { Analyser } from '../analyser.ts';
 import type { ApiRanges } from '../history.ts';
-import type { Analyser } from './analyser.ts';
 
 export interface OfferedVersions {
   /** From the first successful ApiVersions response, before Kaftap narrowed them. */

@@ -1,5 +1,7 @@
 // Keeps positions, watermarks and sessions up to date from Fetch requests and their answers.
+
 import type { RecordedFrame } from '../../capture/frame.ts';
+import type { SessionNote } from '../../describe/summary.ts';
 import { MAX_SESSION_NOTES } from '../../limits.ts';
 import { ERROR } from '../../protocol/error-codes.ts';
 import { type FetchedPartition, scanFetchRequest, scanFetchResponse } from '../../protocol/scan-fetch.ts';
@@ -16,7 +18,6 @@ import {
   type Position,
   positionOf,
   type Reader,
-  type SessionNote,
 } from './state.ts';
 
 /** A shorter wait for a transaction, or for a first record, is ordinary. */

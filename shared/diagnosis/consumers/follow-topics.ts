@@ -2,7 +2,7 @@
 import { errorName } from '../../protocol/error-codes.ts';
 import type { TopicNames } from '../../protocol/subjects.ts';
 import { asList, asNumber, asStructs, asText, type Struct } from '../../protocol/value.ts';
-import type { Exchange } from '../analysers/analyser.ts';
+import type { Exchange } from '../analyser.ts';
 import { clientName } from '../history.ts';
 import { countRequest } from './request-storm.ts';
 import { type Consumption, findPosition, linkOf, type Mark, positionOf, takeRoom, topicOf } from './state.ts';

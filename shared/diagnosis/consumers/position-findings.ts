@@ -3,9 +3,9 @@
 import { counted, formatDuration, listed } from '../../format.ts';
 import { brokerSetting, phrase, phrases } from '../../options/phrase.ts';
 import { ERROR } from '../../protocol/error-codes.ts';
-import type { AnalyserFinding } from '../analysers/analyser.ts';
+import type { AnalyserFinding } from '../analyser.ts';
+import { settingOf } from '../client-settings.ts';
 import { familyOf } from '../clients.ts';
-import { settingOf } from '../rules/client-settings.ts';
 import { frameIds, quoted, sentences, shellWord } from '../words.ts';
 import { LONG_WAIT_MS } from './follow-fetches.ts';
 import { lengthOf, type OutOfRange, type Position, type Reader } from './state.ts';

@@ -2,10 +2,10 @@
 import { counted, formatDuration } from '../../format.ts';
 import { MAX_FINDINGS } from '../../limits.ts';
 import { phrase } from '../../options/phrase.ts';
-import type { AnalyserFinding } from '../analysers/analyser.ts';
+import type { AnalyserFinding } from '../analyser.ts';
+import { settingOf } from '../client-settings.ts';
 import { familyOf } from '../clients.ts';
 import { brokerOf } from '../history.ts';
-import { settingOf } from '../rules/client-settings.ts';
 import { frameIds } from '../words.ts';
 import { type Consumption, type Link, lengthOf, type Mark, type Storm } from './state.ts';
 

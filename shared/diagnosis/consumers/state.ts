@@ -4,6 +4,7 @@
 // - A *fetcher* is one connection's run of Fetches. In a *session* (KIP-227) both sides leave out the partitions in
 //   which nothing changed, so the fetcher remembers them.
 // Clients are told apart by their client id. An offset that the wire has not shown is -1.
+import type { SessionNote } from '../../describe/summary.ts';
 import { MAX_FOLLOWED_PARTITIONS, MAX_OPEN_HISTORIES } from '../../limits.ts';
 import type { ConnectionHistory } from '../history.ts';
 
@@ -86,14 +87,6 @@ export interface Topic {
   /** Both by client. */
   readers: Map<string, Reader>;
   absences: Map<string, Absence>;
-}
-
-/** What a session's frames leave unsaid, from one frame on. */
-export interface SessionNote {
-  frameId: number;
-  topics: readonly string[];
-  /** Why an answer without records has none. Undefined if the capture does not show it. */
-  idle?: 'caught-up' | Pick<Position, 'topic' | 'partition' | 'lastStableOffset' | 'highWatermark'>;
 }
 
 /** Like requests in quick succession on one connection. */

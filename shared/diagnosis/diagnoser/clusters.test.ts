@@ -9,7 +9,7 @@ import { listClients } from './client-list.ts';
 // Counts each group's heartbeats, and reports a group that has been silent for a minute.
 vi.mock('../analysers/all.ts', async (original) => {
   const { startAnalysers } = await original();
-  const { Analysis } = await import('../analysers/analyser.ts');
+  const { Analysis } = await import('../analyser.ts');
   const heartbeats = {
     apis: [12],
     kind: 'group',

@@ -15,7 +15,7 @@ import {
 } from '../../limits.ts';
 import { API } from '../../protocol/api-keys.ts';
 import { TopicNames } from '../../protocol/subjects.ts';
-import { type AnalyserFinding, type Exchange, LazyFrame } from '../analysers/analyser.ts';
+import { type AnalyserFinding, type Exchange, LazyFrame } from '../analyser.ts';
 import { BlindSpots } from '../blind-spots.ts';
 import { FamilyHints } from '../clients.ts';
 import { describeConnection } from '../connections.ts';

@@ -8,7 +8,7 @@ import { isRebalance, RECOVERY_MS, routineWhen } from '../../protocol/routine-er
 import { scanTopics } from '../../protocol/scan-topics.ts';
 import { namesGroups } from '../../protocol/subjects.ts';
 import { asStructs, asText, type Struct } from '../../protocol/value.ts';
-import { LazyFrame } from '../analysers/analyser.ts';
+import { LazyFrame } from '../analyser.ts';
 import type { Clusters, Listener } from '../clusters.ts';
 import { type ConnectionHistory, clientName } from '../history.ts';
 import type { Lookups } from '../update-history.ts';

@@ -4,7 +4,7 @@ import { API } from '../../protocol/api-keys.ts';
 import { ERROR, errorName, isRetriable } from '../../protocol/error-codes.ts';
 import { isRebalance, routineWhen } from '../../protocol/routine-errors.ts';
 import { apiName } from '../../protocol/schemas.ts';
-import type { AnalyserFinding } from '../analysers/analyser.ts';
+import type { AnalyserFinding } from '../analyser.ts';
 import type { Subject } from '../findings.ts';
 import { brokerOf, clientName } from '../history.ts';
 import { quoted, sentences } from '../words.ts';

@@ -2,7 +2,7 @@
 import { counted, formatDuration } from '../../format.ts';
 import { brokerSetting, clientSetting, type Phrase, phrase, phrases } from '../../options/phrase.ts';
 import { ERROR, errorName } from '../../protocol/error-codes.ts';
-import type { AnalyserFinding } from '../analysers/analyser.ts';
+import type { AnalyserFinding } from '../analyser.ts';
 import { familyOf } from '../clients.ts';
 import { clientName } from '../history.ts';
 import { frameIds, quoted, quotedList, sentences } from '../words.ts';

@@ -7,7 +7,7 @@ import { findingsOf, openCapture, recordedCapture, testFolder } from '../../../m
 import { layoutNamed, request, response } from '../../../main/testing/messages.ts';
 import { newFrame } from '../../capture/frame.ts';
 import { MAX_GROUP_MARKS, MAX_GROUP_MEMBERS, MAX_GROUPS, MAX_MEMBER_COMMITS } from '../../limits.ts';
-import { drawGroup, listGroups } from './timeline.ts';
+import { drawGroup, listGroups } from '../diagnoser/group-timeline.ts';
 import { isGroupRule } from './words.ts';
 
 const FIXTURES = fileURLToPath(new URL('../../../fixtures/', import.meta.url));

@@ -2,11 +2,11 @@ import { phrase } from '../../options/phrase.ts';
 import { API } from '../../protocol/api-keys.ts';
 import { ERROR, errorName } from '../../protocol/error-codes.ts';
 import { apiName } from '../../protocol/schemas.ts';
+import { settingOf } from '../client-settings.ts';
 import { brokerOf, type ConnectionHistory, credentialOf, type Denial, userOf } from '../history.ts';
 import type { RuleFinding } from '../rule.ts';
 import { frameIds, quoted, quotedList, sentences, shellWord } from '../words.ts';
 import { operationOf } from './acl-operations.ts';
-import { settingOf } from './client-settings.ts';
 
 function resourceOf({ code, topics, groups, transactions }: Denial): {
   kind: string;

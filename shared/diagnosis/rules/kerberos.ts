@@ -1,11 +1,11 @@
 import { hostOf } from '../../address.ts';
 import { phrase } from '../../options/phrase.ts';
 import { servicePrincipal } from '../../sasl/gssapi.ts';
+import { settingOf } from '../client-settings.ts';
 import { brokerOf, type ConnectionHistory } from '../history.ts';
 import type { RuleFinding } from '../rule.ts';
 import { frameIds, plain, quoted, sentences } from '../words.ts';
 import type { CaptureFacts } from './capture-facts.ts';
-import { settingOf } from './client-settings.ts';
 import type { Refusal } from './refusal.ts';
 
 export function noTicket(history: ConnectionHistory, captureFacts: CaptureFacts): RuleFinding | undefined {

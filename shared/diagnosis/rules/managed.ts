@@ -5,10 +5,10 @@ import type { SaslFacts } from '../../capture/sasl-facts.ts';
 import { formatDuration } from '../../format.ts';
 import { clientSetting, phrase } from '../../options/phrase.ts';
 import { jsonText } from '../../sasl/json-object.ts';
+import { settingOf } from '../client-settings.ts';
 import { brokerOf, type ConnectionHistory } from '../history.ts';
 import type { RuleFinding } from '../rule.ts';
 import { plain, quoted, sentences } from '../words.ts';
-import { settingOf } from './client-settings.ts';
 import { atMostLikely, type Refusal } from './refusal.ts';
 
 const EVENT_HUBS_HOST = /\.servicebus\.(windows\.net|usgovcloudapi\.net|chinacloudapi\.cn)$/;

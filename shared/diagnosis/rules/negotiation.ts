@@ -4,12 +4,12 @@ import { formatDuration } from '../../format.ts';
 import { brokerSetting, type Phrase, phrase, phrases, withFlags } from '../../options/phrase.ts';
 import { API } from '../../protocol/api-keys.ts';
 import { ERROR } from '../../protocol/error-codes.ts';
+import { mechanismSetting, setProtocol, settingOf } from '../client-settings.ts';
 import { familyOf, isCheck } from '../clients.ts';
 import { brokerOf, type ConnectionHistory } from '../history.ts';
 import type { RuleFinding } from '../rule.ts';
 import { frameIds, plain, quoted, requestName, sentences } from '../words.ts';
 import type { CaptureFacts } from './capture-facts.ts';
-import { mechanismSetting, setProtocol, settingOf } from './client-settings.ts';
 import { SILENCE_MS } from './refusal.ts';
 import { isRefusedVersion } from './versions.ts';
 

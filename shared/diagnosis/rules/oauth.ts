@@ -2,12 +2,12 @@ import type { SaslFacts } from '../../capture/sasl-facts.ts';
 import { formatDuration } from '../../format.ts';
 import { brokerSetting, phrase, type Text } from '../../options/phrase.ts';
 import { jsonText } from '../../sasl/json-object.ts';
+import { settingOf } from '../client-settings.ts';
 import { familyOf } from '../clients.ts';
 import type { ConnectionHistory } from '../history.ts';
 import type { RuleFinding } from '../rule.ts';
 import { frameIds, plain, quoted, quotedList, requestName, sentences } from '../words.ts';
 import type { CaptureFacts, ClusterLogins } from './capture-facts.ts';
-import { settingOf } from './client-settings.ts';
 import { atMostLikely, type Refusal } from './refusal.ts';
 import { compareSecret } from './secrets.ts';
 

@@ -2,11 +2,11 @@
 
 import { type Flaw, type SaslFacts, STRAY_FLAWS } from '../../capture/sasl-facts.ts';
 import { phrase } from '../../options/phrase.ts';
+import { settingOf } from '../client-settings.ts';
 import type { ConnectionHistory } from '../history.ts';
 import type { RuleFinding } from '../rule.ts';
 import { FLAW_WORDS, frameIds, plain, quoted, sentences, shellWord } from '../words.ts';
 import type { CaptureFacts } from './capture-facts.ts';
-import { settingOf } from './client-settings.ts';
 import { atMostLikely, type Refusal } from './refusal.ts';
 import { compareSecret } from './secrets.ts';
 

@@ -6,10 +6,10 @@ import { listed } from '../../format.ts';
 import { parseIp } from '../../ip-address.ts';
 import { brokerSetting, kaftapOption, type Phrase, phrase } from '../../options/phrase.ts';
 import { ALERT, describeAlert } from '../../tls/alerts.ts';
+import { settingOf } from '../client-settings.ts';
 import { brokerOf, type ConnectionHistory } from '../history.ts';
 import type { RuleFinding } from '../rule.ts';
 import { plain, quoted, sentences } from '../words.ts';
-import { settingOf } from './client-settings.ts';
 
 const CERTIFICATE_ALERTS: ReadonlySet<number | undefined> = new Set([
   ALERT.bad_certificate,

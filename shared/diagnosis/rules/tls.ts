@@ -3,12 +3,12 @@
 import type { TlsEvent } from '../../capture/events.ts';
 import { clientSetting, kaftapOption, type Phrase, phrase, phrases } from '../../options/phrase.ts';
 import { ALERT } from '../../tls/alerts.ts';
+import { setProtocol } from '../client-settings.ts';
 import { familyOf } from '../clients.ts';
 import { brokerOf, type ConnectionHistory } from '../history.ts';
 import type { RuleFinding } from '../rule.ts';
 import { frameIds, plain } from '../words.ts';
 import type { CaptureFacts } from './capture-facts.ts';
-import { setProtocol } from './client-settings.ts';
 import { SILENCE_MS } from './refusal.ts';
 import { certificateLeft, clientCertificateRefused, explainFailure, sessionOf } from './tls-handshake.ts';
 

@@ -4,11 +4,11 @@ import { hostOf, isLoopback } from '../../address.ts';
 import { formatDuration } from '../../format.ts';
 import { brokerSetting, kaftapOption, phrase, phrases, type Text } from '../../options/phrase.ts';
 import { API } from '../../protocol/api-keys.ts';
+import { settingOf } from '../client-settings.ts';
 import { brokerOf, type ConnectionHistory, type SentFrame } from '../history.ts';
 import type { RuleFinding } from '../rule.ts';
 import { frameIds, plain, requestName, sentences } from '../words.ts';
 import type { CaptureFacts } from './capture-facts.ts';
-import { settingOf } from './client-settings.ts';
 import type { Outage } from './outages.ts';
 import { SILENCE_MS } from './refusal.ts';
 

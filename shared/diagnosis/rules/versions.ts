@@ -2,11 +2,11 @@ import { listed } from '../../format.ts';
 import { phrase } from '../../options/phrase.ts';
 import { API } from '../../protocol/api-keys.ts';
 import { apiName, findApi } from '../../protocol/schemas.ts';
+import { settingOf } from '../client-settings.ts';
 import type { ApiRanges, ConnectionHistory, SentFrame } from '../history.ts';
 import type { RuleFinding } from '../rule.ts';
 import { frameIds, requestName } from '../words.ts';
 import type { CaptureFacts } from './capture-facts.ts';
-import { settingOf } from './client-settings.ts';
 
 function removedInKafka4({ apiKey, version }: SentFrame): boolean {
   const oldest = findApi(apiKey)?.currentMin;

@@ -2,12 +2,10 @@
 // Its text is printable. Times are milliseconds since the epoch, and a `frame` is a frame's id.
 import { counted, formatDuration, printable } from '../../format.ts';
 import { MAX_LISTED_PARTITIONS } from '../../limits.ts';
-import type { SubjectState } from '../analysers/analyser.ts';
+import type { SubjectState } from '../analyser.ts';
 import { softwareOf } from '../clients.ts';
 import { type Consumption, findPosition } from '../consumers/state.ts';
-import { clientName } from '../history.ts';
-import type { CaptureFacts } from '../rules/capture-facts.ts';
-import { hasPollTimeouts } from './group-findings.ts';
+import { hasPollTimeouts } from '../groups/group-findings.ts';
 import {
   type Committed,
   type GroupState,
@@ -16,9 +14,11 @@ import {
   type Member,
   partitionKey,
   type Span,
-} from './group-state.ts';
-import { sessionOf, silenceOf } from './membership.ts';
-import { causeInWords } from './words.ts';
+} from '../groups/group-state.ts';
+import { sessionOf, silenceOf } from '../groups/membership.ts';
+import { causeInWords } from '../groups/words.ts';
+import { clientName } from '../history.ts';
+import type { CaptureFacts } from '../rules/capture-facts.ts';
 
 /** A span, or a mark, whose `start` and `end` are equal. */
 export interface LaneItem {

@@ -1,9 +1,9 @@
 // An *episode* is one problem of one client library with one subject, from its first sign until it ends.
-import { MAX_LISTED_CONNECTIONS } from '../../../limits.ts';
-import { RECOVERY_MS } from '../../../protocol/routine-errors.ts';
-import { familyOf } from '../../clients.ts';
-import type { ConnectionHistory } from '../../history.ts';
+import { MAX_LISTED_CONNECTIONS } from '../../limits.ts';
+import { RECOVERY_MS } from '../../protocol/routine-errors.ts';
 import type { AnalyserFinding } from '../analyser.ts';
+import { familyOf } from '../clients.ts';
+import type { ConnectionHistory } from '../history.ts';
 
 /** Of one kind, in one cluster. */
 const MAX_EPISODES = 1000;

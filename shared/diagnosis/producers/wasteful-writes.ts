@@ -1,13 +1,13 @@
 // Producers that work, but pay for a request or a whole client for each record.
-import type { CloseEvent } from '../../../capture/events.ts';
-import { counted, formatDuration } from '../../../format.ts';
-import { MAX_LISTENERS } from '../../../limits.ts';
-import { phrase } from '../../../options/phrase.ts';
-import { API } from '../../../protocol/api-keys.ts';
-import { brokerOf, type ConnectionHistory, clientName } from '../../history.ts';
-import { settingOf } from '../../rules/client-settings.ts';
-import { quoted } from '../../words.ts';
+import type { CloseEvent } from '../../capture/events.ts';
+import { counted, formatDuration } from '../../format.ts';
+import { MAX_LISTENERS } from '../../limits.ts';
+import { phrase } from '../../options/phrase.ts';
+import { API } from '../../protocol/api-keys.ts';
 import { type AnalyserFinding, LazyFrame } from '../analyser.ts';
+import { settingOf } from '../client-settings.ts';
+import { brokerOf, type ConnectionHistory, clientName } from '../history.ts';
+import { quoted } from '../words.ts';
 import type { Connection } from './connection.ts';
 import { basisOf, type Episode, Episodes } from './episodes.ts';
 import { writesOf } from './written-batches.ts';

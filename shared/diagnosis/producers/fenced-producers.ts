@@ -1,16 +1,16 @@
 // A transactional producer whose epoch the coordinator has replaced: for a second producer with the same id, or
 // because its transaction timed out.
-import { counted, formatDuration } from '../../../format.ts';
-import { phrase, phrases } from '../../../options/phrase.ts';
-import { API } from '../../../protocol/api-keys.ts';
-import { ERROR, errorName } from '../../../protocol/error-codes.ts';
-import { apiName } from '../../../protocol/schemas.ts';
-import { asNumber, asText } from '../../../protocol/value.ts';
-import { type ConnectionHistory, clientName } from '../../history.ts';
-import { settingOf } from '../../rules/client-settings.ts';
-import type { Lookups } from '../../update-history.ts';
-import { quoted, sentences } from '../../words.ts';
+import { counted, formatDuration } from '../../format.ts';
+import { phrase, phrases } from '../../options/phrase.ts';
+import { API } from '../../protocol/api-keys.ts';
+import { ERROR, errorName } from '../../protocol/error-codes.ts';
+import { apiName } from '../../protocol/schemas.ts';
+import { asNumber, asText } from '../../protocol/value.ts';
 import type { AnalyserFinding, Exchange, LazyFrame } from '../analyser.ts';
+import { settingOf } from '../client-settings.ts';
+import { type ConnectionHistory, clientName } from '../history.ts';
+import type { Lookups } from '../update-history.ts';
+import { quoted, sentences } from '../words.ts';
 import { basisOf, type Episode, Episodes, involves, remember } from './episodes.ts';
 import { writesOf } from './written-batches.ts';
 

@@ -1,8 +1,8 @@
 // The client's settings as a fix names them: each by its role, such as `trust`, and in its library's own words.
-import type { SettingNames } from '../../clients/family.ts';
-import { clientSetting, type Phrase } from '../../options/phrase.ts';
-import { familyOf } from '../clients.ts';
-import type { ConnectionHistory } from '../history.ts';
+import type { SettingNames } from '../clients/family.ts';
+import { clientSetting, type Phrase } from '../options/phrase.ts';
+import { familyOf } from './clients.ts';
+import type { ConnectionHistory } from './history.ts';
 
 type Role = Exclude<
   keyof SettingNames,

@@ -1,11 +1,11 @@
 // The wording of the findings on requests that never find their broker.
-import { counted, formatDuration } from '../../../format.ts';
-import { brokerSetting, kaftapOption, phrase, type Text } from '../../../options/phrase.ts';
-import { ERROR, errorName } from '../../../protocol/error-codes.ts';
-import { apiName } from '../../../protocol/schemas.ts';
-import type { Subject } from '../../findings.ts';
-import { plain, quoted, sentences } from '../../words.ts';
+import { counted, formatDuration } from '../../format.ts';
+import { brokerSetting, kaftapOption, phrase, type Text } from '../../options/phrase.ts';
+import { ERROR, errorName } from '../../protocol/error-codes.ts';
+import { apiName } from '../../protocol/schemas.ts';
 import type { AnalyserFinding } from '../analyser.ts';
+import type { Subject } from '../findings.ts';
+import { plain, quoted, sentences } from '../words.ts';
 import { basisOfAll, type Cause } from './episodes.ts';
 
 /** What a broker is asked to be: a partition's leader, the coordinator of a group or producer, or a given node. */

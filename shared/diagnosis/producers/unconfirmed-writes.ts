@@ -1,16 +1,16 @@
 // Writes that get no response: those with `acks=0` that a broker drops, and those that a client sends twice.
-import type { CloseEvent } from '../../../capture/events.ts';
-import { LABEL } from '../../../capture/frame.ts';
-import { counted, formatBytes, formatDuration } from '../../../format.ts';
-import { brokerSetting, phrase } from '../../../options/phrase.ts';
-import { API } from '../../../protocol/api-keys.ts';
-import { asNumber, asStructs } from '../../../protocol/value.ts';
-import { familyOf } from '../../clients.ts';
-import type { ConnectionHistory } from '../../history.ts';
-import { settingOf } from '../../rules/client-settings.ts';
-import type { Lookups } from '../../update-history.ts';
-import { quoted, quotedList } from '../../words.ts';
+import type { CloseEvent } from '../../capture/events.ts';
+import { LABEL } from '../../capture/frame.ts';
+import { counted, formatBytes, formatDuration } from '../../format.ts';
+import { brokerSetting, phrase } from '../../options/phrase.ts';
+import { API } from '../../protocol/api-keys.ts';
+import { asNumber, asStructs } from '../../protocol/value.ts';
 import { type AnalyserFinding, LazyFrame } from '../analyser.ts';
+import { settingOf } from '../client-settings.ts';
+import { familyOf } from '../clients.ts';
+import type { ConnectionHistory } from '../history.ts';
+import type { Lookups } from '../update-history.ts';
+import { quoted, quotedList } from '../words.ts';
 import type { Connection } from './connection.ts';
 import { basisOf, type Episode, Episodes, remember } from './episodes.ts';
 import { identityOf, type Write, writesOf } from './written-batches.ts';

@@ -1,5 +1,5 @@
-import type { ConnectionHistory } from '../../history.ts';
-import type { Lookups } from '../../update-history.ts';
+import type { ConnectionHistory } from '../history.ts';
+import type { Lookups } from '../update-history.ts';
 
 /** What the producer rules count on one open connection. A gap starts it afresh. */
 export class Connection {

@@ -1,14 +1,14 @@
 // An analyser follows something that spans connections, such as a consumer group. It names the APIs that it
 // reads and keeps one state for each subject (a group, topic, producer or broker) of each cluster. Findings,
 // rules and views all draw from those states.
-import { type Decoded, decodeFrame } from '../../capture/decode.ts';
-import type { EventOf } from '../../capture/events.ts';
-import type { RecordedFrame } from '../../capture/frame.ts';
-import type { Cluster, Clusters, Listener } from '../clusters.ts';
-import type { Subject } from '../findings.ts';
-import type { ConnectionHistory } from '../history.ts';
-import type { RuleFinding } from '../rule.ts';
-import type { Lookups } from '../update-history.ts';
+import { type Decoded, decodeFrame } from '../capture/decode.ts';
+import type { EventOf } from '../capture/events.ts';
+import type { RecordedFrame } from '../capture/frame.ts';
+import type { Cluster, Clusters, Listener } from './clusters.ts';
+import type { Subject } from './findings.ts';
+import type { ConnectionHistory } from './history.ts';
+import type { RuleFinding } from './rule.ts';
+import type { Lookups } from './update-history.ts';
 
 /** A frame that is decoded once, and only if someone asks. Its bytes are lent, so no state may keep it. */
 export class LazyFrame {

@@ -3,13 +3,13 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { expect, test, vi } from 'vitest';
-import { exportCapture } from '../../../../main/export/export.ts';
-import { findingsOf, openCapture, recordedCapture, testFolder } from '../../../../main/testing/captures.ts';
-import { API } from '../../../protocol/api-keys.ts';
+import { exportCapture } from '../../../main/export/export.ts';
+import { findingsOf, openCapture, recordedCapture, testFolder } from '../../../main/testing/captures.ts';
+import { API } from '../../protocol/api-keys.ts';
 
 vi.setConfig({ testTimeout: 60_000 });
 
-const FIXTURES = new URL('../../../../fixtures/', import.meta.url);
+const FIXTURES = new URL('../../../fixtures/', import.meta.url);
 
 /** Scenarios are named `SCENARIO--CLIENT`, and are compressed. */
 function open(name) {

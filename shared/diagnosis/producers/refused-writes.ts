@@ -1,13 +1,13 @@
 // Produce requests that a broker refuses because of the batch itself or of the partition's replicas.
-import { JAVA } from '../../../clients/java.ts';
-import { API } from '../../../protocol/api-keys.ts';
-import { ERROR } from '../../../protocol/error-codes.ts';
-import type { FoundError } from '../../../protocol/errors.ts';
-import { asList, asNumber, asStructs, asText, type Struct } from '../../../protocol/value.ts';
-import { familyOf } from '../../clients.ts';
-import type { ConnectionHistory } from '../../history.ts';
-import type { Lookups } from '../../update-history.ts';
+import { JAVA } from '../../clients/java.ts';
+import { API } from '../../protocol/api-keys.ts';
+import { ERROR } from '../../protocol/error-codes.ts';
+import type { FoundError } from '../../protocol/errors.ts';
+import { asList, asNumber, asStructs, asText, type Struct } from '../../protocol/value.ts';
 import { type AnalyserFinding, type Exchange, LazyFrame } from '../analyser.ts';
+import { familyOf } from '../clients.ts';
+import type { ConnectionHistory } from '../history.ts';
+import type { Lookups } from '../update-history.ts';
 import { type Episode, Episodes, involves, isQuiet, remember } from './episodes.ts';
 import { type Refusal, type RefusalRule, refusalFinding } from './refusal-findings.ts';
 import { identityOf, type Write, writesOf } from './written-batches.ts';

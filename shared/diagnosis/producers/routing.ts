@@ -1,14 +1,14 @@
 // Requests that never find their broker: the stated leader or coordinator denies being it, or there is none.
 // The same codes are routine while a leader moves or a coordinator loads, so only a lasting *denial* counts.
-import { formatAddress } from '../../../address.ts';
-import { MAX_LISTENERS } from '../../../limits.ts';
-import { API } from '../../../protocol/api-keys.ts';
-import { ERROR } from '../../../protocol/error-codes.ts';
-import { RECOVERY_MS } from '../../../protocol/routine-errors.ts';
-import { findSubjects, type TopicNames } from '../../../protocol/subjects.ts';
-import { asNumber, asStructs, asText, isStruct, type Struct } from '../../../protocol/value.ts';
-import { brokerOf, type ConnectionHistory } from '../../history.ts';
+import { formatAddress } from '../../address.ts';
+import { MAX_LISTENERS } from '../../limits.ts';
+import { API } from '../../protocol/api-keys.ts';
+import { ERROR } from '../../protocol/error-codes.ts';
+import { RECOVERY_MS } from '../../protocol/routine-errors.ts';
+import { findSubjects, type TopicNames } from '../../protocol/subjects.ts';
+import { asNumber, asStructs, asText, isStruct, type Struct } from '../../protocol/value.ts';
 import type { AnalyserFinding, Exchange, LazyFrame } from '../analyser.ts';
+import { brokerOf, type ConnectionHistory } from '../history.ts';
 import type { Connection } from './connection.ts';
 import { byCause, type Episode, Episodes, involves, remember } from './episodes.ts';
 import { type Denial, noCoordinatorFinding, type Role, wrongBrokerFinding } from './routing-findings.ts';

@@ -1,8 +1,8 @@
 // Follows writes, and the brokers that serve them, in one state for each cluster. Each kind of problem has a
 // module beside this one. They share one analyser so that an ordinary Produce or Fetch costs one look-up and no decoding.
-import { MAX_LISTENERS, MAX_OPEN_HISTORIES } from '../../../limits.ts';
-import { API, isLoginApi } from '../../../protocol/api-keys.ts';
-import { listApis } from '../../../protocol/schemas.ts';
+import { MAX_LISTENERS, MAX_OPEN_HISTORIES } from '../../limits.ts';
+import { API, isLoginApi } from '../../protocol/api-keys.ts';
+import { listApis } from '../../protocol/schemas.ts';
 import type { Analyser, AnalyserContext } from '../analyser.ts';
 import { BrokerPace } from './broker-pace.ts';
 import { Connection } from './connection.ts';

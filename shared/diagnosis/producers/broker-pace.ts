@@ -1,14 +1,14 @@
 // Brokers that hold a client back: on purpose, under a quota, or by answering slowly.
-import { layoutOf } from '../../../capture/frame-layout.ts';
-import { counted, formatDuration } from '../../../format.ts';
-import { brokerSetting, phrase, phrases } from '../../../options/phrase.ts';
-import { API } from '../../../protocol/api-keys.ts';
-import { apiName } from '../../../protocol/schemas.ts';
-import { throttleTimeOf } from '../../../protocol/throttle-time.ts';
-import { brokerOf, type ConnectionHistory, clientName } from '../../history.ts';
-import { settingOf } from '../../rules/client-settings.ts';
-import { plain, quoted } from '../../words.ts';
+import { layoutOf } from '../../capture/frame-layout.ts';
+import { counted, formatDuration } from '../../format.ts';
+import { brokerSetting, phrase, phrases } from '../../options/phrase.ts';
+import { API } from '../../protocol/api-keys.ts';
+import { apiName } from '../../protocol/schemas.ts';
+import { throttleTimeOf } from '../../protocol/throttle-time.ts';
 import type { AnalyserFinding, Exchange } from '../analyser.ts';
+import { settingOf } from '../client-settings.ts';
+import { brokerOf, type ConnectionHistory, clientName } from '../history.ts';
+import { plain, quoted } from '../words.ts';
 import type { Connection } from './connection.ts';
 import { basisOf, basisOfAll, byCause, type Cause, type Episode, Episodes, isQuiet } from './episodes.ts';
 

@@ -1,8 +1,8 @@
 import crc32c from 'crc-32/crc32c.js';
-import type { BatchFacts } from '../../../capture/batch-facts.ts';
-import type { TopicNames } from '../../../protocol/subjects.ts';
-import { asNumber, asStructs } from '../../../protocol/value.ts';
-import { batchesByPartition } from '../../../records/frame-batches.ts';
+import type { BatchFacts } from '../../capture/batch-facts.ts';
+import type { TopicNames } from '../../protocol/subjects.ts';
+import { asNumber, asStructs } from '../../protocol/value.ts';
+import { batchesByPartition } from '../../records/frame-batches.ts';
 import type { LazyFrame } from '../analyser.ts';
 
 /** What one Produce request holds for one partition. */

@@ -1,11 +1,11 @@
 // The wording of the findings on refused writes.
-import { counted, formatBytes } from '../../../format.ts';
-import { brokerSetting, phrase, type Text } from '../../../options/phrase.ts';
-import { ERROR, errorName } from '../../../protocol/error-codes.ts';
-import type { ConnectionHistory } from '../../history.ts';
-import { settingOf } from '../../rules/client-settings.ts';
-import { quoted, sentences, shellWord } from '../../words.ts';
+import { counted, formatBytes } from '../../format.ts';
+import { brokerSetting, phrase, type Text } from '../../options/phrase.ts';
+import { ERROR, errorName } from '../../protocol/error-codes.ts';
 import type { AnalyserFinding } from '../analyser.ts';
+import { settingOf } from '../client-settings.ts';
+import type { ConnectionHistory } from '../history.ts';
+import { quoted, sentences, shellWord } from '../words.ts';
 import { basisOf, type Episode } from './episodes.ts';
 import type { Write } from './written-batches.ts';
 
