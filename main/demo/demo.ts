@@ -15,7 +15,7 @@ const SCRIPT: Script = recording;
 /** Never looked up: a route leads to the stand-in broker. */
 const TARGET = 'demo.example:9092';
 const LOOPBACK = '127.0.0.1';
-const LONGEST_PAUSE_MS = 15;
+const LONGEST_PAUSE_MS = 6;
 
 type DemoEngine = Pick<EngineApi, 'nextStatus' | 'startProxy' | 'stopProxy'>;
 

@@ -42,7 +42,7 @@ export interface Lane {
   items: LaneItem[];
 }
 
-export interface RebalanceLine {
+interface RebalanceLine {
   number: number;
   start: number;
   /** Null if it has not ended. */

@@ -43,7 +43,7 @@ export interface Mark extends Moment {
   since?: number;
 }
 
-export interface Commit extends Moment {
+interface Commit extends Moment {
   /** How many commits it stands for, once they have been thinned out. */
   count: number;
 }
