@@ -94,6 +94,11 @@ export class Analysis<State> {
   private readonly byUse = new Set<SubjectState<State>>();
   /** The subjects that each connection has used, by name. */
   private readonly namesUsed = new WeakMap<ConnectionHistory, Set<string>>();
+  /** Making a context costs more than most frames do. It holds until its connection's broker or cluster changes. */
+  private readonly contexts = new WeakMap<
+    ConnectionHistory,
+    { context: AnalyserContext<State>; revision: number; broker: EventOf<'open' | 'connected'> | undefined }
+  >();
   private lastUsed: SubjectState<State> | undefined;
 
   constructor(analyser: Analyser<State>, clusters: Clusters) {
@@ -146,8 +151,24 @@ export class Analysis<State> {
   }
 
   private contextOf(history: ConnectionHistory, lookups: Lookups): AnalyserContext<State> {
+    const { revision } = this.clusters;
+    const broker = history.connected ?? history.opened;
+    const known = this.contexts.get(history);
+    if (known?.revision === revision && known.broker === broker) return known.context;
     const listener = this.clusters.listenerOf(history);
-    return { history, listener, lookups, stateOf: (name) => this.use(listener.cluster, name, history) };
+    let last: SubjectState<State> | undefined;
+    const stateOf = (name: string): State => {
+      if (last && last === this.lastUsed && last.name === name) {
+        this.revision++;
+        return last.state;
+      }
+      const state = this.use(listener.cluster, name, history);
+      last = this.lastUsed;
+      return state;
+    };
+    const context = { history, listener, lookups, stateOf };
+    this.contexts.set(history, { context, revision, broker });
+    return context;
   }
 
   private use(cluster: Cluster, name: string, history: ConnectionHistory): State {

@@ -218,7 +218,7 @@ export const PRODUCERS: Scenarios = {
       });
     },
   },
-  // This stops a broker, and with it every transaction on the lab, so two clients share the one outage.
+  // This stops a broker, and with it every transaction on the lab.
   'no-coordinator': {
     clients: ['franz-go'],
     rules: ['no-coordinator'],
@@ -227,15 +227,13 @@ export const PRODUCERS: Scenarios = {
       const restore = await configure(lab, '__transaction_state', { 'min.insync.replicas': '3' });
       try {
         await lab.stopBroker(3);
-        const programs = await Promise.all(
-          (['franz-go', 'aiokafka'] as const).map((client) =>
-            start({ action, topic, transactionalId: uniqueName('billing'), retries: 100 }, { client }),
-          ),
-        );
+        const program = await start({ action, topic, transactionalId: uniqueName('billing'), retries: 100 });
         await sleep(12_000);
-        await Promise.all(programs.map((program) => program.stop('SIGKILL')));
+        await program.stop('SIGKILL');
       } finally {
-        await Promise.all([restore(), lab.startBroker(3)]);
+        // KafkaJS changes no setting while any topic lacks a leader.
+        await lab.startBroker(3);
+        await restore();
       }
     },
   },

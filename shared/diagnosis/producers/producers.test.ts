@@ -56,6 +56,7 @@ test.for([
   ['duplicate-write--kafkajs', 'the broker closed', '`idempotent: true`'],
   ['java-quota-throttled', 'up to 6 s', '`producer_byte_rate`'],
   ['tiny-batches--aiokafka', '200 Produce requests', '`linger_ms`'],
+  ['no-coordinator--franz-go', 'InitProducerId got', '`min.insync.replicas`'],
   ['kcat-wrong-broker', 'NOT_LEADER_OR_FOLLOWER', '`--route`'],
 ])('%s gives one finding, with its evidence and fix', async ([name, evidence, fix]) => {
   expect(findingsOf(await open(name))).toMatchObject([

@@ -1,6 +1,7 @@
 // The wording of the findings on requests that never find their broker.
 import { counted, formatDuration } from '../../format.ts';
 import { brokerSetting, kaftapOption, phrase, type Text } from '../../options/phrase.ts';
+import { API } from '../../protocol/api-keys.ts';
 import { ERROR, errorName } from '../../protocol/error-codes.ts';
 import { apiName } from '../../protocol/schemas.ts';
 import type { AnalyserFinding } from '../analyser.ts';
@@ -83,7 +84,7 @@ function coordinatorFix(isGroup: boolean, brokers: number, topic: string): Text 
 
 /** `brokers` is how many the latest Metadata listed, or 0 if there was none. */
 export function noCoordinatorFinding(cause: Cause<Denial>, brokers: number): AnalyserFinding {
-  const { role } = cause[0].detail;
+  const { role, apiKey } = cause[0].detail;
   const isGroup = role.kind === 'group';
   const topic = isGroup ? '__consumer_offsets' : '__transaction_state';
   return {
@@ -99,7 +100,8 @@ export function noCoordinatorFinding(cause: Cause<Denial>, brokers: number): Ana
       cause.length > 1 && `The same happened to ${counted(cause.length - 1, 'other')}.`,
       brokers > 0 && `Metadata lists ${counted(brokers, 'broker')}.`,
     ),
-    fix: coordinatorFix(isGroup, brokers, topic),
+    // If a coordinator was named, its topic exists, however few brokers are left.
+    fix: coordinatorFix(isGroup, apiKey === API.FindCoordinator ? brokers : 0, topic),
     command: `kafka-topics.sh --bootstrap-server BROKER --describe --topic ${topic}`,
   };
 }
