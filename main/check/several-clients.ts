@@ -9,7 +9,7 @@ type Actions = Pick<CheckOptions, 'topic' | 'group' | 'produce'>;
 export interface ClientResult {
   sections: string[];
   /** Absent if it was not tried. */
-  ok?: boolean;
+  report?: CheckReport;
 }
 
 /** One client writes the record, and the consumers read. A worker or an admin client may have no right to the topic. */
@@ -41,13 +41,21 @@ export function numberedPath(path: string, index: number): string {
 
 export function overallVerdict(results: ClientResult[]): NonNullable<CheckReport['verdict']> {
   const sentence = (opening: string, outcome: boolean | undefined): string[] => {
-    const names = results.flatMap(({ sections, ok }) => (ok === outcome ? sections : []));
+    const names = results.flatMap(({ sections, report }) =>
+      report?.verdict?.ok === outcome ? sections : [],
+    );
     return names.length > 0 ? [`${opening}: ${printable(listed(names, 10))}.`] : [];
   };
+  const unjudged = [
+    ...new Set(
+      results.flatMap(({ report }) => report?.problems.flatMap(({ setting }) => setting ?? []) ?? []),
+    ),
+  ];
   const summary = [
     ...sentence('Clients that fail', false),
     ...sentence('Clients that pass', true),
     ...sentence('Not tried, as the check stopped there', undefined),
+    ...(unjudged.length > 0 ? [`Kaftap cannot judge ${printable(listed(unjudged, 10))}.`] : []),
   ].join(' ');
-  return { ok: results.every(({ ok }) => ok), summary };
+  return { ok: results.every(({ report }) => report?.verdict?.ok), summary };
 }

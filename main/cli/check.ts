@@ -128,7 +128,7 @@ async function checkSeveral(configs: ImportedConfig[], flags: CheckFlags): Promi
     }
     await print(clientHeadingLines(sections, json));
     const report = await runPlan(plan, write && numberedPath(write, index), flags, interrupted, sections);
-    results.push({ sections, ok: report.verdict?.ok ?? false });
+    results.push({ sections, report });
     stopped ||= wasRefused(report);
   }
   const verdict = overallVerdict(results);

@@ -19,7 +19,7 @@ const NEEDS_QUOTES = 'A value with ": " in it, or that starts with a sign such a
 const CAUSES: [RegExp, string][] = [
   [/^```/m, 'Remove the lines of backticks around it'],
   [/\u00a0/, 'It has a no-break space, as text from a web page may'],
-  [/^\t+[\w.]+:/m, 'Indent with spaces, not tabs'],
+  [/^\t+(- )?[\w.-]+:/m, 'Indent with spaces, not tabs'],
 ];
 
 function isMapping(value: unknown): value is Mapping {

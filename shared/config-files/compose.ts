@@ -31,8 +31,7 @@ function containerOf(name: string, service: YamlEntry[], defined: Setting[], rea
   const fromFiles = service.flatMap(({ path, value, line }) => {
     if (path[0] !== 'env_file' || !value || (path.length > 2 && path[2] !== 'path')) return [];
     const variables = fileVariables(interpolate(value, defined, reading), reading);
-    if (!variables)
-      reading.problems.warning('not-followed', { line }, `This env_file of ${name} cannot be read here.`);
+    if (!variables) reading.problems.unjudged('env_file', { line }, 'the file cannot be read here');
     return variables ?? [];
   });
   const own = [...childrenOf(service, 'environment')].flatMap(([step, [entry]]): Setting[] => {

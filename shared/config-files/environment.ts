@@ -2,7 +2,8 @@
 import { JVM_OPTION_VARIABLES } from '../client-config/jaas-file.ts';
 import { isKnownKey } from '../client-config/known-keys.ts';
 import { isAboutLogin } from '../client-config/lint.ts';
-import { lastOf, type Setting } from '../client-config/settings.ts';
+import { isMechanism } from '../client-config/login.ts';
+import { lastOf, Problems, type Setting } from '../client-config/settings.ts';
 import { listed } from '../format.ts';
 import { connectClients } from './connect.ts';
 import { asVariable, type DescribedClient, type Reading, withPrefix } from './file-kind.ts';
@@ -74,9 +75,27 @@ function plainClient(variables: readonly Setting[], reading: Reading): Described
   const prefix = all.some(({ written }) => written?.startsWith('KAFKA_PROPERTIES_'))
     ? 'KAFKA_PROPERTIES_'
     : 'KAFKA_';
-  const settings = all.filter(({ key }) => isKnownKey(client, key));
+  const problems = new Problems();
+  const settings = all.flatMap((setting) => {
+    if (!isKnownKey(client, setting.key)) return [];
+    const capitals = setting.value.toUpperCase();
+    if (!/^sasl\.mechanisms?$/.test(setting.key) || !isMechanism(capitals) || capitals === setting.value)
+      return setting;
+    problems.unjudged(
+      setting.written ?? setting.key,
+      setting,
+      'KafkaJS takes lower case, but Java and librdkafka need capitals',
+    );
+    return { ...setting, value: capitals };
+  });
   return [
-    { name: 'kafka', format: client === 'java' ? undefined : client, settings, spell: (key) => prefix + key },
+    {
+      name: 'kafka',
+      format: client === 'java' ? undefined : client,
+      settings,
+      problems,
+      spell: (key) => prefix + key,
+    },
   ];
 }
 

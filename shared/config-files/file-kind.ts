@@ -53,6 +53,7 @@ export interface FileKind {
 export class Reading {
   readonly around: Surroundings;
   readonly profile: string | undefined;
+  readonly hasJaasFile: boolean;
   readonly problems = new Problems();
   readonly notes = new Set<string>();
   /** The profiles that the file has settings for. */
@@ -61,9 +62,10 @@ export class Reading {
   readonly unresolved = new Set<string>();
   readonly resolved = new Set<string>();
 
-  constructor(around: Surroundings, profile: string | undefined) {
+  constructor(around: Surroundings, profile: string | undefined, hasJaasFile: boolean) {
     this.around = around;
     this.profile = profile;
+    this.hasJaasFile = hasJaasFile;
   }
 
   variable(name: string): string | undefined {

@@ -19,12 +19,7 @@ function containerOf(entries: YamlEntry[], reading: Reading): Container {
         );
     variables.push({ key: name.value, value, line: (literal ?? name).line });
   }
-  if (imported)
-    reading.problems.warning(
-      'not-followed',
-      imported,
-      'Kaftap does not follow envFrom, which may add settings to these.',
-    );
+  if (imported) reading.problems.unjudged('envFrom', imported, 'it may add variables from elsewhere');
   return { name: entryAt(entries, 'name')?.value ?? 'container', variables };
 }
 

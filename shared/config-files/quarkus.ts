@@ -74,6 +74,10 @@ function activeProperties(file: ConfigFile, reading: Reading): Setting[] {
 
 function clients(file: ConfigFile, reading: Reading): DescribedClient[] {
   const properties = activeProperties(file, reading);
+  const streams = properties.find(({ key }) =>
+    /^(quarkus\.)?kafka-streams\.(bootstrap|security|sasl|ssl)/.test(key),
+  );
+  if (streams) reading.problems.unjudged('kafka-streams', streams, 'the Streams client is not checked');
   const lookUp = (name: string): string | undefined => lastOf(properties, name)?.value || undefined;
   const client = (name: string, own: Setting[], prefix: string): DescribedClient => {
     // Under `kafka.`, Quarkus lowers the case and reads any other sign as a dot.
@@ -84,11 +88,7 @@ function clients(file: ConfigFile, reading: Reading): DescribedClient[] {
     const problems = new Problems();
     const elsewhere = lastOf([...withPrefix(properties, 'kafka.'), ...own], ...ELSEWHERE);
     if (elsewhere)
-      problems.warning(
-        'not-followed',
-        elsewhere,
-        `Kaftap does not follow ${elsewhere.written}, which adds settings to these.`,
-      );
+      problems.unjudged(elsewhere.written ?? elsewhere.key, elsewhere, 'it adds settings from elsewhere');
     const settings = [...common, ...own]
       .filter((setting, _, all) => isAboutLogin(setting) && setting === lastOf(all, setting.key))
       .map((setting) => ({ ...setting, value: expandPlaceholders(setting.value, lookUp, reading) }));

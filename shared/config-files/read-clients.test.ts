@@ -144,6 +144,21 @@ spring.kafka.consumer.properties.sasl.jaas.config=${jaas('reader', 'two')}`;
     ]);
   });
 
+  test('makes a client of a binding with its own login', () => {
+    const text = `${SPRING}  cloud.stream.kafka:
+    binder.brokers: b:1
+    bindings.orders-in-0.consumer.configuration.sasl.jaas.config: ${jaas('orders', 'pw')}`;
+    expect(logins(read('a.yml', text)).slice(1)).toEqual([
+      'binder-consumer b:1 alice alice-lab-secret',
+      'orders-in-0 b:1 orders pw',
+    ]);
+  });
+
+  test('names an import that it does not follow, so that a pass claims no more', () => {
+    const [client] = read('a.yml', `${SPRING}  config.import: vault://`);
+    expect(client.problems).toMatchObject([{ rule: 'not-judged', setting: 'spring.config.import', line: 9 }]);
+  });
+
   test('refuses placeholders and aliases that multiply', () => {
     const levels = (line) => Array.from({ length: 30 }, (_, at) => line(at, at + 1)).join('\n');
     const placeholders = levels((at, next) => `p${at}: \${p${next}}\${p${next}}`);
@@ -176,6 +191,12 @@ test('a Connect worker that sets up only its consumers is warned about sources',
     ['worker', 'warning connect-tasks 6'],
     ['consumer'],
     ['admin'],
+  ]);
+});
+
+test("a byte-order mark hides a Connect worker's first key", () => {
+  expect(rules(read('w.properties', `\ufeff${fixture('connect-worker.properties')}`)[0])).toEqual([
+    'error byte-order-mark 1',
   ]);
 });
 

@@ -228,7 +228,7 @@ export function readClients(
   const found = Object.entries(KINDS).find(([kindName, each]) =>
     format ? kindName === format : each.recognizes(file),
   );
-  const reading = new Reading(around, appProfile);
+  const reading = new Reading(around, appProfile, jaas !== undefined);
   const kind = bytes.includes(0) ? undefined : found?.[1];
   const described = kind?.clients(file, reading) ?? [];
   const plain = kind ? undefined : plainClients(name, bytes, around, choices);

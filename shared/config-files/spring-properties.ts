@@ -162,10 +162,10 @@ export function readSpringProperties(file: ConfigFile, reading: Reading): Proper
     for (const name of condition.join().match(/[^\s,()&|!]+/g) ?? []) reading.profiles.add(name);
     const platform = propertyAt(document, 'spring.config.activate.on-cloud-platform');
     if (platform) {
-      reading.problems.warning(
-        'not-followed',
+      reading.problems.unjudged(
+        'spring.config.activate.on-cloud-platform',
         platform,
-        'This document is for a cloud platform, and is left out.',
+        'its document is left out',
       );
       return [];
     }
@@ -175,10 +175,6 @@ export function readSpringProperties(file: ConfigFile, reading: Reading): Proper
     reading.notes.add(`Active profiles: ${active.join(', ')}.`);
   const imported = listAt(properties, 'spring.config.import');
   if (imported)
-    reading.problems.warning(
-      'not-followed',
-      imported,
-      'Kaftap does not follow spring.config.import, whose settings win over these.',
-    );
+    reading.problems.unjudged('spring.config.import', imported, 'what it imports wins over this file');
   return properties;
 }

@@ -46,11 +46,11 @@ function mapAt(name: string, scope: SpringScope): Setting[] {
   });
 }
 
-/** The login that Spring installs for the whole JVM. A client's own `sasl.jaas.config` wins over it. */
+/** The login that Spring installs for the whole JVM. A client's own `sasl.jaas.config` wins over it, as does a JAAS file. */
 function jaasAt(name: string, scope: SpringScope): Setting[] {
   const jaas = under(scope.properties, name);
   const [first] = jaas;
-  if (!first) return [];
+  if (!first || scope.reading.hasJaasFile) return [];
   const [module] = scope.setting('module', propertyAt(jaas, 'login-module'));
   const options = under(jaas, 'options')
     .flatMap((option) => scope.setting(option.parts.join('.'), option))
@@ -148,7 +148,31 @@ function binderClients(
   properties: Property[],
   reading: Reading,
 ): DescribedClient[] {
-  return (['producer', 'consumer'] as const).map((role) => {
+  const roles = ['producer', 'consumer'] as const;
+  const bindings = prefix.replace(/binder$/, 'bindings');
+  const plain = roles.map((role) => ({
+    name: `${name}-${role}`,
+    role,
+    map: `${prefix}.configuration`,
+    binding: false,
+  }));
+  // A binding is a client of its own only if it has settings of its own for the login.
+  const special = [...new Set(under(properties, bindings).flatMap(({ parts }) => parts[0] ?? []))]
+    .filter((binding) =>
+      [undefined, name].includes(
+        propertyAt(properties, `spring.cloud.stream.bindings[${binding}].binder`)?.value,
+      ),
+    )
+    .flatMap((binding) =>
+      roles.map((role) => ({
+        name: binding,
+        role,
+        map: `${bindings}.${binding}.${role}.configuration`,
+        binding: true,
+      })),
+    )
+    .filter(({ map }) => mapAt(map, scopeOf(properties, reading)).length > 0);
+  return [...plain, ...special].map(({ name: client, role, map, binding }) => {
     const scope = scopeOf(properties, reading);
     const [port] = scope.setting('port', propertyAt(properties, `${prefix}.default-broker-port`));
     const withPort = (host: string): string =>
@@ -158,7 +182,7 @@ function binderClients(
       .map((setting) => ({ ...setting, value: setting.value.replace(/[^,\s]+/g, withPort) }));
     const own = [...mapAt(`${prefix}.configuration`, scope), ...mapAt(`${prefix}.${role}-properties`, scope)];
     return {
-      name: `${name}-${role}`,
+      name: client,
       role,
       settings: [
         ...jaasAt(`${prefix}.jaas`, scope),
@@ -171,8 +195,9 @@ function binderClients(
         })),
         // The binder takes its own default for no choice at all.
         ...brokers.filter(({ value }) => value !== DEFAULT_BROKER.value),
+        ...(binding ? mapAt(map, scope) : []),
       ],
-      spell: (key) => `${prefix}.${key === 'bootstrap.servers' ? 'brokers' : `configuration.${key}`}`,
+      spell: (key) => (key === 'bootstrap.servers' ? `${prefix}.brokers` : `${map}.${key}`),
       problems: scope.problems,
       opensStores: scope.bundled,
     };
