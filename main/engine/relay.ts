@@ -1,8 +1,9 @@
-import { Worker } from 'node:worker_threads';
+import type { Worker } from 'node:worker_threads';
 import { type BirpcReturn, createBirpc } from 'birpc';
 import type { Outcome } from '../../shared/api/engine.ts';
 import { orThrow } from '../outcome.ts';
 import type { RelayCalls, RelayEvents } from './relay-thread.ts';
+import { takeRelayWorker } from './relay-worker.ts';
 
 export interface RelayWatcher extends RelayEvents {
   /** The thread died, and the proxy with it. */
@@ -30,7 +31,7 @@ export class Relay {
   }
 
   private constructor(script: URL, watcher: RelayWatcher) {
-    const worker = new Worker(script);
+    const worker = takeRelayWorker(script);
     this.worker = worker;
     this.calls = createBirpc<RelayCalls, RelayEvents>(
       { progress: watcher.progress },

@@ -1,0 +1,17 @@
+// The relay's thread takes as long to load as the command line itself, so a command in a hurry starts it first.
+import { Worker } from 'node:worker_threads';
+
+let startedEarly: Worker | undefined;
+
+export function startRelayWorkerEarly(script: URL): void {
+  startedEarly = new Worker(script);
+  // The command may be refused before it takes the thread.
+  startedEarly.unref();
+}
+
+export function takeRelayWorker(script: URL): Worker {
+  const worker = startedEarly ?? new Worker(script);
+  startedEarly = undefined;
+  worker.ref();
+  return worker;
+}
