@@ -2,7 +2,7 @@
 import { printable } from '../format.ts';
 import type { Phrase } from '../options/phrase.ts';
 
-export interface FileKey {
+interface FileKey {
   written: string;
   /** Absent if the file does not set it. */
   line?: number;
