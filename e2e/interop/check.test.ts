@@ -1,9 +1,10 @@
+import { connect } from 'node:net';
 import kafkajs from 'kafkajs';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { uniqueName } from '../lab/lab.ts';
 import { lab } from './fixtures.ts';
 import { startFront } from './front.ts';
-import { at, check, loginsIn, PASSED, WRONG } from './run-check.ts';
+import { at, check, file, loginsIn, PASSED, WRONG } from './run-check.ts';
 
 const { alice, guest } = lab.users;
 const { certificates } = lab;
@@ -66,6 +67,57 @@ test('a listener that never answers is given up', async () => {
   const result = await check(['--target', silent, '--timeout', '1']);
   expect(result.code).toBe(1);
   expect(result.stages.at(-1)).toMatchObject({ state: 'failed', summary: 'No answer in 1 s' });
+});
+
+/** A front to the SASL listener, which hands each request to `hold` with its API key. */
+function startHoldingFront(hold) {
+  const [host, port] = lab.address('sasl').split(':');
+  return startFront((socket) => {
+    const broker = connect(Number(port), host).on('error', () => {});
+    broker.pipe(socket).on('close', () => broker.destroy());
+    socket.on('data', (request) => hold(request.readInt16BE(4), () => broker.write(request), socket));
+  }, onTestFinished);
+}
+const SASL_AUTHENTICATE = 36;
+const through = (target, ...args) =>
+  check(['--target', target, '--mechanism', 'PLAIN', '--user', alice.username, ...args], {
+    KAFTAP_SECRET: alice.password,
+  });
+
+test.each([
+  ['silence', '1', () => {}],
+  ['a close', '15', (socket) => socket.end()],
+])('a login that meets %s does not blame the credentials', async (_, timeout, meet) => {
+  const front = await startHoldingFront((api, send, socket) =>
+    api === SASL_AUTHENTICATE ? meet(socket) : send(),
+  );
+  const result = await through(front, '--timeout', timeout);
+  expect(result.stages.at(-1)).toMatchObject({ stage: 'credentials', state: 'failed', undecided: true });
+  expect(result.verdict).toContain('neither accepted nor refused');
+  expect(result.rules).not.toContain('plain-rejected');
+});
+
+test('each stage has a time-out of its own', async () => {
+  // Four requests, which together take longer than the time-out.
+  const front = await startHoldingFront((_, send) => setTimeout(send, 1500));
+  expect(await through(front, '--timeout', '5')).toMatchObject({ code: 0, failed: [] });
+});
+
+test('a pass with a given password says that the file still has another', async () => {
+  const config = file(
+    'stale.conf',
+    `bootstrap.servers=${lab.address('sasl')}\nsecurity.protocol=SASL_PLAINTEXT\nsasl.mechanism=PLAIN\nsasl.username=alice\nsasl.password=${WRONG}\n`,
+  );
+  const result = await check(['--config', config, '--secret-file', file('right', alice.password)]);
+  expect(result).toMatchObject(PASSED);
+  expect(result.verdict).toContain('did not use the password in stale.conf');
+  expect(result.verdict).not.toContain('look at the application');
+});
+
+test('the terminal names the flag that turns TLS on', async () => {
+  const stage = (await through(lab.address('saslSsl'))).stage('tls');
+  expect(stage.summary).toContain('Turn on `--tls`');
+  expect(stage).not.toHaveProperty('summaryPhrase');
 });
 
 describe.concurrent.each([

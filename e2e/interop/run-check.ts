@@ -25,6 +25,7 @@ type Line = Record<string, unknown>;
 interface Checked {
   code: number | null;
   stderr: string;
+  verdict: unknown;
   stages: Line[];
   stage(id: string): Line | undefined;
   failed: unknown[];
@@ -50,6 +51,7 @@ export async function check(args: string[], env: Record<string, string> = {}): P
   return {
     code,
     stderr,
+    verdict: of('verdict')[0]?.summary,
     stages,
     stage: (id) => stages.find(({ stage }) => stage === id),
     failed: stages.filter(({ state }) => state === 'failed').map(({ stage }) => stage),

@@ -55,6 +55,55 @@ test('an imported file is checked, the verdict read, and the mended login checke
   await expect(app.findings).toContainText('kaftap-check');
 });
 
+test('a repeated check judges the file as it is now, and keeps a typed password', async ({
+  app,
+  lab,
+  folder,
+}) => {
+  const file = join(folder, 'client.properties');
+  const [stale, right] = [properties(lab, 'not-the-secret'), properties(lab, lab.users.alice.password)];
+  const verdict = checkReport(app).getByRole('heading').first();
+  const route = checkForm(app).getByLabel(/Go through the running proxy/);
+  async function again(text, joins, fields = {}) {
+    await writeFile(file, text);
+    await app.button('Check again…').click();
+    await expect(route).toBeChecked({ checked: joins });
+    await submitCheck(app, fields);
+    if (!joins) await app.button('Don’t save').click();
+    await expect(checkForm(app)).toBeHidden();
+  }
+  await writeFile(file, stale.replace('SASL_SSL', 'SASL_PLAINTEXT'));
+  await app.chooseFile(file);
+  await app.menu('check-login');
+  await checkForm(app).getByRole('button', { name: 'Import a configuration…' }).click();
+  await expect(checkForm(app).getByLabel('User')).toHaveValue('alice');
+  await submitCheck(app);
+  await expect(checkReport(app).getByRole('list', { name: 'Stages' })).toContainText(
+    'Turn on “TLS to the broker”',
+  );
+
+  await again(stale, false, { Password: lab.users.alice.password });
+  await expect(verdict).toContainText('did not use the password in client.properties');
+  await again(stale, true, { 'Topic to read': await lab.createTopic('again') });
+  await expect(checkReport(app)).toContainText('May read');
+  await expect(verdict).toContainText('did not use the password in client.properties');
+
+  const untrusting = right.replace(/ssl\.truststore.*\n/g, '');
+  await again(untrusting, false);
+  await expect(verdict).toContainText('The check failed at TLS');
+
+  // The file is corrected while the form is open.
+  await app.button('Check again…').click();
+  await expect(route).toBeChecked();
+  await writeFile(file, right);
+  await submitCheck(app);
+  await expect(checkForm(app).getByRole('alert')).toContainText('The file has changed');
+  await expect(checkForm(app).getByLabel('Password', { exact: true })).toHaveValue('');
+  await submitCheck(app);
+  await app.button('Don’t save').click();
+  await expect(verdict).toContainText('If your application fails with the same settings');
+});
+
 test('a profile keeps no secret, and its file gives the proxy its trust store', async ({
   launch,
   lab,

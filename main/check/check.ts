@@ -259,10 +259,10 @@ export class Check {
       action: () => Promise<ActionResult>,
     ): Promise<ActionResult> => {
       this.waitFor(stage === 'session' ? 'Staying connected' : `Checking ${title}`);
-      const result = sessions.refused ? skipped('Not tried, as a login was refused') : await action();
+      const result = sessions.refused ? skipped('Not tried, as a login has failed') : await action();
       // A token that cannot be renewed is the cause of whatever the wire then shows.
       const stale = result.state === 'failed' && this.tokens?.failure;
-      this.add(stage, title, stale ? { ...result, summary: stale } : result);
+      this.add(stage, title, stale ? { ...result, summary: stale, summaryPhrase: undefined } : result);
       return result;
     };
     for (const broker of brokers)

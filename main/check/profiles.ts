@@ -10,6 +10,7 @@ import { UserError } from '../../shared/user-error.ts';
 import { writeJsonFile } from '../small-file.ts';
 import { errorCode, fileError } from '../system-error.ts';
 import { publicEndpoint, withPublicExtensions } from './left-out.ts';
+import { isVariableName } from './tokens/stored.ts';
 
 const MAX_NAME_LENGTH = 60;
 
@@ -26,6 +27,18 @@ const stored = z.object({ version: z.literal(1), profiles: z.array(profile) });
 export type Profile = z.infer<typeof profile>;
 
 function publicSource(source: TokenSource | undefined): TokenSource | undefined {
+  if (source?.kind === 'file' && source.path !== '' && !existsSync(source.path))
+    throw new UserError('There is no such file. This may be the token itself, which is never saved', 'path');
+  if (
+    source?.kind === 'env' &&
+    source.name !== '' &&
+    !isVariableName(source.name) &&
+    !(source.name in process.env)
+  )
+    throw new UserError(
+      'There is no such variable. This may be the token itself, which is never saved',
+      'name',
+    );
   if (source?.kind === 'command') return { ...source, command: '' };
   return source?.kind === 'oidc' ? { ...source, endpoint: publicEndpoint(source.endpoint) } : source;
 }

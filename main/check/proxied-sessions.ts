@@ -1,14 +1,15 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import type { Address } from '../../shared/address.ts';
+import type { CheckStage } from '../../shared/api/check.ts';
 import type { Decoded } from '../../shared/capture/decode.ts';
 import { findingsOn } from '../../shared/diagnosis/diagnoser/diagnose.ts';
 import type { Finding } from '../../shared/diagnosis/findings.ts';
 import type { ConnectionHistory } from '../../shared/diagnosis/history.ts';
 import { formatDuration } from '../../shared/format.ts';
+import { phrase } from '../../shared/options/phrase.ts';
 import { asText } from '../../shared/protocol/value.ts';
 import type { Capture } from '../capture/capture.ts';
 import type { Source } from '../capture/source.ts';
-import { withDeadline } from '../deadline.ts';
 import { errorReason } from '../system-error.ts';
 import type { Sasl } from './sasl.ts';
 import { Session } from './session.ts';
@@ -19,6 +20,7 @@ import { answerTo, historiesFrom, listenerOf } from './wire.ts';
 /** How long the proxy gets to record a close that has already happened. */
 const CLOSE_POLLS = 100;
 const POLL_MS = 20;
+const STAGE_POLL_MS = 50;
 
 interface ProxiedSessionOptions {
   clientId: string;
@@ -65,18 +67,21 @@ export class ProxiedSessions {
     return session;
   }
 
-  /** `extraMs` is for work that is meant to take time. */
+  /** `extraMs` is for work whose first stage is meant to take time. */
   async attempt(
     session: Session,
     work: (signal: AbortSignal) => Promise<unknown>,
     extraMs = 0,
   ): Promise<Attempt> {
-    const { timeoutMs, signal, secret } = this.options;
-    const late = new Error(`No answer in ${formatDuration(timeoutMs)}`);
-    const reason = await withDeadline(work, timeoutMs + extraMs, late, signal).then(
+    const { signal, secret } = this.options;
+    signal.throwIfAborted();
+    const ending = new AbortController();
+    const over = AbortSignal.any([signal, ending.signal]);
+    const reason = await Promise.race([work(over), this.stall(session, extraMs, over)]).then(
       () => undefined,
       (error: unknown) => quoteOutput(errorReason(error), secret),
     );
+    ending.abort();
     signal.throwIfAborted();
     await this.source.settled();
     return { history: this.histories(session).at(-1), reason };
@@ -85,11 +90,15 @@ export class ProxiedSessions {
   /** Why a connection did not get as far as a login, or undefined if it did. */
   openingFailure({ history, reason }: Attempt): Result | undefined {
     if (!history) return unanswered(history, reason);
-    const opening = { tls: this.capture.setup?.options.tls ?? false, sasl: !!this.options.sasl, reason };
-    const last = openingStages(history, opening).at(-1);
+    const last = this.stagesOf(history, reason).at(-1);
     // KafkaJS asks for versions on a session's first connection only.
     if (last?.state !== 'failed' || (last.stage === 'versions' && history.responses > 0)) return undefined;
-    return { ...failed(`${last.title}: ${last.summary}`, last.details), error: last.error };
+    const { title, summary, summaryPhrase, details, error, undecided } = last;
+    return {
+      ...failed(summaryPhrase ? phrase`${title}: ${summaryPhrase}` : `${title}: ${summary}`, details),
+      error,
+      undecided,
+    };
   }
 
   answer(session: Session, apiKey: number): Decoded | undefined {
@@ -118,6 +127,31 @@ export class ProxiedSessions {
       await this.source.settled();
     }
     return findingsOn(this.capture.diagnoser, judged());
+  }
+
+  /** Rejects once one stage has taken longer than the time-out. The wire shows when the next one begins. */
+  private async stall(session: Session, extraMs: number, signal: AbortSignal): Promise<never> {
+    const { timeoutMs } = this.options;
+    const stagesDone = (): number =>
+      this.histories(session)
+        .flatMap((history) => this.stagesOf(history, undefined))
+        .filter(({ state }) => state !== 'failed').length;
+    let reached = stagesDone();
+    let deadline = performance.now() + timeoutMs + extraMs;
+    while (performance.now() < deadline) {
+      await pause(STAGE_POLL_MS, undefined, { signal });
+      await this.source.settled();
+      const done = stagesDone();
+      if (done <= reached) continue;
+      reached = done;
+      deadline = performance.now() + timeoutMs;
+    }
+    throw new Error(`No answer in ${formatDuration(timeoutMs)}`);
+  }
+
+  private stagesOf(history: ConnectionHistory, reason: string | undefined): CheckStage[] {
+    const tls = this.capture.setup?.options.tls ?? false;
+    return openingStages(history, { tls, sasl: !!this.options.sasl, reason });
   }
 
   private histories(session: Session): ConnectionHistory[] {

@@ -19,6 +19,20 @@ interface FullBroker extends Broker {
   findGroupCoordinator(request: { groupId: string }): Promise<unknown>;
 }
 
+/** The part of a KafkaJS connection that holds requests back while the broker throttles. */
+interface RequestQueue {
+  pending: unknown[];
+  scheduleCheckPendingRequests(): void;
+}
+
+/** With nothing held back, KafkaJS sets a timer for a time long past, over and over. Newer Nodes warn of that. */
+function stopIdleTimer(queue: RequestQueue): void {
+  const schedule = queue.scheduleCheckPendingRequests.bind(queue);
+  queue.scheduleCheckPendingRequests = () => {
+    if (queue.pending.length > 0) schedule();
+  };
+}
+
 interface SessionOptions {
   /** One of Kaftap's own listeners. */
   address: Address;
@@ -87,6 +101,7 @@ export class Session {
     });
     const pool = Reflect.get(cluster ?? {}, 'brokerPool');
     await pool.createSeedBroker();
+    for (const { requestQueue } of pool.seedBroker.connectionPool.pool) stopIdleTimer(requestQueue);
     return pool.seedBroker;
   }
 

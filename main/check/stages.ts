@@ -5,6 +5,7 @@ import type { CheckStage } from '../../shared/api/check.ts';
 import { describeConnection } from '../../shared/diagnosis/connections.ts';
 import type { ConnectionHistory } from '../../shared/diagnosis/history.ts';
 import { counted, formatDuration, listed } from '../../shared/format.ts';
+import { kaftapOption, phrase, type Text, withFlags } from '../../shared/options/phrase.ts';
 import { errorName } from '../../shared/protocol/error-codes.ts';
 import { apiName } from '../../shared/protocol/schemas.ts';
 import type { ResolvedToken } from './tokens/resolver.ts';
@@ -16,9 +17,10 @@ export const passed = (summary: string, details?: Result['details']): Result => 
   summary,
   details,
 });
-export const failed = (summary: string, details?: Result['details']): Result => ({
+export const failed = (summary: Text, details?: Result['details']): Result => ({
   state: 'failed',
-  summary,
+  summary: withFlags(summary),
+  summaryPhrase: typeof summary === 'string' ? undefined : summary,
   details,
 });
 export const skipped = (summary: string): Result => ({ state: 'skipped', summary });
@@ -87,7 +89,9 @@ export function wrongName({ tls }: ConnectionHistory): string | undefined {
 
 function tls(history: ConnectionHistory, wanted: boolean, reason: string | undefined): Result {
   if (meetsTls(history))
-    return failed('The listener speaks TLS, and the check sent plaintext. Turn on TLS (--tls)');
+    return failed(
+      phrase`The listener speaks TLS, and the check sent plaintext. Turn on ${kaftapOption('tls', true)}`,
+    );
   if (!wanted) return skipped(history.versions ? 'The listener is plaintext' : 'Not asked for');
   const events = history.tls.filter(({ leg }) => leg === 'broker');
   const [leaf] = events.findLast(({ chain }) => chain?.length)?.chain ?? [];
@@ -126,7 +130,9 @@ function credentials(history: ConnectionHistory, reason: string | undefined): Re
   const details = login?.tokens.find(({ facts }) => facts.step === 'refusal')?.facts.reply;
   if (login?.error) return { ...refused(login.error.code, login.error.message), details };
   if (details) return failed('The broker refused the token', details);
-  if (!login?.accepted) return unanswered(history, reason);
+  // Raw SASL has no error code, so there a close is how a broker refuses.
+  if (login?.raw && !login.accepted && history.close?.by === 'broker') return unanswered(history, reason);
+  if (!login?.accepted) return { ...unanswered(history, reason), undecided: true };
   const { lifetimeMs } = login.accepted;
   return passed(
     `Accepted: ${describeConnection(history)}${lifetimeMs ? `, for ${formatDuration(lifetimeMs)}` : ''}`,

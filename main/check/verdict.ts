@@ -1,10 +1,25 @@
-import type { CheckPlan, CheckReport, CheckStage } from '../../shared/api/check.ts';
-import { listed } from '../../shared/format.ts';
+import type { CheckPlan, CheckReport, CheckStage, ConfigNotes } from '../../shared/api/check.ts';
+import { listed, printable } from '../../shared/format.ts';
 
 const ON_THE_WAY: CheckStage['stage'][] = ['tcp', 'tls', 'versions', 'mechanism', 'metadata'];
 
+/** Follows a verdict that was reached with other settings than the file's. */
+function replacedNote(config: ConfigNotes | undefined): string {
+  if (!config?.replaced?.length) return '';
+  const { name, replaced } = config;
+  return ` The check did not use the ${listed(replaced, replaced.length)} in ${printable(name)}, which your client still uses. Correct the file, and check it as it is.`;
+}
+
 /** The answer to "is it my credentials, or my application?" */
-export function verdictOf(
+export function verdictOf(report: CheckReport, plan: CheckPlan): NonNullable<CheckReport['verdict']> {
+  const { ok, summary } = judged(report, plan);
+  const gotIn = report.stages.some(
+    ({ stage, state }) => (stage === 'credentials' || stage === 'metadata') && state === 'passed',
+  );
+  return { ok, summary: ok || gotIn ? summary + replacedNote(plan.config) : summary };
+}
+
+function judged(
   { stages, findings }: CheckReport,
   { login, config, files }: CheckPlan,
 ): NonNullable<CheckReport['verdict']> {
@@ -16,9 +31,12 @@ export function verdictOf(
   const [first] = failures;
 
   if (first?.stage === 'token') return failure('There is no token, so no connection was made.');
-  if (first?.stage === 'credentials' && findings.some(({ rule }) => rule === 'no-response'))
+  if (
+    first?.stage === 'credentials' &&
+    (first.undecided || findings.some(({ rule }) => rule === 'no-response'))
+  )
     return failure(
-      'The broker did not answer the login, so the credentials are neither accepted nor refused.',
+      'The broker gave no final answer to the login, so the credentials are neither accepted nor refused.',
     );
   if (first?.stage === 'credentials')
     return failure(
@@ -51,6 +69,8 @@ export function verdictOf(
       ok: true,
       summary: `${works} for Kaftap, which cannot judge ${listed(unjudged, unjudged.length)}. Your client may still fail on that.`,
     };
+  if (login && config?.replaced?.length)
+    return { ok: true, summary: `${works} on every broker, but with other settings than the file's.` };
   if (login)
     return {
       ok: true,

@@ -32,7 +32,7 @@ function checks({
   profiles = new Profiles(join(folder, 'unused.json')),
 } = {}) {
   const plans = [];
-  const engine = { runCheck: async (plan) => plans.push(plan) && { ok: true } };
+  const engine = { nextStatus: async () => ({}), runCheck: async (plan) => plans.push(plan) && { ok: true } };
   const front = { foreign, chooseFile: (use) => use(CONFIG), allows: async () => allows };
   return { plans, calls: new WindowChecks(engine, profiles).callsFor(front) };
 }
@@ -132,4 +132,40 @@ test('a profile takes what it left out from its file, which a browser never gets
     config: undefined,
     missing: { option: 'endpoint' },
   });
+});
+
+test.each([
+  ['path', { kind: 'file', path: 'dGhlLXRva2Vu/hunter2+Zg==' }, { kind: 'file', path: CONFIG }],
+  ['name', { kind: 'env', name: 'hunter2_0aF9' }, { kind: 'env', name: 'KAFKA_TOKEN' }],
+])('a token typed as a %s is not saved', async (option, mistaken, right) => {
+  const path = join(folder, `${option}.json`);
+  const { calls } = checks({ profiles: new Profiles(path) });
+  const save = (token) => calls.saveProfile('a', { proxy, login: { mechanism: 'OAUTHBEARER', token } }, null);
+  expect(await save(right)).toEqual({ ok: true });
+  const refusal = await save(mistaken);
+  expect(refusal).toMatchObject({ ok: false, option });
+  expect(JSON.stringify(refusal) + readFileSync(path, 'utf8')).not.toContain('hunter2');
+  expect((await calls.openProfile('a')).options.login.token).toEqual(right);
+});
+
+test('a check names the settings of the file that it does not use', async () => {
+  const { calls, plans } = checks();
+  const [{ id, login, proxy: filed }] = (await calls.chooseConfig()).configs;
+  for (const change of [
+    {},
+    { secret: 'hunter2-client' },
+    { secret: 'other' },
+    { proxy: { ...filed, target: 'other:9093', skipVerify: true } },
+    { files: { ca: { name: 'ca.pem', base64: 'AAAA' } } },
+    { login: { mechanism: 'PLAIN', user: 'a' } },
+  ])
+    await calls.startCheck({ proxy: filed, files: {}, config: id, login, ...change });
+  expect(plans.map(({ config }) => config.replaced)).toEqual([
+    [],
+    [],
+    ['client secret'],
+    ['broker address', 'TLS settings'],
+    ['TLS settings'],
+    ['login settings'],
+  ]);
 });

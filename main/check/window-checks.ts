@@ -9,15 +9,18 @@ import type { TlsFiles } from '../../shared/api/tls-files.ts';
 import { isMskCallback } from '../../shared/client-config/librdkafka-client.ts';
 import type { Login, TokenSource } from '../../shared/client-config/login.ts';
 import { filesSent } from '../../shared/client-config/token-details.ts';
+import type { ProxyOptions } from '../../shared/options/proxy-options.ts';
 import { UserError } from '../../shared/user-error.ts';
 import { answerOf, orThrow, outcomeOf } from '../outcome.ts';
 import type { ConfigSource, ImportChoices, ImportedConfig } from './import-config.ts';
 import { refuseLeftOut, withFileValues } from './left-out.ts';
 import { actionOf, configNotes, secretFor, tokenDetailsFor } from './plan.ts';
 import type { Profile, Profiles } from './profiles.ts';
+import { hasTlsOf, replacedSettings } from './replaced.ts';
 
 /** Older imports are forgotten, with their secrets. */
 const MAX_KEPT_CONFIGS = 16;
+const UPLOAD_NOTE = 'This is the file as it was uploaded. After a change, import it again.';
 
 /** What the desktop or web front does itself, as it needs the user's consent, which a page could fake. */
 export interface CheckFront {
@@ -67,6 +70,8 @@ export class WindowChecks {
   private readonly engine: EngineApi & EngineFiles;
   private readonly profiles: Profiles;
   private readonly configs = new Map<number, Kept>();
+  /** The TLS files of the last proxy that was started with an imported file. */
+  private started: { capture: number | undefined; files: TlsFiles } | undefined;
   private imports = 0;
   private lastId = 0;
 
@@ -108,11 +113,16 @@ export class WindowChecks {
           }),
         ),
       startProxyWith: (id, options, files, capture) =>
-        outcomeOf(async () =>
-          orThrow(
-            await engine.startProxy(options, mergedFiles(files, this.kept(id).config.tlsFiles), capture),
-          ),
-        ),
+        outcomeOf(async () => {
+          const merged = mergedFiles(files, this.kept(id).config.tlsFiles);
+          orThrow(await engine.startProxy(options, merged, capture));
+          await this.noteStarted(merged);
+        }),
+      rereadConfig: (id) => answerOf(() => this.reread(id)),
+      proxyHasTlsOf: async (id) => {
+        const [kept, running] = [this.configs.get(id), await this.runningProxy()];
+        return !!kept && !!running && hasTlsOf(kept.config, running.proxy, running.files);
+      },
       startCheck: async (request, capture) => {
         const answer = await answerOf(async () => ({ started: await this.start(request, front, capture) }));
         return answer.ok ? (answer.started ? { ok: true } : null) : answer;
@@ -126,6 +136,9 @@ export class WindowChecks {
             appProfile: from?.choices.appProfile,
             jaas: from?.jaasPath,
           };
+          // Saving looks for the file, which would tell a browser what is on this machine.
+          if (front.foreign && options.login?.token?.kind === 'file')
+            throw new UserError('In a browser, a profile cannot name a token file', 'path');
           profiles.save({ name, options, config: from?.path ? { path: from.path, ...choices } : undefined });
         }),
       openProfile: (name) =>
@@ -150,6 +163,37 @@ export class WindowChecks {
     const kept = this.configs.get(id);
     if (!kept) throw new UserError('The configuration is no longer loaded: import it again');
     return kept;
+  }
+
+  private async noteStarted(files: TlsFiles): Promise<void> {
+    this.started = { capture: (await this.engine.nextStatus(-1)).capture?.id, files };
+  }
+
+  private async runningProxy(): Promise<{ proxy: ProxyOptions; files: TlsFiles | undefined } | undefined> {
+    const { capture } = await this.engine.nextStatus(-1);
+    if (!capture?.setup) return undefined;
+    return {
+      proxy: capture.setup.options,
+      files: this.started?.capture === capture.id ? this.started.files : undefined,
+    };
+  }
+
+  private async reread(
+    id: number,
+  ): Promise<{ configs: ConfigSummary[]; config: ConfigSummary; newSecret: boolean; newTls: boolean }> {
+    const { from, config: before } = this.kept(id);
+    const { loadConfig, loadJaasFile } = await importer();
+    const configs = await this.import({
+      ...from,
+      source: from.path ? loadConfig(from.path) : from.source,
+      choices: from.jaasPath ? { ...from.choices, jaas: loadJaasFile(from.jaasPath) } : from.choices,
+    });
+    const config =
+      configs.find(({ sections }) => sections.some((name) => name === before.section)) ?? configs[0];
+    if (!config) throw new UserError(`${before.name} no longer describes a client`, 'config');
+    const now = this.kept(config.id).config;
+    const newTls = !hasTlsOf(now, before.tls, before.tlsFiles);
+    return { configs, config, newSecret: now.secret !== before.secret, newTls };
   }
 
   private async reopen({
@@ -206,7 +250,7 @@ export class WindowChecks {
     front: CheckFront,
     capture: NamedCapture,
   ): Promise<boolean> {
-    const { config, unchecked } = id === undefined ? {} : this.kept(id);
+    const { config, unchecked, from } = id === undefined ? {} : this.kept(id);
     const login = withPythonFolder(request.login, config?.login?.token);
     refuseLeftOut(login);
     // An OIDC endpoint needs no consent: like the broker, it is only an address, which a window may name.
@@ -220,18 +264,22 @@ export class WindowChecks {
         : undefined;
       if (!(await front.allows(action, joined ?? request.proxy.target))) return false;
     }
-    const outcome = await this.engine.runCheck(
-      {
-        ...request,
-        login,
-        tokenDetails,
-        files: mergedFiles(files, config?.tlsFiles),
-        secret: request.secret || (login && secretFor(login, config)),
-        config: config && { ...configNotes(config), unchecked },
-      },
-      capture,
-    );
-    orThrow(outcome);
+    const plan = {
+      ...request,
+      login,
+      tokenDetails,
+      files: mergedFiles(files, config?.tlsFiles),
+      secret: request.secret || (login && secretFor(login, config)),
+    };
+    const running = config && request.joinProxy ? await this.runningProxy() : undefined;
+    const notes = config && {
+      ...configNotes(config),
+      notes: from?.path ? config.notes : [...config.notes, UPLOAD_NOTE],
+      unchecked,
+      replaced: replacedSettings(config, { ...plan, ...running }),
+    };
+    orThrow(await this.engine.runCheck({ ...plan, config: notes }, capture));
+    if (config && !request.joinProxy) await this.noteStarted(plan.files);
     return true;
   }
 }

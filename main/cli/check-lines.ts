@@ -32,9 +32,10 @@ function flowed(facts: string[]): string[] {
 export function stageLines(stage: CheckStage, problems: readonly ConfigProblem[], json: boolean): string[] {
   const own = stage.stage === 'config' ? problems : [];
   if (json)
-    return [{ type: 'stage', ...stage }, ...own.map((problem) => ({ type: 'problem', ...problem }))].map(
-      jsonLine,
-    );
+    return [
+      { type: 'stage', ...stage, summaryPhrase: undefined },
+      ...own.map((problem) => ({ type: 'problem', ...problem })),
+    ].map(jsonLine);
   return [
     `${styled(...MARKS[stage.state])}  ${stage.title.padEnd(TITLE_WIDTH)}${stage.summary}`,
     ...flowed(stageFacts(stage).map(({ name, value }) => printable(`${name}: ${value}`))),

@@ -109,6 +109,8 @@ export const HOST_CALLS: Calls<HostApi> = {
   listJvms: none,
   chooseFolder: none,
   chooseConfig: none,
+  rereadConfig: z.tuple([natural]),
+  proxyHasTlsOf: z.tuple([natural]),
   completeConfig: z.tuple([natural, text, z.record(text, text)]),
   chooseJaasFile: z.tuple([natural]),
   startProxyWith: z.tuple([natural, proxyOptions, tlsFiles, capture]),

@@ -30,6 +30,17 @@ export interface CheckHostApi {
   ): Promise<Answered<{ configs: ConfigSummary[] }>>;
   /** Imports it again with a JAAS file that the user picks. Null when they cancel. */
   chooseJaasFile(config: number): Promise<Answered<{ configs: ConfigSummary[] }> | null>;
+  /**
+   * Reads the file and its stores again, and tells what changed of the parts that a window never sees. `config`
+   * is the same client as before. An upload stays as it was.
+   */
+  rereadConfig(
+    config: number,
+  ): Promise<
+    Answered<{ configs: ConfigSummary[]; config: ConfigSummary; newSecret: boolean; newTls: boolean }>
+  >;
+  /** Whether the running proxy has the file's TLS settings, certificates and stores. */
+  proxyHasTlsOf(config: number): Promise<boolean>;
   /** As `startProxy`, with the certificates and stores of an imported file. */
   startProxyWith(
     config: number,

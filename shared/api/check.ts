@@ -5,6 +5,7 @@ import type { ConfigFormat, ConfigProblem } from '../client-config/settings.ts';
 import type { TokenDetails } from '../client-config/token-details.ts';
 import type { FileKeys } from '../config-files/file-keys.ts';
 import type { Finding } from '../diagnosis/findings.ts';
+import type { Phrase } from '../options/phrase.ts';
 import { type ProxyOptions, proxyOptions } from '../options/proxy-options.ts';
 import type { TlsFileOption, TlsFiles } from './tls-files.ts';
 
@@ -38,6 +39,8 @@ export interface ConfigNotes {
   /** Those that connect differently, where nothing else will check them. */
   unchecked?: string[];
   keys: FileKeys;
+  /** The file's settings for which the check uses others, such as "password". */
+  replaced?: string[];
   problems: ConfigProblem[];
   /** Why Kaftap cannot try the file's login. */
   untried?: string;
@@ -74,6 +77,10 @@ export interface CheckStage {
   title: string;
   state: 'passed' | 'warning' | 'failed' | 'skipped';
   summary: string;
+  /** The summary, where it names an option that each front words in its own way. It holds no text from the wire. */
+  summaryPhrase?: Phrase;
+  /** A login failed that the broker neither accepted nor refused. */
+  undecided?: true;
   details?: JsonObject;
   /** The broker's error code, and its message where the response has one. */
   error?: { code: number; name: string; message?: string };

@@ -20,6 +20,11 @@ export function fileSource(path: string): Source {
   };
 }
 
+/** Text that does not look like a name may be the token itself. */
+export function isVariableName(text: string): boolean {
+  return /^[A-Z_][A-Z\d_]{0,63}$/.test(text);
+}
+
 export function variableSource(variable: string): Source {
   return {
     name: 'the environment',
@@ -27,7 +32,7 @@ export function variableSource(variable: string): Source {
       const value = process.env[variable];
       if (value !== undefined) return { value };
       throw new TokenError(
-        /^[A-Z_][A-Z\d_]{0,63}$/.test(variable)
+        isVariableName(variable)
           ? `The environment variable ${variable} is not set`
           : 'No such environment variable is set. Give its name, not its value',
       );

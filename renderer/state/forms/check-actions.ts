@@ -72,9 +72,10 @@ function fillProxy({
 
 /**
  * Ticks "Go through the running proxy" only if that proxy has the form's target and TLS checks that are at
- * least as strict, since the check sends credentials through it.
+ * least as strict, since the check sends credentials through it. With an imported file, it must have the
+ * file's very TLS settings, or the verdict would be about the proxy's.
  */
-function suggestRoute(): void {
+async function suggestRoute(): Promise<void> {
   // A run has no proxy that a check could join.
   if (currentCapture()?.run) {
     editCheck({ joinProxy: false });
@@ -86,23 +87,52 @@ function suggestRoute(): void {
     (wanted.tls && !running?.tls) ||
     (running?.skipVerify && !wanted.skipVerify) ||
     (running?.skipNameCheck && !wanted.skipNameCheck);
-  editCheck({ joinProxy: !weaker && (wanted.target === '' || wanted.target === running?.target) });
+  const fits = !weaker && (wanted.target === '' || wanted.target === running?.target);
+  const [{ config }, capture] = [useCheck.getState(), shownCapture()];
+  editCheck({ joinProxy: fits && !config });
+  if (!fits || !config || !(await host.proxyHasTlsOf(config.id))) return;
+  if (config === useCheck.getState().config && capture === shownCapture()) editCheck({ joinProxy: true });
 }
 
 // A form that was filled in for one proxy must not send its credentials through the next.
 onOtherCapture(() => editCheck({ joinProxy: false }));
 
-export function applyConfig(config: ConfigSummary): void {
-  fillProxy(config.proxy);
+function fillLogin(config: ConfigSummary): void {
   fillCheck({ login: config.login });
   // Kaftap's own signer needs no Python. The callback's name stays in the form, for those who prefer it.
   if (config.mskCallback) editCheck({ kind: 'msk' });
+}
+
+export function applyConfig(config: ConfigSummary): void {
+  fillProxy(config.proxy);
+  fillLogin(config);
   useCheck.setState({ config });
-  suggestRoute();
+  void suggestRoute();
+}
+
+/**
+ * Reads the imported file again. What changed in it replaces that part of the form, and the rest stays as the
+ * user left it. A failure is shown as a refusal.
+ */
+async function rereadConfig(): Promise<'same' | 'changed' | 'failed'> {
+  const before = useCheck.getState().config;
+  if (!before) return 'same';
+  const answer = await host.rereadConfig(before.id);
+  if (before !== useCheck.getState().config || !accepted(answer)) return 'failed';
+  const { configs, config, newSecret, newTls } = answer;
+  const differs = (part: 'proxy' | 'login'): boolean =>
+    JSON.stringify(config[part]) !== JSON.stringify(before[part]);
+  const typed = useCheck.getState().form.secret !== '';
+  useCheck.setState({ configs, config });
+  if (differs('proxy') || newTls) fillProxy(config.proxy);
+  if (differs('login')) fillLogin(config);
+  if (newSecret || config.proxy.target !== before.proxy.target) editCheck({ secret: '' });
+  return differs('proxy') || differs('login') || newTls || (newSecret && typed) ? 'changed' : 'same';
 }
 
 export function forgetConfig(): void {
   useCheck.setState({ config: null, configs: [] });
+  if (!useCheck.getState().open) editCheck({ secret: '' });
 }
 
 /** Stays with the client that was shown, or else opens the first that has an error. */
@@ -143,7 +173,7 @@ export async function openProfile(name: string): Promise<void> {
   fillCheck({ topic: '', group: '', ...options });
   useCheck.setState({ config, configs: config ? [config] : [] });
   if (answer.missing) accepted(answer.missing);
-  suggestRoute();
+  await suggestRoute();
 }
 
 function checkOptions(): CheckOptions {
@@ -162,7 +192,8 @@ export function profileOptions(): CheckOptions {
 export function closeCheckForm(): void {
   useCheck.setState({ open: false });
   useStart.setState({ refusal: null });
-  editCheck({ secret: '', produce: false });
+  // An empty field means the file's secret, so a typed one stays until the file's changes.
+  editCheck(useCheck.getState().config?.hasSecret ? { produce: false } : { secret: '', produce: false });
 }
 
 /**
@@ -176,9 +207,15 @@ async function mayCallEndpoint({ login }: CheckOptions, config: ConfigSummary | 
 }
 
 export async function startCheck(): Promise<void> {
+  const capture = shownCapture();
+  const file = await rereadConfig();
+  if (file === 'changed') {
+    await suggestRoute();
+    accepted({ ok: false, message: 'The file has changed. The form now has its new settings: check again' });
+  }
+  if (file !== 'same') return;
   const { form, config } = useCheck.getState();
   const options = checkOptions();
-  const capture = shownCapture();
   const joinProxy = form.joinProxy && isRecording();
   if (!(await mayCallEndpoint(options, config))) return;
   if (!joinProxy && !(await mayCloseCapture(capture, 'Start a new capture for the check?'))) return;
@@ -214,7 +251,8 @@ export const checkLogin: Command = {
     const { form, config } = useCheck.getState();
     if (form.mechanism === '' && !config) editCheck({ ...(await seenLogin()) });
     useStart.setState({ refusal: null });
-    suggestRoute();
+    await rereadConfig();
+    await suggestRoute();
     useCheck.setState({ open: true });
   },
 };

@@ -5,6 +5,7 @@ import type { CheckReport, CheckStage } from '../../../shared/api/check.ts';
 import { stageFacts } from '../../../shared/api/stage-facts.ts';
 import type { Verdict } from '../../../shared/diagnosis/connections.ts';
 import { printable } from '../../../shared/format.ts';
+import { withLabels } from '../../../shared/options/phrase.ts';
 import { FindingCard } from '../../components/finding-card.tsx';
 import { ProblemList } from '../../components/proxy-form/config-import.tsx';
 import { shownCapture } from '../../state/capture.ts';
@@ -54,7 +55,7 @@ function StageRow({ stage, report }: { stage: CheckStage; report: CheckReport })
       <VerdictMark verdict={MARKS[stage.state]} />
       <strong>{stage.title}</strong>
       <div>
-        {stage.summary}
+        {stage.summaryPhrase ? withLabels(stage.summaryPhrase) : stage.summary}
         <Facts stage={stage} />
         {stage.stage === 'config' && <ProblemList problems={report.problems} />}
       </div>

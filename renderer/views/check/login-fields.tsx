@@ -110,7 +110,7 @@ export function LoginFields(): ReactNode {
           type="password"
           label={secret}
           placeholder={filed ? 'From the imported file' : undefined}
-          hint="Never saved"
+          hint={filed && form.secret ? 'Used in place of the file’s. Never saved' : 'Never saved'}
         />
       )}
       {form.mechanism === 'OAUTHBEARER' && (
