@@ -3,6 +3,7 @@ import type { ProxyOptions, VersionMode } from '../../shared/options/proxy-optio
 import { Check } from '../check/check.ts';
 import type { ImportedConfig } from '../check/import-config.ts';
 import { configNotes } from '../check/plan.ts';
+import { replacedSettings } from '../check/replaced.ts';
 import {
   actionsFor,
   type ClientResult,
@@ -52,7 +53,8 @@ async function planOf(flags: CheckFlags, config: ImportedConfig | undefined): Pr
     const proxyFlags = Object.fromEntries(given.filter(([, value]) => value !== undefined));
     const [proxy, files] = await readProxyFlags({ ...proxyFlags, listen: '127.0.0.1:0' }, config);
     const { login, secret, tokenDetails, untried } = await readLoginFlags(flags, config);
-    const notes = config && { ...configNotes(config), untried };
+    const replaced = config && replacedSettings(config, { proxy, files, login, secret, tokenDetails });
+    const notes = config && { ...configNotes(config), untried, replaced };
     return { proxy, files, login, secret, tokenDetails, config: notes, topic, group, produce, hold, timeout };
   } catch (error) {
     // The check cannot start, so no report will list the configuration's problems. They may be the cause.
