@@ -128,7 +128,12 @@ export class Check {
     } finally {
       await this.tokens?.close();
       const findings = (await this.sessions?.finish(this.probes)) ?? [];
-      report.findings.push(...findings.map((finding) => withFixInFile(finding, plan.config)));
+      // Where a login got no answer, the diagnosis can only guess that the credentials were refused.
+      const undecided = report.stages.flatMap((stage) => (stage.undecided ? [stage.connection] : []));
+      const founded = findings.filter(
+        ({ certainty, connections }) => certainty !== 'possible' || !undecided.includes(connections[0]),
+      );
+      report.findings.push(...founded.map((finding) => withFixInFile(finding, plan.config)));
     }
     report.verdict = signal.aborted
       ? { ok: false, summary: 'The check was cancelled.' }

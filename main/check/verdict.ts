@@ -7,7 +7,7 @@ const ON_THE_WAY: CheckStage['stage'][] = ['tcp', 'tls', 'versions', 'mechanism'
 function replacedNote(config: ConfigNotes | undefined): string {
   if (!config?.replaced?.length) return '';
   const { name, replaced } = config;
-  return ` The check did not use the ${listed(replaced, replaced.length)} in ${printable(name)}, which your client still uses. Correct the file, and check it as it is.`;
+  return ` The check did not use the ${listed(replaced, replaced.length)} in ${printable(name)}, which your client still uses. Correct the file, then check again.`;
 }
 
 /** The answer to "is it my credentials, or my application?" */
