@@ -59,3 +59,33 @@ test.each([
   const timed = connections.map((each) => [Number.parseInt(each, 10), each.replace(/^\d+ /, '')]);
   expect(await rulesFor(timed)).toEqual(rules);
 });
+
+test.each([
+  ['an encrypted alert', 'kafka.example.org', 'localhost', undefined, true],
+  ['unknown_ca', 'kafka.example.org', 'localhost', 48, false],
+  [
+    "an encrypted alert, under the broker's own name",
+    'kafka.example.org',
+    'kafka.example.org',
+    undefined,
+    false,
+  ],
+  ['an encrypted alert, from a local broker', 'localhost', 'localhost', undefined, false],
+])('relayed TLS 1.3 that ends with %s', async (_, host, serverName, alert, isKaftap) => {
+  const target = `${host}:9093`;
+  const capture = await recordedCapture((log) => {
+    const about = { time: 1, connection: 1 };
+    log.event({ type: 'start', time: 0, listen: 'localhost:19092', targets: [target], options: { target } });
+    log.event({ type: 'open', ...about, client: '127.0.0.1:40000', broker: target, nodeId: null });
+    for (const step of [
+      { from: 'client', step: 'client-hello', serverName },
+      { from: 'broker', step: 'server-hello', protocol: 'TLSv1.3' },
+      { from: 'broker', step: 'encrypted' },
+      { from: 'client', step: 'alert', alert },
+    ])
+      log.event({ type: 'tls', ...about, leg: 'relayed', ...step });
+    log.event({ type: 'close', ...about, by: 'client', how: 'fin' });
+  });
+  const rules = findingsOf(capture).map(({ rule }) => rule);
+  expect(rules.sort()).toEqual([...(isKaftap ? ['proxy-interference'] : []), 'tls-untrusted-chain']);
+});

@@ -31,11 +31,7 @@ function signedOtherHost(
   };
 }
 
-function tlsInTheWay(
-  history: ConnectionHistory,
-  renamed: boolean,
-  has: (rule: RuleId) => boolean,
-): Draft | undefined {
+function tlsInTheWay(history: ConnectionHistory, has: (rule: RuleId) => boolean): Draft | undefined {
   const failure = history.tls.find(({ step }) => step === 'failed' || step === 'alert');
   if (failure?.leg === 'client' && failure.cause === 'not-tls' && failure.from === 'kaftap') {
     return {
@@ -61,9 +57,22 @@ function tlsInTheWay(
       fix: phrase`Give Kaftap the client's certificate with ${kaftapOption('cert')} and ${kaftapOption('key')}.`,
     };
   }
-  if (!has('tls-name-mismatch') || failure?.leg !== 'relayed' || !renamed) return undefined;
+  return undefined;
+}
+
+function checkedKaftapsName(history: ConnectionHistory, findings: readonly RuleFinding[]): Draft | undefined {
+  const relayed = history.tls.filter(({ leg }) => leg === 'relayed');
+  const broker = hostOf(brokerOf(history)).toLowerCase();
+  if (relayed.length === 0 || relayed.some(({ serverName }) => serverName?.toLowerCase() === broker))
+    return undefined;
+  // TLS 1.3 hides the certificate and most alerts, so there a wrong name reads as a CA that is not trusted.
+  const hidden = !relayed.some(({ chain, alert }) => chain?.length || alert !== undefined);
+  const refusal = findings.find(
+    ({ rule }) => rule === 'tls-name-mismatch' || (hidden && rule === 'tls-untrusted-chain'),
+  );
+  if (!refusal) return undefined;
   return {
-    certainty: 'likely',
+    certainty: refusal.certainty === 'possible' ? 'possible' : 'likely',
     summary: "The client checks the broker's certificate against Kaftap's name.",
     evidence:
       "Kaftap only relays this TLS session, so the client gets the broker's own certificate after dialling Kaftap.",
@@ -134,7 +143,8 @@ export function interference(
   const renamed = !setup.options.keepHosts && own !== broker && !(isLoopback(own) && isLoopback(broker));
   const drafts = [
     signedOtherHost(history, renamed, findings),
-    tlsInTheWay(history, renamed, (rule) => findings.some((finding) => finding.rule === rule)),
+    tlsInTheWay(history, (rule) => findings.some((finding) => finding.rule === rule)),
+    renamed ? checkedKaftapsName(history, findings) : undefined,
     findings.some(isError) ? undefined : cappedOut(history, captureFacts),
     cappedTopicIds(history),
     bypassed(history, captureFacts),
