@@ -283,6 +283,19 @@ describe.concurrent('--target', () => {
     expect(asked.map(({ clientId }) => clientId)).toEqual(['argument', 'variable']);
   });
 
+  test('with --listen-tls, names the CA that the client must trust', async () => {
+    const secure = lab.address('ssl');
+    const options = {
+      flags: ['--target', secure, '--ca', ca.pem, '--listen-tls'],
+      env: { KAFTAP_HOME: folder },
+    };
+    const kcat = ['kcat', '-b', secure, '-X', 'security.protocol=SSL', '-Q', '-t', `${topic}:0:-2`];
+    const first = await underKaftap([...kcat, '-m', '1', '-X', `ssl.ca.location=${ca.pem}`], options);
+    const [, localCa] = /must trust Kaftap's local CA: (.*)/.exec(first.stderr);
+    const second = await underKaftap([...kcat, '-X', `ssl.ca.location=${localCa}`], options);
+    expect(second, second.stderr).toMatchObject({ code: 0, rules: [] });
+  });
+
   test('says so if the address occurs nowhere, or no client comes', async () => {
     const nowhere = await runKaftap(['run', ...flags, '--', 'echo', `${broker}0`]);
     expect(nowhere).toMatchObject({

@@ -18,6 +18,7 @@ import {
   placesOf,
   replaceTargets,
 } from '../run/target-address.ts';
+import { localCaFiles } from '../tls/local-ca-files.ts';
 import { flagOf, type TlsFlags } from './flags.ts';
 import { printMessage } from './output.ts';
 
@@ -63,6 +64,8 @@ async function withTarget(
   const recording = await Recording.start(proxy, { ...options, tlsFiles });
   const { setup } = recording.capture;
   if (!setup) throw new Error('A proxy has started without its set-up');
+  if (recording.clientSetup?.localCa)
+    printMessage(`The client must trust Kaftap's local CA: ${localCaFiles().certificate}`);
   const bypass = bypassWarning(targets, given);
   if (bypass) printMessage(`warning: ${bypass}`);
   return {
