@@ -31,6 +31,10 @@ spring:
   await form.getByLabel('ORDERS_BROKERS').fill(lab.address('sasl'));
   await form.getByLabel('ORDERS_BROKERS').press('Enter');
   await expect(form.getByLabel('Broker address')).toHaveValue(lab.address('sasl'));
+  await form.getByLabel('Application profile').selectOption('');
+  await expect(form.getByLabel('Broker address')).toHaveValue('');
+  await form.getByLabel('Application profile').selectOption('prod');
+  await expect(form.getByLabel('Broker address')).toHaveValue(lab.address('sasl'));
 
   const jaas = join(folder, 'jaas.conf');
   await writeFile(jaas, await readFile(new URL('../../fixtures/configs/jaas.conf', import.meta.url)));

@@ -104,6 +104,8 @@ function fillLogin(config: ConfigSummary): void {
 }
 
 export function applyConfig(config: ConfigSummary): void {
+  // One client's or profile's credentials must not go to the broker of the one before.
+  if (useStart.getState().form.target === useCheck.getState().config?.proxy.target) editForm({ target: '' });
   fillProxy(config.proxy);
   fillLogin(config);
   useCheck.setState({ config });
