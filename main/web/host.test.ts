@@ -13,6 +13,7 @@ function browser(name = '', content = '') {
   const engine = {
     runCheck: vi.fn(async () => ({ ok: true })),
     startProxy: vi.fn(async () => ({ ok: true })),
+    nextStatus: async () => ({}),
   };
   const transfers = {
     upload(_tab, _maxBytes, use) {
