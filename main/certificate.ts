@@ -8,6 +8,14 @@ import { formatIp, parseIp } from '../shared/ip-address.ts';
 /** Node writes a name as a JSON string if it holds a comma or a quote. */
 const ALTERNATIVE_NAME = /(?:^|, )([^:]+):("(?:[^"\\]|\\.)*"|[^,]*)/g;
 
+/** The extended key usages `clientAuth` and `anyExtendedKeyUsage`. */
+const CLIENT_USAGES = ['1.3.6.1.5.5.7.3.2', '2.5.29.37.0'];
+
+/** Node's `keyUsage` is the extended key usage. A certificate without one serves any purpose. */
+export function lacksClientAuth({ keyUsage }: X509Certificate): true | undefined {
+  return keyUsage?.length && !keyUsage.some((usage) => CLIENT_USAGES.includes(usage)) ? true : undefined;
+}
+
 /** Most specific part first, as Kafka writes a principal. */
 function distinguishedName(lines: string | undefined): string {
   return (lines ?? '').split('\n').reverse().join(',');
@@ -32,6 +40,7 @@ export function readCertificate(der: Uint8Array): Certificate | undefined {
       names: alternativeNames(certificate),
       notBefore: new Date(certificate.validFrom).toISOString(),
       notAfter: new Date(certificate.validTo).toISOString(),
+      lacksClientAuth: lacksClientAuth(certificate),
     };
   } catch {
     return undefined;

@@ -172,10 +172,12 @@ async function expectFindings(proxy, rules, fixture, alsoAllowed = []) {
   const wanted = rules.split('+');
   for (const rule of wanted) await proxy.printed(new RegExp(`"rule":"${rule}"`));
   const { file } = await proxy.stop();
-  const errors = (await diagnoseCapture(file)).filter(({ severity }) => severity === 'error');
+  // One dropped session is only a warning where the client is never told the lifetime.
+  const warns = rules === 'session-expired' && fixture === OLD_PYTHON;
+  const errors = (await diagnoseCapture(file)).filter(({ severity }) => warns || severity === 'error');
   const found = [...new Set(errors.map(({ rule }) => rule))].sort();
   expect(found.filter((rule) => !alsoAllowed.includes(rule))).toEqual(wanted);
-  if (process.env.KAFTAP_RECORD)
+  if (process.env.KAFTAP_RECORD && !warns)
     copyFileSync(file, new URL(`../../fixtures/findings/${rules}--${fixture}.kaftap`, import.meta.url));
 }
 

@@ -24,7 +24,8 @@ program.commands.forEach(refuseRepeatedOptions);
 
 exitOnClosedPipe();
 try {
-  await program.parseAsync();
+  // Left to itself, Commander misreads the arguments when Electron runs as Node.
+  await program.parseAsync(process.argv, { from: 'node' });
 } catch (error) {
   if (error instanceof UserError)
     complain(error.option ? `${flagOf(error.option)}: ${error.message}` : error.message);

@@ -7,7 +7,7 @@ import { createSecureContext, type SecureContextOptions } from 'node:tls';
 import type { TlsFile } from '../../shared/api/tls-files.ts';
 import type { ClientTls } from '../../shared/client-config/connection.ts';
 import { UserError } from '../../shared/user-error.ts';
-import type { BrokerTls } from '../tls/broker-tls.ts';
+import { type BrokerTls, brokerContext } from '../tls/broker-tls.ts';
 import { type Identity, inlinePem, loadIdentity, loadRoots, readTlsFile } from '../tls/credentials.ts';
 import { BUNDLES, systemRoots } from '../tls/system-roots.ts';
 
@@ -90,11 +90,10 @@ export async function librdkafkaBrokerTls(
   const ca = await rootsOf(tls, around);
   const checks = tls.verifyChain ? (tls.verifyName ? 'all' : 'chain') : 'none';
   return {
-    context: createSecureContext({ ...identity, ca }),
+    ...brokerContext(identity, { ca }),
     checks,
     fingerprint: createHash('sha256')
       .update(JSON.stringify([identity?.cert, ca, checks]))
       .digest('hex'),
-    presentsCertificate: identity !== undefined,
   };
 }

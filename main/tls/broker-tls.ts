@@ -1,8 +1,20 @@
+import { X509Certificate } from 'node:crypto';
 import { once } from 'node:events';
 import { isIP, type Socket } from 'node:net';
-import { checkServerIdentity, connect, type SecureContext, type TLSSocket } from 'node:tls';
+import {
+  checkServerIdentity,
+  connect,
+  createSecureContext,
+  type SecureContext,
+  type SecureContextOptions,
+  type TLSSocket,
+} from 'node:tls';
 import { listed } from '../../shared/format.ts';
 import { TLS_HANDSHAKE_TIMEOUT_MS } from '../../shared/limits.ts';
+import { ALERT } from '../../shared/tls/alerts.ts';
+import { lacksClientAuth } from '../certificate.ts';
+import { errorCode } from '../system-error.ts';
+import type { Identity } from './credentials.ts';
 import {
   asLinkSocket,
   failedStep,
@@ -18,6 +30,47 @@ export interface BrokerTls {
   /** What a broker's certificate must pass. */
   checks: 'all' | 'chain' | 'none';
   presentsCertificate: boolean;
+  lacksClientAuth?: boolean;
+}
+
+/** Electron has BoringSSL in place of OpenSSL. */
+const IS_BORINGSSL = process.versions.electron !== undefined;
+
+/** BoringSSL can verify P-521 and Ed25519 keys, but offers them only when asked to. */
+const BORINGSSL_OFFERS: SecureContextOptions = {
+  ecdhCurve: 'X25519:P-256:P-384:P-521',
+  sigalgs: [
+    'ecdsa_secp256r1_sha256',
+    'ecdsa_secp384r1_sha384',
+    'ecdsa_secp521r1_sha512',
+    'ed25519',
+    'rsa_pss_rsae_sha256',
+    'rsa_pss_rsae_sha384',
+    'rsa_pss_rsae_sha512',
+    'rsa_pkcs1_sha256',
+    'rsa_pkcs1_sha384',
+    'rsa_pkcs1_sha512',
+    'rsa_pkcs1_sha1',
+  ].join(':'),
+};
+
+/** The part of `BrokerTls` that follows from what Kaftap presents and trusts. */
+export function brokerContext(
+  identity: Identity | undefined,
+  trust: Pick<SecureContextOptions, 'ca' | 'allowPartialTrustChain'>,
+): Omit<BrokerTls, 'checks'> {
+  return {
+    context: createSecureContext({ ...identity, ...trust, ...(IS_BORINGSSL && BORINGSSL_OFFERS) }),
+    presentsCertificate: identity !== undefined,
+    lacksClientAuth: identity && lacksClientAuth(new X509Certificate(identity.cert)),
+  };
+}
+
+/** A broker whose key is of a type that was not offered (Ed448, RSA-PSS) sends a bare `handshake_failure`. */
+function ownLimit(error: unknown, { alert }: SessionStep): SessionStep['ownLimit'] {
+  if (!IS_BORINGSSL) return undefined;
+  if (errorCode(error) === 'ERR_SSL_KEY_USAGE_BIT_INCORRECT') return 'key-usage';
+  return alert === ALERT.handshake_failure ? 'key-type' : undefined;
 }
 
 function refusal(secure: TLSSocket, host: string, tls: BrokerTls): SessionStep | undefined {
@@ -40,7 +93,11 @@ export async function secureBroker(
   report: Report,
   signal: AbortSignal,
 ): Promise<Socket | undefined> {
-  const about = { serverName: host, clientCertificate: tls.presentsCertificate };
+  const about = {
+    serverName: host,
+    clientCertificate: tls.presentsCertificate,
+    lacksClientAuth: tls.lacksClientAuth,
+  };
   // The certificate is verified below, before any byte of the client's is written. If Node rejected it, the chain
   // would be lost, and findings need the chain.
   const secure = connect({
@@ -64,7 +121,7 @@ export async function secureBroker(
     const failed = failedStep(error, 'broker');
     // A close before any byte is the sign of a plaintext listener. A later one is not.
     if (failed.cause === 'closed' && tcp.bytesRead > 0) failed.cause = 'other';
-    if (!signal.aborted) report({ ...failed, ...about });
+    if (!signal.aborted) report({ ...failed, ...about, ownLimit: ownLimit(error, failed) });
   } finally {
     clearTimeout(timer);
   }

@@ -5,7 +5,7 @@ import { createSecureContext } from 'node:tls';
 import type { TlsFileOption, TlsFiles } from '../../shared/api/tls-files.ts';
 import type { ProxyOptions } from '../../shared/options/proxy-options.ts';
 import { UserError } from '../../shared/user-error.ts';
-import type { BrokerTls } from './broker-tls.ts';
+import { type BrokerTls, brokerContext } from './broker-tls.ts';
 import type { ClientTls } from './client-tls.ts';
 import { type Identity, loadIdentity, loadRoots } from './credentials.ts';
 import { failedStep } from './session.ts';
@@ -62,9 +62,8 @@ async function brokerTls(options: ProxyOptions, { brokerRoots, towardsBroker }: 
   const ca = brokerRoots ?? (await systemRoots());
   return {
     // As in Java, any certificate among the roots is trusted, though it be an intermediate or the broker's own.
-    context: createSecureContext({ ...towardsBroker, ca, allowPartialTrustChain: true }),
+    ...brokerContext(towardsBroker, { ca, allowPartialTrustChain: true }),
     checks: options.skipVerify ? 'none' : options.skipNameCheck ? 'chain' : 'all',
-    presentsCertificate: towardsBroker !== undefined,
   };
 }
 

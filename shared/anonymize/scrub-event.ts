@@ -17,7 +17,7 @@ function scrubOptions(options: ProxyOptions, { address }: Scrubber): ProxyOption
 }
 
 function scrubCertificate(
-  { subject, issuer, names, notBefore, notAfter }: Certificate,
+  { subject, issuer, names, notBefore, notAfter, lacksClientAuth }: Certificate,
   { name }: Scrubber,
 ): Certificate {
   return {
@@ -26,6 +26,7 @@ function scrubCertificate(
     names: names.map((host) => name('host', host)),
     notBefore,
     notAfter,
+    lacksClientAuth,
   };
 }
 

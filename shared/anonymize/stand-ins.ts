@@ -1,5 +1,6 @@
 import { formatAddress, hostOf, isLoopback, isWildcard, portOf } from '../address.ts';
 import { FAMILIES } from '../clients/families.ts';
+import { HOSTED_DOMAIN } from '../hosted-services.ts';
 import { parseIp } from '../ip-address.ts';
 import { MASKED_TEXT } from '../masking/mask.ts';
 
@@ -21,8 +22,9 @@ export function isPublic(kind: Kind, name: string): boolean {
 }
 
 /** The ending that tells which service a host belongs to, and in which region. Findings depend on it. */
-const SERVICE_DOMAIN =
-  /(?:^|\.)((?:kafka(?:-serverless)?\.)?(?:[a-z]{2}(?:-[a-z]+)+-\d+\.)?amazonaws\.com(?:\.cn)?|servicebus\.(?:windows\.net|usgovcloudapi\.net|chinacloudapi\.cn)|confluent\.cloud|aivencloud\.com|svc\.cluster\.local|docker\.internal)$/;
+const SERVICE_DOMAIN = new RegExp(
+  `(?:^|\\.)(${HOSTED_DOMAIN}|aivencloud\\.com|svc\\.cluster\\.local|docker\\.internal)$`,
+);
 
 /** Gives each name the same stand-in wherever it appears. A stand-in is a counter, so it cannot be reversed. */
 export class StandIns {

@@ -31,6 +31,8 @@ const certificate = z.object({
   names: z.array(z.string()),
   notBefore: z.string(),
   notAfter: z.string(),
+  /** Its extended key usage rules out a TLS client. */
+  lacksClientAuth: z.optional(z.boolean()),
 });
 
 const clientProcess = z.object({
@@ -81,6 +83,10 @@ const tls = z.object({
   verified: z.optional(z.boolean()),
   /** Whether the client's side of this leg presented a certificate. */
   clientCertificate: z.optional(z.boolean()),
+  /** The certificate that Kaftap presented to the broker is not for a TLS client. */
+  lacksClientAuth: z.optional(z.boolean()),
+  /** What of the broker's certificate the desktop app's TLS library refused (`key-usage`), or may lack (`key-type`). */
+  ownLimit: z.optional(z.enum(['key-usage', 'key-type'])),
   /** Why a handshake that is not relayed failed. */
   cause: z.optional(
     z.enum(['untrusted', 'expired', 'name', 'alert', 'not-tls', 'closed', 'timeout', 'other']),

@@ -1,4 +1,4 @@
-import { type ClientFamily, GENERIC } from './family.ts';
+import { type ClientFamily, GENERIC, PASSWORD_MECHANISMS } from './family.ts';
 
 export const CHECK_CLIENT_ID = 'kaftap-check';
 
@@ -13,6 +13,7 @@ export const CHECK: ClientFamily = {
   bootstrap: 'the broker address',
   protocol: (protocol) => `use \`${protocol}\``,
   mechanism: (name) => `the mechanism \`${name}\``,
+  mechanisms: [...PASSWORD_MECHANISMS, 'OAUTHBEARER'],
   user: 'the user name',
   password: 'the password',
   token: 'the token source',

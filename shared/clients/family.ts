@@ -30,6 +30,8 @@ export interface SettingNames {
   /** How to turn TLS on or off and leave SASL as it is, where TLS has a setting of its own. */
   tls?(on: boolean): string;
   mechanism(name: string): string;
+  /** The SASL mechanisms that it has, the most fitting for advice first. */
+  mechanisms: readonly string[];
   user: string;
   password: string;
   token: string;
@@ -67,8 +69,10 @@ export interface SettingNames {
   group: GroupSettings;
   /** Whether a record that the application gave no timestamp gets a new one when it is sent again. */
   restampsRetries?: true;
-  /** What the client prints when the broker just closes. */
-  onClose?: string;
+  /** The wait between attempts to connect, where it is a number of milliseconds. */
+  reconnectBackoff?: string;
+  /** What the client prints when the broker just closes. A list, where that depends on a version that is unknown. */
+  onClose?: string | readonly string[];
 }
 
 /** The header of one of a connection's first requests. */
@@ -91,6 +95,8 @@ export interface ClientFamily extends SettingNames {
   softwareName?: string;
   /** Captures the library's version from its default client id. */
   versionInClientId?: RegExp;
+  /** The names that differ in this version of the library. */
+  inVersion?(version: string): Partial<SettingNames>;
   /** Whether a connection's first requests look like this library's. A match is only a guess. */
   opensLike?(opening: readonly OpeningRequest[], clientId: string): boolean;
   /** Lines to paste into the client. A family without them has no tab in the window. */
@@ -102,12 +108,17 @@ export interface ClientFamily extends SettingNames {
   };
 }
 
+export const PASSWORD_MECHANISMS: readonly string[] = ['SCRAM-SHA-256', 'SCRAM-SHA-512', 'PLAIN'];
+/** Those that Apache Kafka itself has. */
+export const KAFKA_MECHANISMS: readonly string[] = [...PASSWORD_MECHANISMS, 'OAUTHBEARER', 'GSSAPI'];
+
 /** Kafka's own setting names, or a description where libraries do not agree. */
 export const GENERIC: SettingNames = {
   name: 'the client',
   bootstrap: '`bootstrap.servers`',
   protocol: (protocol) => `set \`security.protocol=${protocol}\``,
   mechanism: (name) => `\`sasl.mechanism=${name}\``,
+  mechanisms: KAFKA_MECHANISMS,
   user: "the client's SASL user name",
   password: "the client's SASL password",
   token: "the client's token callback",

@@ -1,4 +1,4 @@
-import { type ClientFamily, GENERIC, madeBy, switches } from './family.ts';
+import { type ClientFamily, GENERIC, KAFKA_MECHANISMS, madeBy, switches } from './family.ts';
 
 export const FRANZ_GO: ClientFamily = {
   ...GENERIC,
@@ -13,7 +13,9 @@ export const FRANZ_GO: ClientFamily = {
     'SCRAM-SHA-256': 'scram.Auth{…}.AsSha256Mechanism()',
     'SCRAM-SHA-512': 'scram.Auth{…}.AsSha512Mechanism()',
     OAUTHBEARER: 'oauth.Auth{…}.AsMechanism()',
+    AWS_MSK_IAM: 'aws.Auth{…}.AsManagedStreamingIAMMechanism()',
   }),
+  mechanisms: ['AWS_MSK_IAM', ...KAFKA_MECHANISMS],
   user: '`Auth.User`',
   password: '`Auth.Pass`',
   token: 'the function given to `oauth.Oauth`',
@@ -22,7 +24,8 @@ export const FRANZ_GO: ClientFamily = {
   certificate: '`Certificates` of `kgo.DialTLSConfig`',
   kerberosService: "the client's Kerberos service name",
   noIdempotence: '`kgo.DisableIdempotentWrite()`',
-  fromStart: '`kgo.ConsumeStartOffset(kgo.NewOffset().AtStart())`',
+  fromStart:
+    '`kgo.ConsumeStartOffset(kgo.NewOffset().AtStart())` (before franz-go 1.19, `kgo.ConsumeResetOffset`)',
   offsetReset: '`kgo.ConsumeResetOffset`',
   noAutoCreate: 'up the client without `kgo.AllowAutoTopicCreation()`',
   readUncommitted: '`kgo.FetchIsolationLevel(kgo.ReadUncommitted())`',

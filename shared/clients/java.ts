@@ -1,6 +1,6 @@
 import { unicodeEscape } from '../format.ts';
 import { API } from '../protocol/api-keys.ts';
-import { type ClientFamily, GENERIC } from './family.ts';
+import { type ClientFamily, GENERIC, KAFKA_MECHANISMS } from './family.ts';
 import { certificateComment, commonProperties } from './snippets.ts';
 
 /** The Java client names itself only after its login, whose requests it numbers from here. */
@@ -27,6 +27,8 @@ export const JAVA: ClientFamily = {
   publicClientId: /^(console-(producer|consumer)|(producer|adminclient)-\d+)$/,
   clientIdMark: /^consumer-\d+$/,
   name: 'the Java client',
+  mechanisms: ['AWS_MSK_IAM', ...KAFKA_MECHANISMS],
+  reconnectBackoff: '`reconnect.backoff.ms`',
   user: '`username` in `sasl.jaas.config`',
   password: '`password` in `sasl.jaas.config`',
   token: '`sasl.login.callback.handler.class` and its `sasl.oauthbearer.*` settings',

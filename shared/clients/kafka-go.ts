@@ -1,6 +1,8 @@
-import { type ClientFamily, GENERIC, madeBy, switches } from './family.ts';
+import { type ClientFamily, GENERIC, madeBy, PASSWORD_MECHANISMS, switches } from './family.ts';
 
-/** Only its Dialer has a default client id. */
+const SASL = "`Dialer.SASLMechanism` (a Writer's `Transport.SASL`)";
+
+/** Only its Dialer has a default client id. A Reader connects through a Dialer, and a Writer through a Transport. */
 export const KAFKA_GO: ClientFamily = {
   ...GENERIC,
   label: 'kafka-go',
@@ -8,17 +10,20 @@ export const KAFKA_GO: ClientFamily = {
   clientIdMark: /\(github\.com\/segmentio\/kafka-go\)$/,
   name: 'kafka-go',
   bootstrap: 'the broker addresses',
-  ...switches('`Dialer.TLS`', '`Dialer.SASLMechanism`'),
+  ...switches("`Dialer.TLS` (a Writer's `Transport.TLS`)", SASL),
   mechanism: madeBy({
     PLAIN: 'plain.Mechanism{…}',
     'SCRAM-SHA-256': 'scram.Mechanism(scram.SHA256, …)',
     'SCRAM-SHA-512': 'scram.Mechanism(scram.SHA512, …)',
+    AWS_MSK_IAM: 'aws_msk_iam_v2.NewMechanism(…)',
   }),
-  user: 'the user name in `Dialer.SASLMechanism`',
-  password: 'the password in `Dialer.SASLMechanism`',
-  trust: '`Dialer.TLS.RootCAs`',
-  certificate: '`Dialer.TLS.Certificates`',
+  mechanisms: [...PASSWORD_MECHANISMS, 'AWS_MSK_IAM'],
+  user: `the user name in ${SASL}`,
+  password: `the password in ${SASL}`,
+  trust: "`Dialer.TLS.RootCAs` (a Writer's `Transport.TLS.RootCAs`)",
+  certificate: "`Dialer.TLS.Certificates` (a Writer's `Transport.TLS.Certificates`)",
   kerberosService: "the client's Kerberos service name",
+  noIdempotence: 'up the producer without `Client.InitProducerID`',
   maxBatchSize: '`Writer.BatchBytes`',
   allAcks: '`Writer.RequiredAcks = kafka.RequireAll`',
   idempotence: "a library with idempotent writes, which kafka-go's `Writer` lacks",

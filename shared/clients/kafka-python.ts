@@ -1,5 +1,5 @@
 import { API } from '../protocol/api-keys.ts';
-import type { ClientFamily, SettingNames } from './family.ts';
+import { type ClientFamily, KAFKA_MECHANISMS, type SettingNames } from './family.ts';
 import { certificateComment, securityProtocol } from './snippets.ts';
 
 export const KAFKA_PYTHON_SETTINGS: SettingNames = {
@@ -7,6 +7,7 @@ export const KAFKA_PYTHON_SETTINGS: SettingNames = {
   bootstrap: '`bootstrap_servers`',
   protocol: (protocol) => `set \`security_protocol="${protocol}"\``,
   mechanism: (name) => `\`sasl_mechanism="${name}"\``,
+  mechanisms: KAFKA_MECHANISMS,
   user: '`sasl_plain_username`',
   password: '`sasl_plain_password`',
   token: '`sasl_oauth_token_provider`',
@@ -39,12 +40,23 @@ export const KAFKA_PYTHON_SETTINGS: SettingNames = {
     pollInterval: '`max_poll_interval_ms`',
     pollSize: '`max_poll_records`',
   },
-  onClose: 'NoBrokersAvailable',
+};
+
+/** Version 2.0 is still widely used, and lacks these. */
+const NEWER_SETTINGS: Partial<SettingNames> = {
+  noAutoCreate: '`allow_auto_create_topics=False` (kafka-python 2.1 or later)',
+  idempotence: '`enable_idempotence=True` (kafka-python 2.2 or later)',
 };
 
 export const KAFKA_PYTHON: ClientFamily = {
   ...KAFKA_PYTHON_SETTINGS,
+  ...NEWER_SETTINGS,
   label: 'kafka-python',
+  reconnectBackoff: '`reconnect_backoff_ms`',
+  onClose: ['NoBrokersAvailable', 'Unable to bootstrap'],
+  inVersion: (version) => ({
+    onClose: Number.parseInt(version, 10) < 3 ? 'NoBrokersAvailable' : 'Unable to bootstrap',
+  }),
   knownAs: /^kafka-python/,
   publicClientId: /^kafka-python(-producer)?-[\d.]+$/,
   clientIdMark: /^kafka-python/,

@@ -1,5 +1,5 @@
 import { API } from '../protocol/api-keys.ts';
-import { type ClientFamily, GENERIC, switches } from './family.ts';
+import { type ClientFamily, GENERIC, PASSWORD_MECHANISMS, switches } from './family.ts';
 import { certificateComment } from './snippets.ts';
 
 export const KAFKAJS: ClientFamily = {
@@ -11,6 +11,7 @@ export const KAFKAJS: ClientFamily = {
   bootstrap: '`brokers`',
   ...switches('`ssl`', '`sasl`'),
   mechanism: (name) => `\`sasl.mechanism: '${name.toLowerCase()}'\``,
+  mechanisms: [...PASSWORD_MECHANISMS, 'OAUTHBEARER'],
   user: '`sasl.username`',
   password: '`sasl.password`',
   token: '`sasl.oauthBearerProvider`',

@@ -10,8 +10,8 @@ export const LIBRDKAFKA: ClientFamily = {
   name: 'librdkafka',
   user: '`sasl.username`',
   password: '`sasl.password`',
-  token: '`oauth_cb` or the `sasl.oauthbearer.*` settings',
-  extensions: '`sasl.oauthbearer.extensions`, or those that `oauth_cb` returns',
+  token: 'the token refresh callback (`oauth_cb` in Python) or the `sasl.oauthbearer.*` settings',
+  extensions: '`sasl.oauthbearer.extensions`, or those that the token refresh callback gives',
   trust: '`ssl.ca.location`',
   certificate: '`ssl.certificate.location` and `ssl.key.location`',
   tlsVersions: '`ssl.cipher.suites` and the OpenSSL that librdkafka was built with',
@@ -20,6 +20,7 @@ export const LIBRDKAFKA: ClientFamily = {
   pinnedVersion: '`api.version.request=false` and `broker.version.fallback`',
   maxBatchSize: '`message.max.bytes` and `batch.size`',
   requestTimeout: '`request.timeout.ms` and `socket.timeout.ms`',
+  reconnectBackoff: '`reconnect.backoff.ms`',
   onClose: 'Disconnected',
   snippets: {
     address: (address) => `'bootstrap.servers': '${address}'`,

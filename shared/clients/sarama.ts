@@ -1,4 +1,4 @@
-import { type ClientFamily, switches } from './family.ts';
+import { type ClientFamily, KAFKA_MECHANISMS, switches } from './family.ts';
 
 export const SARAMA: ClientFamily = {
   label: 'Sarama',
@@ -8,7 +8,8 @@ export const SARAMA: ClientFamily = {
   bootstrap: 'the broker addresses',
   ...switches('`Net.TLS.Enable`', '`Net.SASL.Enable`'),
   mechanism: (name) =>
-    `\`Net.SASL.Mechanism = "${name}"\`${name.startsWith('SCRAM') ? ' with a `Net.SASL.SCRAMClientGeneratorFunc`' : ''}`,
+    `\`Net.SASL.Mechanism = "${name}"\`${name.startsWith('SCRAM') ? ` with a \`Net.SASL.SCRAMClientGeneratorFunc\` for ${name.slice('SCRAM-'.length)}` : ''}`,
+  mechanisms: KAFKA_MECHANISMS,
   user: '`Net.SASL.User`',
   password: '`Net.SASL.Password`',
   token: '`Net.SASL.TokenProvider`',

@@ -6,7 +6,15 @@ import type { ConnectionHistory } from './history.ts';
 
 type Role = Exclude<
   keyof SettingNames,
-  'name' | 'onClose' | 'restampsRetries' | 'group' | 'protocol' | 'tls' | 'mechanism'
+  | 'name'
+  | 'onClose'
+  | 'restampsRetries'
+  | 'group'
+  | 'protocol'
+  | 'tls'
+  | 'mechanism'
+  | 'mechanisms'
+  | 'reconnectBackoff'
 >;
 
 export function settingOf(history: ConnectionHistory, role: Role): Phrase {
@@ -23,4 +31,10 @@ export function setProtocol(
 
 export function mechanismSetting(history: ConnectionHistory, mechanism: string): Phrase {
   return clientSetting('mechanism', familyOf(history).mechanism(mechanism), mechanism);
+}
+
+/** Such as "KafkaJS may only report `Closed connection`". Undefined where the client's words are unknown. */
+export function reportOnClose(history: ConnectionHistory): string | undefined {
+  const { name, onClose } = familyOf(history);
+  return onClose && `${name} may only report \`${[onClose].flat().join('` or `')}\``;
 }

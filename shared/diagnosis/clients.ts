@@ -55,7 +55,10 @@ export function familyOf(history: ConnectionHistory): SettingNames {
   const known = findFamily(name);
   const checked = known === CHECK && FAMILIES.find(({ label }) => label === history.opened?.checkedFamily);
   if (checked) return { ...checked, name: CHECK.name };
-  return known ?? byProcess(history) ?? (history.software ? undefined : byOpening(history)) ?? UNKNOWN;
+  const family = known ?? byProcess(history) ?? (history.software ? undefined : byOpening(history));
+  if (!family?.inVersion) return family ?? UNKNOWN;
+  const version = history.software?.version ?? family.versionInClientId?.exec(name)?.[1];
+  return version ? { ...family, ...family.inVersion(version) } : family;
 }
 
 /** The check's settings are for the broker itself, as it starts its own proxy to match them. */

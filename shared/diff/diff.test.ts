@@ -219,7 +219,7 @@ describe('two connections', () => {
   });
 
   test('a failure after the login is named, and shows when whole connections are compared', async () => {
-    const capture = await captureOf('kafka-python-2-0-plain-raw-ok', 'kafka-python-2-0-raw-session-expired');
+    const capture = await captureOf('kafkajs-plain-ok', 'kafkajs-session-expired');
     expect(compare(capture, 1, 2).notes).toEqual([
       expect.stringMatching(/^Connection 2 fails after.*Session expired/),
     ]);

@@ -1,15 +1,8 @@
 import type { SourceOf } from '../../../shared/client-config/login.ts';
 import type { RoleRequest } from '../../../shared/client-config/token-details.ts';
+import { AWS_REGION, awsRegionOf } from '../../../shared/hosted-services.ts';
 import { errorReason } from '../../system-error.ts';
 import { quoteOutput, type Source, TokenError } from './source.ts';
-
-const REGION = '[a-z]{2,4}(?:-[a-z]+)+-\\d+';
-
-/** As in b-1.orders.abc123.c2.kafka.eu-west-1.amazonaws.com. */
-function regionOf(hosts: readonly string[]): string | undefined {
-  const named = new RegExp(`\\.(${REGION})\\.(?:amazonaws\\.com(?:\\.cn)?|on\\.aws)\\.?$`);
-  return hosts.map((host) => named.exec(host)?.[1]).find(Boolean);
-}
 
 export function mskSource(
   { region: given, profile, role }: SourceOf<'msk'>,
@@ -18,7 +11,7 @@ export function mskSource(
 ): Source {
   const region =
     given?.trim().toLowerCase() ||
-    regionOf(hosts) ||
+    hosts.map(awsRegionOf).find(Boolean) ||
     process.env.AWS_REGION ||
     process.env.AWS_DEFAULT_REGION;
   return {
@@ -26,7 +19,7 @@ export function mskSource(
     async fetch() {
       if (!region)
         throw new TokenError("The broker's name holds no AWS region. Give the region, or set AWS_REGION");
-      if (!new RegExp(`^${REGION}$`).test(region))
+      if (!new RegExp(`^${AWS_REGION}$`).test(region))
         throw new TokenError(`"${quoteOutput(region)}" is not an AWS region, such as eu-west-1`);
       const signer = await import('aws-msk-iam-sasl-signer-js');
       const aws = await import('@aws-sdk/credential-providers');

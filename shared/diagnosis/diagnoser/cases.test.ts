@@ -3,14 +3,15 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
-import { findingsOf, openCapture } from '../../../main/testing/captures.ts';
+import { openCapture } from '../../../main/testing/captures.ts';
+import { diagnose } from './diagnose.ts';
 
 const CASES = fileURLToPath(new URL('../../../fixtures/cases/', import.meta.url));
 const EXPECTED = JSON.parse(readFileSync(join(CASES, 'expected.json'), 'utf8'));
 
 test.for(readdirSync(CASES).filter((name) => name.endsWith('.kaftap')))('%s', async (name) => {
   const { rules, notRules = [], says = '', optional, errors } = EXPECTED[name.replace('.kaftap', '')];
-  const findings = findingsOf(await openCapture(join(CASES, name)));
+  const { findings, seen } = diagnose((await openCapture(join(CASES, name))).diagnoser);
   const wanted = findings.filter(({ rule }) => rules.includes(rule));
   const others = findings.filter(({ rule }) => !rules.includes(rule));
   const isError = ({ severity }) => severity === 'error';
@@ -18,6 +19,7 @@ test.for(readdirSync(CASES).filter((name) => name.endsWith('.kaftap')))('%s', as
   expect(JSON.stringify(findings)).not.toContain('[object Object]');
   expect(rules.length === 0 ? others : others.filter(isError)).toEqual([]);
   expect(findings.filter(({ rule }) => notRules.includes(rule))).toEqual([]);
+  if (rules.length === 0) expect(seen.join()).not.toContain('pinned');
   if (errors === false) expect(findings.filter(isError)).toEqual([]);
   if (rules.length === 0 || optional) return;
   expect(wanted).not.toEqual([]);

@@ -10,12 +10,14 @@ import { toPhrase, withFlags } from '../../options/phrase.ts';
 import type { Diagnosis, Finding } from '../findings.ts';
 import { type ConnectionHistory, clientName } from '../history.ts';
 import { isError, type RuleFinding, titleOf } from '../rule.ts';
+import { fitToSurroundings } from '../surroundings.ts';
 import { describeChecked, describeUndecided } from './checked.ts';
 import type { Diagnoser, Outcome } from './diagnoser.ts';
 import { describeSeen } from './seen.ts';
 import { causeOf, inTurns, patternOf } from './similar-findings.ts';
 
-export function findingOf(found: RuleFinding, history: ConnectionHistory): Finding {
+export function findingOf(general: RuleFinding, history: ConnectionHistory): Finding {
+  const found = fitToSurroundings(general, history);
   const client = clientName(history);
   const { explains, ...shown } = found;
   return {

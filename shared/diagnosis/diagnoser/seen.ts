@@ -1,8 +1,9 @@
 // Says what a capture holds apart from findings, so that "no findings" is never the whole answer.
 
 import { counted, listed } from '../../format.ts';
+import { API } from '../../protocol/api-keys.ts';
 import { describeConnection } from '../connections.ts';
-import { type ConnectionHistory, isEncrypted } from '../history.ts';
+import { type ConnectionHistory, clientName, isEncrypted } from '../history.ts';
 import { isError } from '../rule.ts';
 import type { CaptureFacts } from '../rules/capture-facts.ts';
 import { plain } from '../words.ts';
@@ -29,6 +30,15 @@ function explainNoConnection({ hookedProcesses }: CaptureFacts): string[] {
   ];
 }
 
+function sentWrites({ opening }: ConnectionHistory): boolean {
+  return opening.some(({ apiKey }) => apiKey === API.Produce);
+}
+
+/** Whether the client asked for API versions on this connection and for nothing else. */
+function onlyAskedVersions({ responses, opening, gap }: ConnectionHistory): boolean {
+  return responses > 0 && !gap && opening.every(({ apiKey }) => apiKey === API.ApiVersions);
+}
+
 /** The kinds of connection without an error, each with its test and its sentence. The first that fits is used. */
 const KINDS: [(history: ConnectionHistory) => boolean, (connections: string, logins: string) => string][] = [
   [
@@ -46,16 +56,23 @@ const KINDS: [(history: ConnectionHistory) => boolean, (connections: string, log
   ],
   [({ gap }) => gap, (them) => `${them} had traffic missing from the capture, and no login in the rest.`],
   [({ served }) => served > 0, (them) => `${them} had requests answered without a SASL login.`],
+  [sentWrites, (them) => `${them} carried writes that got no response, as is normal with \`acks=0\`.`],
   [
-    ({ responses }) => responses > 0,
+    onlyAskedVersions,
     (them) => `${them} asked for API versions and went no further, as a client pinned to an old version may.`,
   ],
+  [({ responses }) => responses > 0, (them) => `${them} got no response after that to ApiVersions.`],
   [() => true, (them) => `${them} exchanged no Kafka request and response.`],
 ];
 
 export function describeSeen(outcomes: readonly Outcome[], captureFacts: CaptureFacts): string[] {
   if (outcomes.length === 0) return explainNoConnection(captureFacts);
-  const healthy = outcomes.filter(({ findings }) => !findings.some(isError));
+  const working = new Set(
+    outcomes.flatMap(({ history }) => (history.served > 0 || sentWrites(history) ? clientName(history) : [])),
+  );
+  const isSpare = (history: ConnectionHistory): boolean =>
+    onlyAskedVersions(history) && working.has(clientName(history));
+  const healthy = outcomes.filter(({ history, findings }) => !findings.some(isError) && !isSpare(history));
   const kinds = healthy.map(({ history }) => KINDS.find(([fits]) => fits(history)));
   const sentences = KINDS.flatMap((kind) => {
     const alike = healthy.filter((_, at) => kinds[at] === kind);

@@ -2,20 +2,17 @@
 
 import { formatDuration } from '../../format.ts';
 import { brokerSetting, clientSetting, phrase, phrases } from '../../options/phrase.ts';
-import { API } from '../../protocol/api-keys.ts';
 import { ERROR } from '../../protocol/error-codes.ts';
 import { familyOf } from '../clients.ts';
 import { type ConnectionHistory, loginUser } from '../history.ts';
 import type { RuleFinding } from '../rule.ts';
 import { frameIds, quoted, requestName, sentences } from '../words.ts';
 import type { CaptureFacts } from './capture-facts.ts';
+import { droppedSession } from './dropped-sessions.ts';
 import type { Refusal } from './refusal.ts';
 
 /** The broker starts a session's clock a little before its answer reaches Kaftap. */
 const CLOCK_SLACK_MS = 250;
-/** A broker closes an expired session as it reads the request. A long poll that is cut off is something else. */
-const PROMPT_CLOSE_MS = 1000;
-const PROMPT_FOR_LONG_POLL_MS = 100;
 
 export function sessionExpired(
   history: ConnectionHistory,
@@ -47,16 +44,18 @@ export function sessionExpired(
       frames: frameIds(accepted, late),
     };
   }
-  const prompt =
-    close.time - first.time <= (first.apiKey === API.Fetch ? PROMPT_FOR_LONG_POLL_MS : PROMPT_CLOSE_MS);
   const wentDown = captureFacts.lastDialFailure(history) >= close.time;
-  if (!prompt || wentDown || history.answeredSinceLogin === 0) return undefined;
+  if (!droppedSession(history) || wentDown) return undefined;
+  const steady = captureFacts.dropsSessionsSteadily(history);
   return {
     rule: 'session-expired',
-    certainty: 'possible',
-    summary: 'The session may have expired: the broker closed on a request after serving earlier ones.',
-    evidence: `The close came on ${requestName(first)}, ${formatDuration(first.time - accepted.time)} after the login. ${login.raw ? 'Legacy raw SASL' : 'SaslAuthenticate v0'} never tells the client its session's lifetime. A broker that restarts looks the same.`,
-    fix,
+    severity: steady ? 'error' : 'warning',
+    certainty: steady ? 'likely' : 'possible',
+    summary: steady
+      ? 'Sessions seem to expire: the broker closes them one after another, at about the same age.'
+      : 'The session may have expired: the broker closed on a request after serving earlier ones.',
+    evidence: `The close came on ${requestName(first)}, ${formatDuration(first.time - accepted.time)} after the login. ${login.raw ? 'Legacy raw SASL' : 'SaslAuthenticate v0'} never tells the client its session's lifetime.${steady ? '' : ' A dropped connection or a broker that restarts looks the same, unless it recurs at a steady interval.'}`,
+    fix: steady ? fix : phrases('If it does not recur, nothing needs changing. If it does:', fix),
     frames: frameIds(accepted, first),
   };
 }

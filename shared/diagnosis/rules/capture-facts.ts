@@ -13,6 +13,7 @@ import {
   credentialOf,
   isEncrypted,
 } from '../history.ts';
+import { DroppedSessions, droppedSession } from './dropped-sessions.ts';
 import { OpenPeriods } from './open-periods.ts';
 import { Outages } from './outages.ts';
 
@@ -88,6 +89,7 @@ export class CaptureFacts {
   private readonly servingWithoutLogin = new OpenPeriods();
   /** By listener key and client name. */
   private readonly workingClients = new OpenPeriods();
+  private readonly droppedSessions = new DroppedSessions();
   /** By `brokerKey`. */
   private readonly dialFailures = new Map<string, number>();
   private readonly tlsBrokers = new Map<string, true>();
@@ -160,6 +162,11 @@ export class CaptureFacts {
     );
   }
 
+  /** Whether the listener has dropped this client's sessions one after another, at about the same age. */
+  dropsSessionsSteadily(history: ConnectionHistory): boolean {
+    return this.droppedSessions.areSteady(`${this.clusters.listenerOf(history).key} ${clientName(history)}`);
+  }
+
   /** The versions offered on this connection or, failing that, on its listener or elsewhere in its cluster. */
   offeredTo(history: ConnectionHistory): ApiRanges | undefined {
     if (history.versions) return history.versions.offered;
@@ -207,6 +214,8 @@ export class CaptureFacts {
       if (time > (this.dialFailures.get(key) ?? 0)) this.put(this.dialFailures, key, time);
     }
     if (this.outages.learn(history)) this.changes++;
+    const dropped = droppedSession(history);
+    if (dropped && this.droppedSessions.note(`${listener.key} ${client}`, dropped)) this.changes++;
     this.learnLogin(history, client, listener);
   }
 

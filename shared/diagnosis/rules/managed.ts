@@ -3,16 +3,16 @@
 import { hostOf, isHostName } from '../../address.ts';
 import type { SaslFacts } from '../../capture/sasl-facts.ts';
 import { formatDuration } from '../../format.ts';
+import { awsRegionOf, serviceAt } from '../../hosted-services.ts';
 import { clientSetting, phrase } from '../../options/phrase.ts';
 import { jsonText } from '../../sasl/json-object.ts';
 import { settingOf } from '../client-settings.ts';
+import { familyOf } from '../clients.ts';
 import { brokerOf, type ConnectionHistory } from '../history.ts';
 import type { RuleFinding } from '../rule.ts';
 import { plain, quoted, sentences } from '../words.ts';
 import { atMostLikely, type Refusal } from './refusal.ts';
 
-const EVENT_HUBS_HOST = /\.servicebus\.(windows\.net|usgovcloudapi\.net|chinacloudapi\.cn)$/;
-const AWS_REGION = /\.([a-z]{2}(?:-[a-z]+)+-\d+)\.amazonaws\.com(?:\.cn)?$/;
 /** MSK starts an error with its request id in brackets. */
 const MSK_MESSAGE = /\[[\da-f]{8}-[\da-f-]{27}\]/i;
 
@@ -22,7 +22,7 @@ function brokerHost(history: ConnectionHistory): string {
 
 export function eventHubsMismatch(refusal: Refusal, history: ConnectionHistory): RuleFinding | undefined {
   const host = brokerHost(history);
-  if (!EVENT_HUBS_HOST.test(host)) return undefined;
+  if (serviceAt(host) !== 'Event Hubs') return undefined;
   const { facts } = refusal.credential;
   const common = {
     rule: 'event-hubs-mismatch',
@@ -61,14 +61,15 @@ type Draft = Pick<RuleFinding, 'rule' | 'summary' | 'fix'> & Partial<RuleFinding
 function explainMsk(refusal: Refusal, history: ConnectionHistory): Draft {
   const { facts, time } = refusal.credential;
   const host = brokerHost(history);
-  const region = AWS_REGION.exec(host)?.[1];
+  const region = awsRegionOf(host);
   // A packet capture has addresses in place of names.
   const checksHost = facts.step === 'signed-request' && isHostName(host);
   if (/too many connects/i.test(refusal.message)) {
+    const backoff = familyOf(history).reconnectBackoff ?? "the client's wait between reconnections";
     return {
       rule: 'msk-connection-rate',
       summary: 'MSK is refusing new IAM connections, because they come too fast.',
-      fix: phrase`Reuse clients instead of making one for each message, and raise ${clientSetting('reconnect.backoff.ms', undefined, '1000')} to 1000 or more.`,
+      fix: phrase`Reuse clients instead of making one for each message, and raise ${clientSetting('reconnect.backoff.ms', backoff, '1000')} to 1000 ms or more.`,
     };
   }
   if (region && facts.region && facts.region !== region) {
@@ -87,6 +88,21 @@ function explainMsk(refusal: Refusal, history: ConnectionHistory): Draft {
       fix: 'Dial the broker by its own name: AWS_MSK_IAM signs the name that the client dials, so an alias or a tunnel breaks it.',
     };
   }
+  if (/hostname verification failed/i.test(refusal.message)) {
+    // A token is signed for its region's endpoint, and a signed request for the broker's own name.
+    const byHost = facts.step === 'signed-request';
+    return {
+      rule: byHost ? 'msk-wrong-host' : 'msk-wrong-region',
+      certainty: atMostLikely(refusal),
+      summary: `MSK does not accept the ${byHost ? 'host' : 'region'} that the login is signed for.`,
+      evidence: sentences(
+        refusal.how,
+        facts.host && `The login names the host ${plain(facts.host)}.`,
+        facts.region && `Its region is ${plain(facts.region)}.`,
+      ),
+      fix: "Give the signer the cluster's own region, and dial the brokers by the names that `aws kafka get-bootstrap-brokers` prints, not by an alias or a tunnel.",
+    };
+  }
   const short = /session too short/i.test(refusal.message);
   const past = lapsed(facts, time);
   if (short || past > 0) {
@@ -100,6 +116,14 @@ function explainMsk(refusal: Refusal, history: ConnectionHistory): Draft {
       fix: 'Sign each login anew, refresh the AWS credentials well before they expire, and check the clock.',
     };
   }
+  if (/invalid authentication payload/i.test(refusal.message)) {
+    return {
+      rule: 'msk-payload-invalid',
+      certainty: atMostLikely(refusal),
+      summary: 'MSK does not accept the form of what the signer made.',
+      fix: 'Check the versions of the MSK IAM signer and of the AWS SDK beneath it. Upgrade both, or go back to the pair that last worked.',
+    };
+  }
   const ruledOut = [
     region && facts.region && 'the region',
     checksHost && facts.host && 'the host',
@@ -107,6 +131,7 @@ function explainMsk(refusal: Refusal, history: ConnectionHistory): Draft {
   ].filter(Boolean);
   return {
     rule: 'msk-access-denied',
+    certainty: /access denied/i.test(refusal.message) ? refusal.certainty : atMostLikely(refusal),
     summary: `MSK denied the IAM login${facts.accessKeyEnding ? ` with the access key ending in ${quoted(facts.accessKeyEnding)}` : ''}.`,
     evidence: sentences(
       refusal.how,
@@ -119,7 +144,7 @@ function explainMsk(refusal: Refusal, history: ConnectionHistory): Draft {
 
 export function mskRefused(refusal: Refusal, history: ConnectionHistory): RuleFinding | undefined {
   const { facts } = refusal.credential;
-  const isMsk = AWS_REGION.test(brokerHost(history)) || MSK_MESSAGE.test(refusal.message);
+  const isMsk = awsRegionOf(brokerHost(history)) !== undefined || MSK_MESSAGE.test(refusal.message);
   if (facts.step !== 'signed-request' && !(facts.tokenFormat === 'msk-iam' && isMsk)) return undefined;
   return {
     certainty: refusal.certainty,

@@ -4,10 +4,11 @@ import { formatDuration } from '../../format.ts';
 import { brokerSetting, type Phrase, phrase, phrases, withFlags } from '../../options/phrase.ts';
 import { API } from '../../protocol/api-keys.ts';
 import { ERROR } from '../../protocol/error-codes.ts';
-import { mechanismSetting, setProtocol, settingOf } from '../client-settings.ts';
+import { mechanismSetting, reportOnClose, setProtocol, settingOf } from '../client-settings.ts';
 import { familyOf, isCheck } from '../clients.ts';
 import { brokerOf, type ConnectionHistory } from '../history.ts';
 import type { RuleFinding } from '../rule.ts';
+import { serviceOf } from '../surroundings.ts';
 import { frameIds, plain, quoted, requestName, sentences } from '../words.ts';
 import type { CaptureFacts } from './capture-facts.ts';
 import { SILENCE_MS } from './refusal.ts';
@@ -53,7 +54,7 @@ export function saslRequired(
   // Kafka answers ApiVersions before a login. A listener that closes on it, and never answered, has another fault.
   const closedOnVersions = history.unanswered[0] !== request && !answers;
   if (closedOnVersions || close.time - request.time >= SILENCE_MS) return undefined;
-  const family = familyOf(history);
+  const report = reportOnClose(history);
   const { direct, proxied } = protocolAdvice(history, 'SASL_');
   return {
     rule: 'sasl-required',
@@ -61,7 +62,7 @@ export function saslRequired(
     summary: `${plain(brokerOf(history))} requires a SASL login, and the client did not try one.`,
     evidence: sentences(
       `The client sent ${requestName(request)} without a SaslHandshake, and the broker closed ${formatDuration(Math.max(0, close.time - request.time))} later without a reply.`,
-      family.onClose && `${family.name} may only report \`${family.onClose}\`.`,
+      report && `${report}.`,
     ),
     fix: phrases(
       phrase`In the client, ${direct}, with a mechanism and credentials: these are ignored without a SASL protocol.`,
@@ -92,10 +93,10 @@ export function handshakeRefused(history: ConnectionHistory): RuleFinding | unde
   if (reply.code !== ERROR.UNSUPPORTED_SASL_MECHANISM) return undefined;
   const enabled = reply.enabled.map((name) => plain(name, 60)).sort();
   const prefix = mechanism.toUpperCase().slice(0, 5);
-  const nearest =
-    enabled.find((name) => name.startsWith(prefix)) ??
-    enabled.find((name) => /^(SCRAM|PLAIN)/.test(name)) ??
-    enabled[0];
+  const family = familyOf(history);
+  const usable = family.mechanisms.filter((name) => enabled.includes(name));
+  const nearest = usable.find((name) => name.startsWith(prefix)) ?? usable[0];
+  const iam = enabled.includes('AWS_MSK_IAM');
   return {
     rule: 'mechanism-not-enabled',
     certainty: 'certain',
@@ -107,7 +108,12 @@ export function handshakeRefused(history: ConnectionHistory): RuleFinding | unde
     ),
     fix: phrases(
       nearest && phrase`Choose one of those in the client, as in ${mechanismSetting(history, nearest)}.`,
-      phrase`${nearest ? 'Or add' : 'Add'} the client's mechanism to the listener's ${brokerSetting('sasl.enabled.mechanisms')}.`,
+      !nearest && enabled.length > 0 && `None of those is built into ${family.name}.`,
+      iam &&
+        "This is an IAM listener of MSK, so the login must come from AWS's MSK IAM library for the client's language.",
+      iam || serviceOf(history)
+        ? "The service fixes each listener's mechanisms. For another one, look for another endpoint of the cluster."
+        : phrase`${nearest ? 'Or add' : 'Add'} the client's mechanism to the listener's ${brokerSetting('sasl.enabled.mechanisms')}.`,
     ),
     frames,
   };

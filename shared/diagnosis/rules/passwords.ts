@@ -1,10 +1,11 @@
 // PLAIN and SCRAM.
 
 import { type Flaw, type SaslFacts, STRAY_FLAWS } from '../../capture/sasl-facts.ts';
-import { phrase } from '../../options/phrase.ts';
-import { settingOf } from '../client-settings.ts';
+import { type Phrase, phrase } from '../../options/phrase.ts';
+import { mechanismSetting, settingOf } from '../client-settings.ts';
 import type { ConnectionHistory } from '../history.ts';
 import type { RuleFinding } from '../rule.ts';
+import { serviceOf } from '../surroundings.ts';
 import { FLAW_WORDS, frameIds, plain, quoted, sentences, shellWord } from '../words.ts';
 import type { CaptureFacts } from './capture-facts.ts';
 import { atMostLikely, type Refusal } from './refusal.ts';
@@ -61,6 +62,17 @@ export function credentialsSwapped(refusal: Refusal, history: ConnectionHistory)
   };
 }
 
+function plainFix(history: ConnectionHistory): Phrase {
+  const user = settingOf(history, 'user');
+  const password = settingOf(history, 'password');
+  const service = serviceOf(history);
+  if (service === 'Event Hubs')
+    return phrase`Set ${password} to the whole connection string (\`Endpoint=sb://…\`) of a shared access policy of this namespace, and check that the namespace allows local authentication.`;
+  if (service === 'Confluent Cloud')
+    return phrase`Set ${user} to an API key of this Kafka cluster, and ${password} to its secret. A key for the Cloud API or Schema Registry does not work here, and a new key takes a few minutes.`;
+  return phrase`Check ${user} and ${password} against the listener's PLAIN users. A user made with \`kafka-configs.sh\` exists only for SCRAM.`;
+}
+
 export function plainRejected(
   refusal: Refusal,
   history: ConnectionHistory,
@@ -68,8 +80,6 @@ export function plainRejected(
 ): RuleFinding | undefined {
   const { facts } = refusal.credential;
   if (facts.step !== 'credentials') return undefined;
-  const user = settingOf(history, 'user');
-  const password = settingOf(history, 'password');
   const compared = compareSecret(facts, history.connection, captureFacts.loginsOf(history));
   const impersonates = facts.authorizationId !== undefined && facts.authorizationId !== facts.user;
   return {
@@ -83,7 +93,7 @@ export function plainRejected(
       compared ? `Password: ${compared}.` : 'An unknown user and a wrong password look alike.',
       impersonates && `The client also asks to act as ${quoted(facts.authorizationId)}, which Kafka refuses.`,
     ),
-    fix: phrase`Check ${user} and ${password} against the listener's PLAIN users. A user made with \`kafka-configs.sh\` exists only for SCRAM.`,
+    fix: plainFix(history),
     frames: refusal.frames,
   };
 }
@@ -107,6 +117,20 @@ function delegationTokenRejected(refusal: Refusal, history: ConnectionHistory): 
       ? phrase`Set ${password} to the token's HMAC, in base64.`
       : phrase`Set ${user} to the id of a live token (\`kafka-delegation-tokens.sh --describe\`), or remove \`tokenauth\` for an ordinary user.`,
     frames: refusal.frames,
+  };
+}
+
+function unknownUserFix(history: ConnectionHistory, name: string): Pick<RuleFinding, 'fix' | 'command'> {
+  const user = settingOf(history, 'user');
+  if (serviceOf(history) === 'Amazon MSK') {
+    return {
+      fix: phrase`Check ${user}. MSK takes its users from the Secrets Manager secrets that are associated with the cluster; this lists them:`,
+      command: 'aws kafka list-scram-secrets --cluster-arn CLUSTER_ARN',
+    };
+  }
+  return {
+    fix: phrase`Check ${user}. The user may exist for the other SCRAM hash only; this lists its credentials:`,
+    command: `kafka-configs.sh --bootstrap-server BROKER --command-config admin.properties --describe --entity-type users --entity-name ${shellWord(name)}`,
   };
 }
 
@@ -156,8 +180,31 @@ function firstRoundRefused(
         `The same user logged in with ${plain(working.facts.mechanism)} on connection ${working.connection}.`,
       flawed('non-ascii-name') && 'Kafka accepts only ASCII in a SCRAM name.',
     ),
-    fix: phrase`Check ${settingOf(history, 'user')}. The user may exist for the other SCRAM hash only; this lists its credentials:`,
-    command: `kafka-configs.sh --bootstrap-server BROKER --command-config admin.properties --describe --entity-type users --entity-name ${shellWord(facts.user ?? '')}`,
+    ...unknownUserFix(history, facts.user ?? ''),
+    frames,
+  };
+}
+
+/** A proof is as long as the hash that made it. */
+const PROOF_BYTES: ReadonlyMap<string, number> = new Map([
+  ['SCRAM-SHA-256', 32],
+  ['SCRAM-SHA-512', 64],
+]);
+
+function wrongHash({ last, how, frames }: Refusal, history: ConnectionHistory): RuleFinding | undefined {
+  const { step, mechanism, secretLength } = last.facts;
+  const due = PROOF_BYTES.get(mechanism);
+  if (step !== 'client-final' || !due || !secretLength || secretLength === due) return undefined;
+  const used = [...PROOF_BYTES].find(([, bytes]) => bytes === secretLength)?.[0];
+  return {
+    rule: 'scram-wrong-hash',
+    certainty: 'certain',
+    summary: `The client asks for ${mechanism}, but makes its proof with ${used ? `the hash of ${used}` : 'another hash'}.`,
+    evidence: sentences(
+      `The proof has ${secretLength} bytes, and one for ${mechanism} has ${due}. No password can pass, so this says nothing about the password.`,
+      how,
+    ),
+    fix: phrase`Make the client's SCRAM code use the hash that its mechanism names, as in ${mechanismSetting(history, mechanism)}.`,
     frames,
   };
 }
@@ -171,6 +218,8 @@ export function scramRefused(
   const { step, nonceCheck } = last.facts;
   if (credential.facts.step !== 'client-first' || (step !== 'client-first' && nonceCheck !== 'matches'))
     return undefined;
+  const hash = wrongHash(refusal, history);
+  if (hash) return hash;
   if (credential.facts.tokenId !== undefined) return delegationTokenRejected(refusal, history);
   if (step === 'client-first') return firstRoundRefused(refusal, history, captureFacts);
   return {

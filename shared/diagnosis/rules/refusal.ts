@@ -3,7 +3,7 @@
 import { formatDuration } from '../../format.ts';
 import { ERROR, errorName } from '../../protocol/error-codes.ts';
 import { jsonText } from '../../sasl/json-object.ts';
-import { familyOf } from '../clients.ts';
+import { reportOnClose } from '../client-settings.ts';
 import type { Certainty } from '../findings.ts';
 import {
   type ConnectionHistory,
@@ -56,15 +56,14 @@ function byClose(history: ConnectionHistory, login: LoginAttempt): HowRefused | 
   if (close?.by !== 'broker' || last?.from !== 'client' || login.error) return undefined;
   const delay = Math.max(0, close.time - (login.stray ?? last).time);
   if (delay >= SILENCE_MS) return undefined;
-  const { name, onClose } = familyOf(history);
+  const report = reportOnClose(history);
   return {
     message: '',
     // With SaslAuthenticate, Kafka sends an error before it closes. A close without one may be a broker going down.
     certainty: last.raw ? 'likely' : 'possible',
     how: sentences(
       `The broker closed ${formatDuration(delay)} later, without a reply.`,
-      last.raw &&
-        `Legacy raw SASL cannot carry an error${onClose ? `, so ${name} may only report \`${onClose}\`` : ''}.`,
+      last.raw && `Legacy raw SASL cannot carry an error${report ? `, so ${report}` : ''}.`,
     ),
     replies: [],
   };

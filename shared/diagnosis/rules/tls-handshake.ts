@@ -159,6 +159,13 @@ export function clientCertificateRefused(session: Session): Draft {
     ({ clientCertificate }) => clientCertificate !== undefined,
   )?.clientCertificate;
   const none = presented === false || failure.alert === ALERT.certificate_required;
+  // On Kaftap's listener, the peer's chain is the client's.
+  const shown = steps.find(
+    ({ leg, step, from, chain }) =>
+      chain?.length &&
+      (leg === 'client' || (leg === 'relayed' && step === 'certificate' && from === 'client')),
+  );
+  const forServers = !none && (failure.lacksClientAuth || shown?.chain?.[0]?.lacksClientAuth);
   const refused = presented ? 'refused the one it got' : 'got none that it accepts';
   return {
     rule: 'tls-client-certificate',
@@ -166,16 +173,33 @@ export function clientCertificateRefused(session: Session): Draft {
     summary: `${listener} demands a client certificate, and ${none ? 'got none' : refused}.`,
     evidence: sentences(
       whatHappened(session),
+      forServers && 'The extended key usage of the client certificate lacks `clientAuth`.',
       steps.some(({ protocol }) => protocol === 'TLSv1.3') &&
         'Under TLS 1.3 this comes after the handshake seems done.',
     ),
-    fix: phrase`Set ${certificate} to an unexpired certificate from a CA in ${failure.leg === 'client' ? phrase`Kaftap's ${kaftapOption('listenClientCa')}` : phrase`the broker's ${brokerSetting('ssl.truststore.location')}`}.`,
+    fix: forServers
+      ? phrase`Have the certificate in ${certificate} reissued with \`clientAuth\` in its extended key usage. One for \`serverAuth\` alone cannot identify a client.`
+      : phrase`Set ${certificate} to an unexpired certificate that allows \`clientAuth\`, from a CA in ${failure.leg === 'client' ? phrase`Kaftap's ${kaftapOption('listenClientCa')}` : phrase`the broker's ${brokerSetting('ssl.truststore.location')}`}.`,
+  };
+}
+
+const USE_NODE = "Use Kaftap's command line on Node.js, whose OpenSSL takes such a certificate.";
+
+function keyUsageRefused({ listener }: Session): Draft {
+  return {
+    rule: 'proxy-interference',
+    certainty: 'certain',
+    summary: `Kaftap's desktop app cannot use the certificate of ${listener}. The limit is Kaftap's.`,
+    evidence:
+      "The certificate's key usage lacks `digitalSignature`, which the app's TLS library, BoringSSL, insists on. The client's own library may accept it.",
+    fix: `${USE_NODE} Or have it reissued with \`digitalSignature\`.`,
   };
 }
 
 export function explainFailure(history: ConnectionHistory, session: Session): Draft {
   const { failure, steps, byDialler, listener, dialler, name } = session;
   const { cause, alert, leg } = failure;
+  if (failure.ownLimit === 'key-usage') return keyUsageRefused(session);
   const sealed = failure.step === 'alert' && alert === undefined;
   const overCertificate = sealed || cause === 'untrusted' || cause === 'expired' || cause === 'name';
   if (byDialler && (overCertificate || CERTIFICATE_ALERTS.has(alert))) return certificateRefused(session);
@@ -194,17 +218,18 @@ export function explainFailure(history: ConnectionHistory, session: Session): Dr
   if (!agreed && NEGOTIATION_ALERTS.has(alert)) {
     const offered = steps.find(({ protocols }) => protocols)?.protocols;
     const version = alert === ALERT.protocol_version;
+    const mayBeOwn = failure.ownLimit === 'key-type';
     return {
       rule: 'tls-no-common-version',
-      certainty: version ? 'certain' : 'likely',
-      summary: `${dialler} and ${listener} have no ${version ? 'TLS version' : 'cipher suite'} in common.`,
+      certainty: version ? 'certain' : mayBeOwn ? 'possible' : 'likely',
+      summary: `${dialler} and ${listener} have no ${version ? 'TLS version' : `cipher suite${mayBeOwn ? ' or key type' : ''}`} in common.`,
       evidence: sentences(
         whatHappened(session),
         offered && `The client offered ${plain(offered.join(', '))}.`,
         !version &&
           'A listener without a usable key, or one that demands a client certificate, can send the same alert.',
       ),
-      fix: phrase`Compare ${session.byOptions ? "Kaftap's TLSv1.2 and TLSv1.3" : settingOf(history, 'tlsVersions')} with the broker's ${brokerSetting('ssl.enabled.protocols')} and ${brokerSetting('ssl.cipher.suites')}.`,
+      fix: phrase`${mayBeOwn ? `If the broker's key is Ed448 or RSA-PSS, the limit is that of Kaftap's desktop app. ${USE_NODE} Otherwise compare` : 'Compare'} ${session.byOptions ? "Kaftap's TLSv1.2 and TLSv1.3" : settingOf(history, 'tlsVersions')} with the broker's ${brokerSetting('ssl.enabled.protocols')} and ${brokerSetting('ssl.cipher.suites')}.`,
     };
   }
   if (leg === 'client' && byDialler && cause === 'closed') return certificateLeft(session);

@@ -1,7 +1,7 @@
 // Whether there is a Kafka broker at the other end at all.
 
 import { hostOf, isLoopback } from '../../address.ts';
-import { formatDuration } from '../../format.ts';
+import { formatDuration, listed } from '../../format.ts';
 import { brokerSetting, kaftapOption, phrase, phrases, type Text } from '../../options/phrase.ts';
 import { API } from '../../protocol/api-keys.ts';
 import { settingOf } from '../client-settings.ts';
@@ -76,6 +76,19 @@ export function unreachable(history: ConnectionHistory, captureFacts: CaptureFac
         fix: 'Check whether the broker was stopped, crashed or was still starting, and the network on the way to it.',
       };
     }
+    const routes = captureFacts.hasProxyOptions(history)
+      ? (captureFacts.proxyOf(history)?.options.routes ?? [])
+      : [];
+    if (routes.length > 0 && dialled !== broker) {
+      return {
+        ...common,
+        rule: 'broker-unreachable',
+        severity: connected ? 'warning' : 'error',
+        summary: `Kaftap's route for ${plain(broker)} leads to ${plain(dialled)}, which cannot be reached.`,
+        evidence: sentences(failure, dialAdvice(code, hostOf(dialled))),
+        fix: phrase`Correct the right side of ${kaftapOption('routes', `${plain(broker)}=${plain(dialled)}`)}, or start the broker or port forward that should be there.`,
+      };
+    }
     if (nodeId === null) {
       return {
         ...common,
@@ -96,11 +109,14 @@ export function unreachable(history: ConnectionHistory, captureFacts: CaptureFac
         'A client dials what the brokers advertise, not its bootstrap address.',
         (isLoopback(host) || !host.includes('.')) && 'This is typical of a broker in Docker or Kubernetes.',
       ),
-      fix: phrases(
-        phrase`If the broker is up, set its ${brokerSetting('advertised.listeners')} to an address that clients can reach.`,
-        captureFacts.hasProxyOptions(history) &&
-          phrase`To go on without that, give Kaftap ${kaftapOption('routes', `${plain(broker)}=HOST:PORT`)}.`,
-      ),
+      fix:
+        routes.length > 0
+          ? phrase`None of Kaftap's routes (${listed(routes.map((route) => plain(route)))}) is for that address. Correct the left side of the one that was meant, or add one: ${kaftapOption('routes', `${plain(broker)}=HOST:PORT`)}.`
+          : phrases(
+              phrase`If the broker is up, set its ${brokerSetting('advertised.listeners')} to an address that clients can reach.`,
+              captureFacts.hasProxyOptions(history) &&
+                phrase`To go on without that, give Kaftap ${kaftapOption('routes', `${plain(broker)}=HOST:PORT`)}.`,
+            ),
     };
   });
 }
