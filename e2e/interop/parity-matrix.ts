@@ -1,6 +1,6 @@
 // The configuration files of parity.test.ts: settings that work, each changed in every way listed here, and a seeded
 // sample with several changes at once. Nothing here says which of them work: the real clients do.
-import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { run } from '../lab/processes.ts';
@@ -45,6 +45,9 @@ export async function makeStores(folder: string): Promise<void> {
     ...out('des.key'),
   ]);
   await run('openssl', ['pkey', '-traditional', '-in', client.key, ...out('traditional.key')]);
+  mkdirSync(join(folder, 'roots'));
+  copyFileSync(ca.pem, join(folder, 'roots', 'ca.pem'));
+  await run('openssl', ['rehash', join(folder, 'roots')]);
   const withSecretKey = join(folder, 'secret-key.p12');
   copyFileSync(client.pkcs12, withSecretKey);
   await run('keytool', [
@@ -188,7 +191,7 @@ export function javaMatrix({ folder, endpoint, secureEndpoint }: Surroundings): 
         [HANDLER]: undefined,
       },
       jaas('oauthbearer.OAuthBearer', 'clientId="app"'),
-      oauth({ 'header.urlencode': 'true' }),
+      ...['true', 'yes'].map((value) => oauth({ 'header.urlencode': value })),
       oauth({
         scope: 'other',
         'client.credentials.client.id': 'id',
@@ -209,8 +212,26 @@ export function javaMatrix({ folder, endpoint, secureEndpoint }: Surroundings): 
     ],
     4,
   );
+  const strimzi = [
+    'client.secret="a+b/c=" scope="a b" audience="kafka" sasl.extension.pool="one"',
+    'client.secret="top" password.grant.username="ann" password.grant.password="p&w"',
+    'password.grant.username="ann" password.grant.password="p&w"',
+    'refresh.token="r+t"',
+    `client.secret="top" refresh.token.location="${join(folder, 'password')}"`,
+    `client.assertion.location="${join(folder, 'assertion.jwt')}"`,
+    `client.secret="top" token.endpoint.uri="${secureEndpoint}" ssl.truststore.location="${ca.pem}" ssl.truststore.type="PEM"`,
+    'scope="no-secret"',
+  ].map((more) => {
+    const all = `client.id="app" ${more.includes('.uri') ? '' : `token.endpoint.uri="${endpoint}"`} ${more}`;
+    return {
+      ...at('oidc', 'SASL_PLAINTEXT'),
+      'sasl.mechanism': 'OAUTHBEARER',
+      [HANDLER]: 'io.strimzi.kafka.oauth.client.JaasClientOauthLoginCallbackHandler',
+      ...jaas('oauthbearer.OAuthBearer', all.replace(/[a-z.]+="[^"]*"/g, 'oauth.$&')),
+    };
+  });
   const quick = { 'sasl.login.retry.backoff.ms': '1', 'sasl.login.retry.backoff.max.ms': '1' };
-  return [...stores, ...passwords, ...tokens.map((each) => ({ ...each, ...quick }))];
+  return [...stores, ...passwords, ...strimzi, ...tokens.map((each) => ({ ...each, ...quick }))];
 }
 
 export function librdkafkaMatrix({ folder, endpoint, secureEndpoint }: Surroundings): Settings[] {
@@ -246,7 +267,8 @@ export function librdkafkaMatrix({ folder, endpoint, secureEndpoint }: Surroundi
       ssl({ 'certificate.location': join(folder, 'both.pem'), 'key.location': undefined }),
       ssl({ 'certificate.location': client.pkcs12 }),
       ...['none', '', 'false'].map((value) => ssl({ 'endpoint.identification.algorithm': value })),
-      { 'schema.registry.url': 'http://127.0.0.1:1' },
+      { 'schema.registry.url': 'registry' },
+      ...['false', 'no'].map((value) => ({ 'enable.ssl.certificate.verification': value })),
     ],
     8,
   );
@@ -284,7 +306,10 @@ export function librdkafkaMatrix({ folder, endpoint, secureEndpoint }: Surroundi
       oauth({ 'grant.type': 'password' }),
       { 'enable.sasl.oauthbearer.unsecure.jwt': 'true' },
       oauth({ 'token.endpoint.url': secureEndpoint }),
-      { ...oauth({ 'token.endpoint.url': secureEndpoint }), 'https.ca.location': ca.pem },
+      ...[ca.pem, join(folder, 'roots')].map((path) => ({
+        ...oauth({ 'token.endpoint.url': secureEndpoint }),
+        'https.ca.location': path,
+      })),
       oauth(bearer),
       oauth({ ...bearer, 'assertion.file': join(folder, 'assertion.jwt'), scope: 'a b' }),
       oauth({ ...bearer, ...under('assertion', { ...ASSERTION, 'claim.jti.include': 'true' }) }),

@@ -5,7 +5,7 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'n
 import http from 'node:http';
 import https from 'node:https';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { afterAll, beforeAll, test } from 'vitest';
@@ -16,6 +16,7 @@ import { Recording } from '../../main/engine/recording.ts';
 import { UserError } from '../../shared/user-error.ts';
 import { pythonWith } from '../lab/clients/python.ts';
 import { compileJava, javaProperties, QUICK_JVM } from '../lab/java.ts';
+import { strimziClassPath } from '../lab/jvm/programs.ts';
 import { run } from '../lab/processes.ts';
 import { lab } from './fixtures.ts';
 import { javaMatrix, librdkafkaMatrix, makeStores } from './parity-matrix.ts';
@@ -104,8 +105,11 @@ async function checked(path, format) {
 async function compare(expect, format, matrix, write, runClient) {
   const files = matrix.map((given, index) => {
     const url = `/${format}-${index}`;
-    const all = { ...given, [ENDPOINT]: given[ENDPOINT] && given[ENDPOINT] + url };
-    const settings = Object.fromEntries(Object.entries(all).filter(([, value]) => value !== undefined));
+    const settings = Object.fromEntries(
+      Object.entries(given)
+        .filter(([, value]) => value !== undefined)
+        .map(([key, value]) => [key, value.replace(/https?:\/\/127\.0\.0\.1:\d+/, `$&${url}`)]),
+    );
     writeFileSync(folder + url, write(settings));
     return { url, path: folder + url, settings };
   });
@@ -114,7 +118,7 @@ async function compare(expect, format, matrix, write, runClient) {
   const working = verdicts.filter((verdict) => verdict === 'ok').length;
   expect(Math.min(working, files.length - working)).toBeGreaterThan(files.length / 5);
 
-  let compared = 0;
+  let [compared, excused] = [0, 0];
   for (const [index, { url, path, settings }] of files.entries()) {
     const theirs = requests.get(url);
     requests.delete(url);
@@ -123,12 +127,14 @@ async function compare(expect, format, matrix, write, runClient) {
     const about = `${shown}\nThe client: ${verdicts[index]}\nKaftap: ${summary}\n`;
     // The JVM options that allow endpoints and files are set here, so they excuse no disagreement.
     const unjudged = ok && /cannot judge.* (ssl|sasl)\./.test(summary);
-    if (!unjudged) expect.soft(ok, about).toBe(verdicts[index] === 'ok');
+    if (unjudged) excused++;
+    else expect.soft(ok, about).toBe(verdicts[index] === 'ok');
     if (verdicts[index] !== 'ok' || !theirs) continue;
     expect.soft(requests.get(url), about).toEqual(theirs);
     compared++;
   }
   expect(compared).toBeGreaterThan(5);
+  expect(excused).toBeLessThan(5);
 }
 
 test.concurrent('the Java client and the check agree on every file', { timeout: 180_000 }, ({ expect }) =>
@@ -140,7 +146,12 @@ test.concurrent('the Java client and the check agree on every file', { timeout: 
       ...QUICK_JVM,
       `${allowed}.urls=${files.flatMap(({ settings }) => settings[ENDPOINT] ?? [])}`,
       `${allowed}.files=${readable}`,
-      ...['-cp', classPath, 'ClientVerdicts', ...files.map(({ path }) => path)],
+      ...[
+        '-cp',
+        classPath + delimiter + (await strimziClassPath()),
+        'ClientVerdicts',
+        ...files.map(({ path }) => path),
+      ],
     ]);
   }),
 );

@@ -6,6 +6,7 @@ import type { ClientTls } from '../../shared/client-config/connection.ts';
 import type { JaasFile } from '../../shared/client-config/jaas-file.ts';
 import { Problems } from '../../shared/client-config/settings.ts';
 import { type TokenDetails, withPaths } from '../../shared/client-config/token-details.ts';
+import { holdsVariable } from '../../shared/client-config/variables.ts';
 import {
   chooseClients,
   type DistinctClient,
@@ -75,12 +76,10 @@ function tlsFilesOf(tls: ClientTls, folder: string | undefined, problems: Proble
   function load(what: string, value: string | undefined): TlsFile | undefined {
     if (value === undefined) return undefined;
     if (value.includes('-----BEGIN')) return inlinePem(`the ${what} in the configuration`, value);
+    // The variable is reported already.
+    if (holdsVariable(value)) return undefined;
     if (folder === undefined) {
-      problems.warning(
-        'tls-file',
-        undefined,
-        `The ${what} is not read, as an uploaded file may name no other.`,
-      );
+      problems.unjudged(`the ${what}`, undefined, 'it is not read, as an uploaded file may name no other');
       return undefined;
     }
     try {
@@ -88,10 +87,10 @@ function tlsFilesOf(tls: ClientTls, folder: string | undefined, problems: Proble
       if (/[\n=]/.test(value) || value.length > 1000) throw new UserError('It is neither a path nor PEM');
       const path = located(value, folder);
       if (!existsSync(path) || !statSync(path).isDirectory()) return readTlsFile(path);
-      problems.warning(
-        'tls-file',
+      problems.unjudged(
+        `the ${what}`,
         undefined,
-        `The ${what} is a folder. Kaftap uses the system's roots instead.`,
+        "it is a folder, so the check uses the system's roots instead",
       );
     } catch (error) {
       if (!(error instanceof UserError)) throw error;

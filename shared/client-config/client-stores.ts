@@ -115,6 +115,10 @@ export function librdkafkaTls(settings: readonly Setting[], problems: Problems):
     problems.error('bad-value', names, `${names.key} must be https or none.`);
   checkNotApplied(settings, problems);
 
+  const verification = lastOf(settings, 'enable.ssl.certificate.verification');
+  if (verification && !/^(true|false|[tf01])$/i.test(verification.value))
+    problems.error('bad-value', verification, `${verification.key} must be true or false.`);
+
   const pem = { client: 'librdkafka' as const, formats: ['PEM'] };
   const uses: StoreUse[] = [];
   if (ca) uses.push({ ...pem, file: 'ca', setting: ca });

@@ -61,7 +61,10 @@ function strimziGrant(option: (name: string) => string | undefined): Pick<TokenR
   const username = option('password.grant.username');
   if (username) {
     const password = { text: option('password.grant.password') ?? '' };
-    return { form: { grant_type: 'password', username, password }, basic: 'encoded' };
+    return {
+      form: { grant_type: 'password', username, password },
+      basic: basic === 'none' ? 'id-only' : basic,
+    };
   }
   const grant_type = option('client.credentials.grant.type') ?? 'client_credentials';
   const client_assertion = storedText(option('client.assertion.location'), option('client.assertion'));
@@ -95,6 +98,12 @@ function strimziLogin(settings: readonly Setting[], options: Options, problems: 
       "it is not in the file, so Strimzi needs it from the application's environment",
     );
   if (!endpoint || !clientId) return using(undefined, extensions);
+  if (basic !== 'none' && /[^\w.*-]/.test(clientId + (option('client.secret') ?? '')))
+    problems.unjudged(
+      'the special characters in oauth.client.id or oauth.client.secret',
+      lastOf(settings, 'sasl.jaas.config'),
+      'it URL-encodes them, as Strimzi does from 0.18 and not before',
+    );
   const request: TokenRequest = {
     form: { ...form, ...(audience && { audience }) },
     basic,
@@ -140,6 +149,9 @@ function kafkaLogin(settings: readonly Setting[], options: Options, problems: Pr
   const clientId = value('client.credentials.client.id') ?? options.get('clientId');
   const secret = value('client.credentials.client.secret') ?? options.get('clientSecret');
   const bearer = retriever?.endsWith('.JwtBearerJwtRetriever');
+  const urlencode = lastOf(settings, 'sasl.oauthbearer.header.urlencode');
+  if (urlencode && !/^(true|false)$/i.test(urlencode.value))
+    problems.error('bad-value', urlencode, `${urlencode.key} must be true or false.`);
   const encoded = value('header.urlencode')?.toLowerCase() === 'true' ? 'encoded' : 'raw';
   let grant: Pick<TokenRequest, 'form' | 'basic' | 'scope'>;
   if (bearer || value('assertion.file') || value('assertion.claim.iss')) {

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import type { TokenDetails } from './token-details.ts';
+import { sendsClientSecret, type TokenDetails } from './token-details.ts';
 
 export const MECHANISMS = ['PLAIN', 'SCRAM-SHA-256', 'SCRAM-SHA-512', 'OAUTHBEARER'] as const;
 export type Mechanism = (typeof MECHANISMS)[number];
@@ -44,7 +44,7 @@ export function isMechanism(name: string): name is Mechanism {
 /** What the user is asked for, or undefined when the login needs no secret from them. */
 export function secretName({ mechanism, token }: Login, details?: TokenDetails): string | undefined {
   if (mechanism !== 'OAUTHBEARER') return 'Password';
-  if (token?.kind === 'oidc') return details?.request?.basic === 'none' ? undefined : 'Client secret';
+  if (token?.kind === 'oidc') return sendsClientSecret(details?.request) ? 'Client secret' : undefined;
   return token?.kind === 'typed' ? 'Token' : undefined;
 }
 

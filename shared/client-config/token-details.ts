@@ -21,8 +21,8 @@ export interface SignedAssertion {
 export interface TokenRequest {
   /** The form's fields, apart from the scope. */
   form: Record<string, string | StoredText | SignedAssertion>;
-  /** How the client id and secret go into HTTP Basic. `none` needs no client secret. */
-  basic: 'raw' | 'encoded' | 'none';
+  /** How the client id and secret go into HTTP Basic. The last two need no client secret. */
+  basic: 'raw' | 'encoded' | 'id-only' | 'none';
   /** Kafka's and librdkafka's clients put the scope into the form as it is written. */
   scope: 'raw' | 'encoded' | 'none';
   /** The client refuses a token that is not a JWT with these claims. */
@@ -54,6 +54,10 @@ export const CLIENT_CREDENTIALS: TokenRequest = {
 };
 export const JWT_BEARER = 'urn:ietf:params:oauth:grant-type:jwt-bearer';
 export const CLIENT_ASSERTION = 'urn:ietf:params:oauth:client-assertion-type:jwt-bearer';
+
+export function sendsClientSecret({ basic }: TokenRequest = CLIENT_CREDENTIALS): boolean {
+  return basic === 'raw' || basic === 'encoded';
+}
 
 export function storedText(path: string | undefined, text?: string): StoredText | undefined {
   if (path !== undefined) return { path };

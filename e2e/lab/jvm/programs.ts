@@ -54,6 +54,17 @@ async function packagedJar(project: string, source: string): Promise<string> {
   return join(directory, 'target/billing.jar');
 }
 
+/** Strimzi's OAuth login handler. It takes Jackson from Kafka's class path. */
+export async function strimziClassPath(): Promise<string> {
+  const folder = await jars('strimzi-oauth', [
+    'io.strimzi:kafka-oauth-client:0.18.1',
+    'io.strimzi:kafka-oauth-common:0.18.1',
+    'com.nimbusds:nimbus-jose-jwt:10.0.2',
+    'com.jayway.jsonpath:json-path:2.9.0',
+  ]);
+  return join(folder, '*');
+}
+
 export function shadedJar(): Promise<string> {
   return packagedJar('shaded', 'Billing.java');
 }

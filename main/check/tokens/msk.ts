@@ -21,6 +21,8 @@ export function mskSource(
         throw new TokenError("The broker's name holds no AWS region. Give the region, or set AWS_REGION");
       if (!new RegExp(`^${AWS_REGION}$`).test(region))
         throw new TokenError(`"${quoteOutput(region)}" is not an AWS region, such as eu-west-1`);
+      // The SDK's notice about Node's version is for its dependents, not for their users.
+      process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
       const signer = await import('aws-msk-iam-sasl-signer-js');
       const aws = await import('@aws-sdk/credential-providers');
       const clientConfig = { region: request?.stsRegion ?? region };

@@ -38,9 +38,7 @@ export function oidcSource(
   request: TokenRequest = CLIENT_CREDENTIALS,
 ): Source {
   const name = endpointName(endpoint);
-  const pair = [clientId, secret ?? ''].map((part) =>
-    request.basic === 'encoded' ? formEncoded(part) : part,
-  );
+  const pair = [clientId, secret ?? ''].map((part) => (request.basic === 'raw' ? part : formEncoded(part)));
   const basic = Buffer.from(pair.join(':')).toString('base64');
   const secrets = [basic, secret ?? ''];
   const words = (text: string): string =>
