@@ -126,7 +126,7 @@ async function compare(expect, format, matrix, write, runClient) {
     const shown = JSON.stringify(settings, (_, value) => value.replace?.(/\n.*/s, '…') ?? value);
     const about = `${shown}\nThe client: ${verdicts[index]}\nKaftap: ${summary}\n`;
     // The JVM options that allow endpoints and files are set here, so they excuse no disagreement.
-    const unjudged = ok && /cannot judge.* (ssl|sasl)\./.test(summary);
+    const unjudged = ok && /cannot judge.* (ssl|sasl|https)\./.test(summary);
     if (unjudged) excused++;
     else expect.soft(ok, about).toBe(verdicts[index] === 'ok');
     if (verdicts[index] !== 'ok' || !theirs) continue;

@@ -116,7 +116,16 @@ function locatedDetails(
 ): TokenDetails | undefined {
   const request = details?.request;
   if (!request) return details;
-  if (folder) return { request: withPaths(request, (path) => located(path, folder)) };
+  if (folder) {
+    const found = withPaths(request, (path) => located(path, folder));
+    if (found.ca && 'path' in found.ca && existsSync(found.ca.path) && statSync(found.ca.path).isDirectory())
+      problems.unjudged(
+        'https.ca.location',
+        undefined,
+        "given a folder, libcurl also needs the CA file that it was built with, which a wheel's often lacks. Name a file instead",
+      );
+    return { request: found };
+  }
   if (!request.ca || 'text' in request.ca) return details;
   problems.unjudged("the token endpoint's CA file", undefined, 'an uploaded file may name no other');
   return { request: { ...request, ca: undefined } };

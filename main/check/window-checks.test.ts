@@ -51,7 +51,7 @@ test('a window gets no secret or folder, and a file’s secret goes only to the 
 
 test('an uploaded file reads no other', async () => {
   const [config] = (await checks({ foreign: true }).calls.chooseConfig()).configs;
-  expect([config.tlsFiles, config.problems.map(({ rule }) => rule)]).toEqual([{}, ['tls-file']]);
+  expect([config.tlsFiles, config.problems.map(({ rule }) => rule)]).toEqual([{}, ['not-judged']]);
 });
 
 test.each([
