@@ -132,9 +132,12 @@ test("joins, assignments and a session's idle Fetches have their topic", async (
     expect(source.topics(capture.index.rowOfFrame(id)), `frame ${id}`).toEqual(['spe-tx3']);
 });
 
-function exchange(recorder, connection, time, api, version, asked, answered) {
+function exchange(recorder, connection, time, api, version, asked, answered, clientId = 'test') {
   const frame = (from, bytes) => ({ ...newFrame(connection, from, bytes, time), apiKey: API[api], version });
-  const requestId = recorder.frame(frame('client', request(api, version, asked)));
+  const bytes = request(api, version, asked);
+  // Over the usual client id, which also has four letters.
+  bytes.write(clientId, bytes.indexOf('test'));
+  const requestId = recorder.frame(frame('client', bytes));
   recorder.frame({ ...frame('broker', response(api, version, answered)), requestId });
 }
 
@@ -171,6 +174,30 @@ test('a near name comes from the same cluster, and a topic that appears resolves
   expect(found(await play('a'))[0].fix).toContain('“orders”');
   expect(found(await play('b'))[0].fix).not.toContain('“orders”');
   expect(found(await play('a', true))).toMatchObject([{ severity: 'warning', resolved: true }]);
+});
+
+test.each([
+  ['quits', ['ask'], ['topic-missing']],
+  ['creates a topic, and quits at the refusal', ['create', 'ask'], ['topic-missing']],
+  ['goes on to create its own topic', ['ask', 'create'], []],
+  ['retries, and then creates another topic', ['ask', 'ask', 'create'], ['topic-missing']],
+  ['closes after another client deleted it', ['delete', 'ask'], []],
+])('a client that is denied a topic and %s', async (_, steps, rules) => {
+  const capture = await recordedCapture((recorder) => {
+    const broker = 'broker:9092';
+    for (const connection of [1, 2])
+      recorder.event({ type: 'open', connection, time: 0, client: `10.0.0.${connection}:1`, broker });
+    for (const [time, step] of steps.entries()) {
+      const asked = { Topics: [{ Name: 'orders' }], AllowAutoTopicCreation: false };
+      if (step === 'ask')
+        exchange(recorder, 1, time, 'Metadata', 12, asked, { Topics: [{ Name: 'orders', ErrorCode: 3 }] });
+      else if (step === 'create')
+        exchange(recorder, 1, time, 'CreateTopics', 5, {}, { Topics: [{ Name: 'own' }] });
+      else exchange(recorder, 2, time, 'DeleteTopics', 4, {}, { Responses: [{ Name: 'orders' }] }, 'boss');
+    }
+    recorder.event({ type: 'close', connection: 1, time: 10, by: 'client', how: 'fin' });
+  });
+  expect(found(capture).map(({ rule }) => rule)).toEqual(rules);
 });
 
 test('partitions past the limit are not followed', async () => {

@@ -1,4 +1,5 @@
 // Notes which topics a cluster has, and how each consumer came by the offset that it starts from.
+import { MAX_OPEN_HISTORIES } from '../../limits.ts';
 import { errorName } from '../../protocol/error-codes.ts';
 import type { TopicNames } from '../../protocol/subjects.ts';
 import { asList, asNumber, asStructs, asText, type Struct } from '../../protocol/value.ts';
@@ -60,12 +61,15 @@ export function readMetadata(state: Consumption, exchange: Exchange, mark: Mark)
 
 export function readCreateTopics(state: Consumption, { response, request }: Exchange, mark: Mark): void {
   if (request()?.decoded.body.validateOnly === true) return;
+  const client = clientName(mark.history);
   for (const result of asStructs(response.decoded.body.Topics)) {
     const name = asText(result.Name) ?? '';
     if (result.ErrorCode !== 0 && errorOf(result) !== 'TOPIC_ALREADY_EXISTS') continue;
     noteFound(state, name, mark);
     const topic = state.topics.get(name);
     if (topic) topic.createdOnPurpose = true;
+    if (state.lastCreation.has(client) || state.lastCreation.size < MAX_OPEN_HISTORIES)
+      state.lastCreation.set(client, mark.id);
   }
 }
 

@@ -132,6 +132,8 @@ export interface Consumption {
   topics: Map<string, Topic>;
   /** How many there are of each. At the limit, those that are known are still followed. */
   counts: Record<'topics' | 'positions' | 'absences', number>;
+  /** By client, the frame in which it last created a topic. */
+  lastCreation: Map<string, number>;
   links: Map<ConnectionHistory, Link>;
   /** By connection, in the order of their frames. */
   sessionNotes: Map<number, SessionNote[]>;
@@ -145,6 +147,7 @@ export function newConsumption(): Consumption {
   return {
     topics: new Map(),
     counts: { topics: 0, positions: 0, absences: 0 },
+    lastCreation: new Map(),
     links: new Map(),
     sessionNotes: new Map(),
     noteCount: 0,
@@ -227,6 +230,8 @@ export function joinConsumption(one: Consumption, other: Consumption): Consumpti
       absences: new Map([...topic.absences, ...known.absences]),
     });
   }
+  for (const [client, id] of other.lastCreation)
+    one.lastCreation.set(client, Math.max(id, one.lastCreation.get(client) ?? 0));
   for (const [history, link] of other.links) one.links.set(history, link);
   for (const [connection, notes] of other.sessionNotes) one.sessionNotes.set(connection, notes);
   for (const kind of ['topics', 'positions', 'absences'] as const) one.counts[kind] += other.counts[kind];

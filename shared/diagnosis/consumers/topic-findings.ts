@@ -44,8 +44,10 @@ export class TopicFindings {
   }
 
   /** Whether the client closed all its connections after a refusal that leaves no hope of the topic. */
-  private gaveUp(client: string, { count, mayCreate }: Absence): boolean {
+  private gaveUp(client: string, { count, mayCreate, last }: Absence): boolean {
     if (this.state.gap || (mayCreate && count < 3)) return false;
+    // One that asked once and went on to create topics only wanted to know whether this one exists.
+    if (count === 1 && (this.state.lastCreation.get(client) ?? 0) > last.id) return false;
     this.connected ??= new Set([...this.state.links.keys()].map(clientName));
     return !this.connected.has(client);
   }
@@ -55,6 +57,8 @@ export class TopicFindings {
     // A client that deletes a topic asks for it until it is gone, and one that creates a topic may ask first.
     if (topic.deletedBy === client) return undefined;
     const persisted = lengthOf(absence) >= LONG_ABSENCE_MS;
+    // A test's teardown may delete a topic just before it closes the clients that use it.
+    if (!persisted && topic.deletedBy !== undefined) return undefined;
     if (!persisted && (found || !this.gaveUp(client, absence))) return undefined;
     if (found && mayCreate && found.time - first.time < RECOVERY_MS) return undefined;
     const times = count > 1 ? `${counted(count, 'time')} in ${formatDuration(lengthOf(absence))}` : 'once';
