@@ -16,15 +16,20 @@ const ROUTINE: Readonly<Record<string, Routine>> = {
   TOPIC_ALREADY_EXISTS: 'always',
   FETCH_SESSION_ID_NOT_FOUND: 'always',
   INVALID_FETCH_SESSION_EPOCH: 'always',
+  FETCH_SESSION_TOPIC_ID_ERROR: 'always',
   ELECTION_NOT_NEEDED: 'always',
   UNKNOWN_SUBSCRIPTION_ID: 'always',
   // A rebalance that ends.
   REBALANCE_IN_PROGRESS: 'if-recovered',
   STALE_MEMBER_EPOCH: 'if-recovered',
   UNSTABLE_OFFSET_COMMIT: 'if-recovered',
-  // A topic that is being created.
+  // A share session that the broker has dropped. The client opens another.
+  SHARE_SESSION_NOT_FOUND: 'if-recovered',
+  INVALID_SHARE_SESSION_EPOCH: 'if-recovered',
+  // A topic that is being created, or was deleted and created again.
   UNKNOWN_TOPIC_OR_PARTITION: 'if-recovered',
   UNKNOWN_TOPIC_ID: 'if-recovered',
+  INCONSISTENT_TOPIC_ID: 'if-recovered',
   // A leader that is absent or has moved.
   LEADER_NOT_AVAILABLE: 'if-recovered',
   NOT_LEADER_OR_FOLLOWER: 'if-recovered',
@@ -43,8 +48,10 @@ const ROUTINE: Readonly<Record<string, Routine>> = {
 export function routineWhen(apiKey: number, code: number): Routine | undefined {
   const name = errorName(code);
   if (apiKey === API.ApiVersions && name === 'UNSUPPORTED_VERSION') return 'always';
-  // Admin clients ask about every group this way first, and then about a classic one with DescribeGroups.
-  if (name === 'GROUP_ID_NOT_FOUND' && apiName(apiKey) === 'ConsumerGroupDescribe') return 'always';
+  // Admin clients ask about every group this way first, and then with DescribeGroups if the group is a classic one or
+  // the broker has KIP-848 turned off.
+  const fallsBack = name === 'GROUP_ID_NOT_FOUND' || name === 'UNSUPPORTED_VERSION';
+  if (fallsBack && apiName(apiKey) === 'ConsumerGroupDescribe') return 'always';
   return ROUTINE[name];
 }
 

@@ -123,7 +123,7 @@ export class Diagnoser {
     if (history.opening.at(-1)?.id === frame.id) this.familyHints.share(history);
     if (!settled || frame.notes?.sasl) this.captureFacts.learn(history);
     if (lazy) this.analyse(lazy, hasError, history, lookups);
-    if (direction === 'response' && (hasError || this.errors.awaitsSuccess))
+    if (direction === 'response' && (hasError || this.errors.needsSuccessOf(frame.apiKey)))
       this.errors.addResponse(lazy ?? new LazyFrame(frame), row, hasError, history, lookups);
     return history;
   }

@@ -3,6 +3,7 @@
 import type { RecordedFrame } from '../../capture/frame.ts';
 import { layoutOf } from '../../capture/frame-layout.ts';
 import { API, isLoginApi } from '../../protocol/api-keys.ts';
+import { ERROR } from '../../protocol/error-codes.ts';
 import type { FoundError } from '../../protocol/errors.ts';
 import { isRebalance, RECOVERY_MS, routineWhen } from '../../protocol/routine-errors.ts';
 import { scanTopics } from '../../protocol/scan-topics.ts';
@@ -23,6 +24,9 @@ const MAX_MESSAGE_LENGTH = 500;
 const LATE_CHECK_MS = 1000;
 /** Fewer errors than this, however far apart, do not show that a fault lasted. */
 const LASTING_ERRORS = 3;
+/** A consumer that fetches from a topic this close to its deletion has not yet heard of that. */
+const DELETION_MS = 5000;
+const MAX_DELETIONS = 10_000;
 
 const ENDS_REBALANCE: ReadonlySet<number> = new Set([API.SyncGroup, API.Heartbeat, API.LeaveGroup]);
 
@@ -82,6 +86,12 @@ function isEndedBy({ apiKey, code, kind }: ErrorSeries, answered: number): boole
   return kind === 'group' ? namesGroups(answered) : answered !== API.Fetch && answered !== API.Produce;
 }
 
+function isFetchOfUnknownTopic({ apiKey, code }: ErrorSeries): boolean {
+  return (
+    apiKey === API.Fetch && (code === ERROR.UNKNOWN_TOPIC_OR_PARTITION || code === ERROR.UNKNOWN_TOPIC_ID)
+  );
+}
+
 function messageOf({ within }: FoundError): string | undefined {
   const [message] = within.flatMap((struct) => asText(struct.ErrorMessage) || []);
   return message?.slice(0, MAX_MESSAGE_LENGTH);
@@ -109,6 +119,8 @@ export class ErrorTracker {
   /** Least recently used first. */
   private readonly all = new Map<string, ErrorSeries>();
   private readonly failing = new Map<string, FailingClient>();
+  /** When each topic was deleted, by its cluster's serial and its name. Oldest first. */
+  private readonly deletions = new Map<string, number>();
   private streakCount = 0;
 
   constructor(clusters: Clusters) {
@@ -119,9 +131,9 @@ export class ErrorTracker {
     return [...this.all.values()].sort((one, other) => (one.frames.at(-1) ?? 0) - (other.frames.at(-1) ?? 0));
   }
 
-  /** Whether a response without an error is worth passing to `addResponse`. */
-  get awaitsSuccess(): boolean {
-    return this.failing.size > 0;
+  /** Whether a response of this API without an error is worth passing to `addResponse`. */
+  needsSuccessOf(apiKey: number): boolean {
+    return this.failing.size > 0 || apiKey === API.DeleteTopics;
   }
 
   addResponse(
@@ -134,6 +146,35 @@ export class ErrorTracker {
     if (isLoginApi(response.frame.apiKey) && response.frame.apiKey !== API.ApiVersions) return;
     this.addSuccesses(response, hasError, history, lookups);
     if (hasError) this.addErrors(response, row, history, lookups);
+    const { apiKey, time } = response.frame;
+    if (apiKey === API.DeleteTopics) {
+      this.addDeletions(response, history, lookups);
+      this.excuseDeleted([...this.all.values()], time);
+    } else if (apiKey === API.Fetch && hasError && this.deletions.size > 0)
+      this.excuseDeleted([...(this.failing.get(clientName(history))?.open ?? [])], time);
+  }
+
+  private addDeletions({ frame, decoded }: LazyFrame, history: ConnectionHistory, { topics }: Lookups): void {
+    const { serial } = this.clusters.clusterOf(history);
+    for (const name of workingPartitions(decoded, topics).keys()) {
+      this.deletions.delete(`${serial} ${name}`);
+      this.deletions.set(`${serial} ${name}`, frame.time);
+    }
+    for (const [key, time] of this.deletions) {
+      if (frame.time - time <= DELETION_MS && this.deletions.size <= MAX_DELETIONS) break;
+      this.deletions.delete(key);
+    }
+  }
+
+  /** A deletion fails the Fetches that wait on its topic, and their answers may come before its own. */
+  private excuseDeleted(candidates: ErrorSeries[], now: number): void {
+    for (const series of candidates.filter(isFetchOfUnknownTopic)) {
+      const deleted = this.deletions.get(`${series.listener.cluster.serial} ${series.name}`);
+      if (deleted === undefined || now - deleted > DELETION_MS) continue;
+      for (const [partition, { first }] of series.streaks)
+        if (deleted - first <= DELETION_MS) this.endStreak(series, partition, now);
+      if (series.streaks.size === 0) this.close(series);
+    }
   }
 
   private addErrors(response: LazyFrame, row: number, history: ConnectionHistory, lookups: Lookups): void {

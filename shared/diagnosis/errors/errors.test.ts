@@ -51,6 +51,47 @@ test.for([
   expect(findingsOf(capture).map(({ severity, resolved }) => [severity, resolved])).toEqual(findings);
 });
 
+/** Each step is `[second, API, error code]`, about one topic. */
+function onOneTopic(steps, deleted = 'orders') {
+  return recordedCapture((recorder) => {
+    recorder.event({ type: 'open', time: 0, connection: 1, client: 'a:1', broker: 'b:9092', nodeId: 1 });
+    const observer = new Observer({ connection: 1, recorder, identify: newSecretIds() });
+    for (const [second, api, ErrorCode] of steps) {
+      const result =
+        api === 'Fetch' ? { Topic: 'orders', Partitions: [{ ErrorCode }] } : { Name: deleted, ErrorCode };
+      observer.receive('client', request(api, 4, {}), second * 1000);
+      observer.receive('broker', response(api, 4, { Responses: [result] }), second * 1000);
+    }
+  });
+}
+const unknownAt = (second) => [second, 'Fetch', 3];
+const deletionAt = (second) => [second, 'DeleteTopics', 0];
+
+test.for([
+  ['just after its deletion', [deletionAt(1), unknownAt(2)], 0],
+  ['just before the answer to its deletion', [unknownAt(1), deletionAt(1.1)], 0],
+  ['long after its deletion', [deletionAt(1), unknownAt(2), unknownAt(10)], 1],
+  ['long before its deletion', [unknownAt(1), deletionAt(10)], 1],
+  ['after a refused deletion', [[1, 'DeleteTopics', 73], unknownAt(2)], 2],
+  ['after the deletion of another', [deletionAt(1), unknownAt(2)], 1, 'payments'],
+])('a Fetch of an unknown topic %s', async ([, steps, failed, deleted]) => {
+  expect(rowsWith(await onOneTopic(steps, deleted), ROW.failed)).toHaveLength(failed);
+});
+
+test.for([
+  ['Fetch', 12, { ErrorCode: 106 }],
+  ['ConsumerGroupDescribe', 0, { Groups: [{ GroupId: 'jobs', ErrorCode: 35 }] }],
+])("a code of %s that Kafka's own client takes as a step is no failure", async ([api, version, answer]) => {
+  const capture = await recordedCapture((recorder) => {
+    const observer = new Observer({ connection: 1, recorder, identify: newSecretIds() });
+    observer.receive('client', request(api, version, {}), 0);
+    observer.receive('broker', response(api, version, answer), 1);
+  });
+  expect(rowsWith(capture, ROW.error)).toHaveLength(1);
+  expect(rowsWith(capture, ROW.failed)).toEqual([]);
+  expect(findingsOf(capture)).toEqual([]);
+});
+
 test('a success that may have been lost causes no finding, and the verdict names the error', async () => {
   const diagnosis = diagnose((await listOffsets(refusals(1, 20, 40), { gap: true })).diagnoser);
   expect(diagnosis.findings).toEqual([]);
