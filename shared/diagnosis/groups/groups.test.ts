@@ -202,6 +202,38 @@ describe('scripted groups', () => {
     expect(rulesOf(capture)).toEqual(rules);
   });
 
+  test('1,000 groups with 100,000 partitions are followed whole, and more commits add no state', async () => {
+    const after = async (rounds) => {
+      const capture = await scripted((say) => {
+        for (let round = 1; round <= rounds; round++) {
+          const Partitions = Array.from({ length: 100 }, (_, PartitionIndex) => ({
+            PartitionIndex,
+            CommittedOffset: 10 * round,
+          }));
+          for (let index = 0; index < 1000; index++)
+            say(5 * round, 'OffsetCommit', 5, {
+              GroupId: `group-${index}`,
+              MemberId: 'm',
+              Topics: [{ Name: `topic-${index}`, Partitions }],
+            });
+        }
+      });
+      expect(findingsOf(capture)).toEqual([]);
+      const groups = capture.diagnoser.captureFacts.analyses.groups.subjects().map(({ state }) => state);
+      const total = (size) => groups.reduce((sum, group) => sum + size(group), 0);
+      expect(groups[0].committed.get('topic-0:99').offset).toBe(10 * rounds);
+      return {
+        groups: groups.length,
+        partitions: total(({ committed }) => committed.size),
+        members: total(({ members }) => members.length),
+        timeline: total(({ marks, spans, rebalances }) => marks.length + spans.length + rebalances.length),
+      };
+    };
+    const first = await after(1);
+    expect(first).toMatchObject({ groups: 1000, partitions: 100_000, members: 1000 });
+    expect(await after(2)).toEqual(first);
+  }, 60_000);
+
   test('state is bounded', async () => {
     const capture = await scripted((say) => {
       for (let index = 0; index < MAX_GROUPS + 10; index++)
