@@ -6,7 +6,7 @@ import { request, response } from '../../../main/testing/messages.ts';
 import { Observer } from '../../observer/observer.ts';
 
 /** Each step is a second, what happens, and to which broker. A connection that is served lists `listed`. */
-async function findingsFor(steps) {
+async function findingsFor(steps, opening = ({ nodeId }) => ({ nodeId })) {
   const capture = await recordedCapture((recorder) => {
     const open = new Map();
     for (const [index, [second, what, nodeId, listed = [1, 2]]] of steps.entries()) {
@@ -18,7 +18,7 @@ async function findingsFor(steps) {
       const about = { time, connection: index + 1, broker: `kafka-${nodeId}:9092` };
       const dial = { ...about, dialled: about.broker };
       const observer = new Observer({ connection: about.connection, recorder, identify: newSecretIds() });
-      recorder.event({ type: 'open', ...about, client: '127.0.0.1:40000', nodeId });
+      recorder.event({ type: 'open', ...about, client: '127.0.0.1:40000', ...opening({ nodeId }) });
       if (what === 'refuses') {
         recorder.event({ type: 'dial-failed', ...dial, code: 'ECONNREFUSED', message: 'connection refused' });
         observer.close('client', 'fin', time);
@@ -87,4 +87,54 @@ test.each([
   ],
 ])('%s', async (_, steps, expected) => {
   expect(await findingsFor(steps)).toEqual(expected);
+});
+
+test.each([
+  [
+    'goes on to the next',
+    [
+      [0, 'refuses', 2],
+      [0.1, 'serves', 1],
+    ],
+    'warning',
+  ],
+  [
+    'keeps dialling it',
+    [
+      [0, 'refuses', 2],
+      [0.1, 'serves', 1],
+      [1, 'refuses', 2],
+    ],
+    'error',
+  ],
+  [
+    'had reached another before',
+    [
+      [0, 'serves', 1],
+      [1, 'refuses', 2],
+    ],
+    'error',
+  ],
+  [
+    'reaches another much later',
+    [
+      [0, 'refuses', 2],
+      [60, 'serves', 1],
+    ],
+    'error',
+  ],
+  [
+    'fails while another process works',
+    [
+      [0, 'refuses', 2],
+      [0.1, 'serves', 3],
+    ],
+    'error',
+  ],
+])('a hooked process that meets a dead bootstrap address and %s', async (_, steps, severity) => {
+  const opening = ({ nodeId }) => ({
+    nodeId: null,
+    process: { pid: nodeId === 3 ? 200 : 100, name: 'Billing', runtime: 'jvm', version: '17' },
+  });
+  expect(await findingsFor(steps, opening)).toEqual([`broker-unreachable ${severity}`]);
 });

@@ -9,14 +9,11 @@ import { brokerOf, type ConnectionHistory, type SentFrame } from '../history.ts'
 import type { RuleFinding } from '../rule.ts';
 import { frameIds, plain, requestName, sentences } from '../words.ts';
 import type { CaptureFacts } from './capture-facts.ts';
-import type { Outage } from './outages.ts';
+import { MOVED_ON_MS, type Outage } from './outages.ts';
 import { SILENCE_MS } from './refusal.ts';
 
 /** Just under the two seconds after which kafka-python gives up its version probe. */
 const GAVE_UP_MS = 1900;
-
-/** A client that stops dialling a broker within this time has found another. */
-const MOVED_ON_MS = 10_000;
 
 /** Where the user changes the broker's address. */
 function addressSetting(history: ConnectionHistory, captureFacts: CaptureFacts): Text {
@@ -90,12 +87,18 @@ export function unreachable(history: ConnectionHistory, captureFacts: CaptureFac
       };
     }
     if (nodeId === null) {
+      const movedOn = !proxied && opened?.process && outage?.movedOn.has(opened.process.pid);
       return {
         ...common,
         rule: 'broker-unreachable',
-        severity: connected ? 'warning' : 'error',
+        severity: connected || movedOn ? 'warning' : 'error',
         summary: `The broker at ${plain(broker)} cannot be reached.`,
-        evidence: sentences(failure, dialAdvice(code, host), connected && 'Another target answered.'),
+        evidence: sentences(
+          failure,
+          dialAdvice(code, host),
+          connected && 'Another target answered.',
+          movedOn && 'The same process then got an answer from another bootstrap address.',
+        ),
         fix: phrase`Check the host and port in ${addressSetting(history, captureFacts)}, and that the broker is running.`,
       };
     }
