@@ -129,7 +129,10 @@ export function newHistory(connection: number): ConnectionHistory {
 /** The client id or, when it sent none, the client's process or host. */
 export function clientName({ clientId, opened }: ConnectionHistory): string {
   return printable(
-    clientId ?? opened?.process?.name ?? (opened ? hostOf(opened.client) : 'unknown client'),
+    clientId ??
+      opened?.process?.name ??
+      opened?.settingsOf ??
+      (opened ? hostOf(opened.client) : 'unknown client'),
     200,
   );
 }

@@ -10,7 +10,7 @@ import { plain } from '../words.ts';
 import type { Outcome } from './diagnoser.ts';
 
 const OTHER_RUNTIMES =
-  'For Go, .NET, Rust and other runtimes, name the broker: `kaftap run --target HOST:PORT -- COMMAND`.';
+  'For Go, .NET, Rust and other runtimes, and for kcat in a script, name the broker: `kaftap run --target HOST:PORT -- COMMAND`.';
 
 /** Why a capture may hold no connection, and what to use instead. */
 function explainNoConnection({ hookedProcesses }: CaptureFacts): string[] {
@@ -52,7 +52,7 @@ const KINDS: [(history: ConnectionHistory) => boolean, (connections: string, log
   [
     isEncrypted,
     (them) =>
-      `${them} carried only TLS ciphertext. To read a login, let Kaftap terminate TLS with \`--tls\`.`,
+      `${them} carried only TLS ciphertext. To read a login, let Kaftap terminate TLS with \`--tls --listen-tls\`.`,
   ],
   [({ gap }) => gap, (them) => `${them} had traffic missing from the capture, and no login in the rest.`],
   [({ served }) => served > 0, (them) => `${them} had requests answered without a SASL login.`],
