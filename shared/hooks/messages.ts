@@ -92,6 +92,5 @@ export interface ProxyAnswer {
 export type ClientMessage = z.infer<typeof clientMessage>;
 export type ProxyRequest = z.infer<typeof proxyRequest>;
 export type CallbackReport = z.infer<typeof callbackReport>;
-export type Hello = z.infer<typeof hello>;
 export type ConnectionMessage = z.infer<typeof connectionMessage>;
 export type MessageOf<Type extends ConnectionMessage['type']> = Extract<ConnectionMessage, { type: Type }>;

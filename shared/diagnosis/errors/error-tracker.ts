@@ -184,6 +184,15 @@ export class ErrorTracker {
     const { topics } = lookups;
     const request = apiKey === API.Produce || apiKey === API.Fetch ? undefined : lookups.frame(requestId);
     const asked = subjectsOf(request && new LazyFrame(request).decoded, topics);
+    // A client that lists every topic hears of partitions that it never uses.
+    if (
+      apiKey === API.Metadata &&
+      asked.topics.length === 0 &&
+      errors.every(({ code }) => routineWhen(apiKey, code))
+    ) {
+      if (!response.decoded.problem) this.recoveredRows.push(row);
+      return;
+    }
     const answered = new Set(subjectsOf(response.decoded, topics).topics);
     const name = clientName(history);
     const listener = this.clusters.listenerOf(history);

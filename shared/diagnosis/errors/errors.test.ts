@@ -167,3 +167,20 @@ test('two captures that begin alike differ if only one has a finding', async () 
   expect(steps.at(-1).fields).toMatchObject([{ path: 'request-failed', left: null }]);
   expect(diff(query, bad, bad, true).differences).toBe(0);
 });
+
+test.for([
+  ['every topic', null, 0],
+  ['that topic', [{ Name: 'orders' }], 1],
+])('a partition without a leader, for a client that asks about %s', async ([, Topics, failures]) => {
+  const capture = await recordedCapture((recorder) => {
+    recorder.event({ type: 'open', time: 0, connection: 1, client: 'a:1', broker: 'b:9092', nodeId: 1 });
+    const observer = new Observer({ connection: 1, recorder, identify: newSecretIds() });
+    const answer = { Topics: [{ Name: 'orders', Partitions: [{ ErrorCode: 5 }] }] };
+    for (const time of [0, 20_000, 40_000]) {
+      observer.receive('client', request('Metadata', 8, { Topics }), time);
+      observer.receive('broker', response('Metadata', 8, answer), time);
+    }
+  });
+  expect(findingsOf(capture)).toHaveLength(failures);
+  expect(rowsWith(capture, ROW.failed)).toHaveLength(3 * failures);
+});
