@@ -43,8 +43,11 @@ function peek(tcp: Socket): Promise<Buffer | Closed> {
 }
 
 function failure(error: Error, secure: TLSSocket): SessionStep {
-  if (secure.authorizationError)
-    return { ...refusedCertificate(String(secure.authorizationError), 'client'), clientCertificate: true };
+  if (secure.authorizationError) {
+    const code = String(secure.authorizationError);
+    const lacksClientAuth = code === 'INVALID_PURPOSE' || undefined;
+    return { ...refusedCertificate(code, 'client'), clientCertificate: true, lacksClientAuth };
+  }
   if (errorCode(error) !== 'ERR_SSL_PEER_DID_NOT_RETURN_A_CERTIFICATE') return failedStep(error, 'client');
   const message = 'the client showed no certificate';
   return { step: 'failed', from: 'kaftap', cause: 'other', clientCertificate: false, message };

@@ -83,7 +83,7 @@ const tls = z.object({
   verified: z.optional(z.boolean()),
   /** Whether the client's side of this leg presented a certificate. */
   clientCertificate: z.optional(z.boolean()),
-  /** The certificate that Kaftap presented to the broker is not for a TLS client. */
+  /** The certificate that Kaftap presented to the broker, or that a client presented to Kaftap, is not for a TLS client. */
   lacksClientAuth: z.optional(z.boolean()),
   /** What of the broker's certificate the desktop app's TLS library refused (`key-usage`), or may lack (`key-type`). */
   ownLimit: z.optional(z.enum(['key-usage', 'key-type'])),

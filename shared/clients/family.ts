@@ -15,6 +15,8 @@ interface GroupSettings {
   pollSize?: string;
   instanceId: string;
   assignors: string;
+  /** What chooses the broker's assignor under KIP-848, where that is not `group.remote.assignor`. */
+  remoteAssignor?: string;
   autoCommit: string;
   /** A sentence on what stops its heartbeats, where the application's own code can. */
   whySilent?: string;

@@ -44,6 +44,7 @@ export const FRANZ_GO: ClientFamily = {
     rebalanceTimeout: '`kgo.RebalanceTimeout`',
     instanceId: '`kgo.InstanceID`',
     assignors: '`kgo.Balancers`',
+    remoteAssignor: '`kgo.Balancers`',
     autoCommit: '`kgo.AutoCommitMarks` and `MarkCommitRecords`',
   },
   softwareName: 'kgo',

@@ -41,7 +41,9 @@ function fittedCommand(command: string, history: ConnectionHistory): string | un
 }
 
 export function fitToSurroundings(found: RuleFinding, history: ConnectionHistory): RuleFinding {
-  const owners = new Set(settingsIn(toPhrase(found.fix)).map(({ owner }) => owner));
+  // A task's client inherits the worker's bootstrap address, and nothing else.
+  const settings = settingsIn(toPhrase(found.fix)).filter(({ name }) => name !== 'bootstrap');
+  const owners = new Set(settings.map(({ owner }) => owner));
   const task = owners.has('client') && CONNECT_TASK.exec(history.clientId ?? '')?.[1];
   const service = owners.has('broker') && serviceOf(history);
   const fix = phrases(

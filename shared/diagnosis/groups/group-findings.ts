@@ -209,7 +209,7 @@ function assignorMismatch(group: GroupState, name: string, incident: Incident): 
         `It asks for ${quotedList(member.assignors)}.`,
         message && `The broker says ${quoted(message)}.`,
       ),
-      fix: phrase`Leave out ${clientSetting('group.remote.assignor')}, or choose one of the broker's ${brokerSetting('group.consumer.assignors')}.`,
+      fix: phrase`Leave out ${clientSetting('group.remote.assignor', familyOf(member.history).group.remoteAssignor)}, or choose one of the broker's ${brokerSetting('group.consumer.assignors')}.`,
     };
   if (rival?.protocolType && member.protocolType !== rival.protocolType)
     return {

@@ -62,7 +62,7 @@ export function saslRequired(
     summary: `${plain(brokerOf(history))} requires a SASL login, and the client did not try one.`,
     evidence: sentences(
       `The client sent ${requestName(request)} without a SaslHandshake, and the broker closed ${formatDuration(Math.max(0, close.time - request.time))} later without a reply.`,
-      report && `${report}.`,
+      report && `For this, ${report}.`,
     ),
     fix: phrases(
       phrase`In the client, ${direct}, with a mechanism and credentials: these are ignored without a SASL protocol.`,

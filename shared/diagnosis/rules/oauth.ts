@@ -1,11 +1,12 @@
 import type { SaslFacts } from '../../capture/sasl-facts.ts';
 import { formatDuration } from '../../format.ts';
-import { brokerSetting, phrase, type Text } from '../../options/phrase.ts';
+import { brokerSetting, type Phrase, phrase, type Text } from '../../options/phrase.ts';
 import { jsonText } from '../../sasl/json-object.ts';
 import { settingOf } from '../client-settings.ts';
 import { familyOf } from '../clients.ts';
 import type { ConnectionHistory } from '../history.ts';
 import type { RuleFinding } from '../rule.ts';
+import { serviceOf } from '../surroundings.ts';
 import { frameIds, plain, quoted, quotedList, requestName, sentences } from '../words.ts';
 import type { CaptureFacts, ClusterLogins } from './capture-facts.ts';
 import { atMostLikely, type Refusal } from './refusal.ts';
@@ -116,6 +117,18 @@ export function tokenExpired(
   };
 }
 
+function tokenFix(history: ConnectionHistory): Phrase {
+  const token = settingOf(history, 'token');
+  const service = serviceOf(history);
+  if (service === 'Confluent Cloud')
+    return phrase`Compare the token from ${token} with the identity provider's issuer and keys, and with the identity pool's filter, in Confluent Cloud.`;
+  if (service === 'Event Hubs')
+    return phrase`Check that the token from ${token} is from the namespace's own Microsoft Entra tenant.`;
+  if (service === 'Amazon MSK')
+    return phrase`MSK takes only tokens from AWS's MSK IAM signer. Call it in ${token}.`;
+  return phrase`Compare the token from ${token} with the listener's ${brokerSetting('sasl.oauthbearer.expected.issuer')}, ${brokerSetting('sasl.oauthbearer.expected.audience')} and ${brokerSetting('sasl.oauthbearer.jwks.endpoint.url')}. The broker's log has the exact reason.`;
+}
+
 export function tokenRejected(
   refusal: Refusal,
   history: ConnectionHistory,
@@ -154,9 +167,7 @@ export function tokenRejected(
       early && 'Its `nbf` was still in the future.',
       facts.tokenFormat === 'jwt' && !scope && againstAccepted(facts, captureFacts.loginsOf(history)),
     ),
-    fix: scope
-      ? phrase`Ask for the scope that the broker names, in ${token}.`
-      : phrase`Compare the token from ${token} with the listener's ${brokerSetting('sasl.oauthbearer.expected.issuer')}, ${brokerSetting('sasl.oauthbearer.expected.audience')} and ${brokerSetting('sasl.oauthbearer.jwks.endpoint.url')}. The broker's log has the exact reason.`,
+    fix: scope ? phrase`Ask for the scope that the broker names, in ${token}.` : tokenFix(history),
   };
 }
 

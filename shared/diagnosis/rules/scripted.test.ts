@@ -468,3 +468,13 @@ test.for([
   expect(fix).toContain(words);
   expect(fix).not.toContain('advertised.listeners');
 });
+
+test.for([
+  ['pkc-1.eu-west-1.aws.confluent.cloud', 'identity pool'],
+  [HUB, 'tenant'],
+  [MSK, 'IAM signer'],
+])("a token that %s rejects is not laid to a broker's settings", async ([host, words]) => {
+  const [{ fix }] = await findingsFor(host, refused('OAUTHBEARER', jwt({ aud: `https://${HUB}` }), 'Failed'));
+  expect(fix).toContain(words);
+  expect(fix).not.toContain('sasl.oauthbearer.expected');
+});

@@ -159,12 +159,7 @@ export function clientCertificateRefused(session: Session): Draft {
     ({ clientCertificate }) => clientCertificate !== undefined,
   )?.clientCertificate;
   const none = presented === false || failure.alert === ALERT.certificate_required;
-  // On Kaftap's listener, the peer's chain is the client's.
-  const shown = steps.find(
-    ({ leg, step, from, chain }) =>
-      chain?.length &&
-      (leg === 'client' || (leg === 'relayed' && step === 'certificate' && from === 'client')),
-  );
+  const shown = steps.find(({ step, from }) => step === 'certificate' && from === 'client');
   const forServers = !none && (failure.lacksClientAuth || shown?.chain?.[0]?.lacksClientAuth);
   const refused = presented ? 'refused the one it got' : 'got none that it accepts';
   return {
@@ -178,7 +173,7 @@ export function clientCertificateRefused(session: Session): Draft {
         'Under TLS 1.3 this comes after the handshake seems done.',
     ),
     fix: forServers
-      ? phrase`Have the certificate in ${certificate} reissued with \`clientAuth\` in its extended key usage. One for \`serverAuth\` alone cannot identify a client.`
+      ? phrase`Set ${certificate} to a certificate with \`clientAuth\` in its extended key usage. One for \`serverAuth\` alone cannot identify a client.`
       : phrase`Set ${certificate} to an unexpired certificate that allows \`clientAuth\`, from a CA in ${failure.leg === 'client' ? phrase`Kaftap's ${kaftapOption('listenClientCa')}` : phrase`the broker's ${brokerSetting('ssl.truststore.location')}`}.`,
   };
 }
