@@ -2,9 +2,10 @@
 import { MAX_GROUP_PARTITIONS, MAX_MEMBER_COMMITS } from '../../limits.ts';
 import { ERROR } from '../../protocol/error-codes.ts';
 import { asNumber, asStructs, asText, type Struct } from '../../protocol/value.ts';
+import { familyOf } from '../clients.ts';
 import { callToRejoin } from './classic-protocol.ts';
 import { type GroupState, type Member, type Moment, partitionKey } from './group-state.ts';
-import { refuse, renewSession } from './membership.ts';
+import { confirmPollTimeout, refuse, renewSession } from './membership.ts';
 
 /** Commits further apart than this cost little, however few records each covers. */
 const RAPID_MS = 100;
@@ -44,6 +45,8 @@ function readRefusedCommit(group: GroupState, member: Member, asked: Moment, at:
   else refuse(group, member, asked, at, code);
   if (code !== ERROR.UNKNOWN_MEMBER_ID) return;
   if (member.departure) member.departure.refusedCommit ??= at;
+  // The application may quit at this error and never rejoin. Where the interval is on the wire, the timing is enough.
+  if (familyOf(member.history).group.statesPollInterval) confirmPollTimeout(group, member, at);
   for (const incident of group.incidents.values())
     if (incident.members.has(member)) incident.refusedCommit ??= at.id;
 }

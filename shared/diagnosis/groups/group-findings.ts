@@ -94,10 +94,11 @@ function pollTimeout(group: GroupState, name: string, incident: Incident): Analy
   const { member, message } = incident;
   const { pollInterval, pollSize, statesPollInterval } = familyOf(member.history).group;
   const limit = statesPollInterval ? member.rebalanceTimeoutMs : undefined;
-  const how =
+  const [left, joined] =
     group.protocol === 'consumer'
-      ? 'left with member epoch -1 and joined again with epoch 0'
-      : 'sent LeaveGroup and then joined again';
+      ? ['left with member epoch -1', 'joined again with epoch 0']
+      : ['sent LeaveGroup', 'then joined again'];
+  const how = `${left} and ${incident.frames.at(-1) === incident.refusedCommit ? 'then tried to commit' : joined}`;
   return {
     ...basis(group, incident, calmAfter(incident, limit)),
     rule: 'poll-interval-exceeded',

@@ -125,6 +125,16 @@ describe('real groups', () => {
       expect(rulesOf(await without(capture, filter)), filter).toEqual([]);
   });
 
+  test('a consumer that quits at its refused commit, and never rejoins, exceeded its poll interval', async () => {
+    const whole = await open('cases/rdkafka-max-poll-classic');
+    const [, refusal] = groupFindings(whole)[0].frames;
+    const findings = findingsOf(await without(whole, `frame > ${refusal}`));
+    expect(findings).toMatchObject([
+      { rule: 'poll-interval-exceeded', severity: 'error', certainty: 'likely' },
+    ]);
+    expect(findings[0].evidence).toContain('sent LeaveGroup and then tried to commit');
+  });
+
   test('heartbeats that the capture lacks are no session timeout', async () => {
     const capture = await without(
       await open('scenarios/frozen-member--sarama'),

@@ -133,17 +133,21 @@ export function putOut(group: GroupState, member: Member, time: number): void {
   Object.assign(member, { phase: 'out', held: [], handsOver: false, calledAt: undefined });
 }
 
+/** The frame `at` shows that a member went on working after a leave that fits its poll interval. */
+export function confirmPollTimeout(group: GroupState, member: Member, at: Moment): void {
+  const { departure } = member;
+  if (!departure?.mayBePollTimeout) return;
+  const refusedCommit = departure.refusedCommit?.id;
+  const frames = [...new Set([departure.id, refusedCommit ?? 0, at.id])];
+  addIncident(group, 'poll-timeout', member, departure.time, { frames, refusedCommit });
+  departure.mayBePollTimeout = false;
+  const rebalance = group.rebalances.findLast(({ start }) => start.id === departure.id);
+  if (rebalance) rebalance.fitsPollTimeout = true;
+}
+
 /** The member asks to be let in. Returns how that reads as the cause of a rebalance. */
 export function enter(group: GroupState, member: Member, at: Moment): Cause {
-  const { departure } = member;
-  if (departure?.mayBePollTimeout && departure.topics === member.topics.join()) {
-    const refusedCommit = departure.refusedCommit?.id;
-    const frames = [departure.id, refusedCommit ?? 0, at.id];
-    addIncident(group, 'poll-timeout', member, departure.time, { frames, refusedCommit });
-    departure.mayBePollTimeout = false;
-    const rebalance = group.rebalances.findLast(({ start }) => start.id === departure.id);
-    if (rebalance) rebalance.fitsPollTimeout = true;
-  }
+  if (member.departure?.topics === member.topics.join()) confirmPollTimeout(group, member, at);
   const returns = member.assignedAt !== undefined;
   member.enteredAt = at.time;
   addMark(group, { ...at, member, kind: 'join', text: returns ? 'Joins again' : 'Joins' });
