@@ -9,6 +9,7 @@ import type { CaptureEvent, ConnectionEvent } from '../../shared/capture/events.
 import { LABEL, NO_API, type RecordedFrame } from '../../shared/capture/frame.ts';
 import { layoutOf } from '../../shared/capture/frame-layout.ts';
 import { isFailure, isRowEvent, type RowEvent } from '../../shared/describe/events.ts';
+import type { AnalyserName } from '../../shared/diagnosis/analysers/all.ts';
 import { MAIN_PROXY, proxyNumberOf } from '../../shared/diagnosis/clusters.ts';
 import { Diagnoser } from '../../shared/diagnosis/diagnoser/diagnoser.ts';
 import type { Handshake } from '../../shared/diagnosis/handshake/diagram.ts';
@@ -63,7 +64,7 @@ export class Capture {
   readonly index = new RowIndex();
   readonly clientIds = new ClientIds();
   readonly topics = new TopicNames();
-  readonly diagnoser = new Diagnoser();
+  readonly diagnoser: Diagnoser;
   readonly connections = new Map<number, ConnectionRecord>();
   readonly brokers: BrokerListener[] = [];
   readonly notices: Notice[] = [];
@@ -81,8 +82,9 @@ export class Capture {
   /** Grows each time that rows which were already indexed change. */
   amended = 0;
 
-  constructor(log: LogReader) {
+  constructor(log: LogReader, analysers?: readonly AnalyserName[]) {
     this.log = log;
+    this.diagnoser = new Diagnoser(analysers);
   }
 
   /** The set-up of the proxy that the user started, if any. For the proxy of one connection, use `proxyOf`. */

@@ -21,7 +21,10 @@ export class ScratchCapture {
   private readonly writer: LogWriter;
   private readonly indexer: Indexer;
 
-  constructor({ scratch, changed }: SourceOptions, maxRecordBytes: number = DEFAULT_RECORDING.maxBytes) {
+  constructor(
+    { scratch, changed, analysers }: SourceOptions,
+    maxRecordBytes: number = DEFAULT_RECORDING.maxBytes,
+  ) {
     const path = temporaryLogPath(scratch);
     this.writer = new LogWriter({ path, replace: false });
     this.recorder = new LogRecorder(this.writer, {
@@ -29,7 +32,7 @@ export class ScratchCapture {
       maxBytes: Infinity,
       maxRecordBytes,
     });
-    this.capture = new Capture(new LogReader(path));
+    this.capture = new Capture(new LogReader(path), analysers);
     this.indexer = new Indexer(this.capture, changed);
     removeTemporaryLog(path);
   }

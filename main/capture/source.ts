@@ -1,4 +1,5 @@
 import type { CaptureStatus } from '../../shared/api/status.ts';
+import type { AnalyserName } from '../../shared/diagnosis/analysers/all.ts';
 import type { Capture } from './capture.ts';
 
 export type SourceStatus = Pick<
@@ -27,4 +28,6 @@ export interface SourceOptions {
   changed(): void;
   /** The folder for temporary logs. The default is the system's. */
   scratch?: string;
+  /** For a file whose findings nobody will ask for: the only analysers to run. */
+  analysers?: readonly AnalyserName[];
 }

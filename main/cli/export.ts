@@ -10,6 +10,7 @@ import {
 import { requireFilter } from '../../shared/filter/parse.ts';
 import { counted } from '../../shared/format.ts';
 import { UserError } from '../../shared/user-error.ts';
+import { analysersForRows } from '../capture/fetch-sessions.ts';
 import { alreadyExists } from '../capture/log-writer.ts';
 import { exportCapture } from '../export/export.ts';
 import type { Redactor } from '../export/redactor.ts';
@@ -63,12 +64,12 @@ export async function exportFile(file: string, flags: ExportFlags): Promise<void
     keepUsers,
   };
   refuseConflicts(request);
-  requireFilter(filter ?? '');
+  const term = requireFilter(filter ?? '');
   if (existsSync(to) && existsSync(file) && realpathSync(to) === realpathSync(file))
     throw new UserError(`${to} is the file being exported: choose another name`, 'to');
   if (existsSync(to) && !force) throw alreadyExists(to);
 
-  const capture = await loadCapture(file);
+  const capture = await loadCapture(file, isReport(request.form) ? undefined : analysersForRows(term));
   const cancel = new AbortController();
   void interruption().then(() => cancel.abort(new UserError(`Interrupted: ${to} was not written`)));
   const { selection, redactor } = await exportCapture(

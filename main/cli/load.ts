@@ -1,3 +1,4 @@
+import type { AnalyserName } from '../../shared/diagnosis/analysers/all.ts';
 import { counted } from '../../shared/format.ts';
 import type { Capture } from '../capture/capture.ts';
 import type { Source } from '../capture/source.ts';
@@ -42,8 +43,8 @@ function showProgress(source: Source): () => void {
 }
 
 /** Reads a whole file, and says what is missing from it. It stays open until the process ends. */
-export async function loadCapture(path: string): Promise<Capture> {
-  const source = await openFile(path, { changed: () => {} });
+export async function loadCapture(path: string, analysers?: readonly AnalyserName[]): Promise<Capture> {
+  const source = await openFile(path, { changed: () => {}, analysers });
   const stopShowing = showProgress(source);
   await source.settled().finally(stopShowing);
   noticePrinter(source)();

@@ -2,6 +2,7 @@ import { LABEL } from '../../shared/capture/frame.ts';
 import { requireFilter } from '../../shared/filter/parse.ts';
 import { counted } from '../../shared/format.ts';
 import type { Capture } from '../capture/capture.ts';
+import { analysersForRows } from '../capture/fetch-sessions.ts';
 import { rowTest } from '../capture/row-queries.ts';
 import { loadCapture } from './load.ts';
 import { type Line, print, printMessage } from './output.ts';
@@ -40,8 +41,8 @@ function* lines(
 
 export async function show(file: string, flags: ShowFlags): Promise<void> {
   // A bad filter is refused before a large file is read.
-  requireFilter(flags.filter ?? '');
-  const capture = await loadCapture(file);
+  const filter = requireFilter(flags.filter ?? '');
+  const capture = await loadCapture(file, analysersForRows(filter));
   const tally = { rows: 0, withoutRecords: 0 };
   const records = flags.records ? (await import('./record-lines.ts')).recordLines : undefined;
   await print(lines(capture, flags, records, tally));

@@ -55,6 +55,8 @@ export interface AnalyserFinding extends RuleFinding {
 export interface Analyser<State> {
   /** API keys. Frames of other APIs never reach it. */
   apis: readonly number[];
+  /** Those of `apis` that `readRequest` gets. The default is all of them. */
+  requestApis?: readonly number[];
   kind: Subject['kind'];
   /** In the whole capture. Past it, the subject that has been quiet longest is dropped. */
   maxSubjects: number;
@@ -109,6 +111,11 @@ export class Analysis<State> {
 
   get apis(): readonly number[] {
     return this.analyser.apis;
+  }
+
+  get requestApis(): readonly number[] {
+    const { readRequest, requestApis, apis } = this.analyser;
+    return readRequest ? (requestApis ?? apis) : [];
   }
 
   /** Those of one cluster, or of all, in the order that they appeared in it. */

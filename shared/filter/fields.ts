@@ -95,7 +95,12 @@ export const FIELDS: readonly FilterField[] = [
   {
     name: 'api',
     help: 'The API, by name or key',
-    ...named(API_NAMES, (source, keys) => (row) => keys.has(source.apiKey(row))),
+    operators: FOR_TEXT,
+    values: [...API_NAMES.numbers.keys()],
+    term(comparison) {
+      const apis = namedNumbers(comparison, API_NAMES);
+      return { decodes: false, apis, bind: (source) => (row) => apis.has(source.apiKey(row)) };
+    },
   },
   {
     name: 'error',

@@ -40,6 +40,7 @@ function joined(sign: '&&' | '||', terms: Term[]): Term {
   const cheapFirst = terms.toSorted((one, other) => Number(one.decodes) - Number(other.decodes));
   return {
     decodes: terms.some(({ decodes }) => decodes),
+    apis: sign === '&&' ? terms.find(({ apis }) => apis)?.apis : undefined,
     bind(source) {
       const tests = cheapFirst.map(({ bind }) => bind(source));
       if (sign === '||') return anyOf(tests);

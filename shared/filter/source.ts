@@ -37,5 +37,7 @@ export type RowTest = (row: number) => boolean;
 export interface Term {
   /** It needs the row's bytes, so it is tried after terms that do not. */
   decodes: boolean;
+  /** If known, the only APIs whose frames can pass. */
+  apis?: ReadonlySet<number>;
   bind(source: FilterSource): RowTest;
 }

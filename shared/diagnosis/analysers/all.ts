@@ -14,3 +14,4 @@ export const startAnalysers = (clusters: Clusters) => ({
 });
 
 export type Analyses = ReturnType<typeof startAnalysers>;
+export type AnalyserName = keyof Analyses;

@@ -25,7 +25,7 @@ interface Heartbeat {
   id: number;
   time: number;
   apiKey: number;
-  /** What follows the correlation id. */
+  /** Only what follows the correlation id is compared. */
   bytes: Uint8Array;
   body: Struct;
 }
@@ -37,13 +37,16 @@ const heartbeats = {
 };
 
 function heartbeatBody(lazy: LazyFrame, history: ConnectionHistory): Struct {
-  const { id, time, apiKey, direction } = lazy.frame;
-  const bytes = lazy.frame.bytes.subarray(direction === 'request' ? CLIENT_ID_AT : RESPONSE_BODY_AT);
+  const { id, time, apiKey, direction, bytes } = lazy.frame;
   const last = heartbeats[direction].get(history);
   if (last?.apiKey === apiKey && last.bytes.length === bytes.length) {
-    let at = 0;
+    let at = direction === 'request' ? CLIENT_ID_AT : RESPONSE_BODY_AT;
     while (at < bytes.length && bytes[at] === last.bytes[at]) at++;
-    if (at === bytes.length) return Object.assign(last, { id, time }).body;
+    if (at === bytes.length) {
+      last.id = id;
+      last.time = time;
+      return last.body;
+    }
   }
   const body = bodyOf(lazy);
   heartbeats[direction].set(history, { id, time, apiKey, bytes: copyOf(bytes), body });
@@ -114,7 +117,8 @@ function readExchange(exchange: Exchange, context: Context): void {
   if (!request || name === undefined) return;
   const group = groupOf(name, context);
   const member = senderOf(group, request.body, history, request.time);
-  const [asked, at] = [momentOf(request), momentOf(response.frame)];
+  const asked = momentOf(request);
+  const at = momentOf(response.frame);
   if (apiKey === API.OffsetCommit) {
     readCommit(group, member, asked, at, request.body, hasError ? bodyOf(response) : undefined);
   } else if (apiKey === API.ConsumerGroupHeartbeat) {

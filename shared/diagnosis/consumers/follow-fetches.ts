@@ -4,7 +4,12 @@ import type { RecordedFrame } from '../../capture/frame.ts';
 import type { SessionNote } from '../../describe/summary.ts';
 import { MAX_SESSION_NOTES } from '../../limits.ts';
 import { ERROR } from '../../protocol/error-codes.ts';
-import { type FetchedPartition, scanFetchRequest, scanFetchResponse } from '../../protocol/scan-fetch.ts';
+import {
+  type FetchedPartition,
+  type FetchRequest,
+  scanFetchRequest,
+  scanFetchResponse,
+} from '../../protocol/scan-fetch.ts';
 import type { TopicNames } from '../../protocol/subjects.ts';
 import { type ConnectionHistory, clientName } from '../history.ts';
 import { countRequest } from './request-storm.ts';
@@ -42,8 +47,25 @@ function loseTrack(fetcher: Fetcher): void {
   startOver(fetcher, false);
 }
 
-function startOver(fetcher: Fetcher, complete: boolean): void {
-  fetcher.members = new Map();
+/** Whether a request lists just the fetcher's members, in their order. Without a session, nearly every one does. */
+function listsMembers(
+  state: Consumption,
+  { client, members }: Fetcher,
+  { partitions }: FetchRequest,
+  names: TopicNames,
+): boolean {
+  let index = 0;
+  for (const positions of members.values())
+    for (const position of positions) {
+      const listed = partitions[index++];
+      if (!listed || findPosition(state, client, names.nameOf(listed.topic), listed.partition) !== position)
+        return false;
+    }
+  return index === partitions.length;
+}
+
+function startOver(fetcher: Fetcher, complete: boolean, keepsMembers = false): void {
+  if (!keepsMembers) fetcher.members = new Map();
   if (fetcher.stalled.size > 0) fetcher.stalled.clear();
   fetcher.complete = complete;
   fetcher.changed.topics = true;
@@ -84,7 +106,7 @@ export function readFetchRequest(
   const request = scanFetchRequest(frame.bytes, frame.version);
   if (!request || request.fromReplica) return;
   const { sessionEpoch, readCommitted, maxWaitMs, minBytes } = request;
-  if (sessionEpoch <= 0) startOver(fetcher, true);
+  if (sessionEpoch <= 0) startOver(fetcher, true, listsMembers(state, fetcher, request, names));
   else if (fetcher.pending || sessionEpoch !== fetcher.epoch + 1) loseTrack(fetcher);
   fetcher.epoch = sessionEpoch;
   fetcher.pending = { id: frame.id, readCommitted, maxWaitMs, minBytes };

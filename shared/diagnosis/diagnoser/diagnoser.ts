@@ -15,7 +15,8 @@ import {
 } from '../../limits.ts';
 import { API } from '../../protocol/api-keys.ts';
 import { TopicNames } from '../../protocol/subjects.ts';
-import { type AnalyserFinding, type Exchange, LazyFrame } from '../analyser.ts';
+import { type AnalyserFinding, LazyFrame } from '../analyser.ts';
+import type { AnalyserName } from '../analysers/all.ts';
 import { BlindSpots } from '../blind-spots.ts';
 import { FamilyHints } from '../clients.ts';
 import { describeConnection } from '../connections.ts';
@@ -27,6 +28,7 @@ import type { RuleFinding } from '../rule.ts';
 import { applyRules } from '../rules/all.ts';
 import { CaptureFacts } from '../rules/capture-facts.ts';
 import { addEventToHistory, addFrameToHistory, type Lookups } from '../update-history.ts';
+import { Dispatch } from './dispatch.ts';
 import { causeOf, mostRelevant, patternsOf } from './similar-findings.ts';
 
 /** A closed connection may still get frames, after a half-close. It is merged into an outcome once this many more have closed. */
@@ -76,8 +78,13 @@ export class Diagnoser {
   private namesInOverflow = 0;
   private readonly evaluations = new WeakMap<ConnectionHistory, Evaluation>();
   private readonly analyses = Object.values(this.captureFacts.analyses);
-  private readonly analysedApis = new Set(this.analyses.flatMap(({ apis }) => apis));
+  private readonly dispatch: Dispatch;
   private analysed: AnalyserResults = { stamp: '', outcomes: [], byConnection: new Map() };
+
+  /** Given `only`, the other analysers see no traffic, so findings are incomplete. */
+  constructor(only?: readonly AnalyserName[]) {
+    this.dispatch = new Dispatch(only?.map((name) => this.captureFacts.analyses[name]) ?? this.analyses);
+  }
 
   get openCount(): number {
     return this.open.size;
@@ -113,18 +120,19 @@ export class Diagnoser {
       this.requests.set(apiKey, (this.requests.get(apiKey) ?? 0) + 1);
     const teachesTopics = direction === 'response' && TopicNames.teaches(apiKey, version);
     const isMetadata = direction === 'response' && apiKey === API.Metadata;
-    const lazy =
-      teachesTopics || isMetadata || this.analysedApis.has(apiKey) ? new LazyFrame(frame) : undefined;
-    if (lazy && teachesTopics) lookups.topics.learn(lazy.decoded.body);
+    const lazy = new LazyFrame(frame);
+    if (teachesTopics) lookups.topics.learn(lazy.decoded.body);
     if (!history) return undefined;
-    if (lazy && isMetadata) this.captureFacts.clusters.learnMetadata(history, lazy.decoded.body);
+    if (isMetadata) this.captureFacts.clusters.learnMetadata(history, lazy.decoded.body);
     const settled = history.served > 0;
+    const opening = history.opening.length;
     addFrameToHistory(history, frame, row, hasError, lookups);
-    if (history.opening.at(-1)?.id === frame.id) this.familyHints.share(history);
+    if (history.opening.length > opening) this.familyHints.share(history);
     if (!settled || frame.notes?.sasl) this.captureFacts.learn(history);
-    if (lazy) this.analyse(lazy, hasError, history, lookups);
+    if (direction === 'request') this.dispatch.addRequest(lazy, history, lookups);
+    else this.dispatch.addResponse(lazy, hasError, history, lookups);
     if (direction === 'response' && (hasError || this.errors.needsSuccessOf(frame.apiKey)))
-      this.errors.addResponse(lazy ?? new LazyFrame(frame), row, hasError, history, lookups);
+      this.errors.addResponse(lazy, row, hasError, history, lookups);
     return history;
   }
 
@@ -191,25 +199,6 @@ export class Diagnoser {
     return [...closed.values(), ...this.overflow.values(), ...[...this.open.values()].map(alone)]
       .map((entry) => ({ ...entry, findings: this.findingsOf(entry.history) }))
       .sort((one, other) => one.history.connection - other.history.connection);
-  }
-
-  private analyse(lazy: LazyFrame, hasError: boolean, history: ConnectionHistory, lookups: Lookups): void {
-    const { apiKey, direction, requestId } = lazy.frame;
-    let request: LazyFrame | undefined;
-    const exchange: Exchange = {
-      response: lazy,
-      hasError,
-      request: () => {
-        const frame = request ? undefined : lookups.frame(requestId);
-        if (frame) request = new LazyFrame(frame);
-        return request;
-      },
-    };
-    for (const analysis of this.analyses) {
-      if (!analysis.apis.includes(apiKey)) continue;
-      if (direction === 'request') analysis.addRequest(lazy, history, lookups);
-      else analysis.addExchange(exchange, history, lookups);
-    }
   }
 
   private analyserFindingsOf({ connection }: ConnectionHistory): RuleFinding[] {

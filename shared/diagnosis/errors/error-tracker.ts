@@ -6,7 +6,7 @@ import { API, isLoginApi } from '../../protocol/api-keys.ts';
 import { ERROR } from '../../protocol/error-codes.ts';
 import type { FoundError } from '../../protocol/errors.ts';
 import { isRebalance, RECOVERY_MS, routineWhen } from '../../protocol/routine-errors.ts';
-import { scanTopics } from '../../protocol/scan-topics.ts';
+import { namesAnyTopic, scanTopics } from '../../protocol/scan-topics.ts';
 import { namesGroups } from '../../protocol/subjects.ts';
 import { asStructs, asText, type Struct } from '../../protocol/value.ts';
 import { LazyFrame } from '../analyser.ts';
@@ -68,7 +68,15 @@ interface FailingClient {
   open: Set<ErrorSeries>;
   lastError: number;
   /** When a response was last read, by API. */
-  checked: Map<number, number>;
+  checked: number[];
+  /** By API, what a success in it could end. Emptied when `open` changes. */
+  endable: (Endable | undefined)[];
+}
+
+interface Endable {
+  series: ErrorSeries[];
+  /** Their topics, if all are about one. A response that names none of these ends nothing. */
+  topics: Set<string> | undefined;
 }
 
 export function streakLasted({ first, last, count }: Streak, milliseconds: number): boolean {
@@ -107,6 +115,18 @@ function topicsNamedIn(frame: RecordedFrame, { topics }: Lookups): string[] {
   if (!layout) return [];
   const { names, ids } = scanTopics(frame.bytes, layout);
   return [...names, ...ids.flatMap((TopicId) => topics.of({ TopicId }) ?? [])];
+}
+
+function endableBy({ open }: FailingClient, apiKey: number): Endable {
+  const series = [...open].filter((each) => isEndedBy(each, apiKey));
+  const areOfTopics = series.every(({ kind }) => kind === 'topic');
+  return { series, topics: areOfTopics ? new Set(series.map(({ name }) => name)) : undefined };
+}
+
+function mayEnd({ topics }: Endable, frame: RecordedFrame, lookups: Lookups): boolean {
+  if (!topics) return true;
+  const layout = topics.size > 0 && layoutOf(frame.apiKey, frame.version, frame.direction, frame.labels);
+  return !!layout && namesAnyTopic(frame.bytes, layout, topics, lookups.topics);
 }
 
 export class ErrorTracker {
@@ -196,7 +216,7 @@ export class ErrorTracker {
     const answered = new Set(subjectsOf(response.decoded, topics).topics);
     const name = clientName(history);
     const listener = this.clusters.listenerOf(history);
-    const client = this.failing.get(name) ?? { open: new Set(), lastError: time, checked: new Map() };
+    const client = this.failing.get(name) ?? { open: new Set(), lastError: time, checked: [], endable: [] };
     client.lastError = time;
     // No success mends a malformed frame.
     const waiting: WaitingRow = { row, errors: response.decoded.problem ? 1 : 0 };
@@ -220,6 +240,7 @@ export class ErrorTracker {
       };
       this.all.delete(key);
       this.all.set(key, series);
+      if (!client.open.has(series)) client.endable = [];
       client.open.add(series);
       if (!counted.has(series)) series.count++;
       counted.add(series);
@@ -262,16 +283,17 @@ export class ErrorTracker {
     if (!client) return;
     const { apiKey, time, requestId } = response.frame;
     const late = time - client.lastError > RECOVERY_MS;
-    if (late && time - (client.checked.get(apiKey) ?? 0) < LATE_CHECK_MS) return;
-    client.checked.set(apiKey, time);
-    const candidates = [...client.open].filter((series) => isEndedBy(series, apiKey));
-    if (candidates.length === 0) return;
+    if (late && time - (client.checked[apiKey] ?? 0) < LATE_CHECK_MS) return;
+    client.checked[apiKey] = time;
+    client.endable[apiKey] ??= endableBy(client, apiKey);
+    const endable = client.endable[apiKey];
+    if (!mayEnd(endable, response.frame, lookups)) return;
     const { topics } = lookups;
     const named = new Set(topicsNamedIn(response.frame, lookups));
     const cluster = this.clusters.clusterOf(history);
     let working: Map<string, Set<number>> | undefined;
     let coordinated: string[] | undefined;
-    for (const series of candidates) {
+    for (const series of endable.series) {
       const { kind, name } = series;
       if (kind === 'topic' ? !named.has(name) : hasError) continue;
       if (series.listener.cluster !== cluster) continue;
@@ -302,9 +324,11 @@ export class ErrorTracker {
 
   private close(series: ErrorSeries): void {
     const name = clientName(series.latest);
-    const open = this.failing.get(name)?.open;
-    open?.delete(series);
-    if (open?.size === 0) this.failing.delete(name);
+    const client = this.failing.get(name);
+    if (!client) return;
+    client.open.delete(series);
+    client.endable = [];
+    if (client.open.size === 0) this.failing.delete(name);
   }
 
   /** Routine codes go first, so that a flood of them cannot push a refusal out. */

@@ -44,6 +44,7 @@ function isSweepDue({ nextSweep }: Connection, apiKey: number, time: number): bo
 export const producers: Analyser<ClusterWrites> = {
   // Any response shows when the broker was free for the next request.
   apis: listApis().flatMap(({ key }) => (isLoginApi(key) ? [] : key)),
+  requestApis: [API.Produce],
   kind: 'broker',
   maxSubjects: MAX_LISTENERS,
   newState: () => new ClusterWrites(),

@@ -1,10 +1,12 @@
 // Requests that never find their broker: the stated leader or coordinator denies being it, or there is none.
 // The same codes are routine while a leader moves or a coordinator loads, so only a lasting *denial* counts.
 import { formatAddress } from '../../address.ts';
-import { MAX_LISTENERS } from '../../limits.ts';
+import { layoutOf } from '../../capture/frame-layout.ts';
+import { MAX_FOLLOWED_PARTITIONS, MAX_LISTENERS } from '../../limits.ts';
 import { API } from '../../protocol/api-keys.ts';
 import { ERROR } from '../../protocol/error-codes.ts';
 import { RECOVERY_MS } from '../../protocol/routine-errors.ts';
+import { namesAnyTopic } from '../../protocol/scan-topics.ts';
 import { findSubjects, type TopicNames } from '../../protocol/subjects.ts';
 import { asNumber, asStructs, asText, isStruct, type Struct } from '../../protocol/value.ts';
 import type { AnalyserFinding, Exchange, LazyFrame } from '../analyser.ts';
@@ -69,6 +71,9 @@ function hasLasted({ count, firstTime, lastTime }: Episode<Denial>): boolean {
 
 export class Routing {
   private readonly episodes = new Episodes<Denial>();
+  /** What the episodes may be about, so that a success at something else need not be decoded. */
+  private readonly deniedTopics = new Set<string>();
+  private deniedOthers = false;
   /** Node ids, by advertised address. */
   private brokers = new Map<string, number>();
   /** The address that Kaftap dialled for each advertised one. */
@@ -85,7 +90,8 @@ export class Routing {
     const states = apiKey === API.Metadata || apiKey === API.FindCoordinator;
     if (apiKey === API.Metadata) this.learnBrokers(response.decoded.body);
     if (this.episodes.isEmpty && (!hasError || apiKey === API.Metadata)) return;
-    if (!hasError && !states && !this.episodes.isWorthChecking()) return;
+    if (!hasError && !states && !(this.episodes.isWorthChecking() && this.mayEnd(response, lookups.topics)))
+      return;
     for (const answer of this.answersOf(exchange, lookups.topics)) {
       if (apiKey !== API.Metadata) this.readAnswer(answer, response, history);
       if (answer.stated !== undefined && answer.stated >= 0) this.readStatement(answer, response);
@@ -114,8 +120,29 @@ export class Routing {
 
   take(other: Routing): void {
     this.episodes.take(other.episodes);
+    this.listDenied();
     if (this.brokers.size === 0) this.brokers = other.brokers;
     for (const [broker, dialled] of other.dialled) remember(this.dialled, broker, dialled, MAX_LISTENERS);
+  }
+
+  private noteDenied({ kind, name }: Role): void {
+    if (kind === 'topic') this.deniedTopics.add(name);
+    else this.deniedOthers = true;
+  }
+
+  private listDenied(): void {
+    this.deniedTopics.clear();
+    this.deniedOthers = false;
+    for (const { detail } of this.episodes.all()) this.noteDenied(detail.role);
+  }
+
+  /** Whether a response without an error may be about an episode's role. */
+  private mayEnd({ frame }: LazyFrame, topics: TopicNames): boolean {
+    if (!LEADER_APIS.includes(frame.apiKey)) return this.deniedOthers;
+    // A scan cannot find a topic that has neither name nor id.
+    if (this.deniedTopics.has('')) return true;
+    const layout = layoutOf(frame.apiKey, frame.version, frame.direction, frame.labels);
+    return layout !== undefined && namesAnyTopic(frame.bytes, layout, this.deniedTopics, topics);
   }
 
   private learnBrokers({ Brokers }: Struct): void {
@@ -180,6 +207,8 @@ export class Routing {
     const node = history.opened?.nodeId ?? this.brokers.get(broker);
     const sign = { history, time, frames: [requestId, id].filter(Boolean) };
     const denial = { role, code, apiKey, broker, node, statement: undefined, deniedAgain: false };
+    if (this.episodes.isEmpty || this.deniedTopics.size >= MAX_FOLLOWED_PARTITIONS) this.listDenied();
+    this.noteDenied(role);
     const episode = this.episodes.add(
       `${nameOf(role)} ${isAbsent ? 'absent' : broker}`,
       sign,
