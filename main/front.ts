@@ -41,3 +41,16 @@ export async function saveAndStop(
   if (!stopped.ok) return stopped;
   return (await engine.nextStatus(-1)).capture?.unsaved ? save() : saved;
 }
+
+/**
+ * Call before the user picks a file that will take the capture's place. If nothing is unsaved now, they were
+ * asked nothing, so the function returned refuses to `open` once traffic has come in the meantime.
+ */
+export async function guardNewTraffic(
+  engine: Pick<EngineApi, 'nextStatus'>,
+): Promise<(open: () => Promise<Outcome>) => Promise<Outcome>> {
+  const isUnsaved = async (): Promise<boolean> => (await engine.nextStatus(-1)).capture?.unsaved ?? false;
+  const asked = await isUnsaved();
+  const message = 'Traffic arrived while you chose the file, and is not saved. Open the file again.';
+  return async (open) => (!asked && (await isUnsaved()) ? { ok: false, message } : open());
+}

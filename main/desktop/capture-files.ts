@@ -6,7 +6,7 @@ import type { ExportRequest } from '../../shared/api/export.ts';
 import { lossesOnClose } from '../../shared/api/losses.ts';
 import { type NamedCapture, named } from '../../shared/api/named-capture.ts';
 import type { CaptureStatus } from '../../shared/api/status.ts';
-import { newCaptureName, newExportName, saveAndStop, withRecent } from '../front.ts';
+import { guardNewTraffic, newCaptureName, newExportName, saveAndStop, withRecent } from '../front.ts';
 import type { DesktopEngine } from './engine-client.ts';
 import { DROP_CHANNEL } from './ipc-channel.ts';
 import type { Settings } from './settings.ts';
@@ -35,8 +35,9 @@ export class CaptureFiles {
   }
 
   async chooseAndOpen(capture: NamedCapture): Promise<Outcome | null> {
+    const unlessNewTraffic = await guardNewTraffic(this.engine);
     const path = await this.chooseCapture('Open a capture');
-    return path ? this.open(path, capture) : null;
+    return path ? unlessNewTraffic(() => this.open(path, capture)) : null;
   }
 
   async chooseOther(capture: NamedCapture): Promise<Outcome | null> {

@@ -9,7 +9,7 @@ import { build } from 'esbuild';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { LogReader } from '../capture/log-reader.ts';
 import { ProxiedSessions } from '../check/proxied-sessions.ts';
-import { saveAndStop } from '../front.ts';
+import { guardNewTraffic, saveAndStop } from '../front.ts';
 import { openCapture, testFolder } from '../testing/captures.ts';
 import { request, response } from '../testing/messages.ts';
 import { pcapOf, segmentsOf } from '../testing/packets.ts';
@@ -366,4 +366,14 @@ test('traffic that came just after a save counts as unsaved at once', async () =
   await engine.saveCapture(join(folder, 'saved.kaftap'), false);
   await ask(listen);
   expect((await engine.nextStatus(-1)).capture.unsaved).toBe(true);
+});
+
+test('traffic that comes while a file is being chosen is not replaced unasked', async () => {
+  const { engine, folder, listen } = await recording();
+  const saved = join(folder, 'saved.kaftap');
+  await engine.saveCapture(saved, false);
+  const unlessNewTraffic = await guardNewTraffic(engine);
+  await ask(listen);
+  expect(await unlessNewTraffic(() => engine.openCapture(saved))).toMatchObject({ ok: false });
+  expect((await engine.nextStatus(-1)).capture).toMatchObject({ recording: true, frames: 4 });
 });

@@ -9,7 +9,7 @@ import { MAX_UPLOAD_BYTES } from '../../shared/limits.ts';
 import { Profiles } from '../check/profiles.ts';
 import { WindowChecks } from '../check/window-checks.ts';
 import type { Engine } from '../engine/engine.ts';
-import { newCaptureName, newExportName, saveAndStop, withRecent } from '../front.ts';
+import { guardNewTraffic, newCaptureName, newExportName, saveAndStop, withRecent } from '../front.ts';
 import { userFolder } from '../user-folder.ts';
 import { webCheckFront } from './check-front.ts';
 import type { KeptCaptures } from './kept-captures.ts';
@@ -17,15 +17,18 @@ import type { Tab } from './tab.ts';
 import type { Transfers } from './transfers.ts';
 
 export type WebEngine = EngineApi & EngineFiles & Pick<Engine, 'saveCapture'>;
-type Opening = 'openCapture' | 'openOtherCapture';
 
 /** What it keeps is shared by all tabs, as the engine is. */
 export function webHost(engine: WebEngine, transfers: Transfers, kept: KeptCaptures): (tab: Tab) => HostApi {
   // Not the desktop's file: its profiles name files and commands, which a browser may neither use nor change.
   const checks = new WindowChecks(engine, new Profiles(join(userFolder(), 'web-profiles.json')));
   let recentTargets: string[] = [];
-  const upload = (tab: Tab, open: Opening, capture: NamedCapture): Promise<Outcome | null> =>
-    transfers.upload(tab, MAX_UPLOAD_BYTES, (path) => engine[open](path, capture));
+  async function open(tab: Tab, capture: NamedCapture): Promise<Outcome | null> {
+    const unlessNewTraffic = await guardNewTraffic(engine);
+    return transfers.upload(tab, MAX_UPLOAD_BYTES, (path) =>
+      unlessNewTraffic(() => engine.openCapture(path, capture)),
+    );
+  }
 
   async function save(tab: Tab, id: NamedCapture): Promise<Outcome> {
     const { capture } = await engine.nextStatus(-1);
@@ -43,9 +46,10 @@ export function webHost(engine: WebEngine, transfers: Transfers, kept: KeptCaptu
     askAndRun: async () => ({ ok: false, message: BROWSER_RUNS_NOTHING }),
     listJvms: async () => ({ ok: false, message: BROWSER_RUNS_NOTHING }),
     chooseFolder: async () => null,
-    chooseAndOpen: (capture) => upload(tab, 'openCapture', capture),
-    openDropped: (capture) => upload(tab, 'openCapture', capture),
-    chooseOtherCapture: (capture) => upload(tab, 'openOtherCapture', capture),
+    chooseAndOpen: (capture) => open(tab, capture),
+    openDropped: (capture) => open(tab, capture),
+    chooseOtherCapture: (capture) =>
+      transfers.upload(tab, MAX_UPLOAD_BYTES, (path) => engine.openOtherCapture(path, capture)),
     chooseAndSave: (id) => save(tab, id),
     chooseSaveAndStop: (id) => saveAndStop(engine, id, () => save(tab, id)),
     async chooseAndExport(request, id) {
