@@ -4,6 +4,7 @@ import { parseArgs } from 'node:util';
 import { type Bench, figure, type Row } from './measure.ts';
 import { kafka } from './rows/kafka.ts';
 import { memory } from './rows/memory.ts';
+import { open } from './rows/open.ts';
 import { pcap } from './rows/pcap.ts';
 import { pipelined, roundTrip } from './rows/relay.ts';
 import { run } from './rows/run.ts';
@@ -16,6 +17,7 @@ const ROWS = new Map<string, Row>([
   ['pipelined', pipelined],
   ['round-trip', roundTrip],
   ['pcap', pcap],
+  ['open', open],
   ['window', busyWindow],
   ['memory', memory],
   ['scaling', scaling],

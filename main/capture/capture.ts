@@ -4,11 +4,11 @@
 // `log-reader.ts` and `indexer.ts` read it back on another. An *amendment* overwrites an entry in place, to mask or
 // restore a user name.
 import type { BrokerListener, Notice } from '../../shared/api/status.ts';
-import { decodeFrame } from '../../shared/capture/decode.ts';
 import type { CaptureEvent, ConnectionEvent } from '../../shared/capture/events.ts';
 import { LABEL, NO_API, type RecordedFrame } from '../../shared/capture/frame.ts';
 import { layoutOf } from '../../shared/capture/frame-layout.ts';
 import { isFailure, isRowEvent, type RowEvent } from '../../shared/describe/events.ts';
+import { LazyFrame } from '../../shared/diagnosis/analyser.ts';
 import type { AnalyserName } from '../../shared/diagnosis/analysers/all.ts';
 import { MAIN_PROXY, proxyNumberOf } from '../../shared/diagnosis/clusters.ts';
 import { Diagnoser } from '../../shared/diagnosis/diagnoser/diagnoser.ts';
@@ -21,7 +21,7 @@ import { MAX_NOTICES } from '../../shared/limits.ts';
 import type { ProxySetup } from '../../shared/options/proxy-options.ts';
 import { CLIENT_ID_AT } from '../../shared/protocol/request-head.ts';
 import { routineWhen } from '../../shared/protocol/routine-errors.ts';
-import { FOUND, scanMessage, soleErrorCode } from '../../shared/protocol/scan.ts';
+import { FOUND, scanMessage, scanResponse } from '../../shared/protocol/scan.ts';
 import { TopicNames } from '../../shared/protocol/subjects.ts';
 import { throttleTimeOf } from '../../shared/protocol/throttle-time.ts';
 import { ClientIds } from './client-ids.ts';
@@ -53,9 +53,9 @@ export interface ConnectionRecord {
 }
 
 /** Whether a response has an error code that counts as a failure, at least until success follows. */
-function hasFailure(frame: RecordedFrame, soleCode: number | undefined): boolean {
-  const codes = soleCode ? [soleCode] : decodeFrame(frame).errors.map(({ code }) => code);
-  return codes.some((code) => routineWhen(frame.apiKey, code) !== 'always');
+function hasFailure(response: LazyFrame, soleCode: number): boolean {
+  const codes = soleCode ? [soleCode] : response.decoded.errors.map(({ code }) => code);
+  return codes.some((code) => routineWhen(response.frame.apiKey, code) !== 'always');
 }
 
 /** A log with its index: what the window, the command line and the exports read. */
@@ -185,7 +185,7 @@ export class Capture {
     for (const row of this.rowsOf(connection)) {
       const frame = this.frameAt(row);
       const event = this.eventAt(row);
-      if (frame) addFrameToHistory(history, frame, row, this.index.has(row, ROW.error), this);
+      if (frame) addFrameToHistory(history, new LazyFrame(frame), row, this.index.has(row, ROW.error), this);
       if (event) addEventToHistory(history, event, row);
     }
     return history;
@@ -228,14 +228,18 @@ export class Capture {
     const response = direction === 'response';
     const raw = (frame.labels & LABEL['raw-sasl']) !== 0;
     const layout = raw || notes?.problem ? undefined : layoutOf(apiKey, version, direction, frame.labels);
-    const found = layout ? scanMessage(bytes, layout) : 0;
+    const scan = response && layout ? scanResponse(bytes, layout) : undefined;
+    const found = scan?.found ?? (layout ? scanMessage(bytes, layout) : 0);
+    const errorCode = scan?.errorCode || 0;
     const error = response && (found & FOUND.error) !== 0;
-    const throttled = response && layout && throttleTimeOf(bytes, layout) > 0;
+    const topicBits = scan?.topicBits;
+    const throttleMs = response && layout ? throttleTimeOf(bytes, layout) : 0;
+    const lazy = new LazyFrame(frame, topicBits, throttleMs);
     const flags =
       (response ? ROW.response : 0) |
       (error ? ROW.error : 0) |
       (notes?.login ? ROW.login : 0) |
-      (throttled ? ROW.throttled : 0);
+      (throttleMs > 0 ? ROW.throttled : 0);
     const request = response ? index.rowOfFrame(frame.requestId) : -1;
     const row = index.add(offset, frame.time, frame.connection, flags);
     const record = this.recordOf(frame.connection, row);
@@ -245,10 +249,10 @@ export class Capture {
     index.size[row] = frame.size;
     index.apiKey[row] = apiKey;
     index.version[row] = version;
-    if (error && layout) index.errorCode[row] = soleErrorCode(bytes, layout);
+    if (error) index.errorCode[row] = errorCode;
     index.labels[row] = frame.labels | (found & FOUND.malformed ? LABEL.malformed : 0);
     const malformed = (index.labels[row] ?? 0) & LABEL.malformed;
-    if (malformed || notes?.login === 'refused' || (error && hasFailure(frame, index.errorCode[row])))
+    if (malformed || notes?.login === 'refused' || (error && hasFailure(lazy, errorCode)))
       index.markFailed(row);
     if (request >= 0) {
       this.link(row, request);
@@ -257,7 +261,7 @@ export class Capture {
 
     const { recoveredRows } = this.diagnoser.errors;
     const recovered = recoveredRows.length;
-    const history = this.diagnoser.addFrame(frame, row, error, this);
+    const history = this.diagnoser.addFrame(lazy, row, error, this);
     if (recoveredRows.length > recovered) {
       for (const each of recoveredRows.slice(recovered)) index.clearFailed(each);
       this.amended++;

@@ -4,6 +4,10 @@
 import { type Decoded, decodeFrame } from '../capture/decode.ts';
 import type { EventOf } from '../capture/events.ts';
 import type { RecordedFrame } from '../capture/frame.ts';
+import { layoutOf } from '../capture/frame-layout.ts';
+import { ANY_TOPIC } from '../protocol/scan.ts';
+import type { TopicNames } from '../protocol/subjects.ts';
+import type { TopicSet } from '../protocol/topic-set.ts';
 import type { Cluster, Clusters, Listener } from './clusters.ts';
 import type { Subject } from './findings.ts';
 import type { ConnectionHistory } from './history.ts';
@@ -13,10 +17,24 @@ import type { Lookups } from './update-history.ts';
 /** A frame that is decoded once, and only if someone asks. Its bytes are lent, so no state may keep it. */
 export class LazyFrame {
   readonly frame: RecordedFrame;
+  /** Known only of a response that is being indexed, and otherwise 0. */
+  readonly throttleMs: number;
+  private readonly topicBits: number;
   private cached: Decoded | undefined;
 
-  constructor(frame: RecordedFrame) {
+  /** The index passes on what its own scan of a response has found. */
+  constructor(frame: RecordedFrame, topicBits: number = ANY_TOPIC, throttleMs = 0) {
     this.frame = frame;
+    this.topicBits = topicBits;
+    this.throttleMs = throttleMs;
+  }
+
+  /** Decodes nothing. */
+  namesAny(topics: TopicSet, known: TopicNames): boolean {
+    if (!topics.mayBeIn(this.topicBits)) return false;
+    const { apiKey, version, direction, labels, bytes } = this.frame;
+    const layout = layoutOf(apiKey, version, direction, labels);
+    return layout !== undefined && topics.isIn(bytes, layout, known);
   }
 
   get decoded(): Decoded {

@@ -1,6 +1,6 @@
 // Adds frames and events to a history. An ordinary frame is not decoded.
 
-import { decodeFrame } from '../capture/decode.ts';
+import { type Decoded, decodeFrame } from '../capture/decode.ts';
 import type { ConnectionEvent } from '../capture/events.ts';
 import { LABEL, NO_API, type RecordedFrame, senderOf } from '../capture/frame.ts';
 import { readVersionChanges } from '../capture/version-changes.ts';
@@ -61,7 +61,8 @@ function addRequest(history: ConnectionHistory, frame: RecordedFrame, sent: Sent
 function addResponse(history: ConnectionHistory, frame: RecordedFrame, sent: SentFrame): void {
   const { apiKey, requestId } = frame;
   let request: SentFrame | undefined;
-  while ((history.unanswered[0]?.id ?? Infinity) <= requestId) request = history.unanswered.shift();
+  const { unanswered } = history;
+  while (unanswered.length > 0 && (unanswered[0]?.id ?? 0) <= requestId) request = unanswered.shift();
   history.responses++;
   if (isLoginApi(apiKey)) return;
   history.answeredSinceLogin++;
@@ -71,7 +72,7 @@ function addResponse(history: ConnectionHistory, frame: RecordedFrame, sent: Sen
   }
   if (apiKey === API.ApiVersions) learnVersions(history, frame, sent);
   // A broker answers a request that comes in the middle of a login, but only to refuse it.
-  else if (history.logins[0]?.accepted || history.logins.length === 0 || frame.notes?.login === 'accepted')
+  else if (history.logins.length === 0 || history.logins[0]?.accepted || frame.notes?.login === 'accepted')
     history.served++;
   if (request?.id === requestId && !history.used.has(apiKey)) history.used.set(apiKey, request);
 }
@@ -83,11 +84,12 @@ function lacksTopicId({ code, within }: FoundError): boolean {
 /** `hasError` says that a response holds a non-zero error code. */
 export function addFrameToHistory(
   history: ConnectionHistory,
-  frame: RecordedFrame,
+  lazy: { frame: RecordedFrame; decoded: Decoded },
   row: number,
   hasError: boolean,
   lookups: Lookups,
 ): void {
+  const { frame } = lazy;
   const { id, time, apiKey, version, notes } = frame;
   const sent: SentFrame = { id, row, time, apiKey, version };
   history.revision++;
@@ -100,7 +102,7 @@ export function addFrameToHistory(
   else addResponse(history, frame, sent);
   if (isLoginApi(apiKey) || notes?.login) addLoginFrame(history, frame, sent);
   if (!hasError) return;
-  const { errors } = decodeFrame(frame);
+  const { errors } = lazy.decoded;
   if (apiKey === API.Produce && errors.some(lacksTopicId)) history.withoutTopicId ??= sent;
   for (const denial of findDenials(frame, errors, sent, history.denials, lookups)) {
     keep(history.denials, denial);

@@ -2,6 +2,7 @@ import { expect, test, vi } from 'vitest';
 import { request, response } from '../../main/testing/messages.ts';
 import { FLAGS, imported, pcapOf, segmentsOf } from '../../main/testing/packets.ts';
 import { loadRecordings } from '../../main/testing/recordings.ts';
+import { LazyFrame } from '../diagnosis/analyser.ts';
 import { diagnose } from '../diagnosis/diagnoser/diagnose.ts';
 import { Diagnoser } from '../diagnosis/diagnoser/diagnoser.ts';
 import { TopicNames } from '../protocol/subjects.ts';
@@ -16,7 +17,7 @@ function rulesOf(file) {
   for (const [row, entry] of entries.entries()) {
     if (entry.type === 'open') diagnoser.begin(entry.connection);
     if (entry.type) diagnoser.addEvent(entry, row);
-    else diagnoser.addFrame(entry, row, false, lookups);
+    else diagnoser.addFrame(new LazyFrame(entry), row, false, lookups);
   }
   diagnoser.advanceTo((entries.at(-1)?.time ?? 0) + 60_000);
   return diagnose(diagnoser).findings.map(({ rule }) => rule);

@@ -1,7 +1,6 @@
 import { copyOf, fromUtf8, toBase64Url } from '../bytes.ts';
 import type { Layout } from './layout.ts';
 import { visitTopics } from './scan.ts';
-import type { TopicNames } from './subjects.ts';
 
 /** A longer name is no topic's, and is not worth remembering. */
 const MAX_NAME_BYTES = 255;
@@ -24,21 +23,6 @@ export function topicText(frame: Uint8Array, start: number, end: number, isId: b
   const text = isId ? toBase64Url(bytes) : fromUtf8(bytes);
   recent[slot] = { bytes, isId, text };
   return text;
-}
-
-/** Whether a frame names one of these topics, itself or by an id that `names` knows. */
-export function namesAnyTopic(
-  frame: Uint8Array,
-  layout: Layout,
-  wanted: { has(topic: string): boolean },
-  names: TopicNames,
-): boolean {
-  let found = false;
-  visitTopics(frame, layout, (start, end, isId) => {
-    const text = topicText(frame, start, end, isId);
-    found ||= wanted.has(isId ? names.nameOf(text) : text);
-  });
-  return found;
 }
 
 /** The topic names and topic ids in a frame, up to any damage, without decoding the rest of it. */

@@ -110,11 +110,34 @@ const NO_STEPS: Step[] = [];
 /** Called with the byte range of each topic name or id. */
 type VisitTopic = (start: number, end: number, isId: boolean) => void;
 
+export interface Scan {
+  /** Bits of `FOUND`. */
+  found: number;
+  /** 0 for none, NaN for several different ones. */
+  errorCode: number;
+  /** The `topicBit` of each topic that the frame names. */
+  topicBits: number;
+}
+
+/** All bits, for a topic whose name the bytes do not plainly give. */
+export const ANY_TOPIC = -1;
+
+/** A hash of a topic's name. Names with different bits are different. */
+export function topicBit(bytes: Uint8Array, start: number, end: number): number {
+  let hash = 0;
+  for (let at = start; at < end; at++) {
+    const byte = bytes[at] ?? 0;
+    if (byte >= 0x80) return ANY_TOPIC;
+    hash = (hash * 31 + byte) & 0xffff;
+  }
+  return 1 << (hash % 29);
+}
+
 /** Walks a frame as the reader does, but builds nothing and steps over records. */
-class Scanner extends Cursor {
+class Scanner extends Cursor implements Scan {
   found = 0;
-  /** The error code seen so far: 0 for none, NaN for several different ones. */
   errorCode = 0;
+  topicBits = 0;
   visitTopic: VisitTopic | undefined;
 
   run(steps: Step[]): void {
@@ -201,8 +224,14 @@ export function visitTopics(bytes: Uint8Array, layout: Layout, visit: VisitTopic
   scanMessage(bytes, layout);
 }
 
-/** The one error code that a frame has, however often; 0 when it has none or several. */
-export function soleErrorCode(bytes: Uint8Array, layout: Layout): number {
+/** All that one pass over a response tells. It holds only until the next scan. */
+export function scanResponse(bytes: Uint8Array, layout: Layout): Readonly<Scan> {
+  scanner.topicBits = 0;
+  scanner.visitTopic = noteTopic;
   scanMessage(bytes, layout);
-  return scanner.errorCode || 0;
+  return scanner;
+}
+
+function noteTopic(start: number, end: number, isId: boolean): void {
+  scanner.topicBits |= isId ? ANY_TOPIC : topicBit(scanner.bytes, start, end);
 }

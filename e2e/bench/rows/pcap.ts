@@ -16,7 +16,7 @@ const FILTERS = [
 ];
 
 /** Rejects unless the program lists that many Produce frames. */
-function secondsToList(matches: number, command: string, args: string[]): Promise<number> {
+export function secondsToList(matches: number, command: string, args: string[]): Promise<number> {
   return secondsOf(async () => {
     const listed = (await run(command, args)).match(/Produce v7/g)?.length;
     if (listed !== matches) throw new Error(`${command} ${args.join(' ')} listed ${listed}, not ${matches}`);

@@ -24,7 +24,8 @@ export function countRequest(
   repeats: boolean,
   fetch?: Pick<Storm, 'maxWaitMs' | 'minBytes'>,
 ): void {
-  const [burst, storm] = [link.bursts[kind], link.storms[kind]];
+  const burst = link.bursts[kind];
+  const storm = link.storms[kind];
   if (storm) storm.latestTime = mark.time;
   if (!repeats || !burst) {
     link.bursts[kind] = repeats ? { first: mark, last: mark, count: 1 } : undefined;

@@ -14,7 +14,8 @@ const ACTIVITIES: [string, string[]][] = [
 ];
 
 function inWords(names: string[]): string {
-  return new Intl.ListFormat('en-GB').format(names);
+  // Intl.ListFormat would take longer to load than a small capture does.
+  return [names.slice(0, -1).join(', '), names.at(-1)].filter(Boolean).join(' and ');
 }
 
 /** `requests` has the number of requests of each API key. */

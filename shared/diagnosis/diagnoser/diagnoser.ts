@@ -6,7 +6,7 @@
 // - A *finding* says what failed and what to change. `diagnose` merges the findings that have one cause.
 // - An *outcome* is one history that stands for all closed connections that went the same way, with a count.
 import type { CaptureEvent, ConnectionEvent } from '../../capture/events.ts';
-import { NO_API, type RecordedFrame } from '../../capture/frame.ts';
+import { NO_API } from '../../capture/frame.ts';
 import {
   MAX_CLIENT_IDS,
   MAX_LISTED_CONNECTIONS,
@@ -15,7 +15,7 @@ import {
 } from '../../limits.ts';
 import { API } from '../../protocol/api-keys.ts';
 import { TopicNames } from '../../protocol/subjects.ts';
-import { type AnalyserFinding, LazyFrame } from '../analyser.ts';
+import type { AnalyserFinding, LazyFrame } from '../analyser.ts';
 import type { AnalyserName } from '../analysers/all.ts';
 import { BlindSpots } from '../blind-spots.ts';
 import { FamilyHints } from '../clients.ts';
@@ -106,12 +106,8 @@ export class Diagnoser {
     if (this.open.size > MAX_OPEN_HISTORIES) this.mergeOldest(this.open);
   }
 
-  addFrame(
-    frame: RecordedFrame,
-    row: number,
-    hasError: boolean,
-    lookups: Lookups,
-  ): ConnectionHistory | undefined {
+  addFrame(lazy: LazyFrame, row: number, hasError: boolean, lookups: Lookups): ConnectionHistory | undefined {
+    const { frame } = lazy;
     const history = this.find(frame.connection);
     this.captureFacts.now = Math.max(this.captureFacts.now, frame.time);
     this.blindSpots.addFrame(frame);
@@ -120,13 +116,12 @@ export class Diagnoser {
       this.requests.set(apiKey, (this.requests.get(apiKey) ?? 0) + 1);
     const teachesTopics = direction === 'response' && TopicNames.teaches(apiKey, version);
     const isMetadata = direction === 'response' && apiKey === API.Metadata;
-    const lazy = new LazyFrame(frame);
     if (teachesTopics) lookups.topics.learn(lazy.decoded.body);
     if (!history) return undefined;
     if (isMetadata) this.captureFacts.clusters.learnMetadata(history, lazy.decoded.body);
     const settled = history.served > 0;
     const opening = history.opening.length;
-    addFrameToHistory(history, frame, row, hasError, lookups);
+    addFrameToHistory(history, lazy, row, hasError, lookups);
     if (history.opening.length > opening) this.familyHints.share(history);
     if (!settled || frame.notes?.sasl) this.captureFacts.learn(history);
     if (direction === 'request') this.dispatch.addRequest(lazy, history, lookups);

@@ -6,8 +6,9 @@ import { API, isLoginApi } from '../../protocol/api-keys.ts';
 import { ERROR } from '../../protocol/error-codes.ts';
 import type { FoundError } from '../../protocol/errors.ts';
 import { isRebalance, RECOVERY_MS, routineWhen } from '../../protocol/routine-errors.ts';
-import { namesAnyTopic, scanTopics } from '../../protocol/scan-topics.ts';
+import { scanTopics } from '../../protocol/scan-topics.ts';
 import { namesGroups } from '../../protocol/subjects.ts';
+import { TopicSet } from '../../protocol/topic-set.ts';
 import { asStructs, asText, type Struct } from '../../protocol/value.ts';
 import { LazyFrame } from '../analyser.ts';
 import type { Clusters, Listener } from '../clusters.ts';
@@ -76,7 +77,7 @@ interface FailingClient {
 interface Endable {
   series: ErrorSeries[];
   /** Their topics, if all are about one. A response that names none of these ends nothing. */
-  topics: Set<string> | undefined;
+  topics: TopicSet | undefined;
 }
 
 export function streakLasted({ first, last, count }: Streak, milliseconds: number): boolean {
@@ -119,14 +120,10 @@ function topicsNamedIn(frame: RecordedFrame, { topics }: Lookups): string[] {
 
 function endableBy({ open }: FailingClient, apiKey: number): Endable {
   const series = [...open].filter((each) => isEndedBy(each, apiKey));
-  const areOfTopics = series.every(({ kind }) => kind === 'topic');
-  return { series, topics: areOfTopics ? new Set(series.map(({ name }) => name)) : undefined };
-}
-
-function mayEnd({ topics }: Endable, frame: RecordedFrame, lookups: Lookups): boolean {
-  if (!topics) return true;
-  const layout = topics.size > 0 && layoutOf(frame.apiKey, frame.version, frame.direction, frame.labels);
-  return !!layout && namesAnyTopic(frame.bytes, layout, topics, lookups.topics);
+  if (series.some(({ kind }) => kind !== 'topic')) return { series, topics: undefined };
+  const topics = new TopicSet();
+  for (const { name } of series) topics.add(name);
+  return { series, topics };
 }
 
 export class ErrorTracker {
@@ -287,7 +284,7 @@ export class ErrorTracker {
     client.checked[apiKey] = time;
     client.endable[apiKey] ??= endableBy(client, apiKey);
     const endable = client.endable[apiKey];
-    if (!mayEnd(endable, response.frame, lookups)) return;
+    if (endable.topics && !response.namesAny(endable.topics, lookups.topics)) return;
     const { topics } = lookups;
     const named = new Set(topicsNamedIn(response.frame, lookups));
     const cluster = this.clusters.clusterOf(history);

@@ -1,10 +1,8 @@
 // Brokers that hold a client back: on purpose, under a quota, or by answering slowly.
-import { layoutOf } from '../../capture/frame-layout.ts';
 import { counted, formatDuration } from '../../format.ts';
 import { brokerSetting, phrase, phrases } from '../../options/phrase.ts';
 import { API } from '../../protocol/api-keys.ts';
 import { apiName } from '../../protocol/schemas.ts';
-import { throttleTimeOf } from '../../protocol/throttle-time.ts';
 import type { AnalyserFinding, Exchange } from '../analyser.ts';
 import { settingOf } from '../client-settings.ts';
 import { brokerOf, type ConnectionHistory, clientName } from '../history.ts';
@@ -90,13 +88,12 @@ export class BrokerPace {
   private readonly slow = new Episodes<SlowSpell>();
 
   read(exchange: Exchange, connection: Connection): void {
-    const { apiKey, version, labels, bytes, notes, time, id, requestId } = exchange.response.frame;
+    const { apiKey, time, id, requestId } = exchange.response.frame;
     const { history, freeAt } = connection;
     const movesRecords = apiKey === API.Produce || apiKey === API.Fetch || apiKey === API.ShareFetch;
     // A broker takes a connection's requests one at a time, so none can have taken longer than this.
     const maySlow = time - freeAt >= SLOW_MS && PROMPT_APIS.has(apiKey);
-    const layout = notes?.problem ? undefined : layoutOf(apiKey, version, 'response', labels);
-    const throttleMs = layout ? throttleTimeOf(bytes, layout) : 0;
+    const { throttleMs } = exchange.response;
     connection.freeAt = time + throttleMs;
     if (throttleMs > 0 && movesRecords) {
       const sign = { history, time: time + throttleMs, frames: [id] };

@@ -1,13 +1,12 @@
 // Requests that never find their broker: the stated leader or coordinator denies being it, or there is none.
 // The same codes are routine while a leader moves or a coordinator loads, so only a lasting *denial* counts.
 import { formatAddress } from '../../address.ts';
-import { layoutOf } from '../../capture/frame-layout.ts';
 import { MAX_FOLLOWED_PARTITIONS, MAX_LISTENERS } from '../../limits.ts';
 import { API } from '../../protocol/api-keys.ts';
 import { ERROR } from '../../protocol/error-codes.ts';
 import { RECOVERY_MS } from '../../protocol/routine-errors.ts';
-import { namesAnyTopic } from '../../protocol/scan-topics.ts';
 import { findSubjects, type TopicNames } from '../../protocol/subjects.ts';
+import { TopicSet } from '../../protocol/topic-set.ts';
 import { asNumber, asStructs, asText, isStruct, type Struct } from '../../protocol/value.ts';
 import type { AnalyserFinding, Exchange, LazyFrame } from '../analyser.ts';
 import { brokerOf, type ConnectionHistory } from '../history.ts';
@@ -72,7 +71,7 @@ function hasLasted({ count, firstTime, lastTime }: Episode<Denial>): boolean {
 export class Routing {
   private readonly episodes = new Episodes<Denial>();
   /** What the episodes may be about, so that a success at something else need not be decoded. */
-  private readonly deniedTopics = new Set<string>();
+  private deniedTopics = new TopicSet();
   private deniedOthers = false;
   /** Node ids, by advertised address. */
   private brokers = new Map<string, number>();
@@ -131,18 +130,16 @@ export class Routing {
   }
 
   private listDenied(): void {
-    this.deniedTopics.clear();
+    this.deniedTopics = new TopicSet();
     this.deniedOthers = false;
     for (const { detail } of this.episodes.all()) this.noteDenied(detail.role);
   }
 
   /** Whether a response without an error may be about an episode's role. */
-  private mayEnd({ frame }: LazyFrame, topics: TopicNames): boolean {
-    if (!LEADER_APIS.includes(frame.apiKey)) return this.deniedOthers;
+  private mayEnd(response: LazyFrame, topics: TopicNames): boolean {
+    if (!LEADER_APIS.includes(response.frame.apiKey)) return this.deniedOthers;
     // A scan cannot find a topic that has neither name nor id.
-    if (this.deniedTopics.has('')) return true;
-    const layout = layoutOf(frame.apiKey, frame.version, frame.direction, frame.labels);
-    return layout !== undefined && namesAnyTopic(frame.bytes, layout, this.deniedTopics, topics);
+    return this.deniedTopics.has('') || response.namesAny(this.deniedTopics, topics);
   }
 
   private learnBrokers({ Brokers }: Struct): void {
