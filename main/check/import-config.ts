@@ -67,6 +67,7 @@ function surroundingsOf(folder: string | undefined, values: Record<string, strin
   };
   return {
     variable: (name) => own(values, name) ?? (folder ? own(process.env, name) : undefined),
+    variableNames: () => (folder ? Object.keys(process.env) : []),
     file: (path) => (folder ? read(located(path, folder)) : undefined),
     beside: (path) => (folder ? read(resolve(folder, path)) : undefined),
   };

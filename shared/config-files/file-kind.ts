@@ -19,6 +19,8 @@ export interface ConfigFile {
 export interface Surroundings extends ConfigEnvironment {
   /** A file in the imported one's folder. */
   beside(path: string): Uint8Array | undefined;
+  /** The names of the variables that are set. */
+  variableNames?(): string[];
 }
 
 export type ClientRole = 'producer' | 'consumer';
@@ -72,6 +74,12 @@ export class Reading {
     const value = this.around.variable(name);
     if (value !== undefined) this.resolved.add(name);
     return value;
+  }
+
+  /** A variable that the framework would take in place of the file's own setting. It has no line. */
+  override(name: string): Setting[] {
+    const value = this.around.variable(name);
+    return value === undefined ? [] : [{ key: name, written: name, value, line: 0 }];
   }
 
   leaveUnresolved(name: string): string {

@@ -1,8 +1,10 @@
 // The clients of a Quarkus application: one for each channel, or else the one that `kafka.*` describes.
+import keys from '../client-config/generated/keys.json' with { type: 'json' };
 import { readJavaProperties } from '../client-config/java-properties.ts';
 import { isAboutLogin } from '../client-config/lint.ts';
 import { lastOf, Problems, type Setting } from '../client-config/settings.ts';
 import {
+  asVariable,
   type ConfigFile,
   checkFirstKey,
   configFile,
@@ -72,8 +74,18 @@ function activeProperties(file: ConfigFile, reading: Reading): Setting[] {
   return [...all.filter(({ key }) => !key.startsWith('%')), ...active.flatMap(ofProfile), ...ownFiles];
 }
 
+/** A variable wins over the property that it spells, in every profile. */
+function withOverrides(properties: Setting[], reading: Reading): Setting[] {
+  const channels = properties.flatMap(({ key }) => CHANNEL.exec(key)?.[0] ?? []);
+  const prefixes = new Set(['kafka.', `mp.messaging.connector.${CONNECTOR}.`, ...channels]);
+  const overrides = [...prefixes]
+    .flatMap((prefix) => keys.java.map((key) => prefix + key))
+    .flatMap((key) => reading.override(asVariable(key)).map((setting) => ({ ...setting, key })));
+  return [...properties, ...overrides];
+}
+
 function clients(file: ConfigFile, reading: Reading): DescribedClient[] {
-  const properties = activeProperties(file, reading);
+  const properties = withOverrides(activeProperties(file, reading), reading);
   const streams = properties.find(({ key }) =>
     /^(quarkus\.)?kafka-streams\.(bootstrap|security|sasl|ssl)/.test(key),
   );

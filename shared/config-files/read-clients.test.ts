@@ -9,7 +9,7 @@ function read(name, text, { variables = {}, files = {}, ...choices } = {}) {
   return readClients(
     name,
     Buffer.from(text),
-    { variable: (each) => variables[each], file, beside: file },
+    { variable: (each) => variables[each], file, beside: file, variableNames: () => Object.keys(variables) },
     choices,
   );
 }
@@ -122,6 +122,41 @@ spring.kafka.consumer.properties.sasl.jaas.config=${jaas('reader', 'two')}`;
     expect(logins(clients)[0]).toBe('producer qa:1 alice alice-lab-secret');
   });
 
+  test.each([
+    ['application.yml', `${SPRING}---\nspring.profiles: dev`, ['error misplaced-key 10']],
+    ['application.yml', `${PROFILES}spring.profiles.active: prod`, ['error misplaced-key 12']],
+    ['application.yml', `${PROFILES}spring.profiles.include: [a]`, ['error misplaced-key 12']],
+    ['application-qa.yml', `${SPRING}  profiles.active: qa`, ['error misplaced-key 9']],
+    ['application.yml', `${SPRING}  profiles.active: qa`, []],
+  ])('fails a choice of profiles that Spring does not start with, case %#', (name, text, expected) => {
+    expect(rules(read(name, text)[0])).toEqual(expected);
+  });
+
+  test('lets a variable win over the file, and names it', () => {
+    const variables = {
+      SPRING_KAFKA_BOOTSTRAPSERVERS_0: 'env:1',
+      SPRING_KAFKA_PROPERTIES_SASL_JAAS_CONFIG: jaas('env', 'pw').slice(0, -1),
+    };
+    const [client] = read('a.yml', SPRING.replace('localhost:9092', '[a:1, b:2]'), { variables });
+    expect(logins([client])).toEqual(['producer env:1 env pw']);
+    expect(client.problems).toMatchObject([
+      {
+        line: null,
+        message: expect.stringMatching(/^SPRING_KAFKA_PROPERTIES_SASL_JAAS_CONFIG does not end/),
+      },
+    ]);
+    expect(client.notes).toEqual([
+      expect.stringMatching(/wins over the file.*BOOTSTRAPSERVERS.*JAAS_CONFIG/),
+    ]);
+  });
+
+  test('names JSON in the environment that wins over the file', () => {
+    const variables = { SPRING_APPLICATION_JSON: '{"spring.kafka.security.protocol":"SSL"}' };
+    expect(read('a.yml', SPRING, { variables })[0].problems).toMatchObject([
+      { setting: 'SPRING_APPLICATION_JSON' },
+    ]);
+  });
+
   test('names a key that Spring ignores', () => {
     const [client] = read(
       'a.yml',
@@ -182,6 +217,18 @@ mp.messaging.outgoing.mail.connector=smallrye-amqp`;
   expect(read('application.properties', `${text}\n%dev.a=b`, { appProfile: 'dev' })[0].target).toBe(
     'localhost:9092',
   );
+});
+
+test('Quarkus lets a variable win over the file', () => {
+  const variables = {
+    KAFKA_SASL_MECHANISM: 'SCRAM-SHA-512',
+    MP_MESSAGING_INCOMING_ORDERS_BOOTSTRAP_SERVERS: 'env:1',
+    KAFKA_HOME: '/opt/kafka',
+  };
+  const text = `${fixture('quarkus-no-mechanism.properties')}%prod.kafka.sasl.mechanism=PLAIN`;
+  const [client] = read('application.properties', text, { variables });
+  expect(client).toMatchObject({ target: 'env:1', login: { mechanism: 'SCRAM-SHA-512' }, problems: [] });
+  expect(client.notes.join()).toMatch(/wins over the file.*KAFKA_SASL_MECHANISM, MP_MESSAGING/);
 });
 
 test('a Connect worker that sets up only its consumers is warned about sources', () => {

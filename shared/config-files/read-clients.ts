@@ -71,11 +71,26 @@ export interface FileClient extends Omit<ClientConfig, 'section' | 'sections' | 
   unresolved: string[];
 }
 
+function isOverride({ line, written }: Pick<Setting, 'line' | 'written'>): boolean {
+  return line === 0 && written !== undefined;
+}
+
+function overrideNote(settings: readonly Setting[]): string[] {
+  const names = settings
+    .filter((each) => isOverride(each) && isAboutLogin(each))
+    .flatMap(({ written }) => written ?? []);
+  return names.length > 0
+    ? [
+        `Kaftap's environment wins over the file, as the application's would: ${listed([...new Set(names)], 20)}.`,
+      ]
+    : [];
+}
+
 function keysOf(origins: ClientConfig['origins'], spell: (key: string) => string): FileKeys {
   const absent = keys.java
     .concat(keys.librdkafka)
     .filter((key) => isAboutLogin({ key, value: '', line: 0 }) && spell(key) !== key);
-  const present = origins.filter(({ line }) => line > 0);
+  const present = origins.filter((origin) => origin.line > 0 || isOverride(origin));
   return Object.fromEntries([
     ...absent.map((key) => [key, { written: spell(key) }]),
     ...present.map(({ key, written = key, line, file }) => [key, { written, line, file }]),
@@ -155,7 +170,11 @@ function judged(
       ),
     ...(client.problems?.list ?? []),
     ...reading.problems.list,
-  ].map((problem) => ({ ...problem, message: withFileKeys(problem.message, fileKeys) }));
+  ].map((problem) => ({
+    ...problem,
+    line: problem.line || null,
+    message: withFileKeys(problem.message, fileKeys),
+  }));
   const defaulted = winners.includes(DEFAULT_BROKER);
   const otherProfiles = reading.profile === undefined && reading.profiles.size > 0;
   return {
@@ -179,6 +198,7 @@ function judged(
     problems: problems.toSorted((left, right) => (left.line ?? 0) - (right.line ?? 0)),
     notes: [
       ...reading.notes,
+      ...overrideNote(winners),
       ...(otherProfiles ? [`The file has the profiles ${listed([...reading.profiles], 20)}.`] : []),
       ...(reading.resolved.size > 0
         ? [`From Kaftap's environment or from you: ${listed([...reading.resolved], 20)}.`]

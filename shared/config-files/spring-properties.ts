@@ -15,6 +15,7 @@ export interface Property extends Setting {
 }
 
 const FILE_NAME = /^application(?:-(.+))?\.(?:properties|ya?ml)$/;
+const KAFKA_VARIABLE = /^SPRING_(KAFKA|CLOUD_STREAM|SSL_BUNDLE)_/;
 /** Of files with one name, the later wins. */
 const EXTENSIONS = ['yaml', 'yml', 'properties'];
 
@@ -70,7 +71,7 @@ export function variableProperties(variables: readonly Setting[]): Property[] {
   return variables.map((each) => ({
     ...each,
     parts: each.key.toLowerCase().split(/[_.]/),
-    document: 0,
+    document: -1,
     variable: true,
   }));
 }
@@ -129,6 +130,39 @@ function activeProfiles(base: readonly Property[], named: string | undefined, re
   return active.size > 0 ? [...active] : ['default'];
 }
 
+/** Spring refuses these properties whether or not their document is active. */
+function checkProfileKeys(document: readonly Property[], ofProfileFile: boolean, problems: Problems): void {
+  const old = listAt(document, 'spring.profiles');
+  if (old)
+    problems.error(
+      'misplaced-key',
+      old,
+      'Spring Boot 3 does not start with spring.profiles. Write it as spring.config.activate.on-profile.',
+    );
+  if (!ofProfileFile && conditionOf(document).length === 0) return;
+  for (const name of ['active', 'include', 'default']) {
+    const property = listAt(document, `spring.profiles.${name}`);
+    if (property)
+      problems.error(
+        'misplaced-key',
+        property,
+        `Since Spring Boot 2.4, the application does not start with spring.profiles.${name} in a profile's own ${ofProfileFile ? 'file' : 'document'}. Move it to the settings that hold for every profile.`,
+      );
+  }
+}
+
+/** The environment wins over every file. */
+function overrides(reading: Reading): Property[] {
+  if (/kafka/i.test(reading.around.variable('SPRING_APPLICATION_JSON') ?? ''))
+    reading.problems.unjudged(
+      'SPRING_APPLICATION_JSON',
+      undefined,
+      'it is set here, and wins over this file',
+    );
+  const names = reading.around.variableNames?.().filter((name) => KAFKA_VARIABLE.test(name)) ?? [];
+  return variableProperties(names.flatMap((name) => reading.override(name)));
+}
+
 /** The properties that the application gets, lowest precedence first. */
 export function readSpringProperties(file: ConfigFile, reading: Reading): Property[] {
   const [standard, namedProfile] = FILE_NAME.exec(file.name) ?? [];
@@ -158,6 +192,7 @@ export function readSpringProperties(file: ConfigFile, reading: Reading): Proper
   for (const { parts } of under(unconditional, 'spring.profiles.group'))
     if (parts[0]) reading.profiles.add(parts[0]);
   const properties = [...base, ...specific].flatMap((document) => {
+    checkProfileKeys(document, !!standard && specific.includes(document), reading.problems);
     const condition = conditionOf(document);
     for (const name of condition.join().match(/[^\s,()&|!]+/g) ?? []) reading.profiles.add(name);
     const platform = propertyAt(document, 'spring.config.activate.on-cloud-platform');
@@ -176,5 +211,5 @@ export function readSpringProperties(file: ConfigFile, reading: Reading): Proper
   const imported = listAt(properties, 'spring.config.import');
   if (imported)
     reading.problems.unjudged('spring.config.import', imported, 'what it imports wins over this file');
-  return properties;
+  return [...properties, ...overrides(reading)];
 }

@@ -231,7 +231,8 @@ export function springClients(properties: Property[], reading: Reading): Describ
     ...boot.map((client) => ({ ...client, optional: client.optional || bound.length > 0 })),
   ];
   const configured = ({ settings, problems }: DescribedClient): boolean =>
-    settings.some((setting) => setting.line > 0 && isAboutLogin(setting)) || !!problems?.list.length;
+    settings.some((setting) => setting !== DEFAULT_BROKER && isAboutLogin(setting)) ||
+    !!problems?.list.length;
   return all.some(configured) ? all : [];
 }
 
