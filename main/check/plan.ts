@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { unquoted } from '../../shared/address.ts';
 import type { CheckOptions, ConfigNotes } from '../../shared/api/check.ts';
 import { type Login, sameRecipient, type TokenSource } from '../../shared/client-config/login.ts';
-import { filesSent, type TokenDetails } from '../../shared/client-config/token-details.ts';
+import { credentialsSent, type TokenDetails } from '../../shared/client-config/token-details.ts';
 import { CHECK_STAGE_TIMEOUT_MS, MAX_CHECK_SECONDS } from '../../shared/limits.ts';
 import { UserError } from '../../shared/user-error.ts';
 import type { ImportedConfig } from './import-config.ts';
@@ -54,19 +54,8 @@ export function actionOf(source: TokenSource | undefined, details?: TokenDetails
       return `load and call the JavaScript callback ${source.reference}`;
     case 'python':
       return `run the Python callback ${source.reference} with ${source.interpreter || 'the default Python'}`;
-    case 'oidc': {
-      const files = filesSent(details?.request);
-      const usual =
-        !details?.request ||
-        (details.request.form.grant_type === 'client_credentials' && details.request.basic !== 'none');
-      const sent =
-        files.length > 0
-          ? `a credential made from ${files.join(' and ')}`
-          : usual
-            ? 'the client secret'
-            : "the file's credentials";
-      return `send ${sent} to ${endpointName(source.endpoint) ?? 'the token endpoint'}`;
-    }
+    case 'oidc':
+      return `send ${credentialsSent(details?.request)} to ${endpointName(source.endpoint) ?? 'the token endpoint'}`;
     case 'msk':
       return `sign an MSK token with this machine's AWS credentials${source.profile ? ` (profile ${source.profile})` : ''}${source.role ? ` (role ${source.role})` : ''}`;
     case 'typed':

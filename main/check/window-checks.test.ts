@@ -29,11 +29,12 @@ const proxy = { target: 'kafka:9093' };
 function checks({
   foreign = false,
   allows = false,
+  config = CONFIG,
   profiles = new Profiles(join(folder, 'unused.json')),
 } = {}) {
   const plans = [];
   const engine = { nextStatus: async () => ({}), runCheck: async (plan) => plans.push(plan) && { ok: true } };
-  const front = { foreign, chooseFile: (use) => use(CONFIG), allows: async () => allows };
+  const front = { foreign, chooseFile: (use) => use(config), allows: async () => allows };
   return { plans, calls: new WindowChecks(engine, profiles).callsFor(front) };
 }
 
@@ -47,6 +48,26 @@ test('a window gets no secret or folder, and a file’s secret goes only to the 
   for (const each of [login, elsewhere])
     await calls.startCheck({ proxy, files: {}, config: id, login: each });
   expect(plans.map(({ secret }) => secret)).toEqual(['hunter2-client', undefined]);
+});
+
+test.each([
+  ['oauth.client.secret="hunter2"', 'the client secret'],
+  ['oauth.refresh.token="hunter2"', 'the refresh token'],
+  ['oauth.password.grant.username="u" oauth.password.grant.password="hunter2"', "the user's password"],
+  ['oauth.refresh.token="hunter2" oauth.client.secret="hunter2"', 'the refresh token and the client secret'],
+  ['oauth.client.assertion="hunter2"', 'a client assertion'],
+])('consent for %s names %s', async (options, sent) => {
+  const config = join(folder, 'strimzi.properties');
+  writeFileSync(
+    config,
+    `security.protocol=SASL_PLAINTEXT
+sasl.mechanism=OAUTHBEARER
+sasl.login.callback.handler.class=io.strimzi.kafka.oauth.client.JaasClientOauthLoginCallbackHandler
+sasl.jaas.config=org.apache.kafka.common.security.oauthbearer.OAuthBearerLoginModule required oauth.token.endpoint.uri="https://id.example.org/token" oauth.client.id="app" ${options};`,
+  );
+  const { configs } = await checks({ config }).calls.chooseConfig();
+  expect(configs[0].sentToEndpoint).toBe(sent);
+  expect(JSON.stringify(configs)).not.toContain('hunter2');
 });
 
 test('an uploaded file reads no other', async () => {

@@ -8,7 +8,7 @@ import type { NamedCapture } from '../../shared/api/named-capture.ts';
 import type { TlsFiles } from '../../shared/api/tls-files.ts';
 import { isMskCallback } from '../../shared/client-config/librdkafka-client.ts';
 import type { Login, TokenSource } from '../../shared/client-config/login.ts';
-import { filesSent } from '../../shared/client-config/token-details.ts';
+import { credentialsSent, filesSent } from '../../shared/client-config/token-details.ts';
 import type { ProxyOptions } from '../../shared/options/proxy-options.ts';
 import { UserError } from '../../shared/user-error.ts';
 import { answerOf, orThrow, outcomeOf } from '../outcome.ts';
@@ -235,6 +235,7 @@ export class WindowChecks {
       proxy: { ...config.tls, target: config.target },
       login: withPythonFolder(config.login, undefined),
       hasSecret: !!config.secret,
+      sentToEndpoint: credentialsSent(config.tokenDetails?.request),
       optional: config.optional,
       profiles: config.profiles,
       appProfile: from.choices.appProfile,

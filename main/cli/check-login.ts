@@ -104,7 +104,7 @@ export async function readLoginFlags(
     givenSecret(flags) ?? secretFor(login, config) ?? ((needed && process.env[SECRET_VARIABLE]) || undefined);
   const whole = login.mechanism === 'OAUTHBEARER' ? login.token : login.user;
   if (config && !flags.mechanism && (!whole || (needed && !secret && config.untried)))
-    return { untried: config.untried ?? 'The file lacks credentials' };
+    return { untried: config.untried ?? 'The file gives no credentials that its client can read' };
   if (!whole) throw new UserError(`${login.mechanism} needs a user name`, 'user');
 
   const action = !source && !flags.yes && actionOf(login.token, tokenDetails);

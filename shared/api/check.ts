@@ -103,6 +103,8 @@ export interface ConfigSummary extends ConfigNotes {
   proxy: Partial<ProxyOptions>;
   login?: Login;
   hasSecret: boolean;
+  /** What its token endpoint would get, such as "the refresh token". */
+  sentToEndpoint: string;
   /** The file gives no sign that the application has this client. */
   optional?: boolean;
   /** The file's profiles and the chosen one, and the variables whose values only the user knows. */

@@ -243,6 +243,7 @@ test.each([
   [`\`\`\`yaml\n${RECIPE}\`\`\``, /backticks/],
   [RECIPE.replace('type: ', 'type:\u00a0'), /no-break space/],
   [RECIPE.replaceAll('  ', '\t'), /not tabs/],
+  [RECIPE.replace('hunter2-pw', '"a.B required username="a" password="b";"'), /single quotes around/],
   [`// staging\n${JSON_RECIPE}`, /starts with a comment/],
 ])('a pasted recipe that is invalid is refused by its cause, case %#', (text, cause) => {
   expect(() => read('a.yml', text)).toThrow(cause);

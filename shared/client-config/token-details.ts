@@ -92,6 +92,23 @@ export function filesSent(request: TokenRequest | undefined): string[] {
   });
 }
 
+const FIELD_NAMES: Record<string, string> = {
+  password: "the user's password",
+  refresh_token: 'the refresh token',
+  assertion: 'an assertion',
+  client_assertion: 'a client assertion',
+};
+
+/** What the endpoint gets, in words that follow "send". */
+export function credentialsSent(request: TokenRequest = CLIENT_CREDENTIALS): string {
+  const files = filesSent(request);
+  const fields =
+    files.length > 0
+      ? [`a credential made from ${files.join(' and ')}`]
+      : Object.keys(request.form).flatMap((field) => FIELD_NAMES[field] ?? []);
+  return [...fields, ...(sendsClientSecret(request) ? ['the client secret'] : [])].join(' and ');
+}
+
 /** The same request with each path changed. */
 export function withPaths(request: TokenRequest, change: (path: string) => string): TokenRequest {
   const moved = (stored: StoredText): StoredText =>

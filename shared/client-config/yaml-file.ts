@@ -20,6 +20,10 @@ const CAUSES: [RegExp, string][] = [
   [/^```/m, 'Remove the lines of backticks around it'],
   [/\u00a0/, 'It has a no-break space, as text from a web page may'],
   [/^\t+(- )?[\w.-]+:/m, 'Indent with spaces, not tabs'],
+  [
+    /:[ \t]+"[^"\n]*\w="\w/,
+    'A value in double quotes has double quotes inside. Put single quotes around it instead',
+  ],
 ];
 
 function isMapping(value: unknown): value is Mapping {

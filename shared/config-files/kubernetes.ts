@@ -8,7 +8,9 @@ function containerOf(entries: YamlEntry[], reading: Reading): Container {
   const variables: Setting[] = [];
   const asked = (name: string): string => reading.variable(name) ?? reading.leaveUnresolved(name);
   const imported = entries.find(({ path }) => path[0] === 'envFrom');
-  for (const variable of childrenOf(entries, 'env').values()) {
+  const env = [...childrenOf(entries, 'env').values()];
+  const names = env.map((variable) => entryAt(variable, 'name')?.value);
+  for (const variable of env) {
     const [name, literal] = [entryAt(variable, 'name'), entryAt(variable, 'value')];
     if (!name?.value) continue;
     // `$(NAME)` sees only earlier variables. Kubernetes leaves any other as it stands.
@@ -17,6 +19,15 @@ function containerOf(entries: YamlEntry[], reading: Reading): Container {
       : (literal?.value ?? '').replace(/\$\$|\$\(([\w.-]+)\)/g, (whole, other: string | undefined) =>
           other === undefined ? '$' : (lastOf(variables, other)?.value ?? (imported ? asked(other) : whole)),
         );
+    const later = [...(literal?.value ?? '').matchAll(/\$\$|\$\(([\w.-]+)\)/g)].find(
+      ([, other]) => other && names.includes(other) && !lastOf(variables, other),
+    );
+    if (later && !imported && /KAFKA|^CONNECT_/.test(name.value))
+      reading.problems.warning(
+        'unexpanded-variable',
+        literal,
+        `Kubernetes expands ${later[0]} only if ${later[1]} comes earlier in env. Move it above ${name.value}.`,
+      );
     variables.push({ key: name.value, value, line: (literal ?? name).line });
   }
   if (imported) reading.problems.unjudged('envFrom', imported, 'it may add variables from elsewhere');

@@ -312,6 +312,11 @@ spec:
       { unresolved: ['PW'], secret: undefined, problems: [{ line: 14 }] },
     ]);
     expect(logins(read('app.yaml', text, { variables: { PW: 'pw' } }))).toEqual(['app k:1 u pw']);
+
+    const [secret] = text.match(/.*name: PW.*\n/);
+    const [late] = read('app.yaml', `${text.replace(secret, '')}\n${secret}`, { variables: { PW: 'pw' } });
+    expect(late.secret).toBeUndefined();
+    expect(late.problems.at(-1).message).toContain('Move it above KAFKA_SASL_JAAS_CONFIG');
   });
 });
 

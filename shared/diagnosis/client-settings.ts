@@ -1,7 +1,7 @@
 // The client's settings as a fix names them: each by its role, such as `trust`, and in its library's own words.
 import type { SettingNames } from '../clients/family.ts';
 import { clientSetting, type Phrase } from '../options/phrase.ts';
-import { familyOf } from './clients.ts';
+import { familyOf, isCheck } from './clients.ts';
 import type { ConnectionHistory } from './history.ts';
 
 type Role = Exclude<
@@ -35,6 +35,9 @@ export function mechanismSetting(history: ConnectionHistory, mechanism: string):
 
 /** Such as "KafkaJS may only report `Closed connection`". Undefined where the client's words are unknown. */
 export function reportOnClose(history: ConnectionHistory): string | undefined {
-  const { name, onClose } = familyOf(history);
+  const family = familyOf(history);
+  const { onClose } = family;
+  // The check has the words of the client whose file it read, and prints none of them itself.
+  const name = isCheck(family) ? 'your client' : family.name;
   return onClose && `${name} may only report \`${[onClose].flat().join('` or `')}\``;
 }

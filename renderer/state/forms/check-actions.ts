@@ -199,12 +199,12 @@ export function closeCheckForm(): void {
 }
 
 /**
- * Asks before a client secret goes to a token endpoint that came from an imported file. Token sources that
+ * Asks before a credential goes to a token endpoint that came from an imported file. Token sources that
  * touch the machine are confirmed by the front (desktop or web) instead.
  */
 async function mayCallEndpoint({ login }: CheckOptions, config: ConfigSummary | null): Promise<boolean> {
   if (login?.token?.kind !== 'oidc' || !config || !sameRecipient(login, config.login)) return true;
-  const detail = `For ${config.name}, Kaftap would send the client secret to ${login.token.endpoint}`;
+  const detail = `For ${config.name}, Kaftap would send ${config.sentToEndpoint} to ${login.token.endpoint}`;
   return (await askQuestion({ title: 'Call the token endpoint?', detail, choices: ['Call it'] })) !== null;
 }
 
