@@ -20,11 +20,15 @@ function replacePlaceholders(text: string, replace: (inner: string) => string): 
   return result + text.slice(copied);
 }
 
-/** A variable wins over the file's own property, as it does in both frameworks. */
+/**
+ * A variable wins over the file's own property, as it does in both frameworks. A container does not see this
+ * machine's variables, so there they only stand in for what the file leaves open.
+ */
 export function expandPlaceholders(
   value: string,
   property: (name: string) => string | undefined,
   reading: Reading,
+  inContainer = false,
 ): string {
   let expansions = 0;
   const expand = (text: string, open: string[]): string =>
@@ -33,10 +37,10 @@ export function expandPlaceholders(
         throw new UserError('its placeholders refer to each other too often', 'config');
       const [, name, fallback] = /^([\w./-]{1,200})(?::(.*))?$/s.exec(inner) ?? [];
       if (name === undefined) return `\${${inner}}`;
-      const own = (): string | undefined => (open.includes(name) ? undefined : property(name));
-      const given = reading.variable(name) ?? reading.variable(asVariable(name));
+      const found = open.includes(name) ? undefined : property(name);
+      const settled = inContainer && (found ?? fallback) !== undefined;
+      const given = settled ? undefined : (reading.variable(name) ?? reading.variable(asVariable(name)));
       if (given !== undefined) return given;
-      const found = own();
       if (found !== undefined) return expand(found, [...open, name]);
       if (fallback === undefined) return reading.leaveUnresolved(asVariable(name));
       reading.notes.add(`${name} is not set here, so its default is used.`);

@@ -293,6 +293,16 @@ services:
     ]);
   });
 
+  test("expands Spring's placeholders from the container's variables, not from Kaftap's", () => {
+    const text = `PW=inside
+SPRING_KAFKA_BOOTSTRAP_SERVERS='\${HOST}:1'
+SPRING_KAFKA_SECURITY_PROTOCOL=SASL_PLAINTEXT
+SPRING_KAFKA_PROPERTIES_SASL_MECHANISM=SCRAM-SHA-512
+SPRING_KAFKA_PROPERTIES_SASL_JAAS_CONFIG='${jaas('${USER:app}', '${PW}')}'`;
+    const variables = { PW: 'outside', USER: 'me', HOST: 'h' };
+    expect(logins(read('.env', text, { variables }))[0]).toBe('producer h:1 app inside');
+  });
+
   test('of Kubernetes asks for the value of a Secret', () => {
     const text = `apiVersion: apps/v1
 kind: Deployment

@@ -64,7 +64,8 @@ export function listAt(properties: readonly Property[], name: string): Property 
 export function expanded(value: string, properties: readonly Property[], reading: Reading): string {
   const property = (name: string): string | undefined =>
     (properties.findLast(({ key }) => key === name) ?? propertyAt(properties, name))?.value;
-  return expandPlaceholders(value, property, reading);
+  const inContainer = properties.every(({ variable }) => variable);
+  return expandPlaceholders(value, property, reading, inContainer);
 }
 
 export function variableProperties(variables: readonly Setting[]): Property[] {

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { API } from '../protocol/api-keys.ts';
+import { reportOnClose } from './client-settings.ts';
 import { familyOf, softwareOf } from './clients.ts';
 import { newHistory } from './history.ts';
 
@@ -27,4 +28,9 @@ test.each([
     checkedFamily,
   };
   expect(familyOf({ ...newHistory(1), clientId, opened }).password).toBe(password);
+});
+
+test("the words of a checked file's client are not put in the check's mouth", () => {
+  const history = { ...newHistory(1), clientId: 'kaftap-check', opened: { checkedFamily: 'Java' } };
+  expect(reportOnClose(history)).toBe('your client may only report `Bootstrap broker disconnected`');
 });
