@@ -1,4 +1,5 @@
 // The offsets in a Fetch, read without decoding it: consumers send little else, so a capture holds very many.
+import { NO_BYTES } from '../bytes.ts';
 import { BadBytes, Cursor } from './cursor.ts';
 import { CLIENT_ID_AT, RESPONSE_BODY_AT } from './request-head.ts';
 import { topicText } from './scan-topics.ts';
@@ -44,12 +45,7 @@ export interface FetchResponse {
 }
 
 class FetchCursor extends Cursor {
-  private readonly version: number;
-
-  constructor(bytes: Uint8Array, at: number, version: number) {
-    super(bytes, at);
-    this.version = version;
-  }
+  version = 0;
 
   offset(): number {
     return this.int32() * 2 ** 32 + (this.int32() >>> 0);
@@ -143,17 +139,27 @@ function readResponse(cursor: FetchCursor, version: number): FetchResponse {
   return { errorCode, sessionId, partitions };
 }
 
+/** One serves every frame, as making a cursor takes as long as reading a small Fetch. */
+const shared = new FetchCursor(NO_BYTES, 0);
+
 function scan<Result>(
   read: (cursor: FetchCursor, version: number) => Result,
   bytes: Uint8Array,
   at: number,
   version: number,
 ): Result | undefined {
+  if (version > MAX_VERSION) return undefined;
+  shared.bytes = bytes;
+  shared.at = at;
+  shared.end = bytes.length;
+  shared.version = version;
   try {
-    return version > MAX_VERSION ? undefined : read(new FetchCursor(bytes, at, version), version);
+    return read(shared, version);
   } catch (error) {
     if (error instanceof BadBytes) return undefined;
     throw error;
+  } finally {
+    shared.bytes = NO_BYTES;
   }
 }
 

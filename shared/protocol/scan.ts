@@ -1,4 +1,4 @@
-import { NO_BYTES } from '../bytes.ts';
+import { int16At, int32At, NO_BYTES } from '../bytes.ts';
 import { BadBytes, Cursor } from './cursor.ts';
 import type { Field, Layout, Primitive, StructLayout } from './layout.ts';
 import { SIZE_PREFIX } from './reader.ts';
@@ -140,33 +140,67 @@ class Scanner extends Cursor implements Scan {
   topicBits = 0;
   visitTopic: VisitTopic | undefined;
 
+  /** Every frame passes through here, so lengths and empty tags are read in place, with the position in a local. */
   run(steps: Step[]): void {
+    const { bytes, end } = this;
+    let { at } = this;
     for (let index = 0; index < steps.length; index++) {
       const step = steps[index];
-      if (!step) return;
-      this.skip(step.skip);
-      if (step.kind === STEP.sized || step.kind === STEP.array || step.kind === STEP.topicName)
-        this.counted(step);
-      else if (step.kind === STEP.errorCode) this.noteError(this.int16());
-      else if (step.kind === STEP.tags) this.tags(step);
-      else if (step.kind === STEP.optional) this.optional(step);
-      else if (step.kind === STEP.topicId) this.topic(fixedWidth('uuid'), true);
+      if (!step) break;
+      const { kind, lengthBytes } = step;
+      at += step.skip;
+      if (at + lengthBytes > end) throw new BadBytes('is cut short', at);
+      if (kind === STEP.none) continue;
+      if (kind === STEP.tags && at < end && bytes[at] === 0) {
+        at++;
+        continue;
+      }
+      if (kind !== STEP.sized && kind !== STEP.array && kind !== STEP.topicName) {
+        this.at = at;
+        this.uncounted(step);
+        at = this.at;
+        continue;
+      }
+      let length: number;
+      if (lengthBytes === 0) {
+        this.at = at;
+        length = this.unsignedVarint() - 1;
+        at = this.at;
+      } else {
+        length = lengthBytes === 2 ? int16At(bytes, at) : int32At(bytes, at);
+        at += lengthBytes;
+      }
+      if (length < step.least || length > end - at) throw new BadBytes('has a bad length', at);
+      if (length <= 0) continue;
+      if (kind === STEP.array) {
+        at = this.items(step, at, length);
+        continue;
+      }
+      if (kind === STEP.topicName) this.visitTopic?.(at, at + length, false);
+      at += length;
     }
+    this.at = at;
   }
 
-  private counted({ kind, lengthBytes, least, found, inner }: Step): void {
-    const length = this.length(lengthBytes === 0, lengthBytes === 2);
-    if (length < least) throw new BadBytes('is null', this.at);
-    if (length <= 0) return;
+  /** Returns where the items end. */
+  private items({ found, inner }: Step, start: number, count: number): number {
+    const steps = inner[0] ?? NO_STEPS;
     this.found |= found;
-    if (kind === STEP.sized) this.at += length;
-    else if (kind === STEP.topicName) this.topic(length, false);
-    else for (let item = 0; item < length; item++) this.run(inner[0] ?? NO_STEPS);
+    this.at = start;
+    for (let item = 0; item < count; item++) this.run(steps);
+    return this.at;
   }
 
-  private topic(length: number, isId: boolean): void {
-    const start = this.skip(length);
-    this.visitTopic?.(start, this.at, isId);
+  private uncounted(step: Step): void {
+    if (step.kind === STEP.errorCode) this.noteError(this.int16());
+    else if (step.kind === STEP.tags) this.tags(step);
+    else if (step.kind === STEP.optional) this.optional(step);
+    else this.topicId();
+  }
+
+  private topicId(): void {
+    const start = this.skip(fixedWidth('uuid'));
+    this.visitTopic?.(start, this.at, true);
   }
 
   private optional({ lengthBytes, inner }: Step): void {
