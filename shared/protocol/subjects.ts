@@ -1,7 +1,7 @@
 // The topics and groups that a message is about, found through the schemas' entity types.
 import { API } from './api-keys.ts';
 import type { StructLayout } from './layout.ts';
-import { findLayout, listApis } from './schemas.ts';
+import { findApi, findLayout } from './schemas.ts';
 import { asStructs, asText, asTexts, type Struct, ZERO_UUID } from './value.ts';
 import { walkStructs } from './walk.ts';
 
@@ -77,17 +77,17 @@ function hasGroupId({ fields }: StructLayout): boolean {
   return fields.some(({ entity, struct }) => entity === 'groupId' || (struct && hasGroupId(struct)));
 }
 
-let groupApis: Set<number> | undefined;
+/** By API key. Each is found when first asked for, as that compiles the API's layouts. */
+const groupApis: boolean[] = [];
 
 /** Whether frames of an API can be about a group. Others need no decoding to tell. */
 export function namesGroups(apiKey: number): boolean {
-  groupApis ??= new Set(
-    listApis().flatMap(({ key, max }) => {
-      const layouts = [findLayout(key, max, 'request'), findLayout(key, max, 'response')];
-      return key === API.FindCoordinator || layouts.some((layout) => layout && hasGroupId(layout.body))
-        ? key
-        : [];
-    }),
-  );
-  return groupApis.has(apiKey);
+  const api = findApi(apiKey);
+  if (!api) return false;
+  groupApis[apiKey] ??=
+    apiKey === API.FindCoordinator ||
+    [findLayout(apiKey, api.max, 'request'), findLayout(apiKey, api.max, 'response')].some(
+      (layout) => layout && hasGroupId(layout.body),
+    );
+  return groupApis[apiKey];
 }
