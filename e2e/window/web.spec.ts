@@ -408,6 +408,6 @@ test('a browser runs nothing, but shows a run from the terminal until Ctrl+C', a
   await tab.page.reload();
   await expect(tab.findings).toContainText('Wrong SCRAM password');
   await expect(tab.button('Run again')).toHaveCount(0);
-  expect(await run.stop('SIGINT')).toMatchObject({ code: 3, stdout: expect.stringContaining('Connecting') });
   expect(tab.pageErrors).toEqual([]);
+  expect(await run.stop('SIGINT')).toMatchObject({ code: 3, stdout: expect.stringContaining('Connecting') });
 });
