@@ -41,8 +41,9 @@ export class Outages {
     }
     const start = history.connected ?? history.opened;
     if (!start || (history.responses === 0 && !isEncrypted(history))) return changed;
-    if (pid !== undefined && history.opened?.nodeId === null)
-      changed = this.moveOn(pid, start.time) || changed;
+    // A connection that is itself refused may be another client's, and shows nothing that works.
+    if (pid !== undefined && history.opened?.nodeId === null && history.served > 0)
+      changed = this.moveOn(pid, history.opened.time) || changed;
     const address = this.address(history.connected?.dialled ?? start.broker);
     if (!address) return changed;
     address.answered = true;
@@ -66,7 +67,7 @@ export class Outages {
     if (this.met.size < MAX_LISTENERS) this.met.set(pid, met);
   }
 
-  /** The process got an answer on a bootstrap connection that began at `start`. */
+  /** The process was served on a bootstrap connection that began at `start`. */
   private moveOn(pid: number, start: number): boolean {
     const met = this.met.get(pid);
     if (!met) return false;

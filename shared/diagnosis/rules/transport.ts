@@ -97,7 +97,7 @@ export function unreachable(history: ConnectionHistory, captureFacts: CaptureFac
           failure,
           dialAdvice(code, host),
           connected && 'Another target answered.',
-          movedOn && 'The same process then got an answer from another bootstrap address.',
+          movedOn && 'The same process then worked through another bootstrap address.',
         ),
         fix: phrase`Check the host and port in ${addressSetting(history, captureFacts)}, and that the broker is running.`,
       };
