@@ -2,6 +2,7 @@
 // fills the capture: a `Recording` of a proxy or of hooks, or an opened file. A recording relays and writes its log
 // on a thread of its own, `relay-thread.ts`. The engine's *owner* is the front that created it.
 import { basename } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { CheckPlan, CheckReport } from '../../shared/api/check.ts';
 import type { EngineApi, EngineFiles, Outcome } from '../../shared/api/engine.ts';
 import type { ExportPreview, ExportRequest, FindingPlace, SharedFinding } from '../../shared/api/export.ts';
@@ -22,6 +23,9 @@ import { CurrentCapture, type Run } from './current-capture.ts';
 import { openFile } from './opened-file.ts';
 import { Recording } from './recording.ts';
 import type { HookFolders } from './runs.ts';
+
+/** Under a flood the index is never quite up to date. */
+const MAX_SETTLE_MS = 500;
 
 export interface EngineOptions extends Pick<SourceOptions, 'scratch'> {
   relayThread: URL;
@@ -55,9 +59,10 @@ export class Engine extends CaptureQueries implements EngineApi, EngineFiles {
 
   async nextStatus(seen: number): Promise<Status> {
     if (seen === this.revision) await new Promise<void>((resolve) => this.waiting.push(resolve));
-    // A front asks afresh before it closes a capture, and the newest traffic may not be in the index yet.
-    const known = seen < 0 ? this.current?.status() : undefined;
-    if (known?.recording && !known.unsaved) await this.current?.source.settled();
+    // A front asks afresh before it stops or closes a capture, and the newest traffic may not be in the index yet.
+    const source = seen < 0 ? this.current?.source : undefined;
+    if (source?.status().recording)
+      await Promise.race([source.settled().catch(() => {}), sleep(MAX_SETTLE_MS, undefined, { ref: false })]);
     return { revision: this.revision, capture: this.current?.status() ?? null };
   }
 
