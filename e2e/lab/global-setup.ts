@@ -12,5 +12,8 @@ export default async function setUpLab(): Promise<() => Promise<void>> {
   }
   const { descriptionFile, stop } = await startLab(3);
   process.env.KAFTAP_LAB = descriptionFile;
-  return stop;
+  return () => {
+    delete process.env.KAFTAP_LAB;
+    return stop();
+  };
 }
