@@ -73,16 +73,21 @@ export async function throughBareRelay<Result>(peer: Peer, use: Use<Result>): Pr
   }
 }
 
-/** A new `kaftap proxy` with its defaults, recording to a file. Rejects unless the file holds every frame. */
-export async function throughKaftap<Result>(peer: Peer, use: Use<Result>): Promise<Result> {
+/**
+ * A new `kaftap proxy` with its defaults, recording to a file. Rejects unless the file holds every frame or,
+ * with `mayFill`, has reached its size limit and counted the rest.
+ */
+export async function throughKaftap<Result>(peer: Peer, use: Use<Result>, mayFill = false): Promise<Result> {
   const flags = ['--target', `127.0.0.1:${peer.port}`, '--listen', '127.0.0.1:0', '--write', CAPTURE];
   const proxy = startProcess(process.execPath, [CLI, 'proxy', ...flags]);
   try {
     const [port] = await proxy.waitFor(/(?<=listening on \S+:)\d+(?=\s)/);
     const [result, frames] = await useRoute(Number(port), proxy.pid, use);
     const { stderr } = await proxy.stop('SIGINT');
-    const recorded = Number(/wrote ([\d,]+) frame/.exec(stderr)?.[1]?.replaceAll(',', ''));
-    if (recorded !== frames) throw new NotRecorded(`${recorded} of ${frames} frames were recorded`);
+    const count = (pattern: RegExp): number => Number(pattern.exec(stderr)?.[1]?.replaceAll(',', '') ?? 0);
+    const recorded = count(/wrote ([\d,]+) frame/);
+    const leftOut = mayFill ? count(/([\d,]+) frames? passed without being recorded/) : 0;
+    if (recorded + leftOut !== frames) throw new NotRecorded(`${recorded} of ${frames} frames were recorded`);
     return result;
   } finally {
     await proxy.stop();

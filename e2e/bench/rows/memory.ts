@@ -13,23 +13,27 @@ const BURST_BYTES = 100e6;
 export async function* memory(bench: Bench): AsyncGenerator<Line> {
   const peer = await startPeer();
   /** The size after `first` requests, and after ten times as many. */
-  const sizes = (frame: Buffer, first: number): Promise<{ early: number; late: number }[]> =>
+  const sizes = (frame: Buffer, first: number, mayFill = false): Promise<{ early: number; late: number }[]> =>
     repeat(bench, () =>
-      throughKaftap(peer, async (route) => {
-        const client = await route.open();
-        const sizeAfter = async (total: number): Promise<number> => {
-          while (client.sent < total) {
-            await client.pipeline(
-              frame,
-              Math.min(total - client.sent, Math.ceil(BURST_BYTES / frame.length)),
-            );
-            await route.written();
-          }
-          await sleep(SETTLE_MS);
-          return route.residentSize();
-        };
-        return { early: await sizeAfter(first), late: await sizeAfter(10 * first) };
-      }),
+      throughKaftap(
+        peer,
+        async (route) => {
+          const client = await route.open();
+          const sizeAfter = async (total: number): Promise<number> => {
+            while (client.sent < total) {
+              await client.pipeline(
+                frame,
+                Math.min(total - client.sent, Math.ceil(BURST_BYTES / frame.length)),
+              );
+              await route.written();
+            }
+            await sleep(SETTLE_MS);
+            return route.residentSize();
+          };
+          return { early: await sizeAfter(first), late: await sizeAfter(10 * first) };
+        },
+        mayFill,
+      ),
     );
   try {
     const requests = bench.scaled(250_000);
@@ -43,7 +47,7 @@ export async function* memory(bench: Bench): AsyncGenerator<Line> {
       met: median(growth) <= MAX_BYTES_PER_FRAME,
     };
     const megabytes = bench.scaled(1000);
-    const relayed = await sizes(requestOf(1_000_000), megabytes);
+    const relayed = await sizes(requestOf(1_000_000), megabytes, true);
     yield compare({
       work: `Resident size after ${figure(megabytes / 100)} GB relayed`,
       unit: 'MB',
