@@ -9,7 +9,8 @@ import { waitForAgent } from '../engine/wait-for-agent.ts';
 import { parseRecordingLimits } from '../proxy/settings.ts';
 import { temporaryChannelFile } from '../run/channel-file.ts';
 import { AGENT_JAR, hasAgent, NO_AGENT } from '../run/hook-environment.ts';
-import { attachAgent, checkAttachable, isRunning, listKafkaJvms } from '../run/jvm-attach.ts';
+import { attachAgent, checkAttachable, listKafkaJvms } from '../run/jvm-attach.ts';
+import { processState } from '../run/process-state.ts';
 import { interruption } from './exit.ts';
 import { LivePrinter } from './live-printer.ts';
 import { printDropped } from './load.ts';
@@ -81,5 +82,5 @@ async function watch(pid: number, flags: AttachFlags): Promise<void> {
 }
 
 async function ending(pid: number): Promise<void> {
-  while (isRunning(pid)) await sleep(POLL_MS, undefined, { ref: false });
+  while (processState(pid) === 'own') await sleep(POLL_MS, undefined, { ref: false });
 }

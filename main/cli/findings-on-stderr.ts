@@ -21,6 +21,7 @@ export class FindingsOnStderr {
     this.recording = recording;
     this.printNotices = noticePrinter(recording);
     colourFor(process.stderr);
+    this.printNotices();
   }
 
   wake(): void {

@@ -1,34 +1,21 @@
 // How `kaftap run` gets at a command's traffic: by hooks, by a proxy for `--target`, or by a proxy from kcat's settings.
 import { dirname } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { clientAddress } from '../../shared/api/client-address.ts';
 import { BOOTSTRAP_KEYS } from '../../shared/client-config/librdkafka-proxy.ts';
 import type { ProxyOptions } from '../../shared/options/proxy-options.ts';
 import { UserError } from '../../shared/user-error.ts';
 import { Recording, type RecordingOptions } from '../engine/recording.ts';
+import { type RunSource, startTargetProxy } from '../engine/target-proxy.ts';
 import { parseRecordingLimits, parseSettings } from '../proxy/settings.ts';
 import { temporaryChannelFile } from '../run/channel-file.ts';
 import { hasAgent, hookVariables, NO_AGENT } from '../run/hook-environment.ts';
 import { isKcat, type KcatSettings, readKcat } from '../run/kcat.ts';
-import {
-  bypassWarning,
-  type Invocation,
-  neverCame,
-  occursNowhere,
-  placesOf,
-  replaceTargets,
-} from '../run/target-address.ts';
+import { type Invocation, placesOf } from '../run/target-address.ts';
 import { localCaFiles } from '../tls/local-ca-files.ts';
 import { flagOf, type TlsFlags } from './flags.ts';
 import { printMessage } from './output.ts';
 
 export type SourceFlags = Partial<ProxyOptions> & TlsFlags;
-
-export interface RunSource extends Invocation {
-  recording: Recording;
-  /** To say if no client connects. */
-  ifSilent?: string;
-}
 
 const HOOKS = fileURLToPath(new URL('./hooks', import.meta.url));
 const RECORDING_FLAGS = ['maxSize', 'records'];
@@ -58,21 +45,10 @@ async function withTarget(
 ): Promise<RunSource> {
   const { readProxyFlags } = await import('./config.ts');
   const [proxy, tlsFiles] = await readProxyFlags({ listen: 'localhost:0', ...flags }, undefined);
-  const { targets } = parseSettings(proxy);
-  const places = placesOf(targets, given);
-  if (places.length === 0) throw new UserError(occursNowhere(targets), 'target');
-  const recording = await Recording.start(proxy, { ...options, tlsFiles });
-  const { setup } = recording.capture;
-  if (!setup) throw new Error('A proxy has started without its set-up');
-  if (recording.clientSetup?.localCa)
+  const source = await startTargetProxy(given, proxy, { ...options, tlsFiles });
+  if (source.recording.clientSetup?.localCa)
     printMessage(`The client must trust Kaftap's local CA: ${localCaFiles().certificate}`);
-  const bypass = bypassWarning(targets, given);
-  if (bypass) printMessage(`warning: ${bypass}`);
-  return {
-    recording,
-    ...replaceTargets(targets, clientAddress(setup), given),
-    ifSilent: neverCame(targets, places),
-  };
+  return source;
 }
 
 async function withKcat(

@@ -3,19 +3,19 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { clientAddress } from '../../shared/api/client-address.ts';
 import type { RunRequest, RunStatus } from '../../shared/api/run.ts';
 import { maskOutput, secretsIn, secretsInEnvironment, wordsOf } from '../../shared/masking/program-output.ts';
 import { UserError } from '../../shared/user-error.ts';
-import { parseRecordingLimits, parseSettings } from '../proxy/settings.ts';
+import { parseRecordingLimits } from '../proxy/settings.ts';
 import { AGENT_JAR, hasAgent, hookVariables, NO_AGENT } from '../run/hook-environment.ts';
 import { installHooks } from '../run/installed-hooks.ts';
-import { attachAgent, isRunning } from '../run/jvm-attach.ts';
+import { attachAgent } from '../run/jvm-attach.ts';
+import { processState } from '../run/process-state.ts';
 import { type CommandLine, programName, refuseMissingProgram, ShellCommand } from '../run/shell-command.ts';
-import { occursNowhere, placesOf, replaceTargets } from '../run/target-address.ts';
 import { userEnvironment } from '../run/user-environment.ts';
 import type { Run } from './current-capture.ts';
 import { Recording, type RecordingOptions } from './recording.ts';
+import { type RunSource, startTargetProxy } from './target-proxy.ts';
 import { waitForAgent } from './wait-for-agent.ts';
 
 const POLL_MS = 500;
@@ -35,20 +35,22 @@ interface StartedRun {
 class CommandRun implements Run {
   private readonly recording: Recording;
   private readonly name: string;
+  private readonly ifSilent: string | undefined;
   private readonly start: () => Promise<ShellCommand>;
   private readonly secrets: Set<string>;
   private command: ShellCommand | undefined;
 
-  constructor(recording: Recording, typed: CommandLine, env: NodeJS.ProcessEnv, changed: () => void) {
+  constructor({ recording, command, env, ifSilent }: RunSource, typed: CommandLine, changed: () => void) {
+    this.ifSilent = ifSilent;
     this.recording = recording;
     this.name = programName(typed.line);
-    this.start = () => ShellCommand.start(typed, env, changed);
+    this.start = () => ShellCommand.start({ ...typed, line: command.join(' ') }, env, changed);
     this.secrets = new Set([...secretsIn(typed.line), ...secretsInEnvironment(env)]);
   }
 
   status(): RunStatus {
-    const { name, command } = this;
-    return { kind: 'command', name, running: command?.running ?? false, ending: command?.ending };
+    const { name, command, ifSilent } = this;
+    return { kind: 'command', name, running: command?.running ?? false, ending: command?.ending, ifSilent };
   }
 
   async output(): Promise<{ text: string; cut: boolean }> {
@@ -72,39 +74,25 @@ class CommandRun implements Run {
 
 async function attach(recording: Recording, pid: number, changed: () => void): Promise<Run> {
   const name = `${await waitForAgent(recording, pid)}, process ${pid}`;
-  const alive = (): boolean => {
-    try {
-      return isRunning(pid);
-    } catch {
-      // The id has passed to another user's process.
-      return false;
-    }
-  };
   void (async () => {
-    while (recording.relay && alive()) await sleep(POLL_MS);
+    while (recording.relay && processState(pid) === 'own') await sleep(POLL_MS);
     await recording.stop().catch(() => {});
     changed();
   })();
   return { status: () => ({ kind: 'attach', name, running: !!recording.relay }) };
 }
 
-/** For a runtime without a hook: the command gets a proxy's address in place of the broker's. */
 async function startWithTarget(
   typed: CommandLine,
   target: string,
   options: RecordingOptions,
 ): Promise<StartedRun> {
-  const proxy = { target, listen: 'localhost:0' };
-  const { targets } = parseSettings(proxy);
   const given = { command: [typed.line], env: await userEnvironment(process.env) };
   await refuseMissingProgram(typed, given.env);
-  if (placesOf(targets, given).length === 0) throw new UserError(occursNowhere(targets), 'target');
-  const recording = await Recording.start(proxy, options);
+  const source = await startTargetProxy(given, { target, listen: 'localhost:0' }, options);
+  const { recording } = source;
   try {
-    const { setup } = recording.capture;
-    if (!setup) throw new Error('A proxy has started without its set-up');
-    const { command, env } = replaceTargets(targets, clientAddress(setup), given);
-    const run = new CommandRun(recording, { ...typed, line: command.join(' ') }, env, options.changed);
+    const run = new CommandRun(source, typed, options.changed);
     await run.again();
     return { recording, run };
   } catch (error) {
@@ -141,7 +129,7 @@ export async function startRun(
     const env = await userEnvironment(process.env);
     await refuseMissingProgram(request, env);
     const hooked = { ...env, ...hookVariables(installed, channelFile, env) };
-    const run = new CommandRun(recording, request, hooked, options.changed);
+    const run = new CommandRun({ recording, command: [request.line], env: hooked }, request, options.changed);
     await run.again();
     return run;
   }

@@ -17,8 +17,8 @@ import { KafkaProxy } from '../proxy/proxy.ts';
 import { parseSettings } from '../proxy/settings.ts';
 import type { BrokerTls } from '../tls/broker-tls.ts';
 import type { RunCredentials } from '../tls/run-credentials.ts';
-import { isRunning } from './jvm-attach.ts';
 import { librdkafkaBrokerTls } from './librdkafka-tls.ts';
+import { processState } from './process-state.ts';
 
 const HOST = '127.0.0.1';
 /** At once. Clients of one process with equal settings share a proxy. */
@@ -37,15 +37,6 @@ interface Started {
   proxy: KafkaProxy;
   /** The settings that lead a client to it. */
   set: Record<string, string>;
-}
-
-function hasEnded(pid: number | undefined): boolean {
-  try {
-    return pid !== undefined && !isRunning(pid);
-  } catch {
-    // It has changed its user.
-    return false;
-  }
 }
 
 export class ClientProxies {
@@ -100,7 +91,8 @@ export class ClientProxies {
     const pid = client.process?.pid;
     const key = JSON.stringify([pid, client.library, own.target, own.ipv4Only, tls?.fingerprint]);
     // A channel may close before its process is done with Kafka, so a proxy lasts as long as the process.
-    for (const [other, { pid: owner }] of this.proxies) if (hasEnded(owner)) void this.close(other);
+    for (const [other, { pid: owner }] of this.proxies)
+      if (owner !== undefined && processState(owner) === 'gone') void this.close(other);
     if (!this.proxies.has(key) && this.proxies.size >= MAX_PROXIES)
       throw new UserError(`the limit of ${MAX_PROXIES} proxies is reached`);
     if (this.stopped) throw new UserError('Kaftap is stopping');

@@ -8,6 +8,7 @@ import { printable } from '../../shared/format.ts';
 import { UserError } from '../../shared/user-error.ts';
 import { errorCode, errorReason } from '../system-error.ts';
 import { hasLoadedJvm, type JvmProcess, linuxKafkaJvms, procWords } from './jvm-processes.ts';
+import { processState } from './process-state.ts';
 
 const TOOL_TIMEOUT_MS = 30_000;
 /** The exit code of hooks/jvm/kaftap/Attach.java on a Java that is no JDK. */
@@ -74,17 +75,6 @@ function attachDisabled(pid: number, option: string): UserError {
   return new UserError(`JVM ${pid} refuses to be attached to (${option}). ${START_UNDER_RUN}`);
 }
 
-/** Throws for another user's process. */
-export function isRunning(pid: number): boolean {
-  try {
-    // Signal 0 is never delivered. An id of 0 or less would name a group of processes.
-    return pid > 0 && process.kill(pid, 0);
-  } catch (error) {
-    if (errorCode(error) === 'EPERM') throw ofAnotherUser(pid);
-    return false;
-  }
-}
-
 async function checkOnLinux(pid: number, sharedFiles: string[]): Promise<void> {
   if ((await stat(`/proc/${pid}`)).uid !== process.geteuid?.()) throw ofAnotherUser(pid);
   if (!(await hasLoadedJvm(pid))) throw notAJvm(pid);
@@ -128,7 +118,9 @@ async function launchersFor(pid: number): Promise<string[]> {
 
 /** Refuses what `attachAgent` would, as far as can be told without touching the process. */
 export async function checkAttachable(pid: number, { agentJar, channelFile }: AgentFiles): Promise<void> {
-  if (!isRunning(pid)) throw new UserError(`There is no process ${pid}`);
+  const state = processState(pid);
+  if (state === 'gone') throw new UserError(`There is no process ${pid}`);
+  if (state === 'foreign') throw ofAnotherUser(pid);
   try {
     await (process.platform === 'linux'
       ? checkOnLinux(pid, [agentJar, dirname(channelFile)])

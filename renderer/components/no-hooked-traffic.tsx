@@ -65,7 +65,7 @@ export function NoHookedTraffic({ run }: { run: RunStatus }): ReactNode {
         <h2>Nothing seen</h2>
         <p className="muted">No client connected to a broker where Kaftap could see it.</p>
       </header>
-      <Remarks remarks={seen} />
+      <Remarks remarks={seen.concat(run.ifSilent ?? [])} />
     </section>
   );
 }

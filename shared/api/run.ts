@@ -30,6 +30,8 @@ export interface RunStatus {
   /** For a command, true also while processes that it started outlive it. */
   running: boolean;
   ending?: { code: number } | { signal: string };
+  /** To say if the command ends and no client has connected. */
+  ifSilent?: string;
   /** What a program needs in its environment to find this capture. */
   variables?: Record<string, string>;
 }
