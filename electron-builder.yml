@@ -7,7 +7,7 @@ directories:
 icon: main/desktop/icon.png
 files:
   - dist/**
-  - "!dist/cli.js"
+  - "!dist/{cli.js,commands.cjs,code-cache}"
   - LICENSE
   - NOTICE
   - "!**/node_modules/**/*.{map,ts,mts,cts}"

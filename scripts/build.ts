@@ -1,6 +1,6 @@
 // Bundles the command line, the engine's threads and the desktop app into dist/.
 import { copyFileSync, rmSync, writeFileSync } from 'node:fs';
-import { build } from 'esbuild';
+import { type BuildOptions, build } from 'esbuild';
 import manifest from '../package.json' with { type: 'json' };
 import { buildPreload, buildRenderer } from './build-desktop.ts';
 import { buildHooks } from './build-hooks.ts';
@@ -8,7 +8,6 @@ import { buildJvmAgent } from './build-jvm-agent.ts';
 import { bundledLicences } from './bundled-licences.ts';
 
 const NODE_ENTRIES: Record<string, string> = {
-  cli: 'main/cli/main.ts',
   'relay-thread': 'main/engine/relay-thread.ts',
   desktop: 'main/desktop/main.ts',
   'engine-thread': 'main/desktop/engine-thread.ts',
@@ -20,34 +19,52 @@ const BUNDLED = [
   'commander',
   'crc-32',
   'cross-spawn',
+  'devalue',
   'fastest-levenshtein',
   'ipaddr.js',
   'which',
   'zod',
 ];
 
-// Chunks are named by their content, so old ones would pile up and be shipped.
-rmSync('dist', { recursive: true, force: true });
-const { metafile } = await build({
-  entryPoints: NODE_ENTRIES,
-  outdir: 'dist',
+const FOR_NODE = {
   bundle: true,
-  splitting: true,
-  chunkNames: 'chunk-[hash]',
   platform: 'node',
-  format: 'esm',
   target: 'node20.19',
   // Names stay, for stack traces.
   minifyWhitespace: true,
   minifySyntax: true,
   lineLimit: 200,
   metafile: true,
-  // Bundled CommonJS packages require Node's own modules.
-  banner: { js: 'const require = process.getBuiltinModule;' },
   external: ['electron', ...Object.keys(manifest.dependencies).filter((name) => !BUNDLED.includes(name))],
   logLevel: 'warning',
+} satisfies BuildOptions;
+
+// Chunks are named by their content, so old ones would pile up and be shipped.
+rmSync('dist', { recursive: true, force: true });
+const modules = await build({
+  ...FOR_NODE,
+  entryPoints: NODE_ENTRIES,
+  outdir: 'dist',
+  splitting: true,
+  chunkNames: 'chunk-[hash]',
+  format: 'esm',
+  // Bundled CommonJS packages require Node's own modules.
+  banner: { js: 'const require = process.getBuiltinModule;' },
 });
-writeFileSync('dist/LICENSES.txt', bundledLicences(metafile));
+// V8's code cache takes a script, not modules. A file that is imported with `import()` still runs only then.
+const commands = await build({
+  ...FOR_NODE,
+  entryPoints: ['main/cli/main.ts'],
+  outfile: 'dist/commands.cjs',
+  format: 'cjs',
+  banner: { js: '"use strict";' },
+  define: { 'import.meta.url': 'scriptUrl' },
+  supported: { 'dynamic-import': false },
+});
+// The launcher shares no chunk, as each further file would slow the start.
+await build({ ...FOR_NODE, entryPoints: ['main/cli/start.ts'], outfile: 'dist/cli.js', format: 'esm' });
+const inputs = { ...modules.metafile.inputs, ...commands.metafile.inputs };
+writeFileSync('dist/LICENSES.txt', bundledLicences({ inputs, outputs: {} }));
 copyFileSync('main/desktop/icon.png', 'dist/icon.png');
 for (const program of ['callback-thread.js', 'call-oauth-callback.py'])
   copyFileSync(`main/check/tokens/${program}`, `dist/${program}`);

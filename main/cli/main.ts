@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 // The command line. Each command loads what it needs only when it runs.
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
@@ -23,12 +22,10 @@ addCommands(program);
 program.commands.forEach(refuseRepeatedOptions);
 
 exitOnClosedPipe();
-try {
-  // Left to itself, Commander misreads the arguments when Electron runs as Node.
-  await program.parseAsync(process.argv, { from: 'node' });
-} catch (error) {
+// Left to itself, Commander misreads the arguments when Electron runs as Node.
+program.parseAsync(process.argv, { from: 'node' }).catch((error: unknown) => {
   if (error instanceof UserError)
     complain(error.option ? `${flagOf(error.option)}: ${error.message}` : error.message);
   else if (!(error instanceof CommanderError)) throw error;
   process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? EXIT.ok : EXIT.badInput;
-}
+});
