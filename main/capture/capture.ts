@@ -19,6 +19,7 @@ import { rereadLogins } from '../../shared/diagnosis/login-attempts.ts';
 import { addEventToHistory, addFrameToHistory } from '../../shared/diagnosis/update-history.ts';
 import { MAX_NOTICES } from '../../shared/limits.ts';
 import type { ProxySetup } from '../../shared/options/proxy-options.ts';
+import { PayloadDecoder } from '../../shared/payloads/decoder.ts';
 import { CLIENT_ID_AT } from '../../shared/protocol/request-head.ts';
 import { routineWhen } from '../../shared/protocol/routine-errors.ts';
 import { FOUND, scanMessage, scanResponse } from '../../shared/protocol/scan.ts';
@@ -64,6 +65,7 @@ export class Capture {
   readonly index = new RowIndex();
   readonly clientIds = new ClientIds();
   readonly topics = new TopicNames();
+  readonly payloads = new PayloadDecoder();
   readonly diagnoser: Diagnoser;
   readonly connections = new Map<number, ConnectionRecord>();
   readonly brokers: BrokerListener[] = [];

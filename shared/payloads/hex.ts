@@ -17,7 +17,7 @@ function dump(bytes: Uint8Array): string {
 export const hex: PayloadFormat = {
   title: 'Hex',
   suits: () => 'fits',
-  line: ({ content }) => `0x${toHex(content)}`,
+  line: ({ bytes }) => `0x${toHex(bytes)}`,
   text: ({ bytes }) => toHex(bytes),
   display: ({ bytes }) => dump(bytes),
 };

@@ -1,4 +1,5 @@
-import type { PayloadFormat } from './payload.ts';
+import { MAX_DECODED_DEPTH } from './limits.ts';
+import type { Json, PayloadFormat } from './payload.ts';
 
 /** Deeper levels are indented no further, or a run of brackets would grow with the square of its length. */
 const MAX_INDENT = 24;
@@ -8,6 +9,25 @@ function isJson(text: string): boolean {
     return typeof JSON.parse(text) === 'object';
   } catch {
     return false;
+  }
+}
+
+/** An integer that a double would round becomes a decimal string. Undefined unless it is JSON, of a sane depth. */
+export function parseExactly(json: string): Json | undefined {
+  let [depth, deepest] = [0, 0];
+  const exact = (part: string): string => {
+    if (part === '{' || part === '[') deepest = Math.max(deepest, ++depth);
+    if (part === '}' || part === ']') depth--;
+    return /^-?\d+$/.test(part) && !Number.isSafeInteger(Number(part)) ? `"${part}"` : part;
+  };
+  try {
+    const parsed: Json = JSON.parse(json);
+    if (json.length <= 2 * MAX_DECODED_DEPTH && !/\d{16}/.test(json)) return parsed;
+    const quoted = json.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|[[\]{}]|-?\d[\d.eE+-]*/g, exact);
+    if (deepest > MAX_DECODED_DEPTH) return undefined;
+    return quoted.length === json.length ? parsed : JSON.parse(quoted);
+  } catch {
+    return undefined;
   }
 }
 

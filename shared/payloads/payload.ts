@@ -1,17 +1,33 @@
 // A payload is a record's key, value or header value, which Kafka treats as bare bytes. A format is one way
-// to show it, such as JSON or hex. `formats.ts` lists the formats and chooses among them.
-import { int32At } from '../bytes.ts';
+// to show it, such as JSON or hex. `formats.ts` lists the formats and chooses among them, and `decoder.ts` adds
+// what schemas and the user's choices say about a payload.
 import { printable } from '../format.ts';
+import { PREFIX_BYTES, prefixedId, type SchemaId } from './schema-id.ts';
 
-const SCHEMA_PREFIX_BYTES = 5;
-/** Registries count ids from 1, and Confluent Cloud from 100,001. A larger number is some other data. */
-const HIGHEST_SCHEMA_ID = 10_000_000;
+/** An int64 is a decimal string. */
+export type Json = null | boolean | number | string | Json[] | { [name: string]: Json };
 
-export interface Payload {
+export interface Decoded {
+  /** Such as `Avro` or `Long`. */
+  format: string;
+  json: Json;
+}
+
+/** What is known of a payload beyond its bytes. */
+export interface Reading {
+  schemaId?: SchemaId;
+  /** How many leading bytes hold the schema id. None do if it is in a header. */
+  start?: number;
+  decoded?: Decoded;
+  /** Why it is not decoded, if it should be. */
+  problem?: string;
+  /** The title of the format that the user chose for it. */
+  chosen?: string;
+}
+
+export interface Payload extends Omit<Reading, 'start'> {
   /** All that is to be shown, with any schema id. */
   bytes: Uint8Array;
-  /** Confluent's serializers start with a zero byte and the schema's id. */
-  schemaId: number | undefined;
   /** What follows the schema id. */
   content: Uint8Array;
   /** The content, unless it is binary. */
@@ -32,29 +48,41 @@ export interface PayloadFormat {
   display?(payload: Payload): string;
 }
 
-function schemaIdOf(bytes: Uint8Array): number | undefined {
-  if (bytes.length <= SCHEMA_PREFIX_BYTES || bytes[0] !== 0) return undefined;
-  const id = int32At(bytes, 1);
-  return id > 0 && id <= HIGHEST_SCHEMA_ID ? id : undefined;
-}
+const strictUtf8 = (): TextDecoder => new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
+const wholeText = strictUtf8();
 
-/** With `cut`, the last character may be incomplete. */
-function textOf(bytes: Uint8Array, cut: boolean): string | undefined {
+/** Undefined for binary data. With `cut`, the last character may be incomplete. */
+export function textOf(bytes: Uint8Array, cut = false): string | undefined {
   try {
-    const text = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes, { stream: cut });
+    const text = cut ? strictUtf8().decode(bytes, { stream: true }) : wholeText.decode(bytes);
     return /[^\P{Cc}\t\n\r]/u.test(text) ? undefined : text;
   } catch {
     return undefined;
   }
 }
 
+/** What the bytes alone suggest. A timestamp or a counter would pass for a schema id and three bytes. */
+export function guessReading(bytes: Uint8Array): Reading {
+  if (bytes[0] !== 0) return {};
+  if (bytes.length === 8) {
+    const long = new DataView(bytes.buffer, bytes.byteOffset).getBigInt64(0);
+    return { decoded: { format: 'Long', json: String(long) } };
+  }
+  const schemaId = bytes.length > PREFIX_BYTES ? prefixedId(bytes) : undefined;
+  return schemaId === undefined ? {} : { schemaId, start: PREFIX_BYTES };
+}
+
 /** Reads at most `most` bytes of the content. */
-export function readPayload(whole: Uint8Array, most: number = Number.POSITIVE_INFINITY): Payload {
-  const schemaId = schemaIdOf(whole);
-  const start = schemaId === undefined ? 0 : SCHEMA_PREFIX_BYTES;
-  const bytes = whole.subarray(0, start + most);
-  const [content, cut] = [bytes.subarray(start), bytes.length < whole.length];
-  return { bytes, schemaId, content, text: textOf(content, cut), cut };
+export function readPayload(
+  whole: Uint8Array,
+  most: number = Number.POSITIVE_INFINITY,
+  { schemaId, start = 0, decoded, problem, chosen }: Reading = guessReading(whole),
+): Payload {
+  const cut = start + most < whole.length;
+  const bytes = cut ? whole.subarray(0, start + most) : whole;
+  const content = start > 0 ? bytes.subarray(start) : bytes;
+  const text = decoded ? undefined : textOf(content, cut);
+  return { bytes, content, text, cut, schemaId, decoded, problem, chosen };
 }
 
 /** Line breaks stay, and other control characters become visible. */

@@ -1,3 +1,4 @@
+import type { SchemaId } from '../payloads/schema-id.ts';
 import type { BatchProblem } from './batch.ts';
 
 export interface BatchLine {
@@ -31,7 +32,7 @@ export interface PayloadSummary {
   length: number;
   /** Less than `length` past `MAX_SHOWN_VALUE_BYTES`. */
   shownLength: number;
-  schemaId: number | undefined;
+  schemaId: SchemaId | undefined;
   /** The titles of the formats on offer, the best first. */
   formats: string[];
 }
