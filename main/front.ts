@@ -31,7 +31,7 @@ export function newExportName(capture: CaptureStatus | null, { form, anonymize }
  * called again if traffic came in between.
  */
 export async function saveAndStop(
-  engine: Pick<EngineApi, 'nextStatus' | 'stopProxy'>,
+  engine: Pick<EngineApi, 'settledStatus' | 'stopProxy'>,
   capture: NamedCapture,
   save: () => Promise<Outcome>,
 ): Promise<Outcome> {
@@ -39,7 +39,7 @@ export async function saveAndStop(
   if (!saved.ok) return saved;
   const stopped = await engine.stopProxy(capture);
   if (!stopped.ok) return stopped;
-  return (await engine.nextStatus(-1)).capture?.unsaved ? save() : saved;
+  return (await engine.settledStatus()).capture?.unsaved ? save() : saved;
 }
 
 /**
@@ -47,9 +47,9 @@ export async function saveAndStop(
  * asked nothing, so the function returned refuses to `open` once traffic has come in the meantime.
  */
 export async function guardNewTraffic(
-  engine: Pick<EngineApi, 'nextStatus'>,
+  engine: Pick<EngineApi, 'settledStatus'>,
 ): Promise<(open: () => Promise<Outcome>) => Promise<Outcome>> {
-  const isUnsaved = async (): Promise<boolean> => (await engine.nextStatus(-1)).capture?.unsaved ?? false;
+  const isUnsaved = async (): Promise<boolean> => (await engine.settledStatus()).capture?.unsaved ?? false;
   const asked = await isUnsaved();
   const message = 'Traffic arrived while you chose the file, and is not saved. Open the file again.';
   return async (open) => (!asked && (await isUnsaved()) ? { ok: false, message } : open());

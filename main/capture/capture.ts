@@ -4,10 +4,11 @@
 // `log-reader.ts` and `indexer.ts` read it back on another. An *amendment* overwrites an entry in place, to mask or
 // restore a user name.
 import type { BrokerListener, Notice } from '../../shared/api/status.ts';
-import type { CaptureEvent, ConnectionEvent } from '../../shared/capture/events.ts';
+import type { CaptureEvent, ConnectionEvent, EventOf } from '../../shared/capture/events.ts';
 import { LABEL, NO_API, type RecordedFrame } from '../../shared/capture/frame.ts';
 import { layoutOf } from '../../shared/capture/frame-layout.ts';
 import { isFailure, isRowEvent, type RowEvent } from '../../shared/describe/events.ts';
+import { NO_CONNECTION } from '../../shared/describe/rows.ts';
 import { LazyFrame } from '../../shared/diagnosis/analyser.ts';
 import type { AnalyserName } from '../../shared/diagnosis/analysers/all.ts';
 import { MAIN_PROXY, proxyNumberOf } from '../../shared/diagnosis/clusters.ts';
@@ -18,6 +19,7 @@ import { type ConnectionHistory, clientName, newHistory, userOf } from '../../sh
 import { rereadLogins } from '../../shared/diagnosis/login-attempts.ts';
 import { addEventToHistory, addFrameToHistory } from '../../shared/diagnosis/update-history.ts';
 import { MAX_NOTICES } from '../../shared/limits.ts';
+import { changesPath, lapsedNotices } from '../../shared/options/changes.ts';
 import type { ProxySetup } from '../../shared/options/proxy-options.ts';
 import { PayloadDecoder } from '../../shared/payloads/decoder.ts';
 import { CLIENT_ID_AT } from '../../shared/protocol/request-head.ts';
@@ -31,6 +33,7 @@ import type { LogReader, ScanResult } from './log-reader.ts';
 import { ROW, RowIndex } from './row-index.ts';
 
 type CaptureWideEvent = Exclude<CaptureEvent, ConnectionEvent>;
+export type ListedEvent = RowEvent | EventOf<'options'>;
 
 /** The summary that stays in memory for every connection. `Capture.history` gives the details. */
 export interface ConnectionRecord {
@@ -68,8 +71,8 @@ export class Capture {
   readonly payloads = new PayloadDecoder();
   readonly diagnoser: Diagnoser;
   readonly connections = new Map<number, ConnectionRecord>();
-  readonly brokers: BrokerListener[] = [];
-  readonly notices: Notice[] = [];
+  brokers: BrokerListener[] = [];
+  notices: Notice[] = [];
   /**
    * Gets a connection's first row whenever a later row changes its user or client. Filters search again from there.
    */
@@ -81,6 +84,9 @@ export class Capture {
   /** Whether the log holds the end of its recording. */
   stopped = false;
   droppedFrames = 0;
+  optionChanges = 0;
+  /** Dials to a bootstrap address that failed. */
+  failedBootstraps = 0;
   /** Grows each time that rows which were already indexed change. */
   amended = 0;
 
@@ -94,7 +100,7 @@ export class Capture {
     return this.diagnoser.captureFacts.clusters.proxy(MAIN_PROXY) ?? null;
   }
 
-  /** Undefined for a connection that did not pass through Kaftap. */
+  /** The latest set-up of the connection's proxy. Undefined for one that did not pass through Kaftap. */
   proxyOf(connection: number): ProxySetup | undefined {
     return this.diagnoser.captureFacts.clusters.proxy(this.connections.get(connection)?.proxy);
   }
@@ -143,10 +149,16 @@ export class Capture {
     return readFrameEntry(block, at, index.frameId[row] ?? 0);
   }
 
-  /** Undefined if the row is a frame. */
+  /** Undefined unless the row is an event of a connection. */
   eventAt(row: number): RowEvent | undefined {
+    const event = this.listedEventAt(row);
+    return event?.type === 'options' ? undefined : event;
+  }
+
+  /** Undefined if the row is a frame. */
+  listedEventAt(row: number): ListedEvent | undefined {
     const event = this.index.has(row, ROW.event) ? this.eventAtOffset(this.index.offset[row]) : undefined;
-    return event && isRowEvent(event) ? event : undefined;
+    return event && (event.type === 'options' || isRowEvent(event)) ? event : undefined;
   }
 
   frame(id: number): RecordedFrame | undefined {
@@ -289,8 +301,19 @@ export class Capture {
       this.brokers.push({ nodeId: event.nodeId, advertised: event.advertised, listen: event.listen });
     if (event.type === 'notice' && this.notices.length < MAX_NOTICES)
       this.notices.push({ code: event.code, message: event.message });
+    if (event.type === 'options') this.addOptionsChange(event, offset);
     if (event.type === 'stop') this.stopped = true;
     if (event.type === 'dropped') this.droppedFrames = event.frames;
+  }
+
+  private addOptionsChange(event: EventOf<'options'>, offset: number): void {
+    const row = this.index.add(offset, event.time, NO_CONNECTION, ROW.event);
+    this.index.apiKey[row] = NO_API;
+    this.optionChanges++;
+    this.stopped = false;
+    const lapsed = lapsedNotices(event);
+    this.notices = this.notices.filter(({ code }) => !lapsed.includes(code));
+    if (event.resumed || changesPath(event)) this.brokers = [];
   }
 
   private addConnectionEvent(event: ConnectionEvent, offset: number): void {
@@ -301,6 +324,7 @@ export class Capture {
     if (history) this.rename(record, clientName(history), record.user);
     if (event.type === 'open')
       Object.assign(record, { openOffset: offset, nodeId: event.nodeId, proxy: proxyNumberOf(event) });
+    if (event.type === 'dial-failed' && record.nodeId === null) this.failedBootstraps++;
     if (event.type === 'connected') record.connectedOffset = offset;
     if (event.type === 'open' || event.type === 'connected') record.broker = event.broker;
     if (row < 0) return;

@@ -1,4 +1,4 @@
-import type { CaptureEvent } from '../../shared/capture/events.ts';
+import type { CaptureEvent, EventOf } from '../../shared/capture/events.ts';
 import type { Frame } from '../../shared/capture/frame.ts';
 import type { Recorder } from '../../shared/capture/recorder.ts';
 import { counted, formatBytes } from '../../shared/format.ts';
@@ -8,7 +8,8 @@ import {
   MAX_UNWRITTEN_BYTES,
   MIN_RESERVE_BYTES,
 } from '../../shared/limits.ts';
-import { flagsOfNotice } from '../../shared/options/notice-options.ts';
+import { lapsedNotices } from '../../shared/options/changes.ts';
+import { OPTIONS } from '../../shared/options/proxy-options.ts';
 import { dropRecords } from '../../shared/records/drop-records.ts';
 import type { IdentifySecret } from '../../shared/sasl/mechanism.ts';
 import {
@@ -54,7 +55,7 @@ function limitMessage(limit: Limit, { maxBytes, maxFrames }: RecordingLimits): s
   const kept = 'only logins, errors and closes are added, and not all that repeat';
   if (limit === 'slow-disk') return 'The disk did not keep up, so some frames were relayed but not recorded.';
   if (limit === 'capture-frame-limit') return `The capture holds ${counted(maxFrames, 'frame')}, so ${kept}.`;
-  return `The capture has reached its limit of ${formatBytes(maxBytes)}. Past it, ${kept}. Raise it with ${flagsOfNotice(limit)}.`;
+  return `The capture has reached its limit of ${formatBytes(maxBytes)}. Past it, ${kept}. Raise it with ${OPTIONS.maxSize.flag}.`;
 }
 
 /** Decides what of the traffic goes into the log. Whatever it leaves out is counted, and never slows traffic. */
@@ -68,7 +69,7 @@ export class LogRecorder implements Recorder {
 
   private readonly secrets = new SecretIds();
   private readonly writer: LogWriter;
-  private readonly limits: RecordingLimits;
+  private limits: RecordingLimits;
   private readonly reserve: Reserve;
   private readonly overflow: Overflow;
   private readonly noticed = new Set<string>();
@@ -105,6 +106,13 @@ export class LogRecorder implements Recorder {
   stop(time: number): void {
     this.reportDropped(time);
     this.event({ type: 'stop', time });
+  }
+
+  /** Records a change of the proxy's options, and goes by its `limits` from here on. */
+  changeOptions(event: EventOf<'options'>, limits: RecordingLimits): void {
+    this.limits = limits;
+    for (const code of lapsedNotices(event)) this.noticed.delete(code);
+    this.event(event);
   }
 
   /** The entries that were replaced since the last call, for whoever reads the log while it grows. */

@@ -2,16 +2,17 @@
 
 import { type Decoded, decodeFrame } from '../../shared/capture/decode.ts';
 import { LABEL, labelNames, NO_API, type RecordedFrame } from '../../shared/capture/frame.ts';
-import { describeEvent, type RowEvent } from '../../shared/describe/events.ts';
+import { describeEvent } from '../../shared/describe/events.ts';
 import { fieldTree } from '../../shared/describe/field-tree.ts';
 import type { EventDetail, FrameDetail, RowDetail } from '../../shared/describe/frame-detail.ts';
 import { eventJson, frameJson, valueJson } from '../../shared/describe/json.ts';
-import type { EventRow, FrameRow, Row } from '../../shared/describe/rows.ts';
+import { describeOptionsChange } from '../../shared/describe/options-change.ts';
+import { type EventRow, type FrameRow, NO_CONNECTION, type Row } from '../../shared/describe/rows.ts';
 import { summarise } from '../../shared/describe/summary.ts';
 import { distinctErrorNames } from '../../shared/protocol/errors.ts';
 import { apiName } from '../../shared/protocol/schemas.ts';
 import type { Struct } from '../../shared/protocol/value.ts';
-import type { Capture } from './capture.ts';
+import type { Capture, ListedEvent } from './capture.ts';
 import { sessionOf } from './fetch-sessions.ts';
 
 function latencyAt({ index }: Capture, row: number): number | null {
@@ -50,7 +51,11 @@ function requestName({ index }: Capture, row: number): string | undefined {
     : apiName(index.apiKey[row] ?? NO_API);
 }
 
-function eventDetail(capture: Capture, row: number, event: RowEvent): EventDetail {
+function eventDetail(capture: Capture, row: number, event: ListedEvent): EventDetail {
+  if (event.type === 'options') {
+    const place = { row, time: event.time, connection: NO_CONNECTION, latency: null };
+    return { kind: 'event', ...place, ...describeOptionsChange(event) };
+  }
   const opened = capture.openingOf(event.connection).find((each) => each.type === 'open');
   return {
     kind: 'event',
@@ -62,7 +67,7 @@ function eventDetail(capture: Capture, row: number, event: RowEvent): EventDetai
   };
 }
 
-function eventRow(capture: Capture, row: number, event: RowEvent): EventRow {
+function eventRow(capture: Capture, row: number, event: ListedEvent): EventRow {
   const { facts: _, ...listed } = eventDetail(capture, row, event);
   return listed;
 }
@@ -90,14 +95,14 @@ function frameDetail(capture: Capture, row: number, frame: RecordedFrame): Frame
 export function rowAt(capture: Capture, row: number): Row | undefined {
   const frame = capture.frameAt(row);
   if (frame) return frameRow(capture, row, frame, decodeFrame(frame));
-  const event = capture.eventAt(row);
+  const event = capture.listedEventAt(row);
   return event && eventRow(capture, row, event);
 }
 
 export function rowDetail(capture: Capture, row: number): RowDetail | undefined {
   const frame = capture.frameAt(row);
   if (frame) return frameDetail(capture, row, frame);
-  const event = capture.eventAt(row);
+  const event = capture.listedEventAt(row);
   return event && eventDetail(capture, row, event);
 }
 
@@ -109,7 +114,7 @@ export function rowJson(
 ): object | undefined {
   const frame = capture.frameAt(row);
   if (!frame) {
-    const event = capture.eventAt(row);
+    const event = capture.listedEventAt(row);
     return event && eventJson(event);
   }
   const decoded = decodeFrame(frame);

@@ -4,7 +4,7 @@ import type { Capture } from './capture.ts';
 
 export type SourceStatus = Pick<
   CaptureStatus,
-  'recording' | 'loading' | 'maxBytes' | 'droppedFrames' | 'notices'
+  'recording' | 'loading' | 'maxBytes' | 'droppedFrames' | 'notices' | 'changeable' | 'unreachable'
 >;
 
 /** Where a capture comes from: a running proxy, the hooks of a run, or a file. */

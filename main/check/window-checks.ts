@@ -174,7 +174,8 @@ export class WindowChecks {
     if (!capture?.setup) return undefined;
     return {
       proxy: capture.setup.options,
-      files: this.started?.capture === capture.id ? this.started.files : undefined,
+      files:
+        this.started?.capture === capture.id && capture.optionChanges === 0 ? this.started.files : undefined,
     };
   }
 

@@ -3,7 +3,7 @@
 import { eventJson, jsonLine } from '../../shared/describe/json.ts';
 import { jsonPieces } from '../../shared/describe/json-pieces.ts';
 import { describeProcess } from '../../shared/describe/process.ts';
-import type { FrameRow, Row } from '../../shared/describe/rows.ts';
+import { connectionLabel, type FrameRow, type Row } from '../../shared/describe/rows.ts';
 import { formatBytes, formatDuration, printable } from '../../shared/format.ts';
 import type { Capture } from '../capture/capture.ts';
 import { rowAt, rowJson } from '../capture/rows.ts';
@@ -50,7 +50,7 @@ function frameSummary({ errors, failed, summary, labels, login }: FrameRow): str
 }
 
 function rowLine(row: Row): string {
-  const [time, connection] = [clock(row.time), `#${row.connection}`];
+  const [time, connection] = [clock(row.time), connectionLabel(row)];
   const latency = row.latency === null ? '' : formatDuration(row.latency);
   if (row.kind === 'event') {
     const line = aligned(['', time, connection, '·', row.title, '', latency, row.summary]);

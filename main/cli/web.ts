@@ -16,7 +16,7 @@ export interface WebFlags {
 /** Warns of unsaved captures and waits for a second Ctrl+C. Without a terminal, the first signal ends Kaftap. */
 export async function confirmEnd(engine: Engine, front: WebFront): Promise<void> {
   const kept = front.losses();
-  const losses = [...lossesOnClose((await engine.nextStatus(-1)).capture), ...kept];
+  const losses = [...lossesOnClose((await engine.settledStatus()).capture), ...kept];
   if (losses.length === 0 || !process.stdin.isTTY) return;
   const again = interruption();
   printMessage(`${losses.join(' ')} Press Ctrl+C again to quit all the same.`);

@@ -56,7 +56,7 @@ export class CaptureFiles {
   }
 
   async chooseAndExport(request: ExportRequest, id: NamedCapture): Promise<Outcome | null> {
-    const { capture } = await this.engine.nextStatus(-1);
+    const { capture } = await this.engine.settledStatus();
     const { filePath } = await dialog.showSaveDialog(this.window, {
       title: 'Export',
       defaultPath: newExportName(capture, request),
@@ -84,7 +84,7 @@ export class CaptureFiles {
 
   /** Null too when the engine has died, which must not keep the user from quitting. */
   current(): Promise<CaptureStatus | null> {
-    return this.engine.nextStatus(-1).then(
+    return this.engine.settledStatus().then(
       (status) => status.capture,
       () => null,
     );
@@ -129,7 +129,7 @@ export class CaptureFiles {
   }
 
   private async choosePlace(): Promise<string> {
-    const { capture } = await this.engine.nextStatus(-1);
+    const { capture } = await this.engine.settledStatus();
     const { filePath } = await dialog.showSaveDialog(this.window, {
       title: 'Save the capture',
       defaultPath: newCaptureName(capture),

@@ -9,7 +9,7 @@ import { orThrow, outcomeOf } from '../outcome.ts';
 import { errorReason } from '../system-error.ts';
 
 interface ConfigEnvironment {
-  engine: Pick<EngineApi, 'startProxy' | 'stopProxy'>;
+  engine: Pick<EngineApi, 'startProxy'>;
   source(): Source | undefined;
   capture(): NamedCapture;
   changed(): void;
@@ -76,16 +76,16 @@ export class CheckRunner {
   }
 
   private async run(check: Check, source: Source): Promise<void> {
-    const { engine, changed } = this.around;
+    const { changed } = this.around;
     try {
       await check.run(source);
     } catch (error) {
       check.report.running = null;
       check.report.verdict = { ok: false, summary: `The check broke off: ${errorReason(error)}` };
     }
-    // The proxy normally stays up for the user's own client. It is stopped if the check skipped certificate
-    // verification, since the user never agreed to that.
-    if (check.unverified && check === this.check) await engine.stopProxy(this.around.capture());
+    // The proxy normally stays up for the user's own client. It is stopped for good if the check skipped
+    // certificate verification, since the user never agreed to that.
+    if (check.unverified && check === this.check) await this.around.source()?.stop();
     changed();
   }
 

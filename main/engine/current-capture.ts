@@ -10,6 +10,7 @@ import type { Source } from '../capture/source.ts';
 import { FrameRecords } from '../records/frame-records.ts';
 import { Statistics } from '../traffic/statistics.ts';
 import { Comparisons } from './comparisons.ts';
+import { Recording } from './recording.ts';
 
 /**
  * The program whose hooks fill a capture. Only a command that the engine started has the members other than its
@@ -60,8 +61,9 @@ export class CurrentCapture {
       ...source.status(),
       id,
       name,
-      unsaved: index.rows > savedRows && !setup?.options.replay,
+      unsaved: index.rows > savedRows && connections.size > 0 && !setup?.options.replay,
       setup,
+      optionChanges: source.capture.optionChanges,
       run: this.run?.status(),
       brokers,
       startedAt: index.rows > 0 ? (index.time[0] ?? null) : null,
@@ -84,6 +86,12 @@ export class CurrentCapture {
       this.name = basename(target.path);
       this.savedRows = rows;
     };
+  }
+
+  /** Stops the source, and leaves it able to resume if it can. */
+  async suspend(): Promise<void> {
+    const { source, run } = this;
+    await (!run && source instanceof Recording && source.isChangeable ? source.suspend() : this.stop());
   }
 
   async stop(): Promise<void> {

@@ -127,6 +127,7 @@ test('an order lapses with the capture that it names, even while it waits for it
     engine.saveCapture(join(folder, 'saved'), false, capture),
     engine.exportCapture({ form: 'md', part: {}, anonymize: false }, join(folder, 'export'), false, capture),
     engine.setCap(3, '1..2', capture),
+    engine.changeOptions(proxy, {}, [], capture),
     engine.startDemo(capture),
   ];
   const replaced = engine.startProxy(proxy, {}, 1);
@@ -365,7 +366,7 @@ test('traffic that came just after a save counts as unsaved at once', async () =
   const { engine, folder, listen } = await recording();
   await engine.saveCapture(join(folder, 'saved.kaftap'), false);
   await ask(listen);
-  expect((await engine.nextStatus(-1)).capture.unsaved).toBe(true);
+  expect((await engine.settledStatus()).capture.unsaved).toBe(true);
 });
 
 test('traffic that comes while a file is being chosen is not replaced unasked', async () => {
@@ -375,5 +376,109 @@ test('traffic that comes while a file is being chosen is not replaced unasked', 
   const unlessNewTraffic = await guardNewTraffic(engine);
   await ask(listen);
   expect(await unlessNewTraffic(() => engine.openCapture(saved))).toMatchObject({ ok: false });
-  expect((await engine.nextStatus(-1)).capture).toMatchObject({ recording: true, frames: 4 });
+  expect((await engine.settledStatus()).capture).toMatchObject({ recording: true, frames: 4 });
+});
+
+async function closedAddress() {
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const address = `127.0.0.1:${server.address().port}`;
+  await once(server.close(), 'close');
+  return address;
+}
+
+async function changeRows(engine) {
+  const { rows } = await engine.rows({}, 0, 100);
+  return rows
+    .filter(({ connection }) => connection === 0)
+    .map(({ title, summary }) => `${title}: ${summary}`);
+}
+
+test('a proxy takes another target and resumes at the same address, and each change is a row', async () => {
+  const { engine, folder, target, listen } = await recording();
+  let asked = 0;
+  const other = await startBroker((socket) => socket.write(response('ListGroups', 0), () => asked++));
+  const options = { target: other, listen: '127.0.0.1:0' };
+  expect(await engine.changeOptions(options, {}, [])).toEqual({ ok: true });
+  expect(await engine.changeOptions({ ...options, routes: [], tls: false }, {}, [])).toEqual({ ok: true });
+  await ask(listen);
+  await engine.stopProxy();
+  await expect(ask(listen)).rejects.toThrow('ECONNREFUSED');
+  expect((await engine.settledStatus()).capture).toMatchObject({ recording: false, changeable: {} });
+  expect(await engine.changeOptions(options, {}, [])).toEqual({ ok: true });
+  await engine.setCap(1, '..11');
+  await ask(listen);
+  expect(asked).toBe(2);
+
+  const rows = [
+    `Options changed: Broker address: ${target} → ${other}`,
+    'Recording resumed: with the same options',
+    'Options changed: Version caps: none → Fetch=0..11',
+  ];
+  await engine.saveCapture(join(folder, 'saved.kaftap'), false);
+  expect(await changeRows(engine)).toEqual(rows);
+  await engine.openCapture(join(folder, 'saved.kaftap'));
+  const reopened = await statusWhen(engine, ({ loading }) => loading === null);
+  expect(reopened).toMatchObject({
+    frames: 6,
+    connections: 3,
+    notices: [],
+    setup: { listen, targets: [other] },
+  });
+  expect(await changeRows(engine)).toEqual(rows);
+});
+
+test('a refused change leaves the old options and their connections working', async () => {
+  const { engine, target, listen } = await recording();
+  const open = connect(Number(listen.split(':')[1]), '127.0.0.1');
+  onTestFinished(() => void open.destroy());
+  await statusWhen(engine, ({ connections }) => connections === 2);
+  const junk = { ca: { name: 'junk.pem', base64: 'anVuaw==' } };
+  for (const [changes, files, option] of [
+    [{ listen: target }, {}, 'listen'],
+    [{ tls: true }, junk, 'ca'],
+    [{ target: listen }, {}, 'target'],
+    [{ routes: ['kafka'] }, {}, 'routes'],
+  ]) {
+    const options = { target, listen: '127.0.0.1:0', ...changes };
+    expect(await engine.changeOptions(options, files, [])).toMatchObject({ ok: false, option });
+    await ask(listen);
+  }
+  await once(open.end(request('ListGroups', 0)), 'data');
+  expect(await changeRows(engine)).toEqual([]);
+});
+
+test('each connection is judged by the routes that it had, and an anonymized export hides them', async () => {
+  const { engine, folder } = newEngine();
+  const dead = await closedAddress();
+  const options = { target: 'payments.corp.example:9092', listen: '127.0.0.1:0' };
+  await engine.startProxy({ ...options, routes: [`${options.target}=${dead}`] });
+  const { listen } = (await statusWhen(engine, Boolean)).setup;
+  await ask(listen).catch(() => {});
+  await engine.changeOptions({ target: await startBroker(), listen: options.listen }, {}, []);
+  await ask(listen);
+  const path = join(folder, 'shared.kaftap');
+  await engine.exportCapture({ form: 'kaftap', part: {}, anonymize: true }, path, false);
+  const summaries = async () => (await engine.diagnosis()).findings.map(({ summary }) => summary);
+  expect(await summaries()).toEqual([
+    `Kaftap's route for ${options.target} leads to ${dead}, which cannot be reached.`,
+  ]);
+
+  expect(readFileSync(path, 'latin1')).not.toMatch(/payments|corp/);
+  await engine.openCapture(path);
+  await statusWhen(engine, ({ loading }) => loading === null);
+  expect(await summaries()).toEqual([expect.stringContaining("Kaftap's route for host-1")]);
+  expect(await changeRows(engine)).toEqual([expect.stringMatching(/Routes: host-1\S+ → none/)]);
+});
+
+test('a dead target is said with no client, row or finding, until it comes up', async () => {
+  const { engine } = await recording();
+  const dead = await closedAddress();
+  await engine.changeOptions({ target: dead, listen: '127.0.0.1:0' }, {}, []);
+  await statusWhen(engine, ({ unreachable }) => unreachable?.match(`^${dead}: .*refused`));
+  const server = createServer().listen(Number(dead.split(':')[1]), '127.0.0.1');
+  onTestFinished(() => void server.close());
+  await statusWhen(engine, ({ unreachable }) => !unreachable);
+  expect((await engine.settledStatus()).capture).toMatchObject({ rows: 4, connections: 1 });
+  expect((await engine.diagnosis()).findings).toEqual([]);
 });

@@ -9,7 +9,7 @@ import type { ExportPreview, ExportRequest, FindingPlace, SharedFinding } from '
 import { type NamedCapture, ORDER_LAPSED } from '../../shared/api/named-capture.ts';
 import type { RunRequest } from '../../shared/api/run.ts';
 import type { Status } from '../../shared/api/status.ts';
-import type { TlsFiles } from '../../shared/api/tls-files.ts';
+import type { TlsFileOption, TlsFiles } from '../../shared/api/tls-files.ts';
 import type { ClientSetup } from '../../shared/clients/snippets.ts';
 import type { ProxyOptions } from '../../shared/options/proxy-options.ts';
 import { UserError } from '../../shared/user-error.ts';
@@ -21,7 +21,7 @@ import { CaptureQueries } from './capture-queries.ts';
 import { CheckRunner } from './check-runner.ts';
 import { CurrentCapture, type Run } from './current-capture.ts';
 import { openFile } from './opened-file.ts';
-import { Recording } from './recording.ts';
+import { Recording, type RecordingOptions } from './recording.ts';
 import type { HookFolders } from './runs.ts';
 
 /** Under a flood the index is never quite up to date. */
@@ -38,7 +38,7 @@ export interface EngineOptions extends Pick<SourceOptions, 'scratch'> {
  * id of the capture that it means. Only the owner may leave that out, to mean the current capture.
  */
 export class Engine extends CaptureQueries implements EngineApi, EngineFiles {
-  private readonly options: EngineOptions & SourceOptions;
+  private readonly options: EngineOptions & RecordingOptions;
   private captures = 0;
   private revision = 0;
   private readonly waiting: (() => void)[] = [];
@@ -54,16 +54,19 @@ export class Engine extends CaptureQueries implements EngineApi, EngineFiles {
 
   constructor(options: EngineOptions) {
     super();
-    this.options = { ...options, changed: () => this.changed() };
+    this.options = { ...options, interactive: true, changed: () => this.changed() };
   }
 
   async nextStatus(seen: number): Promise<Status> {
     if (seen === this.revision) await new Promise<void>((resolve) => this.waiting.push(resolve));
-    // A front asks afresh before it stops or closes a capture, and the newest traffic may not be in the index yet.
-    const source = seen < 0 ? this.current?.source : undefined;
+    return this.status();
+  }
+
+  async settledStatus(): Promise<Status> {
+    const source = this.current?.source;
     if (source?.status().recording)
       await Promise.race([source.settled().catch(() => {}), sleep(MAX_SETTLE_MS, undefined, { ref: false })]);
-    return { revision: this.revision, capture: this.current?.status() ?? null };
+    return this.status();
   }
 
   startProxy(options: ProxyOptions, tlsFiles?: TlsFiles, capture?: NamedCapture): Promise<Outcome> {
@@ -72,10 +75,25 @@ export class Engine extends CaptureQueries implements EngineApi, EngineFiles {
       if (previous instanceof Recording && previous.holdsPortOf(options)) {
         // Opens the key stores first, so that a wrong password is refused before the running proxy is stopped.
         await openTlsFiles(tlsFiles ?? {});
-        await previous.stop();
+        await this.current?.suspend();
       }
       const recording = await Recording.start(options, { ...this.options, tlsFiles });
       await this.replace(recording, null);
+    });
+  }
+
+  changeOptions(
+    options: ProxyOptions,
+    tlsFiles: TlsFiles,
+    keep: TlsFileOption[],
+    capture?: NamedCapture,
+  ): Promise<Outcome> {
+    return this.change(capture, async () => {
+      const source = this.current?.source;
+      if (!(source instanceof Recording && source.isChangeable))
+        throw new UserError('This capture has no proxy whose options can be changed');
+      if (this.checks.report?.running) throw new UserError('A check is still running: cancel it first');
+      await source.changeOptions(options, tlsFiles, keep);
     });
   }
 
@@ -137,7 +155,7 @@ export class Engine extends CaptureQueries implements EngineApi, EngineFiles {
 
   stopProxy(capture?: NamedCapture): Promise<Outcome> {
     if (!this.hasLapsed(capture)) this.checks.cancel();
-    return this.change(capture, async () => this.current?.stop());
+    return this.change(capture, async () => this.current?.suspend());
   }
 
   closeCapture(capture?: NamedCapture): Promise<Outcome> {
@@ -232,6 +250,10 @@ export class Engine extends CaptureQueries implements EngineApi, EngineFiles {
     const outcome = this.lastChange.then(() => outcomeOf(inTurn)).finally(() => this.changed());
     this.lastChange = outcome.catch(() => {});
     return outcome;
+  }
+
+  private status(): Status {
+    return { revision: this.revision, capture: this.current?.status() ?? null };
   }
 
   private currentId(): NamedCapture {

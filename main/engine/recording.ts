@@ -1,7 +1,14 @@
+import { basename } from 'node:path';
 import type { Outcome } from '../../shared/api/engine.ts';
 import type { Notice } from '../../shared/api/status.ts';
-import type { TlsFiles } from '../../shared/api/tls-files.ts';
+import {
+  TLS_FILE_NAMES,
+  type TlsFileLabels,
+  type TlsFileOption,
+  type TlsFiles,
+} from '../../shared/api/tls-files.ts';
 import type { ClientSetup } from '../../shared/clients/snippets.ts';
+import { changedOptions } from '../../shared/options/changes.ts';
 import type { ProxyOptions } from '../../shared/options/proxy-options.ts';
 import { withCap } from '../../shared/rewrite/caps.ts';
 import { UserError } from '../../shared/user-error.ts';
@@ -16,8 +23,11 @@ import { ROW } from '../capture/row-index.ts';
 import type { Source, SourceOptions, SourceStatus } from '../capture/source.ts';
 import { removeTemporaryLog, temporaryLogPath } from '../capture/temporary-log.ts';
 import { now } from '../clock.ts';
+import { orThrow } from '../outcome.ts';
 import { parseSettings } from '../proxy/settings.ts';
+import { TargetWatch } from '../proxy/target-watch.ts';
 import type { HookOptions } from '../run/hook-server.ts';
+import { changedFiles, withKeptFiles } from '../tls/changed-files.ts';
 import { clientSetup } from '../tls/client-setup.ts';
 import { LiveFile } from './live-file.ts';
 import { Relay } from './relay.ts';
@@ -31,12 +41,14 @@ export interface RecordingOptions extends SourceOptions {
   /** Without it, the log is a temporary file. */
   write?: LogTarget;
   tlsFiles?: TlsFiles;
+  /** The proxy is a window's: its options can be changed, and its status says when no target can be reached. */
+  interactive?: boolean;
 }
 
 /** A running proxy or the hooks of a run, and the capture that they fill. */
 export class Recording implements Source {
   readonly capture: Capture;
-  /** Undefined once the proxy has stopped. */
+  /** Undefined once the recording has stopped for good. */
   relay: Relay | undefined;
   /** Why the proxy died, if it did. */
   crash: Error | undefined;
@@ -45,7 +57,13 @@ export class Recording implements Source {
   readonly file: LiveFile | undefined;
 
   private readonly path: string;
-  private readonly maxBytes: number;
+  private readonly interactive: boolean;
+  private maxBytes: number;
+  /** Only in memory, so that a change of options need not ask for them again. */
+  private tlsFiles: TlsFiles = {};
+  private watch: TargetWatch | undefined;
+  private failedBootstraps = 0;
+  private suspended = false;
   private readonly indexer: Indexer;
   private readonly changed: () => void;
   private readonly ticker = setInterval(() => this.tick(), TICK_MS);
@@ -66,7 +84,7 @@ export class Recording implements Source {
       parseSettings(proxy).recording.maxBytes,
       (calls, target) => calls.start(proxy, tlsFiles, target),
     );
-    recording.clientSetup = await clientSetup(recording.capture.setup, tlsFiles);
+    await recording.adopt(proxy, tlsFiles);
     return recording;
   }
 
@@ -98,7 +116,13 @@ export class Recording implements Source {
     return recording;
   }
 
-  private constructor(relay: Relay, path: string, maxBytes: number, { changed, write }: RecordingOptions) {
+  private constructor(
+    relay: Relay,
+    path: string,
+    maxBytes: number,
+    { changed, write, interactive = false }: RecordingOptions,
+  ) {
+    this.interactive = interactive;
     this.relay = relay;
     this.path = path;
     this.maxBytes = maxBytes;
@@ -111,6 +135,11 @@ export class Recording implements Source {
   /** Why the file lacks the end of the capture, if it does. */
   get writeFailure(): string | undefined {
     return this.progress.failure;
+  }
+
+  get isChangeable(): boolean {
+    const { setup } = this.capture;
+    return this.interactive && !this.stopping && !!setup && !setup.options.replay;
   }
 
   /** The frames that are whole on the disk. The capture's others are only in memory. */
@@ -144,7 +173,9 @@ export class Recording implements Source {
     if (this.crash)
       notices.push({ code: 'proxy-crashed', message: `The proxy stopped: ${this.crash.message}` });
     return {
-      recording: !!this.relay,
+      recording: !!this.relay && !this.suspended,
+      changeable: this.isChangeable ? { files: this.fileLabels() } : undefined,
+      unreachable: this.watch?.unreachable,
       loading: null,
       maxBytes: this.maxBytes,
       droppedFrames: dropped,
@@ -172,9 +203,34 @@ export class Recording implements Source {
 
   /** Resolves once the capture's `setup` shows the new caps. */
   async setCap(apiKey: number, range: string): Promise<void> {
+    const options = this.status().recording && this.capture.setup?.options;
+    if (!options) throw new UserError('The proxy has stopped, so there is nothing to cap');
+    await this.changeOptions({ ...options, caps: withCap(options, apiKey, range) }, {}, TLS_FILE_NAMES);
+  }
+
+  /** As `EngineApi.changeOptions`. Resolves once the capture's `setup` shows them. */
+  async changeOptions(
+    options: ProxyOptions,
+    chosen: TlsFiles,
+    keep: readonly TlsFileOption[],
+  ): Promise<void> {
     const { relay, capture } = this;
-    if (!relay || !capture.setup) throw new UserError('The proxy has stopped, so there is nothing to cap');
-    await relay.calls.setCaps(withCap(capture.setup.options, apiKey, range));
+    if (!relay || !capture.setup) throw new UserError('The proxy has stopped');
+    const files = withKeptFiles(chosen, this.tlsFiles, keep);
+    const change = { before: capture.setup.options, options, files: changedFiles(this.tlsFiles, files) };
+    if (!this.suspended && changedOptions(change).length === 0) return;
+    orThrow(await relay.calls.changeOptions(change, files));
+    this.suspended = false;
+    await this.settled();
+    await this.adopt(options, files);
+  }
+
+  /** Stops the proxy in a way that `changeOptions` can undo. */
+  async suspend(): Promise<void> {
+    if (this.suspended) return;
+    this.suspended = true;
+    this.stopWatching();
+    await this.relay?.calls.suspend();
     await this.settled();
   }
 
@@ -190,8 +246,33 @@ export class Recording implements Source {
     removeTemporaryLog(this.path);
   }
 
+  private async adopt(options: ProxyOptions, files: TlsFiles): Promise<void> {
+    const settings = parseSettings(options);
+    this.tlsFiles = files;
+    this.maxBytes = settings.recording.maxBytes;
+    this.stopWatching();
+    if (this.isChangeable) this.watch = new TargetWatch(settings, this.changed);
+    this.clientSetup = await clientSetup(this.capture.setup, files);
+  }
+
+  private fileLabels(): TlsFileLabels {
+    const labels: TlsFileLabels = {};
+    for (const option of TLS_FILE_NAMES) {
+      const file = this.tlsFiles[option];
+      if (file) labels[option] = basename(file.name);
+    }
+    return labels;
+  }
+
+  private stopWatching(): void {
+    this.watch?.stop();
+    this.watch = undefined;
+  }
+
   private async finish(): Promise<void> {
     const { relay } = this;
+    this.tlsFiles = {};
+    this.stopWatching();
     clearInterval(this.ticker);
     await relay?.stop();
     this.relay = undefined;
@@ -215,7 +296,9 @@ export class Recording implements Source {
   /** While the index lags behind the wire, a request that looks unanswered may have its response in the log. */
   private tick(): void {
     if (this.file?.look(this.progress.written)) this.changed();
-    const current = this.capture.log.scanned >= this.indexer.end;
+    if (this.capture.failedBootstraps > this.failedBootstraps) this.watch?.look();
+    this.failedBootstraps = this.capture.failedBootstraps;
+    const current = !this.suspended && this.capture.log.scanned >= this.indexer.end;
     if (current && this.capture.diagnoser.advanceTo(now())) this.changed();
   }
 }

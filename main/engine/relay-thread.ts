@@ -4,8 +4,8 @@ import { createBirpc } from 'birpc';
 import type { Outcome } from '../../shared/api/engine.ts';
 import type { TlsFiles } from '../../shared/api/tls-files.ts';
 import type { ProxyAnswer } from '../../shared/hooks/messages.ts';
+import type { OptionsChange } from '../../shared/options/changes.ts';
 import type { ProxyOptions } from '../../shared/options/proxy-options.ts';
-import { parseVersionPolicy } from '../../shared/rewrite/versions.ts';
 import type { Amendment } from '../capture/format.ts';
 import { LogRecorder, type RecordingLimits } from '../capture/log-recorder.ts';
 import { type LogTarget, LogWriter, type Unwritten } from '../capture/log-writer.ts';
@@ -33,8 +33,10 @@ export interface RelayCalls {
   listenForHooks(options: HookOptions, target: LogTarget): Promise<Outcome>;
   /** After `listenForHooks`, for a librdkafka client that has no hook to ask. */
   proxyClient(client: ProxiedClient): Promise<ProxyAnswer['changes']>;
-  /** In place of all caps so far, for new connections. They must be valid. */
-  setCaps(caps: string[]): Promise<void>;
+  /** After `start`. It also resumes a suspended proxy. */
+  changeOptions(change: OptionsChange, files: TlsFiles): Promise<Outcome>;
+  /** Stops the proxy, but keeps the log open and its secrets' numbers, for `changeOptions`. */
+  suspend(): Promise<void>;
   setCheckedFamily(label: string | undefined): Promise<void>;
   /** Only its keyed hash is kept. */
   addSecret(secret: string): Promise<void>;
@@ -55,6 +57,7 @@ let writer: LogWriter | undefined;
 let recorder: LogRecorder | undefined;
 const proxies: KafkaProxy[] = [];
 let hooks: HookServer | undefined;
+let suspended = false;
 let followed = false;
 let reporting: NodeJS.Timeout | undefined;
 
@@ -101,10 +104,17 @@ const calls: RelayCalls = {
       hooks = await HookServer.start(options.channelFile, sharedRecorder(target, options.recording));
     }),
   proxyClient: async (client) => hooks?.proxies.open(client),
-  async setCaps(caps) {
-    if (proxies.length === 0) return;
-    for (const { settings } of proxies) settings.versions = parseVersionPolicy(settings.versions.mode, caps);
-    recorder?.event({ type: 'caps', time: now(), caps });
+  changeOptions: (change, files) =>
+    outcomeOf(async () => {
+      const [proxy] = proxies;
+      if (!proxy) throw new Error('No proxy was started');
+      proxies[0] = await proxy.change(parseSettings(change.options), files, change);
+      suspended = false;
+    }),
+  async suspend() {
+    suspended = true;
+    for (const proxy of proxies) proxy.stop();
+    recorder?.stop(now());
   },
   async setCheckedFamily(label) {
     for (const proxy of proxies) proxy.checkedFamily = label;
@@ -119,7 +129,7 @@ const calls: RelayCalls = {
     engine.progress(progress());
   },
   async stop() {
-    const running = proxies.length > 0 || hooks !== undefined;
+    const running = (proxies.length > 0 && !suspended) || hooks !== undefined;
     for (const proxy of proxies.splice(0)) proxy.stop();
     await hooks?.stop();
     hooks = undefined;

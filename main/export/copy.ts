@@ -43,7 +43,7 @@ class Copier {
       if (entry.type === 'notice' && isExportNotice(entry)) return;
       if (entry.type === 'close' && gaps.get(entry.connection)) this.gap(entry.connection, entry.time);
       if (entry.type === 'stop') this.markOpenGaps(entry.time);
-      this.stopped ||= entry.type === 'stop';
+      if (entry.type === 'stop' || entry.type === 'options') this.stopped = entry.type === 'stop';
       recorder.event(redactor.event(entry));
       return;
     }

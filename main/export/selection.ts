@@ -2,6 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { ExportPart } from '../../shared/api/export.ts';
 import type { CaptureEvent } from '../../shared/capture/events.ts';
 import type { RecordedFrame } from '../../shared/capture/frame.ts';
+import { NO_CONNECTION } from '../../shared/describe/rows.ts';
 import { UserError } from '../../shared/user-error.ts';
 import type { Capture } from '../capture/capture.ts';
 import { entryKind, entryLength, FILE_HEADER_BYTES, KIND, readEventEntry } from '../capture/format.ts';
@@ -42,7 +43,8 @@ export class RowSelection {
       if (row % (selection.filtered ? STEPS_PER_TURN : STEPS_PER_TURN ** 2) === 0) await pause(signal);
       if (!passes(row)) continue;
       selection.taken[row] = 1;
-      selection.connections.add(capture.index.connection[row] ?? 0);
+      const own = capture.index.connection[row] ?? NO_CONNECTION;
+      if (own !== NO_CONNECTION) selection.connections.add(own);
       if (!capture.index.has(row, ROW.event)) selection.frames++;
     }
     if (selection.filtered && selection.connections.size === 0)

@@ -15,7 +15,7 @@ const REASONS: Record<string, string> = {
   ENOTFOUND: 'the host name is unknown',
   EAI_AGAIN: 'the host name could not be looked up',
   ETIMEDOUT: `no answer in ${formatDuration(DIAL_TIMEOUT_MS)}`,
-  NOT_IN_DNS: 'DNS does not know the host, and --keep-hosts skips the hosts file: give a --route to it',
+  NOT_IN_DNS: 'DNS does not know the host, and keeping host names skips the hosts file: add a route to it',
   LOOP: "this is Kaftap's own listener",
 };
 

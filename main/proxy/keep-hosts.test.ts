@@ -39,7 +39,7 @@ test.each([{}, { 'b1.test': '127.0.0.1' }])(
       new AbortController().signal,
       lookupFor(broker, broker, true),
     );
-    expect(dialled).toMatchObject({ code: 'NOT_IN_DNS', message: expect.stringContaining('--route') });
+    expect(dialled).toMatchObject({ code: 'NOT_IN_DNS', message: expect.stringContaining('add a route') });
   },
 );
 

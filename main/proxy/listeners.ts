@@ -25,6 +25,7 @@ export function socketAddress(host: string | undefined, port: number | undefined
 export class Listeners {
   private readonly host: string;
   private readonly servers: Server[] = [];
+  /** The address of each server, in the same order. */
   private readonly bound: Address[] = [];
   private readonly onError: (error: Error) => void;
   private closed = false;
@@ -55,6 +56,20 @@ export class Listeners {
           (isWildcard(own.host) && isLocalAddress(host)) ||
           (isWildcard(host) && isLoopback(own.host))),
     );
+  }
+
+  /** Frees the ports while `action` runs, and takes them again if it fails. Open connections are left alone. */
+  async lend<Result>(action: () => Promise<Result>): Promise<Result> {
+    const lent = this.servers.map((server, at) => ({ server: server.close(), address: this.bound[at] }));
+    try {
+      return await action();
+    } catch (error) {
+      // `onError` hears of a port that another program has taken meanwhile.
+      await Promise.allSettled(
+        lent.map(({ server, address }) => once(server.listen({ ...address, backlog: BACKLOG }), 'listening')),
+      );
+      throw error;
+    }
   }
 
   close(): void {

@@ -9,7 +9,8 @@ import { type Address, formatAddress, isLoopback, isWildcard } from '../../share
 import type { TlsFiles } from '../../shared/api/tls-files.ts';
 import type { ClientProcess } from '../../shared/capture/events.ts';
 import { MAX_BROKER_LISTENERS } from '../../shared/limits.ts';
-import type { ProxyOptions } from '../../shared/options/proxy-options.ts';
+import { changesPath, type OptionsChange } from '../../shared/options/changes.ts';
+import type { ProxyOptions, ProxySetup } from '../../shared/options/proxy-options.ts';
 import type { Broker } from '../../shared/protocol/broker-addresses.ts';
 import type { LogRecorder } from '../capture/log-recorder.ts';
 import { now } from '../clock.ts';
@@ -29,6 +30,7 @@ import { TlsTermination } from './tls-termination.ts';
 const REPLAY_NOTICE =
   'This is a replay. Real clients and a real Kafka were recorded, and played back through the proxy.';
 const STOPPED = 'Kaftap stopped';
+const CHANGED = 'the options changed';
 
 /** The one client whose own settings a proxy was set up from, under `kaftap run`. */
 export interface OwnClient {
@@ -44,12 +46,13 @@ export class KafkaProxy {
   /** For the `open` event. A check sets it before it connects. */
   checkedFamily: string | undefined;
   readonly recorder: LogRecorder;
-  /** Caps may be changed while the proxy runs. Each connection keeps those that it began with. */
+  /** `change` may replace the caps while the proxy runs. Each connection keeps those that it began with. */
   readonly settings: ProxySettings;
   readonly address: Address;
 
   private readonly listeners: Listeners;
   private readonly brokers: BrokerListeners;
+  private readonly remembered: RememberedPorts;
   private readonly destinations: Destinations;
   private readonly tls: TlsTermination;
   private readonly connections = new Set<ProxiedConnection>();
@@ -67,8 +70,26 @@ export class KafkaProxy {
     own?: OwnClient,
   ): Promise<KafkaProxy> {
     const tls = own ? { broker: own.tls?.broker } : await loadProxyTls(options, files);
+    return KafkaProxy.listen(
+      settings,
+      (listeners, port) => {
+        const proxy = new KafkaProxy(settings, tls, listeners, port, openRecorder(), own);
+        proxy.recorder.event({ type: 'start', time: now(), proxy: own?.proxy, ...proxy.setupWith(options) });
+        proxy.warnOfOptions(options);
+        return proxy;
+      },
+      settings.listen,
+    );
+  }
+
+  /** `create` is called once the address is ours, before any client is accepted. */
+  private static async listen(
+    settings: ProxySettings,
+    create: (listeners: Listeners, port: number) => KafkaProxy,
+    address: Address,
+  ): Promise<KafkaProxy> {
     let proxy: KafkaProxy | undefined;
-    const listeners = new Listeners(settings.listen.host, (error) =>
+    const listeners = new Listeners(address.host, (error) =>
       proxy?.recorder.notice(
         'accept-failed',
         now(),
@@ -76,16 +97,15 @@ export class KafkaProxy {
       ),
     );
     const port = await listeners
-      .open(settings.listen.port, (socket) => (proxy ? proxy.accept(socket, undefined) : socket.destroy()))
-      .catch((error: unknown) => Promise.reject(listenError(error, settings.listen)));
+      .open(address.port, (socket) => (proxy ? proxy.accept(socket, undefined) : socket.destroy()))
+      .catch((error: unknown) => Promise.reject(listenError(error, address)));
     try {
       await refuseLoop(settings, port, listeners);
-      proxy = new KafkaProxy(settings, tls, listeners, port, openRecorder(), own);
+      proxy = create(listeners, port);
     } catch (error) {
       listeners.close();
       throw error;
     }
-    proxy.announce(options);
     await proxy.brokers.restore();
     return proxy;
   }
@@ -97,6 +117,7 @@ export class KafkaProxy {
     port: number,
     recorder: LogRecorder,
     own: OwnClient | undefined,
+    earlier?: RememberedPorts,
   ) {
     this.own = own;
     this.settings = settings;
@@ -106,12 +127,16 @@ export class KafkaProxy {
     this.address = { host: settings.listen.host, port };
     this.recorder = recorder;
     const warn = (code: string, message: string): void => this.recorder.notice(code, now(), message);
+    this.remembered =
+      earlier?.listenPort === settings.listen.port
+        ? earlier
+        : new RememberedPorts(settings.listen.port, warn);
     this.brokers = new BrokerListeners({
       listeners,
       listenPort: port,
       ports: settings.brokerPorts,
       targets: settings.targets,
-      remembered: new RememberedPorts(settings.listen.port, warn),
+      remembered: this.remembered,
       maxListeners: MAX_BROKER_LISTENERS,
       reserved: (candidate, brokers) => this.destinations.dialsLocalPort(candidate, brokers),
       accept: (socket, broker) => this.accept(socket, broker),
@@ -133,26 +158,63 @@ export class KafkaProxy {
     });
   }
 
-  /** The recorder stays open, as other sources may share it. */
-  stop(): void {
-    this.stopped = true;
-    this.listeners.close();
-    for (const connection of this.connections) connection.abort(STOPPED);
-    for (const end of this.handshakes) end();
-    this.tls.stop(STOPPED);
+  /**
+   * Goes on with other options, also after `stop`, and resolves to the proxy that has them: this one, or one that
+   * takes over its ports and its recorder. After a refusal, this one works as before.
+   */
+  async change(settings: ProxySettings, files: TlsFiles, change: OptionsChange): Promise<KafkaProxy> {
+    const { recorder, stopped: resumed } = this;
+    const record = (proxy: KafkaProxy): KafkaProxy => {
+      const setup = proxy.setupWith(change.options);
+      recorder.changeOptions(
+        { type: 'options', time: now(), ...change, ...setup, resumed },
+        settings.recording,
+      );
+      return proxy;
+    };
+    if (!resumed && !changesPath(change)) {
+      this.settings.versions = settings.versions;
+      return record(this);
+    }
+    const tls = await loadProxyTls(change.options, files);
+    const takeOver = (listeners: Listeners, port: number): KafkaProxy => {
+      this.stop(CHANGED);
+      const next = record(
+        new KafkaProxy(settings, tls, listeners, port, recorder, undefined, this.remembered),
+      );
+      next.warnOfOptions(change.options);
+      return next;
+    };
+    // Clients have the port that 0 gave the first time.
+    const address = { ...settings.listen, port: settings.listen.port || this.address.port };
+    return this.listeners.lend(() => KafkaProxy.listen(settings, takeOver, address));
   }
 
-  private announce(options: ProxyOptions): void {
-    const listen = formatAddress(this.address);
-    const targets = this.settings.targets.map(formatAddress);
-    this.recorder.event({ type: 'start', time: now(), proxy: this.own?.proxy, listen, targets, options });
+  /** The recorder stays open, as other sources may share it. */
+  stop(reason = STOPPED): void {
+    this.stopped = true;
+    this.listeners.close();
+    for (const connection of this.connections) connection.abort(reason);
+    for (const end of this.handshakes) end();
+    this.tls.stop(reason);
+  }
+
+  private setupWith(options: ProxyOptions): ProxySetup {
+    return {
+      listen: formatAddress(this.address),
+      targets: this.settings.targets.map(formatAddress),
+      options,
+    };
+  }
+
+  private warnOfOptions(options: ProxyOptions): void {
     if (this.own) return;
     if (options.replay) this.recorder.notice('replay', now(), REPLAY_NOTICE);
     void this.adviseOnHosts('hosts-file-targets', this.settings.targets);
     this.tls.warnOfSkippedChecks();
     if (isLoopback(this.address.host)) return;
     const lent = this.tls.presentsClientCertificate ? ', with your client certificate' : '';
-    const message = `Listening on ${listen}, beyond loopback: anyone who can reach this address can reach the brokers through it${lent}.`;
+    const message = `Listening on ${formatAddress(this.address)}, beyond loopback: anyone who can reach this address can reach the brokers through it${lent}.`;
     this.recorder.notice('beyond-loopback', now(), message);
   }
 

@@ -39,17 +39,24 @@ function readOrNone(path: string): Assignment[] {
   return typeof content === 'string' ? [] : content;
 }
 
+function withNewest(earlier: readonly Assignment[], changed: readonly Assignment[]): Assignment[] {
+  const replaced = new Set(changed.map((each) => each.port));
+  return [...earlier.filter((each) => !replaced.has(each.port)), ...changed].slice(-MAX_ASSIGNMENTS);
+}
+
 /** Each listening port has its own file, so that proxies which run at once do not write over each other. */
 export class RememberedPorts {
   readonly path: string;
+  readonly listenPort: number;
   /** Whether the last attempt to write failed. */
   unwritable = false;
 
+  /** For port 0, in place of the file. They last through a change of options. */
+  private inMemory: Assignment[] = [];
   private readonly folder = join(userFolder(), 'broker-ports');
-  private readonly listenPort: number;
   private readonly warn: (code: string, message: string) => void;
 
-  /** Nothing is kept for port 0, which is another address on each start. */
+  /** Nothing is written for port 0, which is another address on each start. */
   constructor(listenPort: number, warn: (code: string, message: string) => void) {
     this.listenPort = listenPort;
     this.warn = warn;
@@ -58,6 +65,7 @@ export class RememberedPorts {
 
   /** What earlier runs on this listening port gave out, whatever their target, oldest first. */
   load(): Assignment[] {
+    if (this.listenPort === 0) return this.inMemory;
     if (read(this.path) === 'damaged') {
       this.warn(
         'broker-ports-damaged',
@@ -86,7 +94,10 @@ export class RememberedPorts {
 
   /** Adds these as the newest, in place of what their ports held. A failure is only a warning. */
   save(changed: readonly Assignment[]): void {
-    if (this.listenPort === 0) return;
+    if (this.listenPort === 0) {
+      this.inMemory = withNewest(this.inMemory, changed);
+      return;
+    }
     const failure = this.write(changed);
     this.unwritable = failure !== undefined;
     if (failure === undefined) return;
@@ -99,8 +110,6 @@ export class RememberedPorts {
   private write(changed: readonly Assignment[]): string | undefined {
     const earlier = read(this.path);
     if (earlier === 'newer') return `${this.path} is from a newer Kaftap`;
-    const replaced = new Set(changed.map((each) => each.port));
-    const kept = earlier === 'damaged' ? [] : earlier.filter((each) => !replaced.has(each.port));
     try {
       mkdirSync(this.folder, { recursive: true, mode: 0o700 });
     } catch (error) {
@@ -109,7 +118,7 @@ export class RememberedPorts {
     try {
       writeJsonFile(this.path, {
         version: VERSION,
-        assignments: [...kept, ...changed].slice(-MAX_ASSIGNMENTS),
+        assignments: withNewest(earlier === 'damaged' ? [] : earlier, changed),
       });
       return undefined;
     } catch (error) {

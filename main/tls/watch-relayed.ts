@@ -1,11 +1,11 @@
 import type { Recorder } from '../../shared/capture/recorder.ts';
-import { flagsOfNotice } from '../../shared/options/notice-options.ts';
+import { OPTIONS } from '../../shared/options/proxy-options.ts';
 import type { LogRecorder } from '../capture/log-recorder.ts';
 
 const RELAYED_NOTICE =
   'A client and its broker speak TLS to each other, so Kaftap sees only their handshake and cannot rewrite ' +
   'broker addresses: the client will go on to dial the brokers directly. To see inside, turn on TLS on both ' +
-  `sides of Kaftap (${flagsOfNotice('tls-relayed')}).`;
+  `sides of Kaftap (${OPTIONS.tls.flag} ${OPTIONS.listenTls.flag}).`;
 
 /**
  * An observer assumes that any TLS in its streams is a session between client and broker. That cannot be when

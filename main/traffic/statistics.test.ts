@@ -144,5 +144,9 @@ test('one cap is set or removed, and the others stay', () => {
   const options = { target: 'a:1', caps: ['produce=v3-9, fetch=4..'] };
   expect(withCap(options, PRODUCE, ' ..5 ')).toEqual(['Fetch=4..', 'Produce=0..5']);
   expect(withCap(options, FETCH, '')).toEqual(['Produce=3..9']);
-  expect(() => withCap(options, FETCH, '7')).toThrow('ambiguous');
+  expect(() => withCap(options, FETCH, '11')).toThrow('use ..11 for at most, or 11..11 for exactly');
+  for (const typed of ['..11', 'Fetch=..11', 'fetch = v0-v11'])
+    expect(withCap(options, FETCH, typed)).toEqual(['Produce=3..9', 'Fetch=0..11']);
+  for (const typed of ['..11,Metadata=..3', 'Metadata=..3'])
+    expect(() => withCap(options, FETCH, typed)).toThrow('This field caps only Fetch');
 });

@@ -14,6 +14,7 @@ function browser(name = '', content = '') {
     runCheck: vi.fn(async () => ({ ok: true })),
     startProxy: vi.fn(async () => ({ ok: true })),
     nextStatus: async () => ({}),
+    settledStatus: async () => ({}),
   };
   const transfers = {
     upload(_tab, _maxBytes, use) {

@@ -31,7 +31,7 @@ export function webHost(engine: WebEngine, transfers: Transfers, kept: KeptCaptu
   }
 
   async function save(tab: Tab, id: NamedCapture): Promise<Outcome> {
-    const { capture } = await engine.nextStatus(-1);
+    const { capture } = await engine.settledStatus();
     const delivery: Promise<Outcome> = transfers.download(
       tab,
       newCaptureName(capture),
@@ -53,7 +53,7 @@ export function webHost(engine: WebEngine, transfers: Transfers, kept: KeptCaptu
     chooseAndSave: (id) => save(tab, id),
     chooseSaveAndStop: (id) => saveAndStop(engine, id, () => save(tab, id)),
     async chooseAndExport(request, id) {
-      const { capture } = await engine.nextStatus(-1);
+      const { capture } = await engine.settledStatus();
       return transfers.download(tab, newExportName(capture, request), (path) =>
         engine.exportCapture(request, path, false, id),
       );

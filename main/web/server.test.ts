@@ -27,6 +27,7 @@ let lastDelivery: Promise<unknown>;
 
 const engine = {
   nextStatus: async () => ({ revision: 1, capture }),
+  settledStatus: async () => ({ revision: 1, capture }),
   frameBytes: async () => Buffer.from('0001feff', 'hex').subarray(1),
   clients: () => Promise.reject(new Error('broken')),
   async openCapture(path) {

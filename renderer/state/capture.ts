@@ -46,7 +46,7 @@ export function nextAnimationFrame(): Promise<number> {
 
 /** Asks the engine for the status now. The store's copy lags by up to `MAX_PAUSE_MS`. */
 export async function latestCapture(): Promise<CaptureStatus | null> {
-  return (await engine.nextStatus(-1)).capture;
+  return (await engine.settledStatus()).capture;
 }
 
 /**

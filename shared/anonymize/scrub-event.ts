@@ -37,6 +37,14 @@ export function scrubEvent(event: CaptureEvent, scrubber: Scrubber): CaptureEven
       const options = scrubOptions(event.options, scrubber);
       return { ...event, listen: address(event.listen), targets: event.targets.map(address), options };
     }
+    case 'options':
+      return {
+        ...event,
+        listen: address(event.listen),
+        targets: event.targets.map(address),
+        options: scrubOptions(event.options, scrubber),
+        before: scrubOptions(event.before, scrubber),
+      };
     case 'listener':
       return { ...event, advertised: address(event.advertised), listen: address(event.listen) };
     case 'open':

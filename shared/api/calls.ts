@@ -9,7 +9,7 @@ import type { EngineApi } from './engine.ts';
 import { EXPORT_FORMS, type ExportRequest } from './export.ts';
 import { type HostApi, MENU_NAMES } from './host.ts';
 import { runRequest } from './run.ts';
-import { tlsFiles } from './tls-files.ts';
+import { TLS_FILE_NAMES, tlsFiles } from './tls-files.ts';
 
 /** Makes the compiler ask for a line here when an API gains a method, or an object a key. */
 type Calls<Api> = {
@@ -48,7 +48,14 @@ const menuEntry = z.strictObject({
 
 export const ENGINE_CALLS: Calls<EngineApi> = {
   nextStatus: z.tuple([z.int()]),
+  settledStatus: none,
   startProxy: z.tuple([z.strictObject(proxyOptions.shape), tlsFiles, capture]),
+  changeOptions: z.tuple([
+    z.strictObject(proxyOptions.shape),
+    tlsFiles,
+    z.array(z.enum(TLS_FILE_NAMES)),
+    capture,
+  ]),
   clientSetup: none,
   startDemo: z.tuple([capture]),
   stopProxy: z.tuple([capture]),

@@ -24,7 +24,7 @@ import type { ExportPreview, ExportRequest, FindingPlace, SharedFinding } from '
 import type { NamedCapture } from './named-capture.ts';
 import type { RunApi, RunRequest } from './run.ts';
 import type { Status } from './status.ts';
-import type { TlsFiles } from './tls-files.ts';
+import type { TlsFileOption, TlsFiles } from './tls-files.ts';
 import type { TrafficApi } from './traffic.ts';
 
 /** A refusal is returned rather than thrown, so that its members survive the trip across threads and sockets. */
@@ -57,13 +57,25 @@ export interface EngineApi extends RecordsApi, DiffApi, TrafficApi, RunApi {
    * drawn, so a slow or frozen window builds up no queue.
    */
   nextStatus(seen: number): Promise<Status>;
+  /** The status once the index holds the newest traffic. Ask this before you stop or close a capture. */
+  settledStatus(): Promise<Status>;
   /** Starts a new capture in place of the current one, which stays if the start is refused. */
   startProxy(options: ProxyOptions, tlsFiles: TlsFiles, capture: NamedCapture): Promise<Outcome>;
+  /**
+   * Gives the capture's proxy these options, and resumes it if it has stopped. Of its certificates and keys, those
+   * in `keep` stay, with their passwords. After a refusal, it is as it was.
+   */
+  changeOptions(
+    options: ProxyOptions,
+    tlsFiles: TlsFiles,
+    keep: TlsFileOption[],
+    capture: NamedCapture,
+  ): Promise<Outcome>;
   /** What a client must set beside the address. Null when the proxy has no TLS of its own. */
   clientSetup(): Promise<ClientSetup | null>;
   /** As `startProxy`, with recorded traffic. Resolves when the replay is over. */
   startDemo(capture: NamedCapture): Promise<Outcome>;
-  /** Closes the listeners and their connections. The capture stays open. */
+  /** Closes the listeners and their connections. The capture stays open, and `changeOptions` resumes it. */
   stopProxy(capture: NamedCapture): Promise<Outcome>;
   closeCapture(capture: NamedCapture): Promise<Outcome>;
   /** The latest check in this capture. It changes with the status's revision. */

@@ -1,5 +1,6 @@
 import type { ProxySetup } from '../options/proxy-options.ts';
 import type { RunStatus } from './run.ts';
+import type { TlsFileLabels } from './tls-files.ts';
 
 export interface Notice {
   /** Stable, for programs: `capture-size-limit`, `truncated`, `beyond-loopback`, … */
@@ -25,6 +26,12 @@ export interface CaptureStatus {
   /** How far a file has been read, from 0 to 1; null when that is done. */
   loading: number | null;
   setup: ProxySetup | null;
+  /** How often the proxy's options were changed, or it was resumed. */
+  optionChanges: number;
+  /** For a proxy that `changeOptions` can change or resume: its certificates and keys. */
+  changeable?: { files: TlsFileLabels };
+  /** Why none of the proxy's targets can be reached, while none can. */
+  unreachable?: string;
   /** For a capture that hooks fill. */
   run?: RunStatus;
   brokers: BrokerListener[];

@@ -1,5 +1,6 @@
 // Everything in a capture that is not a frame. These shapes are part of the capture format.
 import * as z from 'zod/mini';
+import { optionsChange } from '../options/changes.ts';
 import { proxyOptions } from '../options/proxy-options.ts';
 
 const text = z.optional(z.string());
@@ -170,7 +171,17 @@ export const captureEvent = z.discriminatedUnion('type', [
   z.object({ type: z.literal('notice'), time, proxy, code: z.string(), message: z.string() }),
   /** The count of frames relayed but not recorded so far. */
   z.object({ type: z.literal('dropped'), time, frames: z.number() }),
-  /** From here on, these take the place of the caps in the `start` event. */
+  /** The user changed the options of the main proxy, or resumed it. They hold for connections that open from here on. */
+  z.object({
+    type: z.literal('options'),
+    time,
+    listen: z.string(),
+    targets: z.array(z.string()),
+    ...optionsChange.shape,
+    /** It follows a `stop`. */
+    resumed: z.boolean(),
+  }),
+  /** As `options`, for the caps alone. Only captures of earlier releases hold it. */
   z.object({ type: z.literal('caps'), time, proxy, caps: z.array(z.string()) }),
   z.object({ type: z.literal('stop'), time }),
 ]);

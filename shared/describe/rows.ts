@@ -13,6 +13,13 @@ export interface RowQuery {
   until?: number;
 }
 
+/** The `connection` of a row that belongs to none, such as a change of options. Connections count from 1. */
+export const NO_CONNECTION = 0;
+
+export function connectionLabel({ connection }: Pick<Row, 'connection'>): string {
+  return connection === NO_CONNECTION ? '' : `#${connection}`;
+}
+
 interface RowBase {
   /** The row's place among all rows of the capture, from 0. It is the same under every query. */
   row: number;
@@ -42,7 +49,7 @@ export interface FrameRow extends RowBase {
   login: 'accepted' | 'refused' | null;
 }
 
-/** A close, a failed dial or a TLS step. */
+/** A close, a failed dial, a TLS step or a change of options. */
 export interface EventRow extends RowBase {
   kind: 'event';
   from: Side | 'kaftap';

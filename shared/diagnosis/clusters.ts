@@ -2,6 +2,7 @@
 import { formatAddress } from '../address.ts';
 import type { EventOf } from '../capture/events.ts';
 import { MAX_LISTENERS } from '../limits.ts';
+import { changesPath } from '../options/changes.ts';
 import type { ProxySetup } from '../options/proxy-options.ts';
 import { asNumber, asStructs, asText, type Struct } from '../protocol/value.ts';
 import { brokerOf, type ConnectionHistory } from './history.ts';
@@ -11,7 +12,7 @@ export const MAIN_PROXY = 0;
 
 /**
  * One way into a cluster, with its own TLS and login settings. All connections through one proxy reach the
- * same listener, on whichever broker. Without a proxy, each broker address counts as a listener.
+ * same listener, on whichever broker, until its target, TLS or routes change. Without a proxy, each broker address counts as a listener.
  */
 export interface Listener {
   readonly key: string;
@@ -31,6 +32,13 @@ export interface Cluster {
   readonly wasDelisted: Map<number, boolean>;
 }
 
+/** A proxy's set-up, from the time that it came into force. */
+interface Period {
+  since: number;
+  setup: ProxySetup;
+  listenerKey: string;
+}
+
 /** The number of the proxy that a connection would have come through. Undefined for one that a hook saw. */
 export function proxyNumberOf(opened: EventOf<'open'> | undefined): number | undefined {
   return opened?.proxy ?? (opened?.process ? undefined : MAIN_PROXY);
@@ -43,32 +51,55 @@ export class Clusters {
   /** Called when `from` turns out to be part of `into`. Nothing belongs to `from` afterwards. */
   readonly onJoin: ((from: Cluster, into: Cluster) => void)[] = [];
 
-  private readonly proxies = new Map<number, ProxySetup>();
+  private readonly proxies = new Map<number, Period[]>();
   private readonly listeners = new Map<string, Listener>();
   /** Past the limit of listeners, each connection gets one that no other shares. */
   private readonly unshared = new WeakMap<ConnectionHistory, Listener>();
   private lastSerial = 0;
 
-  addProxyEvent(event: EventOf<'start' | 'caps'>): void {
-    const number = event.proxy ?? MAIN_PROXY;
-    const known = this.proxies.get(number);
-    if (event.type === 'start')
-      this.proxies.set(number, { listen: event.listen, targets: event.targets, options: event.options });
-    else if (known) this.proxies.set(number, { ...known, options: { ...known.options, caps: event.caps } });
+  addProxyEvent(event: EventOf<'start' | 'options' | 'caps'>): void {
+    const number = event.type === 'options' ? MAIN_PROXY : (event.proxy ?? MAIN_PROXY);
+    const periods = this.periodsOf(number);
+    const [last, since] = [periods.at(-1), event.time];
+    if (event.type === 'caps') {
+      const setup = last && { ...last.setup, options: { ...last.setup.options, caps: event.caps } };
+      if (setup) periods.push({ ...last, since, setup });
+      return;
+    }
+    const setup = { listen: event.listen, targets: event.targets, options: event.options };
+    const samePath = event.type === 'options' && !changesPath(event);
+    const listenerKey = last && samePath ? last.listenerKey : `proxy ${number}.${periods.length}`;
+    const sameTarget = periods.findLast((period) => period.setup.targets.join() === setup.targets.join());
+    const [earlier, listener] = sameTarget
+      ? [this.listener(sameTarget.listenerKey), this.listener(listenerKey)]
+      : [];
+    if (earlier && listener) this.move(listener, earlier.cluster);
+    periods.push({ since, setup, listenerKey });
+    this.proxies.set(number, periods);
   }
 
-  /** A proxy's set-up, with its latest caps. */
+  /** A proxy's latest set-up. */
   proxy(number: number | undefined): ProxySetup | undefined {
-    return number === undefined ? undefined : this.proxies.get(number);
+    return this.periodsOf(number).at(-1)?.setup;
   }
 
-  /** Undefined for a connection that did not pass through Kaftap. */
-  proxyOf({ opened }: ConnectionHistory): ProxySetup | undefined {
-    return this.proxy(proxyNumberOf(opened));
+  /** The set-up in force when the connection opened. Undefined for one that did not pass through Kaftap. */
+  proxyOf(history: ConnectionHistory): ProxySetup | undefined {
+    return this.periodOf(history)?.setup;
+  }
+
+  /** The same for all connections that went through one proxy with one target, TLS and routes. */
+  pathOf(history: ConnectionHistory): string {
+    return this.periodOf(history)?.listenerKey ?? 'direct';
+  }
+
+  /** The `pathOf` a connection that opens through the proxy now. */
+  latestPath(proxy: number): string | undefined {
+    return this.periodsOf(proxy).at(-1)?.listenerKey;
   }
 
   listenerOf(history: ConnectionHistory): Listener {
-    const key = this.proxyOf(history) ? `proxy ${proxyNumberOf(history.opened)}` : brokerOf(history);
+    const key = this.periodOf(history)?.listenerKey ?? brokerOf(history);
     const shared = this.listener(key);
     if (shared) return shared;
     const own = this.unshared.get(history) ?? this.newListener(`connection ${history.connection}`);
@@ -104,6 +135,15 @@ export class Clusters {
       const other = this.listener(address)?.cluster;
       if (other && other !== own.cluster && !(other.id && own.cluster.id)) this.join(other, own.cluster);
     }
+  }
+
+  private periodOf({ opened }: ConnectionHistory): Period | undefined {
+    const periods = this.periodsOf(proxyNumberOf(opened));
+    return periods.findLast(({ since }) => since <= (opened?.time ?? 0)) ?? periods[0];
+  }
+
+  private periodsOf(proxy: number | undefined): Period[] {
+    return (proxy !== undefined && this.proxies.get(proxy)) || [];
   }
 
   private learnListed({ wasDelisted }: Cluster, listed: Set<number>): void {

@@ -1,5 +1,5 @@
 // A notice is stored in the capture as text, with flags. Its code says which options that text names.
-import { OPTIONS, type OptionName } from './proxy-options.ts';
+import type { OptionName } from './proxy-options.ts';
 
 const NAMED_OPTIONS = new Map<string, OptionName[]>([
   ['capture-size-limit', ['maxSize']],
@@ -8,10 +8,4 @@ const NAMED_OPTIONS = new Map<string, OptionName[]>([
 
 export function optionsOfNotice(code: string): OptionName[] {
   return NAMED_OPTIONS.get(code) ?? [];
-}
-
-export function flagsOfNotice(code: string): string {
-  return optionsOfNotice(code)
-    .map((name) => OPTIONS[name].flag)
-    .join(' ');
 }

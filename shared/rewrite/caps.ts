@@ -2,7 +2,8 @@
 import type { ProxyOptions } from '../options/proxy-options.ts';
 import type { VersionRange } from '../protocol/definition.ts';
 import { apiName } from '../protocol/schemas.ts';
-import { ANY, parseVersionPolicy } from './versions.ts';
+import { UserError } from '../user-error.ts';
+import { ANY, parseRange, parseVersionPolicy } from './versions.ts';
 
 export function capText({ min, max }: VersionRange): string {
   return `${min}..${max === ANY ? '' : max}`;
@@ -18,5 +19,8 @@ export function withCap(
     [...parseVersionPolicy(versions, typed).caps].map(([key, cap]) => `${apiName(key)}=${capText(cap)}`);
   const own = `${apiName(apiKey)}=`;
   const others = written(caps).filter((cap) => !cap.startsWith(own));
-  return written(range.trim() === '' ? others : [...others, own + range.trim()]);
+  const bare = range.trim().replace(new RegExp(`^${apiName(apiKey)}\\s*=\\s*`, 'i'), '');
+  if (/[=,]/.test(bare))
+    throw new UserError(`This field caps only ${apiName(apiKey)}: give one range, such as 3..9`, 'caps');
+  return written(bare === '' ? others : [...others, own + capText(parseRange(bare, ''))]);
 }

@@ -34,27 +34,34 @@ interface Bound extends VersionRange {
 export const ANY = 0x7fff;
 const NONE = { min: 0, max: -1 };
 
-function parseCap(typed: string): [number, VersionRange] {
-  const text = unquoted(typed);
-  const [, name, first, dots, last] =
-    /^([\w-]+)\s*=\s*v?(\d{1,4})?\s*(\.\.|-)?\s*v?(\d{1,4})?$/i.exec(text) ?? [];
-  if (name === undefined || (first ?? last) === undefined) {
-    throw new UserError(`"${text}" is not a cap: use API=MIN..MAX, such as Produce=3..9`, 'caps');
-  }
-  const api = findApiNamed(name);
-  if (!api)
-    throw new UserError(`"${name}" is not a Kafka API: use a name such as Produce, or its key`, 'caps');
+/** Reads `MIN..MAX`. `lead` is what the user wrote before it, such as `Fetch=`, so that advice can be typed as it is. */
+export function parseRange(typed: string, lead: string): VersionRange {
+  const text = `${lead}${typed}`;
+  const [, first, dots, last] = /^v?(\d{1,4})?\s*(\.\.|-)?\s*v?(\d{1,4})?$/i.exec(typed) ?? [];
+  const only = first ?? last;
+  if (only === undefined)
+    throw new UserError(`"${text}" is not a cap: use ${lead}MIN..MAX, such as ${lead}3..9`, 'caps');
   if (!dots) {
-    const only = first ?? last;
     throw new UserError(
-      `"${text}" is ambiguous: use ${name}=..${only} for at most, or ${name}=${only}..${only} for exactly`,
+      `"${text}" is ambiguous: use ${lead}..${only} for at most, or ${lead}${only}..${only} for exactly`,
       'caps',
     );
   }
   const range = { min: Number(first ?? 0), max: Number(last ?? ANY) };
   if (range.min > range.max)
     throw new UserError(`The cap "${text}" has its minimum above its maximum`, 'caps');
-  return [api.key, range];
+  return range;
+}
+
+function parseCap(typed: string): [number, VersionRange] {
+  const text = unquoted(typed);
+  const [, name, range = ''] = /^([\w-]+)\s*=\s*(.*)$/.exec(text) ?? [];
+  if (name === undefined)
+    throw new UserError(`"${text}" is not a cap: use API=MIN..MAX, such as Produce=3..9`, 'caps');
+  const api = findApiNamed(name);
+  if (!api)
+    throw new UserError(`"${name}" is not a Kafka API: use a name such as Produce, or its key`, 'caps');
+  return [api.key, parseRange(range, `${name}=`)];
 }
 
 export function parseVersionPolicy(mode: VersionMode, typedCaps: readonly string[]): VersionPolicy {

@@ -38,7 +38,7 @@ export function CapField({ api }: { api: ApiVersionsRow }): ReactNode {
         aria-describedby={errorId}
         placeholder="min..max"
         spellCheck={false}
-        maxLength={20}
+        maxLength={60}
         value={edit?.text ?? api.cap}
         onChange={(event) => setDraft({ text: event.target.value, over: api.cap })}
         onBlur={() => apply().catch(showFailure)}

@@ -151,7 +151,8 @@ export class Diagnoser {
     this.blindSpots.addEvent(event);
     if (event.type === 'stop') this.advanceTo(event.time);
     if (event.type === 'notice') this.captureFacts.addNotice(event);
-    if (event.type === 'start' || event.type === 'caps') this.captureFacts.clusters.addProxyEvent(event);
+    if (event.type === 'start' || event.type === 'options' || event.type === 'caps')
+      this.captureFacts.clusters.addProxyEvent(event);
     if (event.type === 'oauth-callback') this.oauthCallbacks.add(event);
     if (event.type === 'hooks') this.captureFacts.hookedProcesses ??= new Set();
     const { hookedProcesses } = this.captureFacts;
@@ -238,7 +239,7 @@ export class Diagnoser {
       clientName(history),
       history.software,
       brokerOf(history),
-      history.opened?.proxy,
+      captureFacts.clusters.pathOf(history),
       history.opened?.nodeId,
       history.opened?.process?.pid,
       describeConnection(history),

@@ -4,7 +4,7 @@ import { MAX_DISTINCT_SECRETS, MAX_LISTENERS } from '../../limits.ts';
 import type { ProxySetup } from '../../options/proxy-options.ts';
 import { ALERT } from '../../tls/alerts.ts';
 import { type Analyses, startAnalysers } from '../analysers/all.ts';
-import { Clusters, type Listener, MAIN_PROXY, proxyNumberOf } from '../clusters.ts';
+import { Clusters, type Listener, MAIN_PROXY } from '../clusters.ts';
 import {
   type ApiRanges,
   brokerOf,
@@ -80,7 +80,7 @@ export class CaptureFacts {
   hookedProcesses: Set<string> | undefined;
 
   private changes = 0;
-  /** By proxy number, the notice that a broker got no listener. */
+  /** By `Clusters.pathOf`, the notice that a broker got no listener. */
   private readonly listenerLimits = new Map<string, string>();
   /** By listener key. */
   private readonly answering = new Map<string, true>();
@@ -117,8 +117,8 @@ export class CaptureFacts {
   }
 
   /** The notice of the connection's proxy that a broker got no listener. */
-  unlistenedBroker({ opened }: ConnectionHistory): string | undefined {
-    return this.listenerLimits.get(String(proxyNumberOf(opened)));
+  unlistenedBroker(history: ConnectionHistory): string | undefined {
+    return this.listenerLimits.get(this.clusters.pathOf(history));
   }
 
   /** Whether the listener has answered anything, on any connection. */
@@ -139,12 +139,12 @@ export class CaptureFacts {
 
   /** Whether the broker has answered a ClientHello with TLS. */
   brokerSpeaksTls(history: ConnectionHistory): boolean {
-    return this.tlsBrokers.has(brokerKey(history));
+    return this.tlsBrokers.has(this.brokerKey(history));
   }
 
   /** When the broker last could not be dialled, or 0. */
   lastDialFailure(history: ConnectionHistory): number {
-    return this.dialFailures.get(brokerKey(history)) ?? 0;
+    return this.dialFailures.get(this.brokerKey(history)) ?? 0;
   }
 
   /** Whether some client of the cluster has accepted a certificate, or refused it with an alert. */
@@ -189,7 +189,8 @@ export class CaptureFacts {
   }
 
   addNotice({ code, message, proxy = MAIN_PROXY }: EventOf<'notice'>): void {
-    if (code === 'broker-listener-limit') this.put(this.listenerLimits, String(proxy), message);
+    const path = this.clusters.latestPath(proxy);
+    if (path && code === 'broker-listener-limit') this.put(this.listenerLimits, path, message);
   }
 
   /** Takes in what a history now shows. */
@@ -199,7 +200,7 @@ export class CaptureFacts {
     if (history.responses > 0 || isEncrypted(history)) this.put(this.answering, listener.key, true);
     if (history.tls.some(answersCertificate))
       for (const key of keys) this.put(this.certificatesAnswered, key, true);
-    if (showsBrokerTls(history)) this.put(this.tlsBrokers, brokerKey(history), true);
+    if (showsBrokerTls(history)) this.put(this.tlsBrokers, this.brokerKey(history), true);
     const client = clientName(history);
     if (history.served > 0) {
       const period = [history.connection, history.opened?.time ?? this.now, history.close?.time] as const;
@@ -210,7 +211,7 @@ export class CaptureFacts {
       if (withoutLogin && this.servingWithoutLogin.note(listener.key, ...period)) this.changes++;
     }
     for (const { broker, time } of history.dialFailures) {
-      const key = brokerKey(history, broker);
+      const key = this.brokerKey(history, broker);
       if (time > (this.dialFailures.get(key) ?? 0)) this.put(this.dialFailures, key, time);
     }
     if (this.outages.learn(history)) this.changes++;
@@ -250,6 +251,11 @@ export class CaptureFacts {
     return !described && this.isFromPackets(history) ? [ALL_PACKETS] : [...listeners].map(({ key }) => key);
   }
 
+  /** Routes differ between proxies and over time, so one address may lead to different brokers. */
+  private brokerKey(history: ConnectionHistory, broker = brokerOf(history)): string {
+    return `${this.clusters.pathOf(history)} ${broker}`;
+  }
+
   private isFromPackets(history: ConnectionHistory): boolean {
     return !history.opened?.process && !this.proxyOf(history);
   }
@@ -259,9 +265,4 @@ export class CaptureFacts {
     table.set(key, value);
     this.changes++;
   }
-}
-
-/** Each proxy has its own routes, so one address may lead to different brokers. */
-function brokerKey(history: ConnectionHistory, broker = brokerOf(history)): string {
-  return `${proxyNumberOf(history.opened)} ${broker}`;
 }
