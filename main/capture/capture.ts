@@ -30,7 +30,7 @@ import { throttleTimeOf } from '../../shared/protocol/throttle-time.ts';
 import { ClientIds } from './client-ids.ts';
 import { type Amendment, type Block, entryKind, KIND, readEventEntry, readFrameEntry } from './format.ts';
 import type { LogReader, ScanResult } from './log-reader.ts';
-import { ROW, RowIndex } from './row-index.ts';
+import { NOT_KEPT, ROW, RowIndex } from './row-index.ts';
 
 type CaptureWideEvent = Exclude<CaptureEvent, ConnectionEvent>;
 export type ListedEvent = RowEvent | EventOf<'options'>;
@@ -141,11 +141,13 @@ export class Capture {
     }
   }
 
-  /** Undefined if the row is an event. */
+  /** Undefined if the row is an event, or its frame was not kept. */
   frameAt(row: number): RecordedFrame | undefined {
     const { index } = this;
     if (row < 0 || row >= index.rows || index.has(row, ROW.event)) return undefined;
-    const { block, at } = this.log.entryAt(index.offset[row] ?? 0);
+    const offset = index.offset[row] ?? NOT_KEPT;
+    if (offset === NOT_KEPT) return undefined;
+    const { block, at } = this.log.entryAt(offset);
     return readFrameEntry(block, at, index.frameId[row] ?? 0);
   }
 
@@ -224,7 +226,7 @@ export class Capture {
   }
 
   /** Entries of a kind that this version does not know are passed over. */
-  private addEntry(block: Block, at: number, offset: number): boolean {
+  addEntry(block: Block, at: number, offset: number): boolean {
     const kind = entryKind(block, at);
     if (kind === KIND.frame) {
       const frame = readFrameEntry(block, at, this.index.frames + 1);
@@ -236,7 +238,7 @@ export class Capture {
     return true;
   }
 
-  private addFrame(frame: RecordedFrame, offset: number): void {
+  addFrame(frame: RecordedFrame, offset: number): void {
     const { index } = this;
     const { apiKey, version, direction, bytes, notes } = frame;
     const response = direction === 'response';

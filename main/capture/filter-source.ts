@@ -16,9 +16,12 @@ import { ROW, type RowIndex } from './row-index.ts';
 import { rowAt } from './rows.ts';
 
 const NONE: readonly never[] = [];
-/** A topic whose name is not known is called by its id. */
-const TOPIC_ID = /^[\w-]{22}$/;
 const MAX_UNNAMED_TOPICS = 10_000;
+
+/** A topic whose name is not known is called by its id. */
+export function mayBeTopicId(topic: string): boolean {
+  return topic.length === 22 && /^[\w-]+$/.test(topic);
+}
 
 export function brokerNames({ nodeId, broker }: ConnectionRecord): string[] {
   return [String(nodeId ?? 'bootstrap'), broker, hostOf(broker)];
@@ -143,7 +146,7 @@ export class CaptureSource implements FilterSource {
   topics(row: number): readonly string[] {
     const topics = this.topicsOf(row);
     for (const topic of topics) {
-      const fresh = TOPIC_ID.test(topic) && !this.unnamed.has(topic);
+      const fresh = mayBeTopicId(topic) && !this.unnamed.has(topic);
       if (fresh && this.unnamed.size < MAX_UNNAMED_TOPICS) this.unnamed.set(topic, row);
     }
     return topics;
@@ -184,7 +187,7 @@ export class CaptureSource implements FilterSource {
     return this.capture.connections.get(this.connection(row));
   }
 
-  private topicsOf(row: number): readonly string[] {
+  protected topicsOf(row: number): readonly string[] {
     const frame = this.capture.frameAt(row);
     if (!frame) return NONE;
     if (frame.apiKey === API.JoinGroup || frame.apiKey === API.SyncGroup)

@@ -49,6 +49,9 @@ const ORDINARY_SHARE = 0.875;
 /** Logins, errors and closes may pass the size limit by this share of it. */
 const RESERVE_SHARE = 0.1;
 
+/** Where entries are appended. */
+export type LogSink = Pick<LogWriter, 'block' | 'appended' | 'written' | 'reserve' | 'overwrite'>;
+
 type Limit = 'capture-size-limit' | 'capture-frame-limit' | 'slow-disk';
 
 function limitMessage(limit: Limit, { maxBytes, maxFrames }: RecordingLimits): string {
@@ -68,7 +71,7 @@ export class LogRecorder implements Recorder {
   readonly identify: IdentifySecret;
 
   private readonly secrets = new SecretIds();
-  private readonly writer: LogWriter;
+  private readonly writer: LogSink;
   private limits: RecordingLimits;
   private readonly reserve: Reserve;
   private readonly overflow: Overflow;
@@ -78,7 +81,7 @@ export class LogRecorder implements Recorder {
   private readonly passwords: MisplacedPasswords;
   private readonly amendments: Amendment[] = [];
 
-  constructor(writer: LogWriter, limits: RecordingLimits) {
+  constructor(writer: LogSink, limits: RecordingLimits) {
     this.writer = writer;
     this.limits = limits;
     const { secrets } = this;

@@ -6,6 +6,9 @@ const FAST_GROWTH = { factor: 16, belowRows: 1_000_000 };
 /** Bits of `RowIndex.flags`. `error` is an error code, and `failed` whatever the frame list shows in red. */
 export const ROW = { event: 1, response: 2, error: 4, login: 8, failed: 16, throttled: 32 } as const;
 
+/** The offset of a frame that is in no log, because a `SiftedCapture` found that it cannot match. */
+export const NOT_KEPT = 0;
+
 function grown<Column extends { length: number; set(from: Column): void }>(
   column: Column,
   capacity: number,

@@ -4,6 +4,7 @@ import { requireFilter } from '../../shared/filter/parse.ts';
 import type { RowTest } from '../../shared/filter/source.ts';
 import type { Capture } from './capture.ts';
 import { CaptureSource } from './filter-source.ts';
+import { NOT_KEPT } from './row-index.ts';
 import { countBefore, type RowList, rowsBetween } from './row-list.ts';
 import { Slices } from './slices.ts';
 
@@ -25,7 +26,7 @@ function testOf(source: CaptureSource, query: RowQuery): { passes: RowTest; deco
 export function rowTest(capture: Capture, query: RowQuery): RowTest {
   const { from = 0, until = Infinity } = query;
   const { passes } = testOf(new CaptureSource(capture), query);
-  return (row) => row >= from && row < until && passes(row);
+  return (row) => row >= from && row < until && capture.index.offset[row] !== NOT_KEPT && passes(row);
 }
 
 class Search {

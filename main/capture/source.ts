@@ -1,5 +1,6 @@
 import type { CaptureStatus } from '../../shared/api/status.ts';
 import type { AnalyserName } from '../../shared/diagnosis/analysers/all.ts';
+import type { Term } from '../../shared/filter/source.ts';
 import type { Capture } from './capture.ts';
 
 export type SourceStatus = Pick<
@@ -30,4 +31,6 @@ export interface SourceOptions {
   scratch?: string;
   /** For a file whose findings nobody will ask for: the only analysers to run. */
   analysers?: readonly AnalyserName[];
+  /** For a file that is only searched with this filter. Of packets, only the frames that may match are kept. */
+  onlyFor?: Term;
 }

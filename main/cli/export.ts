@@ -69,7 +69,10 @@ export async function exportFile(file: string, flags: ExportFlags): Promise<void
     throw new UserError(`${to} is the file being exported: choose another name`, 'to');
   if (existsSync(to) && !force) throw alreadyExists(to);
 
-  const capture = await loadCapture(file, isReport(request.form) ? undefined : analysersForRows(term));
+  const capture = await loadCapture(
+    file,
+    isReport(request.form) ? {} : { analysers: analysersForRows(term) },
+  );
   const cancel = new AbortController();
   void interruption().then(() => cancel.abort(new UserError(`Interrupted: ${to} was not written`)));
   const { selection, redactor } = await exportCapture(

@@ -1,7 +1,6 @@
-import type { AnalyserName } from '../../shared/diagnosis/analysers/all.ts';
 import { counted } from '../../shared/format.ts';
 import type { Capture } from '../capture/capture.ts';
-import type { Source } from '../capture/source.ts';
+import type { Source, SourceOptions } from '../capture/source.ts';
 import { openFile } from '../engine/opened-file.ts';
 import { printMessage } from './output.ts';
 
@@ -43,8 +42,11 @@ function showProgress(source: Source): () => void {
 }
 
 /** Reads a whole file, and says what is missing from it. It stays open until the process ends. */
-export async function loadCapture(path: string, analysers?: readonly AnalyserName[]): Promise<Capture> {
-  const source = await openFile(path, { changed: () => {}, analysers });
+export async function loadCapture(
+  path: string,
+  needs: Pick<SourceOptions, 'analysers' | 'onlyFor'> = {},
+): Promise<Capture> {
+  const source = await openFile(path, { changed: () => {}, ...needs });
   const stopShowing = showProgress(source);
   await source.settled().finally(stopShowing);
   noticePrinter(source)();

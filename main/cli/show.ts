@@ -42,7 +42,7 @@ function* lines(
 export async function show(file: string, flags: ShowFlags): Promise<void> {
   // A bad filter is refused before a large file is read.
   const filter = requireFilter(flags.filter ?? '');
-  const capture = await loadCapture(file, analysersForRows(filter));
+  const capture = await loadCapture(file, { analysers: analysersForRows(filter), onlyFor: filter });
   const tally = { rows: 0, withoutRecords: 0 };
   const records = flags.records ? (await import('./record-lines.ts')).recordLines : undefined;
   await print(lines(capture, flags, records, tally));

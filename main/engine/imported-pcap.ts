@@ -1,15 +1,17 @@
 import type { Notice } from '../../shared/api/status.ts';
 import { UserError } from '../../shared/user-error.ts';
+import { BufferedLog } from '../capture/buffered-log.ts';
 import type { Capture } from '../capture/capture.ts';
 import { importPcap } from '../capture/import-pcap.ts';
 import { ScratchCapture } from '../capture/scratch-capture.ts';
+import { SiftedCapture } from '../capture/sifted-capture.ts';
 import type { Source, SourceOptions, SourceStatus } from '../capture/source.ts';
 
 /** A pcap or pcapng. Its rows appear as it is read. */
 export class ImportedPcap implements Source {
   readonly capture: Capture;
 
-  private readonly scratch: ScratchCapture;
+  private readonly scratch: ScratchCapture | SiftedCapture;
   private readonly cancelled = new AbortController();
   private loaded: Promise<void> = Promise.resolve();
   private loading: number | null = 0;
@@ -29,7 +31,10 @@ export class ImportedPcap implements Source {
   }
 
   private constructor(options: SourceOptions) {
-    this.scratch = new ScratchCapture(options);
+    const { onlyFor, scratch } = options;
+    this.scratch = onlyFor
+      ? new SiftedCapture(onlyFor, new BufferedLog(scratch))
+      : new ScratchCapture(options);
     this.capture = this.scratch.capture;
   }
 

@@ -73,7 +73,7 @@ class FetchCursor extends Cursor {
   }
 }
 
-function readRequest(cursor: FetchCursor, version: number): FetchRequest {
+function readSettings(cursor: FetchCursor, version: number): FetchRequest {
   cursor.skip(Math.max(0, cursor.int16())); // The client id
   cursor.tags();
   const replicaId = version < 15 ? cursor.int32() : -1;
@@ -83,7 +83,13 @@ function readRequest(cursor: FetchCursor, version: number): FetchRequest {
   const readCommitted = version >= 4 && cursor.int8() === 1;
   if (version >= 7) cursor.skip(4); // SessionId
   const sessionEpoch = version >= 7 ? cursor.int32() : -1;
-  const partitions: FetchRequest['partitions'] = [];
+  const fromReplica = replicaId >= 0;
+  return { fromReplica, maxWaitMs, minBytes, readCommitted, sessionEpoch, partitions: [], forgotten: [] };
+}
+
+function readRequest(cursor: FetchCursor, version: number): FetchRequest {
+  const request = readSettings(cursor, version);
+  const { partitions, forgotten } = request;
   for (let topics = cursor.count(); topics > 0; topics--) {
     const topic = cursor.topic();
     for (let count = cursor.count(); count > 0; count--) {
@@ -96,15 +102,14 @@ function readRequest(cursor: FetchCursor, version: number): FetchRequest {
     }
     cursor.tags();
   }
-  const forgotten: NamedPartition[] = [];
   for (let topics = version >= 7 ? cursor.count() : 0; topics > 0; topics--) {
     const topic = cursor.topic();
     for (let count = cursor.count(); count > 0; count--) forgotten.push({ topic, partition: cursor.int32() });
     cursor.tags();
   }
   if (version >= 11) cursor.skip(cursor.count(true)); // RackId
-  const fromReplica = cursor.tags(REPLICA_STATE_TAG) || replicaId >= 0;
-  return { fromReplica, maxWaitMs, minBytes, readCommitted, sessionEpoch, partitions, forgotten };
+  if (cursor.tags(REPLICA_STATE_TAG)) request.fromReplica = true;
+  return request;
 }
 
 function readResponse(cursor: FetchCursor, version: number): FetchResponse {
@@ -166,6 +171,11 @@ function scan<Result>(
 /** Undefined for a frame that is cut or damaged. */
 export function scanFetchRequest(bytes: Uint8Array, version: number): FetchRequest | undefined {
   return scan(readRequest, bytes, CLIENT_ID_AT, version);
+}
+
+/** Whether a request opens or continues a session. */
+export function usesFetchSession(bytes: Uint8Array, version: number): boolean {
+  return (scan(readSettings, bytes, CLIENT_ID_AT, version)?.sessionEpoch ?? -1) >= 0;
 }
 
 /** Undefined for a frame that is cut or damaged. */

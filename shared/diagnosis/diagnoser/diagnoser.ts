@@ -78,12 +78,16 @@ export class Diagnoser {
   private namesInOverflow = 0;
   private readonly evaluations = new WeakMap<ConnectionHistory, Evaluation>();
   private readonly analyses = Object.values(this.captureFacts.analyses);
-  private readonly dispatch: Dispatch;
+  private dispatch = new Dispatch(this.analyses);
   private analysed: AnalyserResults = { stamp: '', outcomes: [], byConnection: new Map() };
 
-  /** Given `only`, the other analysers see no traffic, so findings are incomplete. */
   constructor(only?: readonly AnalyserName[]) {
-    this.dispatch = new Dispatch(only?.map((name) => this.captureFacts.analyses[name]) ?? this.analyses);
+    if (only) this.runOnly(only);
+  }
+
+  /** From now on the other analysers see no traffic, so findings are incomplete. */
+  runOnly(analysers: readonly AnalyserName[]): void {
+    this.dispatch = new Dispatch(analysers.map((name) => this.captureFacts.analyses[name]));
   }
 
   get openCount(): number {

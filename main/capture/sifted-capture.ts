@@ -1,0 +1,142 @@
+// Reads packets for one filter, as `kaftap show` does. Frames are indexed as they arrive, without passing through a
+// log, and only those that may match are kept. Nothing is printed until the end, because a later frame can mask an
+// earlier one, name its topic, or make its error routine.
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { CaptureEvent } from '../../shared/capture/events.ts';
+import type { Frame, RecordedFrame } from '../../shared/capture/frame.ts';
+import type { RowTest, Term } from '../../shared/filter/source.ts';
+import { API } from '../../shared/protocol/api-keys.ts';
+import { usesFetchSession } from '../../shared/protocol/scan-fetch.ts';
+import type { IdentifySecret } from '../../shared/sasl/mechanism.ts';
+import type { BufferedLog } from './buffered-log.ts';
+import { Capture } from './capture.ts';
+import { EarlySource } from './early-source.ts';
+import { analysersForRows } from './fetch-sessions.ts';
+import { entryLength } from './format.ts';
+import { DEFAULT_RECORDING, LogRecorder } from './log-recorder.ts';
+import { NOT_KEPT } from './row-index.ts';
+
+const LIMITS = {
+  ...DEFAULT_RECORDING,
+  maxBytes: Infinity,
+  maxRecordBytes: DEFAULT_RECORDING.maxBytes,
+  maxUnwrittenBytes: Infinity,
+};
+
+/** A capture in which the newest frame can be read before it is in the log. */
+class ArrivingCapture extends Capture {
+  arriving: RecordedFrame | undefined;
+
+  override frameAt(row: number): RecordedFrame | undefined {
+    return (row === this.index.rows - 1 && this.arriving) || super.frameAt(row);
+  }
+}
+
+function withId(frame: Frame, id: number): RecordedFrame {
+  // Much quicker than a spread, and of the same shape as a frame from the log.
+  const { connection, time, direction, apiKey, version, correlationId, requestId, size, labels } = frame;
+  const { bytes, forwarded, notes } = frame;
+  return {
+    id,
+    connection,
+    time,
+    direction,
+    apiKey,
+    version,
+    correlationId,
+    requestId,
+    size,
+    labels,
+    bytes,
+    forwarded,
+    notes,
+  };
+}
+
+/** Most responses leave out their group or topic, which is then taken from the request. Produce and Fetch do not. */
+function isReadWithItsResponse({ direction, apiKey }: Frame): boolean {
+  return direction === 'request' && apiKey !== API.Produce && apiKey !== API.Fetch;
+}
+
+/** Takes the place of a `ScratchCapture`, and is its own recorder. Its capture answers only for the given filter. */
+export class SiftedCapture {
+  readonly recorder = this;
+  readonly capture: ArrivingCapture;
+  readonly identify: IdentifySecret;
+
+  private readonly log: BufferedLog;
+  private readonly keeper: LogRecorder;
+  private readonly filter: Term;
+  private readonly source: EarlySource;
+  private readonly passes: RowTest;
+  private sawFetchSession = false;
+
+  constructor(filter: Term, log: BufferedLog) {
+    this.log = log;
+    this.keeper = new LogRecorder(log, LIMITS);
+    this.identify = this.keeper.identify;
+    this.capture = new ArrivingCapture(log, []);
+    this.filter = filter;
+    this.source = new EarlySource(this.capture);
+    this.passes = filter.bind(this.source);
+  }
+
+  frame(frame: Frame): number {
+    const { capture, keeper, log } = this;
+    if (frame.apiKey === API.Fetch && !this.sawFetchSession) this.watchForSession(frame);
+    // The recorder may mask a frame that has notes, and past its limits it may shorten or drop any.
+    if (frame.notes || keeper.frames >= LIMITS.maxFrames || log.appended >= LIMITS.maxRecordBytes) {
+      const id = keeper.frame(frame);
+      this.indexAppended();
+      return id;
+    }
+    const row = capture.index.rows;
+    capture.arriving = withId(frame, keeper.frames + 1);
+    capture.addFrame(capture.arriving, NOT_KEPT);
+    const kept = isReadWithItsResponse(frame) || this.mayPass(row);
+    capture.arriving = undefined;
+    if (!kept) return ++keeper.frames;
+    const offset = log.appended;
+    const id = keeper.frame(frame);
+    capture.index.offset[row] = offset;
+    log.scanned = log.appended;
+    return id;
+  }
+
+  event(event: CaptureEvent): void {
+    this.keeper.event(event);
+    this.indexAppended();
+  }
+
+  /** Gives timers their turn, such as the one that shows progress. */
+  keepUp(): Promise<void> {
+    return nextTurn();
+  }
+
+  async catchUp(): Promise<void> {}
+
+  async close(): Promise<void> {
+    this.log.close();
+  }
+
+  private mayPass(row: number): boolean {
+    this.source.unsure = false;
+    return this.passes(row) || this.source.unsure;
+  }
+
+  /** Outside a session, a Fetch says all that its row shows, so no analyser is needed until one begins. */
+  private watchForSession({ direction, bytes, version }: Frame): void {
+    this.sawFetchSession = direction === 'request' && usesFetchSession(bytes, version);
+    if (this.sawFetchSession) this.capture.diagnoser.runOnly(analysersForRows(this.filter));
+  }
+
+  private indexAppended(): void {
+    const { capture, log } = this;
+    capture.amend(this.keeper.takeAmendments());
+    while (log.scanned < log.appended) {
+      const { block, at } = log.entryAt(log.scanned);
+      capture.addEntry(block, at, log.scanned);
+      log.scanned += entryLength(block, at);
+    }
+  }
+}
