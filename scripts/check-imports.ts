@@ -26,7 +26,7 @@ const LAYERS: string[][] = [
     'shared/config-files',
   ],
   ['shared/diagnosis', 'shared/filter', 'shared/anonymize'],
-  ['shared/diff', 'shared/report'],
+  ['shared/diff', 'shared/report', 'shared/faults'],
   ['shared/api'],
   ['hooks/node'],
   ['main'],

@@ -6,7 +6,7 @@ import { UserError } from '../../shared/user-error.ts';
 import type { LogRecorder } from '../capture/log-recorder.ts';
 import { now } from '../clock.ts';
 import { lacksDescriptors } from '../system-error.ts';
-import { dial, foreignAddresses } from './dial.ts';
+import { type Dialled, dial, foreignAddresses } from './dial.ts';
 import { lookupFor } from './keep-hosts.ts';
 import { type Listeners, socketAddress } from './listeners.ts';
 import { type ProxySettings, routeFor } from './settings.ts';
@@ -39,19 +39,26 @@ export class Destinations {
       .some((dialled) => dialled.port === port && isLoopback(dialled.host));
   }
 
+  /** Records nothing. */
+  dialOne(broker: Address, signal: AbortSignal): Promise<Dialled> {
+    const { routes, keepHosts, ipv4Only } = this.settings;
+    const routed = routeFor(broker, routes);
+    const find = ipv4Only
+      ? (host: string) => lookup(host, { all: true, family: 4 })
+      : lookupFor(broker, routed, keepHosts);
+    return dial(routed, (address) => this.listeners.includes(address), signal, find);
+  }
+
   /** Dials each candidate until one answers, and records every attempt. */
   async dialFirst(
     connection: number,
     candidates: Address[],
     signal: AbortSignal,
   ): Promise<{ socket: Socket; broker: Address } | undefined> {
-    const { routes, keepHosts, targets, ipv4Only } = this.settings;
+    const { routes, targets } = this.settings;
     for (const broker of candidates) {
       const routed = routeFor(broker, routes);
-      const find = ipv4Only
-        ? (host: string) => lookup(host, { all: true, family: 4 })
-        : lookupFor(broker, routed, keepHosts);
-      const result = await dial(routed, (address) => this.listeners.includes(address), signal, find);
+      const result = await this.dialOne(broker, signal);
       this.checkDescriptors();
       if (signal.aborted) {
         if (result.ok) result.socket.destroy();

@@ -21,10 +21,12 @@ export class PeerSocket {
   readonly socket: Socket;
   private closeReported = false;
   private resetting = false;
+  private readonly gone: PeerSocketEvents['gone'];
 
   constructor(unread: Socket, events: PeerSocketEvents) {
     const socket = startReading(unread, events);
     this.socket = socket;
+    this.gone = events.gone;
     const report = (how: CloseEvent['how']): void => {
       if (!this.closeReported && !this.resetting) events.closedByPeer(how);
       this.closeReported = true;
@@ -40,6 +42,20 @@ export class PeerSocket {
       report(errorCode(error) === 'EPIPE' || isTlsError(error) ? 'fin' : 'reset'),
     );
     socket.on('close', events.gone);
+  }
+
+  /** Closes without reporting it. Resolves once the peer has closed too, or has had `ms` to do so. */
+  retire(ms: number): Promise<void> {
+    const { socket } = this;
+    this.closeReported = true;
+    socket.off('close', this.gone).end();
+    const linger = setTimeout(() => socket.destroy(), ms);
+    return new Promise((resolve) =>
+      socket.once('close', () => {
+        clearTimeout(linger);
+        resolve();
+      }),
+    );
   }
 
   /** Closes after the last byte written so far. */

@@ -1,6 +1,7 @@
 import type { Socket } from 'node:net';
 import type { CloseEvent } from '../../shared/capture/events.ts';
 import type { Side } from '../../shared/capture/frame.ts';
+import type { FrameHook } from '../../shared/relay/frame-hook.ts';
 import { Relay, type RelayOptions, type RelaySockets } from '../../shared/relay/relay.ts';
 import { now } from '../clock.ts';
 import { PeerSocket } from './peer-socket.ts';
@@ -9,11 +10,15 @@ import { PeerSocket } from './peer-socket.ts';
 const FIRST_FRAME_WAIT_MS = 100;
 /** While the broker is dialled, this much is read from the client, so that a client that gives up is seen at once. */
 const MAX_EARLY_BYTES = 16 * 1024;
+/** How long a broker may take to read the last requests on a socket that is being replaced. */
+const HANDOVER_MS = 1000;
 
 interface ConnectionOptions extends Omit<RelayOptions, 'sockets'> {
   client: Socket;
   /** Resolves to the broker's socket or, having recorded why it failed, to the reason for closing the client. */
   dial(signal: AbortSignal): Promise<Socket | string>;
+  /** As `dial`, for another socket to the same broker. It records nothing. */
+  redial(signal: AbortSignal): Promise<Socket | string>;
   finished(): void;
 }
 
@@ -72,7 +77,7 @@ export class ProxiedConnection implements RelaySockets {
     source?.socket.pause();
     until(() => {
       this.waiting[from] = false;
-      this.guarded(() => this.relay.resume(from));
+      this.guarded(() => this.relay.resume(from, now()));
       if (source?.socket.errored && !this.waiting[from]) this.forwardClose(from, 'reset');
       this.resume(from);
     });
@@ -84,6 +89,30 @@ export class ProxiedConnection implements RelaySockets {
       if (how === 'reset') peer?.close(how);
       else peer?.socket.destroySoon();
     }
+  }
+
+  addFrameHooks(frameHooks: readonly FrameHook[]): void {
+    this.relay.addFrameHooks(frameHooks);
+  }
+
+  /** Puts a new connection to the broker in the old one's place, unseen by the client. No response may be due. */
+  async replaceBroker(): Promise<void> {
+    const old = this.broker;
+    if (!old) return;
+    const socket = await this.options.redial(this.dialling.signal);
+    if (typeof socket === 'string') {
+      if (!this.finished) this.closeBoth('reset', socket);
+      return;
+    }
+    // A broker that has closed meanwhile has closed the client's connection too.
+    if (this.finished || !old.socket.readable) {
+      socket.destroy();
+      return;
+    }
+    this.broker = this.adopt('broker', socket);
+    // Writes with acks=0 may still be on their way, and must be read before those on the new socket.
+    await old.retire(HANDOVER_MS);
+    if (--this.openSockets === 0) this.finish();
   }
 
   /** Closes both sockets at once, and records that Kaftap did so. */

@@ -3,7 +3,7 @@
 // listener*, a local port that leads only to it. A *route* says where to dial for an advertised address.
 //
 // This file listens and accepts. `destinations.ts` dials, `tls-termination.ts` runs Kaftap's own TLS sessions,
-// `rewriting.ts` makes the frame hooks, and `proxied-connection.ts` joins two sockets to a relay.
+// `rewriting.ts` and `faults.ts` make the frame hooks, and `proxied-connection.ts` joins two sockets to a relay.
 import type { Socket } from 'node:net';
 import { type Address, formatAddress, isLoopback, isWildcard } from '../../shared/address.ts';
 import type { TlsFiles } from '../../shared/api/tls-files.ts';
@@ -18,6 +18,7 @@ import { errorReason } from '../system-error.ts';
 import { loadProxyTls, type ProxyTls } from '../tls/proxy-tls.ts';
 import { BrokerListeners } from './broker-listeners.ts';
 import { Destinations, refuseLoop } from './destinations.ts';
+import { type Destination, Faults } from './faults.ts';
 import { hostsFileAdvice } from './keep-hosts.ts';
 import { Listeners, listenError, socketAddress } from './listeners.ts';
 import { BROKER_TLS_FAILED, type MirroredTls, secureBothSides } from './mirrored-tls.ts';
@@ -30,6 +31,7 @@ import { TlsTermination } from './tls-termination.ts';
 const REPLAY_NOTICE =
   'This is a replay. Real clients and a real Kafka were recorded, and played back through the proxy.';
 const STOPPED = 'Kaftap stopped';
+const UNREACHABLE = 'the broker could not be reached';
 const CHANGED = 'the options changed';
 
 /** The one client whose own settings a proxy was set up from, under `kaftap run`. */
@@ -42,6 +44,8 @@ export interface OwnClient {
   tls: MirroredTls | undefined;
 }
 
+type DialBroker = (signal: AbortSignal) => ReturnType<Destinations['dialFirst']>;
+
 export class KafkaProxy {
   /** For the `open` event. A check sets it before it connects. */
   checkedFamily: string | undefined;
@@ -49,6 +53,7 @@ export class KafkaProxy {
   /** `change` may replace the caps while the proxy runs. Each connection keeps those that it began with. */
   readonly settings: ProxySettings;
   readonly address: Address;
+  readonly faults: Faults;
 
   private readonly listeners: Listeners;
   private readonly brokers: BrokerListeners;
@@ -117,8 +122,9 @@ export class KafkaProxy {
     port: number,
     recorder: LogRecorder,
     own: OwnClient | undefined,
-    earlier?: RememberedPorts,
+    earlier?: KafkaProxy,
   ) {
+    this.faults = earlier?.faults ?? new Faults();
     this.own = own;
     this.settings = settings;
     this.tls = new TlsTermination(tls, recorder);
@@ -128,8 +134,8 @@ export class KafkaProxy {
     this.recorder = recorder;
     const warn = (code: string, message: string): void => this.recorder.notice(code, now(), message);
     this.remembered =
-      earlier?.listenPort === settings.listen.port
-        ? earlier
+      earlier?.remembered.listenPort === settings.listen.port
+        ? earlier.remembered
         : new RememberedPorts(settings.listen.port, warn);
     this.brokers = new BrokerListeners({
       listeners,
@@ -179,9 +185,7 @@ export class KafkaProxy {
     const tls = await loadProxyTls(change.options, files);
     const takeOver = (listeners: Listeners, port: number): KafkaProxy => {
       this.stop(CHANGED);
-      const next = record(
-        new KafkaProxy(settings, tls, listeners, port, recorder, undefined, this.remembered),
-      );
+      const next = record(new KafkaProxy(settings, tls, listeners, port, recorder, undefined, this));
       next.warnOfOptions(change.options);
       return next;
     };
@@ -238,15 +242,21 @@ export class KafkaProxy {
     const ownHost = isWildcard(settings.listen.host)
       ? socketAddress(client.localAddress, 0).host
       : settings.listen.host;
+    const destination = { nodeId: broker?.nodeId, address: candidates[0] ?? this.address };
+    const dial: DialBroker = async (signal) => {
+      const dialled = await this.destinations.dialFirst(connection, candidates, signal);
+      if (dialled) destination.address = dialled.broker;
+      return dialled;
+    };
     if (this.own?.tls) {
-      void this.mirror(connection, client, candidates, ownHost, this.own.tls);
+      void this.mirror(connection, client, destination, dial, ownHost, this.own.tls);
       return;
     }
     const hosts = [...candidates.map((each) => advertisedHost(each, ownHost, settings)), ownHost];
     this.tls.acceptClient(connection, client, hosts, (socket) =>
-      this.relay(connection, socket, ownHost, async (signal) => {
-        const dialled = await this.destinations.dialFirst(connection, candidates, signal);
-        if (!dialled) return 'the broker could not be reached';
+      this.relay(connection, socket, destination, ownHost, async (signal) => {
+        const dialled = await dial(signal);
+        if (!dialled) return UNREACHABLE;
         const secured = await this.tls.connectBroker(connection, dialled.socket, dialled.broker.host, signal);
         return secured ?? BROKER_TLS_FAILED;
       }),
@@ -256,7 +266,8 @@ export class KafkaProxy {
   private async mirror(
     connection: number,
     client: Socket,
-    candidates: Address[],
+    destination: Destination,
+    dial: DialBroker,
     ownHost: string,
     tls: MirroredTls,
   ): Promise<void> {
@@ -273,7 +284,7 @@ export class KafkaProxy {
       client,
       tls,
       signal,
-      dial: () => this.destinations.dialFirst(connection, candidates, signal),
+      dial: () => dial(signal),
       report: (step) => {
         if (!this.stopped) recorder.event({ type: 'tls', time: now(), connection, leg: 'broker', ...step });
       },
@@ -287,7 +298,7 @@ export class KafkaProxy {
     // Under TLS 1.3, the broker may have refused the client's certificate meanwhile.
     const { broker } = result;
     if (!broker.readable) broker.destroy();
-    this.relay(connection, result.client, ownHost, async () =>
+    this.relay(connection, result.client, destination, ownHost, async () =>
       broker.destroyed ? BROKER_TLS_FAILED : broker,
     );
   }
@@ -295,6 +306,7 @@ export class KafkaProxy {
   private relay(
     connection: number,
     client: Socket,
+    destination: Destination,
     ownHost: string,
     dial: (signal: AbortSignal) => Promise<Socket | string>,
   ): void {
@@ -307,8 +319,18 @@ export class KafkaProxy {
         this.adviseOnHosts('hosts-file-brokers', brokers),
       ),
       dial,
-      finished: () => this.connections.delete(proxied),
+      redial: async (signal) => {
+        const { address } = destination;
+        const dialled = await this.destinations.dialOne(address, signal);
+        if (!dialled.ok) return UNREACHABLE;
+        return (await this.tls.reconnectBroker(dialled.socket, address.host, signal)) ?? BROKER_TLS_FAILED;
+      },
+      finished: () => {
+        this.connections.delete(proxied);
+        this.faults.remove(proxied);
+      },
     });
+    this.faults.add(proxied, destination);
     this.connections.add(proxied);
   }
 

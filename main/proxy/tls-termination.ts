@@ -66,6 +66,12 @@ export class TlsTermination {
     return broker ? secureBroker(socket, host, broker, this.report(connection, 'broker'), signal) : socket;
   }
 
+  /** As `connectBroker`, but records nothing. */
+  async reconnectBroker(socket: Socket, host: string, signal: AbortSignal): Promise<Socket | undefined> {
+    const { broker } = this.tls;
+    return broker ? secureBroker(socket, host, broker, () => {}, signal) : socket;
+  }
+
   /** Closes the clients that are still in their handshake. */
   stop(reason: string): void {
     this.stopped = true;

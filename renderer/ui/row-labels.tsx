@@ -30,6 +30,11 @@ const LABELS: Record<Label, { tone: Tone; text(row: FrameRow): string; hint: str
     text: ({ rewritten }) => `${counted(rewritten, 'address', 'addresses')} rewritten`,
     hint: 'Kaftap replaced the brokers’ addresses with those of its own listeners',
   },
+  injected: {
+    tone: 'warning',
+    text: () => 'injected',
+    hint: 'A fault rule made Kaftap answer, withhold, delay or change this frame',
+  },
   masked: { tone: 'neutral', text: () => 'masked', hint: 'Secret bytes were relayed but not kept' },
   malformed: { tone: 'error', text: () => 'malformed', hint: 'Relayed unchanged, but it cannot be decoded' },
   'unknown-api': {

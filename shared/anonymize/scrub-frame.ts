@@ -73,6 +73,7 @@ export function scrubFrame(frame: Frame, scrubber: Scrubber): Frame {
   const notes = {
     sasl,
     login: frame.notes?.login,
+    fault: frame.notes?.fault,
     changes: frame.notes?.changes?.map((change) => scrubChange(change, scrubber)),
     // Kaftap's own words about the bytes, which quote none of them.
     problem,

@@ -4,6 +4,7 @@
 import * as z from 'zod/mini';
 import type { Direction } from '../protocol/layout.ts';
 import { batchFacts } from './batch-facts.ts';
+import { fault } from './fault.ts';
 import { saslFacts } from './sasl-facts.ts';
 
 export type Side = 'client' | 'broker';
@@ -21,6 +22,7 @@ export const LABEL = {
   'not-kept': 256,
   'records-dropped': 512,
   shortened: 1024,
+  injected: 2048,
 } as const;
 
 export type Label = keyof typeof LABEL;
@@ -50,6 +52,8 @@ export const frameNotes = z.object({
   /** Set on the frame that settles a login. */
   login: z.optional(z.enum(['accepted', 'refused'])),
   changes: z.optional(z.array(change)),
+  /** Set on each frame with the label `injected`. */
+  fault: z.optional(fault),
   /** Why the frame could not be decoded or kept. */
   problem: z.optional(z.string()),
   /** With a problem: how many leading bytes may still be decoded. The rest is masked or gone. */

@@ -122,6 +122,8 @@ export class Login {
   reauth = false;
   /** The client's secrets in this login, kept only to find them again in the broker's replies. */
   secrets: string[] = [];
+  /** The identity that the client presented last. */
+  user: string | undefined;
 
   private phase: Phase = 'opening';
   /** Tokens are due without a Kafka header. */
@@ -140,6 +142,10 @@ export class Login {
 
   get established(): boolean {
     return this.phase === 'established';
+  }
+
+  get mechanismName(): string {
+    return this.name;
   }
 
   /** A login is under way, and its tokens have no Kafka header. */
@@ -230,9 +236,14 @@ export class Login {
     return { sasl: { mechanism: this.name, step: 'error' }, login };
   }
 
+  /** Reads a token as if it came next, and changes nothing. */
+  peek(token: Uint8Array, from: Side, raw: boolean): TokenReading {
+    return this.read(token, from, raw, () => undefined);
+  }
+
   /** Whether the mechanism can read this as the client's next token. */
   private understands(token: Uint8Array): boolean {
-    const reading = this.read(token, 'client', true, () => undefined);
+    const reading = this.peek(token, 'client', true);
     return token.length > 0 && reading.facts.step !== 'unreadable' && reading.facts.step !== 'layer-choice';
   }
 
@@ -242,6 +253,7 @@ export class Login {
     const { facts, secrets, progress } = this.read(safe, from, raw, this.identify);
     const sasl: SaslFacts = { mechanism: this.name, ...facts };
     this.usesSasl = true;
+    this.user = facts.user ?? this.user;
     if (from === 'client') this.lastTokenRaw = raw;
     if (this.tokens.length < MAX_REMEMBERED_TOKENS) {
       this.tokens.push(sasl);

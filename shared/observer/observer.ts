@@ -11,6 +11,7 @@
 // can lose bytes.
 import { copyOf, int32At } from '../bytes.ts';
 import type { CloseEvent } from '../capture/events.ts';
+import type { Fault } from '../capture/fault.ts';
 import { type Change, type Frame, LABEL, NO_API, newFrame, type Side } from '../capture/frame.ts';
 import { knownLayout } from '../capture/frame-layout.ts';
 import type { Recorder } from '../capture/recorder.ts';
@@ -56,6 +57,12 @@ export interface Replacement {
   changes: Change[];
 }
 
+/** What a relay did with a frame, other than pass it on at once. */
+export interface Intervention {
+  replacement?: Replacement;
+  fault?: Fault;
+}
+
 /**
  * A source that only watches calls `receive`. A relay must decide on each frame before it is recorded, so it
  * takes the same steps one by one: `feed`, then `request`, `response` or `unframed` for each piece.
@@ -74,7 +81,7 @@ export class Observer {
   private readonly pending = new PendingRequests();
   private readonly tls: Partial<Record<Side, TlsObserver>> = {};
   /** Client frames that are tokens or requests, depending on what the broker says next. */
-  private readonly deferred: { frame: Frame; replacement: Replacement | undefined }[] = [];
+  private readonly deferred: { frame: Frame; intervention: Intervention | undefined }[] = [];
   /** The frame id of the client's last raw token, which the broker's next one answers. */
   private rawRequestId = 0;
   /** Bytes were lost, so a frame that makes no sense is not its sender's fault, and may be a token. */
@@ -92,6 +99,11 @@ export class Observer {
   /** Whether any response that is now due may be one that `responseWantedBy` marks. */
   get expectsWantedResponse(): boolean {
     return this.pending.wanted > 0 || this.deferred.length > 0;
+  }
+
+  /** Whether the broker owes the client a response or a token. */
+  get awaitsResponse(): boolean {
+    return this.pending.oldest !== undefined || this.login.awaitsBroker;
   }
 
   /** `chunk` is never altered, and is not referred to after the call. */
@@ -160,12 +172,12 @@ export class Observer {
   }
 
   /** Records a whole frame from the client. */
-  request(bytes: Uint8Array, time: number, replacement?: Replacement): void {
+  request(bytes: Uint8Array, time: number, intervention?: Intervention): void {
     if (!this.login.awaitsBroker) {
-      this.recordRequest(newFrame(this.connection, 'client', bytes, time), replacement);
+      this.recordRequest(newFrame(this.connection, 'client', bytes, time), intervention);
       return;
     }
-    this.deferred.push({ frame: newFrame(this.connection, 'client', copyOf(bytes), time), replacement });
+    this.deferred.push({ frame: newFrame(this.connection, 'client', copyOf(bytes), time), intervention });
     if (this.deferred.length > MAX_DEFERRED_FRAMES) this.releaseDeferred(true);
   }
 
@@ -174,7 +186,7 @@ export class Observer {
     bytes: Uint8Array,
     request: PendingRequest | undefined,
     time: number,
-    replacement?: Replacement,
+    intervention?: Intervention,
   ): void {
     const frame = newFrame(this.connection, 'broker', bytes, time);
     if (request) {
@@ -189,7 +201,7 @@ export class Observer {
     } else {
       maskWhole(frame, 'The frame answers no request that was seen');
     }
-    if (replacement) addReplacement(frame, replacement);
+    if (intervention) addIntervention(frame, intervention);
     this.recorder.frame(frame);
     if (this.deferred.length > 0) this.releaseDeferred(false);
   }
@@ -222,15 +234,15 @@ export class Observer {
     while (all || !this.login.awaitsBroker) {
       const next = this.deferred.shift();
       if (!next) return;
-      this.recordRequest(next.frame, next.replacement);
+      this.recordRequest(next.frame, next.intervention);
     }
   }
 
-  private recordRequest(frame: Frame, replacement: Replacement | undefined): void {
+  private recordRequest(frame: Frame, intervention: Intervention | undefined): void {
     const unclear = this.incomplete && !this.login.exchanging && !isRequest(frame.bytes);
     if (unclear) keepNothing(frame, 'The capture lacks the packets that would tell what this frame is');
     const request = unclear ? undefined : this.masker.request(frame);
-    if (replacement) addReplacement(frame, replacement);
+    if (intervention) addIntervention(frame, intervention);
     this.recordAndAwait(frame, request);
   }
 
@@ -324,12 +336,23 @@ export class Observer {
   }
 }
 
+function addIntervention(frame: Frame, { replacement, fault }: Intervention): void {
+  if (replacement) addReplacement(frame, replacement);
+  if (!fault) return;
+  frame.labels |= LABEL.injected;
+  note(frame, { fault });
+}
+
 /** `frame` is masked already. Its replacement is kept only where the same masks are known to fit. */
 function addReplacement(frame: Frame, { bytes, labels, changes }: Replacement): void {
   frame.labels |= labels;
   note(frame, { changes });
   const hasSecrets = frame.labels & (LABEL.masked | LABEL['not-kept']);
-  const masksFit = labels === LABEL['addresses-rewritten'] || labels === LABEL['versions-rewritten'];
+  // Besides the rewriters, only a fault replaces a frame with secrets, and it overwrites one number of a response.
+  const masksFit =
+    labels & LABEL.injected
+      ? frame.direction === 'response'
+      : labels === LABEL['addresses-rewritten'] || labels === LABEL['versions-rewritten'];
   if (hasSecrets && !masksFit) return;
   // Records come before the addresses and keep their offsets; trailing bytes keep theirs from the end.
   const growth = bytes.length - frame.size;

@@ -7,10 +7,18 @@
 import { copyOf } from '../bytes.ts';
 import type { CloseEvent } from '../capture/events.ts';
 import type { Side } from '../capture/frame.ts';
+import type { Login } from '../observer/login.ts';
 import { Observer, type ObserverOptions } from '../observer/observer.ts';
 import { readRequestHead } from '../observer/pending-requests.ts';
-import { CLIENT_ID_AT, hasPlausibleHead, RESPONSE_BODY_AT } from '../protocol/request-head.ts';
-import { type FrameHead, type FrameHook, type Outcome, PASS } from './frame-hook.ts';
+import { CLIENT_ID_AT, hasPlausibleHead, isRequest, RESPONSE_BODY_AT } from '../protocol/request-head.ts';
+import {
+  type FrameHead,
+  type FrameHook,
+  type Outcome,
+  PASS,
+  RAW_TOKEN,
+  type RelayState,
+} from './frame-hook.ts';
 
 export interface RelaySockets {
   /** Passes on bytes that came from `from`. They may be a view of the chunk being received. */
@@ -38,36 +46,66 @@ interface Sender {
   holding: boolean;
   /** What it has done since a frame hook said to wait. */
   backlog: (() => void)[] | undefined;
+  /** When its last wait ended. */
+  resumedAt: number;
+  /** Its last wait was for a fault. */
+  delayed: boolean;
 }
 
 /** One bit for each of the frame hooks that wants the frame. */
 function wantedBy(frameHooks: readonly FrameHook[], head: FrameHead): number {
   let bits = 0;
-  for (let index = 0; index < frameHooks.length; index++)
-    if (frameHooks[index]?.wants(head)) bits |= 1 << index;
+  for (let index = 0; index < frameHooks.length; index++) {
+    const frameHook = frameHooks[index];
+    if ((head !== RAW_TOKEN || frameHook?.takesRawTokens) && frameHook?.wants(head)) bits |= 1 << index;
+  }
   return bits;
 }
 
-export class Relay {
+export class Relay implements RelayState {
   private readonly sockets: RelaySockets;
   private readonly observer: Observer;
   private readonly client: Sender;
   private readonly broker: Sender;
+  private onIdle: (() => void) | undefined;
   private finished = false;
 
   constructor({ sockets, frameHooks, ...observed }: RelayOptions) {
-    const sender = (direction: FrameHook['direction']): Sender => ({
-      frameHooks: frameHooks.filter((frameHook) => frameHook.direction === direction),
+    const sender = (): Sender => ({
+      frameHooks: [],
       holding: false,
       backlog: undefined,
+      resumedAt: 0,
+      delayed: false,
     });
     this.sockets = sockets;
-    this.client = sender('request');
-    this.broker = sender('response');
+    this.client = sender();
+    this.broker = sender();
+    this.addFrameHooks(frameHooks);
     this.observer = new Observer({
       ...observed,
       responseWantedBy: (request) => wantedBy(this.broker.frameHooks, request),
     });
+  }
+
+  get login(): Login {
+    return this.observer.login;
+  }
+
+  get idle(): boolean {
+    return !this.observer.awaitsResponse && !this.broker.backlog;
+  }
+
+  whenIdle(resume: () => void): void {
+    this.onIdle = resume;
+  }
+
+  /** They come after those that it has, and apply from the next request on. */
+  addFrameHooks(added: readonly FrameHook[]): void {
+    for (const frameHook of added) {
+      const sender = frameHook.direction === 'request' ? this.client : this.broker;
+      sender.frameHooks = [...sender.frameHooks, frameHook];
+    }
   }
 
   /** `chunk` is never altered, and is not referred to after the call except through `RelaySockets.forward`. */
@@ -81,11 +119,17 @@ export class Relay {
       this.sockets.forward(from, chunk);
       this.observer.receive(from, chunk, time);
     }
+    const { onIdle } = this;
+    if (onIdle && this.idle) {
+      this.onIdle = undefined;
+      onIdle();
+    }
   }
 
   /** Ends a frame hook's wait. */
-  resume(from: Side): void {
+  resume(from: Side, time = 0): void {
     const sender = this.senderAt(from);
+    sender.resumedAt = time;
     const backlog = sender.backlog ?? [];
     sender.backlog = undefined;
     for (const replay of backlog) if (!this.finished) replay();
@@ -119,7 +163,8 @@ export class Relay {
   /** Whether a frame hook could want the next frame, of which nothing is known yet. */
   private mayBeWanted(from: Side): boolean {
     if (from === 'client') return this.client.frameHooks.length > 0;
-    return this.observer.expectsWantedResponse && this.broker.frameHooks.length > 0;
+    const { expectsWantedResponse, login } = this.observer;
+    return (expectsWantedResponse || login.awaitsRawToken) && this.broker.frameHooks.length > 0;
   }
 
   /** Forwards the chunk in as few writes as it can, around the frames that are held, replaced or dropped. */
@@ -153,7 +198,13 @@ export class Relay {
           break;
         case 'drop':
           break;
+        case 'answer':
+          sockets.forward('broker', outcome.bytes);
+          if (outcome.closing === undefined) break;
+          sockets.closeBoth('fin', outcome.closing);
+          return;
         case 'wait':
+          sender.delayed = outcome.fault !== undefined;
           this.postpone(from, bytes, time);
           this.postpone(from, chunk.subarray(sent), time);
           sockets.pause(from, outcome.until);
@@ -174,28 +225,44 @@ export class Relay {
   /** A frame that must wait is not recorded yet. `unsent` is false if its first bytes are forwarded already. */
   private decideAndRecord(from: Side, frame: Uint8Array, unsent: boolean, time: number): Outcome {
     const { observer } = this;
+    const sender = this.senderAt(from);
     const request = from === 'broker' ? observer.requestFor(frame) : undefined;
-    const head = from === 'broker' ? request : this.requestHead(frame);
+    const head = from === 'broker' ? (request ?? this.rawResponseHead()) : this.requestHead(frame);
     let outcome = PASS;
     if (head && unsent) {
-      const wanting = request ? request.wantedBy : wantedBy(this.client.frameHooks, head);
+      const wanting = request ? request.wantedBy : wantedBy(sender.frameHooks, head);
       if (wanting !== 0 && !observer.login.hidesToken(from, head.apiKey, frame))
         outcome = this.runFrameHooks(from, wanting, frame, head);
     }
     if (outcome.kind === 'wait') return outcome;
-    const replacement = outcome.kind === 'replace' ? outcome : undefined;
-    if (from === 'client') observer.request(frame, time, replacement);
-    else observer.response(frame, request, time, replacement);
+    const { fault } = outcome;
+    const intervention =
+      outcome === PASS ? undefined : { fault, replacement: outcome.kind === 'replace' ? outcome : undefined };
+    if (from === 'client') observer.request(frame, time, intervention);
+    if (outcome.kind === 'answer') {
+      const answered = { fault: fault && { ...fault, withheld: undefined } };
+      const { bytes } = outcome;
+      observer.response(bytes, observer.requestFor(bytes), Math.max(time, sender.resumedAt), answered);
+    } else if (from === 'broker') {
+      observer.response(
+        frame,
+        request,
+        sender.delayed ? Math.max(time, sender.resumedAt) : time,
+        intervention,
+      );
+    }
     return outcome;
   }
 
-  /** Replacements add up. The first frame hook that waits, drops or closes decides alone. */
+  /** Replacements add up. The first frame hook that does anything else to the frame decides alone. */
   private runFrameHooks(from: Side, wanting: number, frame: Uint8Array, head: FrameHead): Outcome {
     const { frameHooks } = this.senderAt(from);
     let replaced: Extract<Outcome, { kind: 'replace' }> | undefined;
+    let fault: Outcome['fault'];
     for (let index = 0; index < frameHooks.length; index++) {
       const outcome =
-        wanting & (1 << index) ? frameHooks[index]?.handle(replaced?.bytes ?? frame, head) : PASS;
+        wanting & (1 << index) ? frameHooks[index]?.handle(replaced?.bytes ?? frame, head, this) : PASS;
+      fault ??= outcome?.fault;
       if (!outcome || outcome.kind === 'pass') continue;
       if (outcome.kind !== 'replace') return outcome;
       replaced = replaced
@@ -206,21 +273,28 @@ export class Relay {
           }
         : outcome;
     }
-    return replaced ?? PASS;
+    return fault ? { ...(replaced ?? PASS), fault } : (replaced ?? PASS);
   }
 
   private requestHead(bytes: Uint8Array): FrameHead | undefined {
-    return !this.observer.login.usesRawTokens && hasPlausibleHead(bytes) ? readRequestHead(bytes) : undefined;
+    if (this.login.usesRawTokens) return isRequest(bytes) ? undefined : RAW_TOKEN;
+    return hasPlausibleHead(bytes) ? readRequestHead(bytes) : undefined;
+  }
+
+  private rawResponseHead(): FrameHead | undefined {
+    return this.login.awaitsRawToken ? RAW_TOKEN : undefined;
   }
 
   /** A frame whose head is not yet whole is held too, if it could turn out to be wanted. */
   private mustHold(from: Side, partial: Uint8Array): boolean {
     const { observer } = this;
+    if (from === 'broker' ? this.login.awaitsRawToken : this.login.usesRawTokens)
+      return wantedBy(this.senderAt(from).frameHooks, RAW_TOKEN) !== 0;
     if (from === 'broker') {
-      if (partial.length < RESPONSE_BODY_AT) return this.mayBeWanted(from) && !observer.login.awaitsRawToken;
+      if (partial.length < RESPONSE_BODY_AT) return this.mayBeWanted(from);
       return (observer.requestFor(partial)?.wantedBy ?? 0) !== 0;
     }
-    if (partial.length < CLIENT_ID_AT) return !observer.login.usesRawTokens;
+    if (partial.length < CLIENT_ID_AT) return true;
     const head = this.requestHead(partial);
     return head !== undefined && wantedBy(this.client.frameHooks, head) !== 0;
   }

@@ -1,0 +1,178 @@
+// Which errors a broker gives for which API, after the "possible error codes" of Kafka's response classes. The
+// first of each list are those that an application is likeliest to meet.
+import { errorName } from '../protocol/error-codes.ts';
+import { findApiNamed } from '../protocol/schemas.ts';
+
+const TOPIC = ['TOPIC_AUTHORIZATION_FAILED', 'UNKNOWN_TOPIC_OR_PARTITION'];
+const LEADER = ['NOT_LEADER_OR_FOLLOWER', ...TOPIC, 'KAFKA_STORAGE_ERROR'];
+const EPOCH = ['FENCED_LEADER_EPOCH', 'UNKNOWN_LEADER_EPOCH', 'REPLICA_NOT_AVAILABLE'];
+const COORDINATOR = ['NOT_COORDINATOR', 'COORDINATOR_NOT_AVAILABLE', 'COORDINATOR_LOAD_IN_PROGRESS'];
+const GROUP = [...COORDINATOR, 'GROUP_AUTHORIZATION_FAILED', 'INVALID_GROUP_ID'];
+const MEMBER = ['REBALANCE_IN_PROGRESS', 'UNKNOWN_MEMBER_ID', ...GROUP, 'FENCED_INSTANCE_ID'];
+const GENERATION = [...MEMBER, 'ILLEGAL_GENERATION'];
+const MEMBER_EPOCH = [
+  'FENCED_MEMBER_EPOCH',
+  'UNKNOWN_MEMBER_ID',
+  ...GROUP,
+  ...TOPIC.slice(0, 1),
+  'GROUP_MAX_SIZE_REACHED',
+  'GROUP_ID_NOT_FOUND',
+  'INVALID_REQUEST',
+];
+const COMMIT = [
+  ...GENERATION,
+  ...TOPIC,
+  'OFFSET_METADATA_TOO_LARGE',
+  'INVALID_COMMIT_OFFSET_SIZE',
+  'REQUEST_TIMED_OUT',
+  'GROUP_ID_NOT_FOUND',
+];
+const PRODUCER = [
+  'INVALID_PRODUCER_EPOCH',
+  'TRANSACTIONAL_ID_AUTHORIZATION_FAILED',
+  'INVALID_TXN_STATE',
+  'INVALID_PRODUCER_ID_MAPPING',
+  'CONCURRENT_TRANSACTIONS',
+  'TRANSACTION_ABORTABLE',
+];
+const TRANSACTION = [...COORDINATOR, 'PRODUCER_FENCED', ...PRODUCER];
+const CLUSTER = ['CLUSTER_AUTHORIZATION_FAILED'];
+const CONTROLLER = ['REQUEST_TIMED_OUT', 'NOT_CONTROLLER', 'INVALID_REQUEST', ...CLUSTER];
+const TOPIC_CHANGE = [
+  ...CONTROLLER,
+  ...TOPIC,
+  'POLICY_VIOLATION',
+  'THROTTLING_QUOTA_EXCEEDED',
+  'INVALID_TOPIC_EXCEPTION',
+];
+const PLACEMENT = ['INVALID_PARTITIONS', 'INVALID_REPLICATION_FACTOR', 'INVALID_REPLICA_ASSIGNMENT'];
+const CONFIGS = [...TOPIC, ...CLUSTER, 'GROUP_AUTHORIZATION_FAILED', 'INVALID_REQUEST'];
+const CONFIG_CHANGE = [...CONFIGS, 'INVALID_CONFIG', 'POLICY_VIOLATION'];
+const ACLS = [...CLUSTER, 'SECURITY_DISABLED', 'INVALID_REQUEST'];
+const SHARE_SESSION = [
+  'SHARE_SESSION_NOT_FOUND',
+  'INVALID_SHARE_SESSION_EPOCH',
+  'GROUP_AUTHORIZATION_FAILED',
+  'INVALID_REQUEST',
+];
+
+const ERRORS: Record<string, string[]> = {
+  Produce: [
+    'NOT_ENOUGH_REPLICAS',
+    'MESSAGE_TOO_LARGE',
+    ...LEADER,
+    ...PRODUCER,
+    'REQUEST_TIMED_OUT',
+    'NOT_ENOUGH_REPLICAS_AFTER_APPEND',
+    'LEADER_NOT_AVAILABLE',
+    'RECORD_LIST_TOO_LARGE',
+    'CORRUPT_MESSAGE',
+    'INVALID_RECORD',
+    'INVALID_TIMESTAMP',
+    'INVALID_TOPIC_EXCEPTION',
+    'INVALID_REQUIRED_ACKS',
+    'UNSUPPORTED_FOR_MESSAGE_FORMAT',
+    'UNSUPPORTED_COMPRESSION_TYPE',
+    'OUT_OF_ORDER_SEQUENCE_NUMBER',
+    'DUPLICATE_SEQUENCE_NUMBER',
+    'UNKNOWN_PRODUCER_ID',
+    'UNKNOWN_TOPIC_ID',
+    ...CLUSTER,
+  ],
+  Fetch: [
+    'OFFSET_OUT_OF_RANGE',
+    ...LEADER,
+    ...EPOCH,
+    'CORRUPT_MESSAGE',
+    'UNSUPPORTED_COMPRESSION_TYPE',
+    'UNKNOWN_TOPIC_ID',
+    'INCONSISTENT_TOPIC_ID',
+    'FETCH_SESSION_ID_NOT_FOUND',
+    'INVALID_FETCH_SESSION_EPOCH',
+    'FETCH_SESSION_TOPIC_ID_ERROR',
+  ],
+  ListOffsets: [...LEADER, ...EPOCH, 'LEADER_NOT_AVAILABLE', 'OFFSET_NOT_AVAILABLE', 'REQUEST_TIMED_OUT'],
+  Metadata: [
+    ...TOPIC,
+    'LEADER_NOT_AVAILABLE',
+    'INVALID_TOPIC_EXCEPTION',
+    'INVALID_REPLICATION_FACTOR',
+    'UNKNOWN_TOPIC_ID',
+    'REBOOTSTRAP_REQUIRED',
+  ],
+  OffsetCommit: [...COMMIT, 'STALE_MEMBER_EPOCH'],
+  OffsetFetch: [...GROUP, 'UNKNOWN_MEMBER_ID', 'STALE_MEMBER_EPOCH'],
+  FindCoordinator: [
+    'COORDINATOR_NOT_AVAILABLE',
+    'GROUP_AUTHORIZATION_FAILED',
+    'TRANSACTIONAL_ID_AUTHORIZATION_FAILED',
+  ],
+  JoinGroup: [...MEMBER, 'INCONSISTENT_GROUP_PROTOCOL', 'INVALID_SESSION_TIMEOUT', 'GROUP_MAX_SIZE_REACHED'],
+  Heartbeat: GENERATION,
+  LeaveGroup: [...GROUP, 'UNKNOWN_MEMBER_ID'],
+  SyncGroup: [...GENERATION, 'INCONSISTENT_GROUP_PROTOCOL'],
+  DescribeGroups: [...GROUP, 'GROUP_ID_NOT_FOUND'],
+  ListGroups: COORDINATOR.slice(1),
+  SaslHandshake: ['UNSUPPORTED_SASL_MECHANISM', 'ILLEGAL_SASL_STATE'],
+  ApiVersions: ['UNSUPPORTED_VERSION', 'INVALID_REQUEST'],
+  CreateTopics: ['TOPIC_ALREADY_EXISTS', ...TOPIC_CHANGE, ...PLACEMENT, 'INVALID_CONFIG'],
+  DeleteTopics: [...TOPIC_CHANGE, 'TOPIC_DELETION_DISABLED', 'UNKNOWN_TOPIC_ID'],
+  DeleteRecords: [...LEADER, 'OFFSET_OUT_OF_RANGE', 'POLICY_VIOLATION', 'REQUEST_TIMED_OUT'],
+  InitProducerId: [...TRANSACTION, ...CLUSTER, 'INVALID_TRANSACTION_TIMEOUT'],
+  OffsetForLeaderEpoch: [...LEADER, ...EPOCH],
+  AddPartitionsToTxn: [...TRANSACTION, ...TOPIC],
+  AddOffsetsToTxn: [...TRANSACTION, 'GROUP_AUTHORIZATION_FAILED'],
+  EndTxn: TRANSACTION,
+  TxnOffsetCommit: [...COMMIT, ...TRANSACTION],
+  DescribeAcls: ACLS,
+  CreateAcls: ACLS,
+  DeleteAcls: ACLS,
+  DescribeConfigs: CONFIGS,
+  AlterConfigs: CONFIG_CHANGE,
+  CreatePartitions: [...TOPIC_CHANGE, ...PLACEMENT, 'REASSIGNMENT_IN_PROGRESS'],
+  DeleteGroups: [...GROUP, 'NON_EMPTY_GROUP', 'GROUP_ID_NOT_FOUND'],
+  IncrementalAlterConfigs: CONFIG_CHANGE,
+  AlterPartitionReassignments: CONTROLLER,
+  ListPartitionReassignments: CONTROLLER,
+  OffsetDelete: [...GROUP, 'NON_EMPTY_GROUP', 'GROUP_ID_NOT_FOUND'],
+  DescribeClientQuotas: CLUSTER,
+  DescribeUserScramCredentials: CLUSTER,
+  DescribeProducers: LEADER,
+  DescribeTransactions: [
+    ...COORDINATOR,
+    'TRANSACTIONAL_ID_AUTHORIZATION_FAILED',
+    'TRANSACTIONAL_ID_NOT_FOUND',
+  ],
+  ListTransactions: COORDINATOR.slice(1),
+  ConsumerGroupHeartbeat: [
+    ...MEMBER_EPOCH,
+    'UNSUPPORTED_ASSIGNOR',
+    'UNRELEASED_INSTANCE_ID',
+    'INVALID_REGULAR_EXPRESSION',
+  ],
+  ConsumerGroupDescribe: [...GROUP, 'GROUP_ID_NOT_FOUND'],
+  DescribeTopicPartitions: [...TOPIC, 'INVALID_TOPIC_EXCEPTION'],
+  ShareGroupHeartbeat: MEMBER_EPOCH,
+  ShareGroupDescribe: [...GROUP, 'GROUP_ID_NOT_FOUND'],
+  ShareFetch: [...SHARE_SESSION, 'SHARE_SESSION_LIMIT_REACHED'],
+  ShareAcknowledge: SHARE_SESSION,
+  StreamsGroupHeartbeat: [
+    ...MEMBER_EPOCH,
+    'STREAMS_INVALID_TOPOLOGY',
+    'STREAMS_INVALID_TOPOLOGY_EPOCH',
+    'STREAMS_TOPOLOGY_FENCED',
+  ],
+};
+
+/** By API key, the names of the errors that Kaftap can inject. Any API may fail for a reason that has no name. */
+export const ERRORS_OF: ReadonlyMap<number, readonly string[]> = new Map(
+  Object.entries(ERRORS).map(([api, names]) => [
+    findApiNamed(api)?.key ?? -1,
+    [...names, 'UNKNOWN_SERVER_ERROR'],
+  ]),
+);
+
+export function apisThatCarry(code: number): number[] {
+  const name = errorName(code);
+  return [...ERRORS_OF].flatMap(([apiKey, names]) => (names.includes(name) ? apiKey : []));
+}
