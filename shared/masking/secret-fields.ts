@@ -38,7 +38,7 @@ const CARRIERS: Record<Direction, Map<number, string[]>> = {
 };
 
 export function secretFieldsOf(apiKey: number, direction: Direction): readonly string[] | undefined {
-  return CARRIERS[direction].get(apiKey);
+  return (direction === 'request' ? CARRIERS.request : CARRIERS.response).get(apiKey);
 }
 
 /** The metadata log holds SCRAM keys and config values. */

@@ -3,7 +3,11 @@ import { decodeFrame } from '../capture/decode.ts';
 import type { Frame } from '../capture/frame.ts';
 import { formatIp, parseIp } from '../ip-address.ts';
 import { MAX_BROKER_LISTENERS } from '../limits.ts';
+import { API } from '../protocol/api-keys.ts';
 import { ADDRESS_FIELDS, type Broker, findBrokers } from '../protocol/broker-addresses.ts';
+import { readMessage } from '../protocol/reader.ts';
+import { findLayout } from '../protocol/schemas.ts';
+import type { Struct } from '../protocol/value.ts';
 
 interface Advertised extends Broker {
   /** Undefined when the host is a name, not an IP address. */
@@ -12,13 +16,24 @@ interface Advertised extends Broker {
   since: number;
 }
 
+/** Nearly all of a Metadata response is its topics, which the index decodes. */
+function bodyBeforeTopics(frame: Frame): Struct {
+  const layout = findLayout(frame.apiKey, frame.version, 'response');
+  if (!layout || frame.apiKey !== API.Metadata || frame.notes?.problem) return decodeFrame(frame).body;
+  const fields = layout.body.fields.slice(
+    0,
+    layout.body.fields.findIndex(({ name }) => name === 'Topics'),
+  );
+  return readMessage(frame.bytes, { ...layout, body: { fields, tagged: [], flexible: false } }).body;
+}
+
 /** The brokers that responses have named so far, by which later connections are matched to a node id. */
 export class AdvertisedBrokers {
   private readonly brokers = new Map<string, Advertised>();
 
   learn(frame: Frame): void {
     if (frame.direction !== 'response' || ADDRESS_FIELDS.get(frame.apiKey)?.rare !== false) return;
-    for (const { broker } of findBrokers(frame.apiKey, decodeFrame(frame).body)) {
+    for (const { broker } of findBrokers(frame.apiKey, bodyBeforeTopics(frame))) {
       const key = formatAddress(broker);
       if (this.brokers.has(key) || this.brokers.size >= MAX_BROKER_LISTENERS) continue;
       const ip = parseIp(broker.host);

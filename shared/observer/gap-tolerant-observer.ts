@@ -64,7 +64,8 @@ export class GapTolerantObserver {
   }
 
   receive(side: Side, bytes: Uint8Array, time: number): void {
-    const seeker = this.seekers[side];
+    // Quicker than `seekers[side]`, and every chunk comes through here.
+    const seeker = side === 'client' ? this.seekers.client : this.seekers.broker;
     if (seeker) this.resume(side, seeker.feed(bytes), time);
     else this.observer.receive(side, bytes, time);
   }

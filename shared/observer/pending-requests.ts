@@ -67,18 +67,20 @@ export class PendingRequests {
   /** How many of the pending requests have a response that a frame hook wants. */
   wanted = 0;
 
-  private queue: PendingRequest[] = [];
+  /** The pending requests are those from `head` up to `tail`. The places are used again. */
+  private readonly queue: (PendingRequest | undefined)[] = [];
   private head = 0;
+  private tail = 0;
   private readonly unacknowledged: PendingRequest[] = [];
   private unacknowledgedCount = 0;
 
   get oldest(): PendingRequest | undefined {
-    return this.queue[this.head];
+    return this.head < this.tail ? this.queue[this.head] : undefined;
   }
 
   add(request: PendingRequest): void {
-    if (this.queue.length - this.head >= MAX_PENDING_REQUESTS) this.shift();
-    this.queue.push(request);
+    if (this.tail - this.head >= MAX_PENDING_REQUESTS) this.shift();
+    this.queue[this.tail++] = request;
     if (request.wantedBy) this.wanted++;
   }
 
@@ -90,7 +92,7 @@ export class PendingRequests {
 
   /** Correlation ids repeat (Java reuses a few for SASL), so the oldest match is the right one. */
   find(correlationId: number): PendingRequest | undefined {
-    const end = Math.min(this.queue.length, this.head + SEARCH_DEPTH);
+    const end = Math.min(this.tail, this.head + SEARCH_DEPTH);
     for (let index = this.head; index < end; index++) {
       if (this.queue[index]?.correlationId === correlationId) return this.queue[index];
     }
@@ -104,15 +106,15 @@ export class PendingRequests {
   }
 
   private shift(): PendingRequest | undefined {
-    const request = this.queue[this.head++];
+    const request = this.queue[this.head];
+    this.queue[this.head++] = undefined;
     if (request?.wantedBy) this.wanted--;
-    if (
-      this.head * 2 >= this.queue.length &&
-      (this.head >= SEARCH_DEPTH || this.head === this.queue.length)
-    ) {
-      this.queue = this.queue.slice(this.head);
+    if (this.head >= SEARCH_DEPTH && this.head * 2 >= this.tail) {
+      this.queue.splice(0, this.head);
+      this.tail -= this.head;
       this.head = 0;
     }
+    if (this.head === this.tail) this.head = this.tail = 0;
     return request;
   }
 }

@@ -48,8 +48,8 @@ export class Splitter {
   abandoned = false;
 
   private chunk = NO_BYTES;
-  /** Where `chunk` lies. These are slow to ask for, and `subarray` is slower still. */
-  private memory = NO_BYTES.buffer;
+  /** Where `chunk` lies, once a view of it is needed. These are slow to ask for, and `subarray` is slower still. */
+  private memory: ArrayBufferLike | undefined = undefined;
   private offset = 0;
   private gathered = NO_BYTES;
   /** The buffer of the frame that `next` gave last, if it was gathered. */
@@ -72,8 +72,7 @@ export class Splitter {
 
   feed(chunk: Uint8Array): void {
     this.chunk = chunk;
-    this.memory = chunk.buffer;
-    this.offset = chunk.byteOffset;
+    this.memory = undefined;
     this.position = 0;
   }
 
@@ -92,10 +91,10 @@ export class Splitter {
   /** The next whole frame with its prefix, or undefined once the chunk is used up. */
   next(): Uint8Array | Oversize | Foreign | undefined {
     if (this.lent) this.takeBack(this.lent);
-    const piece = this.abandoned ? undefined : this.split();
+    const piece = this.abandoned || this.position === this.chunk.length ? undefined : this.split();
     if (piece) return piece;
     this.chunk = NO_BYTES;
-    this.memory = NO_BYTES.buffer;
+    this.memory = undefined;
     return undefined;
   }
 
@@ -117,10 +116,26 @@ export class Splitter {
     if (this.filled === 0 && chunk.length - start >= SIZE_PREFIX) {
       const size = int32At(chunk, start) + SIZE_PREFIX;
       if (size >= SIZE_PREFIX && size <= chunk.length - start && size <= this.currentLimit()) {
-        this.position += size;
-        return new Uint8Array(this.memory, this.offset + start, size);
+        // A chunk is often one frame. A Buffer will not do, as its `slice` does not copy.
+        if (size < chunk.length || chunk.constructor !== Uint8Array) return this.take(size);
+        this.position = size;
+        return chunk;
       }
     }
+    return this.assemble();
+  }
+
+  /** A view of the chunk's next bytes. */
+  private take(count: number): Uint8Array {
+    if (!this.memory) {
+      this.memory = this.chunk.buffer;
+      this.offset = this.chunk.byteOffset;
+    }
+    this.position += count;
+    return new Uint8Array(this.memory, this.offset + this.position - count, count);
+  }
+
+  private assemble(): Uint8Array | Oversize | Foreign | undefined {
     if (this.size === 0) {
       if (!this.gather(SIZE_PREFIX)) return undefined;
       const protocol = foreignProtocol(this.gathered);
@@ -151,8 +166,7 @@ export class Splitter {
       larger.set(this.partial);
       this.gathered = larger;
     }
-    this.gathered.set(new Uint8Array(this.memory, this.offset + this.position, count), this.filled);
-    this.position += count;
+    this.gathered.set(this.take(count), this.filled);
     this.filled = needed;
     return needed === target;
   }

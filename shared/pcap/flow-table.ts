@@ -1,5 +1,5 @@
 import type { Address } from '../address.ts';
-import { copyOf, int32At } from '../bytes.ts';
+import { int32At } from '../bytes.ts';
 import { formatIp } from '../ip-address.ts';
 import { MAX_HELD_BYTES, MAX_TRACKED_FLOWS } from '../limits.ts';
 import { type Segment, TCP } from './segment.ts';
@@ -13,8 +13,8 @@ export interface FlowStart {
 }
 
 interface Entry {
-  /** Source, then destination, of the first packet. */
-  addresses: Uint8Array;
+  /** Source, then destination, of the first packet, four bytes to a number. */
+  addresses: number[];
   sourcePort: number;
   destinationPort: number;
   /** The end that sent the first packet. */
@@ -31,15 +31,15 @@ function hashOf({ bytes, addressAt, addressBytes, sourcePort, destinationPort }:
   return (Math.imul(source, source ^ 0x9e3779b1) + Math.imul(destination, destination ^ 0x9e3779b1)) >>> 2;
 }
 
-/** `turn` is 0 to compare the addresses as they stand, and the length of one to compare them swapped. */
 function hasAddresses(
   { addresses }: Entry,
   { bytes, addressAt, addressBytes }: Segment,
-  turn: number,
+  swapped: boolean,
 ): boolean {
-  if (addresses.length !== 2 * addressBytes) return false;
+  if (addresses.length !== addressBytes >> 1) return false;
+  const turn = swapped ? addressBytes >> 2 : 0;
   for (let index = 0; index < addresses.length; index++) {
-    if (addresses[index ^ turn] !== bytes[addressAt + index]) return false;
+    if (addresses[index ^ turn] !== int32At(bytes, addressAt + 4 * index)) return false;
   }
   return true;
 }
@@ -47,10 +47,10 @@ function hasAddresses(
 function senderOf(entry: Entry, segment: Segment): FlowSide | undefined {
   const { sourcePort, destinationPort } = segment;
   if (entry.sourcePort === sourcePort && entry.destinationPort === destinationPort) {
-    if (hasAddresses(entry, segment, 0)) return entry.source;
+    if (hasAddresses(entry, segment, false)) return entry.source;
   }
   if (entry.sourcePort !== destinationPort || entry.destinationPort !== sourcePort) return undefined;
-  if (!hasAddresses(entry, segment, segment.addressBytes)) return undefined;
+  if (!hasAddresses(entry, segment, true)) return undefined;
   return otherEnd(entry.source);
 }
 
@@ -109,9 +109,10 @@ export class FlowTable {
   private add(segment: Segment, hash: number): Entry {
     const { bytes, addressAt, addressBytes, sourcePort, destinationPort, flags, time } = segment;
     if (this.entries.size >= MAX_TRACKED_FLOWS) this.evict();
-    const addresses = copyOf(bytes.subarray(addressAt, addressAt + 2 * addressBytes));
-    const sender = { host: formatIp(addresses.subarray(0, addressBytes)), port: sourcePort };
-    const receiver = { host: formatIp(addresses.subarray(addressBytes)), port: destinationPort };
+    const both = bytes.subarray(addressAt, addressAt + 2 * addressBytes);
+    const addresses = Array.from({ length: both.length / 4 }, (_, index) => int32At(both, 4 * index));
+    const sender = { host: formatIp(both.subarray(0, addressBytes)), port: sourcePort };
+    const receiver = { host: formatIp(both.subarray(addressBytes)), port: destinationPort };
     const fromStart = (flags & TCP.syn) !== 0;
     const source = fromStart && flags & TCP.ack ? 1 : 0;
     const reader = this.newReader({

@@ -1,5 +1,5 @@
 // From a captured packet to its TCP segment, through the link and IP headers.
-import { int16At, int32At, NO_BYTES } from '../bytes.ts';
+import { int32At, NO_BYTES } from '../bytes.ts';
 import type { Packet } from './container.ts';
 
 export const TCP = { fin: 1, syn: 2, reset: 4, push: 8, ack: 16 } as const;
@@ -22,6 +22,9 @@ const IPV6_HEADER = { hopByHop: 0, routing: 43, fragment: 44, destination: 60 } 
 /** One object is filled for every packet, so that reading allocates nothing. */
 export class Segment {
   bytes = NO_BYTES;
+  /** Where `bytes` lie. These are slow to ask for, and `subarray` is slower still. */
+  memory = NO_BYTES.buffer;
+  offset = 0;
   /** Where the source address is in `bytes`. The destination address follows it. */
   addressAt = 0;
   addressBytes = 4;
@@ -42,7 +45,11 @@ export class Segment {
   read(packet: Packet): boolean {
     const at = ipStart(packet);
     const version = at < 0 ? 0 : (packet.bytes[at] ?? 0) >> 4;
-    this.bytes = packet.bytes;
+    if (this.bytes !== packet.bytes) {
+      this.bytes = packet.bytes;
+      this.memory = packet.bytes.buffer;
+      this.offset = packet.bytes.byteOffset;
+    }
     this.time = packet.time;
     return version === 4 ? this.ipv4(packet, at) : version === 6 && this.ipv6(packet, at);
   }
@@ -97,7 +104,7 @@ export function isKnownLink(linkType: number): boolean {
 }
 
 function uint16At(bytes: Uint8Array, at: number): number {
-  return int16At(bytes, at) & 0xffff;
+  return ((bytes[at] ?? 0) << 8) | (bytes[at + 1] ?? 0);
 }
 
 /** Under segmentation offload the IP length is left at zero, for the network card to fill in. */

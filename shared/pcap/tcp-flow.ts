@@ -18,7 +18,7 @@ export interface StreamReader {
 
 type Piece = Pick<
   Segment,
-  'bytes' | 'start' | 'end' | 'length' | 'sequence' | 'acknowledged' | 'flags' | 'time'
+  'memory' | 'offset' | 'start' | 'end' | 'length' | 'sequence' | 'acknowledged' | 'flags' | 'time'
 >;
 
 /** No TCP window is larger (RFC 7323). */
@@ -164,12 +164,13 @@ export class TcpFlow {
     return !acknowledges(piece) || peer.closed || peer.ahead(piece.acknowledged) <= 0;
   }
 
-  private hold({ held }: Direction, segment: Piece): void {
+  private hold({ held }: Direction, segment: Segment): void {
     const { length, sequence, acknowledged, flags, time } = segment;
     const bytes = copyOf(segment.bytes.subarray(segment.start, segment.end));
     const before = held.findLastIndex((other) => ((other.sequence - sequence) | 0) <= 0);
     held.splice(before + 1, 0, {
-      bytes,
+      memory: bytes.buffer,
+      offset: 0,
       start: 0,
       end: bytes.length,
       length,
@@ -198,7 +199,7 @@ export class TcpFlow {
   private release(from: FlowSide): void {
     const piece = this.directions[from].held.shift();
     if (!piece) return;
-    this.heldBytes -= piece.bytes.length;
+    this.heldBytes -= piece.end;
     this.time = Math.max(this.time, piece.time);
     this.skipTo(from, piece.sequence);
     this.deliver(from, piece);
@@ -239,13 +240,16 @@ export class TcpFlow {
     this.reader?.gap(from, missing, 'not-captured', this.time);
   }
 
-  private deliver(from: FlowSide, { bytes, start, end, length, sequence, flags, time }: Piece): void {
+  private deliver(from: FlowSide, piece: Piece): void {
+    const { memory, offset, start, end, length, sequence, flags, time } = piece;
     const own = this.directions[from];
     const known = -own.ahead(sequence);
     if (time > this.time) this.time = time;
     if (known < length && !own.closed && !(flags & TCP.reset)) {
       own.next = (sequence + length) | 0;
-      if (start + known < end) this.reader?.data(from, bytes.subarray(start + known, end), this.time);
+      const fresh = end - start - known;
+      if (fresh > 0)
+        this.reader?.data(from, new Uint8Array(memory, offset + start + known, fresh), this.time);
       const cut = length - Math.max(known, end - start);
       if (cut > 0) this.reader?.gap(from, cut, 'snap-length', this.time);
     }
