@@ -1,6 +1,5 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
 import { jsonLine } from '../../shared/describe/json.ts';
 import { printable } from '../../shared/format.ts';
 import { UserError } from '../../shared/user-error.ts';
@@ -8,7 +7,7 @@ import { Recording } from '../engine/recording.ts';
 import { waitForAgent } from '../engine/wait-for-agent.ts';
 import { parseRecordingLimits } from '../proxy/settings.ts';
 import { temporaryChannelFile } from '../run/channel-file.ts';
-import { AGENT_JAR, hasAgent, NO_AGENT } from '../run/hook-environment.ts';
+import { AGENT_JAR, BUILT_HOOKS, hasAgent, NO_AGENT } from '../run/hook-environment.ts';
 import { attachAgent, checkAttachable, listKafkaJvms } from '../run/jvm-attach.ts';
 import { processState } from '../run/process-state.ts';
 import { interruption } from './exit.ts';
@@ -23,14 +22,13 @@ export interface AttachFlags extends Pick<RunFlags, 'write' | 'force' | 'maxSize
   json?: boolean;
 }
 
-const HOOKS = fileURLToPath(new URL('./hooks', import.meta.url));
 const POLL_MS = 100;
 
 export async function runAttach(pid: string | undefined, flags: AttachFlags): Promise<void> {
   if (pid === undefined) return listJvms(flags);
   if (!/^\d{1,9}$/.test(pid))
     throw new UserError('The process id must be a number. `kaftap attach` lists them');
-  if (!hasAgent(HOOKS)) throw new UserError(NO_AGENT);
+  if (!hasAgent(BUILT_HOOKS)) throw new UserError(NO_AGENT);
   return serveDespiteOutput(() => watch(Number(pid), flags));
 }
 
@@ -49,7 +47,7 @@ async function listJvms({ json, write }: AttachFlags): Promise<void> {
 
 async function watch(pid: number, flags: AttachFlags): Promise<void> {
   const { write, force = false, frames = false, json = false } = flags;
-  const files = { channelFile: temporaryChannelFile(), agentJar: join(HOOKS, AGENT_JAR) };
+  const files = { channelFile: temporaryChannelFile(), agentJar: join(BUILT_HOOKS, AGENT_JAR) };
   // The process id is checked first, so that a typo does not let --force replace an existing capture.
   await checkAttachable(pid, files);
   let printer: LivePrinter | undefined;

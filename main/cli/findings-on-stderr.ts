@@ -1,9 +1,10 @@
 import { diagnose } from '../../shared/diagnosis/diagnoser/diagnose.ts';
+import type { Diagnosis } from '../../shared/diagnosis/findings.ts';
 import type { Recording } from '../engine/recording.ts';
-import { closingWords, findingLines } from './finding-lines.ts';
+import { closingWords } from './finding-lines.ts';
+import { FindingNews } from './finding-news.ts';
 import { noticePrinter, printDropped } from './load.ts';
 import { colourFor, printMessage } from './output.ts';
-import { Resolutions } from './resolutions.ts';
 import { finishFile } from './written-file.ts';
 
 /** Each round diagnoses the whole capture. */
@@ -13,8 +14,7 @@ const PAUSE_MS = 200;
 export class FindingsOnStderr {
   private readonly recording: Recording;
   private readonly printNotices: () => void;
-  private readonly printed = new Set<string>();
-  private readonly resolutions = new Resolutions();
+  private readonly news = new FindingNews({ json: false, reminderMs: Infinity });
   private timer: NodeJS.Timeout | undefined;
 
   constructor(recording: Recording) {
@@ -29,25 +29,25 @@ export class FindingsOnStderr {
   }
 
   /** Stops the recording, and prints the rest with the verdict. */
-  async finish(): Promise<void> {
+  async finish(): Promise<Diagnosis> {
     const { recording } = this;
     await recording.stop();
-    this.printNew(true);
-    const [verdict, ...rest] = closingWords(diagnose(recording.capture.diagnoser));
+    const diagnosis = this.printNew(true);
+    const [verdict, ...rest] = closingWords(diagnosis);
     [`kaftap: ${verdict}`, ...rest].forEach(printMessage);
     printDropped(recording);
     await finishFile(recording);
+    return diagnosis;
   }
 
-  private printNew(last = false): void {
+  private printNew(last = false): Diagnosis {
     clearTimeout(this.timer);
     this.timer = undefined;
     this.printNotices();
-    for (const finding of diagnose(this.recording.capture.diagnoser).findings) {
-      if (!this.printed.has(finding.key))
-        process.stderr.write(`${findingLines(finding, false).join('\n')}\n`);
-      this.printed.add(finding.key);
-      for (const line of this.resolutions.lines(finding, false, last)) process.stderr.write(`${line}\n`);
-    }
+    const diagnosis = diagnose(this.recording.capture.diagnoser);
+    const lines = [...this.news.lines(diagnosis.findings, last)];
+    // One write, so that the program's own output cannot land inside a finding.
+    if (lines.length > 0) process.stderr.write(`${lines.join('\n')}\n`);
+    return diagnosis;
   }
 }

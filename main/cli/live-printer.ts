@@ -5,15 +5,14 @@ import { isError } from '../../shared/diagnosis/rule.ts';
 import { counted } from '../../shared/format.ts';
 import { ROW } from '../capture/row-index.ts';
 import type { Recording } from '../engine/recording.ts';
-import { closingWords, findingLines, repeatLine } from './finding-lines.ts';
+import { closingWords } from './finding-lines.ts';
+import { FindingNews } from './finding-news.ts';
 import { noticePrinter } from './load.ts';
 import { type Line, print, printMessage } from './output.ts';
-import { Resolutions } from './resolutions.ts';
 import { openingLines, rowLines } from './row-lines.ts';
 
 /** The pause between rounds of printing, as each diagnoses the whole capture. */
 const PAUSE_MS = 100;
-/** A finding that gains connections is mentioned again, this often at most. */
 const REMINDER_MS = 5000;
 /** The most connections to print for one fault, and in all per `REMINDER_MS`. More would scroll the findings away. */
 const MAX_WITH_ONE_FAULT = 5;
@@ -31,9 +30,7 @@ export class LivePrinter {
   private readonly recording: Recording;
   private readonly format: LiveFormat;
   private readonly printNotices: () => void;
-  /** When each finding was last mentioned, and how many connections it had then. */
-  private readonly printedFindings = new Map<string, { time: number; count: number }>();
-  private readonly resolutions = new Resolutions();
+  private readonly news: FindingNews;
   private finishing = false;
   private readonly announced = new Set<number>();
   private readonly announcedByFault = new Map<string, number>();
@@ -48,6 +45,7 @@ export class LivePrinter {
   constructor(recording: Recording, format: LiveFormat) {
     this.recording = recording;
     this.format = format;
+    this.news = new FindingNews({ json: format.json, reminderMs: REMINDER_MS });
     this.printNotices = noticePrinter(recording);
   }
 
@@ -87,14 +85,10 @@ export class LivePrinter {
       if (frames) yield* [...openingLines(capture, row, json), ...rowLines(capture, row, json)];
       else if (this.isNews(row)) yield* this.briefLines(row);
     }
-    for (const finding of findings) {
-      yield* this.resolutions.lines(finding, json, this.finishing);
-      const printed = this.printedFindings.get(finding.key);
-      if (printed === undefined) yield* findingLines(finding, json);
-      else if (finding.connectionCount === printed.count || Date.now() - printed.time < REMINDER_MS) continue;
-      else if (!json) yield repeatLine(finding);
-      this.printedFindings.set(finding.key, { time: Date.now(), count: finding.connectionCount });
-    }
+    yield* this.news.lines(findings, this.finishing);
+    // A connection without a history is never announced, so it need not be remembered.
+    for (const connection of this.passedOver)
+      if (!capture.diagnoser.find(connection)) this.passedOver.delete(connection);
   }
 
   private isNews(row: number): boolean {
@@ -112,10 +106,7 @@ export class LivePrinter {
       const history = capture.diagnoser.find(connection);
       if (!history || !(notable || history.served > 0)) return;
       const findings = capture.diagnoser.findingsOf(history).filter(isError);
-      if (
-        findings.length > 0 &&
-        findings.every((finding) => this.printedFindings.has(causeOf(finding, history)))
-      )
+      if (findings.length > 0 && findings.every((finding) => this.news.hasTold(causeOf(finding, history))))
         return;
       const fault = patternsOf({ history, findings });
       const alike = this.announcedByFault.get(fault) ?? 0;

@@ -1,6 +1,5 @@
 // How `kaftap run` gets at a command's traffic: by hooks, by a proxy for `--target`, or by a proxy from kcat's settings.
 import { dirname } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { BOOTSTRAP_KEYS } from '../../shared/client-config/librdkafka-proxy.ts';
 import type { ProxyOptions } from '../../shared/options/proxy-options.ts';
 import { UserError } from '../../shared/user-error.ts';
@@ -8,7 +7,7 @@ import { Recording, type RecordingOptions } from '../engine/recording.ts';
 import { type RunSource, startTargetProxy } from '../engine/target-proxy.ts';
 import { parseRecordingLimits, parseSettings } from '../proxy/settings.ts';
 import { temporaryChannelFile } from '../run/channel-file.ts';
-import { hasAgent, hookVariables, NO_AGENT } from '../run/hook-environment.ts';
+import { BUILT_HOOKS, hasAgent, hookVariables, NO_AGENT } from '../run/hook-environment.ts';
 import { isKcat, type KcatSettings, readKcat } from '../run/kcat.ts';
 import { type Invocation, placesOf } from '../run/target-address.ts';
 import { localCaFiles } from '../tls/local-ca-files.ts';
@@ -17,7 +16,6 @@ import { printMessage } from './output.ts';
 
 export type SourceFlags = Partial<ProxyOptions> & TlsFlags;
 
-const HOOKS = fileURLToPath(new URL('./hooks', import.meta.url));
 const RECORDING_FLAGS = ['maxSize', 'records'];
 /** With any other flag, the user sets up kcat's proxy by hand. */
 const KCAT_FLAGS = [...RECORDING_FLAGS, 'target', 'routes', 'versions', 'caps'];
@@ -34,8 +32,8 @@ async function withHooks(
     { channelFile, recording: parseRecordingLimits(flags) },
     options,
   );
-  const ifSilent = hasAgent(HOOKS) ? undefined : NO_AGENT;
-  return { recording, command, env: { ...env, ...hookVariables(HOOKS, channelFile, env) }, ifSilent };
+  const ifSilent = hasAgent(BUILT_HOOKS) ? undefined : NO_AGENT;
+  return { recording, command, env: { ...env, ...hookVariables(BUILT_HOOKS, channelFile, env) }, ifSilent };
 }
 
 async function withTarget(

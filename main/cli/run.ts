@@ -1,4 +1,3 @@
-import { diagnose } from '../../shared/diagnosis/diagnoser/diagnose.ts';
 import { CommandError, findCommand } from '../run/command.ts';
 import { EXIT } from './exit.ts';
 import { FindingsOnStderr } from './findings-on-stderr.ts';
@@ -38,9 +37,9 @@ async function run(given: string[], runFlags: RunFlags): Promise<void> {
   try {
     if (web) page = await (await import('./run-page.ts')).serveRun(recording, command[0] ?? '', write);
     const ending = await runInForeground(command, env);
-    await findings.finish();
+    const diagnosis = await findings.finish();
     if (recording.capture.connections.size === 0 && ifSilent) printMessage(ifSilent);
-    const gates = judgeGates(recording.capture, diagnose(recording.capture.diagnoser), gateFlags);
+    const gates = judgeGates(recording.capture, diagnosis, gateFlags);
     for (const gate of gates) process.stderr.write(`${gateLine(gate, false)}\n`);
     await page?.linger(ending);
     const succeeded = 'code' in ending && ending.code === 0;

@@ -1,8 +1,8 @@
 // The engine has a thread of its own, so that neither a dialog nor a slow query holds up the other.
-import { fileURLToPath } from 'node:url';
 import { parentPort, workerData } from 'node:worker_threads';
 import { createBirpc } from 'birpc';
 import { Engine } from '../engine/engine.ts';
+import { BUILT_HOOKS } from '../run/hook-environment.ts';
 
 const port = parentPort;
 if (!port) throw new Error('engine-thread runs only as a worker thread');
@@ -10,7 +10,7 @@ if (!port) throw new Error('engine-thread runs only as a worker thread');
 const engine = new Engine({
   relayThread: new URL('./relay-thread.js', import.meta.url),
   scratch: workerData.scratch,
-  hooks: { built: fileURLToPath(new URL('./hooks', import.meta.url)), installed: workerData.installedHooks },
+  hooks: { built: BUILT_HOOKS, installed: workerData.installedHooks },
 });
 createBirpc(engine, {
   post: (message) => port.postMessage(message),

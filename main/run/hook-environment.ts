@@ -1,14 +1,17 @@
 // The variables that make each runtime load its hook.
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { CHANNEL_VARIABLE } from '../../shared/hooks/framing.ts';
 
+/** The folder that the build fills, beside its bundles. */
+export const BUILT_HOOKS = fileURLToPath(new URL('./hooks', import.meta.url));
 export const AGENT_JAR = 'kaftap-agent.jar';
 
 export const NO_AGENT =
   'This build of Kaftap cannot see inside a JVM, as no JDK was there to build its agent. Install a JDK and run `npm run build`, or use a released package.';
 
-/** `hooks` is the folder that the build fills. */
+/** `hooks` is `BUILT_HOOKS` or a copy of it. */
 export function hasAgent(hooks: string): boolean {
   return existsSync(join(hooks, AGENT_JAR));
 }

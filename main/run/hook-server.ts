@@ -1,4 +1,3 @@
-import { randomBytes, timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
 import { renameSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer, type Server, type Socket } from 'node:net';
@@ -8,7 +7,9 @@ import { HookChannel } from '../../shared/hooks/hook-channel.ts';
 import type { ProxyAnswer } from '../../shared/hooks/messages.ts';
 import type { LogRecorder, RecordingLimits } from '../capture/log-recorder.ts';
 import { now } from '../clock.ts';
+import { startReading } from '../proxy/reading.ts';
 import { fileError } from '../system-error.ts';
+import { isToken, newToken } from '../token.ts';
 import { ClientProxies } from './client-proxies.ts';
 
 /** At the end of a run, a channel that stays open belongs to a process that outlives the command. */
@@ -19,10 +20,6 @@ export interface HookOptions {
   recording: RecordingLimits;
   /** Where hooks find the port and the tokens. */
   channelFile: string;
-}
-
-function newToken(): string {
-  return randomBytes(24).toString('hex');
 }
 
 /**
@@ -83,14 +80,14 @@ export class HookServer {
     renameSync(draft, channelFile);
   }
 
-  private accept(socket: Socket): void {
+  private accept(accepted: Socket): void {
     const { recorder } = this;
     const channel = new HookChannel({
       recorder,
       identify: recorder.identify,
       nextConnection: () => recorder.nextConnection(),
       admit: (token, process) => {
-        if (!this.isHookToken(token)) return false;
+        if (!isToken(token, this.hookToken)) return false;
         recorder.event({ type: 'process', time: now(), ...process });
         socket.write(jsonMessage({ type: 'welcome', token: this.ownToken }));
         return true;
@@ -105,20 +102,20 @@ export class HookServer {
         socket.write(jsonMessage(answer));
       },
     });
-    this.channels.set(socket, channel);
-    socket.on('data', (chunk) => {
-      this.lastRead = now();
-      if (!channel.feed(chunk)) socket.destroy();
+    // A new buffer for each read would keep the garbage collector busier than all else that this thread does.
+    const socket: Socket = startReading(accepted, {
+      data: (chunk) => {
+        this.lastRead = now();
+        if (!channel.feed(chunk)) socket.destroy();
+      },
+      isWriting: () => false,
     });
+    this.channels.set(socket, channel);
+    socket.on('end', () => socket.destroy());
     socket.on('error', () => {});
     socket.on('close', () => {
       this.channels.delete(socket);
       channel.processEnded(now());
     });
-  }
-
-  private isHookToken(token: string): boolean {
-    const [given, wanted] = [Buffer.from(token), Buffer.from(this.hookToken)];
-    return given.length === wanted.length && timingSafeEqual(given, wanted);
   }
 }

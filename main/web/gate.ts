@@ -1,16 +1,16 @@
 // Decides who may talk to the web front. Every request and socket passes here before it is routed.
 // The page's own files hold nothing of the user's and need no token. The socket needs it, and a transfer needs
 // a one-time address that only the socket gives out. There is no cookie: a browser would send it to every port.
-import { randomBytes, timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import { isIP } from 'node:net';
 import { hostOf, isLoopback } from '../../shared/address.ts';
+import { isToken, newToken } from '../token.ts';
 
 export type Admission =
   { kind: 'admitted'; url: URL; hasToken: boolean } | { kind: 'refused'; reason: string };
 
 export class Gate {
-  readonly token = randomBytes(24).toString('hex');
+  readonly token = newToken();
   private readonly listenHost: string;
 
   constructor(listenHost: string) {
@@ -27,16 +27,11 @@ export class Gate {
     if (headers.origin !== undefined && headers.origin !== url.origin) {
       return { kind: 'refused', reason: 'Kaftap answers only its own page.' };
     }
-    return { kind: 'admitted', url, hasToken: this.isToken(url.searchParams.get('token')) };
+    return { kind: 'admitted', url, hasToken: isToken(url.searchParams.get('token') ?? '', this.token) };
   }
 
   /** DNS rebinding needs a name, so beyond loopback any plain IP address will do. */
   private answersTo(host: string): boolean {
     return isLoopback(host) || host === this.listenHost || (!isLoopback(this.listenHost) && isIP(host) !== 0);
-  }
-
-  private isToken(given: string | null): boolean {
-    const bytes = Buffer.from(given ?? '');
-    return bytes.length === this.token.length && timingSafeEqual(bytes, Buffer.from(this.token));
   }
 }
