@@ -15,6 +15,7 @@ const NODE_ENTRIES: Record<string, string> = {
 
 /** Nearly every command loads these, and finding their files one by one would slow its start. */
 const BUNDLED = [
+  '@noble/ciphers',
   'birpc',
   'commander',
   'crc-32',

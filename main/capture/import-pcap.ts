@@ -1,58 +1,42 @@
-import { readSync } from 'node:fs';
-import { type FileHandle, open } from 'node:fs/promises';
-import { createGunzip } from 'node:zlib';
+import { ContainerReader, isPcapng } from '../../shared/pcap/container.ts';
 import { type CaptureRecorder, PcapImporter } from '../../shared/pcap/importer.ts';
 import type { IdentifySecret } from '../../shared/sasl/mechanism.ts';
+import type { KeyLog } from '../../shared/tls/key-log.ts';
 import { UserError } from '../../shared/user-error.ts';
-import { errorCode, fileError } from '../system-error.ts';
-import { isGzip } from './gzip.ts';
+import type { PacketFile } from './packet-file.ts';
 
-const CHUNK_BYTES = 1024 * 1024;
-
-/** One buffer serves every chunk. */
-function* plainChunks({ fd }: FileHandle): Generator<Uint8Array> {
-  const buffer = new Uint8Array(CHUNK_BYTES);
-  for (let length = readSync(fd, buffer); length > 0; length = readSync(fd, buffer))
-    yield buffer.subarray(0, length);
+/** A pcapng's own keys may stand after the packets that they open, so they are read first. */
+async function readEmbeddedKeys(file: PacketFile, keys: KeyLog): Promise<void> {
+  const container = new ContainerReader(
+    () => {},
+    (text) => keys.add()(text),
+  );
+  await file.read((chunk) => {
+    if (container.offset === 0 && !isPcapng(chunk)) return false;
+    container.feed(chunk);
+    return !container.damaged;
+  });
 }
 
 /**
- * Reads a file that holds packets, plain or gzipped, into `recorder`. `onProgress` gets the share read, from 0 to 1,
- * and is awaited, so that it can hold the import to the pace of the disk.
+ * Reads a file's packets into `recorder`, and decrypts those that `keys` or its own keys open. `onProgress` gets the
+ * share read, from 0 to 1, and is awaited, so that it can hold the import to the pace of the disk.
  */
 export async function importPcap(
-  path: string,
+  file: PacketFile,
+  keys: KeyLog,
   recorder: CaptureRecorder & { identify: IdentifySecret },
   signal: AbortSignal | undefined,
   onProgress: (share: number) => void | Promise<void>,
 ): Promise<void> {
-  const importer = new PcapImporter(recorder, recorder.identify);
-  let file: FileHandle | undefined;
-  let cutShort = false;
-  try {
-    file = await open(path);
-    const { size } = await file.stat();
-    const { buffer: head } = await file.read(new Uint8Array(2), 0, 2, 0);
-    const gunzip = isGzip(head) ? createGunzip({ chunkSize: CHUNK_BYTES }) : undefined;
-    if (gunzip)
-      file
-        .createReadStream()
-        .on('error', (error) => gunzip.destroy(error))
-        .pipe(gunzip);
-    let read = 0;
-    for await (const chunk of gunzip ?? plainChunks(file)) {
-      signal?.throwIfAborted();
-      importer.feed(chunk);
-      if (importer.stopped) break;
-      read += chunk.length;
-      if (importer.started) await onProgress(Math.min(1, (gunzip?.bytesWritten ?? read) / size));
-    }
-  } catch (error) {
-    cutShort = errorCode(error)?.startsWith('Z_') ?? false;
-    if (!cutShort) throw fileError(error, 'read', path);
-  } finally {
-    await file?.close();
-  }
-  if (!importer.started) throw new UserError(`${path} is cut off or damaged before its first packet`);
+  await readEmbeddedKeys(file, keys);
+  const importer = new PcapImporter(recorder, recorder.identify, keys);
+  const cutShort = await file.read(async (chunk, share) => {
+    signal?.throwIfAborted();
+    importer.feed(chunk);
+    if (importer.started && !importer.stopped) await onProgress(share);
+    return !importer.stopped;
+  });
+  if (!importer.started) throw new UserError(`${file.path} is cut off or damaged before its first packet`);
   importer.finish(cutShort);
 }

@@ -1,11 +1,19 @@
 import type { CaptureStatus } from '../../shared/api/status.ts';
 import type { AnalyserName } from '../../shared/diagnosis/analysers/all.ts';
 import type { Term } from '../../shared/filter/source.ts';
+import type { KeyLog } from '../../shared/tls/key-log.ts';
 import type { Capture } from './capture.ts';
 
 export type SourceStatus = Pick<
   CaptureStatus,
-  'recording' | 'loading' | 'maxBytes' | 'droppedFrames' | 'notices' | 'changeable' | 'unreachable'
+  | 'recording'
+  | 'loading'
+  | 'maxBytes'
+  | 'droppedFrames'
+  | 'notices'
+  | 'takesKeyLog'
+  | 'changeable'
+  | 'unreachable'
 >;
 
 /** Where a capture comes from: a running proxy, the hooks of a run, or a file. */
@@ -29,6 +37,8 @@ export interface SourceOptions {
   changed(): void;
   /** The folder for temporary logs. The default is the system's. */
   scratch?: string;
+  /** For packets: the secrets that decrypt their TLS. */
+  keys?: KeyLog;
   /** For a file whose findings nobody will ask for: the only analysers to run. */
   analysers?: readonly AnalyserName[];
   /** For a file that is only searched with this filter. Of packets, only the frames that may match are kept. */

@@ -8,7 +8,7 @@ import type { CheckFlags } from './check.ts';
 import type { DiagnoseFlags } from './diagnose.ts';
 import type { DiffFlags } from './diff.ts';
 import type { ExportFlags } from './export.ts';
-import { addConfigFlags, addGateFlags, addOptions, addTlsFlags, optionFor } from './flags.ts';
+import { addConfigFlags, addGateFlags, addOptions, addTlsFlags, keyLogOption, optionFor } from './flags.ts';
 import { addLoginFlags } from './login-flags.ts';
 import type { ProxyFlags } from './proxy.ts';
 import type { RunFlags } from './run.ts';
@@ -120,6 +120,7 @@ function addShowCommand(program: Command): void {
     .command('show')
     .description("print a capture's frames")
     .argument('<file>', 'a capture, a pcap or a pcapng')
+    .addOption(keyLogOption())
     .option('--filter <expression>', 'print only the rows that match')
     .option('--records', 'also print records, and the subscriptions and assignments of groups')
     .option('--json', 'print one JSON object a line')
@@ -140,6 +141,7 @@ function addDiagnoseCommand(program: Command): void {
     .command('diagnose')
     .description('say what went wrong in a capture, and what to change')
     .argument('<file>', 'a capture, a pcap or a pcapng')
+    .addOption(keyLogOption())
     .option('--json', 'print one JSON object a line')
     .addHelpText(
       'after',
@@ -169,6 +171,7 @@ function addDiffCommand(program: Command): void {
     .description('compare two connections or two frames')
     .argument('<left>', 'FILE, FILE#CONNECTION or FILE@FRAME')
     .argument('[right]', 'the same')
+    .addOption(keyLogOption())
     .option('--whole', 'go on past the first ordinary response')
     .option('--strict', 'ignore nothing, not even nonces and times')
     .option('--versions', 'compare the API ranges that the two brokers offer')
@@ -184,6 +187,7 @@ function addExportCommand(program: Command): void {
     .command('export')
     .description('write a capture, or part of it, as a report or for Wireshark')
     .argument('<file>', 'a capture, a pcap or a pcapng')
+    .addOption(keyLogOption())
     .requiredOption('--to <file>', 'where to write; the ending gives the form: .md .html .kaftap .pcapng')
     .option('--filter <expression>', 'take only the frames that match')
     .option('--connection <number>', 'take only this connection')
@@ -211,6 +215,7 @@ function addWebCommand(program: Command): void {
     .command('web')
     .description('serve the window to a browser, for a machine without a desktop')
     .argument('[file]', 'a capture, pcap or pcapng to open')
+    .addOption(keyLogOption())
     .option('--listen <host:port>', LISTEN_HELP)
     .addHelpText(
       'after',

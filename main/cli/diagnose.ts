@@ -2,18 +2,19 @@ import { jsonLine } from '../../shared/describe/json.ts';
 import { diagnose } from '../../shared/diagnosis/diagnoser/diagnose.ts';
 import { EXIT } from './exit.ts';
 import { closingWords, findingLines } from './finding-lines.ts';
+import type { KeyLogFlags } from './flags.ts';
 import { type GateFlags, gateLine, judgeGates, requireGates } from './gates.ts';
 import { loadCapture } from './load.ts';
 import { print, printMessage } from './output.ts';
 
-export interface DiagnoseFlags extends GateFlags {
+export interface DiagnoseFlags extends GateFlags, KeyLogFlags {
   json?: boolean;
 }
 
 export async function diagnoseFile(file: string, flags: DiagnoseFlags): Promise<void> {
   const { json = false } = flags;
   requireGates(flags);
-  const capture = await loadCapture(file);
+  const capture = await loadCapture(file, flags);
   const diagnosis = diagnose(capture.diagnoser);
   const gates = judgeGates(capture, diagnosis, flags);
   if (gates.some(({ passed }) => !passed)) process.exitCode = EXIT.found;

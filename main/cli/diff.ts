@@ -5,10 +5,11 @@ import type { DiffQuery } from '../../shared/diff/result.ts';
 import { UserError } from '../../shared/user-error.ts';
 import { diffJsonLines, diffLines } from './diff-lines.ts';
 import { EXIT } from './exit.ts';
+import type { KeyLogFlags } from './flags.ts';
 import { loadCapture } from './load.ts';
 import { print, printMessage } from './output.ts';
 
-export interface DiffFlags {
+export interface DiffFlags extends KeyLogFlags {
   whole?: boolean;
   strict?: boolean;
   versions?: boolean;
@@ -35,10 +36,10 @@ function parseOperand(text: string): Operand {
 }
 
 /** A file is read once, however its path is spelled, as secrets can be compared only within one reading. */
-async function load(one: Operand, other: Operand): Promise<[Side, Side]> {
-  const first = await loadCapture(one.path);
+async function load(one: Operand, other: Operand, flags: DiffFlags): Promise<[Side, Side]> {
+  const first = await loadCapture(one.path, flags);
   const same = existsSync(other.path) && realpathSync(one.path) === realpathSync(other.path);
-  const second = same ? first : await loadCapture(other.path);
+  const second = same ? first : await loadCapture(other.path, flags);
   return [
     { ...one, source: first, name: one.path },
     { ...other, source: second, name: other.path },
@@ -78,7 +79,7 @@ export async function diffFiles(first: string, second: string | undefined, flags
     throw new UserError(`--${flags.versions ? 'versions' : 'whole'} is for connections, not frames`);
   if (flags.versions && second === undefined)
     throw new UserError('--versions compares two brokers: name a second capture or connection');
-  const [left, right] = await load(one, other);
+  const [left, right] = await load(one, other, flags);
   const query = queryOf(left, right, second === undefined, flags);
   const wholeCaptures = left.source !== right.source && (left.connection ?? right.connection) === undefined;
   const result = diff({ ...query, strict: flags.strict, whole: flags.whole }, left, right, wholeCaptures);

@@ -15,10 +15,11 @@ import { alreadyExists } from '../capture/log-writer.ts';
 import { exportCapture } from '../export/export.ts';
 import type { Redactor } from '../export/redactor.ts';
 import { interruption } from './exit.ts';
+import type { KeyLogFlags } from './flags.ts';
 import { loadCapture } from './load.ts';
 import { printMessage } from './output.ts';
 
-export interface ExportFlags {
+export interface ExportFlags extends KeyLogFlags {
   to: string;
   filter?: string;
   connection?: string;
@@ -71,6 +72,7 @@ export async function exportFile(file: string, flags: ExportFlags): Promise<void
 
   const capture = await loadCapture(
     file,
+    flags,
     isReport(request.form) ? {} : { analysers: analysersForRows(term) },
   );
   const cancel = new AbortController();

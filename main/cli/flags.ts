@@ -45,6 +45,15 @@ export function addOptions(command: Command, ...names: OptionName[]): void {
   for (const name of names) command.addOption(optionFor(name));
 }
 
+export interface KeyLogFlags {
+  keylog?: string[];
+}
+
+export function keyLogOption(): Option {
+  const help = "decrypt a pcap's TLS with this key log (SSLKEYLOGFILE); may be repeated";
+  return new Option('--keylog <file>', help).argParser(collect);
+}
+
 export function addGateFlags(command: Command): void {
   command
     .addOption(

@@ -1,7 +1,9 @@
 import { counted } from '../../shared/format.ts';
 import type { Capture } from '../capture/capture.ts';
+import { readKeyLogs } from '../capture/key-logs.ts';
 import type { Source, SourceOptions } from '../capture/source.ts';
 import { openFile } from '../engine/opened-file.ts';
+import type { KeyLogFlags } from './flags.ts';
 import { printMessage } from './output.ts';
 
 /** Returns a function that prints each of a source's notices once. */
@@ -44,9 +46,12 @@ function showProgress(source: Source): () => void {
 /** Reads a whole file, and says what is missing from it. It stays open until the process ends. */
 export async function loadCapture(
   path: string,
+  { keylog = [] }: KeyLogFlags,
   needs: Pick<SourceOptions, 'analysers' | 'onlyFor'> = {},
 ): Promise<Capture> {
-  const source = await openFile(path, { changed: () => {}, ...needs });
+  const source = await openFile(path, { changed: () => {}, ...needs, keys: await readKeyLogs(keylog) });
+  if (keylog.length > 0 && !source.status().takesKeyLog)
+    printMessage(`warning: ${path} holds no packets, so the key log does not apply to it.`);
   const stopShowing = showProgress(source);
   await source.settled().finally(stopShowing);
   noticePrinter(source)();

@@ -4,12 +4,13 @@ import { counted } from '../../shared/format.ts';
 import type { Capture } from '../capture/capture.ts';
 import { analysersForRows } from '../capture/fetch-sessions.ts';
 import { rowTest } from '../capture/row-queries.ts';
+import type { KeyLogFlags } from './flags.ts';
 import { loadCapture } from './load.ts';
 import { type Line, print, printMessage } from './output.ts';
 import type { recordLines } from './record-lines.ts';
 import { headerLine, openingLines, rowLines } from './row-lines.ts';
 
-export interface ShowFlags {
+export interface ShowFlags extends KeyLogFlags {
   json?: boolean;
   filter?: string;
   records?: boolean;
@@ -42,7 +43,7 @@ function* lines(
 export async function show(file: string, flags: ShowFlags): Promise<void> {
   // A bad filter is refused before a large file is read.
   const filter = requireFilter(flags.filter ?? '');
-  const capture = await loadCapture(file, { analysers: analysersForRows(filter), onlyFor: filter });
+  const capture = await loadCapture(file, flags, { analysers: analysersForRows(filter), onlyFor: filter });
   const tally = { rows: 0, withoutRecords: 0 };
   const records = flags.records ? (await import('./record-lines.ts')).recordLines : undefined;
   await print(lines(capture, flags, records, tally));

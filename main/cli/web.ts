@@ -2,14 +2,16 @@ import { isLoopback } from '../../shared/address.ts';
 import type { Outcome } from '../../shared/api/engine.ts';
 import { lossesOnClose } from '../../shared/api/losses.ts';
 import { parseListen } from '../../shared/options/parse-values.ts';
+import { UserError } from '../../shared/user-error.ts';
 import { Engine } from '../engine/engine.ts';
 import { orThrow } from '../outcome.ts';
 import { serveWeb, type WebFront } from '../web/server.ts';
 import { runDesktopApp } from './desktop-app.ts';
 import { interruption } from './exit.ts';
+import type { KeyLogFlags } from './flags.ts';
 import { printMessage, serveDespiteOutput } from './output.ts';
 
-export interface WebFlags {
+export interface WebFlags extends KeyLogFlags {
   listen?: string;
 }
 
@@ -46,6 +48,7 @@ async function serve(
 }
 
 export function runWeb(file: string | undefined, flags: WebFlags): Promise<void> {
+  if (flags.keylog && file === undefined) throw new UserError('Name the pcap that it decrypts', 'keylog');
   return serveDespiteOutput(() =>
     serve(flags, (engine) => (file === undefined ? undefined : engine.openCapture(file))),
   );

@@ -1,8 +1,11 @@
 import type { Notice } from '../../shared/api/status.ts';
+import { KeyLog } from '../../shared/tls/key-log.ts';
 import { UserError } from '../../shared/user-error.ts';
 import { BufferedLog } from '../capture/buffered-log.ts';
 import type { Capture } from '../capture/capture.ts';
 import { importPcap } from '../capture/import-pcap.ts';
+import { readKeyLogs } from '../capture/key-logs.ts';
+import type { PacketFile } from '../capture/packet-file.ts';
 import { ScratchCapture } from '../capture/scratch-capture.ts';
 import { SiftedCapture } from '../capture/sifted-capture.ts';
 import type { Source, SourceOptions, SourceStatus } from '../capture/source.ts';
@@ -11,17 +14,19 @@ import type { Source, SourceOptions, SourceStatus } from '../capture/source.ts';
 export class ImportedPcap implements Source {
   readonly capture: Capture;
 
+  private readonly file: PacketFile;
+  private readonly keys: KeyLog;
   private readonly scratch: ScratchCapture | SiftedCapture;
   private readonly cancelled = new AbortController();
   private loaded: Promise<void> = Promise.resolve();
   private loading: number | null = 0;
 
   /** Resolves once the first part is read. What goes wrong after that is a notice. */
-  static async open(path: string, options: SourceOptions): Promise<ImportedPcap> {
-    const source = new ImportedPcap(options);
+  static async open(file: PacketFile, options: SourceOptions): Promise<ImportedPcap> {
+    const source = new ImportedPcap(file, options);
     try {
       await new Promise<void>((begun, refuse) => {
-        source.loaded = source.load(path, options, begun, refuse);
+        source.loaded = source.load(options, begun, refuse);
       });
     } catch (error) {
       await source.close();
@@ -30,7 +35,9 @@ export class ImportedPcap implements Source {
     return source;
   }
 
-  private constructor(options: SourceOptions) {
+  private constructor(file: PacketFile, options: SourceOptions) {
+    this.file = file;
+    this.keys = options.keys ?? new KeyLog();
     const { onlyFor, scratch } = options;
     this.scratch = onlyFor
       ? new SiftedCapture(onlyFor, new BufferedLog(scratch))
@@ -38,10 +45,19 @@ export class ImportedPcap implements Source {
     this.capture = this.scratch.capture;
   }
 
+  /** Reads the same packets again, as a new source, with the keys of one more key log. */
+  async withKeyLog(path: string, options: SourceOptions): Promise<ImportedPcap> {
+    const keys = await readKeyLogs([path]);
+    if (keys.entries === 0) throw new UserError(`${path} holds no TLS keys in the SSLKEYLOGFILE format`);
+    keys.inherit(this.keys);
+    return ImportedPcap.open(this.file.share(), { ...options, keys });
+  }
+
   status(): SourceStatus {
     const { droppedFrames, notices } = this.capture;
     return {
       recording: false,
+      takesKeyLog: true,
       loading: this.loading,
       maxBytes: null,
       droppedFrames,
@@ -60,11 +76,11 @@ export class ImportedPcap implements Source {
 
   async close(): Promise<void> {
     await this.stop();
+    this.file.close();
     await this.scratch.close();
   }
 
   private async load(
-    path: string,
     { changed }: SourceOptions,
     begun: () => void,
     refuse: (error: unknown) => void,
@@ -72,7 +88,7 @@ export class ImportedPcap implements Source {
     const { scratch } = this;
     let failure: Notice | undefined;
     try {
-      await importPcap(path, scratch.recorder, this.cancelled.signal, async (share) => {
+      await importPcap(this.file, this.keys, scratch.recorder, this.cancelled.signal, async (share) => {
         await scratch.keepUp();
         this.loading = share;
         begun();

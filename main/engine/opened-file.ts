@@ -2,11 +2,13 @@ import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import type { Notice } from '../../shared/api/status.ts';
 import { counted, formatBytes } from '../../shared/format.ts';
 import { isPacketCapture } from '../../shared/pcap/container.ts';
+import { holdsKeys } from '../../shared/tls/key-log.ts';
 import { UserError } from '../../shared/user-error.ts';
 import { Capture } from '../capture/capture.ts';
 import { contentHead, isGzip } from '../capture/gzip.ts';
 import { Indexer } from '../capture/indexer.ts';
 import { LogReader, startsLikeLog } from '../capture/log-reader.ts';
+import { PacketFile } from '../capture/packet-file.ts';
 import type { Source, SourceOptions, SourceStatus } from '../capture/source.ts';
 import { fileError } from '../system-error.ts';
 import { ImportedPcap } from './imported-pcap.ts';
@@ -96,6 +98,8 @@ export async function openFile(path: string, options: SourceOptions): Promise<So
     const opened = isGzip(head) ? await unpackLog(path, options.scratch) : { log: new LogReader(path) };
     return new OpenedLog(opened, options);
   }
-  if (isPacketCapture(content)) return ImportedPcap.open(path, options);
+  if (isPacketCapture(content)) return ImportedPcap.open(new PacketFile(path), options);
+  if (holdsKeys(head))
+    throw new UserError(`${path} is a key log: open the pcap that it belongs to, and add it to that`);
   throw new UserError(`${path} is not a Kaftap capture, a pcap or a pcapng`);
 }

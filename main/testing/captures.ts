@@ -6,6 +6,7 @@ import { onTestFinished } from 'vitest';
 import { diagnose } from '../../shared/diagnosis/diagnoser/diagnose.ts';
 import type { Finding } from '../../shared/diagnosis/findings.ts';
 import type { Capture } from '../capture/capture.ts';
+import { readKeyLogs } from '../capture/key-logs.ts';
 import { DEFAULT_RECORDING, LogRecorder } from '../capture/log-recorder.ts';
 import { LogWriter } from '../capture/log-writer.ts';
 import { openFile } from '../engine/opened-file.ts';
@@ -18,8 +19,8 @@ export function testFolder(): string {
 }
 
 /** The capture is closed when the test ends. */
-export async function openCapture(path: string): Promise<Capture> {
-  const source = await openFile(path, { changed: () => {} });
+export async function openCapture(path: string, keyLogs: string[] = []): Promise<Capture> {
+  const source = await openFile(path, { changed: () => {}, keys: await readKeyLogs(keyLogs) });
   onTestFinished(() => source.close());
   await source.settled();
   return source.capture;

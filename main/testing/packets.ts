@@ -2,6 +2,7 @@
 import type { CaptureEvent } from '../../shared/capture/events.ts';
 import type { Side } from '../../shared/capture/frame.ts';
 import { PcapImporter } from '../../shared/pcap/importer.ts';
+import { KeyLog } from '../../shared/tls/key-log.ts';
 import { newSecretIds } from '../capture/secret-ids.ts';
 import { MemoryRecorder, REPLAY_START, type Recording } from './recordings.ts';
 
@@ -161,9 +162,15 @@ export class ImportRecorder extends MemoryRecorder {
   }
 }
 
-export function imported(file: Uint8Array, chunkBytes = file.length): ImportRecorder {
+export function keyLogOf(text: string | Uint8Array): KeyLog {
+  const keys = new KeyLog();
+  keys.add()(Buffer.from(text));
+  return keys;
+}
+
+export function imported(file: Uint8Array, chunkBytes = file.length, keys?: KeyLog): ImportRecorder {
   const recorder = new ImportRecorder();
-  const importer = new PcapImporter(recorder, newSecretIds());
+  const importer = new PcapImporter(recorder, newSecretIds(), keys);
   for (let at = 0; at < file.length; at += chunkBytes) importer.feed(file.subarray(at, at + chunkBytes));
   importer.finish(false);
   return recorder;

@@ -36,6 +36,7 @@ const LABELS: Record<Label, { tone: Tone; text(row: FrameRow): string; hint: str
     hint: 'A fault rule made Kaftap answer, withhold, delay or change this frame',
   },
   masked: { tone: 'neutral', text: () => 'masked', hint: 'Secret bytes were relayed but not kept' },
+  decrypted: { tone: 'neutral', text: () => 'decrypted', hint: 'Sent under TLS, and read with a key log' },
   malformed: { tone: 'error', text: () => 'malformed', hint: 'Relayed unchanged, but it cannot be decoded' },
   'unknown-api': {
     tone: 'warning',
@@ -65,7 +66,7 @@ export function RowBadges({ row, brief = false }: { row: Row; brief?: boolean })
   if (row.kind === 'event') return row.failed && <Badge tone="error">failed</Badge>;
   const errors = brief ? row.errors.slice(0, MAX_ERROR_BADGES) : row.errors;
   const tone = row.failed ? 'error' : 'neutral';
-  const labels = row.labels.filter((label) => !brief || label !== 'masked');
+  const labels = row.labels.filter((label) => !brief || (label !== 'masked' && label !== 'decrypted'));
   return (
     <>
       {errors.map((name) => (

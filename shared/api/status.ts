@@ -25,6 +25,8 @@ export interface CaptureStatus {
   recording: boolean;
   /** How far a file has been read, from 0 to 1; null when that is done. */
   loading: number | null;
+  /** It is a file of packets, which can be read again with a key log. */
+  takesKeyLog?: boolean;
   setup: ProxySetup | null;
   /** How often the proxy's options were changed, or it was resumed. */
   optionChanges: number;

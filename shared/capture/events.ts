@@ -70,6 +70,8 @@ const tls = z.object({
     'established',
     'failed',
   ]),
+  /** The step of a `relayed` session was read with a key log. Such a session is also `established`. */
+  decrypted: z.optional(z.boolean()),
   /** The SNI, or the name that the certificate was checked against. */
   serverName: text,
   /** Offered in a ClientHello, as "TLSv1.3". */

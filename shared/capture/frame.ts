@@ -23,6 +23,7 @@ export const LABEL = {
   'records-dropped': 512,
   shortened: 1024,
   injected: 2048,
+  decrypted: 4096,
 } as const;
 
 export type Label = keyof typeof LABEL;

@@ -28,7 +28,7 @@ const PARTIES = { client: 'Client', broker: 'Broker', kaftap: 'Kaftap' } as cons
 const LEGS = {
   client: 'between the client and Kaftap',
   broker: 'between Kaftap and the broker',
-  relayed: 'between the client and the broker, relayed unread',
+  relayed: 'between the client and the broker, seen on the wire',
   direct: 'between the client and the broker, seen inside the client',
 } as const;
 const TLS_TITLES: Record<TlsEvent['step'], string> = {
@@ -81,13 +81,14 @@ function describeTls(event: TlsEvent): Draft {
     cipher,
     step === 'certificate' && chain[0]?.subject,
     unverified,
+    event.decrypted && 'decrypted',
   ];
   return {
     from: event.from,
     title: TLS_TITLES[step],
     summary: parts.filter(Boolean).join(', '),
     facts: [
-      ['Session', LEGS[leg]],
+      ['Session', `${LEGS[leg]}${event.decrypted ? ' and decrypted' : ''}`],
       ['Cause', event.message],
       ['Alert', alert],
       ['Server name', serverName],

@@ -39,6 +39,7 @@ export class BlindSpots {
     if (event.type === 'gap') this.gaps.add(event.connection);
     if (event.type === 'tls' && event.leg === 'relayed' && ['server-hello', 'encrypted'].includes(event.step))
       this.encrypted.add(event.connection);
+    if (event.type === 'tls' && event.decrypted) this.encrypted.delete(event.connection);
   }
 
   /** Those of the capture as a whole, then those of the given connections, or of all. */

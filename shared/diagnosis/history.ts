@@ -155,7 +155,14 @@ export function userOf(history: ConnectionHistory): string | undefined {
   return loginUser(history.logins.findLast((login) => loginUser(login) !== undefined));
 }
 
-/** Whether the connection's Kafka frames are hidden in TLS that Kaftap did not terminate. */
+/** Whether the connection's Kafka frames are hidden in TLS that Kaftap neither terminated nor decrypted. */
 export function isEncrypted({ tls }: ConnectionHistory): boolean {
-  return tls.some(({ leg, step }) => leg === 'relayed' && step === 'server-hello');
+  const relayed = tls.some(({ leg, step }) => leg === 'relayed' && step === 'server-hello');
+  return relayed && !tls.some(({ decrypted }) => decrypted);
+}
+
+/** The TLS steps that were seen on the wire, unless a key log shows that their handshake succeeded. */
+export function relayedSteps({ tls }: ConnectionHistory): TlsEvent[] {
+  const opened = tls.some(({ step, decrypted }) => decrypted && step === 'established');
+  return opened ? [] : tls.filter(({ leg }) => leg === 'relayed');
 }

@@ -3,12 +3,22 @@
 import { ByteQueue } from '../byte-queue.ts';
 import { fromUtf8, int32At, NO_BYTES } from '../bytes.ts';
 import { MAX_PACKET_BYTES } from '../limits.ts';
+import { MAX_KEY_LOG_BYTES } from '../tls/limits.ts';
 
-export const BLOCK = { section: 0x0a0d0d0a, interface: 1, oldPacket: 2, simplePacket: 3, packet: 6 } as const;
+export const BLOCK = {
+  section: 0x0a0d0d0a,
+  interface: 1,
+  oldPacket: 2,
+  simplePacket: 3,
+  packet: 6,
+  secrets: 10,
+} as const;
 export const OPTION = { comment: 1, application: 4, timeResolution: 9, timeOffset: 14 } as const;
 export const BYTE_ORDER_MARK = 0x1a2b3c4d;
 
 const PCAP_MAGIC = { micro: 0xa1b2c3d4, nano: 0xa1b23c4d } as const;
+/** The type of a Decryption Secrets Block that holds a TLS key log. */
+const TLS_KEY_LOG = 0x544c534b;
 const PCAP_HEADER_BYTES = 24;
 const PCAP_RECORD_BYTES = 16;
 /** Enough of any record or block to tell its length. */
@@ -51,6 +61,10 @@ export function isPacketCapture(head: Uint8Array): boolean {
   return magic === BLOCK.section || isPcapMagic(magic) || isPcapMagic(swapped);
 }
 
+export function isPcapng(head: Uint8Array): boolean {
+  return int32At(head, 0) === BLOCK.section;
+}
+
 /** Cuts a stream that passed `isPacketCapture` into packets, however it is split into chunks. */
 export class ContainerReader {
   /** Bytes read as whole records. */
@@ -67,6 +81,7 @@ export class ContainerReader {
   /** How long `rest` must be before it is worth reading. */
   private wanted = 0;
   private readonly onPacket: (packet: Packet) => void;
+  private readonly onKeyLog: (text: Uint8Array) => void;
   private readonly packet: Packet = {
     bytes: NO_BYTES,
     start: 0,
@@ -77,7 +92,8 @@ export class ContainerReader {
     comments: undefined,
   };
 
-  constructor(onPacket: (packet: Packet) => void) {
+  constructor(onPacket: (packet: Packet) => void, onKeyLog: (text: Uint8Array) => void) {
+    this.onKeyLog = onKeyLog;
     this.onPacket = onPacket;
   }
 
@@ -107,7 +123,7 @@ export class ContainerReader {
     while (!this.damaged) {
       const length = bytes.length - at < HEAD_BYTES ? HEAD_BYTES : this.lengthAt(at);
       this.wanted = length;
-      this.damaged = length < HEAD_BYTES || length > MAX_PACKET_BYTES;
+      this.damaged = length < HEAD_BYTES || (length > MAX_PACKET_BYTES && !this.isKeyLog(at, length));
       if (this.damaged || at + length > bytes.length) break;
       if (this.format === 'pcap') this.pcapRecord(at, at + length);
       else if (this.format === 'pcapng') this.damaged = !this.block(at, at + length);
@@ -121,6 +137,11 @@ export class ContainerReader {
 
   private uint32(at: number): number {
     return this.view.getUint32(at, this.little);
+  }
+
+  private isKeyLog(at: number, length: number): boolean {
+    const secrets = this.format === 'pcapng' && this.uint32(at) === BLOCK.secrets;
+    return secrets && this.uint32(at + 8) === TLS_KEY_LOG && length <= MAX_KEY_LOG_BYTES;
   }
 
   private lengthAt(at: number): number {
@@ -149,7 +170,7 @@ export class ContainerReader {
     this.onPacket(packet);
   }
 
-  /** Returns false if the block is damaged. Kinds that hold no packets are passed over. */
+  /** Returns false if the block is damaged. Kinds that hold neither packets nor keys are passed over. */
   private block(at: number, next: number): boolean {
     const end = next - 4;
     if (this.uint32(end) !== next - at) return false;
@@ -167,6 +188,7 @@ export class ContainerReader {
         this.interfaces = [];
         return true;
       default:
+        if (this.isKeyLog(at, next - at)) this.onKeyLog(this.packet.bytes.subarray(at + 16, end));
         return true;
     }
   }

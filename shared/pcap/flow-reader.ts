@@ -11,12 +11,18 @@ import { isTlsRecord } from '../tls/observer.ts';
 import type { FlowStart } from './flow-table.ts';
 import { type FlowSide, otherEnd, type StreamReader, type TcpFlow } from './tcp-flow.ts';
 
+/** Reads a flow that is Kafka or TLS. */
+export type FlowObserver = Pick<
+  GapTolerantObserver,
+  'joinLate' | 'receive' | 'gap' | 'close' | 'endOfPackets'
+>;
+
 /** What a flow needs of the capture as a whole. */
 export interface FlowContext {
   /** Whether Kafka is customary at this address, or was seen there. */
   isBroker(address: Address): boolean;
-  /** `proven` is false when no Kafka request was read: the flow only goes to a broker's address, or is TLS. */
-  openObserver(start: FlowStart, clientEnd: FlowSide, proven: boolean): GapTolerantObserver;
+  /** `speaks` is `other` for a flow that only goes to a broker's address. */
+  openObserver(start: FlowStart, clientEnd: FlowSide, speaks: 'kafka' | 'tls' | 'other'): FlowObserver;
   /** The flow ended without having been taken for Kafka. */
   passOver(start: FlowStart, flow: TcpFlow): void;
 }
@@ -26,7 +32,7 @@ const GREETING_BYTES = 64;
 
 /** Watches a flow until its bytes show whether it is Kafka, and from then on feeds it to an observer or ignores it. */
 export class FlowReader implements StreamReader {
-  private observer: GapTolerantObserver | undefined;
+  private observer: FlowObserver | undefined;
   private clientEnd: FlowSide = 0;
   /** The client's first bytes, while they may still turn out to be the connection's first. */
   private opening: ByteQueue | undefined;
@@ -101,10 +107,10 @@ export class FlowReader implements StreamReader {
   private judge(last: boolean, time: number): void {
     const bytes = this.opening?.bytes;
     const verdict = bytes && judgeOpening(bytes, last);
-    if (!bytes || verdict === 'undecided') return;
+    if (!bytes || !verdict || verdict === 'undecided') return;
     this.opening = undefined;
     if (verdict === 'other' && !this.context.isBroker(this.start.ends[1])) return;
-    this.observer = this.context.openObserver(this.start, 0, verdict === 'kafka');
+    this.observer = this.context.openObserver(this.start, 0, verdict);
     this.observer.receive('client', bytes, time);
     if (this.greeting) this.observer.receive('broker', this.greeting, time);
   }
@@ -125,7 +131,7 @@ export class FlowReader implements StreamReader {
     if (!found) return;
     const skipped = this.seekers.reduce((sum, seeker) => sum + (seeker?.unread ?? 0), 0);
     this.seekers = [undefined, undefined];
-    this.observer = this.context.openObserver(this.start, clientEnd, !encrypted);
+    this.observer = this.context.openObserver(this.start, clientEnd, encrypted ? 'tls' : 'kafka');
     this.clientEnd = clientEnd;
     this.observer.joinLate(time, encrypted, skipped);
     this.observer.receive('client', found, time);

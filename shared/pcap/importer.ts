@@ -1,7 +1,7 @@
 // Reads packet captures. `container.ts` cuts a file into packets, and `segment.ts` finds the TCP segment in each.
 // `flow-table.ts` sorts segments into *flows*, one for each TCP connection, which `tcp-flow.ts` puts in order. A
 // flow has two *ends*, 0 and 1, as it is not known at first which is the client. `flow-reader.ts` finds that out,
-// and feeds a flow that is Kafka to an observer.
+// and feeds a flow that is Kafka to an observer. With a key log, `tls-flow.ts` decrypts it on the way.
 //
 // `exporter.ts` goes the other way. Its *annotations* are packet comments with what masked bytes no longer say,
 // and `restored-stream.ts` reads such an export back.
@@ -13,14 +13,17 @@ import { counted, formatBytes } from '../format.ts';
 import { MASK_BYTE } from '../masking/mask.ts';
 import { GapTolerantObserver } from '../observer/gap-tolerant-observer.ts';
 import type { IdentifySecret } from '../sasl/mechanism.ts';
+import { KeyLog } from '../tls/key-log.ts';
 import { type Annotation, fromComments } from './annotation.ts';
 import { ContainerReader, type Packet } from './container.ts';
+import { Decryption } from './decryption.ts';
 import { FailedDials } from './failed-dials.ts';
-import { type FlowContext, FlowReader } from './flow-reader.ts';
+import { type FlowContext, type FlowObserver, FlowReader } from './flow-reader.ts';
 import { type FlowStart, FlowTable } from './flow-table.ts';
 import { RestoredStream } from './restored-stream.ts';
 import { isKnownLink, Segment } from './segment.ts';
 import { type FlowSide, otherEnd, type StreamReader, type TcpFlow } from './tcp-flow.ts';
+import { TlsFlow } from './tls-flow.ts';
 
 export interface CaptureRecorder extends Recorder {
   event(event: CaptureEvent): void;
@@ -31,9 +34,14 @@ const CUSTOMARY_PORTS = { first: 9092, last: 9098 };
 
 /** Turns a pcap or pcapng, chunk by chunk, into the frames and events of a capture. */
 export class PcapImporter implements FlowContext {
+  readonly decryption: Decryption;
+
   private readonly recorder: CaptureRecorder;
   private readonly identify: IdentifySecret;
-  private readonly container = new ContainerReader((packet) => this.packet(packet));
+  private readonly container = new ContainerReader(
+    (packet) => this.packet(packet),
+    (text) => this.decryption.keys.add()(text),
+  );
   private readonly flows = new FlowTable((start) => this.newReader(start));
   private readonly segment = new Segment();
   private readonly brokers = new Set<string>();
@@ -49,7 +57,8 @@ export class PcapImporter implements FlowContext {
   private readonly counts = { packets: 0, otherPackets: 0, otherFlows: 0, cutPackets: 0, skippedBytes: 0 };
   private unknownLink: number | undefined;
 
-  constructor(recorder: CaptureRecorder, identify: IdentifySecret) {
+  constructor(recorder: CaptureRecorder, identify: IdentifySecret, keys = new KeyLog()) {
+    this.decryption = new Decryption(keys);
     this.recorder = recorder;
     // A masked secret is all asterisks. It gets no id, or different secrets would seem to be the same.
     this.identify = (secret) => (secret.every((byte) => byte === MASK_BYTE) ? undefined : identify(secret));
@@ -67,11 +76,13 @@ export class PcapImporter implements FlowContext {
 
   feed(chunk: Uint8Array): void {
     this.container.feed(chunk);
+    this.decryption.retry(this.time);
   }
 
   /** `cutShort` says that the source itself broke off, as a gzip stream can between two packets. */
   finish(cutShort: boolean): void {
     this.flows.finish();
+    this.decryption.retry(Infinity);
     for (const { start, code, time, advertised } of this.failedDials.list()) {
       const connection = this.open(start, 0, advertised?.nodeId);
       const dialled = formatAddress(start.ends[1]);
@@ -93,19 +104,29 @@ export class PcapImporter implements FlowContext {
     );
   }
 
-  openObserver(start: FlowStart, clientEnd: FlowSide, proven: boolean): GapTolerantObserver {
+  openObserver(start: FlowStart, clientEnd: FlowSide, speaks: 'kafka' | 'tls' | 'other'): FlowObserver {
+    const { recorder, decryption } = this;
     const broker = start.ends[otherEnd(clientEnd)];
-    if (proven) this.brokers.add(formatAddress(broker));
+    const admit = (isKafka: boolean): boolean => {
+      if (isKafka) this.brokers.add(formatAddress(broker));
+      return this.isBroker(broker);
+    };
+    admit(speaks === 'kafka');
     this.failedDials.reached(broker);
-    return new GapTolerantObserver({
-      connection: this.open(start, clientEnd),
-      recorder: this.recorder,
-      identify: this.identify,
-      advertised: this.failedDials.advertised,
-      onSkipped: (bytes) => {
-        this.counts.skippedBytes += bytes;
-      },
-    });
+    const connection = this.open(start, clientEnd);
+    const newObserver = (target: Recorder): GapTolerantObserver =>
+      new GapTolerantObserver({
+        connection,
+        recorder: target,
+        identify: this.identify,
+        advertised: this.failedDials.advertised,
+        onSkipped: (bytes) => {
+          this.counts.skippedBytes += bytes;
+        },
+      });
+    return speaks === 'tls' && decryption.wanted
+      ? new TlsFlow({ connection, recorder, decryption, newObserver, admit })
+      : newObserver(recorder);
   }
 
   passOver(start: FlowStart, flow: TcpFlow): void {
@@ -198,6 +219,7 @@ export class PcapImporter implements FlowContext {
         skippedBytes > 0 &&
           `Packets are missing, so ${formatBytes(skippedBytes)} could not be read as frames and were not kept.`,
       ],
+      ...this.decryption.notices(),
     ];
   }
 }

@@ -40,7 +40,10 @@ function onlyAskedVersions({ responses, opening, gap }: ConnectionHistory): bool
 }
 
 /** The kinds of connection without an error, each with its test and its sentence. The first that fits is used. */
-const KINDS: [(history: ConnectionHistory) => boolean, (connections: string, logins: string) => string][] = [
+const KINDS: [
+  (history: ConnectionHistory) => boolean,
+  (connections: string, logins: string, proxied: boolean) => string,
+][] = [
   [
     ({ logins }) => logins.some(({ accepted }) => accepted),
     (them, logins) => `${them} logged in: ${logins}.`,
@@ -51,8 +54,8 @@ const KINDS: [(history: ConnectionHistory) => boolean, (connections: string, log
   ],
   [
     isEncrypted,
-    (them) =>
-      `${them} carried only TLS ciphertext. To read a login, let Kaftap terminate TLS with \`--tls --listen-tls\`.`,
+    (them, _, proxied) =>
+      `${them} carried only TLS ciphertext. To read a login, ${proxied ? 'let Kaftap terminate TLS with `--tls --listen-tls`' : "add the client's key log with `--keylog`"}.`,
   ],
   [({ gap }) => gap, (them) => `${them} had traffic missing from the capture, and no login in the rest.`],
   [({ served }) => served > 0, (them) => `${them} had requests answered without a SASL login.`],
@@ -80,7 +83,8 @@ export function describeSeen(outcomes: readonly Outcome[], captureFacts: Capture
     const logins = new Set(
       alike.map(({ history }) => plain(describeConnection(history)).replace(', legacy raw', ' (legacy raw)')),
     );
-    return count > 0 ? kind[1](counted(count, 'connection'), listed([...logins])) : [];
+    const proxied = alike.some(({ history }) => captureFacts.proxyOf(history));
+    return count > 0 ? kind[1](counted(count, 'connection'), listed([...logins]), proxied) : [];
   });
   const proxied = new Set(outcomes.flatMap(({ history }) => history.opened?.settingsOf ?? []));
   if (proxied.size === 0) return sentences;

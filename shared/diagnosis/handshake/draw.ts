@@ -59,7 +59,7 @@ function transportOf(history: ConnectionHistory, side: 'client' | 'broker'): str
   const agreed = steps.find(({ protocol }) => protocol);
   const parts = [
     agreed?.protocol ?? 'TLS',
-    agreed?.leg === 'relayed' && 'relayed',
+    agreed?.leg === 'relayed' && (steps.some(({ decrypted }) => decrypted) ? 'decrypted' : 'relayed'),
     agreed?.verified === false && 'not verified',
   ];
   return printable(parts.filter(Boolean).join(', '));

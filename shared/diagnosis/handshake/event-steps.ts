@@ -14,13 +14,15 @@ const TLS_STEPS: Record<TlsEvent['step'], string> = {
   certificate: 'A certificate chain, leaf first.',
   'certificate-request': 'The listener asks for a client certificate.',
   alert: 'An alert ends a TLS session, and says why.',
-  encrypted: 'From here on Kaftap can only relay the bytes.',
+  encrypted: 'From here on Kaftap cannot read the bytes.',
   established:
     'The TLS handshake is done. Kaftap is at one end of this session, so it can read what passes inside.',
   failed: 'This TLS session failed.',
 };
 
-function explainTls({ step, leg }: TlsEvent): string {
+function explainTls({ step, leg, decrypted }: TlsEvent): string {
+  if (step === 'established' && decrypted)
+    return 'The TLS handshake between the client and the broker is done. Kaftap reads the traffic with a key log.';
   return step === 'established' && leg === 'direct'
     ? 'The TLS handshake between the client and the broker is done. Kaftap has no part in it, and reads the traffic inside the client.'
     : TLS_STEPS[step];

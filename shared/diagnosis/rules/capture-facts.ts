@@ -56,12 +56,10 @@ function answersCertificate({ leg, from, step, alert, clientCertificate }: TlsEv
 }
 
 function showsBrokerTls(history: ConnectionHistory): boolean {
-  return (
-    isEncrypted(history) ||
-    history.tls.some(
-      ({ leg, step, chain }) =>
-        (leg === 'broker' || leg === 'direct') && (step === 'established' || chain?.length),
-    )
+  return history.tls.some(({ leg, step, chain }) =>
+    leg === 'relayed'
+      ? step === 'server-hello'
+      : (leg === 'broker' || leg === 'direct') && (step === 'established' || chain?.length),
   );
 }
 

@@ -6,7 +6,7 @@ import { API } from '../../protocol/api-keys.ts';
 import { ERROR } from '../../protocol/error-codes.ts';
 import { mechanismSetting, reportOnClose, setProtocol, settingOf } from '../client-settings.ts';
 import { familyOf, isCheck } from '../clients.ts';
-import { brokerOf, type ConnectionHistory } from '../history.ts';
+import { brokerOf, type ConnectionHistory, relayedSteps } from '../history.ts';
 import type { RuleFinding } from '../rule.ts';
 import { serviceOf } from '../surroundings.ts';
 import { frameIds, plain, quoted, requestName, sentences } from '../words.ts';
@@ -22,7 +22,7 @@ function protocolAdvice(
   const family = familyOf(history);
   const neededOn = (side: 'broker' | 'client'): Phrase => {
     const tls = history.tls.some(
-      ({ leg, step }) => (leg === side || leg === 'direct') && step === 'established',
+      ({ leg, step, decrypted }) => (leg === side || leg === 'direct' || decrypted) && step === 'established',
     );
     return setProtocol(history, `${prefix}${tls ? 'SSL' : 'PLAINTEXT'}`);
   };
@@ -42,7 +42,9 @@ export function saslRequired(
   const request = history.unanswered.find(({ apiKey }) => apiKey !== API.ApiVersions);
   const answers = captureFacts.listenerAnswers(history);
   const otherCause =
-    history.foreign || history.tls.some(({ leg, step }) => leg === 'relayed' || step === 'failed');
+    history.foreign ||
+    relayedSteps(history).length > 0 ||
+    history.tls.some(({ step, decrypted }) => step === 'failed' || (decrypted && step === 'alert'));
   if (!request || close?.by !== 'broker' || history.logins.length > 0 || history.served > 0 || history.gap)
     return undefined;
   if (

@@ -5,7 +5,7 @@ import { formatDuration, listed } from '../../format.ts';
 import { brokerSetting, kaftapOption, phrase, phrases, type Text } from '../../options/phrase.ts';
 import { API } from '../../protocol/api-keys.ts';
 import { settingOf } from '../client-settings.ts';
-import { brokerOf, type ConnectionHistory, type SentFrame } from '../history.ts';
+import { brokerOf, type ConnectionHistory, relayedSteps, type SentFrame } from '../history.ts';
 import type { RuleFinding } from '../rule.ts';
 import { frameIds, plain, requestName, sentences } from '../words.ts';
 import type { CaptureFacts } from './capture-facts.ts';
@@ -160,14 +160,14 @@ function isPrompt({ apiKey }: SentFrame, history: ConnectionHistory): boolean {
 
 export function noResponse(history: ConnectionHistory, captureFacts: CaptureFacts): RuleFinding | undefined {
   const { close, tls, unanswered } = history;
-  const answeredOtherwise =
-    history.foreign || tls.some(({ leg, from }) => leg === 'relayed' && from === 'broker');
+  const relayed = relayedSteps(history);
+  const answeredOtherwise = history.foreign || relayed.some(({ from }) => from === 'broker');
   if (history.gap || answeredOtherwise || (history.dialFailures.length > 0 && !history.connected))
     return undefined;
   const request = unanswered[0] && isPrompt(unanswered[0], history) ? unanswered[0] : undefined;
   const hello = tls.find(
     ({ leg, step }) =>
-      step === 'client-hello' && (leg === 'relayed' || (leg === 'direct' && tls.length === 1)),
+      step === 'client-hello' && (relayed.length > 0 || (leg === 'direct' && tls.length === 1)),
   );
   const timedOut = tls.some(({ leg, cause }) => leg === 'broker' && cause === 'timeout');
   const waited = (close?.time ?? captureFacts.now) - ((request ?? hello)?.time ?? Infinity);

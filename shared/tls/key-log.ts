@@ -1,0 +1,61 @@
+// The secrets of TLS sessions, from key logs in the SSLKEYLOGFILE format (RFC 9850). They stay in this object and
+// in the ciphers made from it: nothing here is ever recorded or printed.
+import { fromUtf8 } from '../bytes.ts';
+
+export type SecretLabel =
+  'CLIENT_RANDOM' | `${'CLIENT' | 'SERVER'}_${'HANDSHAKE_TRAFFIC_SECRET' | 'TRAFFIC_SECRET_0'}`;
+
+/** It may stand anywhere in a line, as after a logger's prefix or the cut line of a program that died. */
+const ENTRY =
+  /(CLIENT_RANDOM|(?:CLIENT|SERVER)_(?:HANDSHAKE_TRAFFIC_SECRET|TRAFFIC_SECRET_0))[ \t]+([\da-f]{64})[ \t]+([\da-f]{96}|[\da-f]{64})(?![\da-f])/gi;
+/** More than any entry takes. */
+const MAX_ENTRY_LENGTH = 512;
+
+export function holdsKeys(bytes: Uint8Array): boolean {
+  return fromUtf8(bytes).search(ENTRY) >= 0;
+}
+
+export class KeyLog {
+  /** More keys may come, so a connection that lacks one waits a little for it. */
+  growing = false;
+  /** Whether any key log was added, even an empty one. */
+  given = false;
+  /** How many entries were read. */
+  entries = 0;
+
+  /** In hex, by label and client random. */
+  private readonly secrets = new Map<string, string>();
+
+  /**
+   * Adds a key log, and returns the function that takes its bytes, however they are split. A last line counts
+   * without its line end, and is read again when more of it comes.
+   */
+  add(): (chunk: Uint8Array) => void {
+    this.given = true;
+    let lastLine = '';
+    return (chunk) => {
+      const text = lastLine + fromUtf8(chunk);
+      for (const [, label = '', clientRandom = '', secret = ''] of text.matchAll(ENTRY)) {
+        this.secrets.set(nameOf(label, clientRandom), secret);
+        this.entries++;
+      }
+      lastLine = text.slice(Math.max(text.lastIndexOf('\n') + 1, text.length - MAX_ENTRY_LENGTH));
+    };
+  }
+
+  /** Takes the secrets of `earlier` that this one lacks. */
+  inherit(earlier: KeyLog): void {
+    for (const [name, secret] of earlier.secrets) if (!this.secrets.has(name)) this.secrets.set(name, secret);
+  }
+
+  /** `clientRandom` is in hex. A secret of another length than `bytes` was cut short, and counts as missing. */
+  secret(label: SecretLabel, clientRandom: string, bytes: number): Uint8Array | undefined {
+    const hex = this.secrets.get(nameOf(label, clientRandom));
+    if (hex?.length !== 2 * bytes) return undefined;
+    return Uint8Array.from({ length: bytes }, (_, at) => Number.parseInt(hex.slice(2 * at, 2 * at + 2), 16));
+  }
+}
+
+function nameOf(label: string, clientRandom: string): string {
+  return (label + clientRandom).toLowerCase();
+}
