@@ -25,6 +25,10 @@ export function newExportName(capture: CaptureStatus | null, { form, anonymize }
   );
 }
 
+export function newRecordsName(capture: CaptureStatus | null): string {
+  return newCaptureName(capture).replace(/\.kaftap$/, '-records.jsonl');
+}
+
 /**
  * Saves a capture that is about to be closed, and stops its proxy so that the file lacks nothing. The proxy
  * stops only after a first `save` has worked: one that fails or is cancelled leaves it running. `save` is

@@ -94,6 +94,9 @@ export const MAX_LISTED_CLIENTS = 100;
 /** Ids listed with one finding. All its connections are counted. */
 export const MAX_LISTED_CONNECTIONS = 100;
 
+/** Records that are copied as JSON. More go to a file. */
+export const MAX_COPIED_RECORD_BYTES = 16 * MiB;
+
 /** A client's configuration file. */
 export const MAX_CONFIG_BYTES = 256 * KiB;
 /** A token or password, and the answer of whatever gives one. */

@@ -6,6 +6,7 @@ import { kafka } from './rows/kafka.ts';
 import { memory } from './rows/memory.ts';
 import { open } from './rows/open.ts';
 import { pcap } from './rows/pcap.ts';
+import { records } from './rows/records.ts';
 import { pipelined, roundTrip } from './rows/relay.ts';
 import { run } from './rows/run.ts';
 import { scaling } from './rows/scaling.ts';
@@ -18,6 +19,7 @@ const ROWS = new Map<string, Row>([
   ['round-trip', roundTrip],
   ['pcap', pcap],
   ['open', open],
+  ['records', records],
   ['window', busyWindow],
   ['memory', memory],
   ['scaling', scaling],

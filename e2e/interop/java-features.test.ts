@@ -15,6 +15,7 @@ import {
   lab,
   test,
 } from './fixtures.ts';
+import { follow } from './follow.ts';
 
 async function runScenario(name, bootstrap, inputs) {
   const classPath = await compileJava(new URL('Scenarios.java', import.meta.url));
@@ -58,9 +59,16 @@ describe.concurrent('through Kaftap', () => {
     );
     const { record } = await showRecords(capture.file, 'api == Fetch');
     expect(record.slice(0, 3)).toMatchObject([
-      { valueText: 'aborted' },
+      { valueText: 'aborted', aborted: true },
       { marker: { type: 'abort' } },
-      { valueText: 'committed' },
+      { valueText: 'committed', aborted: false },
+    ]);
+    expect(await follow(capture.file, 'value == aborted')).toMatchObject([
+      { kind: 'produced' },
+      { kind: 'acknowledged', offset: '0' },
+      { kind: 'transaction-ended', committed: false },
+      { kind: 'fetched', aborted: true },
+      { kind: 'committed', result: 'ok' },
     ]);
   });
 
@@ -76,6 +84,12 @@ describe.concurrent('through Kaftap', () => {
     );
     expect((await showRecords(capture.file, 'api == ShareFetch')).record).toMatchObject([
       { valueText: 'shared' },
+    ]);
+    expect(await follow(capture.file, 'value == shared')).toMatchObject([
+      { kind: 'produced' },
+      { kind: 'acknowledged', offset: '0' },
+      { kind: 'fetched', again: false, group: expect.stringContaining('topic') },
+      { kind: 'share-acknowledged', type: 'accept', error: null },
     ]);
   });
 

@@ -3,6 +3,7 @@ import { recordValues, runClient } from '../lab/clients/clients.ts';
 import { CODECS, exchangeRecords, SENT_RECORDS } from '../lab/clients/record-exchange.ts';
 import { runKaftap, showRecords } from '../lab/kaftap-cli.ts';
 import { distinct, expectAllDecoded, expectNoSecret, framesOf, lab, roundTrip, test } from './fixtures.ts';
+import { follow } from './follow.ts';
 
 describe.concurrent('records', () => {
   test('arrive when they are sent with acks=0, which no response follows', async ({ proxyTo }) => {
@@ -84,5 +85,46 @@ describe.concurrent('records', () => {
     ]);
     expect(stdout).toMatch(/Produce.*records not kept.*Fetch.*records not kept/s);
     expect(stderr).toMatch(/^The records of \d+ frames were not kept/);
+
+    const search = await runKaftap(['show', capture.file, '--filter', 'value ~ record']);
+    expect(search.stderr).toMatch(/^No frame matches.*The records of \d+ frames were not kept/s);
+    const gate = await runKaftap(['diagnose', capture.file, '--forbid', 'value ~ record']);
+    expect([gate.code, gate.stdout]).toEqual([1, expect.stringContaining('were not kept')]);
+  });
+
+  test('are found inside LZ4 batches, and followed to the two groups that read them', async ({ proxyTo }) => {
+    const [proxy, topic] = await Promise.all([proxyTo('plaintext'), lab.createTopic('follow')]);
+    const groups = ['billing', 'audit'].map((name) => `${name}-${topic}`);
+    const job = { bootstrap: proxy.address, compression: 'lz4' } as const;
+    await runClient('confluent-kafka', {
+      ...job,
+      clientId: 'shop',
+      action: { kind: 'produce', topic, count: 5 },
+    });
+    for (const group of groups)
+      await runClient('confluent-kafka', {
+        ...job,
+        clientId: group,
+        action: { kind: 'consume', topic, group, count: 5 },
+      });
+    const { file } = await proxy.stop();
+
+    const { record, batch } = await showRecords(file, 'value ~ RECORD-3- && offset == 3');
+    expect(distinct(batch, ({ codec }) => codec)).toEqual(['lz4']);
+    expect(record).toMatchObject(
+      ['acknowledged', 'delivered', 'delivered'].map((outcome) => ({
+        outcome,
+        logOffset: '3',
+        valueText: recordValues(5)[3],
+      })),
+    );
+    expect(await follow(file, 'offset == 3')).toMatchObject([
+      { kind: 'produced', client: 'shop', after: 0 },
+      { kind: 'acknowledged', offset: '3' },
+      ...groups.flatMap((group) => [
+        { kind: 'fetched', client: group, group, again: false },
+        { kind: 'committed', group, result: 'ok' },
+      ]),
+    ]);
   });
 });

@@ -1,6 +1,7 @@
 // The result of a query, and ways to move within it.
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { RowQuery } from '../../shared/describe/rows.ts';
+import type { Unsearched } from '../../shared/records/unsearched.ts';
 import type { Capture } from './capture.ts';
 import { ROW } from './row-index.ts';
 
@@ -9,6 +10,7 @@ export interface RowList {
   length: number;
   /** The share of the capture searched so far, from 0 to 1. */
   searched: number;
+  unsearched?: Unsearched;
   rowAt(position: number): number;
   positionOf(row: number): number | null;
 }

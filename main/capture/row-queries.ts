@@ -1,58 +1,41 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { RowQuery } from '../../shared/describe/rows.ts';
-import { requireFilter } from '../../shared/filter/parse.ts';
 import type { RowTest } from '../../shared/filter/source.ts';
 import type { Capture } from './capture.ts';
-import { CaptureSource } from './filter-source.ts';
-import { NOT_KEPT } from './row-index.ts';
+import { CaptureFilter } from './capture-filter.ts';
 import { countBefore, type RowList, rowsBetween } from './row-list.ts';
 import { Slices } from './slices.ts';
 
 const MAX_KEPT_SEARCHES = 8;
 
-/** Leaves `from` and `until` to the caller. Throws a `UserError` for a bad filter. */
-function testOf(source: CaptureSource, query: RowQuery): { passes: RowTest; decodes: boolean } {
-  const { connection, client, filter = '' } = query;
-  const { bind, decodes } = requireFilter(filter);
-  const passesFilter = bind(source);
-  const passes: RowTest = (row) =>
-    (connection === undefined || source.connection(row) === connection) &&
-    (client === undefined || source.clientKey(row) === client) &&
-    passesFilter(row);
-  return { passes, decodes };
-}
-
 /** For a caller that walks the rows itself, such as a command or an export. */
 export function rowTest(capture: Capture, query: RowQuery): RowTest {
   const { from = 0, until = Infinity } = query;
-  const { passes } = testOf(new CaptureSource(capture), query);
-  return (row) => row >= from && row < until && capture.index.offset[row] !== NOT_KEPT && passes(row);
+  const filter = new CaptureFilter(capture, query);
+  return (row) => row >= from && row < until && filter.passes(row);
 }
 
 class Search {
-  private readonly source: CaptureSource;
-  private readonly passes: RowTest;
+  private readonly filter: CaptureFilter;
   private readonly slices: Slices;
   private matches = new Uint32Array(1024);
   private length = 0;
 
   constructor(capture: Capture, query: RowQuery) {
-    this.source = new CaptureSource(capture);
-    const { passes, decodes } = testOf(this.source, query);
-    this.passes = passes;
-    this.slices = new Slices(query.from, decodes);
+    this.filter = new CaptureFilter(capture, query);
+    this.slices = new Slices(query.from, this.filter.decodes);
   }
 
   /** Searches for one slice of time, towards the row `end`. */
   advance(end: number): RowList {
-    const { passes, slices } = this;
-    const changed = this.source.takeFirstChanged();
+    const { filter, slices } = this;
+    const changed = filter.takeFirstChanged();
     if (changed < slices.next) {
       this.length = countBefore(this.list(0), changed);
       slices.next = Math.max(slices.first, changed);
     }
     const searched = slices.advance(end, (row) => {
-      if (passes(row)) this.add(row);
+      if (filter.passes(row)) this.add(row);
     });
     return this.list(searched);
   }
@@ -71,6 +54,7 @@ class Search {
     const list: RowList = {
       length,
       searched,
+      unsearched: this.filter.readsRecords ? this.filter.unsearched : undefined,
       rowAt: (position) => (position < length ? (matches[position] ?? -1) : -1),
       positionOf(row) {
         const position = countBefore(list, row);

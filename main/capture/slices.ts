@@ -1,5 +1,7 @@
 // Long work on a capture is done a slice at a time, so that the window's other calls get their turn.
 
+import { setImmediate as nextTurn } from 'node:timers/promises';
+
 const SLICE_MS = 30;
 /** For rows that are judged from the index alone, which is quicker than reading the clock. */
 const INDEXED_ROWS_PER_STEP = 4096;
@@ -8,6 +10,20 @@ const INDEXED_ROWS_PER_STEP = 4096;
 export function timeSlice(milliseconds: number = SLICE_MS): () => boolean {
   const until = performance.now() + milliseconds;
   return () => performance.now() < until;
+}
+
+/** Runs work that yields wherever it may be paused. Undefined if it is no longer `wanted` after a pause. */
+export async function inSlices<Result>(
+  work: Generator<void, Result>,
+  wanted: () => boolean = () => true,
+): Promise<Result | undefined> {
+  for (; wanted(); await nextTurn()) {
+    for (const lasts = timeSlice(); lasts(); ) {
+      const step = work.next();
+      if (step.done) return step.value;
+    }
+  }
+  return undefined;
 }
 
 /** Visits each row once, a slice of time for each call, so that live traffic costs only its new rows. */

@@ -3,10 +3,11 @@ import { jsonLine } from '../../shared/describe/json.ts';
 import type { Diagnosis, Severity } from '../../shared/diagnosis/findings.ts';
 import { requireFilter } from '../../shared/filter/parse.ts';
 import { counted, listed, printable } from '../../shared/format.ts';
+import { unsearchedClauses } from '../../shared/records/unsearched.ts';
 import { UserError } from '../../shared/user-error.ts';
 import type { Capture } from '../capture/capture.ts';
+import { CaptureFilter } from '../capture/capture-filter.ts';
 import { ROW } from '../capture/row-index.ts';
-import { rowTest } from '../capture/row-queries.ts';
 import { styled } from './output.ts';
 
 export interface GateFlags {
@@ -39,22 +40,26 @@ export function requireGates({ expect = [], forbid = [] }: GateFlags): void {
   }
 }
 
-function matchesOf(capture: Capture, filter: string): { count: number; reason: string } {
+function matchesOf(capture: Capture, filter: string): { count: number; reason: string; unseen: string[] } {
   const { index } = capture;
-  const passes = rowTest(capture, { filter });
+  const search = new CaptureFilter(capture, { filter });
   let [count, first] = [0, -1];
-  for (let row = 0; row < index.rows; row++) if (passes(row) && count++ === 0) first = row;
-  if (count === 0) return { count, reason: 'no row matches' };
+  for (let row = 0; row < index.rows; row++) if (search.passes(row) && count++ === 0) first = row;
+  if (count === 0) return { count, reason: 'no row matches', unseen: unsearchedClauses(search.unsearched) };
   const place = index.has(first, ROW.event)
     ? `an event of connection ${index.connection[first]}`
     : `frame ${index.frameId[first]}`;
-  return { count, reason: `${counted(count, 'row matches', 'rows match')}, starting with ${place}` };
+  return {
+    count,
+    reason: `${counted(count, 'row matches', 'rows match')}, starting with ${place}`,
+    unseen: [],
+  };
 }
 
 /** That something is absent can be shown only of traffic that was read in full. */
-function absence({ blindSpots }: Diagnosis, reason: string): Judgement {
-  if (blindSpots.length === 0) return { passed: true, reason };
-  const spots = blindSpots.map(({ summary }) => summary).join('; ');
+function absence({ blindSpots }: Diagnosis, reason: string, unseen: string[] = []): Judgement {
+  const spots = [...blindSpots.map(({ summary }) => summary), ...unseen].join('; ');
+  if (spots === '') return { passed: true, reason };
   return { passed: false, reason: `${reason} in what Kaftap could read, but ${spots}` };
 }
 
@@ -71,15 +76,15 @@ export function judgeGates(capture: Capture, diagnosis: Diagnosis, flags: GateFl
   const results: GateResult[] = [];
   if (failOn) results.push({ gate: 'fail-on', value: failOn, ...judgeFindings(diagnosis, failOn) });
   for (const value of expect) {
-    const { count, reason } = matchesOf(capture, value);
-    results.push({ gate: 'expect', value, passed: count > 0, reason });
+    const { count, reason, unseen } = matchesOf(capture, value);
+    results.push({ gate: 'expect', value, passed: count > 0, reason: [reason, ...unseen].join('; ') });
   }
   for (const value of forbid) {
-    const { count, reason } = matchesOf(capture, value);
+    const { count, reason, unseen } = matchesOf(capture, value);
     results.push({
       gate: 'forbid',
       value,
-      ...(count > 0 ? { passed: false, reason } : absence(diagnosis, reason)),
+      ...(count > 0 ? { passed: false, reason } : absence(diagnosis, reason, unseen)),
     });
   }
   if (capture.diagnoser.requests.size > 0) return results;

@@ -1,4 +1,6 @@
 // What `show --records` prints below a frame.
+
+import type { RecordFate } from '../../shared/api/record-list.ts';
 import { jsonLine } from '../../shared/describe/json.ts';
 import { jsonPieces } from '../../shared/describe/json-pieces.ts';
 import { printable } from '../../shared/format.ts';
@@ -6,12 +8,12 @@ import { previewOf } from '../../shared/payloads/formats.ts';
 import type { KafkaRecord } from '../../shared/records/batch.ts';
 import { batchJson, batchLine, dateOf, recordJson, recordLine } from '../../shared/records/describe.ts';
 import { blobFacts } from '../../shared/records/group-blobs.ts';
-import { type Batch, readBatches } from '../../shared/records/read-batch.ts';
+import type { Batch } from '../../shared/records/read-batch.ts';
 import type { RecordSet } from '../../shared/records/record-sets.ts';
-import type { Capture } from '../capture/capture.ts';
-import { decompress } from '../records/decompress.ts';
-import { recordSetsAt } from '../records/frame-records.ts';
+import type { CaptureFilter } from '../capture/capture-filter.ts';
+import { FrameBatches } from '../capture/frame-batches.ts';
 import { groupBlobsAt } from '../records/group-blobs.ts';
+import { carriedRecordJson, passingRecords } from '../records/listed-record.ts';
 import { type Line, styled } from './output.ts';
 
 const INDENT = ' '.repeat(9);
@@ -25,13 +27,25 @@ function batchText(set: RecordSet, batch: Batch): string {
   return `${INDENT}${place}: ${summary}${fault ?? ''}`;
 }
 
-function recordText(batch: Batch, record: KafkaRecord): string {
+const OUTCOME_NOTES: Partial<Record<RecordFate['outcome'], string>> = {
+  unanswered: 'no response',
+  'acks-0': 'acks=0',
+  skipped: 'skipped',
+};
+
+function offsetText({ logOffset, outcome, error, aborted }: RecordFate): string {
+  const notes = [error ? styled('red', error) : OUTCOME_NOTES[outcome], aborted && 'aborted'].filter(Boolean);
+  return `${logOffset === null ? 'no offset' : `offset ${logOffset}`}${notes.length > 0 ? ` (${notes.join(', ')})` : ''}`;
+}
+
+/** A transaction's marker has no fate. */
+function recordText(batch: Batch, record: KafkaRecord, fate?: RecordFate): string {
   const { offset, key, value } = recordLine(batch, record, PRINTED_BYTES);
   const headers = record.headers.map(
     (header) => `${printable(header.key)}=${previewOf(header.value, PRINTED_BYTES)}`,
   );
   const parts = [
-    `offset ${offset}`,
+    fate ? offsetText(fate) : `offset ${offset}`,
     dateOf(record)?.toISOString(),
     key && `key ${key}`,
     headers.length > 0 && `headers ${headers.join(', ')}`,
@@ -40,15 +54,27 @@ function recordText(batch: Batch, record: KafkaRecord): string {
   return `${INDENT}  ${parts.filter(Boolean).join('  ')}`;
 }
 
-export function* recordLines(capture: Capture, row: number, json: boolean): Generator<Line> {
-  const frame = capture.index.frameId[row] ?? 0;
-  for (const set of recordSetsAt(capture, row)) {
-    for (const batch of readBatches(set.bytes, decompress)) {
-      yield json ? jsonLine(batchJson(frame, set, batch)) : batchText(set, batch);
-      for (const record of batch.records())
-        yield json ? jsonPieces(recordJson(frame, set, batch, record)) : recordText(batch, record);
-    }
+function* batchLines(filter: CaptureFilter, row: number, json: boolean): Generator<Line> {
+  const choice = filter.readsRecords ? filter.recordsOf(row) : true;
+  if (!choice) return;
+  const frame = new FrameBatches(filter.capture, row);
+  const id = filter.capture.index.frameId[row] ?? 0;
+  for (const carried of frame.batches()) {
+    const { set, batch } = carried;
+    if (choice !== true && filter.countIn(carried, choice, 1) === 0) continue;
+    yield json ? jsonLine(batchJson(id, set, batch)) : batchText(set, batch);
+    for (const found of passingRecords(filter, carried, choice))
+      yield json ? jsonPieces(carriedRecordJson(found)) : recordText(batch, found.record, found.fate);
+    for (const marker of batch.header?.control ? batch.records() : [])
+      yield json ? jsonPieces(recordJson(id, set, batch, marker)) : recordText(batch, marker);
   }
+}
+
+/** Under a filter on record fields, only the records that pass it. */
+export function* recordLines(filter: CaptureFilter, row: number, json: boolean): Generator<Line> {
+  const { capture } = filter;
+  const frame = capture.index.frameId[row] ?? 0;
+  yield* batchLines(filter, row, json);
   for (const { type, ...blob } of groupBlobsAt(capture, row)) {
     const facts = blobFacts({ type, ...blob }).map(({ name, value }) => `${name}: ${value}`);
     yield json ? jsonLine({ type, frame, ...blob }) : INDENT + facts.join('  ');

@@ -1,9 +1,8 @@
 import { LABEL } from '../../shared/capture/frame.ts';
 import { requireFilter } from '../../shared/filter/parse.ts';
-import { counted } from '../../shared/format.ts';
-import type { Capture } from '../capture/capture.ts';
+import { unsearchedSentences } from '../../shared/records/unsearched.ts';
+import { CaptureFilter } from '../capture/capture-filter.ts';
 import { analysersForRows } from '../capture/fetch-sessions.ts';
-import { rowTest } from '../capture/row-queries.ts';
 import type { KeyLogFlags } from './flags.ts';
 import { loadCapture } from './load.ts';
 import { type Line, print, printMessage } from './output.ts';
@@ -22,20 +21,20 @@ interface ShownCounts {
 }
 
 function* lines(
-  capture: Capture,
+  search: CaptureFilter,
   { json = false, filter = '' }: ShowFlags,
   records: typeof recordLines | undefined,
   tally: ShownCounts,
 ): Generator<Line> {
-  const passes = rowTest(capture, { filter });
+  const { capture } = search;
   const unfiltered = filter.trim() === '';
   for (let row = 0; row < capture.index.rows; row++) {
-    if (!passes(row)) continue;
+    if (!search.passes(row)) continue;
     if (tally.rows++ === 0 && !json) yield headerLine();
     if (unfiltered) yield* openingLines(capture, row, json);
     yield* rowLines(capture, row, json);
     if (!records) continue;
-    yield* records(capture, row, json);
+    yield* records(search, row, json);
     if ((capture.index.labels[row] ?? 0) & LABEL['records-dropped']) tally.withoutRecords++;
   }
 }
@@ -43,12 +42,17 @@ function* lines(
 export async function show(file: string, flags: ShowFlags): Promise<void> {
   // A bad filter is refused before a large file is read.
   const filter = requireFilter(flags.filter ?? '');
-  const capture = await loadCapture(file, flags, { analysers: analysersForRows(filter), onlyFor: filter });
+  // A record's offset, error and transaction are in the frames around it.
+  const onlyFor = flags.records || filter.readsRecords ? undefined : filter;
+  const capture = await loadCapture(file, flags, { analysers: analysersForRows(filter), onlyFor });
   const tally = { rows: 0, withoutRecords: 0 };
   const records = flags.records ? (await import('./record-lines.ts')).recordLines : undefined;
-  await print(lines(capture, flags, records, tally));
+  const search = new CaptureFilter(capture, { filter: flags.filter });
+  await print(lines(search, flags, records, tally));
   if (tally.rows === 0)
     printMessage(capture.index.rows === 0 ? 'The capture holds no traffic.' : 'No frame matches the filter.');
-  if (tally.withoutRecords > 0)
-    printMessage(`The records of ${counted(tally.withoutRecords, 'frame')} were not kept in this capture.`);
+  const { unsearched } = search;
+  unsearchedSentences({ ...unsearched, notKept: unsearched.notKept + tally.withoutRecords }).forEach(
+    printMessage,
+  );
 }

@@ -6,7 +6,15 @@ import type { ExportRequest } from '../../shared/api/export.ts';
 import { lossesOnClose } from '../../shared/api/losses.ts';
 import { type NamedCapture, named } from '../../shared/api/named-capture.ts';
 import type { CaptureStatus } from '../../shared/api/status.ts';
-import { guardNewTraffic, newCaptureName, newExportName, saveAndStop, withRecent } from '../front.ts';
+import type { RowQuery } from '../../shared/describe/rows.ts';
+import {
+  guardNewTraffic,
+  newCaptureName,
+  newExportName,
+  newRecordsName,
+  saveAndStop,
+  withRecent,
+} from '../front.ts';
 import type { DesktopEngine } from './engine-client.ts';
 import { DROP_CHANNEL } from './ipc-channel.ts';
 import type { Settings } from './settings.ts';
@@ -57,13 +65,24 @@ export class CaptureFiles {
 
   async chooseAndExport(request: ExportRequest, id: NamedCapture): Promise<Outcome | null> {
     const { capture } = await this.engine.settledStatus();
+    const path = await this.chooseExportPlace(newExportName(capture, request), request.form);
+    return path ? this.engine.exportCapture(request, path, true, id) : null;
+  }
+
+  async chooseAndExportRecords(query: RowQuery, id: NamedCapture): Promise<Outcome | null> {
+    const { capture } = await this.engine.settledStatus();
+    const path = await this.chooseExportPlace(newRecordsName(capture), 'jsonl');
+    return path ? this.engine.exportRecords(query, path, true, id) : null;
+  }
+
+  private async chooseExportPlace(name: string, ending: string): Promise<string> {
     const { filePath } = await dialog.showSaveDialog(this.window, {
       title: 'Export',
-      defaultPath: newExportName(capture, request),
+      defaultPath: name,
       properties: ['showOverwriteConfirmation', 'createDirectory'],
-      filters: [{ name: `.${request.form} files`, extensions: [request.form] }],
+      filters: [{ name: `.${ending} files`, extensions: [ending] }],
     });
-    return filePath ? this.engine.exportCapture(request, filePath, true, id) : null;
+    return filePath;
   }
 
   async openDropped(capture: NamedCapture): Promise<Outcome> {

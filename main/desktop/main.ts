@@ -82,6 +82,7 @@ async function run(firstRequest: LaunchRequest): Promise<void> {
     chooseOtherCapture: (capture) => files.chooseOther(capture),
     chooseSaveAndStop: (capture) => files.chooseSaveAndStop(capture),
     chooseAndSave: (capture) => files.chooseAndSave(capture),
+    chooseAndExportRecords: (query, capture) => files.chooseAndExportRecords(query, capture),
     chooseAndExport: (wanted, capture) => files.chooseAndExport(wanted, capture),
     openDropped: (capture) => files.openDropped(capture),
     // The desktop writes a saved file itself, so it needs no copies.

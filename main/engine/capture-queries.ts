@@ -1,4 +1,10 @@
 import type { DiffApi } from '../../shared/api/engine.ts';
+import type {
+  FoundRecord,
+  RecordJourney,
+  RecordListPage,
+  RecordPlace,
+} from '../../shared/api/record-list.ts';
 import type { TopicTraffic, Traffic, VersionTable } from '../../shared/api/traffic.ts';
 import { copyOf, NO_BYTES } from '../../shared/bytes.ts';
 import type { FrameForm, RowDetail } from '../../shared/describe/frame-detail.ts';
@@ -26,6 +32,7 @@ import type {
   RecordDetail,
   RecordPage,
 } from '../../shared/records/record-lines.ts';
+import { ALL_SEARCHED } from '../../shared/records/unsearched.ts';
 import { UserError } from '../../shared/user-error.ts';
 import type { Capture } from '../capture/capture.ts';
 import { fieldTerms, rowTerms } from '../capture/filter-terms.ts';
@@ -57,7 +64,7 @@ export class CaptureQueries {
       .map((position) => list.rowAt(position))
       .flatMap((row) => known.get(row) ?? rowAt(capture, row) ?? []);
     if (start < 0) this.current.tail = { rows, amended: capture.amended };
-    return { total: list.length, searched: list.searched, start: first, rows };
+    return { total: list.length, searched: list.searched, unsearched: list.unsearched, start: first, rows };
   }
 
   async position(query: RowQuery, row: number): Promise<number | null> {
@@ -118,6 +125,23 @@ export class CaptureQueries {
     format: string,
   ): Promise<PayloadText | null> {
     return this.current?.records.payloadText(row, line, place, format) ?? null;
+  }
+
+  async recordList(query: RowQuery, start: number, count: number): Promise<RecordListPage> {
+    const page = this.current?.recordLists.page(query, start, count);
+    return page ?? { total: 0, searched: 1, unsearched: ALL_SEARCHED, start: 0, records: [] };
+  }
+
+  async foundRecord(place: RecordPlace): Promise<FoundRecord | null> {
+    return this.current?.recordLists.found(place) ?? null;
+  }
+
+  async followRecord(place: RecordPlace): Promise<RecordJourney | null> {
+    return this.current?.recordLists.follow(place) ?? null;
+  }
+
+  async recordsJson(query: RowQuery): Promise<{ text: string; records: number }> {
+    return this.opened.recordLists.json(query);
   }
 
   async groupBlobs(row: number): Promise<GroupBlob[]> {

@@ -10,6 +10,7 @@ import type { Source } from '../capture/source.ts';
 import { FrameRecords } from '../records/frame-records.ts';
 import { Statistics } from '../traffic/statistics.ts';
 import { Comparisons } from './comparisons.ts';
+import { RecordLists } from './record-lists.ts';
 import { Recording } from './recording.ts';
 
 /**
@@ -30,6 +31,7 @@ export class CurrentCapture {
   readonly queries: RowQueries;
   readonly seen: SeenValuesIndex;
   readonly records: FrameRecords;
+  readonly recordLists: RecordLists;
   readonly comparisons: Comparisons;
   readonly statistics: Statistics;
   /** A cache of the list's last rows. Most are asked for again, and each may take megabytes to read. */
@@ -50,6 +52,7 @@ export class CurrentCapture {
     this.queries = new RowQueries(source.capture);
     this.seen = new SeenValuesIndex(source.capture);
     this.records = new FrameRecords(source.capture);
+    this.recordLists = new RecordLists(source.capture);
     this.comparisons = new Comparisons(source.capture);
     this.statistics = new Statistics(source.capture);
   }

@@ -11,6 +11,7 @@ import type { RunRequest } from '../../shared/api/run.ts';
 import type { Status } from '../../shared/api/status.ts';
 import type { TlsFileOption, TlsFiles } from '../../shared/api/tls-files.ts';
 import type { ClientSetup } from '../../shared/clients/snippets.ts';
+import type { RowQuery } from '../../shared/describe/rows.ts';
 import type { ProxyOptions } from '../../shared/options/proxy-options.ts';
 import { UserError } from '../../shared/user-error.ts';
 import { refuseMisleadingName } from '../capture/file-names.ts';
@@ -202,6 +203,15 @@ export class Engine extends CaptureQueries implements EngineApi, EngineFiles {
       const { exportCapture } = await import('../export/export.ts');
       const job = { signal: this.running.signal, scratch: this.options.scratch };
       await exportCapture(source.capture, request, { path, replace }, job);
+    });
+  }
+
+  exportRecords(query: RowQuery, path: string, replace: boolean, capture?: NamedCapture): Promise<Outcome> {
+    return this.change(capture, async () => {
+      const { source, recordLists } = this.opened;
+      refuseMisleadingName(path, 'jsonl');
+      await source.settled();
+      await recordLists.write(query, { path, replace }, this.running.signal);
     });
   }
 

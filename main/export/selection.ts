@@ -3,11 +3,13 @@ import type { ExportPart } from '../../shared/api/export.ts';
 import type { CaptureEvent } from '../../shared/capture/events.ts';
 import type { RecordedFrame } from '../../shared/capture/frame.ts';
 import { NO_CONNECTION } from '../../shared/describe/rows.ts';
+import { unsearchedClauses } from '../../shared/records/unsearched.ts';
 import { UserError } from '../../shared/user-error.ts';
 import type { Capture } from '../capture/capture.ts';
+import { CaptureFilter } from '../capture/capture-filter.ts';
 import { entryKind, entryLength, FILE_HEADER_BYTES, KIND, readEventEntry } from '../capture/format.ts';
+import { mayCarryRecords } from '../capture/frame-batches.ts';
 import { ROW } from '../capture/row-index.ts';
-import { rowTest } from '../capture/row-queries.ts';
 
 const STEPS_PER_TURN = 512;
 const BYTES_PER_TURN = 4 * 1024 * 1024;
@@ -37,18 +39,22 @@ export class RowSelection {
     const { connection, client, filter } = wanted;
     if (connection !== undefined && !capture.connections.has(connection))
       throw new UserError(`The capture has no connection ${connection}`);
-    const passes = rowTest(capture, { connection, client, filter });
+    const search = new CaptureFilter(capture, { connection, client, filter });
     const selection = new RowSelection(capture, wanted);
+    const rowsPerTurn = selection.filtered ? STEPS_PER_TURN : STEPS_PER_TURN ** 2;
     for (let row = 0; row < selection.taken.length; row++) {
-      if (row % (selection.filtered ? STEPS_PER_TURN : STEPS_PER_TURN ** 2) === 0) await pause(signal);
-      if (!passes(row)) continue;
+      if (row % rowsPerTurn === 0 || (search.readsRecords && mayCarryRecords(capture, row)))
+        await pause(signal);
+      if (!search.passes(row)) continue;
       selection.taken[row] = 1;
       const own = capture.index.connection[row] ?? NO_CONNECTION;
       if (own !== NO_CONNECTION) selection.connections.add(own);
       if (!capture.index.has(row, ROW.event)) selection.frames++;
     }
     if (selection.filtered && selection.connections.size === 0)
-      throw new UserError('No frame matches the filter');
+      throw new UserError(
+        ['No frame matches the filter', ...unsearchedClauses(search.unsearched)].join('; '),
+      );
     return selection;
   }
 

@@ -1,11 +1,8 @@
 // Pages through the records of one frame. A *line* is an item of the Records tab: a batch, or one of its records.
-// `shared/records` parses them, and this folder adds decompression and access to the capture.
-import { decodeFrame } from '../../shared/capture/decode.ts';
-import { LABEL } from '../../shared/capture/frame.ts';
+// `shared/records` parses them, and this folder adds access to the capture.
 import { MAX_ROWS_PER_CALL } from '../../shared/limits.ts';
 import type { KafkaRecord } from '../../shared/records/batch.ts';
 import { batchLine, payloadText, recordDetail, recordLine } from '../../shared/records/describe.ts';
-import { carriesRecords } from '../../shared/records/drop-records.ts';
 import { type Batch, readBatch } from '../../shared/records/read-batch.ts';
 import type {
   BatchLine,
@@ -14,17 +11,11 @@ import type {
   RecordDetail,
   RecordPage,
 } from '../../shared/records/record-lines.ts';
-import { findRecordSets, type RecordSet } from '../../shared/records/record-sets.ts';
+import type { RecordSet } from '../../shared/records/record-sets.ts';
 import type { Capture } from '../capture/capture.ts';
+import { decompress } from '../capture/decompress.ts';
+import { FrameBatches } from '../capture/frame-batches.ts';
 import { timeSlice } from '../capture/slices.ts';
-import { decompress } from './decompress.ts';
-
-export function recordSetsAt(capture: Capture, row: number): RecordSet[] {
-  const frame = capture.frameAt(row);
-  // Masked bytes would read as corrupt batches.
-  if (!frame || !carriesRecords(frame) || frame.labels & LABEL.masked) return [];
-  return findRecordSets(decodeFrame(frame), capture.topics);
-}
 
 interface BatchPlace {
   set: RecordSet;
@@ -44,7 +35,7 @@ class RecordLines {
 
   constructor(capture: Capture, row: number) {
     this.row = row;
-    this.sets = recordSetsAt(capture, row);
+    this.sets = new FrameBatches(capture, row).sets;
   }
 
   page(start: number, count: number): RecordPage {

@@ -9,7 +9,14 @@ import { MAX_UPLOAD_BYTES } from '../../shared/limits.ts';
 import { Profiles } from '../check/profiles.ts';
 import { WindowChecks } from '../check/window-checks.ts';
 import type { Engine } from '../engine/engine.ts';
-import { guardNewTraffic, newCaptureName, newExportName, saveAndStop, withRecent } from '../front.ts';
+import {
+  guardNewTraffic,
+  newCaptureName,
+  newExportName,
+  newRecordsName,
+  saveAndStop,
+  withRecent,
+} from '../front.ts';
 import { userFolder } from '../user-folder.ts';
 import { webCheckFront } from './check-front.ts';
 import type { KeptCaptures } from './kept-captures.ts';
@@ -56,6 +63,12 @@ export function webHost(engine: WebEngine, transfers: Transfers, kept: KeptCaptu
       const { capture } = await engine.settledStatus();
       return transfers.download(tab, newExportName(capture, request), (path) =>
         engine.exportCapture(request, path, false, id),
+      );
+    },
+    async chooseAndExportRecords(query, id) {
+      const { capture } = await engine.settledStatus();
+      return transfers.download(tab, newRecordsName(capture), (path) =>
+        engine.exportRecords(query, path, false, id),
       );
     },
     keptCaptures: async () => kept.list(),

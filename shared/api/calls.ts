@@ -30,6 +30,8 @@ const rowQuery = z.strictObject({
   until: z.optional(natural),
 } satisfies Shape<RowQuery>);
 
+const recordPlace = z.strictObject({ row: natural, line: natural });
+
 const exportRequest = z.strictObject({
   form: z.enum(EXPORT_FORMS),
   part: z.pick(rowQuery, { connection: true, client: true, filter: true }),
@@ -75,6 +77,10 @@ export const ENGINE_CALLS: Calls<EngineApi> = {
   records: z.tuple([natural, natural, natural]),
   recordDetail: z.tuple([natural, natural]),
   payloadText: z.tuple([natural, natural, z.union([z.enum(['key', 'value']), natural]), text]),
+  recordList: z.tuple([rowQuery, z.int(), natural]),
+  foundRecord: z.tuple([recordPlace]),
+  followRecord: z.tuple([recordPlace]),
+  recordsJson: z.tuple([rowQuery]),
   groupBlobs: z.tuple([natural]),
   filterValues: none,
   rowTerms: z.tuple([natural]),
@@ -104,6 +110,7 @@ export const HOST_CALLS: Calls<HostApi> = {
   chooseAndSave: z.tuple([capture]),
   chooseSaveAndStop: z.tuple([capture]),
   chooseAndExport: z.tuple([exportRequest, capture]),
+  chooseAndExportRecords: z.tuple([rowQuery, capture]),
   openDropped: z.tuple([capture]),
   keptCaptures: none,
   openKept: z.tuple([natural, capture]),

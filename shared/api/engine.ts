@@ -22,6 +22,7 @@ import type {
 import type { CheckPlan, CheckReport } from './check.ts';
 import type { ExportPreview, ExportRequest, FindingPlace, SharedFinding } from './export.ts';
 import type { NamedCapture } from './named-capture.ts';
+import type { RecordListApi } from './record-list.ts';
 import type { RunApi, RunRequest } from './run.ts';
 import type { Status } from './status.ts';
 import type { TlsFileOption, TlsFiles } from './tls-files.ts';
@@ -51,7 +52,7 @@ export interface DiffApi {
 }
 
 /** What a window may ask of the engine. Nothing here names a file: see `EngineFiles`. */
-export interface EngineApi extends RecordsApi, DiffApi, TrafficApi, RunApi {
+export interface EngineApi extends RecordsApi, RecordListApi, DiffApi, TrafficApi, RunApi {
   /**
    * Resolves once the revision differs from `seen` (pass -1 at first). A window asks again after it has
    * drawn, so a slow or frozen window builds up no queue.
@@ -126,6 +127,8 @@ export interface EngineFiles {
     replace: boolean,
     capture: NamedCapture,
   ): Promise<Outcome>;
+  /** Writes the records that match as JSON lines. */
+  exportRecords(query: RowQuery, path: string, replace: boolean, capture: NamedCapture): Promise<Outcome>;
   /** Starts a new capture once the run has begun. The user must have allowed it. */
   startRun(request: RunRequest, capture: NamedCapture): Promise<Outcome>;
   /** Resolves once the check runs. Unless it joins the running proxy, it starts a new capture. */

@@ -1,3 +1,4 @@
+import type { RowQuery } from '../describe/rows.ts';
 import type { CheckHostApi } from './check-calls.ts';
 import type { Outcome } from './engine.ts';
 import type { ExportRequest } from './export.ts';
@@ -35,6 +36,8 @@ export interface HostApi extends CheckHostApi, RunHostApi {
   /** The same before a close: it also stops the proxy, and the file holds all traffic up to the stop. */
   chooseSaveAndStop(capture: NamedCapture): Promise<Outcome | null>;
   chooseAndExport(request: ExportRequest, capture: NamedCapture): Promise<Outcome | null>;
+  /** Writes the records that match as JSON lines. */
+  chooseAndExportRecords(query: RowQuery, capture: NamedCapture): Promise<Outcome | null>;
   /** Opens the file that was last dropped on the window. */
   openDropped(capture: NamedCapture): Promise<Outcome | null>;
   keptCaptures(): Promise<KeptCapture[]>;

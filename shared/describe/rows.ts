@@ -1,5 +1,6 @@
 import type { Label, Side } from '../capture/frame.ts';
 import type { Direction } from '../protocol/layout.ts';
+import type { Unsearched } from '../records/unsearched.ts';
 
 /** Which rows to list. The empty query lists all of them. */
 export interface RowQuery {
@@ -66,6 +67,8 @@ export interface RowPage {
   total: number;
   /** The share of the capture searched so far, from 0 to 1. Ask again while it is below 1. */
   searched: number;
+  /** Only under a filter on record fields. */
+  unsearched?: Unsearched;
   start: number;
   rows: Row[];
 }

@@ -2,11 +2,12 @@ import { fromUtf8, toHex } from '../bytes.ts';
 import { isStruct, type Value } from '../protocol/value.ts';
 import { type BodyPath, followBodyPath } from './body-paths.ts';
 import { anyOf, type Comparison, containsTest, namedNumbers, ordered } from './comparisons.ts';
-import type { FilterField } from './fields.ts';
+import type { FilterField } from './field.ts';
 import { API_NAMES, ERROR_NAMES } from './names.ts';
 import { cited, didYouMean, FilterProblem } from './problem.ts';
 import type { Term } from './source.ts';
 import { type Lexeme, OPERATORS } from './tokens.ts';
+import { filterValue } from './write.ts';
 
 type ValueTest = (value: Value) => boolean;
 
@@ -60,6 +61,11 @@ function valueTest(path: BodyPath, comparison: Comparison, token: Lexeme): Value
   const { operator } = comparison;
   const { text } = token;
   if (operator === '~') {
+    if (path.types.has('records'))
+      throw new FilterProblem(
+        `${path.name} holds batches, which may be compressed. To search records, write value ~ ${filterValue(text)}.`,
+        comparison.field,
+      );
     const contains = containsTest(text);
     return (value) =>
       value !== null &&

@@ -1,8 +1,10 @@
 import { followBodyPath, isBodyPath } from './body-paths.ts';
-import { FIELDS, type FilterField } from './fields.ts';
+import type { FilterField } from './field.ts';
+import { FIELDS } from './fields.ts';
 import { API_NAMES, ERROR_NAMES, LABEL_NAMES } from './names.ts';
 import { fieldNamed } from './parse.ts';
 import { FilterProblem, plainName, type TextRange } from './problem.ts';
+import { RECORD_PATHS } from './record-fields.ts';
 import { type Lexeme, type Operator, operatorOf, signOf, tokenize } from './tokens.ts';
 import { filterValue } from './write.ts';
 
@@ -10,8 +12,16 @@ const MAX_SUGGESTIONS = 50;
 
 /** The fields whose suggested values come from the capture. */
 const SEEN_FIELDS = ['topic', 'group', 'client', 'user', 'broker'] as const;
-export type SeenValues = Record<(typeof SEEN_FIELDS)[number], string[]>;
-export const NOTHING_SEEN: SeenValues = { topic: [], group: [], client: [], user: [], broker: [] };
+/** `recordPaths` holds names such as `value.order.id` and `header.trace`. */
+export type SeenValues = Record<(typeof SEEN_FIELDS)[number] | 'recordPaths', string[]>;
+export const NOTHING_SEEN: SeenValues = {
+  topic: [],
+  group: [],
+  client: [],
+  user: [],
+  broker: [],
+  recordPaths: [],
+};
 
 export interface Suggestion {
   label: string;
@@ -78,11 +88,17 @@ function bodyPaths(typed: string): Suggestion[] {
   );
 }
 
-function termStarts(typed: string, seen: SeenValues): Suggestion[] {
+function termStarts(typed: string, { recordPaths, ...seen }: SeenValues): Suggestion[] {
   if (isBodyPath(typed)) return bodyPaths(typed);
   const fields = matching(typed, [
     ...FIELDS.map(({ name, help }) => ({ label: name, insert: `${name} `, help })),
     { label: 'body.', insert: 'body.', help: 'Any field of a message, such as body.Brokers.Port' },
+    ...RECORD_PATHS.map(({ prefix, help }) => ({ label: prefix, insert: prefix, help })),
+    ...recordPaths.map((path) => ({
+      label: path,
+      insert: `${filterValue(path)} `,
+      help: 'Seen in a record',
+    })),
   ]);
   if (typed.length < 2) return fields;
   // People think of the value first: "Meta" leads to `api == Metadata`.

@@ -7,21 +7,10 @@ import {
   type Quantity,
   textTest,
 } from './comparisons.ts';
+import { type FilterField, FOR_NUMBERS, FOR_TEXT } from './field.ts';
 import { API_NAMES, DIRECTION_NAMES, ERROR_NAMES, LABEL_NAMES, STATUS_NAMES } from './names.ts';
-import type { FilterSource, RowTest, Term } from './source.ts';
-import type { Operator } from './tokens.ts';
-
-export interface FilterField {
-  name: string;
-  help: string;
-  operators: readonly Operator[];
-  /** What completion offers, beside the values seen in the capture. */
-  values: readonly string[];
-  term(comparison: Comparison): Term;
-}
-
-const FOR_NUMBERS: readonly Operator[] = ['==', '!=', '>', '>=', '<', '<=', 'in'];
-const FOR_TEXT: readonly Operator[] = ['==', '!=', '~', 'in'];
+import { RECORD_FIELDS } from './record-fields.ts';
+import type { FilterSource, RecordTest, RowTest, Term } from './source.ts';
 
 const WHOLE: Quantity = { description: 'a number' };
 const BYTES: Quantity = {
@@ -91,6 +80,22 @@ function decoding(kind: Kind): Kind {
   return { ...kind, term: (comparison) => ({ ...kind.term(comparison), decodes: true }) };
 }
 
+const TOPICS = decoding(textual((source, row) => source.topics(row)));
+
+/** Beside a record field, the topic is the record's own, and not any that its frame names. */
+function topicTerm(comparison: Comparison): Term {
+  const term = TOPICS.term(comparison);
+  const test = textTest(comparison);
+  const ofRecord: RecordTest = ({ topic }) => test(topic);
+  return {
+    ...term,
+    narrow(source) {
+      const namesTopic = term.bind(source);
+      return (row) => namesTopic(row) && ofRecord;
+    },
+  };
+}
+
 export const FIELDS: readonly FilterField[] = [
   {
     name: 'api',
@@ -115,7 +120,7 @@ export const FIELDS: readonly FilterField[] = [
     help: 'failed for any row in red, else ok',
     ...named(STATUS_NAMES, (source, wanted) => (row) => wanted.has(Number(source.failed(row)))),
   },
-  { name: 'topic', help: 'A topic that the frame names', ...decoding(textual((s, row) => s.topics(row))) },
+  { name: 'topic', help: 'A topic that the frame names', ...TOPICS, term: topicTerm },
   { name: 'group', help: 'A consumer or share group', ...decoding(textual((s, row) => s.groups(row))) },
   { name: 'client', help: 'The client id', ...textual((s, row) => s.client(row)) },
   { name: 'user', help: 'Whom the connection logs in as', ...textual((s, row) => s.user(row)) },
@@ -151,6 +156,7 @@ export const FIELDS: readonly FilterField[] = [
     help: 'The correlation id',
     ...decoding(numeric(WHOLE, (s, row) => s.correlationId(row))),
   },
+  ...RECORD_FIELDS,
 ];
 
 export function findField(name: string): FilterField | undefined {

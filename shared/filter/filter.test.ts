@@ -199,7 +199,14 @@ describe('a bad filter is refused at the text at fault', () => {
   });
 });
 
-const SEEN = { topic: ['orders', 'audit'], group: [], client: ['Orders service'], user: [], broker: [] };
+const SEEN = {
+  topic: ['orders', 'audit'],
+  group: [],
+  client: ['Orders service'],
+  user: [],
+  broker: [],
+  recordPaths: ['value.order.id'],
+};
 
 describe('completion', () => {
   test.for([

@@ -1,5 +1,6 @@
 // The filter language of docs/filters.md. `tokens.ts` splits the text into *lexemes*, and this file parses them
 // into a *term*: a test of one row, which reads its values from a `FilterSource`. `fields.ts` defines the fields.
+// A term that names a field of `record-fields.ts` tests each record of the row instead.
 //
 // filter     = all { "||" all }
 // all        = unary { "&&" unary }
@@ -9,9 +10,12 @@ import { MAX_FILTER_DEPTH, MAX_FILTER_LENGTH } from '../limits.ts';
 import { UserError } from '../user-error.ts';
 import { bodyField, bodyHas } from './body-field.ts';
 import { isBodyPath } from './body-paths.ts';
-import { anyOf, containsTest } from './comparisons.ts';
-import { FIELDS, type FilterField, findField, isUnit } from './fields.ts';
+import { containsTest } from './comparisons.ts';
+import type { FilterField } from './field.ts';
+import { FIELDS, findField, isUnit } from './fields.ts';
+import { joined, negated } from './logic.ts';
 import { cited, didYouMean, FilterProblem, type TextRange } from './problem.ts';
+import { isRecordPath, RECORD_PATHS, recordHas, recordPathField } from './record-fields.ts';
 import type { Term } from './source.ts';
 import { type Lexeme, type Operator, operatorOf, signOf, tokenize } from './tokens.ts';
 
@@ -24,46 +28,22 @@ const HALF_SIGNS: Record<string, string> = {
   '|': 'Write || for "or".',
 };
 
-function negated({ decodes, bind }: Term): Term {
-  return {
-    decodes,
-    bind(source) {
-      const test = bind(source);
-      return (row) => !test(row);
-    },
-  };
-}
-
-/** Terms that the index can answer go first, so that a frame is decoded only if they do not decide the result. */
-function joined(sign: '&&' | '||', terms: Term[]): Term {
-  if (terms.length === 1 && terms[0]) return terms[0];
-  const cheapFirst = terms.toSorted((one, other) => Number(one.decodes) - Number(other.decodes));
-  return {
-    decodes: terms.some(({ decodes }) => decodes),
-    apis: sign === '&&' ? terms.find(({ apis }) => apis)?.apis : undefined,
-    bind(source) {
-      const tests = cheapFirst.map(({ bind }) => bind(source));
-      if (sign === '||') return anyOf(tests);
-      return (row) => {
-        for (const test of tests) if (!test(row)) return false;
-        return true;
-      };
-    },
-  };
-}
-
 function loneWord(token: Lexeme): Term {
   if (token.kind === 'word' && token.text.toLowerCase() === 'error') return ANY_ERROR;
   if (token.kind === 'word' && isBodyPath(token.text)) return bodyHas(token);
+  if (token.kind === 'word' && isRecordPath(token.text)) return recordHas(token);
   const contains = containsTest(token.text);
   return { decodes: true, bind: (source) => (row) => contains(source.summary(row)) };
 }
 
 export function fieldNamed(token: Lexeme): FilterField {
+  if (isRecordPath(token.text)) return recordPathField(token);
   const field = isBodyPath(token.text) ? bodyField(token) : findField(token.text);
   if (field) return field;
   const names = FIELDS.map(({ name }) => name);
-  const hint = didYouMean(token.text, names) || ` The fields are ${names.join(', ')} and body.PATH.`;
+  const hint =
+    didYouMean(token.text, names) ||
+    ` The fields are ${[...names, ...RECORD_PATHS.map(({ name }) => name)].join(', ')} and body.PATH.`;
   throw new FilterProblem(`Unknown field ${cited(token.text)}.${hint}`, token);
 }
 

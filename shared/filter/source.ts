@@ -1,5 +1,7 @@
+import type { RecordPart } from '../payloads/decoder.ts';
 import type { Direction } from '../protocol/layout.ts';
 import type { Struct } from '../protocol/value.ts';
+import type { RecordCursor } from '../records/batch.ts';
 
 /** What a filter may ask about a row. A number that the row lacks is NaN, which no comparison passes. */
 export interface FilterSource {
@@ -33,11 +35,36 @@ export interface FilterSource {
 
 export type RowTest = (row: number) => boolean;
 
+/** What a filter may ask about a record. The object moves on to the next record after each test. */
+export interface RecordSource {
+  readonly topic: string;
+  readonly partition: number;
+  readonly cursor: RecordCursor;
+  /** In the partition's log. Undefined for a produced record that the broker gave none. */
+  offset(): bigint | undefined;
+  /** Whether no schema or format reads it as anything but its bytes. */
+  isPlain(part: RecordPart): boolean;
+  /** As a list shows it, but whole. */
+  text(part: RecordPart): string | null;
+  /** Undefined unless it is JSON or is decoded. */
+  json(part: RecordPart): unknown;
+}
+
+export type RecordTest = (record: RecordSource) => boolean;
+
+/** What remains of a term once the row is known: its result, or the test that each of the row's records gets. */
+export type Narrow = (row: number) => boolean | RecordTest;
+
 /** A checked part of a filter. */
 export interface Term {
   /** It needs the row's bytes, so it is tried after terms that do not. */
   decodes: boolean;
   /** If known, the only APIs whose frames can pass. */
   apis?: ReadonlySet<number>;
+  /** It names a record field, so a frame with records passes if one of them does. */
+  readsRecords?: boolean;
+  /** Judges a row as if it had no records. */
   bind(source: FilterSource): RowTest;
+  /** Absent if all records of a row have the row's own result. */
+  narrow?(source: FilterSource): Narrow;
 }

@@ -1,6 +1,8 @@
 // The record formats inside Produce and Fetch. A `Records` field holds a run of *entries*, each of which is a
 // record batch (magic 2, `record-batch.ts`) or a legacy message (magic 0 or 1, `message-set.ts`). `read-batch.ts`
 // reads either as a *batch*. A batch's *facts* are what an export keeps when it leaves the records out.
+import { NO_BYTES } from '../bytes.ts';
+
 export const CODECS = ['none', 'gzip', 'snappy', 'lz4', 'zstd'] as const;
 export type Codec = (typeof CODECS)[number];
 
@@ -12,6 +14,33 @@ export interface KafkaRecord {
   key: Uint8Array | null;
   value: Uint8Array | null;
   headers: { key: string; value: Uint8Array | null }[];
+}
+
+/** A key or value, where it lies among other bytes. */
+export interface PayloadSpan {
+  bytes: Uint8Array;
+  start: number;
+  /** Negative for null. */
+  length: number;
+}
+
+export function spanOf(bytes: Uint8Array | null): PayloadSpan {
+  return { bytes: bytes ?? NO_BYTES, start: 0, length: bytes?.length ?? -1 };
+}
+
+export function bytesOf({ bytes, start, length }: PayloadSpan): Uint8Array | null {
+  return length < 0 ? null : bytes.subarray(start, start + length);
+}
+
+/** Steps through a batch's records. Its members are those of the current one, so a search builds nothing for each. */
+export interface RecordCursor {
+  /** False after the last record. Throws for bad bytes. */
+  next(): boolean;
+  readonly key: PayloadSpan;
+  readonly value: PayloadSpan;
+  offset(): bigint;
+  hasHeader(named: (name: PayloadSpan) => boolean, passes: (value: PayloadSpan) => boolean): boolean;
+  record(): KafkaRecord;
 }
 
 /** Why a batch cannot be read to its end. `partial` is no fault: a Fetch may stop anywhere. */
@@ -50,7 +79,7 @@ export type Decompress = (codec: Codec, bytes: Uint8Array, magic: number) => Uin
 export interface Format {
   header(entry: Uint8Array): BatchHeader;
   /** Checks the checksum, and decompresses. The result reads the records anew at each call. */
-  open(entry: Uint8Array, header: BatchHeader, decompress: Decompress): () => Generator<KafkaRecord>;
+  open(entry: Uint8Array, header: BatchHeader, decompress: Decompress): () => RecordCursor;
 }
 
 /** Byte offsets in an entry, which every format shares. */

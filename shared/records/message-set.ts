@@ -10,6 +10,8 @@ import {
   type KafkaRecord,
   LOG_OVERHEAD,
   MAGIC_AT,
+  type RecordCursor,
+  spanOf,
   timestampOf,
   verify,
 } from './batch.ts';
@@ -56,20 +58,50 @@ function offsetBase(wrapper: BatchHeader, messageSet: Uint8Array): bigint {
   return wrapper.offset - new Cursor(last, 0).int64();
 }
 
+class MessageCursor implements RecordCursor {
+  key = spanOf(null);
+  value = spanOf(null);
+
+  private readonly messages: Iterator<KafkaRecord>;
+  private message: KafkaRecord = { offset: 0n, timestamp: null, key: null, value: null, headers: [] };
+
+  constructor(messages: Iterator<KafkaRecord>) {
+    this.messages = messages;
+  }
+
+  next(): boolean {
+    const step = this.messages.next();
+    if (step.done) return false;
+    this.message = step.value;
+    this.key = spanOf(step.value.key);
+    this.value = spanOf(step.value.value);
+    return true;
+  }
+
+  offset(): bigint {
+    return this.message.offset;
+  }
+
+  hasHeader(): boolean {
+    return false;
+  }
+
+  record(): KafkaRecord {
+    return this.message;
+  }
+}
+
 export const MESSAGE_SET: Format = {
   header: readHeader,
 
   open(entry, header, decompress) {
     const message = readMessage(entry, header);
     const codec = header.codec ?? corrupt('The compression codec is unknown');
-    if (codec === 'none')
-      return function* (): Generator<KafkaRecord> {
-        yield message;
-      };
+    if (codec === 'none') return () => new MessageCursor([message].values());
     const compressed = message.value ?? corrupt('A compressed message has no value');
     const messageSet = decompress(codec, compressed, header.magic);
     const base = offsetBase(header, messageSet);
-    return function* (): Generator<KafkaRecord> {
+    function* messages(): Generator<KafkaRecord> {
       for (const innerEntry of entriesOf(messageSet)) {
         const inner = readHeader(innerEntry);
         if (inner.magic !== header.magic) corrupt('A compressed message holds one of another format');
@@ -79,6 +111,7 @@ export const MESSAGE_SET: Format = {
         if (header.logAppendTime) record.timestamp = message.timestamp;
         yield record;
       }
-    };
+    }
+    return () => new MessageCursor(messages());
   },
 };

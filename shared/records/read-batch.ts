@@ -10,6 +10,7 @@ import {
   LENGTH_AT,
   LOG_OVERHEAD,
   MAGIC_AT,
+  type RecordCursor,
 } from './batch.ts';
 import { MESSAGE_SET } from './message-set.ts';
 import { RECORD_BATCH } from './record-batch.ts';
@@ -27,6 +28,8 @@ export interface Batch {
   problem: BatchProblem | null;
   /** Made one at a time, as 64 MiB can hold millions. */
   records(): Generator<KafkaRecord>;
+  /** Good for `count` steps. Absent if there is no record to read. */
+  cursor?: () => RecordCursor;
 }
 
 function problemOf(error: unknown): BatchProblem {
@@ -35,13 +38,8 @@ function problemOf(error: unknown): BatchProblem {
   throw error;
 }
 
-function* firstOf(count: number, records: Generator<KafkaRecord>): Generator<KafkaRecord> {
-  let left = count;
-  if (left === 0) return;
-  for (const record of records) {
-    yield record;
-    if (--left === 0) return;
-  }
+function* firstOf(count: number, cursor: RecordCursor): Generator<KafkaRecord> {
+  for (let left = count; left > 0 && cursor.next(); left--) yield cursor.record();
 }
 
 /** Reads the entry at `start` of a records field. The next one starts at its `end`, which is always further on. */
@@ -62,9 +60,11 @@ export function readBatch(bytes: Uint8Array, start: number, decompress: Decompre
     if (magic > 2) corrupt(`No record format has the magic byte ${magic}`);
     const format = magic === 2 ? RECORD_BATCH : MESSAGE_SET;
     batch.header = format.header(entry);
-    const records = format.open(entry, batch.header, decompress);
-    batch.records = () => firstOf(batch.count, records());
-    for (const _ of records()) batch.count++;
+    const newCursor = format.open(entry, batch.header, decompress);
+    const cursor = newCursor();
+    batch.cursor = newCursor;
+    batch.records = () => firstOf(batch.count, newCursor());
+    while (cursor.next()) batch.count++;
   } catch (error) {
     batch.problem = problemOf(error);
   }

@@ -7,11 +7,15 @@ import {
   ATTRIBUTES_AT,
   type BatchHeader,
   BatchProblem,
+  bytesOf,
   CODECS,
   COUNT_AT,
   corrupt,
   type Format,
   type KafkaRecord,
+  type PayloadSpan,
+  type RecordCursor,
+  spanOf,
   timestampOf,
   verify,
 } from './batch.ts';
@@ -26,58 +30,130 @@ function varint(cursor: Cursor): number {
   return (zigzag >>> 1) ^ -(zigzag & 1);
 }
 
+function skipVarlong(cursor: Cursor): void {
+  for (let count = 0; count < 10; count++) if (cursor.int8() >= 0) return;
+  corrupt('A record has a varint of more than 10 bytes');
+}
+
+/** For one that `skipVarlong` has accepted. */
 function varlong(cursor: Cursor): bigint {
-  let zigzag = 0n;
-  for (let shift = 0n; shift < 70n; shift += 7n) {
+  for (let zigzag = 0n, shift = 0n; ; shift += 7n) {
     const byte = cursor.int8();
     zigzag |= BigInt(byte & 0x7f) << shift;
     if (byte >= 0) return (zigzag >> 1n) ^ -(zigzag & 1n);
   }
-  return corrupt('A record has a varint of more than 10 bytes');
 }
 
-function nullableBytes(cursor: Cursor): Uint8Array | null {
-  const length = varint(cursor);
-  return length < 0 ? null : cursor.take(length);
+function readSpan(cursor: Cursor, span: PayloadSpan): PayloadSpan {
+  span.length = varint(cursor);
+  span.start = cursor.skip(Math.max(0, span.length));
+  return span;
 }
 
-function readHeaders(cursor: Cursor): KafkaRecord['headers'] {
-  const count = varint(cursor);
-  if (count < 0 || count > cursor.end - cursor.at) corrupt(`A record claims ${count} headers`);
-  if (count > MAX_RECORD_HEADERS)
-    throw new BatchProblem('too-large', `A record has more than ${MAX_RECORD_HEADERS} headers`);
-  const headers: KafkaRecord['headers'] = [];
-  while (headers.length < count) {
-    const key = nullableBytes(cursor) ?? corrupt('A header has no name');
-    headers.push({ key: fromUtf8(key), value: nullableBytes(cursor) });
+class BatchCursor implements RecordCursor {
+  readonly key: PayloadSpan;
+  readonly value: PayloadSpan;
+
+  private readonly header: BatchHeader;
+  private readonly cursor: Cursor;
+  private readonly headerSpan: PayloadSpan;
+  private readonly firstTime: bigint;
+  private readonly latestTime: bigint;
+  private readonly count: number;
+  private index = 0;
+  private timeAt = 0;
+  private offsetDelta = 0;
+  private headersAt = 0;
+  private headerCount = 0;
+
+  constructor(entry: Uint8Array, header: BatchHeader, payload: Uint8Array) {
+    const times = new Cursor(entry, TIMESTAMPS_AT);
+    this.firstTime = times.int64();
+    this.latestTime = times.int64();
+    this.count = int32At(entry, COUNT_AT);
+    if (this.count < 0) corrupt(`The batch claims ${this.count} records`);
+    this.header = header;
+    this.cursor = new Cursor(payload, 0);
+    this.key = spanOf(payload);
+    this.value = spanOf(payload);
+    this.headerSpan = spanOf(payload);
   }
-  return headers;
-}
 
-function* readRecords(entry: Uint8Array, header: BatchHeader, payload: Uint8Array): Generator<KafkaRecord> {
-  const times = new Cursor(entry, TIMESTAMPS_AT);
-  const [firstTime, latestTime] = [times.int64(), times.int64()];
-  const count = int32At(entry, COUNT_AT);
-  if (count < 0) corrupt(`The batch claims ${count} records`);
-  const cursor = new Cursor(payload, 0);
-  for (let index = 0; index < count; index++) {
-    if (cursor.at === cursor.end) corrupt(`The batch claims ${count} records but holds ${index}`);
+  next(): boolean {
+    const { cursor, count } = this;
+    cursor.end = cursor.bytes.length;
+    if (this.index === count) return cursor.at < cursor.end && corrupt('Bytes follow the last record');
+    if (cursor.at === cursor.end) corrupt(`The batch claims ${count} records but holds ${this.index}`);
     const length = varint(cursor);
     if (length < 0) corrupt(`A record has the negative length ${length}`);
-    const record = new Cursor(payload, cursor.skip(length), cursor.at);
-    record.skip(1);
-    const time = firstTime + varlong(record);
-    const read: KafkaRecord = {
-      timestamp: timestampOf(header.logAppendTime ? latestTime : time),
-      offset: header.offset + BigInt(varint(record)),
-      key: nullableBytes(record),
-      value: nullableBytes(record),
-      headers: readHeaders(record),
-    };
-    if (record.at < record.end) corrupt('A record is longer than its fields');
-    yield read;
+    const start = cursor.skip(length);
+    cursor.end = cursor.at;
+    cursor.at = start;
+    cursor.skip(1);
+    this.timeAt = cursor.at;
+    skipVarlong(cursor);
+    this.offsetDelta = varint(cursor);
+    readSpan(cursor, this.key);
+    readSpan(cursor, this.value);
+    this.skipHeaders();
+    if (cursor.at < cursor.end) corrupt('A record is longer than its fields');
+    this.index++;
+    return true;
   }
-  if (cursor.at < cursor.end) corrupt('Bytes follow the last record');
+
+  offset(): bigint {
+    return this.header.offset + BigInt(this.offsetDelta);
+  }
+
+  hasHeader(named: (name: PayloadSpan) => boolean, passes: (value: PayloadSpan) => boolean): boolean {
+    const { cursor, headerSpan } = this;
+    cursor.at = this.headersAt;
+    let found = false;
+    // Reads to the end in any case, as the next record starts there.
+    for (let index = 0; index < this.headerCount; index++) {
+      const isNamed = named(readSpan(cursor, headerSpan));
+      readSpan(cursor, headerSpan);
+      found ||= isNamed && passes(headerSpan);
+    }
+    return found;
+  }
+
+  private headers(): KafkaRecord['headers'] {
+    const cursor = new Cursor(this.cursor.bytes, this.headersAt);
+    const headers: KafkaRecord['headers'] = [];
+    while (headers.length < this.headerCount) {
+      const key = fromUtf8(cursor.take(varint(cursor)));
+      headers.push({ key, value: bytesOf(readSpan(cursor, this.headerSpan)) });
+    }
+    return headers;
+  }
+
+  record(): KafkaRecord {
+    const time = this.header.logAppendTime
+      ? this.latestTime
+      : this.firstTime + varlong(new Cursor(this.cursor.bytes, this.timeAt));
+    return {
+      timestamp: timestampOf(time),
+      offset: this.offset(),
+      key: bytesOf(this.key),
+      value: bytesOf(this.value),
+      headers: this.headers(),
+    };
+  }
+
+  private skipHeaders(): void {
+    const { cursor, headerSpan } = this;
+    const count = varint(cursor);
+    if (count < 0 || count > cursor.end - cursor.at) corrupt(`A record claims ${count} headers`);
+    if (count > MAX_RECORD_HEADERS)
+      throw new BatchProblem('too-large', `A record has more than ${MAX_RECORD_HEADERS} headers`);
+    this.headerCount = count;
+    this.headersAt = cursor.at;
+    for (let index = 0; index < count; index++) {
+      if (readSpan(cursor, headerSpan).length < 0) corrupt('A header has no name');
+      readSpan(cursor, headerSpan);
+    }
+  }
 }
 
 export const RECORD_BATCH: Format = {
@@ -103,6 +179,6 @@ export const RECORD_BATCH: Format = {
     const codec = header.codec ?? corrupt('The compression codec is unknown');
     // Compaction may leave a batch's header and nothing else.
     const payload = stored.length === 0 ? stored : decompress(codec, stored, 2);
-    return () => readRecords(entry, header, payload);
+    return () => new BatchCursor(entry, header, payload);
   },
 };

@@ -7,6 +7,11 @@ const FRAME_MAGIC = 0x184d2204;
 const FLAG = { independent: 32, blockChecksum: 16, contentSize: 8, contentChecksum: 4, dictionary: 1 };
 const STORED = 2 ** 31;
 const SHORTEST_MATCH = 4;
+const STEP = 8;
+/** Past this many bytes, a native copy repays its call. */
+const LONG_RUN = 128;
+/** A first guess at how much larger the output is. */
+const USUAL_RATIO = 6;
 
 function extended(input: Input, nibble: number): number {
   let length = nibble;
@@ -18,8 +23,61 @@ function extended(input: Input, nibble: number): number {
   return length;
 }
 
+function viewOf(bytes: Uint8Array): DataView {
+  return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+}
+
+/**
+ * Decodes sequences for as long as they are valid and far from the end of both buffers. It copies `STEP` bytes at
+ * a time, which may overrun a run's end: what is written next covers that.
+ */
+function readInnerSequences(input: Input, output: Output, floor: number): void {
+  const [source, target] = [input.bytes, output.buffer];
+  const [reader, writer] = [viewOf(source), viewOf(target)];
+  const [sourceEnd, targetEnd] = [source.length - STEP, target.length - STEP];
+  let next = input.at;
+  let written = output.length;
+  while (next < sourceEnd) {
+    let at = next;
+    const token = source[at++] ?? 0;
+    let literals = token >> 4;
+    for (let byte = literals === 15 ? 255 : 0; byte === 255; literals += byte) byte = source[at++] ?? 0;
+    const literalsAt = at;
+    at += literals;
+    if (at >= sourceEnd) break;
+    const distance = reader.getUint16(at, true);
+    at += 2;
+    let match = (token & 15) + SHORTEST_MATCH;
+    for (let byte = (token & 15) === 15 ? 255 : 0; byte === 255; match += byte) byte = source[at++] ?? 0;
+    const matchAt = written + literals;
+    const end = matchAt + match;
+    if (at >= sourceEnd || end >= targetEnd || distance === 0 || matchAt - distance < floor) break;
+
+    if (literals > LONG_RUN) target.set(source.subarray(literalsAt, literalsAt + literals), written);
+    else
+      for (let from = literalsAt, to = written; to < matchAt; from += STEP, to += STEP) {
+        writer.setInt32(to, reader.getInt32(from, true), true);
+        writer.setInt32(to + 4, reader.getInt32(from + 4, true), true);
+      }
+    if (distance < 4) for (let to = matchAt; to < end; to++) target[to] = target[to - distance] ?? 0;
+    else if (match > LONG_RUN && distance >= match)
+      target.copyWithin(matchAt, matchAt - distance, end - distance);
+    else
+      for (let to = matchAt; to < end; to += STEP) {
+        writer.setInt32(to, writer.getInt32(to - distance, true), true);
+        writer.setInt32(to + 4, writer.getInt32(to + 4 - distance, true), true);
+      }
+    next = at;
+    written = end;
+  }
+  input.at = next;
+  output.length = written;
+}
+
 function readBlock(input: Input, output: Output, floor: number): void {
   for (;;) {
+    readInnerSequences(input, output, floor);
+    // The sequence that it stopped at grows the output, ends the block or is refused.
     const token = input.unsigned(1);
     output.append(input.take(extended(input, token >> 4)));
     if (input.done) return;
@@ -54,7 +112,7 @@ function readFrame(input: Input, output: Output, checkHeader: boolean): void {
 
 /** Under magic 0, Kafka computed the header's checksum wrongly (KIP-57), so it proves nothing there. */
 export function unlz4(bytes: Uint8Array, magic: number): Uint8Array {
-  const [input, output] = [new Input(bytes), new Output()];
+  const [input, output] = [new Input(bytes), new Output(bytes.length * USUAL_RATIO)];
   do readFrame(input, output, magic > 0);
   while (!input.done);
   return output.bytes();

@@ -11,8 +11,13 @@ export function tooLarge(): never {
 
 /** Decompressed bytes. It grows with what is written, never by a declared length, and stops at the limit. */
 export class Output {
-  private buffer = new Uint8Array(1024);
+  /** Replaced as it grows. What lies past `length` is undefined. */
+  buffer: Uint8Array;
   length = 0;
+
+  constructor(capacity = 1024) {
+    this.buffer = new Uint8Array(Math.min(capacity, MAX_BATCH_BYTES));
+  }
 
   private reserve(count: number): void {
     const needed = this.length + count;

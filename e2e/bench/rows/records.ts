@@ -1,0 +1,131 @@
+// One key among a million records: in a capture of their fetches, and on the broker.
+import { rmSync } from 'node:fs';
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
+import type { Capture } from '../../../main/capture/capture.ts';
+import { FrameBatches } from '../../../main/capture/frame-batches.ts';
+import { openFile } from '../../../main/engine/opened-file.ts';
+import { RecordIndex } from '../../../main/records/record-index.ts';
+import setUpLab from '../../lab/global-setup.ts';
+import { CLI } from '../../lab/kaftap-cli.ts';
+import { attachLab } from '../../lab/lab.ts';
+import { run, startProcess } from '../../lab/processes.ts';
+import { type Bench, compare, FOLDER, figure, interleave, type Line, secondsOf } from '../measure.ts';
+
+const RECORDS = 1_000_000;
+/** About 20 KB, which is near the batch size of Java's producer. */
+const RECORDS_PER_BATCH = 200;
+const MAX_BYTES_PER_BATCH = 100;
+/** With its usual queue, kcat keeps pausing for a second. */
+const QUICK_KCAT = ['-X', 'queued.min.messages=10000000', '-X', 'queued.max.messages.kbytes=2000000'];
+
+function order(id: number): string {
+  const customer = (Math.imul(id, 2654435761) >>> 0).toString(16);
+  const value = {
+    id,
+    customer,
+    status: id % 7 ? 'paid' : 'open',
+    cents: (id * 7919) % 100_000,
+    currency: 'EUR',
+  };
+  return `order-${id}\t${JSON.stringify(value)}\n`;
+}
+
+/** Rejects unless the program prints that one record. */
+function secondsToFind(id: number, command: string, args: string[]): Promise<number> {
+  return secondsOf(async () => {
+    const found = (await run(command, args)).match(/\{"id":\d+/g)?.join();
+    if (found !== `{"id":${id}`) throw new Error(`${command} found ${found}, not record ${id}`);
+  });
+}
+
+function fullIndex(capture: Capture, records: number): RecordIndex {
+  const index = new RecordIndex(capture, {});
+  while (index.page(0, 0).searched < 1);
+  const { total } = index.page(0, 0);
+  if (total < records) throw new Error(`The index lists ${total} records, not ${records}`);
+  return index;
+}
+
+async function indexMemory(file: string, records: number): Promise<Line> {
+  setFlagsFromString('--expose-gc');
+  const collect: () => void = runInNewContext('gc');
+  const used = (): number => {
+    // The second collection waits for the buffers that the first one freed.
+    collect();
+    collect();
+    const { heapUsed, arrayBuffers } = process.memoryUsage();
+    return heapUsed + arrayBuffers;
+  };
+  const source = await openFile(file, { changed: () => {} });
+  await source.settled();
+  const { capture } = source;
+  let batches = 0;
+  for (let row = 0; row < capture.index.rows; row++)
+    for (const { batch } of new FrameBatches(capture, row).batches()) batches += Math.sign(batch.count);
+  fullIndex(capture, records);
+  const before = used();
+  const indexes = Array.from({ length: 4 }, () => fullIndex(capture, records));
+  const bytes = (used() - before) / indexes.length;
+  await source.close();
+  return {
+    work: `Index of ${figure(records)} records in ${figure(batches)} batches`,
+    kaftap: `${figure(bytes / batches)} B a batch, ${figure(bytes / records, 2)} B a record`,
+    target: `at most ${MAX_BYTES_PER_BATCH} B a batch`,
+    met: bytes / batches <= MAX_BYTES_PER_BATCH,
+  };
+}
+
+export async function* records(bench: Bench): AsyncGenerator<Line> {
+  const stopLab = await setUpLab();
+  try {
+    const lab = attachLab();
+    const [broker, topic, count] = [
+      lab.address('plaintext'),
+      await lab.createTopic('orders'),
+      bench.scaled(RECORDS),
+    ];
+    const input = Array.from({ length: count }, (_, id) => order(id)).join('');
+    const batching = ['-z', 'lz4', '-X', `batch.num.messages=${RECORDS_PER_BATCH}`];
+    await run('kcat', ['-P', '-b', broker, '-t', topic, '-K', '\t', ...batching], { input });
+
+    const id = count - 1;
+    const grep = (address: string): string[] => [
+      '-c',
+      `kcat -C -q -b ${address} -t ${topic} -o beginning -c ${count} -K ' ' ${QUICK_KCAT.join(' ')} | grep '^order-${id} '`,
+    ];
+    const file = `${FOLDER}/records.kaftap`;
+    const proxy = startProcess(process.execPath, [
+      CLI,
+      'proxy',
+      '--target',
+      broker,
+      '--listen',
+      '127.0.0.1:0',
+      '--write',
+      file,
+    ]);
+    const [address] = await proxy.waitFor(/(?<=listening on )\S+:\d+(?=\s)/);
+    await secondsToFind(id, 'sh', grep(address)).finally(() => proxy.stop('SIGINT'));
+
+    const [kaftap, beside] = await interleave(
+      bench,
+      () =>
+        secondsToFind(id, process.execPath, [
+          CLI,
+          'show',
+          file,
+          '--records',
+          '--filter',
+          `key == order-${id}`,
+        ]),
+      () => secondsToFind(id, 'sh', grep(broker)),
+    );
+    const work = `\`show --records\`, one key among ${figure(count)} LZ4 records`;
+    yield compare({ work, unit: 's', kaftap, peer: 'kcat and grep', beside, target: ['at most', 1] });
+    yield await indexMemory(file, count);
+    rmSync(file);
+  } finally {
+    await stopLab();
+  }
+}
