@@ -7,8 +7,9 @@ import type { LogSink } from './log-recorder.ts';
 import { createPrivateFile } from './log-writer.ts';
 import { removeTemporaryLog, temporaryLogPath } from './temporary-log.ts';
 
-/** A page that is never written takes no memory. */
-const BUFFER_BYTES = 64 * 1024 * 1024;
+const FIRST_BUFFER_BYTES = 4 * 1024 * 1024;
+const MAX_BUFFER_BYTES = 64 * 1024 * 1024;
+const GROWTH = 4;
 
 /** A temporary log whose end is in memory, so that an entry can be read as soon as it is appended. */
 export class BufferedLog extends LogReader implements LogSink {
@@ -18,21 +19,21 @@ export class BufferedLog extends LogReader implements LogSink {
   written = 0;
 
   private output: number | undefined;
-  private readonly bufferBytes: number;
+  private readonly maxBufferBytes: number;
 
-  constructor(folder: string | undefined, bufferBytes: number = BUFFER_BYTES) {
+  constructor(folder: string | undefined, maxBufferBytes: number = MAX_BUFFER_BYTES) {
     const path = temporaryLogPath(folder);
     const output = createPrivateFile({ path, replace: false });
     super(path);
     removeTemporaryLog(path);
     this.output = output;
-    this.bufferBytes = bufferBytes;
-    this.block = newBlock(bufferBytes);
+    this.maxBufferBytes = maxBufferBytes;
+    this.block = newBlock(Math.min(FIRST_BUFFER_BYTES, maxBufferBytes));
     this.block.bytes.set(fileHeader());
   }
 
   reserve(length: number): number {
-    if (this.appended + length > this.written + this.block.bytes.length) this.spill(length);
+    if (this.appended + length > this.written + this.block.bytes.length) this.makeRoom(length);
     this.appended += length;
     return this.appended - length - this.written;
   }
@@ -55,14 +56,21 @@ export class BufferedLog extends LogReader implements LogSink {
     super.close();
   }
 
-  private spill(needed: number): void {
+  private makeRoom(needed: number): void {
+    const held = this.block.bytes.subarray(0, this.appended - this.written);
+    const wanted = held.length + needed;
+    const block = newBlock(Math.max(needed, Math.min(wanted * GROWTH, this.maxBufferBytes)));
+    if (wanted <= this.maxBufferBytes) block.bytes.set(held);
+    else this.write(held);
+    this.block = block;
+  }
+
+  private write(bytes: Buffer): void {
     try {
-      if (this.output !== undefined)
-        writeFileSync(this.output, this.block.bytes.subarray(0, this.appended - this.written));
+      if (this.output !== undefined) writeFileSync(this.output, bytes);
     } catch (error) {
       throw new UserError(`Cannot write a temporary file: ${errorReason(error)}`);
     }
-    this.written = this.appended;
-    this.block = newBlock(Math.max(needed, this.bufferBytes));
+    this.written += bytes.length;
   }
 }
