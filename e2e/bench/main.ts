@@ -5,7 +5,7 @@ import { type Bench, figure, type Row } from './measure.ts';
 import { kafka } from './rows/kafka.ts';
 import { memory } from './rows/memory.ts';
 import { open } from './rows/open.ts';
-import { pcap } from './rows/pcap.ts';
+import { largePcap, pcap, tlsPcap } from './rows/pcap.ts';
 import { records } from './rows/records.ts';
 import { pipelined, roundTrip } from './rows/relay.ts';
 import { run } from './rows/run.ts';
@@ -18,6 +18,8 @@ const ROWS = new Map<string, Row>([
   ['pipelined', pipelined],
   ['round-trip', roundTrip],
   ['pcap', pcap],
+  ['pcap-large', largePcap],
+  ['pcap-tls', tlsPcap],
   ['open', open],
   ['records', records],
   ['window', busyWindow],

@@ -7,8 +7,6 @@ import { mixedPcap } from '../packets.ts';
 import { startPeer, throughKaftap } from '../relays.ts';
 import { PCAP_FRAMES, secondsToShow } from './pcap.ts';
 
-const PCAP_HEADER_BYTES = 24;
-
 async function tenfold(
   bench: Bench,
   amount: number,
@@ -48,10 +46,8 @@ export async function* scaling(bench: Bench): AsyncGenerator<Line> {
   const frames = bench.scaled(PCAP_FRAMES);
   const { bytes, refused } = mixedPcap(frames);
   const fileOf = (times: number): string => join(FOLDER, `${times}.pcap`);
-  // Every connection closes, so the same packets again are new connections.
-  const again = Array.from({ length: 9 }, () => bytes.subarray(PCAP_HEADER_BYTES));
   writeFileSync(fileOf(1), bytes);
-  writeFileSync(fileOf(10), Buffer.concat([bytes, ...again]));
+  writeFileSync(fileOf(10), mixedPcap(frames, 10).bytes);
   yield await tenfold(bench, frames, 'frames of a pcap, filtered', (times) =>
     secondsToShow(fileOf(times), 'error', times * refused),
   );
