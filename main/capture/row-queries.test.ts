@@ -124,6 +124,7 @@ test('completion is offered the names in the capture', async () => {
   expect(index.values().seen).toEqual({
     topic: ['orders'],
     group: ['billing'],
+    recordPaths: [],
     client: ['test'],
     user: [],
     broker: ['bootstrap', 'localhost:9092'],
