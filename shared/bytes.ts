@@ -8,6 +8,17 @@ const encoder = new TextEncoder();
 
 export const NO_BYTES: Uint8Array = new Uint8Array(0);
 
+/** `source[start, end)`, for where making a view would cost more than reading the bytes. */
+export interface ByteRange {
+  source: Uint8Array;
+  start: number;
+  end: number;
+}
+
+export function rangeOf(bytes: Uint8Array): ByteRange {
+  return { source: bytes, start: 0, end: bytes.length };
+}
+
 export function fromUtf8(bytes: Uint8Array): string {
   return decoder.decode(bytes);
 }

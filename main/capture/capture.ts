@@ -4,6 +4,7 @@
 // `log-reader.ts` and `indexer.ts` read it back on another. An *amendment* overwrites an entry in place, to mask or
 // restore a user name.
 import type { BrokerListener, Notice } from '../../shared/api/status.ts';
+import { type ByteRange, rangeOf } from '../../shared/bytes.ts';
 import type { CaptureEvent, ConnectionEvent, EventOf } from '../../shared/capture/events.ts';
 import { LABEL, NO_API, type RecordedFrame } from '../../shared/capture/frame.ts';
 import { layoutOf } from '../../shared/capture/frame-layout.ts';
@@ -24,11 +25,18 @@ import type { ProxySetup } from '../../shared/options/proxy-options.ts';
 import { PayloadDecoder } from '../../shared/payloads/decoder.ts';
 import { CLIENT_ID_AT } from '../../shared/protocol/request-head.ts';
 import { routineWhen } from '../../shared/protocol/routine-errors.ts';
-import { FOUND, scanMessage, scanResponse } from '../../shared/protocol/scan.ts';
+import { FOUND, scanFrame } from '../../shared/protocol/scan.ts';
 import { TopicNames } from '../../shared/protocol/subjects.ts';
-import { throttleTimeOf } from '../../shared/protocol/throttle-time.ts';
 import { ClientIds } from './client-ids.ts';
-import { type Amendment, type Block, entryKind, KIND, readEventEntry, readFrameEntry } from './format.ts';
+import {
+  type Amendment,
+  type Block,
+  entryKind,
+  FrameEntry,
+  KIND,
+  readEventEntry,
+  readFrameEntry,
+} from './format.ts';
 import type { LogReader, ScanResult } from './log-reader.ts';
 import { NOT_KEPT, ROW, RowIndex } from './row-index.ts';
 
@@ -89,6 +97,10 @@ export class Capture {
   failedBootstraps = 0;
   /** Grows each time that rows which were already indexed change. */
   amended = 0;
+
+  /** The frame that is being indexed. */
+  private readonly entry = new FrameEntry();
+  private readonly lazy = new LazyFrame(this.entry, this.entry);
 
   constructor(log: LogReader, analysers?: readonly AnalyserName[]) {
     this.log = log;
@@ -229,38 +241,36 @@ export class Capture {
   addEntry(block: Block, at: number, offset: number): boolean {
     const kind = entryKind(block, at);
     if (kind === KIND.frame) {
-      const frame = readFrameEntry(block, at, this.index.frames + 1);
-      if (frame) this.addFrame(frame, offset);
-      return frame !== undefined;
+      const sound = this.entry.read(block, at, this.index.frames + 1);
+      if (sound) this.addFrame(this.entry, offset, this.entry);
+      return sound;
     }
     const event = kind === KIND.event && readEventEntry(block, at);
     if (event) this.addEvent(event, offset);
     return true;
   }
 
-  addFrame(frame: RecordedFrame, offset: number): void {
-    const { index } = this;
-    const { apiKey, version, direction, bytes, notes } = frame;
+  addFrame(frame: RecordedFrame, offset: number, range: ByteRange = rangeOf(frame.bytes)): void {
+    const { index, lazy } = this;
+    const { apiKey, version, direction, notes } = frame;
     const response = direction === 'response';
     const raw = (frame.labels & LABEL['raw-sasl']) !== 0;
     const layout = raw || notes?.problem ? undefined : layoutOf(apiKey, version, direction, frame.labels);
-    const scan = response && layout ? scanResponse(bytes, layout) : undefined;
-    const found = scan?.found ?? (layout ? scanMessage(bytes, layout) : 0);
-    const errorCode = scan?.errorCode || 0;
+    const scan = layout && scanFrame(range.source, layout, range.start, range.end);
+    const found = scan?.found ?? 0;
     const error = response && (found & FOUND.error) !== 0;
-    const topicBits = scan?.topicBits;
-    const throttleMs = response && layout ? throttleTimeOf(bytes, layout) : 0;
-    const lazy = new LazyFrame(frame, topicBits, throttleMs);
+    const errorCode = (error && scan?.errorCode) || 0;
+    lazy.reuse(frame, range, response ? scan : undefined);
     const flags =
       (response ? ROW.response : 0) |
       (error ? ROW.error : 0) |
       (notes?.login ? ROW.login : 0) |
-      (throttleMs > 0 ? ROW.throttled : 0);
+      (lazy.throttleMs > 0 ? ROW.throttled : 0);
     const request = response ? index.rowOfFrame(frame.requestId) : -1;
     const row = index.add(offset, frame.time, frame.connection, flags);
     const record = this.recordOf(frame.connection, row);
     const named = !response && !raw && apiKey !== NO_API && (notes?.readable ?? Infinity) > CLIENT_ID_AT;
-    if (named) record.client = this.clientIds.placeOf(bytes, record.client);
+    if (named) record.client = this.clientIds.placeOf(range, record.client);
     index.client[row] = request < 0 ? record.client : (index.client[request] ?? 0);
     index.size[row] = frame.size;
     index.apiKey[row] = apiKey;

@@ -1,4 +1,4 @@
-import { fromUtf8, int16At } from '../../shared/bytes.ts';
+import { type ByteRange, copyOf, fromUtf8, int16At } from '../../shared/bytes.ts';
 import { MAX_CLIENT_IDS } from '../../shared/limits.ts';
 import { CLIENT_ID_AT } from '../../shared/protocol/request-head.ts';
 
@@ -14,15 +14,17 @@ export class ClientIds {
   private readonly encoded: Uint8Array[] = [new Uint8Array()];
 
   /** The index of a request's client id in `names`. `likely` is compared first, which avoids decoding the id. */
-  placeOf(request: Uint8Array, likely: number): number {
-    const length = int16At(request, CLIENT_ID_AT);
-    if (length <= 0 || TEXT_AT + length > request.length) return NONE;
+  placeOf({ source, start, end }: ByteRange, likely: number): number {
+    const text = start + TEXT_AT;
+    const length = int16At(source, start + CLIENT_ID_AT);
+    if (length <= 0 || text + length > end) return NONE;
     const known = this.encoded[likely];
-    let same = known?.length === length;
-    for (let at = 0; same && at < length; at++) same = known?.[at] === request[TEXT_AT + at];
-    if (same) return likely;
+    let same = 0;
+    if (known?.length === length) while (same < length && known[same] === source[text + same]) same++;
+    return same === length ? likely : this.findOrAdd(copyOf(source.subarray(text, text + length)));
+  }
 
-    const bytes = request.slice(TEXT_AT, TEXT_AT + length);
+  private findOrAdd(bytes: Uint8Array): number {
     const name = fromUtf8(bytes);
     const place = this.places.get(name);
     if (place !== undefined || this.names.length > MAX_CLIENT_IDS) return place ?? NONE;

@@ -1,7 +1,9 @@
 // The .kaftap log, as docs/capture-format.md describes it. Numbers are little-endian.
+import { type ByteRange, NO_BYTES } from '../../shared/bytes.ts';
 import { type CaptureEvent, captureEvent } from '../../shared/capture/events.ts';
 import { type Frame, type FrameNotes, frameNotes, type RecordedFrame } from '../../shared/capture/frame.ts';
 import { MAX_FRAME_BYTES } from '../../shared/limits.ts';
+import type { Direction } from '../../shared/protocol/layout.ts';
 
 export const FORMAT_VERSION = 1;
 /** As in PNG, the first byte and the line end reveal a file that was damaged by a text-mode transfer. */
@@ -111,36 +113,83 @@ function parseJson(bytes: Buffer, start: number, end: number): unknown {
   }
 }
 
-/** Undefined if the entry is damaged. The frame's bytes are views of the block. */
-export function readFrameEntry(block: Block, at: number, id: number): RecordedFrame | undefined {
-  const { bytes, view } = block;
-  const end = at + entryLength(block, at);
-  const notesAt = at + AT.notes;
-  if (end < notesAt) return undefined;
-  const forwardedAt = notesAt + view.getUint32(at + AT.notesLength, true);
-  const bytesAt = forwardedAt + view.getUint32(at + AT.forwardedLength, true);
-  const time = view.getFloat64(at + AT.time, true);
-  if (bytesAt > end || !(time >= 0 && time <= LAST_DATE)) return undefined;
-  let notes: FrameNotes | undefined;
-  if (forwardedAt > notesAt) {
-    notes = frameNotes.safeParse(parseJson(bytes, notesAt, forwardedAt)).data;
-    if (!notes) return undefined;
+/** Stands for one entry after another, so that indexing makes no object for a frame. Its range is the frame's bytes. */
+export class FrameEntry implements RecordedFrame, ByteRange {
+  id = 0;
+  connection = 0;
+  time = Number.NaN;
+  direction: Direction = 'request';
+  apiKey = 0;
+  version = 0;
+  correlationId: number | null = null;
+  requestId = 0;
+  size = 0;
+  labels = 0;
+  notes: FrameNotes | undefined = undefined;
+  source = NO_BYTES;
+  start = 0;
+  end = 0;
+  private forwardedAt = 0;
+
+  get bytes(): Uint8Array {
+    return new Uint8Array(this.source.buffer, this.start, this.end - this.start);
   }
-  const flags = view.getUint8(at + AT.flags);
+
+  get forwarded(): Uint8Array | undefined {
+    const { source, forwardedAt, start } = this;
+    return start > forwardedAt ? new Uint8Array(source.buffer, forwardedAt, start - forwardedAt) : undefined;
+  }
+
+  /** False if the entry is damaged. */
+  read({ bytes, view }: Block, at: number, id: number): boolean {
+    const end = at + view.getUint32(at, true);
+    const notesAt = at + AT.notes;
+    if (end < notesAt) return false;
+    const forwardedAt = notesAt + view.getUint32(at + AT.notesLength, true);
+    const start = forwardedAt + view.getUint32(at + AT.forwardedLength, true);
+    const time = view.getFloat64(at + AT.time, true);
+    if (start > end || !(time >= 0 && time <= LAST_DATE)) return false;
+    const hasNotes = forwardedAt > notesAt;
+    this.notes = hasNotes ? frameNotes.safeParse(parseJson(bytes, notesAt, forwardedAt)).data : undefined;
+    if (hasNotes && !this.notes) return false;
+    const flags = view.getUint8(at + AT.flags);
+    this.id = id;
+    this.connection = view.getUint32(at + AT.connection, true);
+    this.time = time;
+    this.direction = flags & FLAG.response ? 'response' : 'request';
+    this.apiKey = view.getInt16(at + AT.apiKey, true);
+    this.version = view.getInt16(at + AT.version, true);
+    this.correlationId = flags & FLAG.correlated ? view.getInt32(at + AT.correlationId, true) : null;
+    this.requestId = view.getUint32(at + AT.requestId, true);
+    this.size = view.getUint32(at + AT.size, true);
+    this.labels = view.getUint16(at + AT.labels, true);
+    this.source = bytes;
+    this.start = start;
+    this.end = end;
+    this.forwardedAt = forwardedAt;
+    return true;
+  }
+}
+
+/** A frame that may be kept, or undefined if the entry is damaged. Its bytes are views of the block. */
+export function readFrameEntry(block: Block, at: number, id: number): RecordedFrame | undefined {
+  const entry = new FrameEntry();
+  if (!entry.read(block, at, id)) return undefined;
+  const { connection, time, direction, apiKey, version, correlationId, requestId, size, labels } = entry;
+  const { bytes, forwarded, notes } = entry;
   return {
     id,
-    connection: view.getUint32(at + AT.connection, true),
+    connection,
     time,
-    direction: flags & FLAG.response ? 'response' : 'request',
-    apiKey: view.getInt16(at + AT.apiKey, true),
-    version: view.getInt16(at + AT.version, true),
-    correlationId: flags & FLAG.correlated ? view.getInt32(at + AT.correlationId, true) : null,
-    requestId: view.getUint32(at + AT.requestId, true),
-    size: view.getUint32(at + AT.size, true),
-    labels: view.getUint16(at + AT.labels, true),
-    bytes: new Uint8Array(view.buffer, bytesAt, end - bytesAt),
-    forwarded:
-      bytesAt > forwardedAt ? new Uint8Array(view.buffer, forwardedAt, bytesAt - forwardedAt) : undefined,
+    direction,
+    apiKey,
+    version,
+    correlationId,
+    requestId,
+    size,
+    labels,
+    bytes,
+    forwarded,
     notes,
   };
 }

@@ -1,5 +1,7 @@
 // What the frames around a batch show of its records: their offsets, errors and transactions.
+
 import type { RecordFate } from '../../shared/api/record-list.ts';
+import { rangeOf } from '../../shared/bytes.ts';
 import { LABEL } from '../../shared/capture/frame.ts';
 import { API } from '../../shared/protocol/api-keys.ts';
 import { errorName } from '../../shared/protocol/error-codes.ts';
@@ -54,7 +56,7 @@ function fetchOffset({ frame: { capture, partner }, set }: CarriedBatch): number
     const isFetch = index.apiKey[row] === API.Fetch && !index.has(row, ROW.response);
     const frame = isFetch && index.connection[row] === index.connection[partner] && capture.frameAt(row);
     if (!frame) continue;
-    const request = scanFetchRequest(frame.bytes, frame.version);
+    const request = scanFetchRequest(rangeOf(frame.bytes), frame.version);
     const asked = request?.partitions.find(isWanted);
     if (asked || !request || request.sessionEpoch <= 0) return asked?.offset ?? 0;
     left--;

@@ -1,45 +1,62 @@
 // An analyser follows something that spans connections, such as a consumer group. It names the APIs that it
 // reads and keeps one state for each subject (a group, topic, producer or broker) of each cluster. Findings,
 // rules and views all draw from those states.
+import { type ByteRange, rangeOf } from '../bytes.ts';
 import { type Decoded, decodeFrame } from '../capture/decode.ts';
 import type { EventOf } from '../capture/events.ts';
 import type { RecordedFrame } from '../capture/frame.ts';
 import { layoutOf } from '../capture/frame-layout.ts';
-import { ANY_TOPIC } from '../protocol/scan.ts';
+import { ANY_TOPIC, type Scan } from '../protocol/scan.ts';
 import type { TopicNames } from '../protocol/subjects.ts';
 import type { TopicSet } from '../protocol/topic-set.ts';
 import type { Cluster, Clusters, Listener } from './clusters.ts';
+import { ConnectionCache } from './connection-cache.ts';
 import type { Subject } from './findings.ts';
 import type { ConnectionHistory } from './history.ts';
 import type { RuleFinding } from './rule.ts';
 import type { Lookups } from './update-history.ts';
 
-/** A frame that is decoded once, and only if someone asks. Its bytes are lent, so no state may keep it. */
+/**
+ * A frame that is decoded once, and only if someone asks. It is lent, with its `frame` and its bytes, and will stand
+ * for the next frame, so no state may keep it.
+ */
 export class LazyFrame {
-  readonly frame: RecordedFrame;
+  frame: RecordedFrame;
+  /** The same bytes as `frame.bytes`, but quicker to reach. */
+  range: ByteRange;
   /** Known only of a response that is being indexed, and otherwise 0. */
-  readonly throttleMs: number;
-  private readonly topicBits: number;
-  private cached: Decoded | undefined;
+  throttleMs = 0;
+  private topicBits = ANY_TOPIC;
+  private cached: Decoded | undefined = undefined;
 
-  /** The index passes on what its own scan of a response has found. */
-  constructor(frame: RecordedFrame, topicBits: number = ANY_TOPIC, throttleMs = 0) {
+  constructor(frame: RecordedFrame, range: ByteRange = rangeOf(frame.bytes)) {
     this.frame = frame;
-    this.topicBits = topicBits;
-    this.throttleMs = throttleMs;
+    this.range = range;
+  }
+
+  /** For the index, which passes on what its scan of a response has found. */
+  reuse(frame: RecordedFrame, range: ByteRange, scan: Readonly<Scan> | undefined): void {
+    this.frame = frame;
+    this.range = range;
+    this.throttleMs = scan?.throttleMs ?? 0;
+    this.topicBits = scan?.topicBits ?? ANY_TOPIC;
+    this.cached = undefined;
   }
 
   /** Decodes nothing. */
   namesAny(topics: TopicSet, known: TopicNames): boolean {
-    if (!topics.mayBeIn(this.topicBits)) return false;
-    const { apiKey, version, direction, labels, bytes } = this.frame;
-    const layout = layoutOf(apiKey, version, direction, labels);
-    return layout !== undefined && topics.isIn(bytes, layout, known);
+    return topics.mayBeIn(this.topicBits) && this.scanFor(topics, known);
   }
 
   get decoded(): Decoded {
     this.cached ??= decodeFrame(this.frame);
     return this.cached;
+  }
+
+  private scanFor(topics: TopicSet, known: TopicNames): boolean {
+    const { apiKey, version, direction, labels, bytes } = this.frame;
+    const layout = layoutOf(apiKey, version, direction, labels);
+    return layout !== undefined && topics.isIn(bytes, layout, known);
   }
 }
 
@@ -99,6 +116,12 @@ export interface SubjectState<State> {
   state: State;
 }
 
+/** A context holds until its connection's broker or cluster changes. */
+interface KeptContext<State> extends AnalyserContext<State> {
+  revision: number;
+  broker: EventOf<'open' | 'connected'> | undefined;
+}
+
 /** One analyser at work on one capture. */
 export class Analysis<State> {
   /** Grows when a state may have changed. */
@@ -114,11 +137,8 @@ export class Analysis<State> {
   private readonly byUse = new Set<SubjectState<State>>();
   /** The subjects that each connection has used, by name. */
   private readonly namesUsed = new WeakMap<ConnectionHistory, Set<string>>();
-  /** Making a context costs more than most frames do. It holds until its connection's broker or cluster changes. */
-  private readonly contexts = new WeakMap<
-    ConnectionHistory,
-    { context: AnalyserContext<State>; revision: number; broker: EventOf<'open' | 'connected'> | undefined }
-  >();
+  /** Making a context costs more than most frames do. */
+  private readonly contexts = new ConnectionCache<KeptContext<State>>();
   private lastUsed: SubjectState<State> | undefined;
 
   constructor(analyser: Analyser<State>, clusters: Clusters) {
@@ -176,10 +196,15 @@ export class Analysis<State> {
   }
 
   private contextOf(history: ConnectionHistory, lookups: Lookups): AnalyserContext<State> {
-    const { revision } = this.clusters;
-    const broker = history.connected ?? history.opened;
-    const known = this.contexts.get(history);
-    if (known?.revision === revision && known.broker === broker) return known.context;
+    const known = this.contexts.get(history.connection);
+    const holds =
+      known?.history === history &&
+      known.revision === this.clusters.revision &&
+      known.broker === (history.connected ?? history.opened);
+    return holds ? known : this.contexts.set(history.connection, this.newContext(history, lookups));
+  }
+
+  private newContext(history: ConnectionHistory, lookups: Lookups): KeptContext<State> {
     const listener = this.clusters.listenerOf(history);
     let last: SubjectState<State> | undefined;
     const stateOf = (name: string): State => {
@@ -191,9 +216,8 @@ export class Analysis<State> {
       last = this.lastUsed;
       return state;
     };
-    const context = { history, listener, lookups, stateOf };
-    this.contexts.set(history, { context, revision, broker });
-    return context;
+    const broker = history.connected ?? history.opened;
+    return { history, listener, lookups, stateOf, revision: this.clusters.revision, broker };
   }
 
   private use(cluster: Cluster, name: string, history: ConnectionHistory): State {

@@ -50,7 +50,20 @@ function byProcess({ opened }: ConnectionHistory): ClientFamily | undefined {
   return runtime === 'jvm' ? JAVA : undefined;
 }
 
+/** Each failed response asks, and the answer changes only while its connection opens. */
+const families = new WeakMap<ConnectionHistory, { evidence: unknown[]; family: SettingNames }>();
+
 export function familyOf(history: ConnectionHistory): SettingNames {
+  const { software, clientId, opened, opening, siblingFamily } = history;
+  const evidence = [software, clientId, opened, opening.length, siblingFamily];
+  const known = families.get(history);
+  if (known?.evidence.every((each, at) => each === evidence[at])) return known.family;
+  const family = workOutFamily(history);
+  families.set(history, { evidence, family });
+  return family;
+}
+
+function workOutFamily(history: ConnectionHistory): SettingNames {
   const name = history.software?.name ?? history.clientId ?? '';
   const known = findFamily(name);
   const checked = known === CHECK && FAMILIES.find(({ label }) => label === history.opened?.checkedFamily);

@@ -58,12 +58,18 @@ function addRequest(history: ConnectionHistory, frame: RecordedFrame, sent: Sent
   if (!isLoginApi(apiKey)) addOrdinaryRequest(history, sent);
 }
 
-function addResponse(history: ConnectionHistory, frame: RecordedFrame, sent: SentFrame): void {
-  const { apiKey, requestId } = frame;
+/** Counts a response. Returns the latest request that no longer waits. */
+function takeAnswered(history: ConnectionHistory, { requestId }: RecordedFrame): SentFrame | undefined {
   let request: SentFrame | undefined;
   const { unanswered } = history;
   while (unanswered.length > 0 && (unanswered[0]?.id ?? 0) <= requestId) request = unanswered.shift();
   history.responses++;
+  return request;
+}
+
+function addResponse(history: ConnectionHistory, frame: RecordedFrame, sent: SentFrame): void {
+  const { apiKey, requestId } = frame;
+  const request = takeAnswered(history, frame);
   if (isLoginApi(apiKey)) return;
   history.answeredSinceLogin++;
   if (history.served === 0) {
@@ -79,6 +85,26 @@ function addResponse(history: ConnectionHistory, frame: RecordedFrame, sent: Sen
 
 function lacksTopicId({ code, within }: FoundError): boolean {
   return code === ERROR.UNKNOWN_TOPIC_ID && within.some(({ TopicId }) => TopicId === ZERO_UUID);
+}
+
+/** Whether a connection is past its opening and its login, so that `addSteadyFrame` will do for this API. */
+export function isSteady({ served, opening, logins, used }: ConnectionHistory, apiKey: number): boolean {
+  const isLoggedIn = logins.length === 0 || !!(logins[0]?.accepted && logins.at(-1)?.accepted);
+  const isOpen = served > 0 && opening.length >= OPENING_REQUESTS;
+  return isOpen && isLoggedIn && apiKey !== API.ApiVersions && used.has(apiKey);
+}
+
+/** Does what `addFrameToHistory` would, for a frame without errors, labels or notes. */
+export function addSteadyFrame(history: ConnectionHistory, frame: RecordedFrame, row: number): void {
+  history.revision++;
+  if (frame.direction === 'request') {
+    const { id, time, apiKey, version } = frame;
+    keep(history.unanswered, { id, row, time, apiKey, version });
+    return;
+  }
+  takeAnswered(history, frame);
+  history.answeredSinceLogin++;
+  history.served++;
 }
 
 /** `hasError` says that a response holds a non-zero error code. */

@@ -29,9 +29,7 @@ export class Cursor {
   /** Steps over `count` bytes and returns where they start. */
   skip(count: number): number {
     const start = this.at;
-    if (count > this.end - start) {
-      throw new BadBytes(`needs ${count} bytes but ${Math.max(0, this.end - start)} remain`, start);
-    }
+    if (count > this.end - start) throw this.cutShort(count);
     this.at = start + count;
     return start;
   }
@@ -76,10 +74,17 @@ export class Cursor {
   length(compact: boolean, short: boolean): number {
     const start = this.at;
     const length = compact ? this.unsignedVarint() - 1 : short ? this.int16() : this.int32();
-    if (length < -1) throw new BadBytes(`has the negative length ${length}`, start);
-    if (length > this.end - this.at) {
-      throw new BadBytes(`has length ${length} but ${this.end - this.at} bytes remain`, start);
-    }
+    if (length < -1 || length > this.end - this.at) throw this.badLength(length, start);
     return length;
+  }
+
+  // The messages are built apart, which keeps their callers small enough for V8 to inline.
+  private cutShort(count: number): BadBytes {
+    return new BadBytes(`needs ${count} bytes but ${Math.max(0, this.end - this.at)} remain`, this.at);
+  }
+
+  private badLength(length: number, start: number): BadBytes {
+    if (length < 0) return new BadBytes(`has the negative length ${length}`, start);
+    return new BadBytes(`has length ${length} but ${this.end - this.at} bytes remain`, start);
   }
 }

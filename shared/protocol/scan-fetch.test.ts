@@ -5,12 +5,18 @@ import { scanFetchRequest, scanFetchResponse } from './scan-fetch.ts';
 const samples = (direction) =>
   loadSamples().filter((sample) => sample.api === 'Fetch' && sample.direction === direction);
 const topicOf = (topic) => topic.Topic ?? topic.TopicId;
+/** With other bytes around it, as in a block of the log. */
+const rangeOf = (frame) => ({
+  source: Buffer.from(`ffffff${frame}0000`, 'hex'),
+  start: 3,
+  end: 3 + frame.length / 2,
+});
 const offset = (value) => Number(value ?? -1);
 
 it('reads what Kafka wrote in a request of every version', () => {
   expect(samples('request').length).toBeGreaterThan(14);
   for (const { version, frame, body } of samples('request'))
-    expect(scanFetchRequest(Buffer.from(frame, 'hex'), version), `v${version}`).toEqual({
+    expect(scanFetchRequest(rangeOf(frame), version), `v${version}`).toEqual({
       fromReplica: body.ReplicaId >= 0 || body.ReplicaState !== undefined,
       maxWaitMs: body.MaxWaitMs,
       minBytes: body.MinBytes,
@@ -32,7 +38,7 @@ it('reads what Kafka wrote in a request of every version', () => {
 it('reads what Kafka wrote in a response of every version', () => {
   expect(samples('response').length).toBeGreaterThan(14);
   for (const { version, frame, body } of samples('response'))
-    expect(scanFetchResponse(Buffer.from(frame, 'hex'), version), `v${version}`).toEqual({
+    expect(scanFetchResponse(rangeOf(frame), version), `v${version}`).toEqual({
       errorCode: body.ErrorCode ?? 0,
       sessionId: body.SessionId ?? 0,
       partitions: body.Responses.flatMap((topic) =>
@@ -51,5 +57,5 @@ it('reads what Kafka wrote in a response of every version', () => {
 
 it('gives nothing for a frame that is cut', () => {
   for (const { version, frame } of samples('request'))
-    expect(scanFetchRequest(Buffer.from(frame, 'hex').subarray(0, -1), version)).toBeUndefined();
+    expect(scanFetchRequest(rangeOf(frame.slice(0, -2)), version)).toBeUndefined();
 });

@@ -6,23 +6,38 @@ import { visitTopics } from './scan.ts';
 const MAX_NAME_BYTES = 255;
 const SLOTS = 1024;
 
-/** Traffic repeats a few topics, and comparing their bytes is much quicker than decoding them. */
-const recent: ({ bytes: Uint8Array; isId: boolean; text: string } | undefined)[] = new Array(SLOTS);
+interface KnownTopic {
+  bytes: Uint8Array;
+  isId: boolean;
+  text: string;
+}
 
-export function topicText(frame: Uint8Array, start: number, end: number, isId: boolean): string {
-  if (end - start > MAX_NAME_BYTES) return fromUtf8(frame.subarray(start, end));
+/** Traffic repeats a few topics, and comparing their bytes is much quicker than decoding them. */
+const recent: (KnownTopic | undefined)[] = new Array(SLOTS);
+let latest: KnownTopic | undefined;
+
+function isAt(topic: KnownTopic, frame: Uint8Array, start: number, end: number, isId: boolean): boolean {
+  const { bytes } = topic;
+  if (topic.isId !== isId || bytes.length !== end - start) return false;
+  for (let at = end - 1; at >= start; at--) if (frame[at] !== bytes[at - start]) return false;
+  return true;
+}
+
+function findTopic(frame: Uint8Array, start: number, end: number, isId: boolean): KnownTopic {
   let slot = 0;
   for (let at = start; at < end; at++) slot = (slot * 31 + (frame[at] ?? 0)) & (SLOTS - 1);
   const known = recent[slot];
-  if (known?.isId === isId && known.bytes.length === end - start) {
-    let at = start;
-    while (at < end && frame[at] === known.bytes[at - start]) at++;
-    if (at === end) return known.text;
-  }
+  if (known && isAt(known, frame, start, end, isId)) return known;
   const bytes = copyOf(frame.subarray(start, end));
-  const text = isId ? toBase64Url(bytes) : fromUtf8(bytes);
-  recent[slot] = { bytes, isId, text };
-  return text;
+  const topic = { bytes, isId, text: isId ? toBase64Url(bytes) : fromUtf8(bytes) };
+  recent[slot] = topic;
+  return topic;
+}
+
+export function topicText(frame: Uint8Array, start: number, end: number, isId: boolean): string {
+  if (end - start > MAX_NAME_BYTES) return fromUtf8(frame.subarray(start, end));
+  if (!latest || !isAt(latest, frame, start, end, isId)) latest = findTopic(frame, start, end, isId);
+  return latest.text;
 }
 
 /** The topic names and topic ids in a frame, up to any damage, without decoding the rest of it. */

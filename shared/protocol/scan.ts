@@ -1,4 +1,5 @@
-import { int16At, int32At, NO_BYTES } from '../bytes.ts';
+import { int16At, int32At } from '../bytes.ts';
+import { API } from './api-keys.ts';
 import { BadBytes, Cursor } from './cursor.ts';
 import type { Field, Layout, Primitive, StructLayout } from './layout.ts';
 import { SIZE_PREFIX } from './reader.ts';
@@ -27,88 +28,103 @@ function fixedWidth(type: Primitive | 'struct'): number {
   }
 }
 
-const STEP = {
-  none: 0,
-  errorCode: 1,
-  sized: 2,
-  array: 3,
-  optional: 4,
-  tags: 5,
-  topicName: 6,
-  topicId: 7,
-} as const;
+// The kinds of step. The first four begin with a length.
+const SIZED = 0;
+const TOPIC_NAME = 1;
+const RECORDS = 2;
+const ARRAY = 3;
+const NEXT_ITEM = 4;
+const TAGS = 5;
+const ERROR_CODE = 6;
+const THROTTLE_TIME = 7;
+const TOPIC_ID = 8;
+const OPTIONAL = 9;
+const END = 10;
 
-/** A layout as a scan needs it: nested structs are laid flat, and runs of fixed-width fields are one skip. */
-interface Step {
+/** A layout as a scan needs it: one chain of steps, in which a run of fixed-width fields is one skip. */
+class Step {
+  readonly kind: number;
+  /** Undefined at the end. An array's is what follows its last item. */
+  readonly next: Step | undefined;
+  /** The bytes of a value of fixed width, or of a length. 0 for a varint. */
+  readonly width: number;
   /** Bytes to pass before the step itself. */
-  skip: number;
-  kind: (typeof STEP)[keyof typeof STEP];
-  /** The width of a length, or 0 for a varint. */
-  lengthBytes: number;
+  skip = 0;
   /** -1 where null is allowed, else 0. */
-  least: number;
-  found: number;
-  /** An array's item, an optional struct, or each tagged field by its tag. */
-  inner: Step[][];
-}
+  least = 0;
+  found = 0;
+  /** The start of an array's item, or of an optional struct. */
+  inner: Step | undefined = undefined;
+  /** By tag. */
+  readonly tagged: Step[] = [];
+  /** For `NEXT_ITEM`, its array. For that, how many items are left in the scan that is running. */
+  array: Step = this;
+  left = 0;
 
-function addStep(steps: Step[], step: Partial<Step>): void {
-  const before = steps.at(-1)?.kind === STEP.none ? steps.pop() : undefined;
-  const { skip = 0, kind = STEP.none, lengthBytes = 0, least = 0, found = 0, inner = [] } = step;
-  steps.push({ skip: skip + (before?.skip ?? 0), kind, lengthBytes, least, found, inner });
-}
-
-/** `lenient` allows null anywhere, as hosted services send it. */
-function planStruct(steps: Step[], { fields, tagged, flexible }: StructLayout, lenient: boolean): Step[] {
-  for (const field of fields) planField(steps, field, lenient);
-  if (!flexible) return steps;
-  const inner: Step[][] = [];
-  for (const field of tagged) inner[field.tag] = planField([], field, lenient);
-  addStep(steps, { kind: STEP.tags, inner });
-  return steps;
-}
-
-function planField(steps: Step[], field: Field, lenient: boolean): Step[] {
-  const { array, struct, nullable, compact } = field;
-  const least = nullable || lenient ? -1 : 0;
-  const sized = field.entity === 'topicName' ? STEP.topicName : STEP.sized;
-  const fixedLengthBytes = field.type === 'string' ? 2 : 4;
-  const planItem = (into: Step[]): Step[] => {
-    const skip = fixedWidth(field.type);
-    if (struct) planStruct(into, struct, lenient);
-    else if (field.errorCode) addStep(into, { kind: STEP.errorCode });
-    else if (field.name === 'TopicId') addStep(into, { kind: STEP.topicId });
-    else if (skip > 0) addStep(into, { skip });
-    else addStep(into, { kind: sized, lengthBytes: compact ? 0 : fixedLengthBytes, least });
-    return into;
-  };
-  if (array) {
-    const found = field.name === 'NodeEndpoints' ? FOUND.endpoints : 0;
-    addStep(steps, { kind: STEP.array, lengthBytes: compact ? 0 : 4, least, found, inner: [planItem([])] });
-  } else if (struct && nullable) {
-    addStep(steps, { kind: STEP.optional, lengthBytes: field.tag < 0 ? 1 : 0, inner: [planItem([])] });
-  } else {
-    planItem(steps);
+  constructor(kind: number, next?: Step, width = 0) {
+    this.kind = kind;
+    this.next = next;
+    this.width = width;
   }
-  return steps;
 }
 
-const plans = new WeakMap<Layout, Step[]>();
+/** Plans are built from the end. `lenient` allows null anywhere, as hosted services send it. */
+function planStruct({ fields, tagged, flexible }: StructLayout, next: Step, lenient: boolean): Step {
+  const last = flexible ? new Step(TAGS, next) : next;
+  for (const field of tagged) last.tagged[field.tag] = planField(field, new Step(END), lenient);
+  return fields.reduceRight((step, field) => planField(field, step, lenient), last);
+}
 
-function planOf(layout: Layout): Step[] {
-  let plan = plans.get(layout);
-  if (!plan) {
-    const lenient = layout.direction === 'response';
-    plan = planStruct(planStruct([], layout.header, lenient), layout.body, lenient);
-    plans.set(layout, plan);
+function planField(field: Field, next: Step, lenient: boolean): Step {
+  if (field.array) {
+    const array = planLength(ARRAY, field, next, lenient);
+    const nextItem = new Step(NEXT_ITEM, next);
+    nextItem.array = array;
+    array.inner = planItem(field, nextItem, lenient);
+    if (field.name === 'NodeEndpoints') array.found = FOUND.endpoints;
+    return array;
   }
+  if (!field.struct || !field.nullable) return planItem(field, next, lenient);
+  const optional = new Step(OPTIONAL, next, field.tag < 0 ? 1 : 0);
+  optional.inner = planItem(field, new Step(END), lenient);
+  return optional;
+}
+
+function planItem(field: Field, next: Step, lenient: boolean): Step {
+  const width = fixedWidth(field.type);
+  if (field.struct) return planStruct(field.struct, next, lenient);
+  if (field.errorCode) return new Step(ERROR_CODE, next, width);
+  if (field.name === 'ThrottleTimeMs') return new Step(THROTTLE_TIME, next, width);
+  if (field.name === 'TopicId') return new Step(TOPIC_ID, next, width);
+  if (field.type === 'records') return planLength(RECORDS, field, next, lenient);
+  if (width === 0) return planLength(field.entity === 'topicName' ? TOPIC_NAME : SIZED, field, next, lenient);
+  next.skip += width;
+  return next;
+}
+
+function planLength(kind: number, { type, compact, nullable }: Field, next: Step, lenient: boolean): Step {
+  const fixed = kind !== ARRAY && type === 'string' ? 2 : 4;
+  const step = new Step(kind, next, compact ? 0 : fixed);
+  if (nullable || lenient) step.least = -1;
+  return step;
+}
+
+const plans = new WeakMap<Layout, Step>();
+
+function addPlan(layout: Layout): Step {
+  const lenient = layout.direction === 'response';
+  const plan = planStruct(layout.header, planStruct(layout.body, new Step(END), lenient), lenient);
+  plans.set(layout, plan);
   return plan;
 }
 
-const NO_STEPS: Step[] = [];
-
-/** Called with the byte range of each topic name or id. */
-type VisitTopic = (start: number, end: number, isId: boolean) => void;
+/** Gets the byte ranges of what a scan passes. */
+interface Visitor {
+  /** A topic's name or id. */
+  topic?(start: number, end: number, isId: boolean): void;
+  /** One partition's records, even if it has none. */
+  records?(start: number, end: number): void;
+}
 
 export interface Scan {
   /** Bits of `FOUND`. */
@@ -117,107 +133,92 @@ export interface Scan {
   errorCode: number;
   /** The `topicBit` of each topic that the frame names. */
   topicBits: number;
+  /** How long a response tells its client to wait. */
+  throttleMs: number;
 }
 
 /** All bits, for a topic whose name the bytes do not plainly give. */
 export const ANY_TOPIC = -1;
 
-/** A hash of a topic's name. Names with different bits are different. */
+/** A hash of the length, middle and end of a topic's name. Names with different bits are different. */
 export function topicBit(bytes: Uint8Array, start: number, end: number): number {
-  let hash = 0;
-  for (let at = start; at < end; at++) {
-    const byte = bytes[at] ?? 0;
-    if (byte >= 0x80) return ANY_TOPIC;
-    hash = (hash * 31 + byte) & 0xffff;
-  }
-  return 1 << (hash % 29);
+  const middle = bytes[start + ((end - start) >> 1)] ?? 0;
+  return 1 << ((end - start + 3 * middle + 7 * (bytes[end - 1] ?? 0)) % 29);
 }
 
 /** Walks a frame as the reader does, but builds nothing and steps over records. */
-class Scanner extends Cursor implements Scan {
+class Scanner implements Scan {
   found = 0;
   errorCode = 0;
   topicBits = 0;
-  visitTopic: VisitTopic | undefined;
+  throttleMs = 0;
+  visitor: Visitor | undefined = undefined;
 
-  /** Every frame passes through here, so lengths and empty tags are read in place, with the position in a local. */
-  run(steps: Step[]): void {
-    const { bytes, end } = this;
-    let { at } = this;
-    for (let index = 0; index < steps.length; index++) {
-      const step = steps[index];
-      if (!step) break;
-      const { kind, lengthBytes } = step;
-      at += step.skip;
-      if (at + lengthBytes > end) throw new BadBytes('is cut short', at);
-      if (kind === STEP.none) continue;
-      if (kind === STEP.tags && at < end && bytes[at] === 0) {
-        at++;
-        continue;
-      }
-      if (kind !== STEP.sized && kind !== STEP.array && kind !== STEP.topicName) {
-        this.at = at;
-        this.uncounted(step);
-        at = this.at;
-        continue;
-      }
-      let length: number;
-      if (lengthBytes === 0) {
-        this.at = at;
-        length = this.unsignedVarint() - 1;
-        at = this.at;
-      } else {
-        length = lengthBytes === 2 ? int16At(bytes, at) : int32At(bytes, at);
-        at += lengthBytes;
-      }
-      if (length < step.least || length > end - at) throw new BadBytes('has a bad length', at);
-      if (length <= 0) continue;
-      if (kind === STEP.array) {
-        at = this.items(step, at, length);
-        continue;
-      }
-      if (kind === STEP.topicName) this.visitTopic?.(at, at + length, false);
-      at += length;
+  /** Returns where the steps end. Every frame passes through here, so all but rare steps are taken in place. */
+  run(first: Step, bytes: Uint8Array, start: number, end: number): number {
+    let at = start;
+    for (let step: Step | undefined = first; step; ) {
+      const { kind, width }: Step = step;
+      const from = at + step.skip;
+      at = from + width;
+      if (at > end) throw new BadBytes('is cut short', from);
+      if (kind <= ARRAY) {
+        let length: number;
+        if (width === 2) length = int16At(bytes, from);
+        else if (width === 4) length = int32At(bytes, from);
+        else {
+          length = (bytes[at++] ?? 0) - 1;
+          if (length >= 0x7f) {
+            const cursor = new Cursor(bytes, from, end);
+            length = cursor.unsignedVarint() - 1;
+            at = cursor.at;
+          }
+        }
+        if (length < step.least || length > end - at || at > end)
+          throw new BadBytes('has a bad length', from);
+        if (kind === ARRAY) {
+          if (length > 0) this.found |= step.found;
+          step.left = length;
+          step = length > 0 ? step.inner : step.next;
+          continue;
+        }
+        const content = at;
+        if (length > 0) at += length;
+        if (kind === RECORDS) this.visitor?.records?.(content, at);
+        else if (kind === TOPIC_NAME && length > 0) {
+          this.topicBits |= topicBit(bytes, content, at);
+          this.visitor?.topic?.(content, at, false);
+        }
+      } else if (kind === NEXT_ITEM) {
+        if (--step.array.left > 0) {
+          step = step.array.inner;
+          continue;
+        }
+      } else if (kind === TAGS) {
+        at = at < end && bytes[at] === 0 ? at + 1 : this.tags(step, new Cursor(bytes, from, end));
+      } else if (kind === ERROR_CODE) this.noteError(int16At(bytes, from));
+      else if (kind === THROTTLE_TIME) this.throttleMs = Math.max(0, int32At(bytes, from));
+      else if (kind === TOPIC_ID) {
+        this.topicBits = ANY_TOPIC;
+        this.visitor?.topic?.(from, at, true);
+      } else if (kind === OPTIONAL) at = this.optional(step, new Cursor(bytes, from, end));
+      step = step.next;
     }
-    this.at = at;
+    return at;
   }
 
-  /** Returns where the items end. */
-  private items({ found, inner }: Step, start: number, count: number): number {
-    const steps = inner[0] ?? NO_STEPS;
-    this.found |= found;
-    this.at = start;
-    for (let item = 0; item < count; item++) this.run(steps);
-    return this.at;
+  private optional({ width, inner }: Step, cursor: Cursor): number {
+    const present = width === 1 ? cursor.int8() >= 0 : cursor.unsignedVarint() > 0;
+    return present && inner ? this.run(inner, cursor.bytes, cursor.at, cursor.end) : cursor.at;
   }
 
-  private uncounted(step: Step): void {
-    if (step.kind === STEP.errorCode) this.noteError(this.int16());
-    else if (step.kind === STEP.tags) this.tags(step);
-    else if (step.kind === STEP.optional) this.optional(step);
-    else this.topicId();
-  }
-
-  private topicId(): void {
-    const start = this.skip(fixedWidth('uuid'));
-    this.visitTopic?.(start, this.at, true);
-  }
-
-  private optional({ lengthBytes, inner }: Step): void {
-    if (lengthBytes === 1 ? this.int8() >= 0 : this.unsignedVarint() > 0) this.run(inner[0] ?? NO_STEPS);
-  }
-
-  private tags({ inner }: Step): void {
-    for (let count = this.unsignedVarint(); count > 0; count--) {
-      const steps = inner[this.unsignedVarint()] ?? NO_STEPS;
-      const start = this.skip(this.unsignedVarint());
-      const { at, end } = this;
-      this.at = start;
-      this.end = at;
-      this.run(steps);
-      this.at = at;
-      this.end = end;
+  private tags({ tagged }: Step, cursor: Cursor): number {
+    for (let count = cursor.unsignedVarint(); count > 0; count--) {
+      const field = tagged[cursor.unsignedVarint()];
+      const start = cursor.skip(cursor.unsignedVarint());
+      if (field) this.run(field, cursor.bytes, start, cursor.at);
     }
+    return cursor.at;
   }
 
   private noteError(code: number): void {
@@ -227,45 +228,38 @@ class Scanner extends Cursor implements Scan {
   }
 }
 
-const scanner = new Scanner(NO_BYTES, 0);
+const scanner = new Scanner();
 
-/** Finds out, much faster than decoding, whether the frame in `bytes[start, end)` has anything in `FOUND`. */
-export function scanMessage(
+/** All that one pass over the frame in `bytes[start, end)` tells. It holds only until the next scan. */
+export function scanFrame(
   bytes: Uint8Array,
   layout: Layout,
   start = 0,
   end: number = bytes.length,
-): number {
-  scanner.bytes = bytes;
-  scanner.at = start + SIZE_PREFIX;
-  scanner.end = end;
+  visitor?: Visitor,
+): Readonly<Scan> {
   scanner.found = 0;
   scanner.errorCode = 0;
-  try {
-    scanner.run(planOf(layout));
-    return scanner.found | (scanner.at < end ? FOUND.trailing : 0);
-  } catch (error) {
-    if (error instanceof BadBytes) return scanner.found | FOUND.malformed;
-    throw error;
-  } finally {
-    scanner.bytes = NO_BYTES;
-    scanner.visitTopic = undefined;
-  }
-}
-
-export function visitTopics(bytes: Uint8Array, layout: Layout, visit: VisitTopic): void {
-  scanner.visitTopic = visit;
-  scanMessage(bytes, layout);
-}
-
-/** All that one pass over a response tells. It holds only until the next scan. */
-export function scanResponse(bytes: Uint8Array, layout: Layout): Readonly<Scan> {
   scanner.topicBits = 0;
-  scanner.visitTopic = noteTopic;
-  scanMessage(bytes, layout);
+  scanner.throttleMs = 0;
+  scanner.visitor = visitor;
+  try {
+    const at = scanner.run(plans.get(layout) ?? addPlan(layout), bytes, start + SIZE_PREFIX, end);
+    if (at < end) scanner.found |= FOUND.trailing;
+  } catch (error) {
+    if (!(error instanceof BadBytes)) throw error;
+    scanner.found |= FOUND.malformed;
+  }
+  // Every connection asks ApiVersions, and a broker throttles its later requests too.
+  if (layout.apiKey === API.ApiVersions) scanner.throttleMs = 0;
   return scanner;
 }
 
-function noteTopic(start: number, end: number, isId: boolean): void {
-  scanner.topicBits |= isId ? ANY_TOPIC : topicBit(scanner.bytes, start, end);
+/** Finds out, much faster than decoding, whether the frame in `bytes[start, end)` has anything in `FOUND`. */
+export function scanMessage(bytes: Uint8Array, layout: Layout, start?: number, end?: number): number {
+  return scanFrame(bytes, layout, start, end).found;
+}
+
+export function visitTopics(bytes: Uint8Array, layout: Layout, topic: Visitor['topic']): void {
+  scanFrame(bytes, layout, 0, bytes.length, { topic });
 }

@@ -125,10 +125,16 @@ function compileLayout(key: number, version: number, direction: Direction): Layo
 const compiled: (Layout | null | undefined)[][] = INFO.map(() => []);
 
 export function findLayout(apiKey: number, version: number, direction: Direction): Layout | undefined {
+  const slot = version * 2 + (direction === 'request' ? 0 : 1);
+  return (
+    (apiKey >= 0 && slot >= 0 && compiled[apiKey]?.[slot]) || addLayout(apiKey, version, direction, slot)
+  );
+}
+
+function addLayout(apiKey: number, version: number, direction: Direction, slot: number): Layout | undefined {
   const api = findApi(apiKey);
   const layouts = compiled[apiKey];
   if (!api || !layouts || version < api.min || version > api.max) return undefined;
-  const slot = version * 2 + (direction === 'request' ? 0 : 1);
   layouts[slot] ??= compileLayout(apiKey, version, direction);
   return layouts[slot] ?? undefined;
 }

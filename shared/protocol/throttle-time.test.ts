@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { loadSamples } from '../../main/testing/messages.ts';
+import { scanFrame } from './scan.ts';
 import { findLayout } from './schemas.ts';
-import { throttleTimeOf } from './throttle-time.ts';
 
 test('reads the throttle time that Kafka wrote, in every response but ApiVersions', () => {
   const responses = loadSamples().filter(
@@ -10,7 +10,7 @@ test('reads the throttle time that Kafka wrote, in every response but ApiVersion
   expect(responses.filter(({ body }) => body.ThrottleTimeMs > 0).length).toBeGreaterThan(20);
   for (const { apiKey, api, version, frame, body } of responses)
     expect(
-      throttleTimeOf(Buffer.from(frame, 'hex'), findLayout(apiKey, version, 'response')),
+      scanFrame(Buffer.from(frame, 'hex'), findLayout(apiKey, version, 'response')).throttleMs,
       `${api} v${version}`,
     ).toBe(Math.max(0, body.ThrottleTimeMs ?? 0));
 });

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { response } from '../../main/testing/messages.ts';
-import { scanResponse } from './scan.ts';
+import { scanFrame } from './scan.ts';
 import { findLayout } from './schemas.ts';
 import { TopicNames } from './subjects.ts';
 import { TopicSet } from './topic-set.ts';
@@ -20,5 +20,5 @@ test.each([
   const bytes = response('Produce', version, { Responses: [{ ...topic, PartitionResponses: [{}] }] });
   const layout = findLayout(0, version, 'response');
   expect(topics.isIn(bytes, layout, known)).toBe(expected);
-  if (expected) expect(topics.mayBeIn(scanResponse(bytes, layout).topicBits)).toBe(true);
+  if (expected) expect(topics.mayBeIn(scanFrame(bytes, layout).topicBits)).toBe(true);
 });

@@ -1,7 +1,7 @@
 // Tells whether a frame names one of a few topics, mostly without looking at the frame again.
 import { toUtf8 } from '../bytes.ts';
 import type { Layout } from './layout.ts';
-import { topicBit, visitTopics } from './scan.ts';
+import { ANY_TOPIC, topicBit, visitTopics } from './scan.ts';
 import { topicText } from './scan-topics.ts';
 import type { TopicNames } from './subjects.ts';
 
@@ -21,7 +21,8 @@ export class TopicSet {
     if (this.has(name)) return;
     const bytes = toUtf8(name);
     this.names.add(name);
-    this.bits |= topicBit(bytes, 0, bytes.length);
+    // Bytes that are not UTF-8 may stand for a name that is not ASCII.
+    this.bits |= bytes.length === name.length ? topicBit(bytes, 0, bytes.length) : ANY_TOPIC;
   }
 
   /** False only if a frame with these `Scan.topicBits` names none of the topics. */

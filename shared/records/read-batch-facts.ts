@@ -22,6 +22,10 @@ function markerOf(entry: Uint8Array): BatchFacts['marker'] {
   return record?.key?.length === 4 ? MARKERS[int16At(record.key, 2)] : undefined;
 }
 
+function countAt(records: Uint8Array, at: number): number {
+  return records[at + MAGIC_AT] === 2 ? Math.max(0, int32At(records, at + COUNT_AT)) : 1;
+}
+
 function factsOf(entry: Uint8Array, magic: number): BatchFacts {
   const size = entry.length;
   const offset = String(new Cursor(entry, 0).int64());
@@ -36,7 +40,7 @@ function factsOf(entry: Uint8Array, magic: number): BatchFacts {
   const id = cursor.int64();
   return {
     size,
-    count: Math.max(0, int32At(entry, COUNT_AT)),
+    count: countAt(entry, 0),
     magic,
     attributes,
     offset,
@@ -48,16 +52,36 @@ function factsOf(entry: Uint8Array, magic: number): BatchFacts {
   };
 }
 
+function contentAt(records: Uint8Array, at: number): number {
+  return at + (CONTENT_AT[records[at + MAGIC_AT] ?? 0] ?? Infinity);
+}
+
+/** Where the batch that starts at `at` ends. 0 if it is cut by `limit`, or is no batch. */
+function endOfBatch(records: Uint8Array, at: number, limit: number): number {
+  if (at + MAGIC_AT >= limit) return 0;
+  const end = at + LOG_OVERHEAD + int32At(records, at + LENGTH_AT);
+  return end < contentAt(records, at) || end > limit ? 0 : end;
+}
+
 /** The whole batches of one records field, up to the first that is cut or is no batch. */
 export function* readBatchFacts(records: Uint8Array, identify?: IdentifyContent): Generator<BatchFacts> {
-  for (let at = 0; at + MAGIC_AT < records.length; ) {
-    const end = at + LOG_OVERHEAD + int32At(records, at + LENGTH_AT);
-    const magic = records[at + MAGIC_AT] ?? 0;
-    const contentAt = at + (CONTENT_AT[magic] ?? Infinity);
-    if (end < contentAt || end > records.length) return;
-    const facts = factsOf(records.subarray(at, end), magic);
-    if (identify) facts.contentId = identify(records.subarray(contentAt, end));
+  for (let at = 0; ; ) {
+    const end = endOfBatch(records, at, records.length);
+    if (!end) return;
+    const facts = factsOf(records.subarray(at, end), records[at + MAGIC_AT] ?? 0);
+    if (identify) facts.contentId = identify(records.subarray(contentAt(records, at), end));
     yield facts;
+    at = end;
+  }
+}
+
+/** The records in the same batches, of the field at `bytes[start, limit)`. Undefined if it has no batch. */
+export function countRecords(bytes: Uint8Array, start: number, limit: number): number | undefined {
+  let count: number | undefined;
+  for (let at = start; ; ) {
+    const end = endOfBatch(bytes, at, limit);
+    if (!end) return count;
+    count = (count ?? 0) + countAt(bytes, at);
     at = end;
   }
 }

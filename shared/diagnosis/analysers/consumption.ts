@@ -33,17 +33,17 @@ export const consumption: Analyser<Consumption> = {
   maxSubjects: MAX_LISTENERS,
   newState: newConsumption,
   join: joinConsumption,
-  readRequest({ frame }, { history, lookups: { topics }, stateOf }) {
+  readRequest(request, { history, lookups: { topics }, stateOf }) {
     const state = stateOf(CLUSTER);
     state.gap ||= history.gap;
-    if (frame.apiKey === API.Fetch) readFetchRequest(state, frame, history, topics);
+    if (request.frame.apiKey === API.Fetch) readFetchRequest(state, request, history, topics);
     else linkOf(state, history);
   },
   readExchange(exchange, { history, lookups: { topics }, stateOf }) {
     const { frame } = exchange.response;
     const state = stateOf(CLUSTER);
     const mark = { id: frame.id, time: frame.time, history };
-    if (frame.apiKey === API.Fetch) readFetchResponse(state, frame, mark, topics, exchange.hasError);
+    if (frame.apiKey === API.Fetch) readFetchResponse(state, exchange, mark, topics);
     else if (frame.apiKey === API.Metadata) readMetadata(state, exchange, mark);
     else if (frame.apiKey === API.ListOffsets) readListOffsets(state, exchange, mark);
     else if (frame.apiKey === API.OffsetFetch) readOffsetFetch(state, exchange, mark, topics);

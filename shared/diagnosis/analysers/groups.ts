@@ -37,11 +37,13 @@ const heartbeats = {
 };
 
 function heartbeatBody(lazy: LazyFrame, history: ConnectionHistory): Struct {
-  const { id, time, apiKey, direction, bytes } = lazy.frame;
+  const { id, time, apiKey, direction } = lazy.frame;
+  const { source, start, end } = lazy.range;
   const last = heartbeats[direction].get(history);
-  if (last?.apiKey === apiKey && last.bytes.length === bytes.length) {
+  if (last?.apiKey === apiKey && last.bytes.length === end - start) {
+    const { bytes } = last;
     let at = direction === 'request' ? CLIENT_ID_AT : RESPONSE_BODY_AT;
-    while (at < bytes.length && bytes[at] === last.bytes[at]) at++;
+    while (at < bytes.length && bytes[at] === source[start + at]) at++;
     if (at === bytes.length) {
       last.id = id;
       last.time = time;
@@ -49,7 +51,7 @@ function heartbeatBody(lazy: LazyFrame, history: ConnectionHistory): Struct {
     }
   }
   const body = bodyOf(lazy);
-  heartbeats[direction].set(history, { id, time, apiKey, bytes: copyOf(bytes), body });
+  heartbeats[direction].set(history, { id, time, apiKey, bytes: copyOf(lazy.frame.bytes), body });
   return body;
 }
 

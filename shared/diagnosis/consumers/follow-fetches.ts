@@ -11,12 +11,12 @@ import {
   scanFetchResponse,
 } from '../../protocol/scan-fetch.ts';
 import type { TopicNames } from '../../protocol/subjects.ts';
+import type { Exchange, LazyFrame } from '../analyser.ts';
 import { type ConnectionHistory, clientName } from '../history.ts';
 import { countRequest } from './request-storm.ts';
 import {
   type Consumption,
   type Fetcher,
-  findPosition,
   lengthOf,
   linkOf,
   type Mark,
@@ -32,6 +32,8 @@ function newFetcher(client: string): Fetcher {
   return {
     client,
     members: new Map(),
+    listed: undefined,
+    reader: undefined,
     complete: false,
     changed: { topics: true, offsets: true },
     stalled: new Set(),
@@ -47,28 +49,35 @@ function loseTrack(fetcher: Fetcher): void {
   startOver(fetcher, false);
 }
 
-/** Whether a request lists just the fetcher's members, in their order. Without a session, nearly every one does. */
-function listsMembers(
-  state: Consumption,
-  { client, members }: Fetcher,
-  { partitions }: FetchRequest,
-  names: TopicNames,
-): boolean {
-  let index = 0;
-  for (const positions of members.values())
-    for (const position of positions) {
-      const listed = partitions[index++];
-      if (!listed || findPosition(state, client, names.nameOf(listed.topic), listed.partition) !== position)
-        return false;
-    }
-  return index === partitions.length;
-}
-
-function startOver(fetcher: Fetcher, complete: boolean, keepsMembers = false): void {
-  if (!keepsMembers) fetcher.members = new Map();
-  if (fetcher.stalled.size > 0) fetcher.stalled.clear();
+function startOver(fetcher: Fetcher, complete: boolean): void {
+  fetcher.members = new Map();
+  fetcher.listed = undefined;
+  fetcher.stalled.clear();
   fetcher.complete = complete;
   fetcher.changed.topics = true;
+}
+
+/** A Fetch lists its partitions by topic, and mostly has the topic of the one before. */
+function positionIn(
+  state: Consumption,
+  fetcher: Fetcher,
+  topic: string,
+  partition: number,
+): Position | undefined {
+  if (fetcher.reader?.topic !== topic) fetcher.reader = state.topics.get(topic)?.readers.get(fetcher.client);
+  return fetcher.reader?.positions.get(partition);
+}
+
+/** Whether a full request is for the same partitions as the one before it, in the same order. */
+function repeats({ listed, epoch }: Fetcher, request: FetchRequest, names: TopicNames): boolean {
+  const { sessionEpoch, partitions, forgotten } = request;
+  if (sessionEpoch !== epoch || listed?.length !== partitions.length || forgotten.length > 0) return false;
+  let index = 0;
+  for (const { topic, partition } of partitions) {
+    const position = listed[index++];
+    if (position?.partition !== partition || position.topic !== names.nameOf(topic)) return false;
+  }
+  return true;
 }
 
 function moveTo(state: Consumption, position: Position, offset: number, mark: Mark): void {
@@ -96,29 +105,59 @@ function moveTo(state: Consumption, position: Position, offset: number, mark: Ma
 
 export function readFetchRequest(
   state: Consumption,
-  frame: RecordedFrame,
+  { frame, range }: LazyFrame,
   history: ConnectionHistory,
   names: TopicNames,
 ): void {
   const link = linkOf(state, history);
   link.fetcher ??= newFetcher(clientName(history));
   const { fetcher } = link;
-  const request = scanFetchRequest(frame.bytes, frame.version);
+  const request = scanFetchRequest(range, frame.version);
   if (!request || request.fromReplica) return;
   const { sessionEpoch, readCommitted, maxWaitMs, minBytes } = request;
-  if (sessionEpoch <= 0) startOver(fetcher, true, listsMembers(state, fetcher, request, names));
-  else if (fetcher.pending || sessionEpoch !== fetcher.epoch + 1) loseTrack(fetcher);
+  const mark = { id: frame.id, time: frame.time, history };
+  if (repeats(fetcher, request, names)) moveListed(state, fetcher, request, mark);
+  else changeMembers(state, fetcher, request, mark, names);
   fetcher.epoch = sessionEpoch;
   fetcher.pending = { id: frame.id, readCommitted, maxWaitMs, minBytes };
+  if (sessionEpoch === 0 || (sessionEpoch > 0 && fetcher.changed.topics))
+    addNote(state, fetcher, frame, undefined);
+  else if (sessionEpoch < 0 && state.sessionNotes.get(frame.connection)?.at(-1)?.topics.length)
+    addNote(state, newFetcher(fetcher.client), frame, undefined);
+}
 
-  const mark = { id: frame.id, time: frame.time, history };
+function moveListed(state: Consumption, fetcher: Fetcher, { partitions }: FetchRequest, mark: Mark): void {
+  if (fetcher.stalled.size > 0) fetcher.stalled.clear();
+  let index = 0;
+  for (const { offset } of partitions) {
+    const position = fetcher.listed?.[index++];
+    if (position) moveTo(state, position, offset, mark);
+    fetcher.changed.offsets = true;
+  }
+}
+
+function changeMembers(
+  state: Consumption,
+  fetcher: Fetcher,
+  request: FetchRequest,
+  mark: Mark,
+  names: TopicNames,
+): void {
+  const { sessionEpoch, readCommitted } = request;
+  if (sessionEpoch <= 0) startOver(fetcher, true);
+  else if (fetcher.pending || sessionEpoch !== fetcher.epoch + 1) loseTrack(fetcher);
+  fetcher.listed = sessionEpoch <= 0 && request.forgotten.length === 0 ? [] : undefined;
   const { client, members, changed } = fetcher;
   for (const { topic, partition, offset } of request.partitions) {
-    const position = positionOf(state, client, names.nameOf(topic), partition);
+    const name = names.nameOf(topic);
+    const position =
+      positionIn(state, fetcher, name, partition) ?? positionOf(state, client, name, partition);
     if (!position) {
       fetcher.complete = false;
+      fetcher.listed = undefined;
       continue;
     }
+    fetcher.listed?.push(position);
     moveTo(state, position, offset, mark);
     const positions = members.get(position.reader);
     if (positions) positions.add(position);
@@ -128,7 +167,7 @@ export function readFetchRequest(
     if (sessionEpoch > 0) checkStall(fetcher, position, readCommitted);
   }
   for (const { topic, partition } of request.forgotten) {
-    const position = findPosition(state, client, names.nameOf(topic), partition);
+    const position = positionIn(state, fetcher, names.nameOf(topic), partition);
     const positions = position && members.get(position.reader);
     if (!position || !positions?.delete(position)) continue;
     fetcher.stalled.delete(position);
@@ -136,9 +175,6 @@ export function readFetchRequest(
     changed.topics ||= positions.size === 0;
     changed.offsets = true;
   }
-  if (sessionEpoch >= 0 && changed.topics) addNote(state, fetcher, frame, undefined);
-  else if (sessionEpoch < 0 && state.sessionNotes.get(frame.connection)?.at(-1)?.topics.length)
-    addNote(state, newFetcher(client), frame, undefined);
 }
 
 function checkStall({ stalled }: Fetcher, position: Position, readCommitted: boolean): void {
@@ -188,16 +224,15 @@ function prolongWait(reader: Reader, mark: Mark): void {
 
 export function readFetchResponse(
   state: Consumption,
-  frame: RecordedFrame,
+  { response: { frame, range }, hasError }: Exchange,
   mark: Mark,
   names: TopicNames,
-  hasError: boolean,
 ): void {
   const link = linkOf(state, mark.history);
   const { fetcher } = link;
   const request = fetcher?.pending;
   if (!fetcher) return;
-  const response = request?.id === frame.requestId && scanFetchResponse(frame.bytes, frame.version);
+  const response = request?.id === frame.requestId && scanFetchResponse(range, frame.version);
   if (!request || !response || response.errorCode !== 0) {
     if (fetcher.epoch >= 0) loseTrack(fetcher);
     return;
@@ -209,7 +244,7 @@ export function readFetchResponse(
     const hasRecords = fetched.hasRecords || !!frame.notes?.batches?.[index]?.length;
     index++;
     empty &&= !hasRecords;
-    const position = findPosition(state, fetcher.client, names.nameOf(fetched.topic), fetched.partition);
+    const position = positionIn(state, fetcher, names.nameOf(fetched.topic), fetched.partition);
     if (!position) continue;
     fetcher.changed.offsets = true;
     if (fetched.errorCode !== 0) {
@@ -220,7 +255,7 @@ export function readFetchResponse(
     checkStall(fetcher, position, request.readCommitted && !hasRecords);
     if (hasRecords) position.reader.firstRecord ??= mark;
   }
-  for (const position of fetcher.stalled) prolongStall(position, mark);
+  if (fetcher.stalled.size > 0) for (const position of fetcher.stalled) prolongStall(position, mark);
   if (hasError) {
     if (fetcher.epoch >= 0) addNote(state, fetcher, frame, undefined);
     return;
@@ -243,6 +278,12 @@ function whyIdle({ stalled, members, complete }: Fetcher): SessionNote['idle'] {
   return 'caught-up';
 }
 
+/** Gives `known` itself if that has the same. */
+function topicsOf({ members }: Fetcher, known: SessionNote['topics'] | undefined): SessionNote['topics'] {
+  const topics = [...members.keys()].map(({ topic }) => topic);
+  return known?.length === topics.length && topics.every((topic, at) => topic === known[at]) ? known : topics;
+}
+
 function addNote(
   state: Consumption,
   fetcher: Fetcher,
@@ -251,10 +292,7 @@ function addNote(
 ): void {
   const notes = state.sessionNotes.get(frame.connection) ?? [];
   const last = notes.at(-1);
-  const listed = fetcher.changed.topics ? [...fetcher.members.keys()].map(({ topic }) => topic) : undefined;
-  const same =
-    last && listed?.length === last.topics.length && listed.every((topic, at) => topic === last.topics[at]);
-  const topics = (same ? undefined : listed) ?? last?.topics ?? [];
+  const topics = fetcher.changed.topics ? topicsOf(fetcher, last?.topics) : (last?.topics ?? []);
   fetcher.changed.topics = false;
   fetcher.changed.offsets = true;
   if (topics === last?.topics && idle === last.idle) return;

@@ -59,10 +59,10 @@ export function readMetadata(state: Consumption, exchange: Exchange, mark: Mark)
   link.metadataKey = key;
 }
 
-export function readCreateTopics(state: Consumption, { response, request }: Exchange, mark: Mark): void {
-  if (request()?.decoded.body.validateOnly === true) return;
+export function readCreateTopics(state: Consumption, exchange: Exchange, mark: Mark): void {
+  if (exchange.request()?.decoded.body.validateOnly === true) return;
   const client = clientName(mark.history);
-  for (const result of asStructs(response.decoded.body.Topics)) {
+  for (const result of asStructs(exchange.response.decoded.body.Topics)) {
     const name = asText(result.Name) ?? '';
     if (result.ErrorCode !== 0 && errorOf(result) !== 'TOPIC_ALREADY_EXISTS') continue;
     noteFound(state, name, mark);
@@ -86,16 +86,11 @@ function* partitionsIn(owner: Struct): Generator<[topic: Struct, partition: numb
     for (const data of asStructs(topic.Partitions)) yield [topic, asNumber(data.PartitionIndex) ?? -1, data];
 }
 
-export function readOffsetFetch(
-  state: Consumption,
-  { response, request }: Exchange,
-  mark: Mark,
-  names: TopicNames,
-): void {
-  const { body } = response.decoded;
+export function readOffsetFetch(state: Consumption, exchange: Exchange, mark: Mark, names: TopicNames): void {
+  const { body } = exchange.response.decoded;
   const client = clientName(mark.history);
   for (const owner of body.Groups ? asStructs(body.Groups) : [body]) {
-    const group = asText(owner.GroupId ?? request()?.decoded.body.GroupId);
+    const group = asText(owner.GroupId ?? exchange.request()?.decoded.body.GroupId);
     if (group === undefined || owner.ErrorCode) continue;
     for (const [topic, partition, data] of partitionsIn(owner)) {
       if (data.ErrorCode) continue;
@@ -109,12 +104,12 @@ export function readOffsetFetch(
   }
 }
 
-export function readListOffsets(state: Consumption, { response, request }: Exchange, mark: Mark): void {
+export function readListOffsets(state: Consumption, exchange: Exchange, mark: Mark): void {
   const client = clientName(mark.history);
   const ends = new Set<string>();
-  for (const [{ Name }, partition, { Timestamp }] of partitionsIn(request()?.decoded.body ?? {}))
+  for (const [{ Name }, partition, { Timestamp }] of partitionsIn(exchange.request()?.decoded.body ?? {}))
     if (asNumber(Timestamp) === LATEST) ends.add(`${partition} ${Name}`);
-  for (const [{ Name }, partition, data] of partitionsIn(response.decoded.body)) {
+  for (const [{ Name }, partition, data] of partitionsIn(exchange.response.decoded.body)) {
     const position = findPosition(state, client, asText(Name) ?? '', partition);
     const offset = asNumber(data.Offset ?? asList(data.OldStyleOffsets)[0]) ?? -1;
     if (!position || data.ErrorCode || offset < 0) continue;

@@ -109,6 +109,10 @@ export interface Fetcher {
   client: string;
   /** The partitions that the latest request is for, named in it or not, by their reader. */
   members: Map<Reader, Set<Position>>;
+  /** Those of the latest request, in its order, if it was a full one. Without a session, the next lists the same. */
+  listed: Position[] | undefined;
+  /** The reader that was looked up last. */
+  reader: Reader | undefined;
   /** Whether `members` is whole: the capture has every frame since the last full request. */
   complete: boolean;
   /** Whether the members or their offsets have changed since the latest note. */
@@ -200,6 +204,12 @@ export function positionOf(
     logStartOffset: -1,
     requestId: 0,
     responseId: 0,
+    uncommitted: undefined,
+    listed: undefined,
+    startAtEnd: undefined,
+    stall: undefined,
+    longStall: undefined,
+    outOfRange: undefined,
   };
   readers.set(client, reader);
   reader.positions.set(partition, position);
@@ -232,7 +242,10 @@ export function joinConsumption(one: Consumption, other: Consumption): Consumpti
   }
   for (const [client, id] of other.lastCreation)
     one.lastCreation.set(client, Math.max(id, one.lastCreation.get(client) ?? 0));
-  for (const [history, link] of other.links) one.links.set(history, link);
+  for (const [history, link] of other.links) {
+    if (link.fetcher) Object.assign(link.fetcher, { listed: undefined, reader: undefined });
+    one.links.set(history, link);
+  }
   for (const [connection, notes] of other.sessionNotes) one.sessionNotes.set(connection, notes);
   for (const kind of ['topics', 'positions', 'absences'] as const) one.counts[kind] += other.counts[kind];
   one.noteCount += other.noteCount;

@@ -19,6 +19,7 @@ import type { AnalyserFinding, LazyFrame } from '../analyser.ts';
 import type { AnalyserName } from '../analysers/all.ts';
 import { BlindSpots } from '../blind-spots.ts';
 import { FamilyHints } from '../clients.ts';
+import { ConnectionCache } from '../connection-cache.ts';
 import { describeConnection } from '../connections.ts';
 import { ErrorTracker } from '../errors/error-tracker.ts';
 import { requestsFailed } from '../errors/request-failed.ts';
@@ -27,7 +28,13 @@ import { OauthCallbacks } from '../oauth-callbacks.ts';
 import type { RuleFinding } from '../rule.ts';
 import { applyRules } from '../rules/all.ts';
 import { CaptureFacts } from '../rules/capture-facts.ts';
-import { addEventToHistory, addFrameToHistory, type Lookups } from '../update-history.ts';
+import {
+  addEventToHistory,
+  addFrameToHistory,
+  addSteadyFrame,
+  isSteady,
+  type Lookups,
+} from '../update-history.ts';
 import { Dispatch } from './dispatch.ts';
 import { causeOf, mostRelevant, patternsOf } from './similar-findings.ts';
 
@@ -43,6 +50,17 @@ export interface Outcome {
   ids: number[];
   /** The names of its clients, if it counts outcomes that were dropped at the limit. */
   clientNames?: Set<string>;
+}
+
+interface Counter {
+  count: number;
+}
+
+/** A connection whose ordinary frames teach its history nothing new. */
+interface SteadyConnection {
+  history: ConnectionHistory;
+  /** By API key, the capture's count of requests. It has only the APIs for which the connection is steady. */
+  counters: (Counter | undefined)[];
 }
 
 interface Evaluation {
@@ -64,11 +82,11 @@ export class Diagnoser {
   readonly blindSpots = new BlindSpots();
   readonly errors = new ErrorTracker(this.captureFacts.clusters);
   readonly oauthCallbacks = new OauthCallbacks();
-  /** The number of requests, by API key. */
-  readonly requests = new Map<number, number>();
   /** The number of healthy connections that were dropped at the limit of outcomes. */
   forgotten = 0;
 
+  private readonly counters = new Map<number, Counter>();
+  private readonly steady = new ConnectionCache<SteadyConnection>();
   private readonly open = new Map<number, ConnectionHistory>();
   private readonly recent = new Map<number, ConnectionHistory>();
   private readonly merged = new Map<string, Omit<Outcome, 'findings'>>();
@@ -88,6 +106,11 @@ export class Diagnoser {
   /** From now on the other analysers see no traffic, so findings are incomplete. */
   runOnly(analysers: readonly AnalyserName[]): void {
     this.dispatch = new Dispatch(analysers.map((name) => this.captureFacts.analyses[name]));
+  }
+
+  /** The number of requests, by API key. */
+  get requests(): Map<number, number> {
+    return new Map([...this.counters].map(([apiKey, { count }]) => [apiKey, count]));
   }
 
   get openCount(): number {
@@ -112,26 +135,24 @@ export class Diagnoser {
 
   addFrame(lazy: LazyFrame, row: number, hasError: boolean, lookups: Lookups): ConnectionHistory | undefined {
     const { frame } = lazy;
-    const history = this.find(frame.connection);
-    this.captureFacts.now = Math.max(this.captureFacts.now, frame.time);
-    this.blindSpots.addFrame(frame);
-    const { apiKey, version, direction } = frame;
-    if (direction === 'request' && apiKey !== NO_API)
-      this.requests.set(apiKey, (this.requests.get(apiKey) ?? 0) + 1);
-    const teachesTopics = direction === 'response' && TopicNames.teaches(apiKey, version);
-    const isMetadata = direction === 'response' && apiKey === API.Metadata;
-    if (teachesTopics) lookups.topics.learn(lazy.decoded.body);
+    const { apiKey, connection, time } = frame;
+    const isRequest = frame.direction === 'request';
+    if (time > this.captureFacts.now) this.captureFacts.now = time;
+    const steady = this.steady.get(connection);
+    const isOrdinary = !hasError && frame.labels === 0 && !frame.notes && apiKey >= 0;
+    let history = steady?.history;
+    const counter = isOrdinary && history?.connection === connection ? steady?.counters[apiKey] : undefined;
+    if (history && counter) {
+      if (isRequest) counter.count++;
+      addSteadyFrame(history, frame, row);
+    } else history = this.learnFrom(lazy, row, hasError, lookups);
     if (!history) return undefined;
-    if (isMetadata) this.captureFacts.clusters.learnMetadata(history, lazy.decoded.body);
-    const settled = history.served > 0;
-    const opening = history.opening.length;
-    addFrameToHistory(history, lazy, row, hasError, lookups);
-    if (history.opening.length > opening) this.familyHints.share(history);
-    if (!settled || frame.notes?.sasl) this.captureFacts.learn(history);
-    if (direction === 'request') this.dispatch.addRequest(lazy, history, lookups);
-    else this.dispatch.addResponse(lazy, hasError, history, lookups);
-    if (direction === 'response' && (hasError || this.errors.needsSuccessOf(frame.apiKey)))
-      this.errors.addResponse(lazy, row, hasError, history, lookups);
+    if (isRequest) this.dispatch.addRequest(lazy, history, lookups);
+    else {
+      this.dispatch.addResponse(lazy, hasError, history, lookups);
+      if (hasError || this.errors.needsSuccessOf(apiKey))
+        this.errors.addResponse(lazy, row, hasError, history, lookups);
+    }
     return history;
   }
 
@@ -201,6 +222,42 @@ export class Diagnoser {
       .sort((one, other) => one.history.connection - other.history.connection);
   }
 
+  /** All that comes before the analysers, for a frame that is not one more of a steady connection's. */
+  private learnFrom(
+    lazy: LazyFrame,
+    row: number,
+    hasError: boolean,
+    lookups: Lookups,
+  ): ConnectionHistory | undefined {
+    const { frame } = lazy;
+    const { apiKey, version, direction, connection } = frame;
+    const history = this.find(connection);
+    this.blindSpots.addFrame(frame);
+    if (direction === 'request' && apiKey !== NO_API) {
+      const counter = this.counters.get(apiKey) ?? { count: 0 };
+      this.counters.set(apiKey, counter);
+      counter.count++;
+    }
+    if (direction === 'response' && TopicNames.teaches(apiKey, version))
+      lookups.topics.learn(lazy.decoded.body);
+    if (!history) return undefined;
+    if (direction === 'response' && apiKey === API.Metadata)
+      this.captureFacts.clusters.learnMetadata(history, lazy.decoded.body);
+    const settled = history.served > 0;
+    const opening = history.opening.length;
+    addFrameToHistory(history, lazy, row, hasError, lookups);
+    if (history.opening.length > opening) this.familyHints.share(history);
+    if (!settled || frame.notes?.sasl) this.captureFacts.learn(history);
+    if (!isSteady(history, apiKey)) this.steady.delete(connection);
+    else if (apiKey >= 0 && !TopicNames.teaches(apiKey, Infinity)) {
+      const known = this.steady.get(connection);
+      const steady =
+        known?.history === history ? known : this.steady.set(connection, { history, counters: [] });
+      steady.counters[apiKey] = this.counters.get(apiKey);
+    }
+    return history;
+  }
+
   private analyserFindingsOf({ connection }: ConnectionHistory): RuleFinding[] {
     return this.analyserResults().byConnection.get(connection) ?? [];
   }
@@ -259,6 +316,7 @@ export class Diagnoser {
     const [history] = histories.values();
     if (!history) return;
     histories.delete(history.connection);
+    this.steady.delete(history.connection);
     merge(this.merged, this.evaluate(history).outcomeKey, { history, count: 1, ids: [history.connection] });
     if (this.merged.size <= MAX_MERGED_OUTCOMES) return;
     // Dropping a quarter at once makes this sort rare.

@@ -8,14 +8,23 @@ type AnyAnalysis = Analyses[AnalyserName];
 
 const NONE: readonly AnyAnalysis[] = [];
 
-function exchangeOf(response: LazyFrame, hasError: boolean, lookups: Lookups): Exchange {
-  let known: LazyFrame | undefined;
-  const request = (): LazyFrame | undefined => {
-    const frame = known ? undefined : lookups.frame(response.frame.requestId);
-    if (frame) known = new LazyFrame(frame);
-    return known;
-  };
-  return { response, hasError, request };
+class LazyExchange implements Exchange {
+  readonly response: LazyFrame;
+  readonly hasError: boolean;
+  private readonly lookups: Lookups;
+  private known: LazyFrame | undefined = undefined;
+
+  constructor(response: LazyFrame, hasError: boolean, lookups: Lookups) {
+    this.response = response;
+    this.hasError = hasError;
+    this.lookups = lookups;
+  }
+
+  request(): LazyFrame | undefined {
+    const frame = this.known ? undefined : this.lookups.frame(this.response.frame.requestId);
+    if (frame) this.known = new LazyFrame(frame);
+    return this.known;
+  }
 }
 
 export class Dispatch {
@@ -39,7 +48,7 @@ export class Dispatch {
   addResponse(response: LazyFrame, hasError: boolean, history: ConnectionHistory, lookups: Lookups): void {
     const analyses = this.ofResponses[response.frame.apiKey];
     if (!analyses) return;
-    const exchange = exchangeOf(response, hasError, lookups);
+    const exchange = new LazyExchange(response, hasError, lookups);
     for (const analysis of analyses) analysis.addExchange(exchange, history, lookups);
   }
 }

@@ -12,6 +12,7 @@ import { TopicSet } from '../../protocol/topic-set.ts';
 import { asStructs, asText, type Struct } from '../../protocol/value.ts';
 import { LazyFrame } from '../analyser.ts';
 import type { Clusters, Listener } from '../clusters.ts';
+import { ConnectionCache } from '../connection-cache.ts';
 import { type ConnectionHistory, clientName } from '../history.ts';
 import type { Lookups } from '../update-history.ts';
 import { type Resource, resourceOf, subjectsOf, WHOLE, workingPartitions } from './resources.ts';
@@ -72,6 +73,14 @@ interface FailingClient {
   checked: number[];
   /** By API, what a success in it could end. Emptied when `open` changes. */
   endable: (Endable | undefined)[];
+}
+
+/** The failing client of a connection, if any. It holds while these are the same. */
+interface FoundClient {
+  history: ConnectionHistory;
+  clientId: string | undefined;
+  revision: number;
+  client: FailingClient | undefined;
 }
 
 interface Endable {
@@ -136,6 +145,7 @@ export class ErrorTracker {
   /** Least recently used first. */
   private readonly all = new Map<string, ErrorSeries>();
   private readonly failing = new Map<string, FailingClient>();
+  private readonly found = new ConnectionCache<FoundClient>();
   /** When each topic was deleted, by its cluster's serial and its name. Oldest first. */
   private readonly deletions = new Map<string, number>();
   private streakCount = 0;
@@ -270,21 +280,43 @@ export class ErrorTracker {
     return streak;
   }
 
+  private failingClientOf(history: ConnectionHistory): FailingClient | undefined {
+    const { connection, clientId } = history;
+    const { revision } = this;
+    const known = this.found.get(connection);
+    if (known?.history === history && known.revision === revision && known.clientId === clientId)
+      return known.client;
+    const client = this.failing.get(clientName(history));
+    return this.found.set(connection, { history, clientId, revision, client }).client;
+  }
+
   private addSuccesses(
     response: LazyFrame,
     hasError: boolean,
     history: ConnectionHistory,
     lookups: Lookups,
   ): void {
-    const client = this.failing.get(clientName(history));
+    const client = this.failingClientOf(history);
     if (!client) return;
-    const { apiKey, time, requestId } = response.frame;
+    const { apiKey, time } = response.frame;
     const late = time - client.lastError > RECOVERY_MS;
     if (late && time - (client.checked[apiKey] ?? 0) < LATE_CHECK_MS) return;
     client.checked[apiKey] = time;
     client.endable[apiKey] ??= endableBy(client, apiKey);
     const endable = client.endable[apiKey];
-    if (endable.topics && !response.namesAny(endable.topics, lookups.topics)) return;
+    if (endable.series.length === 0) return;
+    if (!endable.topics || response.namesAny(endable.topics, lookups.topics))
+      this.endSeries(endable, response, hasError, history, lookups);
+  }
+
+  private endSeries(
+    endable: Endable,
+    response: LazyFrame,
+    hasError: boolean,
+    history: ConnectionHistory,
+    lookups: Lookups,
+  ): void {
+    const { time, requestId } = response.frame;
     const { topics } = lookups;
     const named = new Set(topicsNamedIn(response.frame, lookups));
     const cluster = this.clusters.clusterOf(history);
@@ -326,6 +358,7 @@ export class ErrorTracker {
     client.open.delete(series);
     client.endable = [];
     if (client.open.size === 0) this.failing.delete(name);
+    this.revision++;
   }
 
   /** Routine codes go first, so that a flood of them cannot push a refusal out. */

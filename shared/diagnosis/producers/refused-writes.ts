@@ -15,6 +15,7 @@ import { identityOf, type Write, writesOf } from './written-batches.ts';
 const MAX_TOPICS = 100_000;
 const MAX_UNSTORED = 1000;
 const ALL_ACKS = -1;
+const NO_ERRORS: readonly FoundError[] = [];
 
 const RULE_OF_CODE = new Map<number, RefusalRule>([
   [ERROR.MESSAGE_TOO_LARGE, 'record-too-large'],
@@ -52,9 +53,20 @@ export class RefusedWrites {
     const { response, hasError } = exchange;
     if (response.frame.apiKey === API.Metadata) this.readMetadata(response);
     if (response.frame.apiKey !== API.Produce) return;
-    const refusals = hasError ? response.decoded.errors.filter(({ code }) => RULE_OF_CODE.has(code)) : [];
-    if (refusals.length === 0 && !(this.episodes.isWorthChecking() && this.episodes.open().length > 0))
-      return;
+    const refusals = hasError
+      ? response.decoded.errors.filter(({ code }) => RULE_OF_CODE.has(code))
+      : NO_ERRORS;
+    if (refusals.length > 0 || (this.episodes.isWorthChecking() && this.episodes.open().length > 0))
+      this.readProduce(refusals, exchange, history, lookups);
+  }
+
+  private readProduce(
+    refusals: readonly FoundError[],
+    exchange: Exchange,
+    history: ConnectionHistory,
+    lookups: Lookups,
+  ): void {
+    const { response } = exchange;
     const request = exchange.request();
     const writes = request ? writesOf(request, lookups.topics, true) : [];
     const writeOf = (topic: Struct, { Index }: Struct): Write => {

@@ -10,7 +10,7 @@ import { brokerOf, type ConnectionHistory, clientName } from '../history.ts';
 import { quoted } from '../words.ts';
 import type { Connection } from './connection.ts';
 import { basisOf, type Episode, Episodes } from './episodes.ts';
-import { writesOf } from './written-batches.ts';
+import { recordsIn } from './written-batches.ts';
 
 const TINY_RUN = 200;
 /** The requests of another kind that a run may hold. */
@@ -24,10 +24,6 @@ const FEW_RECORDS = 2;
 const MANY_CLIENTS = 20;
 /** Clients that come further apart than this, as from a scheduled job, cost nothing worth a finding. */
 const CLIENT_INTERVAL_MS = 5000;
-
-function recordsIn(request: LazyFrame, { lookups }: Connection): number {
-  return writesOf(request, lookups.topics).reduce((total, { records = Infinity }) => total + records, 0);
-}
 
 function tinyFinding(episode: Episode<{ tookMs: number }>): AnalyserFinding {
   const [history] = episode.histories;
@@ -69,7 +65,12 @@ export class WastefulWrites {
     connection.lastProduceTime = time;
     if (++connection.produces <= FEW_RECORDS) connection.firstProduces.push(id);
     if (connection.skip-- > 0 || time < (connection.nextTinyCheck ?? 0)) return;
-    const isTiny = isQuick && recordsIn(request, connection) === 1;
+    this.extendRun(request, isQuick, connection);
+  }
+
+  private extendRun(request: LazyFrame, isQuick: boolean, connection: Connection): void {
+    const { id, time } = request.frame;
+    const isTiny = isQuick && recordsIn(request, connection.lookups.topics) === 1;
     const { run, history } = connection;
     if (isTiny && run.tiny++ === 0) Object.assign(run, { firstFrame: id, firstTime: time, others: 0 });
     if (isTiny && run.tiny >= TINY_RUN) {
@@ -79,7 +80,7 @@ export class WastefulWrites {
       run.others = 0;
     }
     if (isTiny || ++run.others <= MAX_OTHERS) return;
-    // Decoding is dear, so a busy producer whose run fails is left alone for longer each time.
+    // Counting records takes time, so a busy producer whose run fails is left alone for longer each time.
     if (isQuick || run.tiny > 0) {
       connection.skip = connection.nextSkip;
       connection.nextSkip = Math.min(MAX_SKIP, connection.nextSkip * 2);
@@ -94,7 +95,10 @@ export class WastefulWrites {
     if (by !== 'client' || history.gap || gaveUp || lifeMs > SHORT_LIFE_MS) return;
     if (produces === 0 || produces > FEW_RECORDS || connection.wasRefused) return;
     const frames = firstProduces.flatMap((id) => lookups.frame(id) ?? []);
-    const records = frames.reduce((total, frame) => total + recordsIn(new LazyFrame(frame), connection), 0);
+    const records = frames.reduce(
+      (total, frame) => total + recordsIn(new LazyFrame(frame), lookups.topics),
+      0,
+    );
     if (records > FEW_RECORDS) return;
     // Java and kafka-python number their producers, as in `producer-17`.
     const name = `clients ${history.clientId?.replace(/\d+$/, '')}`;

@@ -1,8 +1,11 @@
 import crc32c from 'crc-32/crc32c.js';
 import type { BatchFacts } from '../../capture/batch-facts.ts';
+import { layoutOf } from '../../capture/frame-layout.ts';
+import { FOUND, scanFrame } from '../../protocol/scan.ts';
 import type { TopicNames } from '../../protocol/subjects.ts';
 import { asNumber, asStructs } from '../../protocol/value.ts';
 import { batchesByPartition } from '../../records/frame-batches.ts';
+import { countRecords } from '../../records/read-batch-facts.ts';
 import type { LazyFrame } from '../analyser.ts';
 
 /** What one Produce request holds for one partition. */
@@ -29,6 +32,20 @@ export function writesOf({ frame, decoded }: LazyFrame, topics: TopicNames, iden
       };
     }),
   );
+}
+
+/** Infinity if the capture does not tell. An ordinary request is not decoded. */
+export function recordsIn(request: LazyFrame, topics: TopicNames): number {
+  const { apiKey, version, direction, labels, notes } = request.frame;
+  const { source, start, end } = request.range;
+  const layout = layoutOf(apiKey, version, direction, labels);
+  let total = 0;
+  const records = (from: number, to: number): void => {
+    total += countRecords(source, from, to) ?? Infinity;
+  };
+  if (layout && !notes && !(scanFrame(source, layout, start, end, { records }).found & FOUND.malformed))
+    return total;
+  return writesOf(request, topics).reduce((sum, write) => sum + (write.records ?? Infinity), 0);
 }
 
 /** Equal for a write and its retry. Undefined if the capture does not tell what was written. */
