@@ -82,8 +82,8 @@ describe('record fields', () => {
     ['key == a && topic == audit', []],
     ['key == a && value ~ total', []],
     ['key == a || topic == audit', [0, 3, 4]],
-    ['!(key == b || key == null) && api == Produce', [0, 2]],
-    ['key != b && topic != orders && api == Produce', [4]],
+    ['!(key == b || key == null)', [0, 2]],
+    ['key != b && topic != orders', [4]],
     ['key == 42', [2]],
     ['key in {a, 0x000000000000002a}', [0, 2]],
     ['value == null', [2]],
@@ -122,7 +122,9 @@ describe('record fields', () => {
       [0, 1, 2, 3].filter((row) => new CaptureFilter(capture, { filter }).passes(row));
     expect(passing('key == z || api == Fetch')).toEqual([2, 3]);
     expect(passing('key == z || error')).toEqual([1]);
-    expect(passing('!(partition >= 0)')).toEqual([1, 2, 3]);
+    expect(passing('key != a')).toEqual([0]);
+    expect(passing('!(!(key == a))')).toEqual([0]);
+    expect(passing('!(partition >= 0 && api == Produce)')).toEqual([2, 3]);
   });
 
   test.for([

@@ -17,8 +17,8 @@ export function negated(term: Term): Term {
   return {
     decodes: term.decodes,
     readsRecords: term.readsRecords,
-    bind(source) {
-      const test = term.bind(source);
+    bind(source, negatedAbove) {
+      const test = term.bind(source, !negatedAbove);
       return (row) => !test(row);
     },
     narrow(source) {
@@ -40,7 +40,7 @@ export function joined(sign: '&&' | '||', terms: Term[]): Term {
     decodes: terms.some(({ decodes }) => decodes),
     readsRecords: terms.some(({ readsRecords }) => readsRecords),
     apis: sign === '&&' ? terms.find(({ apis }) => apis)?.apis : undefined,
-    bind: (source) => join(cheapFirst.map(({ bind }) => bind(source))),
+    bind: (source, negatedAbove) => join(cheapFirst.map(({ bind }) => bind(source, negatedAbove))),
     narrow(source) {
       const narrows = cheapFirst.map((term) => narrowOf(term, source));
       return (row) => {

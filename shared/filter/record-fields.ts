@@ -14,7 +14,12 @@ import { type Lexeme, OPERATORS } from './tokens.ts';
 const LONG_BYTES = 8;
 
 function termOf(test: RecordTest): Term {
-  return { decodes: true, readsRecords: true, bind: () => () => false, narrow: () => () => test };
+  return {
+    decodes: true,
+    readsRecords: true,
+    bind: (_, negated) => () => !!negated,
+    narrow: () => () => test,
+  };
 }
 
 function numeric(

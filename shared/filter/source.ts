@@ -63,8 +63,11 @@ export interface Term {
   apis?: ReadonlySet<number>;
   /** It names a record field, so a frame with records passes if one of them does. */
   readsRecords?: boolean;
-  /** Judges a row as if it had no records. */
-  bind(source: FilterSource): RowTest;
+  /**
+   * Judges a row as if it had no records. No condition on a record can then help it pass, even under `!`, so each
+   * gives `negated`: whether an odd number of `!` stand above it.
+   */
+  bind(source: FilterSource, negated?: boolean): RowTest;
   /** Absent if all records of a row have the row's own result. */
   narrow?(source: FilterSource): Narrow;
 }

@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { isBodyPath } from '../../../../shared/filter/body-paths.ts';
 import { findField } from '../../../../shared/filter/fields.ts';
 import type { TextRange } from '../../../../shared/filter/problem.ts';
+import { isRecordPath } from '../../../../shared/filter/record-fields.ts';
 import { type Lexeme, operatorOf, signOf, tokenize } from '../../../../shared/filter/tokens.ts';
 import { MAX_FILTER_LENGTH } from '../../../../shared/limits.ts';
 
@@ -11,7 +12,9 @@ function toneOf(token: Lexeme, before: Lexeme | undefined, after: Lexeme | undef
   if (signOf(token)) return 'muted';
   const compared = operatorOf(after) !== undefined || signOf(after) === '!';
   const field =
-    isBodyPath(token.text) || (findField(token.text) && (compared || /^error$/i.test(token.text)));
+    isBodyPath(token.text) ||
+    isRecordPath(token.text) ||
+    (findField(token.text) && (compared || /^error$/i.test(token.text)));
   return field ? 'filter-field' : '';
 }
 
