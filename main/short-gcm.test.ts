@@ -20,3 +20,19 @@ it.each([16, 32])(
     }
   },
 );
+
+it('opens messages whose nonces count up, each as often as it comes, and leaves earlier ones as they were', () => {
+  const random = new Random(1);
+  const [key, iv, header] = [16, 12, 5].map((bytes) => random.bytes(bytes));
+  const gcm = new ShortGcm(key);
+  const opened = [];
+  for (let sequence = 0; sequence < 600; sequence += random.pick([0, 1, 1, 1, 1, 3])) {
+    const nonce = Buffer.from(iv);
+    nonce.writeInt32BE(iv.readInt32BE(8) ^ sequence, 8);
+    const content = random.bytes(random.below(random.pick([20, 20, 20, sequence + 1])));
+    const cipher = createCipheriv('aes-128-gcm', key, nonce).setAAD(header);
+    const sealed = Buffer.concat([cipher.update(content), cipher.final(), cipher.getAuthTag()]);
+    opened.push([content, gcm.open(nonce, header, sealed)]);
+  }
+  expect(opened.filter(([content, result]) => !result || !content.equals(result))).toEqual([]);
+});

@@ -9,8 +9,8 @@ const SEALED_ALERT_BYTES = [BARE_ALERT_BYTES, 35];
 const MAX_OBSERVED_BYTES = 128 * 1024;
 
 export function isTlsRecord(bytes: Uint8Array): boolean {
-  const [type = 0, major, minor = 0xff] = bytes;
-  return type >= RECORD.changeCipherSpec && type <= RECORD.data && major === 3 && minor <= 4;
+  const type = bytes[0] ?? 0;
+  return type >= RECORD.changeCipherSpec && type <= RECORD.data && bytes[1] === 3 && (bytes[2] ?? 0xff) <= 4;
 }
 
 /** Follows one direction, and reports the same steps however the bytes are split. */

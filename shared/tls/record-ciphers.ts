@@ -43,8 +43,10 @@ function aeadOf({ mode }: Suite, key: Uint8Array): OpenAead {
 
 /** Writes `base` to `target`, with the sequence number XORed into its last bytes. */
 function withSequence(target: Uint8Array, base: Uint8Array, sequence: number): Uint8Array {
-  for (let at = base.length - 1, rest = sequence; at >= 0; at--, rest = Math.floor(rest / 256))
+  for (let at = base.length - 1, rest = sequence; at >= 0; at--) {
     target[at] = (base[at] ?? 0) ^ (rest & 0xff);
+    if (rest > 0) rest = Math.floor(rest / 256);
+  }
   return target;
 }
 
