@@ -11,6 +11,7 @@ export type SourceStatus = Pick<
   | 'maxBytes'
   | 'droppedFrames'
   | 'notices'
+  | 'faults'
   | 'takesKeyLog'
   | 'changeable'
   | 'unreachable'

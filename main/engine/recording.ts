@@ -8,6 +8,8 @@ import {
   type TlsFiles,
 } from '../../shared/api/tls-files.ts';
 import type { ClientSetup } from '../../shared/clients/snippets.ts';
+import { requireRules } from '../../shared/faults/rule.ts';
+import type { FaultSetting } from '../../shared/faults/rule-set.ts';
 import { changedOptions } from '../../shared/options/changes.ts';
 import type { ProxyOptions } from '../../shared/options/proxy-options.ts';
 import { withCap } from '../../shared/rewrite/caps.ts';
@@ -35,12 +37,17 @@ import type { RelayCalls, RelayProgress } from './relay-thread.ts';
 
 /** A missing response is a finding too, so the diagnosis gets the current time this often. */
 const TICK_MS = 1000;
+const FAULTS_NOT_APPLIED =
+  'Fault rules do not apply to a connection whose TLS Kaftap only relays, as it cannot read the requests.';
+export const FAULTS_NEED_PROXY = 'Faults apply only to a running proxy';
 
 export interface RecordingOptions extends SourceOptions {
   relayThread: URL;
   /** Without it, the log is a temporary file. */
   write?: LogTarget;
   tlsFiles?: TlsFiles;
+  /** For a proxy: the fault rules that it starts with. */
+  faults?: string[];
   /** The proxy is a window's: its options can be changed, and its status says when no target can be reached. */
   interactive?: boolean;
 }
@@ -71,6 +78,7 @@ export class Recording implements Source {
     written: 0,
     unwritten: [],
     amendments: [],
+    faults: [],
     dropped: 0,
     failure: undefined,
   };
@@ -78,12 +86,14 @@ export class Recording implements Source {
 
   /** Resolves once the proxy listens, with `capture.setup` saying where. */
   static async start(proxy: ProxyOptions, options: RecordingOptions): Promise<Recording> {
-    const { tlsFiles = {} } = options;
+    const { tlsFiles = {}, faults = [] } = options;
+    requireRules(faults);
     const recording = await Recording.begin(
       options,
       parseSettings(proxy).recording.maxBytes,
       (calls, target) => calls.start(proxy, tlsFiles, target),
     );
+    if (faults.length > 0) await recording.setFaults(faults.map((rule) => ({ rule, on: true })));
     await recording.adopt(proxy, tlsFiles);
     return recording;
   }
@@ -142,6 +152,11 @@ export class Recording implements Source {
     return this.interactive && !this.stopping && !!setup && !setup.options.replay;
   }
 
+  private get takesFaults(): boolean {
+    const { setup } = this.capture;
+    return !!this.relay && !this.suspended && !!setup && !setup.options.replay;
+  }
+
   /** The frames that are whole on the disk. The capture's others are only in memory. */
   framesWritten(): number {
     const { index, log } = this.capture;
@@ -161,7 +176,7 @@ export class Recording implements Source {
   }
 
   status(): SourceStatus {
-    const { failure, dropped } = this.progress;
+    const { failure, dropped, faults } = this.progress;
     const notices: Notice[] = this.capture.notices.concat(
       this.indexer.failure ?? [],
       this.file?.notices ?? [],
@@ -170,12 +185,15 @@ export class Recording implements Source {
       const message = `The capture cannot be written: ${failure}. Traffic is still relayed and diagnosed, and the newest of it is only in memory.`;
       notices.push({ code: 'write-failed', message });
     }
+    if (faults.some(({ on }) => on) && notices.some(({ code }) => code === 'tls-relayed'))
+      notices.push({ code: 'faults-not-applied', message: FAULTS_NOT_APPLIED });
     if (this.crash)
       notices.push({ code: 'proxy-crashed', message: `The proxy stopped: ${this.crash.message}` });
     return {
       recording: !!this.relay && !this.suspended,
       changeable: this.isChangeable ? { files: this.fileLabels() } : undefined,
       unreachable: this.watch?.unreachable,
+      faults: this.takesFaults ? faults : undefined,
       loading: null,
       maxBytes: this.maxBytes,
       droppedFrames: dropped,
@@ -206,6 +224,14 @@ export class Recording implements Source {
     const options = this.status().recording && this.capture.setup?.options;
     if (!options) throw new UserError('The proxy has stopped, so there is nothing to cap');
     await this.changeOptions({ ...options, caps: withCap(options, apiKey, range) }, {}, TLS_FILE_NAMES);
+  }
+
+  /** Resolves once the status shows them. */
+  async setFaults(rules: FaultSetting[]): Promise<void> {
+    if (!this.relay || !this.takesFaults) throw new UserError(FAULTS_NEED_PROXY);
+    await this.settled();
+    orThrow(await this.relay.calls.setFaults(rules, this.capture.topics.known()));
+    await this.settled();
   }
 
   /** As `EngineApi.changeOptions`. Resolves once the capture's `setup` shows them. */

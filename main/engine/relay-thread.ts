@@ -3,9 +3,11 @@ import { parentPort } from 'node:worker_threads';
 import { createBirpc } from 'birpc';
 import type { Outcome } from '../../shared/api/engine.ts';
 import type { TlsFiles } from '../../shared/api/tls-files.ts';
+import type { FaultSetting, FaultStatus } from '../../shared/faults/rule-set.ts';
 import type { ProxyAnswer } from '../../shared/hooks/messages.ts';
 import type { OptionsChange } from '../../shared/options/changes.ts';
 import type { ProxyOptions } from '../../shared/options/proxy-options.ts';
+import type { Struct } from '../../shared/protocol/value.ts';
 import type { Amendment } from '../capture/format.ts';
 import { LogRecorder, type RecordingLimits } from '../capture/log-recorder.ts';
 import { type LogTarget, LogWriter, type Unwritten } from '../capture/log-writer.ts';
@@ -26,6 +28,7 @@ export interface RelayProgress {
   failure: string | undefined;
   /** Entries that were replaced since the last report. */
   amendments: Amendment[];
+  faults: FaultStatus[];
 }
 
 export interface RelayCalls {
@@ -37,6 +40,8 @@ export interface RelayCalls {
   changeOptions(change: OptionsChange, files: TlsFiles): Promise<Outcome>;
   /** Stops the proxy, but keeps the log open and its secrets' numbers, for `changeOptions`. */
   suspend(): Promise<void>;
+  /** After `start`. `topics` are the names of the topic ids seen so far, as `TopicNames.known` gives them. */
+  setFaults(rules: FaultSetting[], topics: Struct): Promise<Outcome>;
   setCheckedFamily(label: string | undefined): Promise<void>;
   /** Only its keyed hash is kept. */
   addSecret(secret: string): Promise<void>;
@@ -65,7 +70,8 @@ function progress(): RelayProgress {
   const unwritten = writer?.failure ? writer.shareUnwritten() : [];
   const amendments = recorder?.takeAmendments() ?? [];
   const dropped = recorder?.dropped ?? 0;
-  return { written: writer?.written ?? 0, unwritten, dropped, failure: writer?.failure, amendments };
+  const faults = proxies[0]?.faults.rules.status() ?? [];
+  return { faults, written: writer?.written ?? 0, unwritten, dropped, failure: writer?.failure, amendments };
 }
 
 /** Sends no progress before the engine's first flush, as the engine could not yet read the unwritten parts. */
@@ -116,6 +122,11 @@ const calls: RelayCalls = {
     for (const proxy of proxies) proxy.stop();
     recorder?.stop(now());
   },
+  setFaults: (rules, topics) =>
+    outcomeOf(() => {
+      proxies[0]?.faults.rules.topics.learn(topics);
+      proxies[0]?.faults.set(rules);
+    }),
   async setCheckedFamily(label) {
     for (const proxy of proxies) proxy.checkedFamily = label;
   },

@@ -1,3 +1,4 @@
+import type { FaultStatus } from '../faults/rule-set.ts';
 import type { ProxySetup } from '../options/proxy-options.ts';
 import type { RunStatus } from './run.ts';
 import type { TlsFileLabels } from './tls-files.ts';
@@ -34,6 +35,8 @@ export interface CaptureStatus {
   changeable?: { files: TlsFileLabels };
   /** Why none of the proxy's targets can be reached, while none can. */
   unreachable?: string;
+  /** The fault rules of a running proxy. Undefined for a capture that can take none. */
+  faults?: FaultStatus[];
   /** For a capture that hooks fill. */
   run?: RunStatus;
   brokers: BrokerListener[];

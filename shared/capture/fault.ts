@@ -24,6 +24,11 @@ export const fault = z.object({
 
 export type Fault = z.infer<typeof fault>;
 
+/** Whether Kaftap answers in the broker's place. */
+export function isRefusal({ action }: Fault): boolean {
+  return action === 'error' || action === 'refuse-login';
+}
+
 /** The action as a rule spells it, such as `delay 3 s`. */
 export function faultName({ action, ms, code }: Fault): string {
   if (code !== undefined) return `${action} ${errorName(code)}`;

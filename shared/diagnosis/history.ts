@@ -67,6 +67,8 @@ export interface ConnectionHistory {
   /** Some of its traffic is missing from the capture, so silence proves nothing. */
   gap: boolean;
   close?: CloseEvent;
+  /** The request that an injected fault hit, until a response shows that the connection has got over it. */
+  injected?: { request: number; withheld: boolean };
 
   clientId?: string;
   software?: { name: string; version: string };
@@ -108,6 +110,7 @@ export function newHistory(connection: number): ConnectionHistory {
     foreign: undefined,
     gap: false,
     close: undefined,
+    injected: undefined,
     clientId: undefined,
     software: undefined,
     opening: [],

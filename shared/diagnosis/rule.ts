@@ -78,6 +78,7 @@ export const RULES = {
   'offset-out-of-range': ['Offset out of range', null],
   'open-transaction': ['Open transaction blocks a consumer', null],
   'request-storm': ['Requests in a tight loop', null],
+  'fault-injected': ['Injected fault', null],
   'proxy-interference': ['Kaftap may be the cause', null],
 } as const satisfies Record<string, [string, StageName | null]>;
 

@@ -2,6 +2,7 @@
 
 import { type Decoded, decodeFrame } from '../capture/decode.ts';
 import type { ConnectionEvent } from '../capture/events.ts';
+import { isRefusal } from '../capture/fault.ts';
 import { LABEL, NO_API, type RecordedFrame, senderOf } from '../capture/frame.ts';
 import { readVersionChanges } from '../capture/version-changes.ts';
 import { API, isLoginApi } from '../protocol/api-keys.ts';
@@ -107,6 +108,23 @@ export function addSteadyFrame(history: ConnectionHistory, frame: RecordedFrame,
   history.served++;
 }
 
+function followFault(
+  history: ConnectionHistory,
+  { id, requestId, direction, apiKey, notes }: RecordedFrame,
+): void {
+  const fault = notes?.fault;
+  if (fault && (direction === 'request' || fault.withheld)) {
+    history.injected = { request: requestId || id, withheld: !!fault.withheld };
+    return;
+  }
+  const endsLogin =
+    fault &&
+    isRefusal(fault) &&
+    (isLoginApi(apiKey) || apiKey === API.ApiVersions || fault.action === 'refuse-login');
+  if (!endsLogin && !history.close && requestId >= (history.injected?.request ?? 0))
+    history.injected = undefined;
+}
+
 /** `hasError` says that a response holds a non-zero error code. */
 export function addFrameToHistory(
   history: ConnectionHistory,
@@ -127,7 +145,8 @@ export function addFrameToHistory(
   if (frame.direction === 'request') addRequest(history, frame, sent);
   else addResponse(history, frame, sent);
   if (isLoginApi(apiKey) || notes?.login) addLoginFrame(history, frame, sent);
-  if (!hasError) return;
+  if (notes?.fault || history.injected) followFault(history, frame);
+  if (!hasError || (notes?.fault && isRefusal(notes.fault))) return;
   const { errors } = lazy.decoded;
   if (apiKey === API.Produce && errors.some(lacksTopicId)) history.withoutTopicId ??= sent;
   for (const denial of findDenials(frame, errors, sent, history.denials, lookups)) {

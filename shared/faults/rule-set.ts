@@ -1,10 +1,7 @@
 import type { Fault } from '../capture/fault.ts';
 import { TopicNames } from '../protocol/subjects.ts';
-import { UserError } from '../user-error.ts';
 import { type RequestFacts, requestTest } from './request-facts.ts';
-import { parseRule, type Rule } from './rule.ts';
-
-export const MAX_FAULT_RULES = 50;
+import { parseRule, type Rule, requireRules } from './rule.ts';
 
 export interface FaultSetting {
   rule: string;
@@ -37,8 +34,7 @@ export class FaultRules {
 
   /** Replaces all rules, or none if one is refused. A rule whose text stays keeps its counts. */
   set(settings: readonly FaultSetting[]): void {
-    if (settings.length > MAX_FAULT_RULES)
-      throw new UserError(`A proxy takes ${MAX_FAULT_RULES} rules at most`, 'fault');
+    requireRules(settings.map(({ rule }) => rule));
     const parsed = settings.map(({ rule, on }) => ({ rule: rule.trim(), on, ...parseRule(rule) }));
     const former = [...this.rules];
     this.rules = parsed.map(({ rule, on, fault, apis, when, times = null }) => {

@@ -12,6 +12,7 @@ import { errorCodesByName, errorName } from '../protocol/error-codes.ts';
 import { apiName, listApis } from '../protocol/schemas.ts';
 import { UserError } from '../user-error.ts';
 import { apisThatCarry } from './error-table.ts';
+import { requestTest } from './request-facts.ts';
 
 export interface Rule {
   fault: Fault;
@@ -25,6 +26,7 @@ export interface Rule {
 const ACTIONS = faultShape.shape.action.options;
 const FIELDS = ['api', 'version', 'client', 'user', 'broker', 'topic', 'group'];
 const UNITS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, min: 60_000, h: 3_600_000 };
+const MAX_RULES = 50;
 const MAX_MS = 24 * 3_600_000;
 
 function refuse(message: string): never {
@@ -60,18 +62,19 @@ function parseAction(text: string): Fault {
   return argument ? refuse(`Expected times or when after ${action}, not ${cited(argument)}`) : { action };
 }
 
-/** `filter` has parsed, so a term starts the text or follows one of four signs. */
-function refuseOtherFields(filter: string, fault: Fault): void {
+/** Refuses a field that a rule cannot know. `filter` has parsed, so a term starts the text or follows one of four signs. */
+function comparedFields(filter: string, fault: Fault): string[] {
   const allowed = concernsLogin(fault)
     ? FIELDS.filter((name) => name !== 'topic' && name !== 'group')
     : FIELDS;
   const tokens = tokenize(filter);
-  tokens.forEach((token, at) => {
+  return tokens.flatMap((token, at) => {
     const startsTerm =
       !signOf(token) && (at === 0 || ['&&', '||', '!', '('].includes(signOf(tokens[at - 1]) ?? ''));
     const compares = operatorOf(tokens[at + 1]) || signOf(tokens[at + 1]) === '!';
     if (startsTerm && !(compares && allowed.includes(token.text.toLowerCase())))
       refuse(`The when of ${fault.action} can compare ${listed(allowed)}, but not ${cited(token.text)}`);
+    return startsTerm ? token.text.toLowerCase() : [];
   });
 }
 
@@ -105,7 +108,7 @@ export function parseRule(text: string): Rule {
   const when = parseFilter(filter ?? '');
   if (when instanceof FilterProblem)
     refuse(/\stimes\s+\d+\s*$/i.test(text) ? 'times comes before when' : `After when: ${when.message}`);
-  refuseOtherFields(filter ?? '', fault);
+  const fields = comparedFields(filter ?? '', fault);
 
   const possible = apisOf(fault);
   if (possible?.length === 0) {
@@ -114,6 +117,26 @@ export function parseRule(text: string): Rule {
   }
   for (const apiKey of when.apis ?? [])
     if (possible?.includes(apiKey) === false) refuseApi(fault, apiKey, possible);
+  if (possible && fields.every((field) => field === 'api')) {
+    const test = requestTest(when);
+    const passes = (apiKey: number): boolean =>
+      test({ apiKey, version: 0, client: '', user: undefined, broker: [], topics: [], groups: [] });
+    const named = listApis().find(({ key }) => passes(key));
+    if (named && !possible.some(passes)) refuseApi(fault, named.key, possible);
+  }
   const apis = when.apis ?? (possible && new Set(possible));
   return { fault, times: count === undefined ? undefined : Number(count), when, apis };
+}
+
+/** Among several rules, the error also says which one it is about. */
+export function requireRules(texts: readonly string[]): void {
+  if (texts.length > MAX_RULES) refuse(`A proxy takes ${MAX_RULES} rules at most`);
+  for (const text of texts) {
+    try {
+      parseRule(text);
+    } catch (error) {
+      if (texts.length > 1 && error instanceof UserError) refuse(`In ${cited(text)}: ${error.message}`);
+      throw error;
+    }
+  }
 }

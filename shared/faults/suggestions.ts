@@ -14,7 +14,10 @@ export interface FaultSuggestion {
 const SUGGESTED_ERRORS = 4;
 
 /** Each hits the next request of the same API and client about the same topic or group, once. */
-export function suggestFaults(request: RequestFacts, answered: boolean): FaultSuggestion[] {
+export function suggestFaults(
+  request: Omit<RequestFacts, 'version' | 'broker'>,
+  answered: boolean,
+): FaultSuggestion[] {
   const { apiKey, client, user, topics, groups } = request;
   const [topic, group] = [topics[0], groups[0]];
   const who = client ? equals('client', client) : user ? equals('user', user) : '';

@@ -26,6 +26,11 @@ export class TopicNames {
     }
   }
 
+  /** All that it knows, in the form that `learn` takes. */
+  known(): Struct {
+    return { Topics: [...this.names].map(([TopicId, Name]) => ({ TopicId, Name })) };
+  }
+
   /** A topic's name, given that or its id. An id stays as it is while its name is unknown. */
   nameOf(nameOrId: string): string {
     return this.names.get(nameOrId) ?? nameOrId;

@@ -244,12 +244,7 @@ export class Relay implements RelayState {
       const { bytes } = outcome;
       observer.response(bytes, observer.requestFor(bytes), Math.max(time, sender.resumedAt), answered);
     } else if (from === 'broker') {
-      observer.response(
-        frame,
-        request,
-        sender.delayed ? Math.max(time, sender.resumedAt) : time,
-        intervention,
-      );
+      observer.response(frame, request, time, intervention);
     }
     return outcome;
   }
@@ -314,6 +309,6 @@ export class Relay implements RelayState {
     const sender = this.senderAt(from);
     const bytes = copyOf(lent);
     sender.backlog ??= [];
-    sender.backlog.push(() => this.receive(from, bytes, time));
+    sender.backlog.push(() => this.receive(from, bytes, sender.delayed ? sender.resumedAt : time));
   }
 }

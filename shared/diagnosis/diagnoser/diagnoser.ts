@@ -6,7 +6,8 @@
 // - A *finding* says what failed and what to change. `diagnose` merges the findings that have one cause.
 // - An *outcome* is one history that stands for all closed connections that went the same way, with a count.
 import type { CaptureEvent, ConnectionEvent } from '../../capture/events.ts';
-import { NO_API } from '../../capture/frame.ts';
+import { isRefusal } from '../../capture/fault.ts';
+import { type Frame, NO_API } from '../../capture/frame.ts';
 import {
   MAX_CLIENT_IDS,
   MAX_LISTED_CONNECTIONS,
@@ -23,6 +24,8 @@ import { ConnectionCache } from '../connection-cache.ts';
 import { describeConnection } from '../connections.ts';
 import { ErrorTracker } from '../errors/error-tracker.ts';
 import { requestsFailed } from '../errors/request-failed.ts';
+import { withFaultFindings } from '../faults/fault-findings.ts';
+import { FaultTracker } from '../faults/fault-tracker.ts';
 import { brokerOf, type ConnectionHistory, clientName, newHistory } from '../history.ts';
 import { OauthCallbacks } from '../oauth-callbacks.ts';
 import type { RuleFinding } from '../rule.ts';
@@ -92,6 +95,7 @@ export class Diagnoser {
   private readonly merged = new Map<string, Omit<Outcome, 'findings'>>();
   /** Outcomes with a finding that were dropped from `merged`, counted by fault. */
   private readonly overflow = new Map<string, Omit<Outcome, 'findings'>>();
+  private readonly faults = new FaultTracker();
   private readonly familyHints = new FamilyHints();
   private namesInOverflow = 0;
   private readonly evaluations = new WeakMap<ConnectionHistory, Evaluation>();
@@ -141,12 +145,17 @@ export class Diagnoser {
     const steady = this.steady.get(connection);
     const isOrdinary = !hasError && frame.labels === 0 && !frame.notes && apiKey >= 0;
     let history = steady?.history;
-    const counter = isOrdinary && history?.connection === connection ? steady?.counters[apiKey] : undefined;
+    const counter =
+      isOrdinary && history?.connection === connection && !history.injected
+        ? steady?.counters[apiKey]
+        : undefined;
     if (history && counter) {
       if (isRequest) counter.count++;
       addSteadyFrame(history, frame, row);
     } else history = this.learnFrom(lazy, row, hasError, lookups);
     if (!history) return undefined;
+    this.faults.addFrame(lazy, hasError, history, lookups);
+    if (isStaged(frame)) return history;
     if (isRequest) this.dispatch.addRequest(lazy, history, lookups);
     else {
       this.dispatch.addResponse(lazy, hasError, history, lookups);
@@ -162,7 +171,7 @@ export class Diagnoser {
     this.blindSpots.addEvent(event);
     if (!history) return undefined;
     addEventToHistory(history, event, row);
-    this.captureFacts.learn(history);
+    if (!history.injected) this.captureFacts.learn(history);
     if (event.type === 'gap' || event.type === 'close')
       for (const analysis of this.analyses) analysis.addEvent(event, history);
     if (event.type === 'close' && this.open.delete(event.connection)) {
@@ -174,6 +183,7 @@ export class Diagnoser {
 
   addCaptureEvent(event: Exclude<CaptureEvent, ConnectionEvent>): void {
     this.blindSpots.addEvent(event);
+    if (event.type === 'stop' || event.type === 'options') this.faults.setStopped(event.type === 'stop');
     if (event.type === 'stop') this.advanceTo(event.time);
     if (event.type === 'notice') this.captureFacts.addNotice(event);
     if (event.type === 'start' || event.type === 'options' || event.type === 'caps')
@@ -190,6 +200,7 @@ export class Diagnoser {
     this.captureFacts.now = Math.max(this.captureFacts.now, time);
     return (
       this.oauthCallbacks.isWaiting ||
+      this.faults.isWaiting ||
       [...this.open.values()].some(isWaiting) ||
       this.analyses.some((analysis) => analysis.isWaiting())
     );
@@ -241,13 +252,13 @@ export class Diagnoser {
     if (direction === 'response' && TopicNames.teaches(apiKey, version))
       lookups.topics.learn(lazy.decoded.body);
     if (!history) return undefined;
-    if (direction === 'response' && apiKey === API.Metadata)
+    if (direction === 'response' && apiKey === API.Metadata && !isStaged(frame))
       this.captureFacts.clusters.learnMetadata(history, lazy.decoded.body);
     const settled = history.served > 0;
     const opening = history.opening.length;
     addFrameToHistory(history, lazy, row, hasError, lookups);
     if (history.opening.length > opening) this.familyHints.share(history);
-    if (!settled || frame.notes?.sasl) this.captureFacts.learn(history);
+    if ((!settled || frame.notes?.sasl) && !isStaged(frame)) this.captureFacts.learn(history);
     if (!isSteady(history, apiKey)) this.steady.delete(connection);
     else if (apiKey >= 0 && !TopicNames.teaches(apiKey, Infinity)) {
       const known = this.steady.get(connection);
@@ -264,12 +275,17 @@ export class Diagnoser {
 
   private analyserResults(): AnalyserResults {
     const { now } = this.captureFacts;
-    const stamp = `${now} ${this.errors.revision} ${this.analyses.map(({ revision }) => revision)}`;
+    const stamp = `${now} ${this.errors.revision} ${this.faults.revision} ${this.analyses.map(({ revision }) => revision)}`;
     if (stamp === this.analysed.stamp) return this.analysed;
     const all = this.analyses.flatMap((analysis) => analysis.findings(now));
-    const found = all.flatMap(({ followsFrom, ...finding }) =>
+    const causes = all.flatMap(({ followsFrom, ...finding }) =>
       followsFrom && all.some(followsFrom) ? [] : finding,
     );
+    const found = withFaultFindings(causes, this.faults, {
+      now,
+      complete: this.faults.stopped && !this.blindSpots.lacksFrames,
+      histories: () => this.histories(),
+    });
     const outcomes = [...found, ...this.unexplainedErrors(found)].flatMap(({ histories, ...finding }) =>
       histories.map((history) => ({ history, findings: [finding], count: 1, ids: [history.connection] })),
     );
@@ -349,6 +365,12 @@ export class Diagnoser {
     clientNames.add(clientName(history));
     this.namesInOverflow++;
   }
+}
+
+/** What never passed between client and broker says nothing of the cluster. */
+function isStaged({ notes, direction }: Frame): boolean {
+  const fault = notes?.fault;
+  return !!fault && (isRefusal(fault) || (!!fault.withheld && direction === 'request'));
 }
 
 function causesOf({ history, findings }: Outcome): string {

@@ -90,6 +90,8 @@ const INDEPENDENT: readonly Rule[] = [
 
 export function applyRules(history: ConnectionHistory, captureFacts: CaptureFacts): RuleFinding[] {
   const ask = (rule: Rule): RuleFinding[] => [rule(history, captureFacts) ?? []].flat();
+  // `fault-injected` says how such a connection ended.
+  if (history.injected) return [unreachable, denied, versionRemoved].flatMap(ask);
   const ending = WHY_IT_ENDED.reduce<RuleFinding[]>(
     (found, rule) => (found.length > 0 ? found : ask(rule)),
     [],
