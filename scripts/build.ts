@@ -55,7 +55,7 @@ const modules = await build({
 // V8's code cache takes a script, not modules. A file that is imported with `import()` still runs only then.
 const commands = await build({
   ...FOR_NODE,
-  entryPoints: ['main/cli/main.ts'],
+  entryPoints: ['main/cli/bundle.ts'],
   outfile: 'dist/commands.cjs',
   format: 'cjs',
   banner: { js: '"use strict";' },

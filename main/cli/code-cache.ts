@@ -9,6 +9,7 @@ const { createRequire } = process.getBuiltinModule('node:module');
 const { dirname, join } = process.getBuiltinModule('node:path');
 const { fileURLToPath } = process.getBuiltinModule('node:url');
 const { Script } = process.getBuiltinModule('node:vm');
+const { isMainThread } = process.getBuiltinModule('node:worker_threads');
 
 /** A run that ends with a higher code was refused, or was stopped, before it used most of its code. */
 const LAST_ORDINARY_EXIT_CODE = 1;
@@ -41,21 +42,27 @@ function write(cache: string, compiled: () => Buffer): void {
 }
 
 /**
- * Runs a CommonJS script, in which `scriptUrl` stands for `import.meta.url`. Runs with the same `purpose` share a
- * cache, and one without a purpose uses none.
+ * Runs a CommonJS script, which can read `variables`, and in which `scriptUrl` stands for `import.meta.url`. Runs with
+ * the same `purpose` share a cache, and one without a purpose uses none.
  */
-export function runWithCodeCache(url: URL, purpose: string | undefined): void {
+export function runWithCodeCache(
+  url: URL,
+  purpose: string | undefined,
+  variables: Record<string, unknown>,
+): void {
   const filename = fileURLToPath(url);
-  const source = `(function (require, scriptUrl) {${fs.readFileSync(filename, 'utf8')}\n})`;
+  const given = { require: createRequire(url), scriptUrl: url.href, ...variables };
+  const source = `(function (${Object.keys(given)}) {${fs.readFileSync(filename, 'utf8')}\n})`;
   // V8 refuses a cache that was made under other flags, but compares only the length of the source.
   const key = [purpose, process.versions.v8, process.version, process.arch, fs.statSync(filename).mtimeMs];
   const cache = purpose && join(dirname(filename), 'code-cache', key.join('-'));
   const cachedData = cache ? read(cache) : undefined;
   const script = new Script(source, { filename, cachedData });
   if (cache && (!cachedData || script.cachedDataRejected)) {
-    process.once('exit', (code) => {
-      if (code <= LAST_ORDINARY_EXIT_CODE) write(cache, () => script.createCachedData());
-    });
+    const keep = (): void => write(cache, () => script.createCachedData());
+    // Another thread is ended without notice, so its cache holds only the code of its start.
+    if (!isMainThread) setImmediate(keep);
+    else process.once('exit', (code) => code <= LAST_ORDINARY_EXIT_CODE && keep());
   }
-  script.runInThisContext()(createRequire(url), url.href);
+  script.runInThisContext()(...Object.values(given));
 }

@@ -2,7 +2,6 @@
 // import nothing from a command's own file here but types.
 import type { Command } from 'commander';
 import { GENERAL_OPTION_NAMES } from '../../shared/options/proxy-options.ts';
-import { startRelayWorkerEarly } from '../engine/relay-worker.ts';
 import type { AttachFlags } from './attach.ts';
 import type { CheckFlags } from './check.ts';
 import type { DiagnoseFlags } from './diagnose.ts';
@@ -33,7 +32,6 @@ function addRunCommand(program: Command): void {
       '\nExamples:\n  kaftap run -- java -jar billing.jar\n  kaftap run --write test.kaftap -- npm test\n  kaftap run --fail-on warning -- npm test\n  kaftap run -- kcat -F cloud.conf -L\n  kaftap run --target localhost:9092 -- ./orders --brokers localhost:9092',
     )
     .action(async (command: string[], flags: RunFlags) => {
-      startRelayWorkerEarly(new URL('./relay-thread.js', import.meta.url));
       await (await import('./run.ts')).runCommand(command, flags);
     });
   addGateFlags(run);

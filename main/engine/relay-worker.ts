@@ -3,8 +3,8 @@ import { Worker } from 'node:worker_threads';
 
 let startedEarly: Worker | undefined;
 
-export function startRelayWorkerEarly(script: URL): void {
-  startedEarly = new Worker(script);
+export function offerRelayWorker(worker: Worker): void {
+  startedEarly = worker;
   // The command may be refused before it takes the thread.
   startedEarly.unref();
 }
