@@ -3,6 +3,7 @@
 // most questions need no disk. `log-recorder.ts` and `log-writer.ts` write the log on the relay's thread.
 // `log-reader.ts` and `indexer.ts` read it back on another. An *amendment* overwrites an entry in place, to mask or
 // restore a user name.
+
 import type { BrokerListener, Notice } from '../../shared/api/status.ts';
 import { type ByteRange, rangeOf } from '../../shared/bytes.ts';
 import type { CaptureEvent, ConnectionEvent, EventOf } from '../../shared/capture/events.ts';
@@ -27,6 +28,7 @@ import { CLIENT_ID_AT } from '../../shared/protocol/request-head.ts';
 import { routineWhen } from '../../shared/protocol/routine-errors.ts';
 import { FOUND, scanFrame } from '../../shared/protocol/scan.ts';
 import { TopicNames } from '../../shared/protocol/subjects.ts';
+import { CaptureSchemas } from '../schemas/capture-schemas.ts';
 import { ClientIds } from './client-ids.ts';
 import {
   type Amendment,
@@ -76,7 +78,8 @@ export class Capture {
   readonly index = new RowIndex();
   readonly clientIds = new ClientIds();
   readonly topics = new TopicNames();
-  readonly payloads = new PayloadDecoder();
+  readonly schemas: CaptureSchemas = new CaptureSchemas(() => this.payloads.changed());
+  readonly payloads = new PayloadDecoder(this.schemas);
   readonly diagnoser: Diagnoser;
   readonly connections = new Map<number, ConnectionRecord>();
   brokers: BrokerListener[] = [];
@@ -314,6 +317,7 @@ export class Capture {
     if (event.type === 'notice' && this.notices.length < MAX_NOTICES)
       this.notices.push({ code: event.code, message: event.message });
     if (event.type === 'options') this.addOptionsChange(event, offset);
+    if (event.type === 'schema') this.schemas.addLogged(event);
     if (event.type === 'stop') this.stopped = true;
     if (event.type === 'dropped') this.droppedFrames = event.frames;
   }

@@ -18,10 +18,10 @@ function eventEntry(event: CaptureEvent): Buffer {
 export function saveLog(capture: Capture, target: LogTarget, signal?: AbortSignal): Promise<void> {
   const { log } = capture;
   const end = log.scanned;
-  const last: CaptureEvent[] = [...capture.unlogged];
+  const { now } = capture.diagnoser.captureFacts;
+  const last: CaptureEvent[] = [...capture.unlogged, ...capture.schemas.unlogged(now)];
   // Without it, the copy of a live capture would look cut short.
-  if (capture.setup && !capture.stopped)
-    last.push({ type: 'stop', time: capture.diagnoser.captureFacts.now });
+  if (capture.setup && !capture.stopped) last.push({ type: 'stop', time: now });
   return writeWholeFile(target, async (write) => {
     const chunk = Buffer.allocUnsafeSlow(CHUNK_BYTES);
     for (let offset = 0; offset < end; offset += CHUNK_BYTES) {

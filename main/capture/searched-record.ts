@@ -2,7 +2,7 @@ import { toUtf8 } from '../../shared/bytes.ts';
 import { equalTo } from '../../shared/filter/bytes-tests.ts';
 import type { RecordSource } from '../../shared/filter/source.ts';
 import type { PayloadDecoder, RecordPart } from '../../shared/payloads/decoder.ts';
-import { jsonOf, lineOf } from '../../shared/payloads/formats.ts';
+import { isBinary, jsonOf, lineOf } from '../../shared/payloads/formats.ts';
 import type { Json, Payload } from '../../shared/payloads/payload.ts';
 import { ID_HEADER } from '../../shared/payloads/schema-id.ts';
 import type { RecordCursor } from '../../shared/records/batch.ts';
@@ -77,7 +77,7 @@ export class SearchedRecord implements RecordSource {
 
   private read(part: RecordPart): Payload | null {
     const payload = this.payloads.read(this.topic, this.cursor.record(), part);
-    const binary = payload && !payload.decoded && payload.text === undefined;
+    const binary = payload && isBinary(payload);
     if (binary && (payload.schemaId !== undefined || payload.problem)) this.metUndecoded = true;
     return payload;
   }

@@ -11,7 +11,7 @@ import { blobFacts } from '../../shared/records/group-blobs.ts';
 import type { Batch } from '../../shared/records/read-batch.ts';
 import type { RecordSet } from '../../shared/records/record-sets.ts';
 import type { CaptureFilter } from '../capture/capture-filter.ts';
-import { FrameBatches } from '../capture/frame-batches.ts';
+import { type CarriedBatch, FrameBatches } from '../capture/frame-batches.ts';
 import { groupBlobsAt } from '../records/group-blobs.ts';
 import { carriedRecordJson, passingRecords } from '../records/listed-record.ts';
 import { type Line, styled } from './output.ts';
@@ -39,8 +39,14 @@ function offsetText({ logOffset, outcome, error, aborted }: RecordFate): string 
 }
 
 /** A transaction's marker has no fate. */
-function recordText(batch: Batch, record: KafkaRecord, fate?: RecordFate): string {
-  const { offset, key, value } = recordLine(batch, record, PRINTED_BYTES);
+function recordText({ frame, set, batch }: CarriedBatch, record: KafkaRecord, fate?: RecordFate): string {
+  const { offset, key, value, problem } = recordLine(
+    set,
+    batch,
+    record,
+    frame.capture.payloads,
+    PRINTED_BYTES,
+  );
   const headers = record.headers.map(
     (header) => `${printable(header.key)}=${previewOf(header.value, PRINTED_BYTES)}`,
   );
@@ -50,6 +56,7 @@ function recordText(batch: Batch, record: KafkaRecord, fate?: RecordFate): strin
     key && `key ${key}`,
     headers.length > 0 && `headers ${headers.join(', ')}`,
     batch.header?.control ? value : `value ${value}`,
+    problem && styled('dim', `(${problem})`),
   ];
   return `${INDENT}  ${parts.filter(Boolean).join('  ')}`;
 }
@@ -64,9 +71,11 @@ function* batchLines(filter: CaptureFilter, row: number, json: boolean): Generat
     if (choice !== true && filter.countIn(carried, choice, 1) === 0) continue;
     yield json ? jsonLine(batchJson(id, set, batch)) : batchText(set, batch);
     for (const found of passingRecords(filter, carried, choice))
-      yield json ? jsonPieces(carriedRecordJson(found)) : recordText(batch, found.record, found.fate);
+      yield json ? jsonPieces(carriedRecordJson(found)) : recordText(carried, found.record, found.fate);
     for (const marker of batch.header?.control ? batch.records() : [])
-      yield json ? jsonPieces(recordJson(id, set, batch, marker)) : recordText(batch, marker);
+      yield json
+        ? jsonPieces(recordJson(id, set, batch, marker, filter.capture.payloads))
+        : recordText(carried, marker);
   }
 }
 

@@ -41,6 +41,7 @@ class Copier {
     const { recorder, redactor, newIds, gaps } = this;
     if ('type' in entry) {
       if (entry.type === 'notice' && isExportNotice(entry)) return;
+      if (entry.type === 'schema' && !redactor.records) return;
       if (entry.type === 'close' && gaps.get(entry.connection)) this.gap(entry.connection, entry.time);
       if (entry.type === 'stop') this.markOpenGaps(entry.time);
       if (entry.type === 'stop' || entry.type === 'options') this.stopped = entry.type === 'stop';
@@ -92,6 +93,7 @@ export async function copySelection(
     return copier.frames < maxFrames;
   };
   await selection.walk(signal, visit, between);
+  for (const schema of selection.capture.schemas.unlogged(now)) copier.copy(schema);
   // How long a request has gone unanswered depends on when a live capture was cut off.
   if (!copier.stopped) copier.copy({ type: 'stop', time: now });
   for (const notice of redactor.notices()) recorder.event({ type: 'notice', time: now, ...notice });

@@ -50,8 +50,9 @@ export class Redactor {
   readonly users: ExportPreview['unconfirmedUsers'];
   /** Undefined when no name needs shortening. */
   readonly shortNames: ShortNames | undefined;
+  /** Whether records are kept. Their schemas are kept only with them. */
+  readonly records: boolean;
 
-  private readonly records: boolean;
   private readonly contentIds = newContentIds();
   private readonly found = new Set<NoticeCode>();
 

@@ -1,6 +1,8 @@
 // Pages through the records of one frame. A *line* is an item of the Records tab: a batch, or one of its records.
 // `shared/records` parses them, and this folder adds access to the capture.
+
 import { MAX_ROWS_PER_CALL } from '../../shared/limits.ts';
+import type { PayloadDecoder } from '../../shared/payloads/decoder.ts';
 import type { KafkaRecord } from '../../shared/records/batch.ts';
 import { batchLine, payloadText, recordDetail, recordLine } from '../../shared/records/describe.ts';
 import { type Batch, readBatch } from '../../shared/records/read-batch.ts';
@@ -28,6 +30,7 @@ interface BatchPlace {
 class RecordLines {
   readonly row: number;
 
+  private readonly payloads: PayloadDecoder;
   private readonly sets: RecordSet[];
   private readonly places: BatchPlace[] = [];
   private readonly next = { set: 0, start: 0, line: 0, bytes: 0 };
@@ -35,6 +38,7 @@ class RecordLines {
 
   constructor(capture: Capture, row: number) {
     this.row = row;
+    this.payloads = capture.payloads;
     this.sets = new FrameBatches(capture, row).sets;
   }
 
@@ -42,7 +46,7 @@ class RecordLines {
     this.readOn();
     const lines: RecordPage['lines'] = [];
     for (const { set, batch, record } of this.lines(start, Math.min(count, MAX_ROWS_PER_CALL)))
-      lines.push(record ? recordLine(batch, record) : batchLine(set, batch));
+      lines.push(record ? recordLine(set, batch, record, this.payloads) : batchLine(set, batch));
     const bytes = this.sets.reduce((sum, set) => sum + set.bytes.length, 0);
     return { total: this.next.line, searched: bytes === 0 ? 1 : this.next.bytes / bytes, start, lines };
   }
@@ -51,12 +55,12 @@ class RecordLines {
     const [found] = this.lines(line, 1);
     if (!found) return null;
     const { set, batch, record } = found;
-    return record ? recordDetail(set, batch, record) : batchLine(set, batch);
+    return record ? recordDetail(set, batch, record, this.payloads) : batchLine(set, batch);
   }
 
   payloadText(line: number, place: PayloadPlace, format: string): PayloadText | null {
     const [found] = this.lines(line, 1);
-    return found?.record ? payloadText(found.record, place, format) : null;
+    return found?.record ? payloadText(found.set, found.record, place, format, this.payloads) : null;
   }
 
   private readOn(): void {

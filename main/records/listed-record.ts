@@ -64,7 +64,7 @@ export function rowFacts(
 
 export function listedRecord({ carried, index, record, fate }: CarriedRecord): ListedRecord {
   const { frame, set, batch, line } = carried;
-  const { key, value } = recordLine(batch, record);
+  const { key, value } = recordLine(set, batch, record, frame.capture.payloads);
   return {
     ...rowFacts(frame.capture, frame.row),
     line: line + 1 + index,
@@ -80,5 +80,5 @@ export function listedRecord({ carried, index, record, fate }: CarriedRecord): L
 /** For `jsonPieces`. */
 export function carriedRecordJson({ carried: { frame, set, batch }, record, fate }: CarriedRecord): object {
   const id = frame.capture.index.frameId[frame.row] ?? 0;
-  return { ...recordJson(id, set, batch, record), ...fate };
+  return { ...recordJson(id, set, batch, record, frame.capture.payloads), ...fate };
 }

@@ -2,7 +2,7 @@
 import type { FoundRecord } from '../../shared/api/record-list.ts';
 import { toHex } from '../../shared/bytes.ts';
 import { equals, filterValue, stringLiteral } from '../../shared/filter/write.ts';
-import { lineOf } from '../../shared/payloads/formats.ts';
+import { isBinary, lineOf } from '../../shared/payloads/formats.ts';
 import { type Payload, readPayload } from '../../shared/payloads/payload.ts';
 import { pathsOf } from '../capture/record-paths.ts';
 import { type CarriedRecord, listedRecord } from './listed-record.ts';
@@ -14,7 +14,7 @@ const MAX_HEADERS = 20;
 function literalOf(payload: Payload | null): string | undefined {
   if (!payload) return 'null';
   if (payload.bytes.length > MAX_COMPARED_LENGTH) return undefined;
-  if (!payload.decoded && payload.text === undefined) return `0x${toHex(payload.bytes)}`;
+  if (isBinary(payload)) return `0x${toHex(payload.bytes)}`;
   const text = lineOf(payload);
   if (text.length > MAX_COMPARED_LENGTH) return undefined;
   return /^0x/i.test(text) ? stringLiteral(text) : filterValue(text);

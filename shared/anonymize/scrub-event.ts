@@ -86,6 +86,8 @@ export function scrubEvent(event: CaptureEvent, scrubber: Scrubber): CaptureEven
       return { ...event, reason: ifPresent(event.reason, text) };
     case 'notice':
       return { ...event, message: text(event.message) };
+    case 'schema':
+      return { ...event, text: '', references: [] };
     case 'hooks':
     case 'gap':
     case 'caps':

@@ -185,6 +185,16 @@ export const captureEvent = z.discriminatedUnion('type', [
   }),
   /** As `options`, for the caps alone. Only captures of earlier releases hold it. */
   z.object({ type: z.literal('caps'), time, proxy, caps: z.array(z.string()) }),
+  /** From a Schema Registry, with the texts of all that it refers to. */
+  z.object({
+    type: z.literal('schema'),
+    time,
+    id: z.union([z.number(), z.string()]),
+    /** As the registry names it: AVRO, PROTOBUF or JSON. */
+    format: z.string(),
+    text: z.string(),
+    references: z.array(z.object({ name: z.string(), text: z.string() })),
+  }),
   z.object({ type: z.literal('stop'), time }),
 ]);
 

@@ -1,6 +1,7 @@
 // The one place that chooses a payload's format, for lists, the detail pane and the terminal alike.
 import { printable } from '../format.ts';
 import { decoded } from './decoded.ts';
+import { guessReading } from './guess.ts';
 import { hex } from './hex.ts';
 import { json, parseExactly } from './json.ts';
 import { type Json, type Payload, type PayloadFormat, readPayload } from './payload.ts';
@@ -19,10 +20,17 @@ export function formatsFor(payload: Payload): PayloadFormat[] {
   return [...new Set([...chosen, ...offered])];
 }
 
-/** The payload in its best format. JSON's line is its text, so nothing is parsed. */
+/** Whether it is neither text nor decoded. A guess does not count. */
+export function isBinary({ decoded, text }: Payload): boolean {
+  return decoded ? decoded.guessed === true : text === undefined;
+}
+
+/** The payload in its best format, short of a guess. JSON's line is its text, so nothing is parsed. */
 export function lineOf(payload: Payload): string {
-  const chosen = FORMATS.find(({ title }) => title === payload.chosen);
-  return (chosen ?? (payload.decoded ? decoded : payload.text === undefined ? hex : text)).line(payload);
+  if (payload.decoded && !payload.decoded.guessed) return decoded.line(payload);
+  const isText =
+    payload.chosen === text.title || (payload.text !== undefined && payload.chosen !== hex.title);
+  return (isText ? text : hex).line(payload);
 }
 
 export function jsonOf({ decoded, text, chosen }: Payload): Json | undefined {
@@ -35,15 +43,16 @@ export function jsonOf({ decoded, text, chosen }: Payload): Json | undefined {
 export function previewOfPayload(payload: Payload | null, most: number): string {
   if (payload === null) return 'null';
   const line = lineOf(payload);
-  if (payload.decoded) return printable(line, most) || '""';
+  if (payload.decoded && !payload.decoded.guessed) return printable(line, most) || '""';
   if (payload.bytes.length === 0) return '""';
   // Hex has the prefix in it, so its id is only a hint.
   const doubt = payload.text === undefined && payload.content !== payload.bytes ? '?' : '';
   const schema = payload.schemaId === undefined ? '' : `[schema ${payload.schemaId}${doubt}] `;
-  return `${schema}${printable(line, Number.POSITIVE_INFINITY)}${payload.cut ? '…' : ''}`;
+  const guess = payload.decoded ? `[Protobuf? ${printable(decoded.line(payload), most)}] ` : '';
+  return `${schema}${guess}${printable(line, Number.POSITIVE_INFINITY)}${payload.cut ? '…' : ''}`;
 }
 
 /** For bytes that no schema applies to, such as a header's. Of `most` bytes at most. */
 export function previewOf(bytes: Uint8Array | null, most: number): string {
-  return previewOfPayload(bytes && readPayload(bytes, most), most);
+  return previewOfPayload(bytes && readPayload(bytes, most, guessReading(bytes)), most);
 }

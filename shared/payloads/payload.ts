@@ -10,7 +10,11 @@ export type Json = null | boolean | number | string | Json[] | { [name: string]:
 export interface Decoded {
   /** Such as `Avro` or `Long`. */
   format: string;
+  /** The full name of its record or message. */
+  type?: string;
   json: Json;
+  /** Only the look of the bytes speaks for it, so a list shows them too. */
+  guessed?: boolean;
 }
 
 /** What is known of a payload beyond its bytes. */
@@ -48,7 +52,8 @@ export interface PayloadFormat {
   display?(payload: Payload): string;
 }
 
-const strictUtf8 = (): TextDecoder => new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
+const strictUtf8 = (): InstanceType<typeof TextDecoder> =>
+  new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
 const wholeText = strictUtf8();
 
 /** Undefined for binary data. With `cut`, the last character may be incomplete. */
@@ -61,13 +66,8 @@ export function textOf(bytes: Uint8Array, cut = false): string | undefined {
   }
 }
 
-/** What the bytes alone suggest. A timestamp or a counter would pass for a schema id and three bytes. */
-export function guessReading(bytes: Uint8Array): Reading {
-  if (bytes[0] !== 0) return {};
-  if (bytes.length === 8) {
-    const long = new DataView(bytes.buffer, bytes.byteOffset).getBigInt64(0);
-    return { decoded: { format: 'Long', json: String(long) } };
-  }
+/** Any data that starts with a zero byte may look like this. */
+export function guessPrefix(bytes: Uint8Array): Reading {
   const schemaId = bytes.length > PREFIX_BYTES ? prefixedId(bytes) : undefined;
   return schemaId === undefined ? {} : { schemaId, start: PREFIX_BYTES };
 }
@@ -76,7 +76,7 @@ export function guessReading(bytes: Uint8Array): Reading {
 export function readPayload(
   whole: Uint8Array,
   most: number = Number.POSITIVE_INFINITY,
-  { schemaId, start = 0, decoded, problem, chosen }: Reading = guessReading(whole),
+  { schemaId, start = 0, decoded, problem, chosen }: Reading = guessPrefix(whole),
 ): Payload {
   const cut = start + most < whole.length;
   const bytes = cut ? whole.subarray(0, start + most) : whole;

@@ -2,8 +2,10 @@
 
 import { counted, formatBytes, printable } from '../format.ts';
 import { MAX_SHOWN_VALUE_BYTES } from '../limits.ts';
-import { formatsFor, previewOf } from '../payloads/formats.ts';
-import { displayOf, readPayload } from '../payloads/payload.ts';
+import type { PayloadDecoder, RecordPart } from '../payloads/decoder.ts';
+import { formatsFor, jsonOf, previewOfPayload } from '../payloads/formats.ts';
+import { guessReading } from '../payloads/guess.ts';
+import { displayOf, type Payload, readPayload } from '../payloads/payload.ts';
 import type { KafkaRecord } from './batch.ts';
 import { markerOf, markerText } from './markers.ts';
 import type { Batch } from './read-batch.ts';
@@ -42,26 +44,59 @@ export function batchLine(set: RecordSet, { header, count, problem, start, end }
   };
 }
 
-export function recordLine({ header }: Batch, record: KafkaRecord, mostBytes = LINE_BYTES): RecordLine {
+export function recordLine(
+  { topic }: RecordSet,
+  { header }: Batch,
+  record: KafkaRecord,
+  payloads: PayloadDecoder,
+  mostBytes = LINE_BYTES,
+): RecordLine {
+  const line = { kind: 'record', offset: String(record.offset) } as const;
+  if (header?.control) return { ...line, key: null, value: markerText(markerOf(record)) };
+  const key = payloads.read(topic, record, 'key', mostBytes);
+  const value = payloads.read(topic, record, 'value', mostBytes);
+  const problem = value?.problem ?? key?.problem;
   return {
-    kind: 'record',
-    offset: String(record.offset),
-    key: header?.control || !record.key ? null : previewOf(record.key, mostBytes),
-    value: header?.control ? markerText(markerOf(record)) : previewOf(record.value, mostBytes),
+    ...line,
+    key: key && previewOfPayload(key, mostBytes),
+    value: previewOfPayload(value, mostBytes),
+    ...(problem && { problem: printable(problem) }),
   };
 }
 
-function payloadOf(bytes: Uint8Array | null): PayloadSummary | null {
-  if (!bytes) return null;
-  const payload = readPayload(bytes, MAX_SHOWN_VALUE_BYTES);
-  const formats = formatsFor(payload).map(({ title }) => title);
-  return { length: bytes.length, shownLength: payload.bytes.length, schemaId: payload.schemaId, formats };
+function shownPayload(
+  { topic }: RecordSet,
+  record: KafkaRecord,
+  place: PayloadPlace,
+  payloads: PayloadDecoder,
+): Payload | null {
+  if (typeof place !== 'number') return payloads.read(topic, record, place, MAX_SHOWN_VALUE_BYTES);
+  const bytes = record.headers[place]?.value;
+  return bytes ? readPayload(bytes, MAX_SHOWN_VALUE_BYTES, guessReading(bytes)) : null;
+}
+
+function summaryOf(bytes: Uint8Array | null, payload: Payload | null): PayloadSummary | null {
+  if (!bytes || !payload) return null;
+  const { schemaId, problem, decoded } = payload;
+  return {
+    length: bytes.length,
+    shownLength: payload.bytes.length,
+    schemaId,
+    problem,
+    decoded: decoded && { format: decoded.format, type: decoded.type, guessed: decoded.guessed },
+    formats: formatsFor(payload).map(({ title }) => title),
+  };
 }
 
 /** Null if the record has no such payload, or the format is not on offer for it. */
-export function payloadText(record: KafkaRecord, place: PayloadPlace, title: string): PayloadText | null {
-  const bytes = typeof place === 'number' ? record.headers[place]?.value : record[place];
-  const payload = bytes && readPayload(bytes, MAX_SHOWN_VALUE_BYTES);
+export function payloadText(
+  set: RecordSet,
+  record: KafkaRecord,
+  place: PayloadPlace,
+  title: string,
+  payloads: PayloadDecoder,
+): PayloadText | null {
+  const payload = shownPayload(set, record, place, payloads);
   const format = payload && formatsFor(payload).find((each) => each.title === title);
   return format ? { shown: displayOf(format, payload), copied: format.text(payload) } : null;
 }
@@ -72,17 +107,25 @@ export function dateOf({ timestamp }: KafkaRecord): Date | undefined {
   return Number.isNaN(date.getTime()) ? undefined : date;
 }
 
-export function recordDetail(set: RecordSet, { header }: Batch, record: KafkaRecord): RecordDetail {
+export function recordDetail(
+  set: RecordSet,
+  { header }: Batch,
+  record: KafkaRecord,
+  payloads: PayloadDecoder,
+): RecordDetail {
+  const summary = (bytes: Uint8Array | null, place: PayloadPlace): PayloadSummary | null =>
+    header?.control ? null : summaryOf(bytes, shownPayload(set, record, place, payloads));
   return {
     kind: 'record',
+    topic: set.topic,
     place: placeOf(set),
     offset: String(record.offset),
     time: dateOf(record)?.getTime() ?? null,
     logAppendTime: header?.logAppendTime ?? false,
     marker: header?.control ? markerText(markerOf(record)) : null,
-    key: payloadOf(record.key),
-    value: payloadOf(record.value),
-    headers: record.headers.map(({ key, value }) => ({ key, value: payloadOf(value) })),
+    key: summary(record.key, 'key'),
+    value: summary(record.value, 'value'),
+    headers: record.headers.map(({ key, value }, at) => ({ key, value: summary(value, at) })),
   };
 }
 
@@ -107,18 +150,29 @@ export function batchJson(frame: number, { topic, partition }: RecordSet, batch:
   };
 }
 
-/** The bytes under `name`; beside it the text and the schema id, where the bytes have them. */
-function payloadJson(name: string, bytes: Uint8Array | null): object {
-  const payload = bytes && readPayload(bytes);
+/** The bytes under `name`, and beside it what is known of them. */
+function payloadJson(name: string, payload: Payload | null): object {
+  const id = payload?.schemaId;
   return {
-    [name]: bytes,
+    [name]: payload?.bytes ?? null,
     [`${name}Text`]: payload?.text,
-    [`${name}SchemaId`]: payload?.schemaId,
+    [typeof id === 'string' ? `${name}SchemaGuid` : `${name}SchemaId`]: id,
+    [`${name}Decoded`]: payload ? jsonOf(payload) : undefined,
+    [`${name}Problem`]: payload?.problem,
   };
 }
 
 /** For `jsonPieces`, which prints its bytes as hex. */
-export function recordJson(frame: number, set: RecordSet, { header }: Batch, record: KafkaRecord): object {
+export function recordJson(
+  frame: number,
+  set: RecordSet,
+  { header }: Batch,
+  record: KafkaRecord,
+  payloads: PayloadDecoder,
+): object {
+  const plain = (bytes: Uint8Array | null): Payload | null => bytes && readPayload(bytes, undefined, {});
+  const read = (part: RecordPart): Payload | null =>
+    header?.control ? plain(record[part]) : payloads.read(set.topic, record, part);
   return {
     type: 'record',
     frame,
@@ -126,9 +180,12 @@ export function recordJson(frame: number, set: RecordSet, { header }: Batch, rec
     partition: set.partition,
     offset: String(record.offset),
     time: dateOf(record)?.toISOString() ?? null,
-    ...payloadJson('key', record.key),
-    ...payloadJson('value', record.value),
-    headers: record.headers.map(({ key, value }) => ({ key, ...payloadJson('value', value) })),
+    ...payloadJson('key', read('key')),
+    ...payloadJson('value', read('value')),
+    headers: record.headers.map(({ key, value }) => ({
+      key,
+      ...payloadJson('value', value && readPayload(value, undefined, guessReading(value))),
+    })),
     marker: header?.control ? markerOf(record) : undefined,
   };
 }

@@ -1,3 +1,4 @@
+import type { Decoded } from '../payloads/payload.ts';
 import type { SchemaId } from '../payloads/schema-id.ts';
 import type { BatchProblem } from './batch.ts';
 
@@ -16,6 +17,8 @@ export interface RecordLine {
   offset: string;
   key: string | null;
   value: string;
+  /** Why its value or key is not decoded, if it should be. */
+  problem?: string;
 }
 
 /** A frame's batches, each followed by its records. */
@@ -33,6 +36,9 @@ export interface PayloadSummary {
   /** Less than `length` past `MAX_SHOWN_VALUE_BYTES`. */
   shownLength: number;
   schemaId: SchemaId | undefined;
+  /** Why it is not decoded, if it should be. */
+  problem: string | undefined;
+  decoded: Omit<Decoded, 'json'> | undefined;
   /** The titles of the formats on offer, the best first. */
   formats: string[];
 }
@@ -48,6 +54,7 @@ export interface PayloadText {
 
 export interface RecordDetail {
   kind: 'record';
+  topic: string;
   place: string;
   offset: string;
   /** Milliseconds since the epoch. */

@@ -10,6 +10,7 @@ const PACKAGES = {
   'kafka-python': ['kafka-python==3.0.13', ...CODECS],
   'confluent-kafka-2.3': ['confluent-kafka==2.3.0'],
   'confluent-kafka': ['confluent-kafka==2.16.2'],
+  'confluent-serializers': ['confluent-kafka[avro,protobuf,json]==2.16.2', 'grpcio-tools==1.86.1'],
 };
 
 /** The interpreter of a virtual environment that holds this client, made on first use. */

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { Dispatcher } from 'undici';
 import type { TokenRequest } from '../../../shared/client-config/token-details.ts';
 import { inlinePem, loadRoots, readTlsFile } from '../../tls/credentials.ts';
-import { systemRoots } from '../../tls/system-roots.ts';
+import { defaultRoots, httpDispatcher } from '../../tls/http-dispatcher.ts';
 
 async function rootsFor({ ca, caPassword }: TokenRequest): Promise<string[]> {
   if (ca && 'path' in ca && statSync(ca.path, { throwIfNoEntry: false })?.isDirectory()) {
@@ -16,19 +16,10 @@ async function rootsFor({ ca, caPassword }: TokenRequest): Promise<string[]> {
     const file = 'path' in ca ? readTlsFile(ca.path) : inlinePem("the token endpoint's CA", ca.text);
     return loadRoots(file, caPassword ? [caPassword] : []);
   }
-  // The packaged app's runtime ignores this variable, so it is read here.
-  const extra = process.env.NODE_EXTRA_CA_CERTS;
-  return [
-    ...(await systemRoots()),
-    ...(extra ? await loadRoots(readTlsFile(extra), []).catch(() => []) : []),
-  ];
+  return defaultRoots();
 }
 
-/** Follows `https_proxy`, `http_proxy` and `no_proxy`. The caller destroys it. */
-export async function dispatcherFor(url: URL, request: TokenRequest): Promise<Dispatcher> {
-  const { Agent, EnvHttpProxyAgent } = await import('undici');
-  const tls = url.protocol === 'https:' ? { ca: await rootsFor(request) } : {};
-  const isLoopback = /^(localhost|127\.[\d.]+|\[::1\])$/.test(url.hostname);
-  if (isLoopback && !request.proxiesLoopback) return new Agent({ connect: tls });
-  return new EnvHttpProxyAgent({ connect: tls, requestTls: tls, proxyTunnel: false });
+/** The caller destroys it. */
+export function dispatcherFor(url: URL, request: TokenRequest): Promise<Dispatcher> {
+  return httpDispatcher(url, () => rootsFor(request), request.proxiesLoopback);
 }
