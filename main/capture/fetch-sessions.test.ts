@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { requireFilter } from '../../shared/filter/parse.ts';
 import { openFile } from '../engine/opened-file.ts';
+import { rowTest } from '../testing/captures.ts';
 import { analysersForRows } from './fetch-sessions.ts';
-import { rowTest } from './row-queries.ts';
 import { rowAt } from './rows.ts';
 
 async function listed(filter, analysers) {

@@ -1,13 +1,14 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { noneOf } from '../../shared/filter/write.ts';
 import { SIZE_PREFIX } from '../../shared/protocol/reader.ts';
+import { rowTest } from '../testing/captures.ts';
 import { request, response } from '../testing/messages.ts';
 import { temporaryPath } from '../testing/proxy-rig.ts';
 import { loadRecording, loadRecordings, writeCapture } from '../testing/recordings.ts';
 import { Capture } from './capture.ts';
 import { fieldTerms, rowTerms } from './filter-terms.ts';
 import { LogReader } from './log-reader.ts';
-import { RowQueries, rowTest } from './row-queries.ts';
+import { RowQueries } from './row-queries.ts';
 import { rowDetail } from './rows.ts';
 import { SeenValuesIndex } from './seen-values.ts';
 

@@ -1,19 +1,11 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { RowQuery } from '../../shared/describe/rows.ts';
-import type { RowTest } from '../../shared/filter/source.ts';
 import type { Capture } from './capture.ts';
 import { CaptureFilter } from './capture-filter.ts';
 import { countBefore, type RowList, rowsBetween } from './row-list.ts';
 import { Slices } from './slices.ts';
 
 const MAX_KEPT_SEARCHES = 8;
-
-/** For a caller that walks the rows itself, such as a command or an export. */
-export function rowTest(capture: Capture, query: RowQuery): RowTest {
-  const { from = 0, until = Infinity } = query;
-  const filter = new CaptureFilter(capture, query);
-  return (row) => row >= from && row < until && filter.passes(row);
-}
 
 class Search {
   private readonly filter: CaptureFilter;

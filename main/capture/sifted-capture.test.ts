@@ -6,13 +6,12 @@ import { requireFilter } from '../../shared/filter/parse.ts';
 import { PcapngExporter } from '../../shared/pcap/exporter.ts';
 import { PcapImporter } from '../../shared/pcap/importer.ts';
 import { openFile } from '../engine/opened-file.ts';
-import { openCapture, testFolder } from '../testing/captures.ts';
+import { openCapture, rowTest, testFolder } from '../testing/captures.ts';
 import { request, response } from '../testing/messages.ts';
 import { pcapOf, segmentsOf } from '../testing/packets.ts';
 import { loadRecordings } from '../testing/recordings.ts';
 import { BufferedLog } from './buffered-log.ts';
 import { NOT_KEPT } from './row-index.ts';
-import { rowTest } from './row-queries.ts';
 import { rowAt, rowJson } from './rows.ts';
 import { SiftedCapture } from './sifted-capture.ts';
 

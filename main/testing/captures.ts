@@ -3,9 +3,12 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
+import type { RowQuery } from '../../shared/describe/rows.ts';
 import { diagnose } from '../../shared/diagnosis/diagnoser/diagnose.ts';
 import type { Finding } from '../../shared/diagnosis/findings.ts';
+import type { RowTest } from '../../shared/filter/source.ts';
 import type { Capture } from '../capture/capture.ts';
+import { CaptureFilter } from '../capture/capture-filter.ts';
 import { readKeyLogs } from '../capture/key-logs.ts';
 import { DEFAULT_RECORDING, LogRecorder } from '../capture/log-recorder.ts';
 import { LogWriter } from '../capture/log-writer.ts';
@@ -32,6 +35,11 @@ export async function recordedCapture(record: (recorder: LogRecorder) => void): 
   record(new LogRecorder(writer, DEFAULT_RECORDING));
   await writer.close();
   return openCapture(path);
+}
+
+export function rowTest(capture: Capture, query: RowQuery): RowTest {
+  const filter = new CaptureFilter(capture, query);
+  return (row) => filter.passes(row);
 }
 
 export function findingsOf(capture: Capture): Finding[] {

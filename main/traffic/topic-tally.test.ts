@@ -1,7 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
-import { rowTest } from '../capture/row-queries.ts';
-import { openCapture } from '../testing/captures.ts';
+import { openCapture, rowTest } from '../testing/captures.ts';
 import { Statistics } from './statistics.ts';
 
 function finished(ask) {

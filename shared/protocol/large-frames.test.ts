@@ -1,10 +1,16 @@
 // A valid frame with more values than are held decoded at once is read like any other.
+
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { rowTest } from '../../main/capture/row-queries.ts';
 import { rowAt, rowDetail } from '../../main/capture/rows.ts';
 import { exportCapture } from '../../main/export/export.ts';
-import { findingsOf, openCapture, recordedCapture, testFolder } from '../../main/testing/captures.ts';
+import {
+  findingsOf,
+  openCapture,
+  recordedCapture,
+  rowTest,
+  testFolder,
+} from '../../main/testing/captures.ts';
 import { layoutNamed, request, response, responseBody } from '../../main/testing/messages.ts';
 import { replay } from '../../main/testing/recordings.ts';
 import { newFrame } from '../capture/frame.ts';
