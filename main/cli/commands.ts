@@ -7,7 +7,15 @@ import type { CheckFlags } from './check.ts';
 import type { DiagnoseFlags } from './diagnose.ts';
 import type { DiffFlags } from './diff.ts';
 import type { ExportFlags } from './export.ts';
-import { addConfigFlags, addGateFlags, addOptions, addTlsFlags, keyLogOption, optionFor } from './flags.ts';
+import {
+  addConfigFlags,
+  addFaultFlag,
+  addGateFlags,
+  addOptions,
+  addTlsFlags,
+  keyLogOption,
+  optionFor,
+} from './flags.ts';
 import { addLoginFlags } from './login-flags.ts';
 import type { ProxyFlags } from './proxy.ts';
 import type { RunFlags } from './run.ts';
@@ -42,6 +50,7 @@ function addRunCommand(program: Command): void {
     )
     .addOption(optionFor('listen', 'where the proxy listens (default: a free port of localhost)'));
   addOptions(run, 'routes', 'versions', 'caps', 'brokerPorts', 'advertiseHost', 'keepHosts');
+  addFaultFlag(run);
   addTlsFlags(run, true);
 }
 
@@ -79,6 +88,7 @@ function addProxyCommand(program: Command): void {
     .action(async (flags: ProxyFlags) => (await import('./proxy.ts')).runProxy(flags));
   addOptions(command, ...GENERAL_OPTION_NAMES.filter((name) => name !== 'target' && name !== 'listen'));
   addConfigFlags(command, 'the target and TLS settings');
+  addFaultFlag(command);
   addTlsFlags(command, true);
 }
 

@@ -54,6 +54,14 @@ export function keyLogOption(): Option {
   return new Option('--keylog <file>', help).argParser(collect);
 }
 
+export function addFaultFlag(command: Command): void {
+  command.option(
+    '--fault <rule>',
+    'inject a fault; may be repeated. A rule is ACTION [times N] [when FILTER], and an action is delay 3s, error NAME, lose-reply, disconnect, throttle 2s, refuse-login or expire-session 10s',
+    collect,
+  );
+}
+
 export function addGateFlags(command: Command): void {
   command
     .addOption(

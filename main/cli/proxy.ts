@@ -14,6 +14,7 @@ export interface ProxyFlags extends Omit<ProxyOptions, 'target'>, TlsFlags, Conf
   force?: boolean;
   frames?: boolean;
   json?: boolean;
+  fault?: string[];
 }
 
 export function runProxy(flags: ProxyFlags): Promise<void> {
@@ -21,7 +22,7 @@ export function runProxy(flags: ProxyFlags): Promise<void> {
 }
 
 async function relay(flags: ProxyFlags): Promise<void> {
-  const { write, force = false, frames = false, json = false, ...rest } = flags;
+  const { write, force = false, frames = false, json = false, fault, ...rest } = flags;
   const [config, ...others] = await readConfigFlags(flags, false);
   if (config && others.length > 0)
     printMessage(`${config.name} has several clients. Taking ${config.section}; --section picks another.`);
@@ -33,6 +34,7 @@ async function relay(flags: ProxyFlags): Promise<void> {
     relayThread: new URL('./relay-thread.js', import.meta.url),
     write: write === undefined ? undefined : { path: write, replace: force },
     tlsFiles,
+    faults: fault,
     changed: () => printer?.wake(),
   });
   printMessage(`listening on ${recording.capture.setup?.listen}`);

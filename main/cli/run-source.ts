@@ -14,7 +14,7 @@ import { localCaFiles } from '../tls/local-ca-files.ts';
 import { flagOf, type TlsFlags } from './flags.ts';
 import { printMessage } from './output.ts';
 
-export type SourceFlags = Partial<ProxyOptions> & TlsFlags;
+export type SourceFlags = Partial<ProxyOptions> & TlsFlags & { fault?: string[] };
 
 const RECORDING_FLAGS = ['maxSize', 'records'];
 /** With any other flag, the user sets up kcat's proxy by hand. */
@@ -38,12 +38,12 @@ async function withHooks(
 
 async function withTarget(
   given: Invocation,
-  flags: SourceFlags,
+  { fault, ...flags }: SourceFlags,
   options: RecordingOptions,
 ): Promise<RunSource> {
   const { readProxyFlags } = await import('./config.ts');
   const [proxy, tlsFiles] = await readProxyFlags({ listen: 'localhost:0', ...flags }, undefined);
-  const source = await startTargetProxy(given, proxy, { ...options, tlsFiles });
+  const source = await startTargetProxy(given, proxy, { ...options, tlsFiles, faults: fault });
   if (source.recording.clientSetup?.localCa)
     printMessage(`The client must trust Kaftap's local CA: ${localCaFiles().certificate}`);
   return source;

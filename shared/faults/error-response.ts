@@ -26,7 +26,7 @@ const IDENTIFIERS =
 const MINUS_ONE =
   /(Offset|Watermark|Timestamp|AppendTimeMs|(Leader|Producer)Epoch|(Producer|Generation|Node)Id|Port|PreferredReadReplica|NumPartitions|ReplicationFactor)$/;
 /** Nullable in the schema, and yet empty in a broker's error. */
-const NEVER_NULL = ['Name', 'Records', 'Metadata'];
+const NEVER_NULL = ['Name', 'Records', 'Metadata', 'AbortedTransactions', 'Configs', 'Status'];
 const NO_OPERATIONS = -(2 ** 31);
 /** The errors of Fetch and Metadata that are about the whole request. Their others are about a partition or topic. */
 const WHOLE_REQUEST = /FETCH_SESSION|REBOOTSTRAP/;
