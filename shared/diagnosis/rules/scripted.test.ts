@@ -1,82 +1,21 @@
 // Services and brokers that the lab cannot run. Their replies are scripted from their docs and users' reports.
-import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { newSecretIds } from '../../../main/capture/secret-ids.ts';
-import { exportCapture } from '../../../main/export/export.ts';
-import { findingsOf, openCapture, recordedCapture, testFolder } from '../../../main/testing/captures.ts';
-import { request, response, sized } from '../../../main/testing/messages.ts';
-import { Observer } from '../../observer/observer.ts';
+import { findingsOf, recordedCapture } from '../../../main/testing/captures.ts';
+import { request, sized } from '../../../main/testing/messages.ts';
+import {
+  exchange,
+  findingsFor,
+  HUB,
+  jwt,
+  login,
+  MSK,
+  refused,
+  rulesOf,
+  START,
+  signedRequest,
+} from '../../../main/testing/scripted-connection.ts';
 
-const START = Date.UTC(2026, 0, 5, 10);
-const MSK = 'b-1.orders.abc123.c2.kafka.eu-west-1.amazonaws.com';
-const HUB = 'acme.servicebus.windows.net';
 const REQUEST_ID = '[7d0ab893-0000-4371-a8b2-1ae9b5ce73a5]';
-
-/** Each step is who acts, a frame or a close, and the milliseconds that pass before it. */
-async function findingsFor(host, steps, options?) {
-  const capture = await recordedCapture((recorder) => {
-    let time = START;
-    const about = { time, connection: 1, broker: `${host}:9093` };
-    if (options)
-      recorder.event({
-        type: 'start',
-        time,
-        listen: 'localhost:19092',
-        targets: [about.broker],
-        options: { target: about.broker, ...options },
-      });
-    recorder.event({ type: 'open', ...about, client: '127.0.0.1:40000', nodeId: null });
-    recorder.event({ type: 'connected', ...about, dialled: '127.0.0.1:9093' });
-    const observer = new Observer({ connection: 1, recorder, identify: newSecretIds() });
-    for (const [from, what, pause = 5] of steps) {
-      time += pause;
-      if (what === 'gap') recorder.event({ type: 'gap', time, connection: 1, reason: 'packets are missing' });
-      else if (what === 'fin') observer.close(from, what, time);
-      else observer.receive(from, what, time);
-    }
-  });
-  const path = join(testFolder(), 'anonymized.kaftap');
-  const job = { signal: new AbortController().signal };
-  await exportCapture(capture, { form: 'kaftap', part: {}, anonymize: true }, { path, replace: false }, job);
-  const verdicts = (of) => findingsOf(of).map(({ rule, certainty }) => [rule, certainty]);
-  expect(verdicts(await openCapture(path)), 'the findings once anonymized').toEqual(verdicts(capture));
-  return findingsOf(capture);
-}
-
-const rulesOf = (findings) => findings.map(({ rule }) => rule);
-const exchange = (api, version, asked, answered) => [
-  ['client', request(api, version, asked)],
-  ['broker', response(api, version, answered)],
-];
-const login = (Mechanism, token, reply) => [
-  ...exchange('SaslHandshake', 1, { Mechanism }, { Mechanisms: [Mechanism] }),
-  ...exchange('SaslAuthenticate', 1, { AuthBytes: Buffer.from(token) }, reply),
-];
-const refused = (mechanism, token, ErrorMessage) => [
-  ...login(mechanism, token, { ErrorCode: 58, ErrorMessage }),
-  ['broker', 'fin'],
-];
-const base64 = (text) => Buffer.from(text).toString('base64url');
-const bearer = (token) => `n,,\x01auth=Bearer ${token}\x01\x01`;
-const jwt = (claims) =>
-  bearer(`${base64('{"alg":"RS256","kid":"k1"}')}.${base64(JSON.stringify(claims))}.c2lnbmF0dXJl`);
-
-function signature({ region = 'eu-west-1', date = '20260105T095900Z' }) {
-  return {
-    'x-amz-credential': `AKIAEXAMPLEKEY00WXYZ/20260105/${region}/kafka-cluster/aws4_request`,
-    'x-amz-date': date,
-    'x-amz-expires': '900',
-    'x-amz-signature': 'ab'.repeat(32),
-  };
-}
-const signedRequest = ({ host = MSK, ...rest } = {}) =>
-  JSON.stringify({ version: '2020_10_22', host, action: 'kafka-cluster:Connect', ...signature(rest) });
-const presignedUrl = (parts = {}) =>
-  bearer(
-    base64(
-      `https://kafka.eu-west-1.amazonaws.com/?Action=kafka-cluster:Connect&${new URLSearchParams(signature(parts))}`,
-    ),
-  );
 
 describe.each([
   ['AWS_MSK_IAM', signedRequest],
@@ -318,122 +257,6 @@ test('a topic that was created is no denial, though its configs are withheld', a
     );
   expect(await findingsFor('kafka', create(0))).toEqual([]);
   expect(rulesOf(await findingsFor('kafka', create(29)))).toEqual(['acl-denied']);
-});
-
-describe('advice that suits the client and the service', () => {
-  const CLOUD = 'pkc-1.eu-west-1.aws.confluent.cloud';
-  const software = (ClientSoftwareName, ClientSoftwareVersion = '1.0.0') =>
-    exchange(
-      'ApiVersions',
-      3,
-      { ClientSoftwareName, ClientSoftwareVersion },
-      { ApiKeys: [{ ApiKey: 3, MaxVersion: 12 }] },
-    );
-  const groupDenied = exchange('JoinGroup', 5, { GroupId: 'billing' }, { ErrorCode: 30 });
-
-  test.for([
-    ['librdkafka', '`sasl.mechanism=OAUTHBEARER`'],
-    ['sarama', '"OAUTHBEARER"'],
-    ['apache-kafka-java', '`sasl.mechanism=AWS_MSK_IAM`'],
-    ['kgo', 'AsManagedStreamingIAMMechanism'],
-  ])('%s is told of a mechanism that it has', async ([name, setting]) => {
-    const offer = { ErrorCode: 33, Mechanisms: ['OAUTHBEARER', 'AWS_MSK_IAM'] };
-    const steps = [...software(name), ...exchange('SaslHandshake', 1, { Mechanism: 'PLAIN' }, offer)];
-    const [{ fix }] = await findingsFor(MSK, steps);
-    expect(fix).toContain(setting);
-    expect(fix).not.toContain('sasl.enabled.mechanisms');
-  });
-
-  test('an idempotent write under IAM needs an IAM action', async () => {
-    const [{ fix, command }] = await findingsFor(MSK, [
-      ...login('OAUTHBEARER', presignedUrl(), {}),
-      ...exchange('InitProducerId', 1, { TransactionalId: null }, { ErrorCode: 31 }),
-    ]);
-    expect(fix).toContain('kafka-cluster:WriteDataIdempotently');
-    expect(command).toBeUndefined();
-  });
-
-  test.for([
-    ['AWS_MSK_IAM', signedRequest(), 'Hostname verification failed', 'msk-wrong-host'],
-    ['OAUTHBEARER', presignedUrl(), 'Hostname verification failed', 'msk-wrong-region'],
-    ['OAUTHBEARER', presignedUrl(), 'Invalid authentication payload', 'msk-payload-invalid'],
-    ['OAUTHBEARER', presignedUrl(), 'Internal error', 'msk-access-denied'],
-  ])("MSK's other refusals are no certain denial (%#)", async ([mechanism, token, text, rule]) => {
-    const findings = await findingsFor(MSK, refused(mechanism, token, `${REQUEST_ID}: ${text}`), {});
-    expect(findings).toMatchObject([{ rule, certainty: 'likely' }]);
-  });
-
-  test('the region of a broker under on.aws is known', async () => {
-    const steps = refused('OAUTHBEARER', presignedUrl(), 'Access denied');
-    expect(rulesOf(await findingsFor('b-1.orders.kafka.us-east-2.on.aws', steps))).toEqual([
-      'msk-wrong-region',
-    ]);
-  });
-
-  test('an ACL on Confluent Cloud is for the service account', async () => {
-    const [{ command }] = await findingsFor(CLOUD, [
-      ...login('PLAIN', '\0APIKEY\0made-up', {}),
-      ...groupDenied,
-    ]);
-    expect(command).toBe(
-      'confluent kafka acl create --allow --principal User:SERVICE_ACCOUNT_ID --operations read --consumer-group billing',
-    );
-  });
-
-  test("an ACL for a delegation token is for the token's owner", async () => {
-    const round = (asked, answered) =>
-      exchange(
-        'SaslAuthenticate',
-        1,
-        { AuthBytes: Buffer.from(asked) },
-        { AuthBytes: Buffer.from(answered) },
-      );
-    const [{ command }] = await findingsFor('kafka', [
-      ...exchange('SaslHandshake', 1, { Mechanism: 'SCRAM-SHA-256' }),
-      ...round('n,,n=token-7,r=abc,tokenauth=true', 'r=abcdef,s=c2FsdA==,i=4096'),
-      ...round(`c=biws,r=abcdef,p=${'A'.repeat(43)}=`, `v=${'A'.repeat(43)}=`),
-      ...groupDenied,
-    ]);
-    expect(command).toContain('--allow-principal User:TOKEN_OWNER');
-  });
-
-  test.for([
-    [HUB, 'connection string'],
-    [CLOUD, 'API key'],
-  ])('PLAIN refused by %s names its own credentials', async ([host, words]) => {
-    const [{ fix }] = await findingsFor(host, refused('PLAIN', '\0$ConnectionString\0made-up', 'Failed'));
-    expect(fix).toContain(words);
-    expect(fix).not.toContain('kafka-configs');
-  });
-
-  test.for([
-    [
-      'kafka',
-      expect.stringContaining('kafka-configs.sh --bootstrap-server BROKER --command-config admin.properties'),
-    ],
-    [HUB, undefined],
-  ])('the command for a large record on %s', async ([host, expected]) => {
-    const asked = { Acks: 1, TopicData: [{ Name: 'orders', PartitionData: [{ Index: 0 }] }] };
-    const answer = { Responses: [{ Name: 'orders', PartitionResponses: [{ Index: 0, ErrorCode: 10 }] }] };
-    const [found] = await findingsFor(host, [
-      ...login('PLAIN', '\0a\0b', {}),
-      ...exchange('Produce', 7, asked, answer),
-    ]);
-    expect([found.rule, found.command]).toEqual(['record-too-large', expected]);
-  });
-
-  test.for([
-    ['2.2.0', 'NoBrokersAvailable'],
-    ['3.0.13', 'Unable to bootstrap'],
-  ])('kafka-python %s may report %s', async ([version, text]) => {
-    const steps = [
-      ...software('kafka-python', version),
-      ['client', request('Metadata', 9)],
-      ['broker', 'fin'],
-    ];
-    const [{ evidence }] = await findingsFor('kafka', steps);
-    expect(evidence).toContain(`may only report \`${text}\`.`);
-  });
 });
 
 test.for([
