@@ -1,5 +1,7 @@
 // `npm run bench`: prints the table of docs/performance.md.
+import { existsSync } from 'node:fs';
 import { cpus, loadavg, totalmem } from 'node:os';
+import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { type Bench, figure, type Row } from './measure.ts';
 import { kafka } from './rows/kafka.ts';
@@ -29,14 +31,25 @@ const ROWS = new Map<string, Row>([
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { runs: { type: 'string', default: '5' }, scale: { type: 'string', default: '1' } },
+  options: {
+    runs: { type: 'string', default: '5' },
+    scale: { type: 'string', default: '1' },
+    baseline: { type: 'string' },
+  },
 });
 const [runs, scale] = [Number(values.runs), Number(values.scale)];
 if (!(runs >= 1 && scale > 0) || positionals.some((name) => !ROWS.has(name))) {
-  console.error(`Usage: npm run bench -- [${[...ROWS.keys()].join('|')}]... [--runs 5] [--scale 1]`);
+  console.error(
+    `Usage: npm run bench -- [${[...ROWS.keys()].join('|')}]... [--runs 5] [--scale 1] [--baseline DIR]`,
+  );
   process.exit(2);
 }
-const bench: Bench = { runs, scaled: (amount) => Math.ceil(amount * scale) };
+const baseline = values.baseline && resolve(values.baseline, 'dist', 'cli.js');
+if (baseline && !existsSync(baseline)) {
+  console.error(`--baseline takes a checkout that has been built, but ${baseline} does not exist`);
+  process.exit(2);
+}
+const bench: Bench = { runs, baseline, scaled: (amount) => Math.ceil(amount * scale) };
 
 function printCells(...cells: string[]): void {
   console.log(`| ${cells.join(' | ')} |`);
