@@ -19,6 +19,14 @@ export function rangeOf(bytes: Uint8Array): ByteRange {
   return { source: bytes, start: 0, end: bytes.length };
 }
 
+/** Whether two frames have the same length, and the same bytes from `first` on. */
+export function isSameFrom(first: number, bytes: Uint8Array, { source, start, end }: ByteRange): boolean {
+  const { length } = bytes;
+  if (length !== end - start) return false;
+  for (let at = first; at < length; at++) if (bytes[at] !== source[start + at]) return false;
+  return true;
+}
+
 export function fromUtf8(bytes: Uint8Array): string {
   return decoder.decode(bytes);
 }

@@ -43,6 +43,11 @@ export class LazyFrame {
     this.cached = undefined;
   }
 
+  /** Spares the decoding, if another frame with the same body has been decoded. */
+  takeDecoded(decoded: Decoded | undefined): void {
+    this.cached = decoded;
+  }
+
   /** Decodes nothing. */
   namesAny(topics: TopicSet, known: TopicNames): boolean {
     return topics.mayBeIn(this.topicBits) && this.scanFor(topics, known);

@@ -34,7 +34,8 @@ export function findDenials(
   capture: { frame(id: number): RecordedFrame | undefined; topics: TopicNames },
 ): Denial[] {
   const errors = found.filter(isDenial);
-  const request = errors.length > 0 ? capture.frame(response.requestId) : undefined;
+  if (errors.length === 0) return [];
+  const request = capture.frame(response.requestId);
   const asked = request && decodeFrame(request);
   const subjects = asked?.layout && findSubjects(asked.body, asked.layout.body, capture.topics);
   const denials = [...new Set(errors.map(({ code }) => code))].map((code): Denial => {

@@ -55,6 +55,11 @@ export function routineWhen(apiKey: number, code: number): Routine | undefined {
   return ROUTINE[name];
 }
 
+/** A client that lists every topic hears of partitions that it never uses, so no success need follow. */
+export function isOfUnusedTopic(apiKey: number, code: number, askedTopics: readonly string[]): boolean {
+  return apiKey === API.Metadata && askedTopics.length === 0 && routineWhen(apiKey, code) !== undefined;
+}
+
 /** A rebalance may wait minutes for a member, so `RECOVERY_MS` does not apply to it. */
 export function isRebalance(code: number): boolean {
   return errorName(code) === 'REBALANCE_IN_PROGRESS';

@@ -109,11 +109,28 @@ function planLength(kind: number, { type, compact, nullable }: Field, next: Step
   return step;
 }
 
-const plans = new WeakMap<Layout, Step>();
+interface Plan {
+  layout: Layout;
+  first: Step;
+}
 
-function addPlan(layout: Layout): Step {
+const plans = new WeakMap<Layout, Plan>();
+/** By API key and direction. Traffic mostly has one version of each, and this is quicker than `plans`. */
+const latestPlans = new Array<Plan | undefined>(256).fill(undefined);
+
+function planOf(layout: Layout): Step {
+  const slot = (layout.apiKey * 2 + (layout.direction === 'request' ? 0 : 1)) & 255;
+  const latest = latestPlans[slot];
+  if (latest?.layout === layout) return latest.first;
+  const plan = plans.get(layout) ?? addPlan(layout);
+  latestPlans[slot] = plan;
+  return plan.first;
+}
+
+function addPlan(layout: Layout): Plan {
   const lenient = layout.direction === 'response';
-  const plan = planStruct(layout.header, planStruct(layout.body, new Step(END), lenient), lenient);
+  const body = planStruct(layout.body, new Step(END), lenient);
+  const plan = { layout, first: planStruct(layout.header, body, lenient) };
   plans.set(layout, plan);
   return plan;
 }
@@ -244,7 +261,7 @@ export function scanFrame(
   scanner.throttleMs = 0;
   scanner.visitor = visitor;
   try {
-    const at = scanner.run(plans.get(layout) ?? addPlan(layout), bytes, start + SIZE_PREFIX, end);
+    const at = scanner.run(planOf(layout), bytes, start + SIZE_PREFIX, end);
     if (at < end) scanner.found |= FOUND.trailing;
   } catch (error) {
     if (!(error instanceof BadBytes)) throw error;

@@ -122,21 +122,15 @@ function compileLayout(key: number, version: number, direction: Direction): Layo
   };
 }
 
-const compiled: (Layout | null | undefined)[][] = INFO.map(() => []);
+const VERSIONS = 1 + Math.max(...listApis().map(({ max }) => max));
+/** One flat table, as each frame looks here. */
+const compiled = new Array<Layout | null | undefined>(INFO.length * VERSIONS * 2).fill(undefined);
 
 export function findLayout(apiKey: number, version: number, direction: Direction): Layout | undefined {
-  const slot = version * 2 + (direction === 'request' ? 0 : 1);
-  return (
-    (apiKey >= 0 && slot >= 0 && compiled[apiKey]?.[slot]) || addLayout(apiKey, version, direction, slot)
-  );
-}
-
-function addLayout(apiKey: number, version: number, direction: Direction, slot: number): Layout | undefined {
-  const api = findApi(apiKey);
-  const layouts = compiled[apiKey];
-  if (!api || !layouts || version < api.min || version > api.max) return undefined;
-  layouts[slot] ??= compileLayout(apiKey, version, direction);
-  return layouts[slot] ?? undefined;
+  if (!(apiKey >= 0 && apiKey < INFO.length && version >= 0 && version < VERSIONS)) return undefined;
+  const slot = (apiKey * VERSIONS + version) * 2 + (direction === 'request' ? 0 : 1);
+  if (compiled[slot] === undefined) compiled[slot] = compileLayout(apiKey, version, direction);
+  return compiled[slot] ?? undefined;
 }
 
 const NO_FIELDS: StructLayout = { fields: [], tagged: [], flexible: false };

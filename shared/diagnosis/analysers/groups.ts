@@ -1,5 +1,5 @@
 // Follows each consumer group. `../groups/` has its state, the two protocols and the findings.
-import { copyOf } from '../../bytes.ts';
+import { copyOf, isSameFrom } from '../../bytes.ts';
 import { MAX_GROUPS } from '../../limits.ts';
 import { API } from '../../protocol/api-keys.ts';
 import { CLIENT_ID_AT, RESPONSE_BODY_AT } from '../../protocol/request-head.ts';
@@ -38,17 +38,15 @@ const heartbeats = {
 
 function heartbeatBody(lazy: LazyFrame, history: ConnectionHistory): Struct {
   const { id, time, apiKey, direction } = lazy.frame;
-  const { source, start, end } = lazy.range;
-  const last = heartbeats[direction].get(history);
-  if (last?.apiKey === apiKey && last.bytes.length === end - start) {
-    const { bytes } = last;
-    let at = direction === 'request' ? CLIENT_ID_AT : RESPONSE_BODY_AT;
-    while (at < bytes.length && bytes[at] === source[start + at]) at++;
-    if (at === bytes.length) {
-      last.id = id;
-      last.time = time;
-      return last.body;
-    }
+  const isRequest = direction === 'request';
+  const last = (isRequest ? heartbeats.request : heartbeats.response).get(history);
+  if (
+    last?.apiKey === apiKey &&
+    isSameFrom(isRequest ? CLIENT_ID_AT : RESPONSE_BODY_AT, last.bytes, lazy.range)
+  ) {
+    last.id = id;
+    last.time = time;
+    return last.body;
   }
   const body = bodyOf(lazy);
   heartbeats[direction].set(history, { id, time, apiKey, bytes: copyOf(lazy.frame.bytes), body });

@@ -5,7 +5,7 @@ import { layoutOf } from '../../capture/frame-layout.ts';
 import { API, isLoginApi } from '../../protocol/api-keys.ts';
 import { ERROR } from '../../protocol/error-codes.ts';
 import type { FoundError } from '../../protocol/errors.ts';
-import { isRebalance, RECOVERY_MS, routineWhen } from '../../protocol/routine-errors.ts';
+import { isOfUnusedTopic, isRebalance, RECOVERY_MS, routineWhen } from '../../protocol/routine-errors.ts';
 import { scanTopics } from '../../protocol/scan-topics.ts';
 import { namesGroups } from '../../protocol/subjects.ts';
 import { TopicSet } from '../../protocol/topic-set.ts';
@@ -211,12 +211,7 @@ export class ErrorTracker {
     const { topics } = lookups;
     const request = apiKey === API.Produce || apiKey === API.Fetch ? undefined : lookups.frame(requestId);
     const asked = subjectsOf(request && new LazyFrame(request).decoded, topics);
-    // A client that lists every topic hears of partitions that it never uses.
-    if (
-      apiKey === API.Metadata &&
-      asked.topics.length === 0 &&
-      errors.every(({ code }) => routineWhen(apiKey, code))
-    ) {
+    if (errors.every(({ code }) => isOfUnusedTopic(apiKey, code, asked.topics))) {
       if (!response.decoded.problem) this.recoveredRows.push(row);
       return;
     }
@@ -229,11 +224,12 @@ export class ErrorTracker {
     const waiting: WaitingRow = { row, errors: response.decoded.problem ? 1 : 0 };
     const counted = new Set<ErrorSeries | Streak>();
     for (const error of errors) {
-      const { partition, ...resource } = resourceOf(error, apiKey, asked, answered, topics);
+      const { partition, kind, name: resource } = resourceOf(error, apiKey, asked, answered, topics);
       const { code } = error;
-      const key = JSON.stringify([listener.key, name, apiKey, code, resource]);
+      const key = `${apiKey} ${code} ${kind}\n${listener.key}\n${name}\n${resource}`;
       const series: ErrorSeries = this.all.get(key) ?? {
-        ...resource,
+        kind,
+        name: resource,
         apiKey,
         code,
         listener,

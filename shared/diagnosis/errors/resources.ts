@@ -36,12 +36,12 @@ export function resourceOf(
   topics: TopicNames,
 ): Resource {
   const topic = within.map((struct) => topics.of(struct)).find((name) => name && answered.has(name));
-  const [own] = within.flatMap((struct) => asText(struct.GroupId ?? struct.Key) ?? []);
   const [transaction] = apiKey === API.Produce ? [] : asked.transactions;
   const [group] = asked.groups;
   // A coordinator repeats its own error on every partition of a commit.
   const coordinated = (group ?? transaction) !== undefined && !errorName(code).includes('TOPIC');
   if (topic && !coordinated) return { kind: 'topic', name: topic, partition: partitionOf(within[0] ?? {}) };
+  const [own] = within.flatMap((struct) => asText(struct.GroupId ?? struct.Key) ?? []);
   if (transaction !== undefined)
     return { kind: 'transactional id', name: own ?? transaction, partition: WHOLE };
   if (group !== undefined) return { kind: 'group', name: own ?? group, partition: WHOLE };

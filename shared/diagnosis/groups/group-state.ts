@@ -229,13 +229,25 @@ export function memberOf(
   history: ConnectionHistory,
   time: number,
 ): Member {
-  const known =
-    (memberId ? group.members.findLast((member) => member.memberId === memberId) : undefined) ??
-    group.members.findLast(
-      (member) => member.history === history && (!memberId || !member.memberId || !isInGroup(member)),
-    );
+  for (let at = memberId ? group.members.length : 0; at-- > 0; ) {
+    const member = group.members[at];
+    if (member?.memberId !== memberId) continue;
+    member.history = history;
+    return member;
+  }
+  return memberByConnection(group, memberId, history, time);
+}
+
+function memberByConnection(
+  group: GroupState,
+  memberId: string,
+  history: ConnectionHistory,
+  time: number,
+): Member {
+  const known = group.members.findLast(
+    (member) => member.history === history && (!memberId || !member.memberId || !isInGroup(member)),
+  );
   if (known) {
-    known.history = history;
     known.memberId = memberId || known.memberId;
     return known;
   }

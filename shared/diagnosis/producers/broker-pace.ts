@@ -88,20 +88,28 @@ export class BrokerPace {
   private readonly slow = new Episodes<SlowSpell>();
 
   read(exchange: Exchange, connection: Connection): void {
-    const { apiKey, time, id, requestId } = exchange.response.frame;
+    const { apiKey, time } = exchange.response.frame;
     const { history, freeAt } = connection;
-    const movesRecords = apiKey === API.Produce || apiKey === API.Fetch || apiKey === API.ShareFetch;
     // A broker takes a connection's requests one at a time, so none can have taken longer than this.
     const maySlow = time - freeAt >= SLOW_MS && PROMPT_APIS.has(apiKey);
     const { throttleMs } = exchange.response;
     connection.freeAt = time + throttleMs;
+    if (throttleMs > 0 || maySlow) this.readDelay(exchange, history, freeAt);
+    else if (!this.slow.isEmpty) this.addQuick(apiKey, brokerOf(history), time);
+  }
+
+  /** For a response that is throttled, or that may be a slow one. */
+  private readDelay(exchange: Exchange, history: ConnectionHistory, freeAt: number): void {
+    const { frame, throttleMs } = exchange.response;
+    const { apiKey, time, id, requestId } = frame;
+    const movesRecords = apiKey === API.Produce || apiKey === API.Fetch || apiKey === API.ShareFetch;
     if (throttleMs > 0 && movesRecords) {
       const sign = { history, time: time + throttleMs, frames: [id] };
       const name = `throttle ${apiKey} ${history.clientId}`;
       addDelay(this.throttles.add(name, sign, { apiKey, totalMs: 0, longestMs: 0 }).detail, throttleMs);
     }
     if (throttleMs > 0) return;
-    const tookMs = maySlow ? time - Math.max(freeAt, exchange.request()?.frame.time ?? time) : 0;
+    const tookMs = time - Math.max(freeAt, exchange.request()?.frame.time ?? time);
     if (tookMs < SLOW_MS) {
       if (!this.slow.isEmpty) this.addQuick(apiKey, brokerOf(history), time);
       return;

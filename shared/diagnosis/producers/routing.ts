@@ -29,17 +29,17 @@ interface Answer {
 const nameOf = ({ kind, name, partition }: Role): string => `${kind} ${partition} ${name}`;
 
 function partitionAnswers({ decoded: { body } }: LazyFrame, topics: TopicNames): Answer[] {
-  return asStructs(body.Responses ?? body.Topics).flatMap((topic) =>
-    asStructs(topic.PartitionResponses ?? topic.Partitions).map((each) => ({
-      role: {
-        kind: 'topic',
-        name: topics.of(topic) ?? '',
-        partition: asNumber(each.Index ?? each.PartitionIndex),
-      },
-      code: asNumber(each.ErrorCode) ?? 0,
-      stated: asNumber(isStruct(each.CurrentLeader) ? each.CurrentLeader.LeaderId : each.LeaderId),
-    })),
-  );
+  const answers: Answer[] = [];
+  for (const topic of asStructs(body.Responses ?? body.Topics)) {
+    const name = topics.of(topic) ?? '';
+    for (const each of asStructs(topic.PartitionResponses ?? topic.Partitions))
+      answers.push({
+        role: { kind: 'topic', name, partition: asNumber(each.Index ?? each.PartitionIndex) },
+        code: asNumber(each.ErrorCode) ?? 0,
+        stated: asNumber(isStruct(each.CurrentLeader) ? each.CurrentLeader.LeaderId : each.LeaderId),
+      });
+  }
+  return answers;
 }
 
 function coordinatorAnswers(exchange: Exchange, topics: TopicNames): Answer[] {
@@ -91,7 +91,13 @@ export class Routing {
     if (this.episodes.isEmpty && (!hasError || apiKey === API.Metadata)) return;
     if (!hasError && !states && !(this.episodes.isWorthChecking() && this.mayEnd(response, lookups.topics)))
       return;
-    for (const answer of this.answersOf(exchange, lookups.topics)) {
+    this.readAnswers(exchange, history, lookups.topics);
+  }
+
+  private readAnswers(exchange: Exchange, history: ConnectionHistory, topics: TopicNames): void {
+    const { response } = exchange;
+    const { apiKey } = response.frame;
+    for (const answer of this.answersOf(exchange, topics)) {
       if (apiKey !== API.Metadata) this.readAnswer(answer, response, history);
       if (answer.stated !== undefined && answer.stated >= 0) this.readStatement(answer, response);
     }
