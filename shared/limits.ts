@@ -68,6 +68,14 @@ export const MAX_TRACKED_FLOWS = 200_000;
 /** Segments that wait for a missing one: in one direction, and as bytes in all. Past either, it is a gap. */
 export const MAX_HELD_SEGMENTS = 10_000;
 export const MAX_HELD_BYTES = 64 * MiB;
+export const MAX_KEY_LOG_BYTES = 512 * MiB;
+/** How long a connection waits for a growing key log to bring its key, and the bytes of all that wait. */
+export const KEY_WAIT_MS = 3000;
+export const MAX_KEY_WAIT_BYTES = 64 * MiB;
+/** One message of a TLS handshake that is decrypted. A longer one is taken for damage. */
+export const MAX_TLS_MESSAGE_BYTES = 256 * KiB;
+/** Ids and tickets of TLS 1.2 sessions that are remembered, for a resumption whose key is not logged again. */
+export const MAX_TLS_SESSIONS = 20_000;
 /** The largest frame at which reading resumes after a gap. */
 export const MAX_SOUGHT_FRAME_BYTES = 8 * MiB;
 /** Distinct client ids in one capture. Later ones are shown in their frames, but cannot be filtered by. */

@@ -50,7 +50,7 @@ const CASES = [
     ['scram-wrong-password'],
   ],
   ['kafkajs', 'saslSsl', { login: { ...login, password: WRONG } }, ['plain-rejected']],
-  ['kafkajs', 'saslSsl', {}, ['sasl-required']],
+  ['aiokafka', 'saslSsl', {}, ['sasl-required']],
   ['kafkajs', 'ssl', { login }, ['sasl-not-enabled']],
   ['kafkajs', 'mtls', {}, ['tls-client-certificate']],
 ].map(([client, listener, job, rules], at) => ({ client, listener, job, rules, name: `case-${at}` }));
@@ -133,10 +133,12 @@ test.each(CASES)(
     const decrypted = await openCapture(pcap, [keys]);
 
     expect(verdicts(hooked).map(([rule]) => rule)).toEqual(rules);
-    expect(verdicts(decrypted).map(([rule, certainty]) => [rule, certainty])).toEqual(
-      verdicts(hooked).map(([rule, certainty]) => [
+    expect(verdicts(decrypted)).toEqual(
+      // The hook may meet the broker's reset before its alert, which the packets always hold.
+      verdicts(hooked).map(([rule, certainty, fix]) => [
         rule,
         rule === 'tls-client-certificate' ? 'certain' : certainty,
+        fix,
       ]),
     );
     expect(decrypted.notices).toEqual([]);
@@ -178,9 +180,9 @@ describe('the refused PLAIN login', () => {
       expect(verdicts(await openCapture(path(name))).map(([rule]) => rule)).toEqual(['plain-rejected']);
   });
 
-  test.each([['md'], ['html'], ['kaftap'], ['pcapng'], ['pcapng', '--anonymize']])(
-    'is exported as .%s %s without its password or any key',
-    async (form, ...flags) => {
+  test.each([[['md']], [['html']], [['kaftap']], [['pcapng']], [['pcapng', '--anonymize']]])(
+    'is exported as %j without its password or any key',
+    async ([form, ...flags]) => {
       const to = path(`export${flags.length}.${form}`);
       const { code, stderr } = await runKaftap([
         'export',

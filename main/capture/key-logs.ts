@@ -1,9 +1,26 @@
 import { createReadStream } from 'node:fs';
+import { stat } from 'node:fs/promises';
+import { buffer } from 'node:stream/consumers';
 import { formatBytes } from '../../shared/format.ts';
-import { KeyLog } from '../../shared/tls/key-log.ts';
-import { MAX_KEY_LOG_BYTES } from '../../shared/tls/limits.ts';
+import { MAX_KEY_LOG_BYTES } from '../../shared/limits.ts';
+import { isPacketCapture } from '../../shared/pcap/container.ts';
+import { holdsKeys, KeyLog } from '../../shared/tls/key-log.ts';
 import { UserError } from '../../shared/user-error.ts';
 import { fileError } from '../system-error.ts';
+import { startsLikeLog } from './log-reader.ts';
+
+const HEAD_BYTES = 64 * 1024;
+
+/** Tells a dropped key log from a capture. False for a file that cannot be read, which opening it then explains. */
+export async function isKeyLog(path: string): Promise<boolean> {
+  try {
+    if (!(await stat(path)).isFile()) return false;
+    const head = await buffer(createReadStream(path, { end: HEAD_BYTES }));
+    return !isPacketCapture(head) && !startsLikeLog(head) && holdsKeys(head);
+  } catch {
+    return false;
+  }
+}
 
 /** Reads key log files as far as they go now, and adds them to `keys`. */
 export async function readKeyLogs(paths: readonly string[], keys = new KeyLog()): Promise<KeyLog> {

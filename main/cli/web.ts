@@ -50,7 +50,9 @@ async function serve(
 export function runWeb(file: string | undefined, flags: WebFlags): Promise<void> {
   if (flags.keylog && file === undefined) throw new UserError('Name the pcap that it decrypts', 'keylog');
   return serveDespiteOutput(() =>
-    serve(flags, (engine) => (file === undefined ? undefined : engine.openCapture(file))),
+    serve(flags, (engine) =>
+      file === undefined ? undefined : engine.openCapture(file, undefined, flags.keylog),
+    ),
   );
 }
 

@@ -15,12 +15,14 @@ import type { RowQuery } from '../../shared/describe/rows.ts';
 import type { ProxyOptions } from '../../shared/options/proxy-options.ts';
 import { UserError } from '../../shared/user-error.ts';
 import { refuseMisleadingName } from '../capture/file-names.ts';
+import { readKeyLogs } from '../capture/key-logs.ts';
 import type { Source, SourceOptions } from '../capture/source.ts';
 import { outcomeOf } from '../outcome.ts';
 import { openTlsFiles } from '../tls/proxy-tls.ts';
 import { CaptureQueries } from './capture-queries.ts';
 import { CheckRunner } from './check-runner.ts';
 import { CurrentCapture, type Run } from './current-capture.ts';
+import { ImportedPcap } from './imported-pcap.ts';
 import { openFile } from './opened-file.ts';
 import { Recording, type RecordingOptions } from './recording.ts';
 import type { HookFolders } from './runs.ts';
@@ -163,8 +165,20 @@ export class Engine extends CaptureQueries implements EngineApi, EngineFiles {
     return this.change(capture, () => this.replace(undefined, null));
   }
 
-  openCapture(path: string, capture?: NamedCapture): Promise<Outcome> {
-    return this.change(capture, async () => this.replace(await openFile(path, this.options), basename(path)));
+  openCapture(path: string, capture?: NamedCapture, keyLogs: string[] = []): Promise<Outcome> {
+    return this.change(capture, async () => {
+      const keys = await readKeyLogs(keyLogs);
+      await this.replace(await openFile(path, { ...this.options, keys }), basename(path));
+    });
+  }
+
+  addKeyLog(path: string, capture?: NamedCapture): Promise<Outcome> {
+    return this.change(capture, async () => {
+      const { current } = this;
+      if (!(current?.source instanceof ImportedPcap))
+        throw new UserError('A key log decrypts a pcap or a pcapng: open that first');
+      await this.replace(await current.source.withKeyLog(path, this.options), current.status().name);
+    });
   }
 
   /** A file that has yet to reach the user, such as a download, counts as saved only once `delivery` resolves. */

@@ -117,6 +117,8 @@ export interface EngineApi extends RecordsApi, RecordListApi, DiffApi, TrafficAp
 export interface EngineFiles {
   /** Resolves once the file is recognised; `CaptureStatus.loading` shows the progress after that. */
   openCapture(path: string, capture: NamedCapture): Promise<Outcome>;
+  /** Reads the open pcap again, as a new capture, with this key log beside any earlier ones. */
+  addKeyLog(path: string, capture: NamedCapture): Promise<Outcome>;
   /** Reads a second capture, for diffs with the current one. */
   openOtherCapture(path: string, capture: NamedCapture): Promise<Outcome>;
   /** Writes all that was recorded so far. `replace` says that the user agreed to overwrite. */

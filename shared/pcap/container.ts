@@ -2,8 +2,7 @@
 
 import { ByteQueue } from '../byte-queue.ts';
 import { fromUtf8, int32At, NO_BYTES } from '../bytes.ts';
-import { MAX_PACKET_BYTES } from '../limits.ts';
-import { MAX_KEY_LOG_BYTES } from '../tls/limits.ts';
+import { MAX_KEY_LOG_BYTES, MAX_PACKET_BYTES } from '../limits.ts';
 
 export const BLOCK = {
   section: 0x0a0d0d0a,

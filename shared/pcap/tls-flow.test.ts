@@ -6,8 +6,8 @@ import { loadRecording } from '../../main/testing/recordings.ts';
 import { tlsText } from '../../main/testing/tls-fixtures.ts';
 import { tlsBroker } from '../../main/testing/tls-sessions.ts';
 import { LABEL } from '../capture/frame.ts';
+import { KEY_WAIT_MS } from '../limits.ts';
 import { KeyLog } from '../tls/key-log.ts';
-import { KEY_WAIT_MS } from '../tls/limits.ts';
 import { PcapImporter } from './importer.ts';
 
 const login = loadRecording('kafkajs-plain-ok');

@@ -2,10 +2,10 @@
 import { ByteQueue } from '../byte-queue.ts';
 import { copyOf, int32At, NO_BYTES, toHex } from '../bytes.ts';
 import type { Side } from '../capture/frame.ts';
+import { MAX_TLS_MESSAGE_BYTES, MAX_TLS_SESSIONS } from '../limits.ts';
 import { ALERT } from './alerts.ts';
 import { cipherName } from './ciphers.ts';
 import type { KeyLog } from './key-log.ts';
-import { MAX_TLS_MESSAGE_BYTES, MAX_TLS_SESSIONS } from './limits.ts';
 import {
   EXTENSION,
   HANDSHAKE,
@@ -123,6 +123,7 @@ export class TlsDecrypter {
     const earlier = resumed ? [client.extensions.get(EXTENSION.ticket) ?? NO_BYTES, client.sessionId] : [];
     const master =
       keys.secret('CLIENT_RANDOM', clientRandom, MASTER_SECRET_BYTES) ??
+      keys.secret('Session-ID', toHex(broker.sessionId), MASTER_SECRET_BYTES) ??
       earlier.map((name) => this.resumable.get(toHex(name))).find(Boolean);
     if (!master) return 'no-key';
     if (from === 'broker') for (const name of [broker.sessionId, this.newTicket]) this.remember(name, master);

@@ -2,12 +2,15 @@
 // in the ciphers made from it: nothing here is ever recorded or printed.
 import { fromUtf8 } from '../bytes.ts';
 
+/** `Session-ID` is the older form for TLS 1.2, which Java's agents write. It goes by the broker's session id. */
 export type SecretLabel =
-  'CLIENT_RANDOM' | `${'CLIENT' | 'SERVER'}_${'HANDSHAKE_TRAFFIC_SECRET' | 'TRAFFIC_SECRET_0'}`;
+  | 'CLIENT_RANDOM'
+  | 'Session-ID'
+  | `${'CLIENT' | 'SERVER'}_${'HANDSHAKE_TRAFFIC_SECRET' | 'TRAFFIC_SECRET_0'}`;
 
 /** It may stand anywhere in a line, as after a logger's prefix or the cut line of a program that died. */
 const ENTRY =
-  /(CLIENT_RANDOM|(?:CLIENT|SERVER)_(?:HANDSHAKE_TRAFFIC_SECRET|TRAFFIC_SECRET_0))[ \t]+([\da-f]{64})[ \t]+([\da-f]{96}|[\da-f]{64})(?![\da-f])/gi;
+  /(CLIENT_RANDOM|Session-ID|(?:CLIENT|SERVER)_(?:HANDSHAKE_TRAFFIC_SECRET|TRAFFIC_SECRET_0))[ \t:]+([\da-f]{64})[ \t]+(?:Master-Key:)?([\da-f]{96}|[\da-f]{64})(?![\da-f])/gi;
 /** More than any entry takes. */
 const MAX_ENTRY_LENGTH = 512;
 
@@ -23,7 +26,7 @@ export class KeyLog {
   /** How many entries were read. */
   entries = 0;
 
-  /** In hex, by label and client random. */
+  /** In hex, by label and session. */
   private readonly secrets = new Map<string, string>();
 
   /**
@@ -35,8 +38,8 @@ export class KeyLog {
     let lastLine = '';
     return (chunk) => {
       const text = lastLine + fromUtf8(chunk);
-      for (const [, label = '', clientRandom = '', secret = ''] of text.matchAll(ENTRY)) {
-        this.secrets.set(nameOf(label, clientRandom), secret);
+      for (const [, label = '', session = '', secret = ''] of text.matchAll(ENTRY)) {
+        this.secrets.set(nameOf(label, session), secret);
         this.entries++;
       }
       lastLine = text.slice(Math.max(text.lastIndexOf('\n') + 1, text.length - MAX_ENTRY_LENGTH));
@@ -48,14 +51,14 @@ export class KeyLog {
     for (const [name, secret] of earlier.secrets) if (!this.secrets.has(name)) this.secrets.set(name, secret);
   }
 
-  /** `clientRandom` is in hex. A secret of another length than `bytes` was cut short, and counts as missing. */
-  secret(label: SecretLabel, clientRandom: string, bytes: number): Uint8Array | undefined {
-    const hex = this.secrets.get(nameOf(label, clientRandom));
+  /** `session` is the client random or the session id, in hex. A secret of another length than `bytes` was cut short, and counts as missing. */
+  secret(label: SecretLabel, session: string, bytes: number): Uint8Array | undefined {
+    const hex = this.secrets.get(nameOf(label, session));
     if (hex?.length !== 2 * bytes) return undefined;
     return Uint8Array.from({ length: bytes }, (_, at) => Number.parseInt(hex.slice(2 * at, 2 * at + 2), 16));
   }
 }
 
-function nameOf(label: string, clientRandom: string): string {
-  return (label + clientRandom).toLowerCase();
+function nameOf(label: string, session: string): string {
+  return (label + session).toLowerCase();
 }

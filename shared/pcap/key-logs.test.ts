@@ -1,0 +1,30 @@
+// Real clients on the lab, recorded by tcpdump, each with its own key log.
+import { fileURLToPath } from 'node:url';
+import { expect, it } from 'vitest';
+import { findingsOf, openCapture } from '../../main/testing/captures.ts';
+import { diagnose } from '../diagnosis/diagnoser/diagnose.ts';
+
+const path = (name: string): string =>
+  fileURLToPath(new URL(`../../fixtures/key-logs/${name}`, import.meta.url));
+
+it.each([
+  ['franz-go-resumed', 8, []],
+  ['franz-go-untrusted', 0, ['tls-untrusted-chain likely']],
+  ['franz-go-wrong-name', 0, ['tls-name-mismatch likely']],
+  ['java-cbc', 8, []],
+  ['java-expired', 0, ['tls-untrusted-chain likely']],
+  ['java-key-updates', 48, []],
+  ['kafkajs-chacha-refused', 8, ['scram-wrong-password certain']],
+])('reads all of %s', async (name, frames, findings) => {
+  const capture = await openCapture(path(`${name}.pcap`), [path(`${name}.keys`)]);
+  const diagnosis = diagnose(capture.diagnoser);
+  expect([capture.index.frames, capture.notices, diagnosis.blindSpots]).toEqual([frames, [], []]);
+  expect(diagnosis.findings.map(({ rule, certainty }) => `${rule} ${certainty}`)).toEqual(findings);
+});
+
+it("finds with another client's key log just what it finds with none", async () => {
+  const pcap = path('java-expired.pcap');
+  const capture = await openCapture(pcap, [path('java-cbc.keys')]);
+  expect(capture.notices).toMatchObject([{ code: 'undecrypted-no-key' }]);
+  expect(findingsOf(capture)).toEqual(findingsOf(await openCapture(pcap)));
+});
