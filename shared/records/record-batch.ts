@@ -25,8 +25,23 @@ const TIMESTAMPS_AT = 27;
 export const PRODUCER_AT = 43;
 export const RECORDS_AT = 61;
 
+/** A search reads several for each record, and nearly all have one byte or two. */
+function unsignedVarint(cursor: Cursor): number {
+  const { bytes, at } = cursor;
+  if (at >= cursor.end) return cursor.unsignedVarint();
+  const first = bytes[at] ?? 0;
+  if (first < 0x80) {
+    cursor.at = at + 1;
+    return first;
+  }
+  const second = bytes[at + 1] ?? 0;
+  if (second >= 0x80 || at + 2 > cursor.end) return cursor.unsignedVarint();
+  cursor.at = at + 2;
+  return (first & 0x7f) | (second << 7);
+}
+
 function varint(cursor: Cursor): number {
-  const zigzag = cursor.unsignedVarint();
+  const zigzag = unsignedVarint(cursor);
   return (zigzag >>> 1) ^ -(zigzag & 1);
 }
 

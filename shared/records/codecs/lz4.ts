@@ -1,4 +1,5 @@
 // The LZ4 frame format, version 1.
+import { NO_BYTES } from '../../bytes.ts';
 import { corrupt, verify } from '../batch.ts';
 import { Input, Output } from './output.ts';
 import { xxhash32 } from './xxhash32.ts';
@@ -12,6 +13,10 @@ const STEP = 8;
 const LONG_RUN = 128;
 /** A first guess at how much larger the output is. */
 const USUAL_RATIO = 6;
+const SLAB_BYTES = 1024 * 1024;
+
+/** Outputs are cut from one slab after another, as a buffer for each batch costs about as much as unpacking it. */
+let slab: Uint8Array = NO_BYTES;
 
 function extended(input: Input, nibble: number): number {
   let length = nibble;
@@ -112,8 +117,10 @@ function readFrame(input: Input, output: Output, checkHeader: boolean): void {
 
 /** Under magic 0, Kafka computed the header's checksum wrongly (KIP-57), so it proves nothing there. */
 export function unlz4(bytes: Uint8Array, magic: number): Uint8Array {
-  const [input, output] = [new Input(bytes), new Output(bytes.length * USUAL_RATIO)];
+  if (slab.length < Math.min(bytes.length * USUAL_RATIO, SLAB_BYTES)) slab = new Uint8Array(SLAB_BYTES);
+  const [input, output] = [new Input(bytes), new Output(slab)];
   do readFrame(input, output, magic > 0);
   while (!input.done);
+  if (output.buffer === slab) slab = slab.subarray(output.length);
   return output.bytes();
 }

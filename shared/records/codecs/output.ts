@@ -15,8 +15,8 @@ export class Output {
   buffer: Uint8Array;
   length = 0;
 
-  constructor(capacity = 1024) {
-    this.buffer = new Uint8Array(Math.min(capacity, MAX_BATCH_BYTES));
+  constructor(buffer: Uint8Array = new Uint8Array(1024)) {
+    this.buffer = buffer;
   }
 
   private reserve(count: number): void {
