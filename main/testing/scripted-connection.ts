@@ -15,6 +15,7 @@ import { request, response } from './messages.ts';
 export const START = Date.UTC(2026, 0, 5, 10);
 export const MSK = 'b-1.orders.abc123.c2.kafka.eu-west-1.amazonaws.com';
 export const HUB = 'acme.servicebus.windows.net';
+export const REQUEST_ID = '[7d0ab893-0000-4371-a8b2-1ae9b5ce73a5]';
 
 /** Who acts, a frame or a close, and the milliseconds that pass before it. */
 type Step = [from: Side, what: Buffer | 'gap' | 'fin', pause?: number];

@@ -7,6 +7,7 @@ import {
   login,
   MSK,
   presignedUrl,
+  REQUEST_ID,
   refused,
   rulesOf,
   signedRequest,

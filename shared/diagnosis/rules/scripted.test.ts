@@ -9,13 +9,13 @@ import {
   jwt,
   login,
   MSK,
+  presignedUrl,
+  REQUEST_ID,
   refused,
   rulesOf,
   START,
   signedRequest,
 } from '../../../main/testing/scripted-connection.ts';
-
-const REQUEST_ID = '[7d0ab893-0000-4371-a8b2-1ae9b5ce73a5]';
 
 describe.each([
   ['AWS_MSK_IAM', signedRequest],
