@@ -14,11 +14,13 @@ import { NO_CONNECTION } from '../../shared/describe/rows.ts';
 import { LazyFrame } from '../../shared/diagnosis/analyser.ts';
 import type { AnalyserName } from '../../shared/diagnosis/analysers/all.ts';
 import { MAIN_PROXY, proxyNumberOf } from '../../shared/diagnosis/clusters.ts';
+import { ConnectionCache } from '../../shared/diagnosis/connection-cache.ts';
 import { Diagnoser } from '../../shared/diagnosis/diagnoser/diagnoser.ts';
 import type { Handshake } from '../../shared/diagnosis/handshake/diagram.ts';
 import { drawHandshake } from '../../shared/diagnosis/handshake/draw.ts';
 import { type ConnectionHistory, clientName, newHistory, userOf } from '../../shared/diagnosis/history.ts';
 import { rereadLogins } from '../../shared/diagnosis/login-attempts.ts';
+import { RepeatedErrors } from '../../shared/diagnosis/repeated-errors.ts';
 import { addEventToHistory, addFrameToHistory } from '../../shared/diagnosis/update-history.ts';
 import { MAX_NOTICES } from '../../shared/limits.ts';
 import { changesPath, lapsedNotices } from '../../shared/options/changes.ts';
@@ -47,6 +49,7 @@ export type ListedEvent = RowEvent | EventOf<'options'>;
 
 /** The summary that stays in memory for every connection. `Capture.history` gives the details. */
 export interface ConnectionRecord {
+  readonly connection: number;
   /** Both -1 until it has a row. */
   firstRow: number;
   lastRow: number;
@@ -101,6 +104,8 @@ export class Capture {
   /** Grows each time that rows which were already indexed change. */
   amended = 0;
 
+  private readonly recentRecords = new ConnectionCache<ConnectionRecord>();
+  private readonly repeatedErrors = new RepeatedErrors();
   /** The frame that is being indexed. */
   private readonly entry = new FrameEntry();
   private readonly lazy = new LazyFrame(this.entry, this.entry);
@@ -264,6 +269,7 @@ export class Capture {
     const error = response && (found & FOUND.error) !== 0;
     const errorCode = (error && scan?.errorCode) || 0;
     lazy.reuse(frame, range, response ? scan : undefined);
+    if (error) lazy.takeDecoded(this.repeatedErrors.decode(lazy));
     const flags =
       (response ? ROW.response : 0) |
       (error ? ROW.error : 0) |
@@ -358,9 +364,18 @@ export class Capture {
   }
 
   private recordOf(connection: number, row: number): ConnectionRecord {
+    const recent = this.recentRecords.get(connection);
+    const record = recent?.connection === connection ? recent : this.findOrAddRecord(connection);
+    if (record.firstRow < 0) record.firstRow = row;
+    if (row >= 0) record.lastRow = row;
+    return record;
+  }
+
+  private findOrAddRecord(connection: number): ConnectionRecord {
     let record = this.connections.get(connection);
     if (!record) {
       record = {
+        connection,
         firstRow: -1,
         lastRow: -1,
         openOffset: 0,
@@ -375,8 +390,6 @@ export class Capture {
       this.connections.set(connection, record);
       this.diagnoser.begin(connection);
     }
-    if (record.firstRow < 0) record.firstRow = row;
-    if (row >= 0) record.lastRow = row;
-    return record;
+    return this.recentRecords.set(connection, record);
   }
 }
