@@ -1,4 +1,15 @@
-import { closeSync, existsSync, openSync, readSync, renameSync, writeFileSync } from 'node:fs';
+import {
+  closeSync,
+  existsSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  readSync,
+  renameSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname } from 'node:path';
+import type * as z from 'zod/mini';
 import { formatBytes } from '../shared/format.ts';
 import { UserError } from '../shared/user-error.ts';
 import { errorCode, errorReason, fileError } from './system-error.ts';
@@ -42,4 +53,25 @@ export function writeJsonFile(path: string, value: object): void {
   } catch (error) {
     throw fileError(error, 'write', path);
   }
+}
+
+/** Undefined if there is no such file. One that cannot be read is an error, so that saving never replaces it. */
+export function readOwnFile<Value>(path: string, schema: z.ZodMiniType<Value>): Value | undefined {
+  if (!existsSync(path)) return undefined;
+  try {
+    return schema.parse(JSON.parse(readFileSync(path, 'utf8')));
+  } catch (error) {
+    if (errorCode(error)) throw fileError(error, 'read', path);
+    throw new UserError(`${path} is damaged, or from a newer Kaftap. Mend or remove it`);
+  }
+}
+
+/** As `writeJsonFile`, in a folder that may not exist yet. */
+export function writeOwnFile(path: string, value: object): void {
+  try {
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  } catch (error) {
+    throw fileError(error, 'write', path);
+  }
+  writeJsonFile(path, value);
 }

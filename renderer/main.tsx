@@ -8,6 +8,7 @@ import { installCommands } from './app/install-commands.ts';
 import { followStatus } from './state/capture.ts';
 import { host, windowCalls } from './state/engine/connection.ts';
 import { followDiagnosis } from './state/findings.ts';
+import { restoreLastSetUp } from './state/forms/set-ups.ts';
 import { showError, showFailure } from './state/messages.ts';
 
 window.addEventListener('unhandledrejection', (event) => showFailure(event.reason));
@@ -15,6 +16,7 @@ windowCalls.showError = showError;
 installCommands();
 followDiagnosis();
 void followStatus();
+void restoreLastSetUp();
 void host.takeLaunchRefusal().then((message) => message && showError(message));
 
 const root = document.getElementById('root');

@@ -2,13 +2,7 @@
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { runClient } from '../lab/clients/clients.ts';
-import type { App } from './app.ts';
 import { expect, test } from './fixtures.ts';
-
-async function choose(app: App, label: string, path: string): Promise<void> {
-  const [chooser] = await Promise.all([app.page.waitForEvent('filechooser'), app.button(label).click()]);
-  await chooser.setFiles(path);
-}
 
 test('a login passes over mTLS to the broker and the local CA to the client', async ({
   launch,
@@ -23,9 +17,9 @@ test('a login passes over mTLS to the broker and the local CA to the client', as
   await app.chooseProxy();
   await page.getByLabel('TLS to the broker').check();
   await page.getByLabel('TLS to clients').check();
-  await choose(app, 'Trusted CA', ca.pkcs12);
-  await choose(app, 'Client certificate', client.certificate);
-  await choose(app, 'Client key', client.encryptedKey);
+  await app.chooseFiles('Trusted CA', ca.pkcs12);
+  await app.chooseFiles('Client certificate', client.certificate);
+  await app.chooseFiles('Client key', client.encryptedKey);
   await app.submitStart(lab.address('saslMtls'));
   await expect(page.getByRole('alert')).toHaveText('ca.p12 needs a password');
   await expect(page.getByLabel('File password')).toBeFocused();
@@ -71,7 +65,7 @@ test('skipping verification stays in sight', async ({ app, lab }) => {
   await expect(app.page.getByRole('region', { name: 'Client settings' })).toContainText('SASL_PLAINTEXT');
 });
 
-test('an untrusted broker counts among the errors, and its finding leads to the option that mends it', async ({
+test('an untrusted broker counts among the errors, and its finding names the option that mends it', async ({
   app,
   lab,
 }) => {
@@ -80,15 +74,8 @@ test('an untrusted broker counts among the errors, and its finding leads to the 
   await page.getByLabel('TLS to the broker').check();
   const bootstrap = await app.startProxy(lab.address('ssl'));
   const client = connect(Number(bootstrap.split(':').at(-1)), '127.0.0.1').on('error', () => {});
-  await expect(page.getByRole('region', { name: 'Latest failure' })).toContainText('--ca is “Trusted CA”');
+  await expect(page.getByRole('region', { name: 'Latest failure' })).toContainText("Kaftap's “Trusted CA”");
   client.destroy();
   await app.showView('Overview');
   await expect(page.getByRole('slider')).toContainText('1 error in all');
-
-  await app.showView('Frames');
-  await app.button('Change the options…').click();
-  await app.button('Don’t save').click();
-  await expect(app.button('Trusted CA')).toBeVisible();
-  await expect(page.getByLabel('Broker address')).toHaveValue(lab.address('ssl'));
-  await expect(app.button('Start proxy')).toBeInViewport();
 });

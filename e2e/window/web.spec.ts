@@ -1,59 +1,20 @@
 import { once } from 'node:events';
-import { mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
+import { readdir, readFile, writeFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import { connect } from 'node:net';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { request } from '../../main/testing/messages.ts';
 import { pcapOf, segmentsOf } from '../../main/testing/packets.ts';
 import { loadRecording } from '../../main/testing/recordings.ts';
 import { diagnoseCapture, showCapture } from '../lab/kaftap-cli.ts';
-import { type RunningProcess, startProcess } from '../lab/processes.ts';
-import { launchChromium, Tunnel } from './browser.ts';
+import { Tunnel } from './browser.ts';
 import { checkForm, checkReport, submitCheck } from './check-form.ts';
 import { dropFile } from './drop-file.ts';
-import { test as base, expect } from './fixtures.ts';
+import { expect } from './fixtures.ts';
 import { writeBilling } from './programs.ts';
 import { failToLogIn, logIn, SCRAM, WRONG_PASSWORD } from './traffic.ts';
+import { test } from './web-fixtures.ts';
 import { WindowPage } from './window-page.ts';
-
-const CLI = fileURLToPath(new URL('../../dist/cli.js', import.meta.url));
-
-interface Fixtures {
-  tab: WindowPage;
-  /** Runs a command that serves the window, with `folder`/tmp for its temporary files. */
-  serve(...args: string[]): Promise<RunningProcess & { url: string }>;
-}
-
-const test = base.extend<Fixtures>({
-  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from the pattern
-  tab: async ({}, use) => {
-    const browser = await launchChromium();
-    const context = await browser.newContext({
-      viewport: { width: 1440, height: 900 },
-      permissions: ['clipboard-read', 'clipboard-write'],
-    });
-    await use(new WindowPage(await context.newPage()));
-    await browser.close();
-  },
-  serve: async ({ folder }, use) => {
-    const env = {
-      KAFTAP_HOME: join(folder, 'home'),
-      TMPDIR: join(folder, 'tmp'),
-      DISPLAY: '',
-      WAYLAND_DISPLAY: '',
-    };
-    await mkdir(env.TMPDIR);
-    const servers: RunningProcess[] = [];
-    await use(async (...args) => {
-      const server = startProcess(process.execPath, [CLI, ...args], { env });
-      servers.push(server);
-      const [url] = await server.waitFor(/http:\/\/localhost:\d+\/\?token=\w+(?=\n)/);
-      return { ...server, url };
-    });
-    await Promise.all(servers.map((server) => server.stop()));
-  },
-});
 
 async function save(tab: WindowPage, path: string): Promise<void> {
   const download = tab.page.waitForEvent('download');

@@ -63,6 +63,12 @@ export class WindowPage {
     return this.page.getByRole('button', { name, exact: true });
   }
 
+  /** Presses a button that opens the page's own file picker, and picks these. */
+  async chooseFiles(button: string, ...paths: string[]): Promise<void> {
+    const [chooser] = await Promise.all([this.page.waitForEvent('filechooser'), this.button(button).click()]);
+    await chooser.setFiles(paths);
+  }
+
   /** Goes to a tab beside the sidebar, such as Handshake. */
   async showView(name: string): Promise<void> {
     await this.page.getByRole('tablist', { name: 'Views' }).getByRole('tab', { name }).click();

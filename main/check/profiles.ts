@@ -1,14 +1,12 @@
 // Saved checks. A profile holds no secret, and nothing that a secret might hide in.
-import { existsSync, mkdirSync, readFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { existsSync } from 'node:fs';
 import * as z from 'zod/mini';
 import { parseAddressList } from '../../shared/address.ts';
 import { type CheckOptions, checkOptions } from '../../shared/api/check.ts';
 import type { TokenSource } from '../../shared/client-config/login.ts';
 import { holdsSecretSetting, looksSecret } from '../../shared/secret-text.ts';
 import { UserError } from '../../shared/user-error.ts';
-import { writeJsonFile } from '../small-file.ts';
-import { errorCode, fileError } from '../system-error.ts';
+import { readOwnFile, writeOwnFile } from '../small-file.ts';
 import { publicEndpoint, withPublicExtensions } from './left-out.ts';
 import { isVariableName } from './tokens/stored.ts';
 
@@ -64,16 +62,8 @@ export class Profiles {
     this.path = path;
   }
 
-  /** A file that cannot be read is an error, so that saving never replaces it. */
   all(): Profile[] {
-    const { path } = this;
-    if (!existsSync(path)) return [];
-    try {
-      return stored.parse(JSON.parse(readFileSync(path, 'utf8'))).profiles;
-    } catch (error) {
-      if (errorCode(error)) throw fileError(error, 'read', path);
-      throw new UserError(`${path} is damaged, or from a newer Kaftap. Mend or remove it`);
-    }
+    return readOwnFile(this.path, stored)?.profiles ?? [];
   }
 
   save({ name: typed, options, config }: Profile): void {
@@ -89,11 +79,6 @@ export class Profiles {
   }
 
   private write(profiles: Profile[]): void {
-    try {
-      mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 });
-    } catch (error) {
-      throw fileError(error, 'write', this.path);
-    }
-    writeJsonFile(this.path, { version: 1, profiles });
+    writeOwnFile(this.path, { version: 1, profiles });
   }
 }

@@ -10,6 +10,7 @@ import { serveWindow } from '../../shared/api/serve-window.ts';
 import { Profiles } from '../check/profiles.ts';
 import { WindowChecks } from '../check/window-checks.ts';
 import { withRecent } from '../front.ts';
+import { setUpCalls } from '../proxy/set-ups.ts';
 import { showAbout } from './about.ts';
 import { CaptureFiles } from './capture-files.ts';
 import { desktopCheckFront } from './check-front.ts';
@@ -78,6 +79,7 @@ async function run(firstRequest: LaunchRequest): Promise<void> {
   const host: HostApi = {
     ...checks.callsFor(desktopCheckFront(window)),
     ...desktopRunCalls(window, engine),
+    ...setUpCalls(join(app.getPath('userData'), 'set-ups.json')),
     chooseAndOpen: (capture) => files.chooseAndOpen(capture),
     chooseOtherCapture: (capture) => files.chooseOther(capture),
     chooseSaveAndStop: (capture) => files.chooseSaveAndStop(capture),

@@ -83,13 +83,14 @@ async function attach(recording: Recording, pid: number, changed: () => void): P
 }
 
 async function startWithTarget(
-  typed: CommandLine,
+  { tls, ...typed }: Extract<RunRequest, { kind: 'command' }>,
   target: string,
   options: RecordingOptions,
 ): Promise<StartedRun> {
   const given = { command: [typed.line], env: await userEnvironment(process.env) };
   await refuseMissingProgram(typed, given.env);
-  const source = await startTargetProxy(given, { target, listen: 'localhost:0' }, options);
+  const proxy = { ...tls?.options, target, listen: 'localhost:0' };
+  const source = await startTargetProxy(given, proxy, { ...options, tlsFiles: tls?.files });
   const { recording } = source;
   try {
     const run = new CommandRun(source, typed, options.changed);

@@ -61,7 +61,7 @@ function firstRows(selection: RowSelection, options: CopyOptions): Promise<strin
       .map(rowCells)
       .map(
         ([id = '', , connection, what = '', , , summary]) =>
-          `${id.padStart(3)}  #${connection}  ${what.padEnd(29)}  ${summary}`,
+          `${id.padStart(3)}  ${connection ? `#${connection}` : '  '}  ${what.padEnd(29)}  ${summary}`,
       );
     const more = selection.frames - rows.filter(({ kind }) => kind === 'frame').length;
     return [...lines, ...(more > 0 ? [`… and ${counted(more, 'more frame')}`] : [])].join('\n');

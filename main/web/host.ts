@@ -17,6 +17,7 @@ import {
   saveAndStop,
   withRecent,
 } from '../front.ts';
+import { setUpCalls } from '../proxy/set-ups.ts';
 import { userFolder } from '../user-folder.ts';
 import { webCheckFront } from './check-front.ts';
 import type { KeptCaptures } from './kept-captures.ts';
@@ -50,6 +51,7 @@ export function webHost(engine: WebEngine, transfers: Transfers, kept: KeptCaptu
 
   return (tab) => ({
     ...checks.callsFor(webCheckFront(tab, transfers)),
+    ...setUpCalls(join(userFolder(), 'web-set-ups.json')),
     askAndRun: async () => ({ ok: false, message: BROWSER_RUNS_NOTHING }),
     listJvms: async () => ({ ok: false, message: BROWSER_RUNS_NOTHING }),
     chooseFolder: async () => null,

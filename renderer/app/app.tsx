@@ -5,6 +5,7 @@ import { useCapture } from '../state/capture.ts';
 import { ErrorBoundary } from '../ui/error-boundary.tsx';
 import { Failure } from '../ui/placeholder.tsx';
 import { ExportDialog } from '../views/export/export-dialog.tsx';
+import { OptionsDialog } from '../views/start/options-dialog.tsx';
 import { StartScreen } from '../views/start/start-screen.tsx';
 import { FileDrop } from './file-drop.tsx';
 import { Connecting, LinkState } from './link-state.tsx';
@@ -35,6 +36,7 @@ export function App(): ReactNode {
       <ShortcutSheet />
       {VIEWS.map(({ id, Overlay }) => Overlay && <Overlay key={id} />)}
       <ExportDialog />
+      <OptionsDialog />
       <FileDrop />
       <Question />
       <Toast />

@@ -9,6 +9,7 @@ import {
 } from '../state/capture-commands.ts';
 import type { Command } from '../state/command.ts';
 import { checkLogin } from '../state/forms/check-actions.ts';
+import { changeOptions, resumeProxy } from '../state/forms/proxy-actions.ts';
 import { exportCapture } from '../views/export/export-dialog.tsx';
 import { nextPane, previousPane, toggleSidebar, viewCommand } from './layout-commands.ts';
 import { runAgain } from './run-again.ts';
@@ -47,9 +48,11 @@ export const COMMANDS: Command[] = [
   exportCapture,
   ...ofViews.filter(({ menu }) => menu !== 'View'),
   copyAddress,
+  changeOptions,
   checkLogin,
   runAgain,
   stopProxy,
+  resumeProxy,
   nextPane,
   previousPane,
   ...VIEWS.map(viewCommand),

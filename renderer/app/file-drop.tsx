@@ -29,6 +29,8 @@ export function FileDrop(): ReactNode {
         type,
         (event) => {
           if (!carriesFiles(event)) return;
+          // A field for a certificate has taken it.
+          if (event.defaultPrevented) return setHovering(false);
           event.preventDefault();
           handle(event);
         },

@@ -1,4 +1,4 @@
-import { ArrowRight, ChevronDown, Circle, Copy, FileText, Square } from 'lucide-react';
+import { ArrowRight, ChevronDown, Circle, Copy, FileText, Square, Unplug } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { clientAddress } from '../../shared/api/client-address.ts';
 import type { BrokerListener, CaptureStatus } from '../../shared/api/status.ts';
@@ -7,12 +7,20 @@ import { BrokerTransport, ListenerTransport } from '../components/client-setting
 import { useCapture } from '../state/capture.ts';
 import { copyAddress, newCapture, saveCapture, stopProxy } from '../state/capture-commands.ts';
 import { isEnabled } from '../state/command.ts';
+import { changeOptions, resumeProxy } from '../state/forms/proxy-actions.ts';
 import { Badge } from '../ui/badge.tsx';
 import { Button } from '../ui/button.tsx';
 import { exportCapture } from '../views/export/export-dialog.tsx';
 import { RunActions, RunState } from './run-bar.tsx';
 
 function State({ capture }: { capture: CaptureStatus }): ReactNode {
+  if (capture.unreachable) {
+    return (
+      <span className="top-bar-state tone-error">
+        <Unplug /> Broker unreachable
+      </span>
+    );
+  }
   if (capture.recording) {
     return (
       <span className="top-bar-state tone-ok">
@@ -103,6 +111,8 @@ export function TopBar(): ReactNode {
       )}
       {brokers.length > 0 && <Brokers opened={brokers} />}
       <div className="top-bar-actions">
+        {isEnabled(resumeProxy) && <Button onClick={resumeProxy.run}>Resume recording</Button>}
+        {isEnabled(changeOptions) && <Button onClick={changeOptions.run}>Options…</Button>}
         <Button onClick={saveCapture.run} disabled={!isEnabled(saveCapture)}>
           Save
         </Button>

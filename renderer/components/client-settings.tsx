@@ -39,11 +39,14 @@ export function Snippets({
   );
 }
 
+/** The settings follow a change of the proxy's options. */
+const REFRESH_MS = 500;
+
 const askClientSetup = (): Promise<ClientSetup | null> => engine.clientSetup();
 
 /** The settings to paste into a client. If the proxy uses no TLS, `children` are shown instead. */
 export function ClientSettingsPanel({ children }: { children?: ReactNode }): ReactNode {
-  const answer = useAnswer(askClientSetup);
+  const answer = useAnswer(askClientSetup, { afterMs: REFRESH_MS });
   if (answer.state === 'failed') return <FieldError message={answer.message} />;
   if (answer.state === 'loading') return null;
   if (!answer.value) return children;

@@ -1,21 +1,19 @@
-import { type Phrase, settingsIn, withLabels } from '../../shared/options/phrase.ts';
+import { flagsToLabels, withLabels } from '../../shared/options/phrase.ts';
 import './finding-card.css';
 import { Copy } from 'lucide-react';
 import { Fragment, type ReactNode } from 'react';
 import type { Certainty, Finding } from '../../shared/diagnosis/findings.ts';
 import { clientsInWords, standingOf } from '../../shared/diagnosis/findings.ts';
 import { counted, listed, printable } from '../../shared/format.ts';
-import { newCapture } from '../state/capture-commands.ts';
 import { compareWithWorking } from '../state/diff.ts';
 import { engine } from '../state/engine/connection.ts';
 import { showFrame, useDiagnosis } from '../state/findings.ts';
-import { editRunForm } from '../state/forms/run-form.ts';
 import { copyText, showError } from '../state/messages.ts';
 import { Badge } from '../ui/badge.tsx';
 import { Button } from '../ui/button.tsx';
 import { Prose } from '../ui/prose.tsx';
 import { messageOf } from '../ui/text.ts';
-import { OptionNames } from './option-names.tsx';
+import { OwnFixes } from './own-fixes.tsx';
 
 const CERTAINTIES: Record<Certainty, { name: string; hint: string }> = {
   certain: { name: 'Certain', hint: 'The bytes on the wire say so' },
@@ -61,31 +59,13 @@ function ShellCommand({ command }: { command: string }): ReactNode {
   );
 }
 
-function changeOptions(): void {
-  editRunForm({ way: 'proxy' });
-  newCapture.run();
-}
-
-function OwnOptions({ fix }: { fix: Phrase }): ReactNode {
-  const options = settingsIn(fix).flatMap((setting) => (setting.owner === 'kaftap' ? setting.name : []));
-  if (options.length === 0) return null;
-  return (
-    <p className="muted">
-      <OptionNames lead="In reports and the terminal" options={options} />{' '}
-      <Button look="link" onClick={changeOptions}>
-        Change the options…
-      </Button>
-    </p>
-  );
-}
-
 export function Fix({ finding }: { finding: Finding }): ReactNode {
   return (
     <>
       <p>
         <strong className="tone-ok">Fix:</strong> <Prose text={withLabels(finding.fixPhrase)} />
       </p>
-      <OwnOptions fix={finding.fixPhrase} />
+      <OwnFixes fix={finding.fixPhrase} />
       {finding.command && <ShellCommand command={finding.command} />}
     </>
   );
@@ -120,7 +100,7 @@ export function FindingCard({ finding }: { finding: Finding }): ReactNode {
     <article className={`finding finding-${finding.severity}`} aria-label={printable(finding.title)}>
       <Headline finding={finding} />
       <p>
-        <Prose text={finding.evidence} />
+        <Prose text={flagsToLabels(finding.evidence)} />
       </p>
       {whole && whole.clientCount > 1 && (
         <p className="muted">Seen from {clientsInWords(whole, printable)}.</p>

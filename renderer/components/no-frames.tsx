@@ -22,7 +22,7 @@ const CAUSES_OF_SILENCE = [
   {
     cause: 'It runs in a container or on another machine.',
     remedy:
-      'There, `localhost` is not this machine. Start a new capture with a listen address and an advertise host that it can reach.',
+      'There, `localhost` is not this machine. Under “Options…”, give a listen address and an advertise host that it can reach.',
   },
   {
     cause: 'It is waiting for an OAuth token.',

@@ -2,6 +2,7 @@ import { create } from 'zustand';
 import type { RowQuery } from '../../shared/describe/rows.ts';
 import type { Diagnosis, Finding } from '../../shared/diagnosis/findings.ts';
 import { isGroupRule } from '../../shared/diagnosis/groups/words.ts';
+import { flagsToLabels } from '../../shared/options/phrase.ts';
 import { messageOf } from '../ui/text.ts';
 import { currentCapture, resetWithCapture, useCapture } from './capture.ts';
 import { findingsSince } from './clearing.ts';
@@ -52,7 +53,7 @@ export function followDiagnosis(): void {
     coalesce(async () => {
       const asked = currentCapture()?.id;
       const answer = await engine.diagnosis().then(
-        (diagnosis) => ({ ...diagnosis, failure: null }),
+        (diagnosis) => ({ ...diagnosis, seen: diagnosis.seen.map(flagsToLabels), failure: null }),
         (error: unknown) => ({ failure: messageOf(error) }),
       );
       if (asked === currentCapture()?.id) useDiagnosis.setState(answer);

@@ -8,6 +8,7 @@ interface FieldProps {
   label: string;
   value: string;
   onChange(value: string): void;
+  name?: string;
   hint?: string;
   placeholder?: string;
   /** Shown in place of the hint. The field takes the focus when it appears. */

@@ -77,8 +77,11 @@ export function useVirtualRows(options: VirtualOptions): VirtualRows {
     };
     const onScroll = (): void => {
       if (element.scrollTop === now.mirrored) return;
+      // A list that grows taller at its end is scrolled back by the browser, not by the user.
+      const end = element.scrollHeight - element.clientHeight;
+      const clamped = now.mirrored > element.scrollTop && element.scrollTop > end - 1;
       now.mirrored = element.scrollTop;
-      scrollTo(offsetAt(element.scrollTop, now.geometry));
+      if (!clamped) scrollTo(offsetAt(element.scrollTop, now.geometry));
     };
     const onWheel = (event: WheelEvent): void => {
       if (event.ctrlKey || event.deltaY === 0) return;

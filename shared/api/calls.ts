@@ -9,6 +9,7 @@ import type { EngineApi } from './engine.ts';
 import { EXPORT_FORMS, type ExportRequest } from './export.ts';
 import { type HostApi, MENU_NAMES } from './host.ts';
 import { runRequest } from './run.ts';
+import { setUp } from './set-ups.ts';
 import { TLS_FILE_NAMES, tlsFiles } from './tls-files.ts';
 
 /** Makes the compiler ask for a line here when an API gains a method, or an object a key. */
@@ -116,6 +117,9 @@ export const HOST_CALLS: Calls<HostApi> = {
   openKept: z.tuple([natural, capture]),
   recentTargets: none,
   rememberTarget: z.tuple([text]),
+  setUps: none,
+  saveSetUp: z.tuple([z.nullable(text), setUp]),
+  removeSetUp: z.tuple([text]),
   copyText: z.tuple([text]),
   setMenu: z.tuple([z.array(menuEntry)]),
   takeLaunchRefusal: none,

@@ -4,6 +4,7 @@ import type { Outcome } from './engine.ts';
 import type { ExportRequest } from './export.ts';
 import type { NamedCapture } from './named-capture.ts';
 import type { RunHostApi } from './run.ts';
+import type { SetUpHostApi } from './set-ups.ts';
 
 export const MENU_NAMES = ['File', 'Edit', 'Capture', 'Go', 'View'] as const;
 
@@ -26,7 +27,7 @@ export interface KeptCapture {
 }
 
 /** What a front adds to the engine's API. Paths stay with the front: a window never sees or names one. */
-export interface HostApi extends CheckHostApi, RunHostApi {
+export interface HostApi extends CheckHostApi, RunHostApi, SetUpHostApi {
   /** Lets the user pick a capture and opens it. Null when they cancel. */
   chooseAndOpen(capture: NamedCapture): Promise<Outcome | null>;
   /** The same for a second capture, to compare the current one with. */

@@ -1,8 +1,10 @@
 // The calls behind "Run a command" and "Attach to a JVM". A window describes a run, but only the front may
 // allow one.
 import * as z from 'zod/mini';
+import { tlsSwitches } from '../options/proxy-options.ts';
 import type { Answered, Outcome } from './engine.ts';
 import type { NamedCapture } from './named-capture.ts';
+import { tlsFiles } from './tls-files.ts';
 
 export const runRequest = z.discriminatedUnion('kind', [
   /** `line` is for the user's shell. An empty `folder` is their home. A `target` is as for `run --target`. */
@@ -11,6 +13,8 @@ export const runRequest = z.discriminatedUnion('kind', [
     line: z.string(),
     folder: z.string(),
     target: z.optional(z.string()),
+    /** For the proxy that stands in for the `target`. */
+    tls: z.optional(z.strictObject({ options: tlsSwitches, files: tlsFiles })),
   }),
   z.strictObject({ kind: z.literal('attach'), pid: z.int() }),
   /** Waits for programs that the user starts with the variables in `RunStatus`. */

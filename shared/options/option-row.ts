@@ -87,3 +87,9 @@ export const tlsFile = z.strictObject({ name: z.string(), base64: z.string() });
 export function fileOption(row: FileRow): z.ZodMiniOptional<typeof tlsFile> & FileOption {
   return Object.assign(z.optional(tlsFile), row, { kind: 'file' as const });
 }
+
+/** Text that was copied from a command line or a report, with the row's own flag turned into a line break. */
+export function withoutFlag(text: string, { flag }: Pick<Names, 'flag'>): string {
+  if (!text.includes(flag)) return text;
+  return text.replace(/`|\\$/gm, '').replace(new RegExp(`${flag}[=\\s]+`, 'g'), '\n');
+}

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import {
   brokerSetting,
+  flagsToLabels,
   kaftapOption,
   kaftapSwitches,
   phrase,
@@ -44,4 +45,12 @@ test('settings keep their owner and value', () => {
     { owner: 'broker', name: 'listeners' },
     { owner: 'kaftap', name: 'tls', value: false },
   ]);
+});
+
+test('flags in stored text become labels, but not inside a command line', () => {
+  expect(flagsToLabels('Raise it with --max-size. Use `--tls --listen-tls`.')).toBe(
+    'Raise it with “Size limit”. Use “TLS to the broker” and “TLS to clients”.',
+  );
+  const others = 'Use `kaftap run --target HOST:PORT -- COMMAND`, or `--env-file`.';
+  expect(flagsToLabels(others)).toBe(others);
 });

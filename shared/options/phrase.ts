@@ -1,8 +1,8 @@
 // Text that names settings. Each setting stays a value, with its owner, until a front words it: the terminal
 // and reports write Kaftap's own options as flags, and the window by their labels.
-import { OPTIONS, type OptionName } from './proxy-options.ts';
+import { isOptionName, OPTIONS, type OptionName } from './proxy-options.ts';
 
-interface KaftapSetting {
+export interface KaftapSetting {
   owner: 'kaftap';
   name: OptionName;
   /** The text to give it, or for a switch its position. Left out where the user has to choose. */
@@ -107,4 +107,20 @@ export function withFlags(text: Text): string {
 /** For the window. */
 export function withLabels(text: Text): string {
   return worded(text, asLabels);
+}
+
+function optionWithFlag(flag: string): KaftapSetting | [] {
+  const name = Object.keys(OPTIONS)
+    .filter(isOptionName)
+    .find((each) => OPTIONS[each].flag === flag);
+  return name ? { owner: 'kaftap', name } : [];
+}
+
+/** For text that is stored or shared with flags in it, such as a notice. A whole command line stays as it is. */
+export function flagsToLabels(text: string): string {
+  return text.replace(/`[^`]*`|--[a-z-]+(?: --[a-z-]+)*/g, (found) => {
+    const words = found.replaceAll('`', '').split(' ');
+    const options = words.flatMap(optionWithFlag);
+    return options.length === words.length ? asLabels(options) : found;
+  });
 }

@@ -219,6 +219,8 @@ export function generalOptions<Kind extends OptionRow['kind']>(...kinds: Kind[])
   );
 }
 
+export const tlsSwitches = z.strictObject(TLS_OPTIONS);
+
 export const proxyOptions = z.object({
   ...GENERAL_OPTIONS,
   ...TLS_OPTIONS,

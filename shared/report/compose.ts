@@ -88,7 +88,7 @@ function handshakeBlocks({
 export function rowCells(row: Row): string[] {
   const time = new Date(row.time).toISOString().slice(-13, -1);
   const latency = row.latency === null ? '' : formatDuration(row.latency);
-  if (row.kind === 'event') return ['', time, `${row.connection}`, row.title, '', latency, row.summary];
+  if (row.kind === 'event') return ['', time, `${row.connection || ''}`, row.title, '', latency, row.summary];
   const what = `${row.api}${row.version === null ? '' : ` v${row.version}`} ${row.direction}`;
   const summary = [...row.errors, row.summary].join(' ');
   return [`${row.id}`, time, `${row.connection}`, what, formatBytes(row.size), latency, summary];

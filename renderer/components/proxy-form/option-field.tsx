@@ -14,6 +14,7 @@ export function OptionField({ option, ...rest }: OptionFieldProps): ReactNode {
   const error = useStart(({ refusal }) => (refusal?.option === option ? refusal.message : undefined));
   return (
     <Field
+      name={option}
       label={label}
       placeholder={field.placeholder}
       hint={field.hint}

@@ -3,7 +3,7 @@ import { Plus, TriangleAlert } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
 import { OPTIONS } from '../../../shared/options/proxy-options.ts';
 import { useStart } from '../../state/forms/proxy-form.ts';
-import { type Checks, filesInUse, useTlsForm } from '../../state/forms/tls-form.ts';
+import { type Checks, fileLabels, useTlsForm } from '../../state/forms/tls-form.ts';
 import { Button } from '../../ui/button.tsx';
 import { Checkbox } from '../../ui/controls.tsx';
 import { Field } from '../../ui/field.tsx';
@@ -89,7 +89,7 @@ function Passwords(): ReactNode {
 }
 
 export function TlsOptions(): ReactNode {
-  const hasFiles = useTlsForm((form) => filesInUse(form).length > 0);
+  const hasFiles = useTlsForm((form) => Object.keys(fileLabels(form)).length > 0);
   const locked = useStart(({ refusal }) => refusal?.option === 'passwords');
   const typed = useTlsForm(({ passwords }) => passwords.some(Boolean));
   useEffect(() => useTlsForm.subscribe(() => useStart.setState({ refusal: null })), []);

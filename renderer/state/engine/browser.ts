@@ -1,7 +1,9 @@
 // Under `kaftap web`: the state of the connection to the server, and the uploads, downloads and copying that
 // the server asks the browser to do.
+
 import { create } from 'zustand';
 import type { BrowserOrder } from '../../../shared/api/browser.ts';
+import { pickFiles } from '../../ui/pick-files.ts';
 
 /** `old-token`: the page's token is not this run's. */
 export type Link = 'up' | 'dropped' | 'no-token' | 'old-token';
@@ -21,15 +23,6 @@ export function offerFile(file: File): void {
   offered = file;
 }
 
-function pickFile(): Promise<File | undefined> {
-  const input = Object.assign(document.createElement('input'), { type: 'file' });
-  return new Promise((resolve) => {
-    input.onchange = () => resolve(input.files?.[0]);
-    input.oncancel = () => resolve(undefined);
-    input.showPicker();
-  });
-}
-
 /**
  * The host call that asked for the upload reports its outcome. It waits for a request to `url`, so a
  * cancelled upload sends DELETE.
@@ -37,7 +30,7 @@ function pickFile(): Promise<File | undefined> {
 async function upload(url: string): Promise<void> {
   let sent = false;
   try {
-    const file = offered ?? (await pickFile());
+    const file = offered ?? (await pickFiles())[0];
     offered = undefined;
     if (!file) return;
     useBrowser.setState({ uploading: file.name });

@@ -13,7 +13,7 @@ import { showView } from '../navigation.ts';
 import { useSelection } from '../selection.ts';
 import { editCheck, fillCheck, loginOf, useCheck } from './check-form.ts';
 import { editForm, proxyOptions, useStart } from './proxy-form.ts';
-import { readTlsFiles, useTlsForm } from './tls-form.ts';
+import { checksOf, readTlsFiles, useTlsForm } from './tls-form.ts';
 
 /** The mechanism and user of the connection picked in the sidebar, or else of the leading finding. */
 async function seenLogin(): Promise<Pick<Login, 'mechanism' | 'user'> | undefined> {
@@ -67,7 +67,7 @@ function fillProxy({
     ...(versions && { versions }),
     ...(routes && { routes: routes.join('\n') }),
   });
-  useTlsForm.setState({ tls, checks: skipVerify ? 'none' : skipNameCheck ? 'chain' : 'all', files: {} });
+  useTlsForm.setState({ tls, checks: checksOf({ skipVerify, skipNameCheck }), files: {}, missing: {} });
 }
 
 /**

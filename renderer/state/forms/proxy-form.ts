@@ -1,6 +1,6 @@
 import { create } from 'zustand';
 import { asksForTls } from '../../../shared/address-scheme.ts';
-import { ORDER_LAPSED } from '../../../shared/api/named-capture.ts';
+import { withoutFlag } from '../../../shared/options/option-row.ts';
 import {
   generalOptions,
   OPTIONS,
@@ -9,11 +9,7 @@ import {
   type ProxyOptions,
   type VersionMode,
 } from '../../../shared/options/proxy-options.ts';
-import { UserError } from '../../../shared/user-error.ts';
-import { engine, host } from '../engine/connection.ts';
-import { dismissToast, showError } from '../messages.ts';
-import { useCheck } from './check-form.ts';
-import { forgetPasswords, readTlsFiles, tlsOptions, useTlsForm } from './tls-form.ts';
+import { checksOf, tlsOptions, useTlsForm } from './tls-form.ts';
 
 /** Named as in `ProxyOptions`, which is how a refusal finds its field. */
 export const TEXT_OPTIONS = generalOptions('text', 'list');
@@ -58,31 +54,28 @@ function list(text: string): string[] {
 export function proxyOptions(form: StartForm): ProxyOptions {
   const texts = TEXT_OPTIONS.map((name) => [
     name,
-    (OPTIONS[name].kind === 'list' ? list : optional)(form[name] ?? ''),
+    (OPTIONS[name].kind === 'list' ? list : optional)(withoutFlag(form[name] ?? '', OPTIONS[name])),
   ]);
   const switches = SWITCH_OPTIONS.map((name) => [name, OPTIONS[name].read(form[name])]);
-  const chosen = { target: form.target?.trim() ?? '', versions: form.versions, ...tlsOptions() };
+  const chosen = {
+    target: withoutFlag(form.target ?? '', OPTIONS.target)
+      .trim()
+      .replace(/\s*\n/g, ','),
+    versions: form.versions,
+    ...tlsOptions(),
+  };
   return optionsSchema.parse({ ...Object.fromEntries([...texts, ...switches]), ...chosen });
 }
 
-export async function startProxy(): Promise<void> {
-  const options = proxyOptions(useStart.getState().form);
-  useStart.setState({ starting: true, refusal: null });
-  dismissToast();
-  try {
-    const [files, { config }] = [await readTlsFiles(), useCheck.getState()];
-    const outcome = await (config
-      ? host.startProxyWith(config.id, options, files, null)
-      : engine.startProxy(options, files, null));
-    // The start screen, which shows refusals, gives way to the capture that came first.
-    if (!outcome.ok && outcome.message === ORDER_LAPSED) return showError(ORDER_LAPSED);
-    if (!outcome.ok) throw new UserError(outcome.message, outcome.option);
-    forgetPasswords();
-    await host.rememberTarget(options.target);
-  } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    useStart.setState({ refusal: { message: error.message, option: error.option } });
-  } finally {
-    useStart.setState({ starting: false });
-  }
+/** Puts these options in place of all that the form holds, apart from its files. */
+export function fillForm(options: ProxyOptions): void {
+  const texts = TEXT_OPTIONS.map((name) => [
+    name,
+    [options[name] ?? []].flat().join(name === 'routes' ? '\n' : ', '),
+  ]);
+  const switches = SWITCH_OPTIONS.map((name) => [name, options[name]]);
+  const form = { ...Object.fromEntries([...texts, ...switches]), versions: options.versions ?? 'known' };
+  useStart.setState({ form, refusal: null });
+  const { tls = false, listenTls = false } = options;
+  useTlsForm.setState({ tls, listenTls, checks: checksOf(options) });
 }

@@ -1,6 +1,6 @@
 import { ArrowLeft, ArrowRight, Dot } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Row } from '../../../shared/describe/rows.ts';
+import { connectionLabel, NO_CONNECTION, type Row } from '../../../shared/describe/rows.ts';
 import { formatBytes, formatDuration, printable } from '../../../shared/format.ts';
 import { RowBadges, rowTitle } from '../../ui/row-labels.tsx';
 
@@ -25,7 +25,8 @@ function sender(row: Row): keyof typeof ARROWS {
 }
 
 function message(row: Row): ReactNode {
-  const tone = row.kind === 'frame' ? '' : row.failed ? 'tone-error' : 'muted';
+  const tone =
+    row.kind === 'frame' || row.connection === NO_CONNECTION ? '' : row.failed ? 'tone-error' : 'muted';
   return <span className={`clipped ${tone}`}>{printable(rowTitle(row))}</span>;
 }
 
@@ -42,7 +43,7 @@ function summary(row: Row): ReactNode {
 
 export const COLUMNS: Column[] = [
   { id: 'time', title: 'Time', cell: (row, startedAt) => ((row.time - startedAt) / 1000).toFixed(3) },
-  { id: 'connection', title: 'Conn', cell: (row) => `#${row.connection}` },
+  { id: 'connection', title: 'Conn', cell: connectionLabel },
   {
     id: 'direction',
     title: <span className="screen-reader-only">Direction</span>,

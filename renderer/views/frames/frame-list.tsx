@@ -1,7 +1,7 @@
 // biome-ignore-all lint/a11y/useSemanticElements: a table element cannot be virtualised
 // biome-ignore-all lint/a11y/useFocusableInteractive: the grid holds the focus, by aria-activedescendant
 import { memo, type ReactNode } from 'react';
-import type { Row, RowQuery } from '../../../shared/describe/rows.ts';
+import { NO_CONNECTION, type Row, type RowQuery } from '../../../shared/describe/rows.ts';
 import { NoFrames } from '../../components/no-frames.tsx';
 import { useCapture } from '../../state/capture.ts';
 import { useSelection } from '../../state/selection.ts';
@@ -65,6 +65,7 @@ export function FrameList({ query }: { query: RowQuery }): ReactNode {
               id={`frame-row-${position}`}
               role="row"
               className="frame-row"
+              data-marker={rowAt(position)?.connection === NO_CONNECTION || undefined}
               style={{ height: ROW_HEIGHT }}
               aria-rowindex={position + 2}
               aria-selected={position === active}

@@ -26,7 +26,8 @@ async function connectionToDraw(
   failed?: number,
 ): Promise<number | undefined> {
   if (scope.connection !== undefined) return scope.connection;
-  if (row !== null) return (await engine.rows({}, row, 1)).rows[0]?.connection;
+  const ofRow = row !== null && (await engine.rows({}, row, 1)).rows[0]?.connection;
+  if (ofRow) return ofRow;
   if (failed !== undefined) return failed;
   const { groups } = await engine.clients();
   const ids = groups

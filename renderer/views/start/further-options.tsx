@@ -1,5 +1,5 @@
 import { ChevronRight } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useEffect, useState } from 'react';
 import { OPTIONS } from '../../../shared/options/proxy-options.ts';
 import { OptionField } from '../../components/proxy-form/option-field.tsx';
 import { editForm, SWITCH_OPTIONS, TEXT_OPTIONS, useStart } from '../../state/forms/proxy-form.ts';
@@ -13,11 +13,14 @@ const SWITCHES = SWITCH_OPTIONS.filter((name) => !OPTIONS[name].field.ownPlace).
   (one, other) => Number(OPTIONS[other].byDefault) - Number(OPTIONS[one].byDefault),
 );
 
-export function FurtherOptions(): ReactNode {
+/** It starts open if `focus` names one of its fields. */
+export function FurtherOptions({ focus }: { focus?: string }): ReactNode {
   const { form, refusal } = useStart();
-  const [open, setOpen] = useState(
-    TEXTS.some((name) => form[name]) || SWITCHES.some((name) => form[name] === !OPTIONS[name].byDefault),
-  );
+  const isUsed =
+    TEXTS.some((name) => form[name]) || SWITCHES.some((name) => form[name] === !OPTIONS[name].byDefault);
+  const [open, setOpen] = useState(isUsed || TEXTS.some((name) => name === focus));
+  // A set-up may fill them in while they are out of sight.
+  useEffect(() => setOpen((was) => was || isUsed), [isUsed]);
   if (!open && TEXTS.some((option) => option === refusal?.option)) setOpen(true);
   return (
     <details className="further-options" open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>

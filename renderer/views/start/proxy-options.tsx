@@ -5,10 +5,12 @@ import { OptionField } from '../../components/proxy-form/option-field.tsx';
 import { OtherRefusal } from '../../components/proxy-form/other-refusal.tsx';
 import { TlsOptions } from '../../components/proxy-form/tls-options.tsx';
 import { host } from '../../state/engine/connection.ts';
-import { editForm, startProxy, TEXT_OPTIONS, useStart } from '../../state/forms/proxy-form.ts';
+import { startProxy } from '../../state/forms/proxy-actions.ts';
+import { editForm, TEXT_OPTIONS, useStart } from '../../state/forms/proxy-form.ts';
 import { useAnswer } from '../../state/use-answer.ts';
 import { Button } from '../../ui/button.tsx';
 import { FurtherOptions } from './further-options.tsx';
+import { SetUpList, SetUpSaver } from './set-ups.tsx';
 import { VersionOptions } from './version-options.tsx';
 
 const askRecentTargets = (): Promise<string[]> => host.recentTargets();
@@ -39,12 +41,14 @@ export function ProxyOptions(): ReactNode {
         void startProxy();
       }}
     >
+      <SetUpList />
       <OptionField option="target" autoFocus />
       <RecentTargets />
       <ConfigImport />
       <TlsOptions />
       <VersionOptions />
       <FurtherOptions />
+      <SetUpSaver />
       <div className="start-footer">
         <OtherRefusal fields={TEXT_OPTIONS} />
         <div className="start-actions">

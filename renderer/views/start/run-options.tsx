@@ -2,7 +2,10 @@ import { Play, RefreshCw } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { BROWSER_RUNS_NOTHING } from '../../../shared/api/run.ts';
 import { printable } from '../../../shared/format.ts';
+import { OtherRefusal } from '../../components/proxy-form/other-refusal.tsx';
+import { TlsOptions } from '../../components/proxy-form/tls-options.tsx';
 import { host } from '../../state/engine/connection.ts';
+import { TEXT_OPTIONS } from '../../state/forms/proxy-form.ts';
 import { editRunForm, startRun, useRunForm } from '../../state/forms/run-form.ts';
 import { useAnswer } from '../../state/use-answer.ts';
 import { Button } from '../../ui/button.tsx';
@@ -64,7 +67,9 @@ export function RunOptions(): ReactNode {
         error={errorOf('target')}
         onChange={(target) => editRunForm({ target })}
       />
+      {target.trim() && <TlsOptions />}
       <div className="start-footer">
+        {target.trim() && <OtherRefusal fields={TEXT_OPTIONS} />}
         {other && <FieldError message={other} />}
         <div className="start-actions">
           <Button type="submit" look="primary" disabled={starting}>

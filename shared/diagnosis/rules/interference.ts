@@ -26,7 +26,7 @@ function signedOtherHost(
     certainty: signed ? 'likely' : 'possible',
     summary: `${plain(login.mechanism)} names the host that the client dials, and through Kaftap that is not the broker's.`,
     evidence: `The broker is ${plain(hostOf(brokerOf(history)))}${signed ? `, and the client named ${plain(signed)}` : ''}.`,
-    fix: phrase`Start Kaftap with ${kaftapOption('keepHosts', true)}, and point the brokers' names at it in the hosts file.`,
+    fix: phrase`Run Kaftap with ${kaftapOption('keepHosts', true)}, and point the brokers' names at it in the hosts file.`,
     frames: failed.frames,
   };
 }

@@ -4,7 +4,7 @@ import type { Certificate, TlsEvent } from '../../capture/events.ts';
 import { certificateText } from '../../describe/events.ts';
 import { listed } from '../../format.ts';
 import { parseIp } from '../../ip-address.ts';
-import { brokerSetting, kaftapOption, type Phrase, phrase } from '../../options/phrase.ts';
+import { brokerSetting, kaftapOption, type Phrase, phrase, phrases } from '../../options/phrase.ts';
 import { ALERT, describeAlert } from '../../tls/alerts.ts';
 import { settingOf } from '../client-settings.ts';
 import { brokerOf, type ConnectionHistory } from '../history.ts';
@@ -114,7 +114,11 @@ function certificateRefused(session: Session): Draft {
       fix:
         leg === 'client'
           ? phrase`${dial}. Kaftap's local CA also signs for ${kaftapOption('advertiseHost')}.`
-          : phrase`${dial}, or reissue it with this one among its subject alternative names. ${brokerSetting('advertised.listeners')} must use such a name too.`,
+          : phrases(
+              phrase`${dial}, or reissue it with this one among its subject alternative names. ${brokerSetting('advertised.listeners')} must use such a name too.`,
+              session.byOptions &&
+                phrase`To go on without that, as through a tunnel, run Kaftap with ${kaftapOption('skipNameCheck', true)}.`,
+            ),
     };
   }
   const issuer = leaf ? ` (${plain(leaf.issuer)})` : '';

@@ -42,10 +42,10 @@ function plaintextToTls(
       : 'A TLS record came back in answer to a Kafka request. A client reads that as a huge size: Java runs out of memory.',
     fix: phrases(
       phrase`In the client, ${tlsAdvice(history, true)}.`,
-      own && phrase`Or start Kaftap without ${kaftapOption('listenTls', false)}.`,
+      own && phrase`Or run Kaftap without ${kaftapOption('listenTls', false)}.`,
       !own &&
         captureFacts.hasProxyOptions(history) &&
-        phrase`To see inside the TLS, start Kaftap with ${kaftapOption('tls', true)}, and ${kaftapOption('listenTls', true)} if the client speaks it.`,
+        phrase`To go on with the client as it is, and see inside the TLS, run Kaftap with ${kaftapOption('tls', true)}.`,
     ),
     frames: frameIds(history.opening[0]),
   };
@@ -67,7 +67,7 @@ function tlsToPlaintext(
       ? 'What came back in answer to the ClientHello is not TLS.'
       : 'The broker closed after the ClientHello without sending a byte. A router that does not know the SNI name, or a port forward with nothing behind it, looks the same.',
     fix: own
-      ? phrase`Start Kaftap without ${kaftapOption('tls', false)}, or give it the port of the broker's TLS listener.`
+      ? phrase`Run Kaftap without ${kaftapOption('tls', false)}, or put the port of the broker's TLS listener in its ${kaftapOption('target')}.`
       : phrase`Use the port of the broker's TLS listener, or in the client ${tlsAdvice(history, false)}.`,
     frames: [],
   };

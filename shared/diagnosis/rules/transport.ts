@@ -17,7 +17,9 @@ const GAVE_UP_MS = 1900;
 
 /** Where the user changes the broker's address. */
 function addressSetting(history: ConnectionHistory, captureFacts: CaptureFacts): Text {
-  return captureFacts.hasProxyOptions(history) ? "Kaftap's target" : settingOf(history, 'bootstrap');
+  return captureFacts.hasProxyOptions(history)
+    ? phrase`Kaftap's ${kaftapOption('target')}`
+    : settingOf(history, 'bootstrap');
 }
 
 function dialAdvice(code: string, host: string): string {

@@ -25,7 +25,8 @@ function fieldLines({ name, value, meaning, change, children = [] }: FieldNode, 
 
 /** A row with all its fields, as plain text for a ticket or a chat. */
 function rowText(detail: RowDetail, form: FrameForm): string {
-  const place = `connection ${detail.connection}, ${new Date(detail.time).toISOString()}`;
+  const time = new Date(detail.time).toISOString();
+  const place = detail.connection ? `connection ${detail.connection}, ${time}` : time;
   const title = printable(rowTitle(detail));
   if (detail.kind === 'event') {
     return [`${title}, ${place}`, ...detail.facts.map(({ name, value }) => `  ${name}: ${value}`)].join('\n');

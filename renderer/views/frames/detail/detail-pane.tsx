@@ -1,6 +1,7 @@
 import './detail.css';
 import { type ReactNode, useCallback } from 'react';
 import type { EventDetail, RowDetail } from '../../../../shared/describe/frame-detail.ts';
+import { NO_CONNECTION } from '../../../../shared/describe/rows.ts';
 import { printable } from '../../../../shared/format.ts';
 import { engine } from '../../../state/engine/connection.ts';
 import { useAnswer } from '../../../state/use-answer.ts';
@@ -31,7 +32,12 @@ function EventDetails({ event }: { event: EventDetail }): ReactNode {
         <CopyButtons hasBytes={false} />
       </div>
       <p className="muted">
-        On <ConnectionLink connection={event.connection} /> · {formatClock(event.time)}
+        {event.connection !== NO_CONNECTION && (
+          <>
+            On <ConnectionLink connection={event.connection} /> ·{' '}
+          </>
+        )}
+        {formatClock(event.time)}
       </p>
       <p>{event.summary}</p>
       <FactList facts={event.facts} />
