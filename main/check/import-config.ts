@@ -1,9 +1,12 @@
 // A client's configuration file, with the certificates and stores that it names.
+
 import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
+import type { RegistrySettings } from '../../shared/api/decoding.ts';
 import type { TlsFile, TlsFiles } from '../../shared/api/tls-files.ts';
 import type { ClientTls } from '../../shared/client-config/connection.ts';
 import type { JaasFile } from '../../shared/client-config/jaas-file.ts';
+import type { RegistryConfig } from '../../shared/client-config/registry-config.ts';
 import { Problems } from '../../shared/client-config/settings.ts';
 import { type TokenDetails, withPaths } from '../../shared/client-config/token-details.ts';
 import { holdsVariable } from '../../shared/client-config/variables.ts';
@@ -24,8 +27,10 @@ import { inlinePem, readTlsFile } from '../tls/credentials.ts';
 import { checkStores } from './store-problems.ts';
 
 /** It holds secrets: never give it to a window, a file or a log. */
-export interface ImportedConfig extends Omit<FileClient, 'tls'> {
+export interface ImportedConfig extends Omit<FileClient, 'tls' | 'registry'> {
   name: string;
+  /** Reads its CA only when it is wanted, as a login needs no registry. It may throw a `UserError`. */
+  registry: (() => RegistrySettings) | undefined;
   /** The file's clients that connect and log in this way. */
   sections: string[];
   roles: ClientRole[];
@@ -109,6 +114,16 @@ function tlsFilesOf(tls: ClientTls, folder: string | undefined, problems: Proble
   return files;
 }
 
+/** An uploaded file's CA is not read, so the system's roots apply. */
+function registrySettings({ ca, ...rest }: RegistryConfig, folder: string | undefined): RegistrySettings {
+  if (ca?.includes('-----BEGIN')) return { ...rest, ca: inlinePem("the registry's CA", ca) };
+  if (!ca || !folder) return rest;
+  const path = located(ca, folder);
+  if (!existsSync(path))
+    throw new UserError("The Schema Registry's CA file, which the configuration names, does not exist");
+  return { ...rest, ca: readTlsFile(path) };
+}
+
 /** An uploaded file's CA is not read. Its other files are refused when the check asks for consent. */
 function locatedDetails(
   details: TokenDetails | undefined,
@@ -172,7 +187,7 @@ function imported(
   { name, folder }: ConfigSource,
   { client: config, sections, roles }: DistinctClient,
 ): ImportedConfig {
-  const { tls, login } = config;
+  const { tls, login, registry } = config;
   const problems = new Problems();
   const tlsFiles = tls ? tlsFilesOf(tls, folder, problems) : {};
   return {
@@ -187,6 +202,7 @@ function imported(
       skipNameCheck: tls?.verifyName === false,
     },
     tlsFiles,
+    registry: registry && (() => registrySettings(registry, folder)),
     tokenDetails: locatedDetails(config.tokenDetails, folder, problems),
     problems: [
       ...config.problems,
@@ -196,4 +212,14 @@ function imported(
       })),
     ],
   };
+}
+
+/** For a user who imports a file for its registry alone. */
+export function registryAmong(configs: ImportedConfig[]): RegistrySettings {
+  const settings = configs.find(({ registry }) => registry)?.registry?.();
+  if (settings) return settings;
+  throw new UserError(
+    `${configs[0]?.name} has no schema.registry.url, or it needs a variable that is not set`,
+    'config',
+  );
 }

@@ -15,9 +15,13 @@ import { LivePrinter } from './live-printer.ts';
 import { printDropped } from './load.ts';
 import { limitWaitForReader, print, printMessage, serveDespiteOutput } from './output.ts';
 import type { RunFlags } from './run.ts';
+import type { RegistryFlags } from './schema-flags.ts';
+import { printRegistryProblem, takeRegistryFlags } from './schemas.ts';
 import { finishFile } from './written-file.ts';
 
-export interface AttachFlags extends Pick<RunFlags, 'write' | 'force' | 'maxSize' | 'records'> {
+export interface AttachFlags
+  extends RegistryFlags,
+    Pick<RunFlags, 'write' | 'force' | 'maxSize' | 'records'> {
   frames?: boolean;
   json?: boolean;
 }
@@ -50,12 +54,14 @@ async function watch(pid: number, flags: AttachFlags): Promise<void> {
   const files = { channelFile: temporaryChannelFile(), agentJar: join(BUILT_HOOKS, AGENT_JAR) };
   // The process id is checked first, so that a typo does not let --force replace an existing capture.
   await checkAttachable(pid, files);
+  const [registry] = await takeRegistryFlags(flags);
   let printer: LivePrinter | undefined;
   const recording = await Recording.listenForHooks(
     { channelFile: files.channelFile, recording: parseRecordingLimits(flags) },
     {
       relayThread: new URL('./relay-thread.js', import.meta.url),
       write: write === undefined ? undefined : { path: write, replace: force },
+      registry,
       changed: () => printer?.wake(),
     },
   );
@@ -73,6 +79,7 @@ async function watch(pid: number, flags: AttachFlags): Promise<void> {
     await recording.stop();
     await printer.finish();
     printDropped(recording);
+    printRegistryProblem(recording.capture);
     await finishFile(recording);
   } finally {
     await recording.close();

@@ -7,13 +7,12 @@ import {
   type TokenSource,
 } from '../../shared/client-config/login.ts';
 import { CLIENT_CREDENTIALS, type TokenDetails } from '../../shared/client-config/token-details.ts';
-import { MAX_TOKEN_BYTES } from '../../shared/limits.ts';
 import { UserError } from '../../shared/user-error.ts';
 import type { ImportedConfig } from '../check/import-config.ts';
 import { actionOf, secretFor, tokenDetailsFor } from '../check/plan.ts';
-import { readSmallText } from '../small-file.ts';
 import { ask, askSecret } from './ask.ts';
 import { type LoginFlags, SECRET_VARIABLE } from './login-flags.ts';
+import { readSecretFile } from './secret-file.ts';
 
 function flaggedSource(flags: LoginFlags): TokenSource | undefined {
   const { tokenFile, tokenEnv, tokenCommand, oauthCallback, oidcEndpoint, oidcClientId, oidcScope } = flags;
@@ -75,10 +74,7 @@ async function confirm(action: string, file: string): Promise<void> {
 }
 
 function givenSecret({ secretFile }: LoginFlags): string | undefined {
-  if (secretFile === undefined) return undefined;
-  const secret = readSmallText(secretFile, MAX_TOKEN_BYTES, 'secretFile').replace(/[\r\n]+$/, '');
-  if (/^[^\r\n\0]+$/.test(secret)) return secret;
-  throw new UserError(`${secretFile} must hold the secret alone, on one line, in UTF-8`, 'secretFile');
+  return secretFile === undefined ? undefined : readSecretFile(secretFile, 'secretFile');
 }
 
 /** Without a login, the check only surveys the listener. */

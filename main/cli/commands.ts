@@ -1,5 +1,6 @@
 // Every command's name, flags and help. Its code is imported only when it runs, so that Kaftap starts quickly:
 // import nothing from a command's own file here but types.
+
 import type { Command } from 'commander';
 import { GENERAL_OPTION_NAMES } from '../../shared/options/proxy-options.ts';
 import type { AttachFlags } from './attach.ts';
@@ -19,6 +20,7 @@ import {
 import { addLoginFlags } from './login-flags.ts';
 import type { ProxyFlags } from './proxy.ts';
 import type { RunFlags } from './run.ts';
+import { addFormatFlags, addRegistryFlags } from './schema-flags.ts';
 import type { ShowFlags } from './show.ts';
 import type { WebFlags } from './web.ts';
 
@@ -52,10 +54,11 @@ function addRunCommand(program: Command): void {
   addOptions(run, 'routes', 'versions', 'caps', 'brokerPorts', 'advertiseHost', 'keepHosts');
   addFaultFlag(run);
   addTlsFlags(run, true);
+  addRegistryFlags(run);
 }
 
 function addAttachCommand(program: Command): void {
-  program
+  const command = program
     .command('attach')
     .description('watch the Kafka clients of a JVM that is already running')
     .argument('[pid]', 'its process id; without it, the JVMs are listed')
@@ -69,6 +72,7 @@ function addAttachCommand(program: Command): void {
     .action(async (pid: string | undefined, flags: AttachFlags) =>
       (await import('./attach.ts')).runAttach(pid, flags),
     );
+  addRegistryFlags(command);
 }
 
 function addProxyCommand(program: Command): void {
@@ -90,6 +94,7 @@ function addProxyCommand(program: Command): void {
   addConfigFlags(command, 'the target and TLS settings');
   addFaultFlag(command);
   addTlsFlags(command, true);
+  addRegistryFlags(command);
 }
 
 const CHECK_EXAMPLES = `
@@ -124,7 +129,7 @@ function addCheckCommand(program: Command): void {
 }
 
 function addShowCommand(program: Command): void {
-  program
+  const command = program
     .command('show')
     .description("print a capture's frames")
     .argument('<file>', 'a capture, a pcap or a pcapng')
@@ -142,6 +147,9 @@ function addShowCommand(program: Command): void {
       ].join('\n'),
     )
     .action(async (file: string, flags: ShowFlags) => (await import('./show.ts')).show(file, flags));
+  addRegistryFlags(command, 'decode Avro, Protobuf and JSON Schema records with this registry');
+  addConfigFlags(command, 'the Schema Registry and its login');
+  addFormatFlags(command);
 }
 
 function addDiagnoseCommand(program: Command): void {

@@ -6,10 +6,12 @@ import type { ConfigFlags, TlsFlags } from './flags.ts';
 import { LivePrinter } from './live-printer.ts';
 import { printDropped } from './load.ts';
 import { limitWaitForReader, printMessage, serveDespiteOutput } from './output.ts';
+import type { RegistryFlags } from './schema-flags.ts';
+import { printRegistryProblem, takeRegistryFlags } from './schemas.ts';
 import { printClientSetup } from './tls.ts';
 import { finishFile } from './written-file.ts';
 
-export interface ProxyFlags extends Omit<ProxyOptions, 'target'>, TlsFlags, ConfigFlags {
+export interface ProxyFlags extends Omit<ProxyOptions, 'target'>, TlsFlags, ConfigFlags, RegistryFlags {
   write?: string;
   force?: boolean;
   frames?: boolean;
@@ -27,13 +29,19 @@ async function relay(flags: ProxyFlags): Promise<void> {
   if (config && others.length > 0)
     printMessage(`${config.name} has several clients. Taking ${config.section}; --section picks another.`);
   if (config) printProblems(config.name, config.problems);
-  const [options, tlsFiles] = await readProxyFlags(rest, config);
+  // Without a file, nothing would keep the schemas.
+  const [registry, proxyFlags] = await takeRegistryFlags(
+    rest,
+    write === undefined ? undefined : config?.registry?.(),
+  );
+  const [options, tlsFiles] = await readProxyFlags(proxyFlags, config);
   const interrupted = interruption();
   let printer: LivePrinter | undefined;
   const recording = await Recording.start(options, {
     relayThread: new URL('./relay-thread.js', import.meta.url),
     write: write === undefined ? undefined : { path: write, replace: force },
     tlsFiles,
+    registry,
     faults: fault,
     changed: () => printer?.wake(),
   });
@@ -47,6 +55,7 @@ async function relay(flags: ProxyFlags): Promise<void> {
   await recording.stop();
   await printer.finish();
   printDropped(recording);
+  printRegistryProblem(recording.capture);
   await finishFile(recording);
   await recording.close();
 }

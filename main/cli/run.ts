@@ -6,15 +6,18 @@ import { type GateFlags, gateLine, judgeGates, requireGates } from './gates.ts';
 import { complain, printMessage } from './output.ts';
 import type { RunPage } from './run-page.ts';
 import { openSource, type SourceFlags } from './run-source.ts';
+import type { RegistryFlags } from './schema-flags.ts';
+import { printRegistryProblem, takeRegistryFlags } from './schemas.ts';
 
-export interface RunFlags extends SourceFlags, GateFlags {
+export interface RunFlags extends SourceFlags, GateFlags, RegistryFlags {
   write?: string;
   force?: boolean;
   web?: boolean;
 }
 
 async function run(given: string[], runFlags: RunFlags): Promise<void> {
-  const { write, force = false, web, failOn, expect, forbid, ...flags } = runFlags;
+  const { write, force = false, web, failOn, expect, forbid, ...rest } = runFlags;
+  const [registry, flags] = await takeRegistryFlags(rest);
   const gateFlags = { failOn, expect, forbid };
   requireGates(gateFlags);
   // The command is checked first, so that a typo does not let --force replace an existing capture.
@@ -27,6 +30,7 @@ async function run(given: string[], runFlags: RunFlags): Promise<void> {
     {
       relayThread: new URL('./relay-thread.js', import.meta.url),
       write: write === undefined ? undefined : { path: write, replace: force },
+      registry,
       changed: () => {
         findings?.wake();
         page?.changed();
@@ -38,6 +42,7 @@ async function run(given: string[], runFlags: RunFlags): Promise<void> {
     if (web) page = await (await import('./run-page.ts')).serveRun(recording, command[0] ?? '', write);
     const ending = await runInForeground(command, env);
     const diagnosis = await findings.finish();
+    printRegistryProblem(recording.capture);
     if (recording.capture.connections.size === 0 && ifSilent) printMessage(ifSilent);
     const gates = judgeGates(recording.capture, diagnosis, gateFlags);
     for (const gate of gates) process.stderr.write(`${gateLine(gate, false)}\n`);

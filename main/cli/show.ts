@@ -3,13 +3,15 @@ import { requireFilter } from '../../shared/filter/parse.ts';
 import { unsearchedSentences } from '../../shared/records/unsearched.ts';
 import { CaptureFilter } from '../capture/capture-filter.ts';
 import { analysersForRows } from '../capture/fetch-sessions.ts';
-import type { KeyLogFlags } from './flags.ts';
+import type { ConfigFlags, KeyLogFlags } from './flags.ts';
 import { loadCapture } from './load.ts';
 import { type Line, print, printMessage } from './output.ts';
 import type { recordLines } from './record-lines.ts';
 import { headerLine, openingLines, rowLines } from './row-lines.ts';
+import type { FormatFlags, RegistryFlags } from './schema-flags.ts';
+import { readSchemaFlags } from './schemas.ts';
 
-export interface ShowFlags extends KeyLogFlags {
+export interface ShowFlags extends ConfigFlags, RegistryFlags, FormatFlags, KeyLogFlags {
   json?: boolean;
   filter?: string;
   records?: boolean;
@@ -44,11 +46,14 @@ export async function show(file: string, flags: ShowFlags): Promise<void> {
   const filter = requireFilter(flags.filter ?? '');
   // A record's offset, error and transaction are in the frames around it.
   const onlyFor = flags.records || filter.readsRecords ? undefined : filter;
+  const schemas = await readSchemaFlags(flags);
   const capture = await loadCapture(file, flags, { analysers: analysersForRows(filter), onlyFor });
+  await schemas.applyTo(capture);
   const tally = { rows: 0, withoutRecords: 0 };
   const records = flags.records ? (await import('./record-lines.ts')).recordLines : undefined;
   const search = new CaptureFilter(capture, { filter: flags.filter });
   await print(lines(search, flags, records, tally));
+  await schemas.close();
   if (tally.rows === 0)
     printMessage(capture.index.rows === 0 ? 'The capture holds no traffic.' : 'No frame matches the filter.');
   const { unsearched } = search;

@@ -28,6 +28,8 @@ import { now } from '../clock.ts';
 import { orThrow } from '../outcome.ts';
 import { parseSettings } from '../proxy/settings.ts';
 import { TargetWatch } from '../proxy/target-watch.ts';
+import { SchemaSearch } from '../records/schema-search.ts';
+import type { Registry } from '../registry/registry.ts';
 import type { HookOptions } from '../run/hook-server.ts';
 import { changedFiles, withKeptFiles } from '../tls/changed-files.ts';
 import { clientSetup } from '../tls/client-setup.ts';
@@ -50,6 +52,8 @@ export interface RecordingOptions extends SourceOptions {
   faults?: string[];
   /** The proxy is a window's: its options can be changed, and its status says when no target can be reached. */
   interactive?: boolean;
+  /** Its schemas go into the log, as records name them. The recording closes it. */
+  registry?: Registry;
 }
 
 /** A running proxy or the hooks of a run, and the capture that they fill. */
@@ -72,6 +76,8 @@ export class Recording implements Source {
   private failedBootstraps = 0;
   private suspended = false;
   private readonly indexer: Indexer;
+  private readonly registry: Registry | undefined;
+  private readonly schemaSearch: SchemaSearch;
   private readonly changed: () => void;
   private readonly ticker = setInterval(() => this.tick(), TICK_MS);
   private progress: RelayProgress = {
@@ -130,7 +136,7 @@ export class Recording implements Source {
     relay: Relay,
     path: string,
     maxBytes: number,
-    { changed, write, interactive = false }: RecordingOptions,
+    { changed, write, registry, interactive = false }: RecordingOptions,
   ) {
     this.interactive = interactive;
     this.relay = relay;
@@ -139,6 +145,9 @@ export class Recording implements Source {
     this.changed = changed;
     this.capture = new Capture(new LogReader(path));
     this.indexer = new Indexer(this.capture, changed);
+    this.registry = registry;
+    this.schemaSearch = new SchemaSearch(this.capture);
+    if (registry) this.keepSchemasOf(registry);
     this.file = write && new LiveFile(path, this.capture);
   }
 
@@ -268,6 +277,8 @@ export class Recording implements Source {
   async close(): Promise<void> {
     this.indexer.stop();
     await this.stop();
+    this.capture.schemas.use(undefined);
+    await this.registry?.close();
     this.capture.log.close();
     removeTemporaryLog(this.path);
   }
@@ -295,11 +306,23 @@ export class Recording implements Source {
     this.watch = undefined;
   }
 
+  private keepSchemasOf(registry: Registry): void {
+    this.capture.schemas.use(registry);
+    // One that comes after the log has closed is still in any copy of it.
+    this.capture.schemas.onFetched = (schema) => this.relay?.calls.addSchema(schema).catch(() => {});
+  }
+
   private async finish(): Promise<void> {
     const { relay } = this;
     this.tlsFiles = {};
     this.stopWatching();
     clearInterval(this.ticker);
+    if (relay && this.registry) {
+      await relay.calls.stopSources();
+      await relay.calls.flush();
+      await this.indexer.catchUp();
+      await this.schemaSearch.finish();
+    }
     await relay?.stop();
     this.relay = undefined;
     this.file?.look(this.progress.written);
@@ -321,6 +344,8 @@ export class Recording implements Source {
 
   /** While the index lags behind the wire, a request that looks unanswered may have its response in the log. */
   private tick(): void {
+    // The indexer reports a log that cannot be read.
+    if (this.registry) this.schemaSearch.catchUp().catch(() => {});
     if (this.file?.look(this.progress.written)) this.changed();
     if (this.capture.failedBootstraps > this.failedBootstraps) this.watch?.look();
     this.failedBootstraps = this.capture.failedBootstraps;

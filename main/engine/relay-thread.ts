@@ -1,8 +1,10 @@
 // The thread that relays and records. It does nothing else, so no dialog or filter can stall traffic.
+
 import { parentPort } from 'node:worker_threads';
 import { createBirpc } from 'birpc';
 import type { Outcome } from '../../shared/api/engine.ts';
 import type { TlsFiles } from '../../shared/api/tls-files.ts';
+import type { EventOf } from '../../shared/capture/events.ts';
 import type { FaultSetting, FaultStatus } from '../../shared/faults/rule-set.ts';
 import type { ProxyAnswer } from '../../shared/hooks/messages.ts';
 import type { OptionsChange } from '../../shared/options/changes.ts';
@@ -46,6 +48,9 @@ export interface RelayCalls {
   /** Only its keyed hash is kept. */
   addSecret(secret: string): Promise<void>;
   secretsAmong(words: string[]): Promise<string[]>;
+  addSchema(schema: EventOf<'schema'>): Promise<void>;
+  /** Ends the traffic, and leaves the log open. */
+  stopSources(): Promise<void>;
   /** Each of these sends a `progress` before it resolves. */
   flush(): Promise<void>;
   stop(): Promise<void>;
@@ -64,6 +69,8 @@ const proxies: KafkaProxy[] = [];
 let hooks: HookServer | undefined;
 let suspended = false;
 let followed = false;
+/** A source has stopped, and the log has yet to say so. */
+let stopDue = false;
 let reporting: NodeJS.Timeout | undefined;
 
 function progress(): RelayProgress {
@@ -139,12 +146,19 @@ const calls: RelayCalls = {
     followed = true;
     engine.progress(progress());
   },
-  async stop() {
-    const running = (proxies.length > 0 && !suspended) || hooks !== undefined;
+  async addSchema(schema) {
+    recorder?.event({ ...schema, time: now() });
+  },
+  async stopSources() {
+    stopDue ||= (proxies.length > 0 && !suspended) || hooks !== undefined;
     for (const proxy of proxies.splice(0)) proxy.stop();
     await hooks?.stop();
     hooks = undefined;
-    if (running) recorder?.stop(now());
+  },
+  async stop() {
+    await calls.stopSources();
+    if (stopDue) recorder?.stop(now());
+    stopDue = false;
     await writer?.close();
     clearTimeout(reporting);
     engine.progress(progress());

@@ -5,8 +5,8 @@ import { FrameBatches } from '../capture/frame-batches.ts';
 import { timeSlice } from '../capture/slices.ts';
 import type { RegistryClient } from '../schemas/registry-client.ts';
 
-/** How long a file that is being finished waits for a registry's last answers. */
-const PATIENCE_MS = 6000;
+/** For a registry that keeps answering. One that does not fails all requests at its first timeout. */
+const PATIENCE_MS = 30_000;
 const CARRIERS: readonly number[] = [API.Produce, API.Fetch, API.ShareFetch];
 
 /** Asks the capture's registry for the schemas of all its records, whether or not anyone has looked at them. */

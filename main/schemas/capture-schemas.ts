@@ -1,10 +1,17 @@
 // The schemas of one capture, by id: those in its log, and those that the user's registry gives.
+
 import type { EventOf } from '../../shared/capture/events.ts';
-import { MAX_KEPT_SCHEMA_BYTES, MAX_SCHEMA_BYTES, MAX_SCHEMAS } from '../../shared/payloads/limits.ts';
+import {
+  MAX_COMPILE_MS,
+  MAX_KEPT_SCHEMA_BYTES,
+  MAX_SCHEMA_BYTES,
+  MAX_SCHEMAS,
+} from '../../shared/payloads/limits.ts';
 import type { Schema, SchemaSource, Unavailable } from '../../shared/payloads/schema.ts';
 import type { SchemaId } from '../../shared/payloads/schema-id.ts';
 import { compileSchema, type SchemaTexts } from '../../shared/schemas/compile.ts';
 import { BadSchema } from '../../shared/schemas/scalars.ts';
+import { inTime } from './in-time.ts';
 import { parseProto } from './proto-text.ts';
 import type { RegistryClient, RegistryError } from './registry-client.ts';
 
@@ -35,10 +42,10 @@ function sizeOf({ text, references }: SchemaTexts): number {
   return references.reduce((sum, reference) => sum + reference.text.length, text.length);
 }
 
-function compiled(event: SchemaEvent): Schema | Unavailable {
+function compiled(event: SchemaEvent, milliseconds: number): Schema | Unavailable {
   try {
     if (sizeOf(event) > 2 * MAX_SCHEMA_BYTES) throw new BadSchema('it is too large');
-    return compileSchema(event, parseProto);
+    return inTime(milliseconds, () => compileSchema(event, parseProto));
   } catch (error) {
     if (!(error instanceof BadSchema)) throw error;
     return { problem: `Schema ${event.id} cannot be used: ${error.message}`, absent: false };
@@ -52,6 +59,8 @@ export class CaptureSchemas implements SchemaSource {
   private readonly changed: () => void;
   private readonly logged = new Map<SchemaId, Known>();
   private loggedBytes = 0;
+  /** What is left for all of the capture's schemas. */
+  private compileMs = 6 * MAX_COMPILE_MS;
   private lookups: Lookups | undefined;
 
   constructor(changed: () => void) {
@@ -109,10 +118,7 @@ export class CaptureSchemas implements SchemaSource {
   find(id: SchemaId): Schema | Unavailable {
     const { lookups } = this;
     const known = this.logged.get(id) ?? lookups?.fetched.get(id);
-    if (known) {
-      known.schema ??= compiled(known.event);
-      return known.schema;
-    }
+    if (known) return known.schema ?? this.compile(known);
     if (!lookups)
       return { problem: `Schema ${id} is not in the capture, and no registry is named`, absent: true };
     const before = lookups.missing.get(id);
@@ -140,6 +146,13 @@ export class CaptureSchemas implements SchemaSource {
 
   async settled(): Promise<void> {
     while (this.waiting) await Promise.all(this.lookups?.requests ?? []);
+  }
+
+  private compile(known: Known): Schema | Unavailable {
+    const start = performance.now();
+    known.schema = compiled(known.event, Math.min(MAX_COMPILE_MS, this.compileMs));
+    this.compileMs -= performance.now() - start;
+    return known.schema;
   }
 
   private askNext(lookups: Lookups): void {

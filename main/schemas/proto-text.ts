@@ -5,8 +5,6 @@ import { printable } from '../../shared/format.ts';
 import type { ProtoMessage, ProtoScope } from '../../shared/schemas/protobuf-file.ts';
 import { BadSchema } from '../../shared/schemas/scalars.ts';
 
-const MAX_ASSIGNMENTS = 20_000;
-
 /** Loaded on first use, and without a wait, as a list cannot await it. */
 function library(): typeof Protobuf {
   const require = createRequire(import.meta.url);
@@ -50,9 +48,6 @@ function messageOf(type: Protobuf.Type, proto3: boolean): ProtoMessage {
 }
 
 export function parseProto(text: string): ProtoScope {
-  // The parser's time grows with the square of a message's fields.
-  if (text.split('=').length > MAX_ASSIGNMENTS)
-    throw new BadSchema('it has too many fields, values and options');
   const { parse } = library();
   try {
     const { root, package: name } = parse(text, { keepCase: true });

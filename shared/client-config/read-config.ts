@@ -1,6 +1,7 @@
 // Reads a client's configuration file as that client would, into a target, TLS settings and a login. A *setting* is
 // a key with its value and line, and a *problem* is a mistake that can be seen without the network. A *recipe* is
 // DataHub's word for an ingestion YAML file, whose *sections* configure a consumer and a producer.
+
 import { unquoted } from '../address.ts';
 import { toBinaryText } from '../bytes.ts';
 import { holdsPassword } from '../secret-text.ts';
@@ -15,6 +16,7 @@ import { type Client, checkKeys, isKnownKey } from './known-keys.ts';
 import { librdkafkaLogin } from './librdkafka-client.ts';
 import { checkCallbacks, checkValues, isAboutLogin, withoutSwallowed } from './lint.ts';
 import { MECHANISMS } from './login.ts';
+import { type RegistryConfig, registryOf } from './registry-config.ts';
 import {
   type ConfigEnvironment,
   type ConfigFormat,
@@ -38,6 +40,7 @@ export interface ClientConfig extends ClientLogin {
   target: string | undefined;
   /** Undefined for a plaintext protocol. */
   tls: ClientTls | undefined;
+  registry?: RegistryConfig;
   problems: ConfigProblem[];
   /** Where each setting stands, without its value. */
   origins: Omit<Setting, 'value'>[];
@@ -75,8 +78,9 @@ function readSections(
     settings.map((setting) => ({ ...setting, value: change(setting.value) }));
   if (format === 'librdkafka') return [{ name: undefined, settings: readKcatFile(bytes, problems) }];
   if (format === 'yaml') {
-    return readYamlFile(bytes, problems).map(({ name, settings }) => ({
+    return readYamlFile(bytes, problems).map(({ name, settings, registry = [] }) => ({
       name,
+      registry: mapped(registry, (value) => expandDataHubValue(value, around)),
       // librdkafka drops the space before a value, and keeps the space after it.
       settings: mapped(settings, (value) => expandDataHubValue(value, around).trimStart()),
     }));
@@ -209,6 +213,7 @@ export function readConfig(
   checkCallbacks(sections, problems);
   return {
     ...judgeSettings(format, chosen.settings, around, choices, problems),
+    ...(chosen.registry?.length && { registry: registryOf(chosen.registry, {}) }),
     section: chosen.name,
     sections: [...new Set(sections.flatMap((section) => section.name ?? []))],
   };
@@ -269,6 +274,10 @@ export function judgeSettings(
       .map(({ key, line, written, file }) => ({ key, line, written, file })),
     target: holdsVariable(target ?? '') ? undefined : target,
     ...connection,
+    registry: registryOf(
+      settings,
+      placeholder ? {} : { user: connection.login?.user, secret: connection.secret },
+    ),
     ...(placeholder && {
       secret: undefined,
       untried: asked ? undefined : 'The credentials are a placeholder',

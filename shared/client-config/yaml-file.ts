@@ -8,6 +8,8 @@ export interface Section {
   /** Undefined when the keys stand at the top. */
   name: SectionName | undefined;
   settings: Setting[];
+  /** Those of its Schema Registry, which no Kafka client gets. */
+  registry?: Setting[];
 }
 
 type Path = (string | number)[];
@@ -113,8 +115,13 @@ export function readYamlFile(bytes: Uint8Array, problems: Problems): Section[] {
       const message = `${keyName(stray)} stands beside ${implied}_config, where no client reads it.`;
       problems.error('misplaced-key', stray, `${message} Indent it under ${implied}_config.`);
     }
+    const registry = [
+      ...settingsOf({ url: connection.schema_registry_url ?? null }, path),
+      ...settingsOf(connection.schema_registry_config, [...path, 'schema_registry_config']),
+    ].map((setting) => ({ ...setting, key: `schema.registry.${setting.key}` }));
     return (present.length > 0 ? present : [implied]).map((name) => ({
       name,
+      registry,
       settings: [...target, ...settingsOf(connection[`${name}_config`], [...path, `${name}_config`])],
     }));
   });

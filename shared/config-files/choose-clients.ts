@@ -27,6 +27,8 @@ export function distinctClients(clients: readonly FileClient[]): DistinctClient[
   const distinct = new Map<string, DistinctClient>();
   for (const client of clients) {
     const group = distinct.get(likeness(client)) ?? { client, sections: [], roles: [] };
+    if (client.registry && !group.client.registry)
+      group.client = { ...group.client, registry: client.registry };
     if (client.section) group.sections.push(client.section);
     if (client.role) group.roles.push(client.role);
     distinct.set(likeness(client), group);

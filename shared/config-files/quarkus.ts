@@ -1,7 +1,9 @@
 // The clients of a Quarkus application: one for each channel, or else the one that `kafka.*` describes.
+
 import keys from '../client-config/generated/keys.json' with { type: 'json' };
 import { readJavaProperties } from '../client-config/java-properties.ts';
 import { isAboutLogin } from '../client-config/lint.ts';
+import { isAboutRegistry } from '../client-config/registry-config.ts';
 import { lastOf, Problems, type Setting } from '../client-config/settings.ts';
 import {
   asVariable,
@@ -102,7 +104,8 @@ function clients(file: ConfigFile, reading: Reading): DescribedClient[] {
     if (elsewhere)
       problems.unjudged(elsewhere.written ?? elsewhere.key, elsewhere, 'it adds settings from elsewhere');
     const settings = [...common, ...own]
-      .filter((setting, _, all) => isAboutLogin(setting) && setting === lastOf(all, setting.key))
+      .filter((setting) => isAboutLogin(setting) || isAboutRegistry(setting))
+      .filter((setting, _, all) => setting === lastOf(all, setting.key))
       .map((setting) => ({ ...setting, value: expandPlaceholders(setting.value, lookUp, reading) }));
     const spelt = own.some(({ key }) => /^(sasl|security)\./.test(key)) ? prefix : 'kafka.';
     return { name, settings: [DEFAULT_BROKER, ...settings], spell: (key) => spelt + key, problems };

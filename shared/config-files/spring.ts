@@ -1,5 +1,7 @@
 // The clients of a Spring Boot application, as its KafkaProperties and Spring Cloud Stream's binder set them up.
+
 import { isAboutLogin } from '../client-config/lint.ts';
+import { isAboutRegistry } from '../client-config/registry-config.ts';
 import { lastOf, Problems, type Setting } from '../client-config/settings.ts';
 import {
   asVariable,
@@ -38,11 +40,12 @@ function scopeOf(properties: Property[], reading: Reading): SpringScope {
   return { properties, reading, problems: new Problems(), setting };
 }
 
-/** A map of Kafka's own keys. Only those that bear on a login are taken, so no other variable is asked for. */
+/** A map of Kafka's own keys. Only those that bear on a login or a registry are taken, so no other variable is asked for. */
 function mapAt(name: string, scope: SpringScope): Setting[] {
   return under(scope.properties, name).flatMap((property) => {
     const key = property.parts.join('.');
-    return /^(bootstrap|security|sasl|ssl|config\.providers)/i.test(key) ? scope.setting(key, property) : [];
+    const isTaken = /^(bootstrap|security|sasl|ssl|config\.providers)/i.test(key) || isAboutRegistry({ key });
+    return isTaken ? scope.setting(key, property) : [];
   });
 }
 

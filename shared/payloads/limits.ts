@@ -7,6 +7,7 @@ export const MAX_DECODED_BYTES = 8 * 1024 * 1024;
 /** One schema with all that it refers to, or all local files together. */
 export const MAX_SCHEMA_BYTES = 4 * 1024 * 1024;
 export const MAX_SCHEMA_FILES = 200;
+export const MAX_COMPILE_MS = 5000;
 /** For one capture. Data that only starts like a schema id could name millions. */
 export const MAX_SCHEMAS = 2000;
 export const MAX_KEPT_SCHEMA_BYTES = 64 * 1024 * 1024;
