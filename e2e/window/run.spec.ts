@@ -198,3 +198,15 @@ test('a command without a hook is led through a proxy', async ({ app, lab, folde
   await expect(app.scope(/rdkafka/).first()).toBeVisible();
   expect((await asked()).at(-1)).toContain(`With a proxy in place of ${broker}`);
 });
+
+test('a command with a broker address is warned of other brokers, and told when no client came', async ({
+  app,
+  folder,
+}) => {
+  await answerNatively(app, 'Run');
+  await app.submitCommand('echo localhost:9092,localhost:9093', folder, 'localhost:9092');
+  await expect(app.page.getByText(/Other brokers are listed beside localhost:9092/)).toBeVisible();
+  await expect(app.page.getByRole('region', { name: 'Nothing seen' })).toContainText(
+    'replaced localhost:9092 in the command, but no client came',
+  );
+});
