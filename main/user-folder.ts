@@ -5,3 +5,7 @@ import { join, resolve } from 'node:path';
 export function userFolder(): string {
   return resolve(process.env.KAFTAP_HOME || join(homedir(), '.kaftap'));
 }
+
+export function webFormatsFile(): string {
+  return join(userFolder(), 'web-formats.json');
+}

@@ -92,6 +92,13 @@ export class WindowChecks {
             };
           }),
         ),
+      chooseRegistryConfig: () =>
+        front.chooseFile((path) =>
+          outcomeOf(async () => {
+            const { importConfigs, loadConfig, registryAmong } = await importer();
+            orThrow(await engine.setRegistry(registryAmong(importConfigs(loadConfig(path, front.foreign)))));
+          }),
+        ),
       completeConfig: (id, appProfile, values) =>
         answerOf(async () => {
           const { from } = this.kept(id);
@@ -117,6 +124,9 @@ export class WindowChecks {
           const merged = mergedFiles(files, this.kept(id).config.tlsFiles);
           orThrow(await engine.startProxy(options, merged, capture));
           await this.noteStarted(merged);
+          // A registry that cannot be used must not fail a proxy that runs. Importing it by itself says why.
+          const { registry } = this.kept(id).config;
+          if (registry) await outcomeOf(async () => orThrow(await engine.setRegistry(registry())));
         }),
       rereadConfig: (id) => answerOf(() => this.reread(id)),
       proxyHasTlsOf: async (id) => {

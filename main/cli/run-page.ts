@@ -1,9 +1,11 @@
 // The page of `kaftap run --web`. The command and its recording stay the terminal's: the page only shows them.
+
 import { basename } from 'node:path';
 import type { RunStatus } from '../../shared/api/run.ts';
 import { Engine } from '../engine/engine.ts';
 import type { Recording } from '../engine/recording.ts';
 import type { Ending } from '../run/command.ts';
+import { webFormatsFile } from '../user-folder.ts';
 import { serveWeb } from '../web/server.ts';
 import { interruption } from './exit.ts';
 import { printMessage } from './output.ts';
@@ -17,7 +19,10 @@ export interface RunPage {
 }
 
 export async function serveRun(recording: Recording, program: string, file?: string): Promise<RunPage> {
-  const engine = new Engine({ relayThread: new URL('./relay-thread.js', import.meta.url) });
+  const engine = new Engine({
+    formatsFile: webFormatsFile(),
+    relayThread: new URL('./relay-thread.js', import.meta.url),
+  });
   const status: RunStatus = { kind: 'terminal', name: basename(program), running: true };
   const nothing = async (): Promise<void> => {};
   await engine.show(

@@ -5,6 +5,7 @@ import { parseListen } from '../../shared/options/parse-values.ts';
 import { UserError } from '../../shared/user-error.ts';
 import { Engine } from '../engine/engine.ts';
 import { orThrow } from '../outcome.ts';
+import { webFormatsFile } from '../user-folder.ts';
 import { serveWeb, type WebFront } from '../web/server.ts';
 import { runDesktopApp } from './desktop-app.ts';
 import { interruption } from './exit.ts';
@@ -32,7 +33,10 @@ async function serve(
 ): Promise<void> {
   const listen = flags.listen === undefined ? undefined : parseListen(flags.listen.trim());
   const interrupted = interruption();
-  const engine = new Engine({ relayThread: new URL('./relay-thread.js', import.meta.url) });
+  const engine = new Engine({
+    formatsFile: webFormatsFile(),
+    relayThread: new URL('./relay-thread.js', import.meta.url),
+  });
   const front = await serveWeb({ engine, page: new URL('./renderer/', import.meta.url), listen });
   try {
     orThrow((await begin(engine)) ?? { ok: true });

@@ -5,7 +5,11 @@ import type { EngineApi, EngineFiles } from '../../shared/api/engine.ts';
 export type DesktopEngine = EngineApi & EngineFiles;
 
 /** Should the thread die, every call from then on fails, and the window says so. */
-export function startEngineThread(folders: { scratch: string; installedHooks: string }): DesktopEngine {
+export function startEngineThread(folders: {
+  scratch: string;
+  installedHooks: string;
+  formatsFile: string;
+}): DesktopEngine {
   const thread = new Worker(new URL('./engine-thread.js', import.meta.url), { workerData: folders });
   const engine = createBirpc<DesktopEngine>(
     {},

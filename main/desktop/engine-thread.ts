@@ -9,6 +9,7 @@ if (!port) throw new Error('engine-thread runs only as a worker thread');
 
 const engine = new Engine({
   relayThread: new URL('./relay-thread.js', import.meta.url),
+  formatsFile: workerData.formatsFile,
   scratch: workerData.scratch,
   hooks: { built: BUILT_HOOKS, installed: workerData.installedHooks },
 });

@@ -40,7 +40,11 @@ function askBeforeClosing(window: BrowserWindow, files: CaptureFiles): void {
 async function run(firstRequest: LaunchRequest): Promise<void> {
   const scratch = join(app.getPath('userData'), 'unsaved');
   const crashed = leftovers(scratch);
-  const engine = startEngineThread({ scratch, installedHooks: join(app.getPath('userData'), 'hooks') });
+  const engine = startEngineThread({
+    formatsFile: join(app.getPath('userData'), 'formats.json'),
+    scratch,
+    installedHooks: join(app.getPath('userData'), 'hooks'),
+  });
   app.on(
     'window-all-closed',
     () =>

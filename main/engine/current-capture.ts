@@ -8,6 +8,7 @@ import { saveLog } from '../capture/save.ts';
 import { SeenValuesIndex } from '../capture/seen-values.ts';
 import type { Source } from '../capture/source.ts';
 import { FrameRecords } from '../records/frame-records.ts';
+import { SchemaSearch } from '../records/schema-search.ts';
 import { Statistics } from '../traffic/statistics.ts';
 import { Comparisons } from './comparisons.ts';
 import { RecordLists } from './record-lists.ts';
@@ -32,6 +33,7 @@ export class CurrentCapture {
   readonly seen: SeenValuesIndex;
   readonly records: FrameRecords;
   readonly recordLists: RecordLists;
+  readonly schemaSearch: SchemaSearch;
   readonly comparisons: Comparisons;
   readonly statistics: Statistics;
   /** A cache of the list's last rows. Most are asked for again, and each may take megabytes to read. */
@@ -53,6 +55,7 @@ export class CurrentCapture {
     this.seen = new SeenValuesIndex(source.capture);
     this.records = new FrameRecords(source.capture);
     this.recordLists = new RecordLists(source.capture);
+    this.schemaSearch = new SchemaSearch(source.capture);
     this.comparisons = new Comparisons(source.capture);
     this.statistics = new Statistics(source.capture);
   }
@@ -72,7 +75,7 @@ export class CurrentCapture {
       startedAt: index.rows > 0 ? (index.time[0] ?? null) : null,
       rows: index.rows,
       frames: index.frames,
-      amended: source.capture.amended,
+      amended: source.capture.amended + source.capture.payloads.revision,
       connections: connections.size,
       openConnections: diagnoser.openCount,
       bytes: log.scanned,
@@ -83,6 +86,7 @@ export class CurrentCapture {
   async write(target: LogTarget): Promise<() => void> {
     const { capture } = this.source;
     await this.source.settled();
+    await this.schemaSearch.finish();
     const { rows } = capture.index;
     await saveLog(capture, target);
     return () => {

@@ -1,5 +1,3 @@
-import { mkdirSync, readFileSync } from 'node:fs';
-import { dirname } from 'node:path';
 import * as z from 'zod/mini';
 import { type DecodingState, type RegistrySettings, topicFormat } from '../../shared/api/decoding.ts';
 import type { LocalType } from '../../shared/payloads/schema.ts';
@@ -8,29 +6,19 @@ import type { SchemaFile } from '../../shared/schemas/compile.ts';
 import type { Capture } from '../capture/capture.ts';
 import { Registry } from '../registry/registry.ts';
 import { localTypes } from '../schemas/local-files.ts';
-import { writeJsonFile } from '../small-file.ts';
-import { fileError } from '../system-error.ts';
+import { readOwnFile, writeOwnFile } from '../small-file.ts';
 
 /** The oldest choices are forgotten. */
 const MAX_TOPIC_FORMATS = 2000;
 const stored = z.object({ version: z.literal(1), formats: z.array(topicFormat) });
 
-/** They are a convenience, so a file that cannot be read never stops Kaftap. */
+/** A file that cannot be read never stops Kaftap. The next choice reports it. */
 function readFormats(path: string): TopicFormat[] {
   try {
-    return stored.parse(JSON.parse(readFileSync(path, 'utf8'))).formats;
+    return readOwnFile(path, stored)?.formats ?? [];
   } catch {
     return [];
   }
-}
-
-function writeFormats(path: string, formats: TopicFormat[]): void {
-  try {
-    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  } catch (error) {
-    throw fileError(error, 'write', path);
-  }
-  writeJsonFile(path, { version: 1, formats });
 }
 
 function withFormat(formats: TopicFormat[], choice: TopicFormat): TopicFormat[] {
@@ -95,7 +83,12 @@ export class Decoding {
   setFormat(choice: TopicFormat): void {
     this.formats = withFormat(this.formats, choice);
     this.configure();
-    if (this.formatsFile) writeFormats(this.formatsFile, withFormat(readFormats(this.formatsFile), choice));
+    const path = this.formatsFile;
+    if (path)
+      writeOwnFile(path, {
+        version: 1,
+        formats: withFormat(readOwnFile(path, stored)?.formats ?? [], choice),
+      });
   }
 
   private configure(): void {

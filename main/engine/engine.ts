@@ -1,9 +1,11 @@
 // The *engine* holds the capture that a window shows, and answers the calls in `shared/api/engine.ts`. A *source*
 // fills the capture: a `Recording` of a proxy or of hooks, or an opened file. A recording relays and writes its log
 // on a thread of its own, `relay-thread.ts`. The engine's *owner* is the front that created it.
+
 import { basename } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { CheckPlan, CheckReport } from '../../shared/api/check.ts';
+import type { DecodingState, RegistrySettings } from '../../shared/api/decoding.ts';
 import type { EngineApi, EngineFiles, Outcome } from '../../shared/api/engine.ts';
 import type { ExportPreview, ExportRequest, FindingPlace, SharedFinding } from '../../shared/api/export.ts';
 import { type NamedCapture, ORDER_LAPSED } from '../../shared/api/named-capture.ts';
@@ -13,6 +15,8 @@ import type { TlsFileOption, TlsFiles } from '../../shared/api/tls-files.ts';
 import type { ClientSetup } from '../../shared/clients/snippets.ts';
 import type { RowQuery } from '../../shared/describe/rows.ts';
 import type { ProxyOptions } from '../../shared/options/proxy-options.ts';
+import type { TopicFormat } from '../../shared/payloads/topic-formats.ts';
+import type { SchemaFile } from '../../shared/schemas/compile.ts';
 import { UserError } from '../../shared/user-error.ts';
 import { refuseMisleadingName } from '../capture/file-names.ts';
 import { readKeyLogs } from '../capture/key-logs.ts';
@@ -22,6 +26,7 @@ import { openTlsFiles } from '../tls/proxy-tls.ts';
 import { CaptureQueries } from './capture-queries.ts';
 import { CheckRunner } from './check-runner.ts';
 import { CurrentCapture, type Run } from './current-capture.ts';
+import { Decoding } from './decoding.ts';
 import { ImportedPcap } from './imported-pcap.ts';
 import { openFile } from './opened-file.ts';
 import { Recording, type RecordingOptions } from './recording.ts';
@@ -34,6 +39,8 @@ export interface EngineOptions extends Pick<SourceOptions, 'scratch'> {
   relayThread: URL;
   /** Without them, the engine runs nothing. */
   hooks?: HookFolders;
+  /** Where the topics' formats are remembered. */
+  formatsFile?: string;
 }
 
 /**
@@ -42,6 +49,7 @@ export interface EngineOptions extends Pick<SourceOptions, 'scratch'> {
  */
 export class Engine extends CaptureQueries implements EngineApi, EngineFiles {
   private readonly options: EngineOptions & RecordingOptions;
+  private readonly choices: Decoding;
   private captures = 0;
   private revision = 0;
   private readonly waiting: (() => void)[] = [];
@@ -58,6 +66,7 @@ export class Engine extends CaptureQueries implements EngineApi, EngineFiles {
   constructor(options: EngineOptions) {
     super();
     this.options = { ...options, interactive: true, changed: () => this.changed() };
+    this.choices = new Decoding(options.formatsFile);
   }
 
   async nextStatus(seen: number): Promise<Status> {
@@ -214,6 +223,7 @@ export class Engine extends CaptureQueries implements EngineApi, EngineFiles {
       if (!source) throw new UserError('There is no capture to export');
       refuseMisleadingName(path, request.form);
       await source.settled();
+      if (request.records) await this.current?.schemaSearch.finish();
       const { exportCapture } = await import('../export/export.ts');
       const job = { signal: this.running.signal, scratch: this.options.scratch };
       await exportCapture(source.capture, request, { path, replace }, job);
@@ -247,6 +257,7 @@ export class Engine extends CaptureQueries implements EngineApi, EngineFiles {
   async shutDown(): Promise<void> {
     this.running.abort(new UserError('Kaftap was closed before the export was done'));
     await this.closeCapture();
+    await this.choices.setRegistry(null);
   }
 
   openOtherCapture(path: string, capture?: NamedCapture): Promise<Outcome> {
@@ -263,6 +274,31 @@ export class Engine extends CaptureQueries implements EngineApi, EngineFiles {
       if (!(source instanceof Recording)) throw new UserError('Caps apply only to a running proxy');
       await source.setCap(apiKey, range);
     });
+  }
+
+  async decoding(): Promise<DecodingState> {
+    return this.choices.state();
+  }
+
+  setRegistry(settings: RegistrySettings | null): Promise<Outcome> {
+    return this.decide(() => this.choices.setRegistry(settings));
+  }
+
+  addSchemaFiles(files: SchemaFile[]): Promise<Outcome> {
+    return this.decide(() => this.choices.addFiles(files));
+  }
+
+  removeSchemaFiles(): Promise<Outcome> {
+    return this.decide(() => this.choices.setFiles([]));
+  }
+
+  setTopicFormat(format: TopicFormat): Promise<Outcome> {
+    return this.decide(() => this.choices.setFormat(format));
+  }
+
+  /** For a choice about decoding, which belongs to no one capture and need not wait for its turn. */
+  private decide(action: () => Promise<void> | void): Promise<Outcome> {
+    return outcomeOf(action).finally(() => this.changed());
   }
 
   /** Runs starts, stops, opens and saves one at a time, so that none has its capture closed while it works. */
@@ -296,6 +332,8 @@ export class Engine extends CaptureQueries implements EngineApi, EngineFiles {
     this.checks.leave();
     const previous = this.current;
     this.current = source && new CurrentCapture(++this.captures, source, name, run);
+    source?.capture.payloads.onChange(() => this.changed());
+    this.choices.applyTo(source?.capture);
     this.previewing.abort();
     await previous?.close();
   }

@@ -1,3 +1,4 @@
+import { SchemasDialog } from '../components/formats/schemas-dialog.tsx';
 import './app.css';
 import { type ReactNode, useEffect } from 'react';
 import { printable } from '../../shared/format.ts';
@@ -36,6 +37,7 @@ export function App(): ReactNode {
       <ShortcutSheet />
       {VIEWS.map(({ id, Overlay }) => Overlay && <Overlay key={id} />)}
       <ExportDialog />
+      <SchemasDialog />
       <OptionsDialog />
       <FileDrop />
       <Question />

@@ -8,6 +8,7 @@ import {
   tryDemo,
 } from '../state/capture-commands.ts';
 import type { Command } from '../state/command.ts';
+import { chooseSchemas } from '../state/decoding.ts';
 import { checkLogin } from '../state/forms/check-actions.ts';
 import { changeOptions, resumeProxy } from '../state/forms/proxy-actions.ts';
 import { exportCapture } from '../views/export/export-dialog.tsx';
@@ -50,6 +51,7 @@ export const COMMANDS: Command[] = [
   copyAddress,
   changeOptions,
   checkLogin,
+  chooseSchemas,
   runAgain,
   stopProxy,
   resumeProxy,

@@ -1,10 +1,12 @@
 // Every call that a window may make, with the shape of its arguments. A front passes on nothing else.
+
 import * as z from 'zod/mini';
 import type { RowQuery } from '../describe/rows.ts';
 import { diffQuery } from '../diff/result.ts';
 import { proxyOptions } from '../options/proxy-options.ts';
 import { checkOptions } from './check.ts';
 import { checkRequest } from './check-calls.ts';
+import { registrySettings, schemaFile, topicFormat } from './decoding.ts';
 import type { EngineApi } from './engine.ts';
 import { EXPORT_FORMS, type ExportRequest } from './export.ts';
 import { type HostApi, MENU_NAMES } from './host.ts';
@@ -82,6 +84,11 @@ export const ENGINE_CALLS: Calls<EngineApi> = {
   foundRecord: z.tuple([recordPlace]),
   followRecord: z.tuple([recordPlace]),
   recordsJson: z.tuple([rowQuery]),
+  decoding: none,
+  setRegistry: z.tuple([z.nullable(registrySettings)]),
+  addSchemaFiles: z.tuple([z.array(schemaFile)]),
+  removeSchemaFiles: none,
+  setTopicFormat: z.tuple([topicFormat]),
   groupBlobs: z.tuple([natural]),
   filterValues: none,
   rowTerms: z.tuple([natural]),
@@ -127,6 +134,7 @@ export const HOST_CALLS: Calls<HostApi> = {
   listJvms: none,
   chooseFolder: none,
   chooseConfig: none,
+  chooseRegistryConfig: none,
   rereadConfig: z.tuple([natural]),
   proxyHasTlsOf: z.tuple([natural]),
   completeConfig: z.tuple([natural, text, z.record(text, text)]),

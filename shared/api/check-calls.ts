@@ -22,6 +22,8 @@ export type CheckRequest = z.infer<typeof checkRequest>;
 export interface CheckHostApi {
   /** Lets the user pick a client's configuration, and gives one summary for each distinct client. Null when they cancel. */
   chooseConfig(): Promise<Answered<{ configs: ConfigSummary[] }> | null>;
+  /** Lets the user pick a client's configuration, and uses its Schema Registry. Null when they cancel. */
+  chooseRegistryConfig(): Promise<Outcome | null>;
   /** Imports the file again with a profile, which may be empty, and with values for its unresolved variables. */
   completeConfig(
     config: number,
@@ -41,7 +43,7 @@ export interface CheckHostApi {
   >;
   /** Whether the running proxy has the file's TLS settings, certificates and stores. */
   proxyHasTlsOf(config: number): Promise<boolean>;
-  /** As `startProxy`, with the certificates and stores of an imported file. */
+  /** As `startProxy`, with the certificates, stores and Schema Registry of an imported file. */
   startProxyWith(
     config: number,
     options: ProxyOptions,

@@ -1,6 +1,7 @@
 // The calls between the window and the rest of Kaftap. The *engine* holds the capture, and answers `EngineApi`. The
 // *front* (the desktop app or the web server) adds `HostApi`, for what needs a dialog or a path. `calls.ts`
 // validates the arguments of both. A *refusal* is a `UserError` that is returned as a value.
+
 import type { ClientSetup } from '../clients/snippets.ts';
 import type { FrameForm, RowDetail } from '../describe/frame-detail.ts';
 import type { FilterTerm, RowPage, RowQuery } from '../describe/rows.ts';
@@ -20,6 +21,7 @@ import type {
   RecordPage,
 } from '../records/record-lines.ts';
 import type { CheckPlan, CheckReport } from './check.ts';
+import type { DecodingApi } from './decoding.ts';
 import type { ExportPreview, ExportRequest, FindingPlace, SharedFinding } from './export.ts';
 import type { NamedCapture } from './named-capture.ts';
 import type { RecordListApi } from './record-list.ts';
@@ -52,7 +54,7 @@ export interface DiffApi {
 }
 
 /** What a window may ask of the engine. Nothing here names a file: see `EngineFiles`. */
-export interface EngineApi extends RecordsApi, RecordListApi, DiffApi, TrafficApi, RunApi {
+export interface EngineApi extends RecordsApi, DecodingApi, RecordListApi, DiffApi, TrafficApi, RunApi {
   /**
    * Resolves once the revision differs from `seen` (pass -1 at first). A window asks again after it has
    * drawn, so a slow or frozen window builds up no queue.

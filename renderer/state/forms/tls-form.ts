@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import type { TlsFileLabels, TlsFileOption, TlsFiles } from '../../../shared/api/tls-files.ts';
+import type { TlsFile, TlsFileLabels, TlsFileOption, TlsFiles } from '../../../shared/api/tls-files.ts';
 import { toBinaryText } from '../../../shared/bytes.ts';
 import { MAX_TLS_FILE_BYTES } from '../../../shared/limits.ts';
 import type { ProxyOptions } from '../../../shared/options/proxy-options.ts';
@@ -70,6 +70,17 @@ export function tlsOptions(): Pick<ProxyOptions, 'tls' | 'listenTls' | 'skipVeri
   return { tls, listenTls, skipVerify: tls && checks === 'none', skipNameCheck: tls && checks === 'chain' };
 }
 
+export async function readTlsFile(file: File, option?: string): Promise<TlsFile> {
+  // One byte past the limit is enough for the engine to refuse it.
+  const bytes = await file
+    .slice(0, MAX_TLS_FILE_BYTES + 1)
+    .arrayBuffer()
+    .catch(() =>
+      Promise.reject(new UserError(`${file.name} has changed or is gone: choose it again`, option)),
+    );
+  return { name: file.name, base64: btoa(toBinaryText(new Uint8Array(bytes))) };
+}
+
 export async function readTlsFiles(): Promise<TlsFiles> {
   const form = useTlsForm.getState();
   const files: TlsFiles = { passwords: form.passwords.filter((password) => password !== '') };
@@ -78,14 +89,7 @@ export async function readTlsFiles(): Promise<TlsFiles> {
     if (!file && missing)
       throw new UserError(`Kaftap keeps no copy of ${missing}: choose it again, or remove it`, option);
     if (!file || form.kept[option]) continue;
-    // One byte past the limit is enough for the engine to refuse it.
-    const bytes = await file
-      .slice(0, MAX_TLS_FILE_BYTES + 1)
-      .arrayBuffer()
-      .catch(() =>
-        Promise.reject(new UserError(`${file.name} has changed or is gone: choose it again`, option)),
-      );
-    files[option] = { name: file.name, base64: btoa(toBinaryText(new Uint8Array(bytes))) };
+    files[option] = await readTlsFile(file, option);
   }
   return files;
 }

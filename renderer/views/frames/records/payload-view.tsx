@@ -2,11 +2,12 @@ import { Copy } from 'lucide-react';
 import { type ReactNode, useCallback } from 'react';
 import { create } from 'zustand';
 import { counted, formatBytes } from '../../../../shared/format.ts';
+import { decoded } from '../../../../shared/payloads/decoded.ts';
 import type { PayloadPlace, PayloadSummary } from '../../../../shared/records/record-lines.ts';
+import { PayloadBadges, PayloadProblem } from '../../../components/formats/payload-notes.tsx';
 import { engine } from '../../../state/engine/connection.ts';
 import { copyText } from '../../../state/messages.ts';
 import { useAnswer } from '../../../state/use-answer.ts';
-import { Badge } from '../../../ui/badge.tsx';
 import { Button } from '../../../ui/button.tsx';
 import { Tabs } from '../../../ui/tabs.tsx';
 
@@ -23,10 +24,11 @@ interface PayloadProps<Summary> {
 const usePicked = create<Record<string, string>>(() => ({}));
 
 function Content({ title, row, line, place, payload }: PayloadProps<PayloadSummary>): ReactNode {
-  const { length, shownLength, schemaId, formats } = payload;
-  const cut = shownLength < length;
+  const { length, shownLength, formats } = payload;
   const picked = usePicked((state) => state[title]);
   const format = (picked && formats.includes(picked) ? picked : formats[0]) ?? '';
+  // What is decoded comes from all of the bytes.
+  const cut = shownLength < length && format !== decoded.title;
   const answer = useAnswer(
     useCallback(() => engine.payloadText(row, line, place, format), [row, line, place, format]),
   );
@@ -37,11 +39,7 @@ function Content({ title, row, line, place, payload }: PayloadProps<PayloadSumma
       <header>
         <h3 className="clipped">{title}</h3>
         <span className="muted">{formatBytes(length)}</span>
-        {schemaId !== undefined && (
-          <Badge tone="accent" hint="It starts as Confluent's serializers do: a zero byte, then a schema id">
-            schema {schemaId}
-          </Badge>
-        )}
+        <PayloadBadges payload={payload} />
         <Tabs
           label={`Form of ${title}`}
           look="headings"
@@ -58,6 +56,7 @@ function Content({ title, row, line, place, payload }: PayloadProps<PayloadSumma
           <Copy />
         </Button>
       </header>
+      <PayloadProblem payload={payload} />
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so keys must reach it */}
       <pre className="mono" tabIndex={0}>
         {answer.state === 'failed' ? answer.message : text?.shown}
@@ -75,7 +74,7 @@ export function PayloadView(props: PayloadProps<PayloadSummary | null>): ReactNo
   const { title, payload } = props;
   return (
     <div className="payload">
-      {payload?.length ? (
+      {payload?.length || payload?.decoded ? (
         <Content {...props} payload={payload} />
       ) : (
         <header>

@@ -2,6 +2,7 @@ import { type ReactNode, useCallback } from 'react';
 import type { FrameDetail } from '../../../../shared/describe/frame-detail.ts';
 import { counted, printable } from '../../../../shared/format.ts';
 import type { BatchLine, RecordDetail } from '../../../../shared/records/record-lines.ts';
+import { TopicFormats } from '../../../components/formats/topic-formats.tsx';
 import { engine } from '../../../state/engine/connection.ts';
 import { useAnswer } from '../../../state/use-answer.ts';
 import { Badge } from '../../../ui/badge.tsx';
@@ -73,6 +74,7 @@ function RecordFacts({ record, fetched, ...at }: RecordProps): ReactNode {
         <>
           <PayloadView {...at} place="value" title="Value" payload={value} />
           <PayloadView {...at} place="key" title="Key" payload={key} />
+          <TopicFormats topic={record.topic} />
           {headers.slice(0, MAX_LISTED_HEADERS).map((header, index) => (
             <PayloadView
               key={index}
