@@ -37,38 +37,45 @@ function viewOf(bytes: Uint8Array): DataView {
  * a time, which may overrun a run's end: what is written next covers that.
  */
 function readInnerSequences(input: Input, output: Output, floor: number): void {
-  const [source, target] = [input.bytes, output.buffer];
-  const [reader, writer] = [viewOf(source), viewOf(target)];
-  const [sourceEnd, targetEnd] = [source.length - STEP, target.length - STEP];
-  let next = input.at;
-  let written = output.length;
+  // Plain locals: values from a destructured array or from the module's scope are checked at each use.
+  const step = STEP | 0;
+  const longRun = LONG_RUN | 0;
+  const shortestMatch = SHORTEST_MATCH | 0;
+  const source = input.bytes;
+  const target = output.buffer;
+  const reader = viewOf(source);
+  const writer = viewOf(target);
+  const sourceEnd = (source.length - step) | 0;
+  const targetEnd = (target.length - step) | 0;
+  let next = input.at | 0;
+  let written = output.length | 0;
   while (next < sourceEnd) {
     let at = next;
     const token = source[at++] ?? 0;
     let literals = token >> 4;
-    for (let byte = literals === 15 ? 255 : 0; byte === 255; literals += byte) byte = source[at++] ?? 0;
+    if (literals === 15) for (let byte = 255; byte === 255; literals += byte) byte = source[at++] ?? 0;
     const literalsAt = at;
     at += literals;
     if (at >= sourceEnd) break;
     const distance = reader.getUint16(at, true);
     at += 2;
-    let match = (token & 15) + SHORTEST_MATCH;
-    for (let byte = (token & 15) === 15 ? 255 : 0; byte === 255; match += byte) byte = source[at++] ?? 0;
+    let match = (token & 15) + shortestMatch;
+    if ((token & 15) === 15) for (let byte = 255; byte === 255; match += byte) byte = source[at++] ?? 0;
     const matchAt = written + literals;
     const end = matchAt + match;
     if (at >= sourceEnd || end >= targetEnd || distance === 0 || matchAt - distance < floor) break;
 
-    if (literals > LONG_RUN) target.set(source.subarray(literalsAt, literalsAt + literals), written);
-    else
-      for (let from = literalsAt, to = written; to < matchAt; from += STEP, to += STEP) {
-        writer.setInt32(to, reader.getInt32(from, true), true);
-        writer.setInt32(to + 4, reader.getInt32(from + 4, true), true);
-      }
+    writer.setInt32(written, reader.getInt32(literalsAt, true), true);
+    writer.setInt32(written + 4, reader.getInt32(literalsAt + 4, true), true);
+    if (literals > longRun) target.set(source.subarray(literalsAt, literalsAt + literals), written);
+    else if (literals > step)
+      for (let done = step; done < literals; done += 4)
+        writer.setInt32(written + done, reader.getInt32(literalsAt + done, true), true);
     if (distance < 4) for (let to = matchAt; to < end; to++) target[to] = target[to - distance] ?? 0;
-    else if (match > LONG_RUN && distance >= match)
+    else if (match > longRun && distance >= match)
       target.copyWithin(matchAt, matchAt - distance, end - distance);
     else
-      for (let to = matchAt; to < end; to += STEP) {
+      for (let to = matchAt; to < end; to += step) {
         writer.setInt32(to, writer.getInt32(to - distance, true), true);
         writer.setInt32(to + 4, writer.getInt32(to + 4 - distance, true), true);
       }
