@@ -22,6 +22,7 @@ const BUNDLED = [
   'cross-spawn',
   'devalue',
   'fastest-levenshtein',
+  'fzstd',
   'ipaddr.js',
   'which',
   'zod',
@@ -56,12 +57,16 @@ const modules = await build({
 const commands = await build({
   ...FOR_NODE,
   entryPoints: ['main/cli/bundle.ts'],
-  outfile: 'dist/commands.cjs',
+  write: false,
   format: 'cjs',
   banner: { js: '"use strict";' },
   define: { 'import.meta.url': 'scriptUrl' },
   supported: { 'dynamic-import': false },
 });
+// esbuild escapes all text but regular expressions. One wide character would make V8 hold the script at twice its size.
+const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+for (const { text } of commands.outputFiles)
+  writeFileSync('dist/commands.cjs', text.replace(/[\u0080-\uffff]/g, escaped));
 // The launcher shares no chunk, as each further file would slow the start.
 await build({ ...FOR_NODE, entryPoints: ['main/cli/start.ts'], outfile: 'dist/cli.js', format: 'esm' });
 const inputs = { ...modules.metafile.inputs, ...commands.metafile.inputs };

@@ -8,7 +8,7 @@ import type { Unsearched } from '../../shared/records/unsearched.ts';
 import type { Capture } from './capture.ts';
 import { CaptureSource } from './filter-source.ts';
 import { type CarriedBatch, FrameBatches, mayCarryRecords } from './frame-batches.ts';
-import { NOT_KEPT } from './row-index.ts';
+import { ROW } from './row-index.ts';
 import { SearchedRecord } from './searched-record.ts';
 
 /** `true` passes every record. */
@@ -120,7 +120,7 @@ export class CaptureFilter {
   private inScope(row: number): boolean {
     const { connection, client } = this.query;
     return (
-      this.capture.index.offset[row] !== NOT_KEPT &&
+      !this.capture.index.has(row, ROW.ruledOut) &&
       (connection === undefined || this.source.connection(row) === connection) &&
       (client === undefined || this.source.clientKey(row) === client)
     );

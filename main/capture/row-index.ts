@@ -3,10 +3,21 @@ const GROWTH = 1.5;
 /** Below this, copying costs more than spare room does: a page that is never written takes no memory. */
 const FAST_GROWTH = { factor: 16, belowRows: 1_000_000 };
 
-/** Bits of `RowIndex.flags`. `error` is an error code, and `failed` whatever the frame list shows in red. */
-export const ROW = { event: 1, response: 2, error: 4, login: 8, failed: 16, throttled: 32 } as const;
+/**
+ * Bits of `RowIndex.flags`. `error` is an error code, and `failed` whatever the frame list shows in red. `ruledOut` is a
+ * frame that cannot match the filter of a `SiftedCapture`.
+ */
+export const ROW = {
+  event: 1,
+  response: 2,
+  error: 4,
+  login: 8,
+  failed: 16,
+  throttled: 32,
+  ruledOut: 64,
+} as const;
 
-/** The offset of a frame that is in no log, because a `SiftedCapture` found that it cannot match. */
+/** The offset of a frame that is in no log. Only one that is `ruledOut` can have it. */
 export const NOT_KEPT = 0;
 
 function grown<Column extends { length: number; set(from: Column): void }>(
@@ -63,6 +74,10 @@ export class RowIndex {
 
   has(row: number, flag: number): boolean {
     return ((this.flags[row] ?? 0) & flag) !== 0;
+  }
+
+  ruleOut(row: number): void {
+    this.flags[row] = (this.flags[row] ?? 0) | ROW.ruledOut;
   }
 
   markFailed(row: number): void {

@@ -24,6 +24,8 @@ const FILTERS = [
   'status == failed',
   'status == ok && error',
   'topic ~ e',
+  'topic == orders',
+  'topic in {audit other} && direction == response',
   'topic != orders && size < 60',
   'group ~ e',
   'user ~ e && direction == request',
@@ -159,4 +161,38 @@ test('frames that cannot match are not kept', async () => {
   await source.settled();
   const kept = [...source.capture.index.offset.subarray(0, 4)].map((offset) => offset !== NOT_KEPT);
   expect(kept).toEqual([false, false, true, true]);
+});
+
+test('frames that are passed over still end errors, follow sessions and wait for answers', async () => {
+  const produce = (Name, ErrorCode) => [
+    'Produce',
+    7,
+    { Acks: 1, TopicData: [{ Name }] },
+    { Responses: [{ Name, PartitionResponses: [{ ErrorCode }] }] },
+  ];
+  const fetch = (SessionEpoch, ...names) => {
+    const topics = names.map((Topic) => ({ Topic, Partitions: [{}] }));
+    return [
+      'Fetch',
+      11,
+      { ReplicaId: -1, SessionEpoch, Topics: topics },
+      { SessionId: 7, Responses: topics },
+    ];
+  };
+  const heartbeat = (ErrorCode) => ['Heartbeat', 3, { GroupId: 'billing' }, { ErrorCode }];
+  const usual = [produce('orders', 0), heartbeat(0), fetch(-1, 'orders')];
+  const exchanges = [
+    ...Array.from({ length: 10 }, () => usual).flat(),
+    ...[produce('audit', 6), produce('other', 6), heartbeat(27), ...usual, produce('audit', 0)],
+    ...[fetch(0, 'orders'), fetch(1), fetch(2, 'audit'), fetch(3), produce('orders', 0)],
+  ];
+  const frames = exchanges.flatMap(([api, version, asked, answered], id) => [
+    request(api, version, asked, id),
+    response(api, version, answered, id),
+  ]);
+  const { steps } = talk(...frames.slice(0, -1));
+  const packets = pcapOf(segmentsOfAll([{ steps: [...steps, { ms: 500, from: 'broker', close: 'fin' }] }]));
+  await expectSameRows(packets, [...FILTERS, 'topic == audit', 'api == Heartbeat', 'error && status == ok']);
+  // A frame that is passed over gets no size.
+  expect(sifted(packets, 'topic == audit').index.size[frames.length - 2]).toBe(0);
 });

@@ -4,11 +4,13 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { CaptureEvent } from '../../shared/capture/events.ts';
 import type { Frame, RecordedFrame } from '../../shared/capture/frame.ts';
+import type { AnalyserName } from '../../shared/diagnosis/analysers/all.ts';
 import type { RowTest, Term } from '../../shared/filter/source.ts';
 import { API } from '../../shared/protocol/api-keys.ts';
 import { usesFetchSession } from '../../shared/protocol/scan-fetch.ts';
 import type { IdentifySecret } from '../../shared/sasl/mechanism.ts';
 import type { BufferedLog } from './buffered-log.ts';
+import { Bypass } from './bypass.ts';
 import { Capture } from './capture.ts';
 import { EarlySource } from './early-source.ts';
 import { analysersForRows } from './fetch-sessions.ts';
@@ -66,24 +68,27 @@ export class SiftedCapture {
 
   private readonly log: BufferedLog;
   private readonly keeper: LogRecorder;
-  private readonly filter: Term;
+  private readonly bypass: Bypass;
   private readonly source: EarlySource;
   private readonly passes: RowTest;
-  private sawFetchSession = false;
+  /** Those that are needed once a Fetch session begins. */
+  private readonly analysers: AnalyserName[];
 
   constructor(filter: Term, log: BufferedLog) {
     this.log = log;
     this.keeper = new LogRecorder(log, LIMITS);
     this.identify = this.keeper.identify;
     this.capture = new ArrivingCapture(log, []);
-    this.filter = filter;
+    this.analysers = analysersForRows(filter);
+    this.bypass = new Bypass(this.capture, filter);
     this.source = new EarlySource(this.capture);
     this.passes = filter.bind(this.source);
   }
 
   frame(frame: Frame): number {
     const { capture, keeper, log } = this;
-    if (frame.apiKey === API.Fetch && !this.sawFetchSession) this.watchForSession(frame);
+    if (frame.apiKey === API.Fetch && this.analysers.length > 0 && !this.bypass.followsSessions)
+      this.watchForSession(frame);
     // The recorder may mask a frame that has notes, and past its limits it may shorten or drop any.
     if (frame.notes || keeper.frames >= LIMITS.maxFrames || log.appended >= LIMITS.maxRecordBytes) {
       const id = keeper.frame(frame);
@@ -91,11 +96,10 @@ export class SiftedCapture {
       return id;
     }
     const row = capture.index.rows;
-    capture.arriving = withId(frame, keeper.frames + 1);
-    capture.addFrame(capture.arriving, NOT_KEPT);
-    const kept = isReadWithItsResponse(frame) || this.mayPass(row);
-    capture.arriving = undefined;
-    if (!kept) return ++keeper.frames;
+    const recorded = withId(frame, keeper.frames + 1);
+    const mayPass = !this.bypass.take(recorded) && this.indexAndTest(recorded);
+    if (!mayPass) capture.index.ruleOut(row);
+    if (!mayPass && !isReadWithItsResponse(frame)) return ++keeper.frames;
     const offset = log.appended;
     const id = keeper.frame(frame);
     capture.index.offset[row] = offset;
@@ -119,15 +123,22 @@ export class SiftedCapture {
     this.log.close();
   }
 
-  private mayPass(row: number): boolean {
-    this.source.unsure = false;
-    return this.passes(row) || this.source.unsure;
+  /** Returns whether the frame may pass the filter. */
+  private indexAndTest(frame: RecordedFrame): boolean {
+    const { capture, source } = this;
+    capture.arriving = frame;
+    capture.addFrame(frame, NOT_KEPT);
+    source.unsure = false;
+    const mayPass = this.passes(capture.index.rows - 1) || source.unsure;
+    capture.arriving = undefined;
+    return mayPass;
   }
 
   /** Outside a session, a Fetch says all that its row shows, so no analyser is needed until one begins. */
   private watchForSession({ direction, bytes, version }: Frame): void {
-    this.sawFetchSession = direction === 'request' && usesFetchSession(bytes, version);
-    if (this.sawFetchSession) this.capture.diagnoser.runOnly(analysersForRows(this.filter));
+    if (direction !== 'request' || !usesFetchSession(bytes, version)) return;
+    this.bypass.followsSessions = true;
+    this.capture.diagnoser.runOnly(this.analysers);
   }
 
   private indexAppended(): void {

@@ -76,8 +76,12 @@ function named(names: Names, bind: (source: FilterSource, wanted: Set<number>) =
   };
 }
 
+function marked(marks: Pick<Partial<Term>, 'decodes' | 'needsError'>, kind: Kind): Kind {
+  return { ...kind, term: (comparison) => ({ ...kind.term(comparison), ...marks }) };
+}
+
 function decoding(kind: Kind): Kind {
-  return { ...kind, term: (comparison) => ({ ...kind.term(comparison), decodes: true }) };
+  return marked({ decodes: true }, kind);
 }
 
 const TOPICS = decoding(textual((source, row) => source.topics(row)));
@@ -89,6 +93,7 @@ function topicTerm(comparison: Comparison): Term {
   const ofRecord: RecordTest = ({ topic }) => test(topic);
   return {
     ...term,
+    topics: comparison.operator === '~' ? undefined : comparison.values.map(({ text }) => text),
     narrow(source) {
       const namesTopic = term.bind(source);
       return (row) => namesTopic(row) && ofRecord;
@@ -110,10 +115,13 @@ export const FIELDS: readonly FilterField[] = [
   {
     name: 'error',
     help: 'An error code; alone, any error code',
-    ...named(ERROR_NAMES, (source, codes) => {
-      const wanted = (code: number): boolean => codes.has(code);
-      return (row) => source.errorCodes(row).some(wanted);
-    }),
+    ...marked(
+      { needsError: true },
+      named(ERROR_NAMES, (source, codes) => {
+        const wanted = (code: number): boolean => codes.has(code);
+        return (row) => source.errorCodes(row).some(wanted);
+      }),
+    ),
   },
   {
     name: 'status',

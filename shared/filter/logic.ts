@@ -40,6 +40,8 @@ export function joined(sign: '&&' | '||', terms: Term[]): Term {
     decodes: terms.some(({ decodes }) => decodes),
     readsRecords: terms.some(({ readsRecords }) => readsRecords),
     apis: sign === '&&' ? terms.find(({ apis }) => apis)?.apis : undefined,
+    topics: sign === '&&' ? terms.find(({ topics }) => topics)?.topics : undefined,
+    needsError: sign === '&&' && terms.some(({ needsError }) => needsError),
     bind: (source, negatedAbove) => join(cheapFirst.map(({ bind }) => bind(source, negatedAbove))),
     narrow(source) {
       const narrows = cheapFirst.map((term) => narrowOf(term, source));

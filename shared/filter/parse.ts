@@ -20,7 +20,7 @@ import type { Term } from './source.ts';
 import { type Lexeme, type Operator, operatorOf, signOf, tokenize } from './tokens.ts';
 
 const EVERYTHING: Term = { decodes: false, bind: () => () => true };
-const ANY_ERROR: Term = { decodes: false, bind: (source) => (row) => source.hasError(row) };
+const ANY_ERROR: Term = { decodes: false, needsError: true, bind: (source) => (row) => source.hasError(row) };
 
 const HALF_SIGNS: Record<string, string> = {
   '=': 'Write == to compare.',

@@ -61,6 +61,10 @@ export interface Term {
   decodes: boolean;
   /** If known, the only APIs whose frames can pass. */
   apis?: ReadonlySet<number>;
+  /** If known, a frame can pass only if it is about one of these topics. */
+  topics?: readonly string[];
+  /** Only a frame with an error code can pass. */
+  needsError?: boolean;
   /** It names a record field, so a frame with records passes if one of them does. */
   readsRecords?: boolean;
   /**

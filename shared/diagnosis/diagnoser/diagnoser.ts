@@ -7,7 +7,7 @@
 // - An *outcome* is one history that stands for all closed connections that went the same way, with a count.
 import type { CaptureEvent, ConnectionEvent } from '../../capture/events.ts';
 import { isRefusal } from '../../capture/fault.ts';
-import { type Frame, NO_API } from '../../capture/frame.ts';
+import { type Frame, LABEL, NO_API } from '../../capture/frame.ts';
 import {
   MAX_CLIENT_IDS,
   MAX_LISTED_CONNECTIONS,
@@ -143,7 +143,7 @@ export class Diagnoser {
     const isRequest = frame.direction === 'request';
     if (time > this.captureFacts.now) this.captureFacts.now = time;
     const steady = this.steady.get(connection);
-    const isOrdinary = !hasError && frame.labels === 0 && !frame.notes && apiKey >= 0;
+    const isOrdinary = !hasError && (frame.labels & ~LABEL.decrypted) === 0 && !frame.notes && apiKey >= 0;
     let history = steady?.history;
     const counter =
       isOrdinary && history?.connection === connection && !history.injected

@@ -127,6 +127,10 @@ function topicsNamedIn(frame: RecordedFrame, { topics }: Lookups): string[] {
   return [...names, ...ids.flatMap((TopicId) => topics.of({ TopicId }) ?? [])];
 }
 
+function wasJustChecked({ lastError, checked }: FailingClient, { apiKey, time }: RecordedFrame): boolean {
+  return time - lastError > RECOVERY_MS && time - (checked[apiKey] ?? 0) < LATE_CHECK_MS;
+}
+
 function endableBy({ open }: FailingClient, apiKey: number): Endable {
   const series = [...open].filter((each) => isEndedBy(each, apiKey));
   if (series.some(({ kind }) => kind !== 'topic')) return { series, topics: undefined };
@@ -161,6 +165,18 @@ export class ErrorTracker {
   /** Whether a response of this API without an error is worth passing to `addResponse`. */
   needsSuccessOf(apiKey: number): boolean {
     return this.failing.size > 0 || apiKey === API.DeleteTopics;
+  }
+
+  /** Whether a response without an error surely ends no series. If so, it need not be passed to `addResponse`. */
+  ignoresSuccess(response: RecordedFrame, topicBits: number, history: ConnectionHistory): boolean {
+    const client = this.failingClientOf(history);
+    if (!client || wasJustChecked(client, response)) return true;
+    const { apiKey, time } = response;
+    client.endable[apiKey] ??= endableBy(client, apiKey);
+    const { series, topics } = client.endable[apiKey];
+    if (series.length > 0 && (!topics || topics.mayBeIn(topicBits))) return false;
+    client.checked[apiKey] = time;
+    return true;
   }
 
   addResponse(
@@ -295,8 +311,7 @@ export class ErrorTracker {
     const client = this.failingClientOf(history);
     if (!client) return;
     const { apiKey, time } = response.frame;
-    const late = time - client.lastError > RECOVERY_MS;
-    if (late && time - (client.checked[apiKey] ?? 0) < LATE_CHECK_MS) return;
+    if (wasJustChecked(client, response.frame)) return;
     client.checked[apiKey] = time;
     client.endable[apiKey] ??= endableBy(client, apiKey);
     const endable = client.endable[apiKey];
