@@ -7,6 +7,7 @@ import { lossesOnClose } from '../../shared/api/losses.ts';
 import { type NamedCapture, named } from '../../shared/api/named-capture.ts';
 import type { CaptureStatus } from '../../shared/api/status.ts';
 import type { RowQuery } from '../../shared/describe/rows.ts';
+import { isKeyLog } from '../capture/key-logs.ts';
 import {
   guardNewTraffic,
   newCaptureName,
@@ -53,6 +54,14 @@ export class CaptureFiles {
     return path ? this.engine.openOtherCapture(path, capture) : null;
   }
 
+  async chooseKeyLog(capture: NamedCapture): Promise<Outcome | null> {
+    const { filePaths } = await dialog.showOpenDialog(this.window, {
+      title: 'Add a key log',
+      properties: ['openFile', 'showHiddenFiles'],
+    });
+    return filePaths[0] ? this.engine.addKeyLog(filePaths[0], capture) : null;
+  }
+
   async chooseAndSave(capture: NamedCapture): Promise<Outcome | null> {
     const path = await this.choosePlace();
     return path ? this.save(path, capture) : null;
@@ -88,7 +97,8 @@ export class CaptureFiles {
   async openDropped(capture: NamedCapture): Promise<Outcome> {
     const path = this.dropped;
     this.dropped = undefined;
-    if (typeof path === 'string' && path !== '') return this.open(path, capture);
+    if (typeof path === 'string' && path !== '')
+      return (await isKeyLog(path)) ? this.engine.addKeyLog(path, capture) : this.open(path, capture);
     return { ok: false, message: 'What was dropped is not a file on disk: save it first' };
   }
 

@@ -85,6 +85,7 @@ async function run(firstRequest: LaunchRequest): Promise<void> {
     ...desktopRunCalls(window, engine),
     ...setUpCalls(join(app.getPath('userData'), 'set-ups.json')),
     chooseAndOpen: (capture) => files.chooseAndOpen(capture),
+    chooseKeyLog: (capture) => files.chooseKeyLog(capture),
     chooseOtherCapture: (capture) => files.chooseOther(capture),
     chooseSaveAndStop: (capture) => files.chooseSaveAndStop(capture),
     chooseAndSave: (capture) => files.chooseAndSave(capture),

@@ -5,7 +5,8 @@ import type { EngineApi, EngineFiles, Outcome } from '../../shared/api/engine.ts
 import type { HostApi } from '../../shared/api/host.ts';
 import type { NamedCapture } from '../../shared/api/named-capture.ts';
 import { BROWSER_RUNS_NOTHING } from '../../shared/api/run.ts';
-import { MAX_UPLOAD_BYTES } from '../../shared/limits.ts';
+import { MAX_KEY_LOG_BYTES, MAX_UPLOAD_BYTES } from '../../shared/limits.ts';
+import { isKeyLog } from '../capture/key-logs.ts';
 import { Profiles } from '../check/profiles.ts';
 import { WindowChecks } from '../check/window-checks.ts';
 import type { Engine } from '../engine/engine.ts';
@@ -33,8 +34,10 @@ export function webHost(engine: WebEngine, transfers: Transfers, kept: KeptCaptu
   let recentTargets: string[] = [];
   async function open(tab: Tab, capture: NamedCapture): Promise<Outcome | null> {
     const unlessNewTraffic = await guardNewTraffic(engine);
-    return transfers.upload(tab, MAX_UPLOAD_BYTES, (path) =>
-      unlessNewTraffic(() => engine.openCapture(path, capture)),
+    return transfers.upload(tab, MAX_UPLOAD_BYTES, async (path) =>
+      (await isKeyLog(path))
+        ? engine.addKeyLog(path, capture)
+        : unlessNewTraffic(() => engine.openCapture(path, capture)),
     );
   }
 
@@ -57,6 +60,8 @@ export function webHost(engine: WebEngine, transfers: Transfers, kept: KeptCaptu
     chooseFolder: async () => null,
     chooseAndOpen: (capture) => open(tab, capture),
     openDropped: (capture) => open(tab, capture),
+    chooseKeyLog: (capture) =>
+      transfers.upload(tab, MAX_KEY_LOG_BYTES, (path) => engine.addKeyLog(path, capture)),
     chooseOtherCapture: (capture) =>
       transfers.upload(tab, MAX_UPLOAD_BYTES, (path) => engine.openOtherCapture(path, capture)),
     chooseAndSave: (id) => save(tab, id),

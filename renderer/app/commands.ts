@@ -1,5 +1,6 @@
 import { create } from 'zustand';
 import {
+  addKeyLog,
   copyAddress,
   newCapture,
   openCapture,
@@ -44,6 +45,7 @@ const ofViews = VIEWS.flatMap(({ commands }) => commands);
 export const COMMANDS: Command[] = [
   newCapture,
   openCapture,
+  addKeyLog,
   tryDemo,
   saveCapture,
   exportCapture,

@@ -44,5 +44,9 @@ export function FileDrop(): ReactNode {
     });
     return () => listeners.abort();
   }, []);
-  return hovering ? <div className="file-drop">Drop a capture, a pcap or a pcapng to open it</div> : null;
+  return hovering ? (
+    <div className="file-drop">
+      Drop a capture, a pcap or a pcapng to open it, or a key log to decrypt with
+    </div>
+  ) : null;
 }

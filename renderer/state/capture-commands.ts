@@ -63,6 +63,14 @@ export const openCapture: Command = {
   },
 };
 
+export const addKeyLog: Command = {
+  id: 'add-key-log',
+  title: 'Add a Key Log…',
+  menu: 'File',
+  enabled: () => currentCapture()?.takesKeyLog === true,
+  run: async () => showRefusal(await host.chooseKeyLog(shownCapture())),
+};
+
 export const saveCapture: Command = {
   id: 'save-capture',
   title: 'Save Capture…',

@@ -114,6 +114,7 @@ export const ENGINE_CALLS: Calls<EngineApi> = {
 
 export const HOST_CALLS: Calls<HostApi> = {
   chooseAndOpen: z.tuple([capture]),
+  chooseKeyLog: z.tuple([capture]),
   chooseOtherCapture: z.tuple([capture]),
   chooseAndSave: z.tuple([capture]),
   chooseSaveAndStop: z.tuple([capture]),

@@ -32,6 +32,8 @@ export interface HostApi extends CheckHostApi, RunHostApi, SetUpHostApi {
   chooseAndOpen(capture: NamedCapture): Promise<Outcome | null>;
   /** The same for a second capture, to compare the current one with. */
   chooseOtherCapture(capture: NamedCapture): Promise<Outcome | null>;
+  /** The same for a key log, to decrypt the open pcap with. */
+  chooseKeyLog(capture: NamedCapture): Promise<Outcome | null>;
   /** Lets the user pick a place and saves the capture there. Null when they cancel. */
   chooseAndSave(capture: NamedCapture): Promise<Outcome | null>;
   /** The same before a close: it also stops the proxy, and the file holds all traffic up to the stop. */
@@ -39,7 +41,7 @@ export interface HostApi extends CheckHostApi, RunHostApi, SetUpHostApi {
   chooseAndExport(request: ExportRequest, capture: NamedCapture): Promise<Outcome | null>;
   /** Writes the records that match as JSON lines. */
   chooseAndExportRecords(query: RowQuery, capture: NamedCapture): Promise<Outcome | null>;
-  /** Opens the file that was last dropped on the window. */
+  /** Opens the file that was last dropped on the window or, if it is a key log, adds it. */
   openDropped(capture: NamedCapture): Promise<Outcome | null>;
   keptCaptures(): Promise<KeptCapture[]>;
   openKept(id: number, capture: NamedCapture): Promise<Outcome>;

@@ -201,7 +201,7 @@ export class TlsDecrypter {
     } else if (type === HANDSHAKE.finished && sealed && !direction.finished) {
       direction.finished = true;
       if (this.tls13) this.changeKeys(from);
-      this.establish(from);
+      this.establish();
     }
   }
 
@@ -214,12 +214,13 @@ export class TlsDecrypter {
     this.suite = this.tls13 || hello.version === VERSION.tls12 ? suiteOf(hello.suite) : undefined;
   }
 
-  private establish(from: Side): void {
+  private establish(): void {
     const { client, broker } = this.directions;
     const hello = this.hellos.broker;
     if (!client.finished || !broker.finished || !hello) return;
     this.established = true;
     const step = { protocol: protocolName(hello.version), cipher: cipherName(hello.suite) };
-    this.decrypted.step(from, { step: 'established', ...step });
+    // It is the client's step, whoever finished last: the rules take it for the certificate's acceptance.
+    this.decrypted.step('client', { step: 'established', ...step });
   }
 }

@@ -3,9 +3,12 @@ import type { ReactNode } from 'react';
 import { blindSpotWarning } from '../../../shared/diagnosis/blind-spots.ts';
 import type { Finding } from '../../../shared/diagnosis/findings.ts';
 import { counted, printable } from '../../../shared/format.ts';
+import { useCapture } from '../../state/capture.ts';
+import { addKeyLog } from '../../state/capture-commands.ts';
 import { showFinding, useDiagnosis, useFindings } from '../../state/findings.ts';
 import { useListBounds } from '../../state/list-bounds.ts';
 import { useSelection } from '../../state/selection.ts';
+import { Button } from '../../ui/button.tsx';
 import { FieldError } from '../../ui/field.tsx';
 import { moveAmongButtons } from '../../ui/list-navigation.ts';
 import { Prose } from '../../ui/prose.tsx';
@@ -55,6 +58,8 @@ export function FindingList(): ReactNode {
   const findings = useFindings();
   const failure = useDiagnosis((state) => state.failure);
   const [warning] = blindSpotWarning(useDiagnosis((state) => state.blindSpots));
+  const encrypted = useDiagnosis((state) => state.blindSpots.some(({ kind }) => kind === 'ciphertext'));
+  const takesKeyLog = useCapture((state) => state.capture?.takesKeyLog);
   return (
     <section aria-label="Findings">
       <h2 className="section-title">Findings</h2>
@@ -71,6 +76,11 @@ export function FindingList(): ReactNode {
         findings.length === 0 && <NoFindings />
       )}
       {warning && <p className="findings-blind tone-warning">{warning}</p>}
+      {encrypted && takesKeyLog && (
+        <p className="findings-blind">
+          <Button onClick={addKeyLog.run}>Add a key log…</Button>
+        </p>
+      )}
     </section>
   );
 }

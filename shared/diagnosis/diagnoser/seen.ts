@@ -55,7 +55,7 @@ const KINDS: [
   [
     isEncrypted,
     (them, _, proxied) =>
-      `${them} carried only TLS ciphertext. To read a login, ${proxied ? 'let Kaftap terminate TLS with `--tls --listen-tls`' : "add the client's key log with `--keylog`"}.`,
+      `${them} carried only TLS ciphertext. To read a login, ${proxied ? 'let Kaftap terminate TLS with `--tls --listen-tls`' : "add the client's key log (`--keylog`) to the packets"}.`,
   ],
   [({ gap }) => gap, (them) => `${them} had traffic missing from the capture, and no login in the rest.`],
   [({ served }) => served > 0, (them) => `${them} had requests answered without a SASL login.`],

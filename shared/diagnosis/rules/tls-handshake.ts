@@ -98,7 +98,10 @@ function certificateRefused(session: Session): Draft {
     cause === 'expired' ||
     alert === ALERT.certificate_expired ||
     (!!leaf && Date.parse(leaf.notAfter) < time);
-  const untrusted = cause === 'untrusted' || alert === ALERT.unknown_ca;
+  const refused = CERTIFICATE_ALERTS.has(alert);
+  // Once the certificate is seen to have the name that was asked for, its dates or its chain are what is left.
+  const nameFits = leg === 'relayed' && !!leaf && !!name && covers(leaf, name);
+  const untrusted = cause === 'untrusted' || alert === ALERT.unknown_ca || (refused && nameFits);
   // For any certificate that they reject, Java sends alert 46 and Go 42. librdkafka sends 42 only for a wrong name.
   // A client that sends no name has dialled an IP address.
   const mayFit = leaf?.names.some(parseIp) ?? false;
@@ -128,8 +131,7 @@ function certificateRefused(session: Session): Draft {
     return {
       rule,
       title: 'Certificate out of date',
-      certainty:
-        untrusted || cause === 'expired' || alert === ALERT.certificate_expired ? 'certain' : 'likely',
+      certainty: untrusted || refused || cause === 'expired' ? 'certain' : 'likely',
       summary: `The certificate of ${listener} is outside its dates.`,
       evidence,
       fix: "Renew the certificate, or correct this machine's clock.",
