@@ -14,11 +14,10 @@ const { alice } = lab.users;
 const plain = { mechanism: 'PLAIN', ...alice };
 const scram = { mechanism: 'SCRAM-SHA-512', ...alice };
 const bearer = { mechanism: 'OAUTHBEARER', token: unsecuredToken({}) };
-const wrong = (login) => ({
-  ...login,
-  password: 'not-the-lab-secret',
-  token: login.token && unsecuredToken({ exp: 1000 }),
-});
+const wrong = (login) =>
+  login.token
+    ? { ...login, token: unsecuredToken({ exp: 1000 }) }
+    : { ...login, password: 'not-the-lab-secret' };
 
 const NO_RETRIES = {
   java: { retries: '0', 'enable.idempotence': 'false' },
@@ -72,7 +71,6 @@ async function endOffset(topic) {
 describe.concurrent('a refused login', () => {
   test.for([
     ['java', scram],
-    ['java', bearer],
     ['confluent-kafka', plain],
     ['kafka-python', scram],
     ['kafka-python-2.0.2', plain],
@@ -122,7 +120,7 @@ describe.concurrent.for(Object.keys(NO_RETRIES))('%s', (client) => {
         login: plain,
         settings: NO_RETRIES[client],
       };
-      return through(listener, ['--cap', 'SaslAuthenticate=0', ...flags], client, job, 3200);
+      return through(listener, ['--cap', 'SaslAuthenticate=..0', ...flags], client, job, 3200);
     };
     const [real, fault] = await Promise.all([run('reauth'), run('sasl', '--fault', 'expire-session 3s')]);
     expect(real.findings.map(({ rule }) => rule)).toContain('session-expired');

@@ -482,3 +482,26 @@ test('a dead target is said with no client, row or finding, until it comes up', 
   expect((await engine.settledStatus()).capture).toMatchObject({ rows: 4, connections: 1 });
   expect((await engine.diagnosis()).findings).toEqual([]);
 });
+
+test('a fault rule applies at once to an open connection, counts its hits, and ends with its proxy', async () => {
+  const { engine, target, listen } = await recording();
+  const socket = connect(Number(listen.split(':')[1]), '127.0.0.1');
+  onTestFinished(() => void socket.destroy());
+  const errorCode = async () => {
+    socket.write(request('ListGroups', 0));
+    return (await once(socket, 'data'))[0].readInt16BE(8);
+  };
+  expect(await errorCode()).toBe(0);
+  const [{ rule }] = await engine.faultsFor(1);
+  expect(rule).toBe('error COORDINATOR_NOT_AVAILABLE times 1 when api == ListGroups && client == test');
+  expect(await engine.setFaults([{ rule, on: true }])).toEqual({ ok: true });
+  expect(await engine.setFaults([{ rule: 'delay', on: true }])).toMatchObject({ ok: false, option: 'fault' });
+  expect([await errorCode(), await errorCode()]).toEqual([15, 0]);
+  const { faults } = await statusWhen(engine, ({ faults }) => faults[0].hits > 0);
+  expect(faults).toEqual([{ rule, on: true, hits: 1, left: 0 }]);
+
+  await engine.stopProxy();
+  expect(await engine.setFaults([{ rule, on: true }])).toMatchObject({ ok: false });
+  await engine.startProxy({ target, listen: '127.0.0.1:0' });
+  expect((await statusWhen(engine, Boolean)).faults).toEqual([]);
+});

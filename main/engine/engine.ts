@@ -14,10 +14,13 @@ import type { Status } from '../../shared/api/status.ts';
 import type { TlsFileOption, TlsFiles } from '../../shared/api/tls-files.ts';
 import type { ClientSetup } from '../../shared/clients/snippets.ts';
 import type { RowQuery } from '../../shared/describe/rows.ts';
+import type { FaultSetting } from '../../shared/faults/rule-set.ts';
+import type { FaultSuggestion } from '../../shared/faults/suggestions.ts';
 import type { ProxyOptions } from '../../shared/options/proxy-options.ts';
 import type { TopicFormat } from '../../shared/payloads/topic-formats.ts';
 import type { SchemaFile } from '../../shared/schemas/compile.ts';
 import { UserError } from '../../shared/user-error.ts';
+import { faultsFor } from '../capture/fault-suggestions.ts';
 import { refuseMisleadingName } from '../capture/file-names.ts';
 import { readKeyLogs } from '../capture/key-logs.ts';
 import type { Source, SourceOptions } from '../capture/source.ts';
@@ -29,7 +32,7 @@ import { CurrentCapture, type Run } from './current-capture.ts';
 import { Decoding } from './decoding.ts';
 import { ImportedPcap } from './imported-pcap.ts';
 import { openFile } from './opened-file.ts';
-import { Recording, type RecordingOptions } from './recording.ts';
+import { FAULTS_NEED_PROXY, Recording, type RecordingOptions } from './recording.ts';
 import type { HookFolders } from './runs.ts';
 
 /** Under a flood the index is never quite up to date. */
@@ -299,6 +302,18 @@ export class Engine extends CaptureQueries implements EngineApi, EngineFiles {
   /** For a choice about decoding, which belongs to no one capture and need not wait for its turn. */
   private decide(action: () => Promise<void> | void): Promise<Outcome> {
     return outcomeOf(action).finally(() => this.changed());
+  }
+
+  setFaults(rules: FaultSetting[], capture?: NamedCapture): Promise<Outcome> {
+    return this.change(capture, async () => {
+      const source = this.current?.source;
+      if (!(source instanceof Recording)) throw new UserError(FAULTS_NEED_PROXY);
+      await source.setFaults(rules);
+    });
+  }
+
+  async faultsFor(row: number): Promise<FaultSuggestion[]> {
+    return this.capture ? faultsFor(this.capture, row) : [];
   }
 
   /** Runs starts, stops, opens and saves one at a time, so that none has its capture closed while it works. */

@@ -15,6 +15,7 @@ import { LogRecorder, type RecordingLimits } from '../capture/log-recorder.ts';
 import { type LogTarget, LogWriter, type Unwritten } from '../capture/log-writer.ts';
 import { now } from '../clock.ts';
 import { outcomeOf } from '../outcome.ts';
+import type { Faults } from '../proxy/faults.ts';
 import { KafkaProxy } from '../proxy/proxy.ts';
 import { parseSettings } from '../proxy/settings.ts';
 import type { ProxiedClient } from '../run/client-proxies.ts';
@@ -66,6 +67,8 @@ const PROGRESS_MS = 20;
 let writer: LogWriter | undefined;
 let recorder: LogRecorder | undefined;
 const proxies: KafkaProxy[] = [];
+/** They outlast a change of options, and the proxy's end. */
+let faults: Faults | undefined;
 let hooks: HookServer | undefined;
 let suspended = false;
 let followed = false;
@@ -77,8 +80,14 @@ function progress(): RelayProgress {
   const unwritten = writer?.failure ? writer.shareUnwritten() : [];
   const amendments = recorder?.takeAmendments() ?? [];
   const dropped = recorder?.dropped ?? 0;
-  const faults = proxies[0]?.faults.rules.status() ?? [];
-  return { faults, written: writer?.written ?? 0, unwritten, dropped, failure: writer?.failure, amendments };
+  return {
+    faults: faults?.rules.status() ?? [],
+    written: writer?.written ?? 0,
+    unwritten,
+    dropped,
+    failure: writer?.failure,
+    amendments,
+  };
 }
 
 /** Sends no progress before the engine's first flush, as the engine could not yet read the unwritten parts. */
@@ -131,8 +140,9 @@ const calls: RelayCalls = {
   },
   setFaults: (rules, topics) =>
     outcomeOf(() => {
-      proxies[0]?.faults.rules.topics.learn(topics);
-      proxies[0]?.faults.set(rules);
+      faults = proxies[0]?.faults;
+      faults?.rules.topics.learn(topics);
+      faults?.set(rules);
     }),
   async setCheckedFamily(label) {
     for (const proxy of proxies) proxy.checkedFamily = label;

@@ -106,6 +106,8 @@ export const ENGINE_CALLS: Calls<EngineApi> = {
   topicTraffic: z.tuple([natural]),
   versions: z.tuple([z.nullable(text)]),
   setCap: z.tuple([natural, text, capture]),
+  setFaults: z.tuple([z.array(z.strictObject({ rule: text, on: z.boolean() })), capture]),
+  faultsFor: z.tuple([natural]),
   exportPreview: z.tuple([exportRequest]),
   shareFinding: z.tuple([
     z.strictObject({ rule: text, connections: z.array(natural), frames: z.array(natural) }),

@@ -23,6 +23,7 @@ import type {
 import type { CheckPlan, CheckReport } from './check.ts';
 import type { DecodingApi } from './decoding.ts';
 import type { ExportPreview, ExportRequest, FindingPlace, SharedFinding } from './export.ts';
+import type { FaultsApi } from './faults.ts';
 import type { NamedCapture } from './named-capture.ts';
 import type { RecordListApi } from './record-list.ts';
 import type { RunApi, RunRequest } from './run.ts';
@@ -54,7 +55,14 @@ export interface DiffApi {
 }
 
 /** What a window may ask of the engine. Nothing here names a file: see `EngineFiles`. */
-export interface EngineApi extends RecordsApi, DecodingApi, RecordListApi, DiffApi, TrafficApi, RunApi {
+export interface EngineApi
+  extends RecordsApi,
+    DecodingApi,
+    RecordListApi,
+    DiffApi,
+    TrafficApi,
+    FaultsApi,
+    RunApi {
   /**
    * Resolves once the revision differs from `seen` (pass -1 at first). A window asks again after it has
    * drawn, so a slow or frozen window builds up no queue.

@@ -24,7 +24,7 @@ const SOURCES: Record<string, string[]> = {
 const IDENTIFIERS =
   /^(Name|Topic|TopicId|Index|Partition|PartitionIndex|Key|GroupId|TransactionalId|Resource(Type|Name))$/;
 const MINUS_ONE =
-  /(Offset|Watermark|Timestamp|AppendTimeMs|(Leader|Producer)Epoch|(Producer|Generation|Node)Id|Port|PreferredReadReplica|NumPartitions|ReplicationFactor)$/;
+  /(Offset|Watermark|Timestamp|AppendTimeMs|(Leader|Producer)Epoch|(Producer|Generation|Node|Controller)Id|Port|PreferredReadReplica|NumPartitions|ReplicationFactor)$/;
 /** Nullable in the schema, and yet empty in a broker's error. */
 const NEVER_NULL = ['Name', 'Records', 'Metadata', 'AbortedTransactions', 'Configs', 'Status'];
 const NO_OPERATIONS = -(2 ** 31);

@@ -6,7 +6,6 @@ import { parseFilter } from '../filter/parse.ts';
 import { cited, didYouMean, FilterProblem, plainName } from '../filter/problem.ts';
 import type { Term } from '../filter/source.ts';
 import { operatorOf, signOf, tokenize } from '../filter/tokens.ts';
-import { listed } from '../format.ts';
 import { API, isLoginApi } from '../protocol/api-keys.ts';
 import { errorCodesByName, errorName } from '../protocol/error-codes.ts';
 import { apiName, listApis } from '../protocol/schemas.ts';
@@ -73,7 +72,7 @@ function comparedFields(filter: string, fault: Fault): string[] {
       !signOf(token) && (at === 0 || ['&&', '||', '!', '('].includes(signOf(tokens[at - 1]) ?? ''));
     const compares = operatorOf(tokens[at + 1]) || signOf(tokens[at + 1]) === '!';
     if (startsTerm && !(compares && allowed.includes(token.text.toLowerCase())))
-      refuse(`The when of ${fault.action} can compare ${listed(allowed)}, but not ${cited(token.text)}`);
+      refuse(`The when of ${fault.action} can compare ${allowed.join(', ')}, but not ${cited(token.text)}`);
     return startsTerm ? token.text.toLowerCase() : [];
   });
 }
@@ -90,7 +89,7 @@ function apisOf(fault: Fault): number[] | undefined {
 function refuseApi(fault: Fault, apiKey: number, possible: number[]): never {
   if (fault.code === undefined) refuse(`${fault.action} does not apply to ${apiName(apiKey)}`);
   const names = possible.map(apiName);
-  const others = names.length > 8 ? `${names.slice(0, 8).join(', ')} and others` : listed(names);
+  const others = names.length > 8 ? `${names.slice(0, 8).join(', ')} and others` : names.join(', ');
   refuse(`${apiName(apiKey)} cannot carry ${errorName(fault.code)}. A broker gives it for ${others}`);
 }
 

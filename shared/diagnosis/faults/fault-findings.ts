@@ -14,6 +14,9 @@ import type { FaultCase, FaultEpisode, FaultTracker } from './fault-tracker.ts';
 /** A client that has not tried again for this long will not. */
 const QUIET_MS = 10_000;
 
+/** Most clients recover sooner, and need no finding in the meantime. */
+const PATIENCE_MS = 2000;
+
 /** What a client that was hit may rightly show afterwards, through no fault of a broker. */
 const CONSEQUENCES: ReadonlySet<RuleId> = new Set([
   'slow-broker',
@@ -104,13 +107,15 @@ function carriedOn({ fault: { code } }: FaultCase, { writes, apiKey }: FaultEpis
 
 function recovered({ fault, recoveries, longestMs, deduplicated, withheld }: FaultCase): Reaction {
   const inTime = fault.action === 'expire-session' && withheld === 0;
+  // A throttled request is answered at once. The wait comes after it.
+  const slowed = fault.action === 'throttle' && longestMs < (fault.ms ?? 0);
   const after = `${recoveries > 1 ? 'at most ' : ''}${formatDuration(longestMs)}`;
   return {
     title: 'the client recovered',
     severity: 'warning',
     resolved: true,
     certainty: 'certain',
-    next: inTime ? 're-authenticated in time' : `recovered after ${after}`,
+    next: inTime ? 're-authenticated in time' : slowed ? 'was only slowed down' : `recovered after ${after}`,
     evidence:
       deduplicated > 0 && 'It sent the records again with a producer id, so the broker stored them once.',
     fix: 'Nothing, if the application can afford that wait.',
@@ -146,6 +151,10 @@ function reactionOf(hit: FaultCase, { now, complete, histories }: Circumstances)
     if (now - episode.since > QUIET_MS) return undecided(hit);
   }
   return hit.recoveries > 0 ? recovered(hit) : undecided(hit);
+}
+
+function isFresh({ episode, recoveries, duplicated, lostWrites }: FaultCase, now: number): boolean {
+  return !!episode && now - episode.since < PATIENCE_MS && recoveries + lostWrites === 0 && !duplicated;
 }
 
 function findingOf(
@@ -188,13 +197,15 @@ export function withFaultFindings(
   const follows = ({ rule, histories }: AnalyserFinding, { client }: FaultCase): boolean =>
     CONSEQUENCES.has(rule) && histories.some((history) => clientName(history) === client);
   return [
-    ...cases.map((hit) =>
-      findingOf(
-        hit,
-        reactionOf(hit, circumstances),
-        found.filter((finding) => follows(finding, hit)),
+    ...cases
+      .filter((hit) => tracker.stopped || !isFresh(hit, circumstances.now))
+      .map((hit) =>
+        findingOf(
+          hit,
+          reactionOf(hit, circumstances),
+          found.filter((finding) => follows(finding, hit)),
+        ),
       ),
-    ),
     ...found.filter((finding) => !cases.some((hit) => follows(finding, hit))),
   ];
 }
