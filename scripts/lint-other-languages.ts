@@ -37,7 +37,8 @@ check('mypy', python, ['-m', 'mypy', '--no-error-summary', ...files('hooks/*.py'
 check('ShellCheck', 'shellcheck', files('*.sh', '.ci/run'));
 
 check('gofmt', 'gofmt', ['-d', ...files('*.go')]);
-check('go vet', 'go', ['-C', 'e2e/lab/scenarios/go', 'vet', './...']);
+for (const folder of ['e2e/lab/scenarios/go', 'e2e/lab/registry/go'])
+  check('go vet', 'go', ['-C', folder, 'vet', './...']);
 
 const scratch = mkdtempSync(join(tmpdir(), 'kaftap-lint-'));
 

@@ -21,7 +21,7 @@ test.for([
   ],
   [
     'application.properties',
-    `quarkus.http.port=1\nkafka.${BROKER}mp.messaging.connector.smallrye-kafka.schema.registry.url=${url}`,
+    `mp.messaging.incoming.orders.connector=smallrye-kafka\nkafka.${BROKER}mp.messaging.connector.smallrye-kafka.schema.registry.url=${url}`,
     { url },
   ],
   [

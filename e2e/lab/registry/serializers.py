@@ -27,7 +27,7 @@ from grpc_tools import protoc
 
 HERE = Path(__file__).parent
 BY_RECORD = {"subject.name.strategy": record_subject_name_strategy}
-IN_HEADER = {**BY_RECORD, "schema.id.serializer": header_schema_id_serializer}
+IN_HEADER = {**BY_RECORD, "schema.id.serializer": header_schema_id_serializer, "auto.register.schemas": False}
 INVOICE = {
     "id": 9007199254740993,
     "customer": "Zoë",
@@ -52,6 +52,8 @@ def shop_messages() -> Any:
 
 def main(bootstrap: str, topic: str, url: str, login: str, order_json: str) -> None:
     registry = SchemaRegistryClient({"url": url, "basic.auth.user.info": login})
+    # This registry gives a GUID only on a lookup, which a client skips for a schema that it registered.
+    looking_up = SchemaRegistryClient({"url": url, "basic.auth.user.info": login})
     producer = Producer({"bootstrap.servers": bootstrap, "compression.type": "lz4", "linger.ms": 1000})
     shop = shop_messages()
     order = ParseDict(json.loads(order_json), shop.Order())
@@ -71,12 +73,12 @@ def main(bootstrap: str, topic: str, url: str, login: str, order_json: str) -> N
 
     invoice = with_reference("AVRO", "billing.common.Money", "money", "invoice.avsc", "money.avsc")
     avro = send("avro", AvroSerializer(registry, invoice, conf=BY_RECORD), INVOICE)
-    send("avro-header", AvroSerializer(registry, invoice, conf=IN_HEADER), INVOICE)
+    send("avro-header", AvroSerializer(looking_up, invoice, conf=IN_HEADER), INVOICE)
     protobuf = send("protobuf", ProtobufSerializer(shop.Order, registry, BY_RECORD), order)
     send("protobuf-first", ProtobufSerializer(shop.Basket, registry, BY_RECORD), shop.Basket(items=["tea"]))
     line = shop.Order.Line(sku="tea", change=-3)
     send("protobuf-nested", ProtobufSerializer(shop.Order.Line, registry, BY_RECORD), line)
-    send("protobuf-header", ProtobufSerializer(shop.Order.Line, registry, IN_HEADER), line)
+    send("protobuf-header", ProtobufSerializer(shop.Order.Line, looking_up, IN_HEADER), line)
     event = '{"title": "Event", "type": "object", "properties": {"id": {"type": "integer"}}}'
     send("json", JSONSerializer(event, registry, conf=BY_RECORD), {"id": 9007199254740993})
 
