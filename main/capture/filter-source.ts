@@ -1,9 +1,9 @@
-import { hostOf } from '../../shared/address.ts';
 import { type Decoded, decodeFrame } from '../../shared/capture/decode.ts';
 import { NO_API, type RecordedFrame } from '../../shared/capture/frame.ts';
 import { layoutOf } from '../../shared/capture/frame-layout.ts';
 import { consumerBlobs } from '../../shared/describe/consumer-summary.ts';
 import { summarise } from '../../shared/describe/summary.ts';
+import { brokerNames } from '../../shared/filter/broker-names.ts';
 import type { FilterSource } from '../../shared/filter/source.ts';
 import { API } from '../../shared/protocol/api-keys.ts';
 import type { Direction } from '../../shared/protocol/layout.ts';
@@ -21,10 +21,6 @@ const MAX_UNNAMED_TOPICS = 10_000;
 /** A topic whose name is not known is called by its id. */
 export function mayBeTopicId(topic: string): boolean {
   return topic.length === 22 && /^[\w-]+$/.test(topic);
-}
-
-export function brokerNames({ nodeId, broker }: ConnectionRecord): string[] {
-  return [String(nodeId ?? 'bootstrap'), broker, hostOf(broker)];
 }
 
 /** Answers a filter from a capture's index, and from its log where it must. */

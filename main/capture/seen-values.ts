@@ -1,7 +1,8 @@
+import { brokerNames } from '../../shared/filter/broker-names.ts';
 import type { SeenValues } from '../../shared/filter/complete.ts';
 import { API } from '../../shared/protocol/api-keys.ts';
 import type { Capture } from './capture.ts';
-import { brokerNames, CaptureSource } from './filter-source.ts';
+import { CaptureSource } from './filter-source.ts';
 import { FrameBatches, mayCarryRecords } from './frame-batches.ts';
 import { pathsOf } from './record-paths.ts';
 import { timeSlice } from './slices.ts';

@@ -2,6 +2,7 @@
 import { type Address, formatAddress } from '../../shared/address.ts';
 import { Injector } from '../../shared/faults/injector.ts';
 import { FaultRules, type FaultSetting } from '../../shared/faults/rule-set.ts';
+import { brokerNames } from '../../shared/filter/broker-names.ts';
 import { now } from '../clock.ts';
 import type { ProxiedConnection } from './proxied-connection.ts';
 
@@ -29,10 +30,8 @@ export class Faults {
     }
     const injector = new Injector({
       rules: this.rules,
-      broker: () => {
-        const { nodeId, address } = destination;
-        return [String(nodeId ?? 'bootstrap'), formatAddress(address), address.host];
-      },
+      broker: () =>
+        brokerNames({ nodeId: destination.nodeId ?? null, broker: formatAddress(destination.address) }),
       replaceBroker: () => connection.replaceBroker(),
       now,
       after: (ms, action) => setTimeout(action, ms).unref(),

@@ -12,13 +12,10 @@ import { errorBody } from './error-response.ts';
 import type { ReadRequest } from './request-reader.ts';
 import type { ActiveRule } from './rule-set.ts';
 
-const LEADER_NOT_AVAILABLE = 5;
-const REQUEST_TIMED_OUT = 7;
-
 /** The broker sees no part of the request, so a topic that the rule is not about gets a reason to ask again. */
 function codeForOthers(apiKey: number): number {
   if (apiKey === API.Fetch) return 0;
-  return apiKey === API.Metadata ? LEADER_NOT_AVAILABLE : REQUEST_TIMED_OUT;
+  return apiKey === API.Metadata ? ERROR.LEADER_NOT_AVAILABLE : ERROR.REQUEST_TIMED_OUT;
 }
 
 /** Undefined if this request cannot be answered with the error. */

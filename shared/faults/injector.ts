@@ -133,8 +133,8 @@ export class Injector {
   private wantsRequest({ apiKey }: FrameHead): boolean {
     const { rules } = this.options;
     if (this.steps || this.mute || this.challenged || rules.concern(apiKey)) return true;
-    if (this.session) return apiKey === API.SaslHandshake || this.hasExpired();
-    return rules.concern(API.SaslAuthenticate);
+    if (this.session && (apiKey === API.SaslHandshake || this.hasExpired())) return true;
+    return !this.session?.rule.on && rules.concern(API.SaslAuthenticate);
   }
 
   private hasExpired(): boolean {

@@ -32,7 +32,7 @@ function refuse(message: string): never {
   throw new UserError(message, 'fault');
 }
 
-export function concernsLogin({ action }: Fault): boolean {
+function concernsLogin({ action }: Fault): boolean {
   return action === 'refuse-login' || action === 'expire-session';
 }
 

@@ -16,7 +16,7 @@ const MAX_LISTED = 8;
 const WORK: readonly number[] = [API.Produce, API.Fetch, API.OffsetCommit, API.SyncGroup, API.ShareFetch];
 
 /** A batch that was hit, and has not been acknowledged since. */
-export interface HitWrite {
+interface HitWrite {
   frame: number;
   records: number;
   /** The broker got it, and did not refuse it. */
