@@ -1,10 +1,9 @@
 // Decides how a key or value reads. In order: the user's choice for its topic, the schema that its id names, the
 // one type of the local schema files that fits, and what its bytes suggest.
 import { formatBytes, listed } from '../format.ts';
-import { jsonOf, lineOf } from './formats.ts';
 import { guessReading, looksLong } from './guess.ts';
 import { MAX_DECODED_BYTES } from './limits.ts';
-import { type Decoded, type Json, type Payload, type Reading, readPayload, textOf } from './payload.ts';
+import { type Decoded, type Payload, type Reading, readPayload, textOf } from './payload.ts';
 import { type Content, fitting, type LocalType, Misfit, misfit, type SchemaSource } from './schema.ts';
 import { headerId, ID_HEADER, PREFIX_BYTES, prefixedId, type SchemaId } from './schema-id.ts';
 import { type RecordPart, TOPIC_FORMATS, type TopicFormat } from './topic-formats.ts';
@@ -12,14 +11,6 @@ import { type RecordPart, TOPIC_FORMATS, type TopicFormat } from './topic-format
 export type { RecordPart };
 
 type Parts = Record<RecordPart, Uint8Array | null> & { headers: { key: string; value: Uint8Array | null }[] };
-
-/** A whole key or value, for a search. Each member is worked out when it is read. */
-export interface DecodedPart {
-  /** As a list shows it, but whole, unescaped and without a schema id. Binary data is `0x` and hex. */
-  readonly text: string;
-  /** Undefined unless it is JSON, or is decoded. An int64 is a decimal string. */
-  readonly json: Json | undefined;
-}
 
 /** A payload's schema id, if it seems to have one, and what that leaves. */
 interface Framing extends Content {
@@ -73,20 +64,6 @@ export class PayloadDecoder {
     return readPayload(bytes, most, reading);
   }
 
-  decode(topic: string, record: Parts, part: RecordPart): DecodedPart | null {
-    const payload = this.read(topic, record, part);
-    return (
-      payload && {
-        get text() {
-          return lineOf(payload);
-        },
-        get json() {
-          return jsonOf(payload);
-        },
-      }
-    );
-  }
-
   /** Asks for the record's schemas, and decodes nothing. */
   askFor(record: Parts): void {
     for (const part of ['key', 'value'] as const) {
@@ -103,16 +80,6 @@ export class PayloadDecoder {
   keepsText(topic: string, part: RecordPart): boolean {
     const format = this.chosen[part].get(topic);
     return format ? format === 'text' || format === 'json' : this.types.length === 0;
-  }
-
-  /** Whether a schema has been asked for, and has neither come nor failed. */
-  get waiting(): boolean {
-    return this.schemas.waiting;
-  }
-
-  /** Resolves once nothing is `waiting`. It never rejects. */
-  settled(): Promise<void> {
-    return this.schemas.settled();
   }
 
   /** Calls the listener after `revision` has grown, and never during a `read`. Returns what ends that. */

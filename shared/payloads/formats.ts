@@ -5,6 +5,7 @@ import { guessReading } from './guess.ts';
 import { hex } from './hex.ts';
 import { json, parseExactly } from './json.ts';
 import { type Json, type Payload, type PayloadFormat, readPayload } from './payload.ts';
+import { shortId } from './schema-id.ts';
 import { text } from './text.ts';
 
 /** The most specific first. Hex fits everything. */
@@ -47,7 +48,7 @@ export function previewOfPayload(payload: Payload | null, most: number): string 
   if (payload.bytes.length === 0) return '""';
   // Hex has the prefix in it, so its id is only a hint.
   const doubt = payload.text === undefined && payload.content !== payload.bytes ? '?' : '';
-  const schema = payload.schemaId === undefined ? '' : `[schema ${payload.schemaId}${doubt}] `;
+  const schema = payload.schemaId === undefined ? '' : `[schema ${shortId(payload.schemaId)}${doubt}] `;
   const guess = payload.decoded ? `[Protobuf? ${printable(decoded.line(payload), most)}] ` : '';
   return `${schema}${guess}${printable(line, Number.POSITIVE_INFINITY)}${payload.cut ? '…' : ''}`;
 }

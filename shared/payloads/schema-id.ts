@@ -13,6 +13,11 @@ const HIGHEST_SCHEMA_ID = 10_000_000;
 
 export const ID_HEADER = { key: '__key_schema_id', value: '__value_schema_id' } as const;
 
+/** A whole GUID would fill a line of a list. */
+export function shortId(id: SchemaId): string {
+  return typeof id === 'number' ? String(id) : `${id.slice(0, 8)}…`;
+}
+
 export function uuidOf(bytes: Uint8Array): string {
   return toHex(bytes).replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
 }

@@ -70,6 +70,4 @@ export interface Unavailable {
 export interface SchemaSource {
   /** Never waits: a schema that it lacks is asked for. */
   find(id: SchemaId): Schema | Unavailable;
-  readonly waiting: boolean;
-  settled(): Promise<void>;
 }

@@ -1,3 +1,4 @@
+import { shortId } from '../../../shared/payloads/schema-id.ts';
 import './formats.css';
 import type { ReactNode } from 'react';
 import { printable } from '../../../shared/format.ts';
@@ -9,9 +10,7 @@ import { Button } from '../../ui/button.tsx';
 /** How a key or value was read, and the schema id that it has. */
 export function PayloadBadges({ payload: { schemaId, decoded } }: { payload: PayloadSummary }): ReactNode {
   const format = decoded && `${decoded.format}${decoded.guessed ? '?' : ''}`;
-  const schema =
-    schemaId !== undefined &&
-    `schema ${typeof schemaId === 'number' ? schemaId : `${schemaId.slice(0, 8)}…`}`;
+  const schema = schemaId !== undefined && `schema ${shortId(schemaId)}`;
   if (!format && !schema) return null;
   const hints = [
     decoded?.guessed && 'The bytes look like Protobuf. Without a schema, its fields have only numbers',
