@@ -8,8 +8,9 @@ import { PcapImporter } from '../../shared/pcap/importer.ts';
 import { openFile } from '../engine/opened-file.ts';
 import { openCapture, rowTest, testFolder } from '../testing/captures.ts';
 import { request, response } from '../testing/messages.ts';
-import { pcapOf, segmentsOf } from '../testing/packets.ts';
+import { keyLogOf, pcapOf, segmentsOf } from '../testing/packets.ts';
 import { loadRecordings } from '../testing/recordings.ts';
+import { tlsBroker } from '../testing/tls-sessions.ts';
 import { BufferedLog } from './buffered-log.ts';
 import { NOT_KEPT } from './row-index.ts';
 import { rowAt, rowJson } from './rows.ts';
@@ -45,10 +46,10 @@ function listed(capture, filter) {
 }
 
 /** The buffer is small, so that entries reach the file too. */
-function sifted(packets, filter) {
+function sifted(packets, filter, keys?) {
   const sieve = new SiftedCapture(requireFilter(filter), new BufferedLog(undefined, 4096));
   onTestFinished(() => sieve.close());
-  const importer = new PcapImporter(sieve, sieve.identify);
+  const importer = new PcapImporter(sieve, sieve.identify, keys);
   importer.feed(packets);
   importer.finish(false);
   return sieve.capture;
@@ -195,4 +196,20 @@ test('frames that are passed over still end errors, follow sessions and wait for
   await expectSameRows(packets, [...FILTERS, 'topic == audit', 'api == Heartbeat', 'error && status == ok']);
   // A frame that is passed over gets no size.
   expect(sifted(packets, 'topic == audit').index.size[frames.length - 2]).toBe(0);
+});
+
+test('decrypted frames are passed over too, and the others keep their numbers and label', async () => {
+  const frames = Array.from({ length: 30 }, (_, id) => {
+    const Name = id === 25 ? 'audit' : 'orders';
+    return [
+      request('Produce', 7, { Acks: 1, TopicData: [{ Name }] }, id),
+      response('Produce', 7, { Responses: [{ Name }] }, id),
+    ];
+  });
+  const session = await tlsBroker()(talk(...frames.flat()).steps);
+  const read = (filter) => sifted(pcapOf(segmentsOfAll([session])), filter, keyLogOf(session.keyLog));
+  const [some, all] = [read('topic == audit'), read('')];
+  expect(listed(some, 'topic == audit')).toEqual(listed(all, 'topic == audit'));
+  expect(listed(some, 'topic == audit')[0]).toMatch(/"id":51,.*"decrypted"/);
+  expect(some.index.size[some.index.rowOfFrame(60)]).toBe(0);
 });
