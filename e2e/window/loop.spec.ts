@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { runClient, startClient } from '../lab/clients/clients.ts';
 import { diagnoseCapture } from '../lab/kaftap-cli.ts';
 import type { Lab } from '../lab/lab.ts';
+import { answerNatively } from './check-form.ts';
 import { dropFile } from './drop-file.ts';
 import { expect } from './fixtures.ts';
 import { logIn, SCRAM, WRONG_PASSWORD } from './traffic.ts';
@@ -72,7 +73,7 @@ test('the findings’ own buttons lead from plaintext to success, and the option
   await app.chooseFile(file);
   await app.button('Save').click();
   await expect(app.page.getByText('Capture saved')).toBeVisible();
-  const { findings } = await diagnoseCapture(file);
+  const findings = await diagnoseCapture(file);
   expect(findings.map(({ rule }) => rule).sort()).toEqual([
     'plaintext-to-tls',
     'scram-wrong-password',
@@ -150,4 +151,19 @@ test('a dead target is said at once, and a route and the name check are buttons'
   await app.button('Skip the name check').click();
   expect((await reader.result).ok).toBe(true);
   await expect(app.topBar).toContainText('TLS, name not checked');
+});
+
+test('a run through a proxy takes TLS options, and a finding’s button mends it', async ({
+  app,
+  lab,
+  folder,
+}) => {
+  const broker = lab.address('ssl');
+  await answerNatively(app, 'Run');
+  await app.button('Run a command').click();
+  await app.page.getByLabel('Broker address, for other runtimes').fill(broker);
+  await app.page.getByLabel('TLS to the broker').check();
+  await app.submitCommand(`kcat -L -m 60 -b ${broker}`, folder, broker);
+  await app.chooseFiles('Choose a CA…', lab.certificates.ca.pem);
+  await expect(app.output).toContainText('3 brokers');
 });
