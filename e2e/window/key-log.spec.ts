@@ -29,12 +29,14 @@ test('ciphertext offers to add a key log, and takes a dropped one', async ({ app
   await expect(app.findings).toContainText('Wrong SCRAM password');
   await expect(app.button('Add a key log…')).toBeHidden();
 
+  // A drop is lost if the list under it is still being drawn.
   for (const [name, frames] of [
     ['java-cbc', '8 frames'],
     ['java-key-updates', '48 frames'],
   ]) {
+    await expect(app.rows('TLS established').first()).toBeVisible();
     await dropFile(page, fixture(`${name}.pcap`));
-    await expect(app.findings).toContainText('TLS hides');
+    await expect(app.rows('TLS data').first()).toBeVisible();
     await dropFile(page, fixture(`${name}.keys`));
     await expect(app.statusBar).toContainText(frames);
   }

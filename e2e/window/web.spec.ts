@@ -3,6 +3,7 @@ import { readdir, readFile, writeFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import { connect } from 'node:net';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { request } from '../../main/testing/messages.ts';
 import { pcapOf, segmentsOf } from '../../main/testing/packets.ts';
 import { loadRecording } from '../../main/testing/recordings.ts';
@@ -314,6 +315,19 @@ test('a browser opens a dropped pcap, and downloads its report', async ({ tab, s
   expect((await download).suggestedFilename()).toBe('login-export.html');
   await tab.page.setContent(await readFile(await (await download).path(), 'utf8'));
   await expect(tab.page.getByRole('heading', { level: 1 })).toContainText('Wrong SCRAM password');
+});
+
+test('a browser adds a key log to a pcap whose upload is gone', async ({ tab, serve }) => {
+  const base = fileURLToPath(new URL('../../fixtures/key-logs/kafkajs-chacha-refused', import.meta.url));
+  await tab.page.goto((await serve('web', '--listen', '0')).url);
+  await expect(tab.button('Open a file…')).toBeVisible();
+  await dropFile(tab.page, `${base}.pcap`);
+  const [chooser] = await Promise.all([
+    tab.page.waitForEvent('filechooser'),
+    tab.button('Add a key log…').click(),
+  ]);
+  await chooser.setFiles(`${base}.keys`);
+  await expect(tab.findings).toContainText('Wrong SCRAM password');
 });
 
 test('a browser checks an uploaded configuration, which may use nothing of the server’s', async ({

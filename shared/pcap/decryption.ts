@@ -60,7 +60,8 @@ export class Decryption {
     return [...this.failures].map(([reason, { count, first }]) => {
       const names = first.join(', ') + (count > first.length ? ` and ${count - first.length} more` : '');
       const subject = count === 1 ? `Connection ${names} is` : `Each of connections ${names} is`;
-      return [`undecrypted-${reason}`, `${subject} not decrypted to its end: ${REASONS[reason]}.`];
+      const extent = reason === 'gap' || reason === 'damaged' ? ' in full' : '';
+      return [`undecrypted-${reason}`, `${subject} not decrypted${extent}: ${REASONS[reason]}.`];
     });
   }
 }
