@@ -18,6 +18,20 @@ export function formatDuration(milliseconds: number): string {
   return milliseconds < 172_800_000 ? scaled(3_600_000, 'h') : scaled(86_400_000, 'days');
 }
 
+const DAY_MS = 86_400_000;
+
+/** By UTC, as times are shown. */
+export function onSeveralDays(times: readonly number[]): boolean {
+  const day = Math.floor((times[0] ?? 0) / DAY_MS);
+  return times.some((time) => Math.floor(time / DAY_MS) !== day);
+}
+
+/** In UTC, to the millisecond. */
+export function formatTime(time: number, dated: boolean): string {
+  const text = new Date(time).toISOString();
+  return dated ? text.slice(0, -1).replace('T', ' ') : text.slice(-13, -1);
+}
+
 export function counted(count: number, singular: string, plural = `${singular}s`): string {
   // Not `Intl`, whose loading would be a tenth of a short command's time.
   return `${String(count).replace(/\B(?=(\d{3})+$)/g, ',')} ${count === 1 ? singular : plural}`;

@@ -22,20 +22,29 @@ export async function isKeyLog(path: string): Promise<boolean> {
   }
 }
 
+/** Passes a key log's bytes to `feed`. `start` is how many were passed before. */
+export async function feedKeyLog(
+  chunks: AsyncIterable<Uint8Array>,
+  path: string,
+  feed: (chunk: Uint8Array) => void,
+  start = 0,
+): Promise<void> {
+  let bytes = start;
+  try {
+    for await (const chunk of chunks) {
+      bytes += chunk.length;
+      if (bytes > MAX_KEY_LOG_BYTES)
+        throw new UserError(`${path} is larger than a key log may be: ${formatBytes(MAX_KEY_LOG_BYTES)}`);
+      feed(chunk);
+    }
+  } catch (error) {
+    throw fileError(error, 'read', path);
+  }
+}
+
 /** Reads key log files as far as they go now, and adds them to `keys`. */
 export async function readKeyLogs(paths: readonly string[], keys = new KeyLog()): Promise<KeyLog> {
-  for (const path of paths) {
-    const feed = keys.add();
-    const stream = createReadStream(path, { highWaterMark: 1024 * 1024 });
-    try {
-      for await (const chunk of stream) {
-        if (stream.bytesRead > MAX_KEY_LOG_BYTES)
-          throw new UserError(`${path} is larger than a key log may be: ${formatBytes(MAX_KEY_LOG_BYTES)}`);
-        feed(chunk);
-      }
-    } catch (error) {
-      throw fileError(error, 'read', path);
-    }
-  }
+  for (const path of paths)
+    await feedKeyLog(createReadStream(path, { highWaterMark: 1024 * 1024 }), path, keys.add());
   return keys;
 }

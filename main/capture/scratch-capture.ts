@@ -3,30 +3,35 @@ import { Capture } from './capture.ts';
 import { Indexer } from './indexer.ts';
 import { LogReader } from './log-reader.ts';
 import { DEFAULT_RECORDING, LogRecorder } from './log-recorder.ts';
-import { LogWriter } from './log-writer.ts';
+import { type LogTarget, LogWriter } from './log-writer.ts';
 import type { SourceOptions } from './source.ts';
 import { removeTemporaryLog, temporaryLogPath } from './temporary-log.ts';
 
 /** This much may stay in memory while the disk takes nothing, so that a report needs no disk. */
 const MAX_MEMORY_BYTES = 64 * 1024 * 1024;
 
+export interface ScratchOptions extends SourceOptions {
+  /** Keeps the log in this file. */
+  write?: LogTarget;
+}
+
 /**
- * A temporary capture, made from a file or another capture. Its log is unlinked while open, so even a crash leaves
- * no file.
+ * A capture that is made on this thread, from packets or another capture. Without `write`, its log is unlinked while
+ * open, so even a crash leaves no file.
  */
 export class ScratchCapture {
   readonly recorder: LogRecorder;
   readonly capture: Capture;
+  readonly writer: LogWriter;
 
-  private readonly writer: LogWriter;
   private readonly indexer: Indexer;
 
   constructor(
-    { scratch, changed, analysers }: SourceOptions,
+    { scratch, changed, analysers, write }: ScratchOptions,
     maxRecordBytes: number = DEFAULT_RECORDING.maxBytes,
   ) {
-    const path = temporaryLogPath(scratch);
-    this.writer = new LogWriter({ path, replace: false });
+    const path = write?.path ?? temporaryLogPath(scratch);
+    this.writer = new LogWriter({ path, replace: write?.replace ?? false });
     this.recorder = new LogRecorder(this.writer, {
       ...DEFAULT_RECORDING,
       maxBytes: Infinity,

@@ -12,11 +12,11 @@ import { attachAgent, checkAttachable, listKafkaJvms } from '../run/jvm-attach.t
 import { processState } from '../run/process-state.ts';
 import { interruption } from './exit.ts';
 import { LivePrinter } from './live-printer.ts';
-import { printDropped } from './load.ts';
 import { limitWaitForReader, print, printMessage, serveDespiteOutput } from './output.ts';
 import type { RunFlags } from './run.ts';
 import type { RegistryFlags } from './schema-flags.ts';
 import { printRegistryProblem, takeRegistryFlags } from './schemas.ts';
+import { printDropped } from './source-warnings.ts';
 import { finishFile } from './written-file.ts';
 
 export interface AttachFlags

@@ -13,6 +13,7 @@ import {
   addFaultFlag,
   addGateFlags,
   addOptions,
+  addPipeFlags,
   addTlsFlags,
   keyLogOption,
   optionFor,
@@ -23,6 +24,8 @@ import type { RunFlags } from './run.ts';
 import { addFormatFlags, addRegistryFlags } from './schema-flags.ts';
 import type { ShowFlags } from './show.ts';
 import type { WebFlags } from './web.ts';
+
+const PIPE_OR_FILE = 'a capture, a pcap or a pcapng; - or a named pipe for live packets';
 
 function addRunCommand(program: Command): void {
   const run = program
@@ -132,7 +135,7 @@ function addShowCommand(program: Command): void {
   const command = program
     .command('show')
     .description("print a capture's frames")
-    .argument('<file>', 'a capture, a pcap or a pcapng')
+    .argument('<file>', PIPE_OR_FILE)
     .addOption(keyLogOption())
     .option('--filter <expression>', 'print only the rows that match')
     .option('--records', 'also print records, and the subscriptions and assignments of groups')
@@ -150,23 +153,25 @@ function addShowCommand(program: Command): void {
   addRegistryFlags(command, 'decode Avro, Protobuf and JSON Schema records with this registry');
   addConfigFlags(command, 'the Schema Registry and its login');
   addFormatFlags(command);
+  addPipeFlags(command);
 }
 
 function addDiagnoseCommand(program: Command): void {
   const command = program
     .command('diagnose')
     .description('say what went wrong in a capture, and what to change')
-    .argument('<file>', 'a capture, a pcap or a pcapng')
+    .argument('<file>', PIPE_OR_FILE)
     .addOption(keyLogOption())
     .option('--json', 'print one JSON object a line')
     .addHelpText(
       'after',
-      '\nExits 1 if it finds an error, or if a gate fails.\n\nExamples:\n  kaftap diagnose login.kaftap\n  kaftap diagnose test.kaftap --fail-on warning --expect "api == Produce"',
+      '\nExits 1 if it finds an error, or if a gate fails.\n\nExamples:\n  kaftap diagnose login.kaftap\n  ssh HOST sudo tcpdump -i any -U -w - port 9092 | kaftap diagnose -\n  kaftap diagnose test.kaftap --fail-on warning --expect "api == Produce"',
     )
     .action(async (file: string, flags: DiagnoseFlags) =>
       (await import('./diagnose.ts')).diagnoseFile(file, flags),
     );
   addGateFlags(command);
+  addPipeFlags(command);
 }
 
 const HELP = `
@@ -227,10 +232,10 @@ function addExportCommand(program: Command): void {
 const LISTEN_HELP = 'where the browser connects; port 0 picks a free one (default: localhost:19080)';
 
 function addWebCommand(program: Command): void {
-  program
+  const command = program
     .command('web')
     .description('serve the window to a browser, for a machine without a desktop')
-    .argument('[file]', 'a capture, pcap or pcapng to open')
+    .argument('[file]', PIPE_OR_FILE)
     .addOption(keyLogOption())
     .option('--listen <host:port>', LISTEN_HELP)
     .addHelpText(
@@ -240,6 +245,7 @@ function addWebCommand(program: Command): void {
     .action(async (file: string | undefined, flags: WebFlags) =>
       (await import('./web.ts')).runWeb(file, flags),
     );
+  addPipeFlags(command);
 }
 
 function addDemoCommand(program: Command): void {

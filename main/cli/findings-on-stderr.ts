@@ -3,8 +3,8 @@ import type { Diagnosis } from '../../shared/diagnosis/findings.ts';
 import type { Recording } from '../engine/recording.ts';
 import { closingWords } from './finding-lines.ts';
 import { FindingNews } from './finding-news.ts';
-import { noticePrinter, printDropped } from './load.ts';
 import { colourFor, printMessage } from './output.ts';
+import { noticePrinter, printDropped } from './source-warnings.ts';
 import { finishFile } from './written-file.ts';
 
 /** Each round diagnoses the whole capture. */

@@ -150,3 +150,16 @@ export function usageError(text: string): string {
     .trim()
     .replace(/\s*\n/g, ' ');
 }
+
+/** Those of a command that can follow a pipe. */
+export interface PipeFlags extends KeyLogFlags {
+  write?: string;
+  force?: boolean;
+}
+
+export function addPipeFlags(command: Command): void {
+  command
+    .optionsGroup('For live packets, from - or a named pipe:')
+    .option('--write <file>', 'keep the masked capture in this file')
+    .option('--force', 'let --write replace an existing file');
+}

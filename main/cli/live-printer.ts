@@ -7,9 +7,9 @@ import { ROW } from '../capture/row-index.ts';
 import type { Recording } from '../engine/recording.ts';
 import { closingWords } from './finding-lines.ts';
 import { FindingNews } from './finding-news.ts';
-import { noticePrinter } from './load.ts';
 import { type Line, print, printMessage } from './output.ts';
 import { openingLines, rowLines } from './row-lines.ts';
+import { noticePrinter } from './source-warnings.ts';
 
 /** The pause between rounds of printing, as each diagnoses the whole capture. */
 const PAUSE_MS = 100;

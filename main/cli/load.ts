@@ -1,27 +1,13 @@
-import { counted } from '../../shared/format.ts';
+import { UserError } from '../../shared/user-error.ts';
 import type { Capture } from '../capture/capture.ts';
 import { readKeyLogs } from '../capture/key-logs.ts';
+import { isPipe } from '../capture/pipe.ts';
 import type { Source, SourceOptions } from '../capture/source.ts';
 import { openFile } from '../engine/opened-file.ts';
-import type { KeyLogFlags } from './flags.ts';
+import type { PipeFlags } from './flags.ts';
+import type { Following } from './follow.ts';
 import { printMessage } from './output.ts';
-
-/** Returns a function that prints each of a source's notices once. */
-export function noticePrinter(source: Source): () => void {
-  const printed = new Set<string>();
-  return () => {
-    for (const { message } of source.status().notices) {
-      if (!printed.has(message)) printMessage(`warning: ${message}`);
-      printed.add(message);
-    }
-  };
-}
-
-export function printDropped(source: Source): void {
-  const { droppedFrames } = source.status();
-  if (droppedFrames > 0)
-    printMessage(`warning: ${counted(droppedFrames, 'frame')} passed without being recorded.`);
-}
+import { noticePrinter, printDropped } from './source-warnings.ts';
 
 const PROGRESS_MS = 500;
 
@@ -43,12 +29,23 @@ function showProgress(source: Source): () => void {
   };
 }
 
-/** Reads a whole file, and says what is missing from it. It stays open until the process ends. */
+export function refuseWrite({ write }: PipeFlags): void {
+  if (write !== undefined)
+    throw new UserError(
+      'It keeps the packets of a pipe. For a file, use kaftap export FILE --to OUT.kaftap',
+      'write',
+    );
+}
+
+/** Reads a whole file or pipe, and says what is missing from it. It stays open until the process ends. */
 export async function loadCapture(
   path: string,
-  { keylog = [] }: KeyLogFlags,
-  needs: Pick<SourceOptions, 'analysers' | 'onlyFor'> = {},
+  flags: PipeFlags,
+  needs: Following & Pick<SourceOptions, 'onlyFor'> = {},
 ): Promise<Capture> {
+  if (isPipe(path)) return (await import('./follow.ts')).followPipe(path, flags, needs);
+  refuseWrite(flags);
+  const { keylog = [] } = flags;
   const source = await openFile(path, { changed: () => {}, ...needs, keys: await readKeyLogs(keylog) });
   if (keylog.length > 0 && !source.status().takesKeyLog)
     printMessage(`warning: ${path} holds no packets, so the key log does not apply to it.`);

@@ -4,10 +4,10 @@ import { printProblems, readConfigFlags, readProxyFlags } from './config.ts';
 import { interruption } from './exit.ts';
 import type { ConfigFlags, TlsFlags } from './flags.ts';
 import { LivePrinter } from './live-printer.ts';
-import { printDropped } from './load.ts';
 import { limitWaitForReader, printMessage, serveDespiteOutput } from './output.ts';
 import type { RegistryFlags } from './schema-flags.ts';
 import { printRegistryProblem, takeRegistryFlags } from './schemas.ts';
+import { printDropped } from './source-warnings.ts';
 import { printClientSetup } from './tls.ts';
 import { finishFile } from './written-file.ts';
 

@@ -4,18 +4,20 @@ import { eventJson, jsonLine } from '../../shared/describe/json.ts';
 import { jsonPieces } from '../../shared/describe/json-pieces.ts';
 import { describeProcess } from '../../shared/describe/process.ts';
 import { connectionLabel, type FrameRow, type Row } from '../../shared/describe/rows.ts';
-import { formatBytes, formatDuration, printable } from '../../shared/format.ts';
+import { formatBytes, formatDuration, formatTime, printable } from '../../shared/format.ts';
 import type { Capture } from '../capture/capture.ts';
+import { spansDays } from '../capture/days.ts';
 import { rowAt, rowJson } from '../capture/rows.ts';
 import { type Line, styled } from './output.ts';
 
 /** The JSON of a larger frame is printed as it is made. */
 const LARGE_FRAME_BYTES = 64 * 1024;
 
+const TIME = 'TIME (UTC)';
 /** A negative width aligns to the right. */
 const COLUMNS: [string, number][] = [
   ['FRAME', -7],
-  ['TIME (UTC)', 12],
+  [TIME, 12],
   ['CONN', -5],
   ['', 1],
   ['API', 28],
@@ -31,12 +33,9 @@ function aligned(cells: string[]): string {
   return padded.join('  ').trimEnd();
 }
 
-export function headerLine(): string {
-  return styled('bold', aligned(COLUMNS.map(([name]) => name)));
-}
-
-function clock(time: number): string {
-  return new Date(time).toISOString().slice(-13, -1);
+export function headerLine(capture: Capture): string {
+  const timeWidth = formatTime(0, spansDays(capture)).length;
+  return styled('bold', aligned(COLUMNS.map(([name]) => (name === TIME ? name.padEnd(timeWidth) : name))));
 }
 
 function frameSummary({ errors, failed, summary, labels, login }: FrameRow): string {
@@ -49,8 +48,8 @@ function frameSummary({ errors, failed, summary, labels, login }: FrameRow): str
   return parts.filter(Boolean).join('  ');
 }
 
-function rowLine(row: Row): string {
-  const [time, connection] = [clock(row.time), connectionLabel(row)];
+function rowLine(row: Row, dated: boolean): string {
+  const [time, connection] = [formatTime(row.time, dated), connectionLabel(row)];
   const latency = row.latency === null ? '' : formatDuration(row.latency);
   if (row.kind === 'event') {
     const line = aligned(['', time, connection, '·', row.title, '', latency, row.summary]);
@@ -83,7 +82,7 @@ export function openingLines(capture: Capture, row: number, json: boolean): stri
   return [
     aligned([
       '',
-      clock(opened.time),
+      formatTime(opened.time, spansDays(capture)),
       `#${connection}`,
       '·',
       'Client connected',
@@ -102,5 +101,5 @@ export function rowLines(capture: Capture, row: number, json: boolean): Line[] {
     return object ? [jsonLine(object)] : [];
   }
   const listed = rowAt(capture, row);
-  return listed ? [rowLine(listed)] : [];
+  return listed ? [rowLine(listed, spansDays(capture))] : [];
 }

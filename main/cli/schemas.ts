@@ -7,6 +7,7 @@ import type { LocalType } from '../../shared/payloads/schema.ts';
 import { type RecordPart, TOPIC_FORMATS, type TopicFormat } from '../../shared/payloads/topic-formats.ts';
 import { UserError } from '../../shared/user-error.ts';
 import type { Capture } from '../capture/capture.ts';
+import type { SchemaSearch } from '../records/schema-search.ts';
 import type { Registry } from '../registry/registry.ts';
 import { localTypes } from '../schemas/local-files.ts';
 import { readSmallText } from '../small-file.ts';
@@ -77,7 +78,7 @@ async function importedRegistry(flags: ConfigFlags): Promise<RegistrySettings | 
 }
 
 interface ChosenSchemas {
-  /** Fetches all that the capture names, so that no record waits for its schema. */
+  /** Fetches all that the capture names, so that no record waits for its schema. Call it again if that grows. */
   applyTo(capture: Capture): Promise<void>;
   close(): Promise<void>;
 }
@@ -95,14 +96,17 @@ export async function readSchemaFlags(
     (flags[`${part}Format`] ?? []).map((text) => topicFormat(text, part, types)),
   );
   const [registry] = await takeRegistryFlags(flags, await importedRegistry(flags));
+  let applied = false;
+  let search: SchemaSearch | undefined;
   return {
     async applyTo(capture) {
-      capture.payloads.configure(formats, types);
+      if (!applied) capture.payloads.configure(formats, types);
+      applied = true;
       if (!registry) return;
+      if (search) return search.catchUp().then(() => capture.schemas.settled());
       capture.schemas.use(registry);
-      const { SchemaSearch } = await import('../records/schema-search.ts');
-      await new SchemaSearch(capture).finish();
-      printRegistryProblem(capture);
+      search = new (await import('../records/schema-search.ts')).SchemaSearch(capture);
+      await search.finish();
     },
     close: async () => registry?.close(),
   };

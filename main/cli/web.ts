@@ -1,18 +1,25 @@
+import { basename } from 'node:path';
 import { isLoopback } from '../../shared/address.ts';
 import type { Outcome } from '../../shared/api/engine.ts';
 import { lossesOnClose } from '../../shared/api/losses.ts';
+import { diagnose } from '../../shared/diagnosis/diagnoser/diagnose.ts';
 import { parseListen } from '../../shared/options/parse-values.ts';
 import { UserError } from '../../shared/user-error.ts';
+import { isPipe } from '../capture/pipe.ts';
 import { Engine } from '../engine/engine.ts';
 import { orThrow } from '../outcome.ts';
 import { webFormatsFile } from '../user-folder.ts';
 import { serveWeb, type WebFront } from '../web/server.ts';
 import { runDesktopApp } from './desktop-app.ts';
 import { interruption } from './exit.ts';
-import type { KeyLogFlags } from './flags.ts';
-import { printMessage, serveDespiteOutput } from './output.ts';
+import { closingWords } from './finding-lines.ts';
+import type { PipeFlags } from './flags.ts';
+import { openPackets } from './follow.ts';
+import { refuseWrite } from './load.ts';
+import { complain, printMessage, serveDespiteOutput } from './output.ts';
+import { finishFile } from './written-file.ts';
 
-export interface WebFlags extends KeyLogFlags {
+export interface WebFlags extends PipeFlags {
   listen?: string;
 }
 
@@ -20,7 +27,7 @@ export interface WebFlags extends KeyLogFlags {
 export async function confirmEnd(engine: Engine, front: WebFront): Promise<void> {
   const kept = front.losses();
   const losses = [...lossesOnClose((await engine.settledStatus()).capture), ...kept];
-  if (losses.length === 0 || !process.stdin.isTTY) return;
+  if (losses.length === 0 || !(process.stdin.isTTY || process.stderr.isTTY)) return;
   const again = interruption();
   printMessage(`${losses.join(' ')} Press Ctrl+C again to quit all the same.`);
   // The user may have answered the warning with a save, whose download may have failed.
@@ -29,7 +36,7 @@ export async function confirmEnd(engine: Engine, front: WebFront): Promise<void>
 
 async function serve(
   flags: WebFlags,
-  begin: (engine: Engine) => Promise<Outcome> | undefined,
+  begin: (engine: Engine, interrupted: Promise<unknown>) => Promise<Outcome> | undefined,
 ): Promise<void> {
   const listen = flags.listen === undefined ? undefined : parseListen(flags.listen.trim());
   const interrupted = interruption();
@@ -39,7 +46,7 @@ async function serve(
   });
   const front = await serveWeb({ engine, page: new URL('./renderer/', import.meta.url), listen });
   try {
-    orThrow((await begin(engine)) ?? { ok: true });
+    orThrow((await begin(engine, interrupted)) ?? { ok: true });
     if (listen && !isLoopback(listen.host))
       printMessage(
         'Serving beyond loopback, without encryption: others on the network can read the token and the capture.',
@@ -51,8 +58,23 @@ async function serve(
   }
 }
 
+/** The page stays when the pipe ends, and the terminal gets the verdict. */
+async function servePipe(path: string, flags: WebFlags): Promise<void> {
+  await serve(flags, async (engine, interrupted) => {
+    const source = await openPackets(path, flags, { changed: () => engine.changed(), interrupted });
+    source.whenEnded(async () => {
+      await finishFile(source);
+      if (source.failure) complain(source.failure.message);
+      else closingWords(diagnose(source.capture.diagnoser)).forEach(printMessage);
+    });
+    return engine.show(source, flags.write === undefined ? null : basename(flags.write));
+  });
+}
+
 export function runWeb(file: string | undefined, flags: WebFlags): Promise<void> {
   if (flags.keylog && file === undefined) throw new UserError('Name the pcap that it decrypts', 'keylog');
+  if (file !== undefined && isPipe(file)) return serveDespiteOutput(() => servePipe(file, flags));
+  refuseWrite(flags);
   return serveDespiteOutput(() =>
     serve(flags, (engine) =>
       file === undefined ? undefined : engine.openCapture(file, undefined, flags.keylog),

@@ -4,7 +4,9 @@ import { errorReason } from '../system-error.ts';
 import { printMessage } from './output.ts';
 
 /** Says what the file of `--write` holds once recording has stopped, and brings it back if it was deleted. */
-export async function finishFile(recording: Recording): Promise<void> {
+export async function finishFile(
+  recording: Pick<Recording, 'file' | 'capture' | 'writeFailure' | 'framesWritten'>,
+): Promise<void> {
   const { file, capture, writeFailure } = recording;
   if (!file) return;
   const { path, fate } = file;

@@ -2,6 +2,7 @@ import { basename } from 'node:path';
 import type { RunApi, RunStatus } from '../../shared/api/run.ts';
 import type { CaptureStatus } from '../../shared/api/status.ts';
 import type { Row } from '../../shared/describe/rows.ts';
+import { spansDays } from '../capture/days.ts';
 import type { LogTarget } from '../capture/log-writer.ts';
 import { RowQueries } from '../capture/row-queries.ts';
 import { saveLog } from '../capture/save.ts';
@@ -73,6 +74,7 @@ export class CurrentCapture {
       run: this.run?.status(),
       brokers,
       startedAt: index.rows > 0 ? (index.time[0] ?? null) : null,
+      spansDays: spansDays(source.capture),
       rows: index.rows,
       frames: index.frames,
       amended: source.capture.amended + source.capture.payloads.revision,

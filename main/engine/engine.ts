@@ -140,8 +140,8 @@ export class Engine extends CaptureQueries implements EngineApi, EngineFiles {
     });
   }
 
-  /** Shows a run that the engine's owner manages. The owner reports its changes by calling `changed`. */
-  show(source: Source, name: string | null, run: Run): Promise<Outcome> {
+  /** Shows a run or a pipe that the engine's owner manages. The owner reports its changes by calling `changed`. */
+  show(source: Source, name: string | null, run?: Run): Promise<Outcome> {
     return this.change(undefined, () => this.replace(source, name, run));
   }
 

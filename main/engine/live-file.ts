@@ -2,7 +2,9 @@ import { existsSync, statSync } from 'node:fs';
 import { format, parse } from 'node:path';
 import type { Notice } from '../../shared/api/status.ts';
 import type { Capture } from '../capture/capture.ts';
+import { entryLength } from '../capture/format.ts';
 import { lockLiveFile } from '../capture/live-lock.ts';
+import { ROW } from '../capture/row-index.ts';
 import { saveLog } from '../capture/save.ts';
 
 /** The file header, and the `start` event as far as its time. */
@@ -47,6 +49,18 @@ export class LiveFile {
       // A folder that cannot be read for now says nothing about the file.
     }
     return this.fate !== before;
+  }
+
+  /** The frames that are whole in the file's first `written` bytes. */
+  framesUpTo(written: number): number {
+    const { index, log } = this.capture;
+    for (let row = index.rows - 1; row >= 0; row--) {
+      const offset = index.offset[row] ?? 0;
+      if (offset >= written || index.has(row, ROW.event)) continue;
+      const { block, at } = log.entryAt(offset);
+      if (offset + entryLength(block, at) <= written) return index.frameId[row] ?? 0;
+    }
+    return 0;
   }
 
   /** Copies a deleted or replaced capture out of its open descriptor. It never overwrites another file. */

@@ -76,7 +76,9 @@ function readHead(path: string): Buffer {
     // Opening a pipe would wait for its writer.
     const stats = statSync(path);
     if (!stats.isFile() && !stats.isDirectory())
-      throw new UserError(`${path} is a pipe or a device: save the capture to a file first`);
+      throw new UserError(
+        `${path} is a pipe or a device. To follow a pipe, name it to kaftap diagnose, show or web`,
+      );
     const file = openSync(path, 'r');
     try {
       const head = Buffer.alloc(HEAD_BYTES);

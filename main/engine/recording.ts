@@ -16,12 +16,10 @@ import { withCap } from '../../shared/rewrite/caps.ts';
 import { UserError } from '../../shared/user-error.ts';
 import { Capture } from '../capture/capture.ts';
 import { refuseMisleadingName } from '../capture/file-names.ts';
-import { entryLength } from '../capture/format.ts';
 import { Indexer } from '../capture/indexer.ts';
 import { refuseLiveFile } from '../capture/live-lock.ts';
 import { LogReader } from '../capture/log-reader.ts';
 import type { LogTarget } from '../capture/log-writer.ts';
-import { ROW } from '../capture/row-index.ts';
 import type { Source, SourceOptions, SourceStatus } from '../capture/source.ts';
 import { removeTemporaryLog, temporaryLogPath } from '../capture/temporary-log.ts';
 import { now } from '../clock.ts';
@@ -168,15 +166,7 @@ export class Recording implements Source {
 
   /** The frames that are whole on the disk. The capture's others are only in memory. */
   framesWritten(): number {
-    const { index, log } = this.capture;
-    const { written } = this.progress;
-    for (let row = index.rows - 1; row >= 0; row--) {
-      const offset = index.offset[row] ?? 0;
-      if (offset >= written || index.has(row, ROW.event)) continue;
-      const { block, at } = log.entryAt(offset);
-      if (offset + entryLength(block, at) <= written) return index.frameId[row] ?? 0;
-    }
-    return 0;
+    return this.file?.framesUpTo(this.progress.written) ?? 0;
   }
 
   /** Whether a proxy with these options could start only after this one stops. Bad options are refused. */

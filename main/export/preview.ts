@@ -58,7 +58,7 @@ function firstRows(selection: RowSelection, options: CopyOptions): Promise<strin
       (_, row) => rowAt(copy, row) ?? [],
     ).flat();
     const lines = rows
-      .map(rowCells)
+      .map((row) => rowCells(row, false))
       .map(
         ([id = '', , connection, what = '', , , summary]) =>
           `${id.padStart(3)}  ${connection ? `#${connection}` : '  '}  ${what.padEnd(29)}  ${summary}`,

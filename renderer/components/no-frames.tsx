@@ -95,5 +95,12 @@ export function NoFrames(): ReactNode {
   if (capture.connections > 0) return <Placeholder icon={<Inbox />} title="No frames here" />;
   if (capture.run) return <NoHookedTraffic run={capture.run} />;
   if (capture.recording && capture.setup) return <Waiting address={clientAddress(capture.setup)} />;
+  if (capture.recording) {
+    return (
+      <Placeholder icon={<Inbox />} title="Waiting for Kafka packets">
+        <p>Start or restart the client now. Its login is at the start of a connection.</p>
+      </Placeholder>
+    );
+  }
   return <Placeholder icon={<Inbox />} title="This capture holds no traffic" />;
 }

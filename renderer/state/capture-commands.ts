@@ -2,7 +2,14 @@ import { clientAddress } from '../../shared/api/client-address.ts';
 import type { Outcome } from '../../shared/api/engine.ts';
 import { clientsCutOff, lossesOnClose } from '../../shared/api/losses.ts';
 import { type NamedCapture, named, ORDER_LAPSED } from '../../shared/api/named-capture.ts';
-import { currentCapture, hasCapture, isRecording, latestCapture, shownCapture } from './capture.ts';
+import {
+  currentCapture,
+  hasCapture,
+  isProxying,
+  isRecording,
+  latestCapture,
+  shownCapture,
+} from './capture.ts';
 import type { Command } from './command.ts';
 import { engine, host } from './engine/connection.ts';
 import { askQuestion, copyText, showDone, showError } from './messages.ts';
@@ -104,7 +111,7 @@ export const copyAddress: Command = {
   title: 'Copy Address for Clients',
   menu: 'Capture',
   shortcut: 'CmdOrCtrl+Shift+L',
-  enabled: () => isRecording() && !currentCapture()?.run,
+  enabled: () => isProxying(),
   async run() {
     const setup = currentCapture()?.setup;
     if (setup) await copyText(clientAddress(setup), clientAddress(setup));

@@ -36,6 +36,11 @@ export function hasCapture(): boolean {
   return currentCapture() !== null;
 }
 
+/** Of the sources that record, only a proxy has an address for clients. */
+export function isProxying(capture: CaptureStatus | null = currentCapture()): boolean {
+  return !!capture?.recording && !!capture.setup && !capture.run;
+}
+
 export function isRecording(): boolean {
   return currentCapture()?.recording === true;
 }

@@ -2,8 +2,8 @@ import { counted, printable } from '../format.ts';
 import type { CaptureStatus } from './status.ts';
 
 export function clientsCutOff(capture: CaptureStatus | null): string | null {
-  // A connection that a hook reports does not pass through Kaftap.
-  const open = capture?.recording && !capture.run ? capture.openConnections : 0;
+  // A connection that a hook or a pipe reports does not pass through Kaftap.
+  const open = capture?.recording && capture.setup && !capture.run ? capture.openConnections : 0;
   if (open === 0) return null;
   return `${counted(open, 'open connection')} will be cut off.`;
 }

@@ -42,6 +42,8 @@ export interface CaptureStatus {
   brokers: BrokerListener[];
   /** The time of the first row, in milliseconds since the epoch. */
   startedAt: number | null;
+  /** Its times are shown with their dates. */
+  spansDays?: boolean;
   rows: number;
   frames: number;
   /** Grows when a user name in earlier rows is masked or restored: read them again. */

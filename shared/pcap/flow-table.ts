@@ -19,6 +19,7 @@ interface Entry {
   destinationPort: number;
   /** The end that sent the first packet. */
   source: FlowSide;
+  start: FlowStart;
   flow: TcpFlow;
   hash: number;
   sameHash: Entry | undefined;
@@ -93,7 +94,13 @@ export class FlowTable {
     for (const { flow } of this.entries) flow.finish();
   }
 
-  private sweep(now: number): void {
+  /** The flows whose SYN has got no answer so far. */
+  *dialling(): Generator<{ start: FlowStart; flow: TcpFlow }> {
+    for (const entry of this.entries) if (!entry.flow.answered && !entry.flow.finished) yield entry;
+  }
+
+  /** Stops waiting for the packets that should have come by `now`. */
+  sweep(now: number): void {
     const full = this.heldBytes > MAX_HELD_BYTES;
     if (!full && Math.abs(now - this.sweptAt) < REORDER_MS / 4) return;
     this.sweptAt = now;
@@ -115,14 +122,14 @@ export class FlowTable {
     const receiver = { host: formatIp(both.subarray(addressBytes)), port: destinationPort };
     const fromStart = (flags & TCP.syn) !== 0;
     const source = fromStart && flags & TCP.ack ? 1 : 0;
-    const reader = this.newReader({
+    const start: FlowStart = {
       ends: source === 0 ? [sender, receiver] : [receiver, sender],
       fromStart,
       time,
-    });
-    const flow = new TcpFlow(reader, time);
+    };
+    const flow = new TcpFlow(this.newReader(start), time);
     const sameHash = this.byHash.get(hash);
-    const entry: Entry = { addresses, sourcePort, destinationPort, source, flow, hash, sameHash };
+    const entry: Entry = { addresses, sourcePort, destinationPort, source, start, flow, hash, sameHash };
     this.byHash.set(hash, entry);
     this.entries.add(entry);
     return entry;

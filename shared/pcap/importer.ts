@@ -31,6 +31,9 @@ export interface CaptureRecorder extends Recorder {
 
 /** Apache Kafka's usual ports, and those of Amazon MSK. */
 const CUSTOMARY_PORTS = { first: 9092, last: 9098 };
+/** How long the latest SYN of a dial gets for its answer. */
+const SYN_ANSWER_MS = 500;
+const URGENT = /^(unknown-link-type|snap-length|undecrypted-.*)$/;
 
 /** Turns a pcap or pcapng, chunk by chunk, into the frames and events of a capture. */
 export class PcapImporter implements FlowContext {
@@ -79,18 +82,35 @@ export class PcapImporter implements FlowContext {
     this.decryption.retry(this.time);
   }
 
-  /** `cutShort` says that the source itself broke off, as a gzip stream can between two packets. */
-  finish(cutShort: boolean): void {
+  /** For live packets: says that all up to `now`, by their own clock, have come. */
+  advanceTo(now: number): void {
+    this.flows.sweep(now);
+    this.decryption.retry(now);
+    for (const { start, flow } of this.flows.dialling())
+      if (now - flow.lastHeard >= SYN_ANSWER_MS)
+        this.failedDials.consider(start, flow, this.isBroker(start.ends[1]));
+    this.recordFailedDials(now);
+  }
+
+  /** Those of the notices so far that the user can act on while packets still come. */
+  warnings(): { code: string; message: string }[] {
+    return this.notices(false).flatMap(([code, message]) =>
+      message && URGENT.test(code) ? { code, message } : [],
+    );
+  }
+
+  /**
+   * `cutShort` says that the source itself broke off, as a gzip stream can between two packets. Live packets have a
+   * time up to which they were watched, and may end anywhere.
+   */
+  finish(cutShort: boolean, liveUntil?: number): void {
+    this.time = Math.max(this.time, liveUntil ?? 0);
     this.flows.finish();
     this.decryption.retry(Infinity);
-    for (const { start, code, time, advertised } of this.failedDials.list()) {
-      const connection = this.open(start, 0, advertised?.nodeId);
-      const dialled = formatAddress(start.ends[1]);
-      const broker = advertised ? formatAddress(advertised) : dialled;
-      const message = code === 'ECONNREFUSED' ? 'connection refused' : 'the SYN got no answer';
-      this.recorder.event({ type: 'dial-failed', time, connection, broker, dialled, code, message });
-    }
-    for (const [code, message] of this.notices(cutShort)) {
+    this.recordFailedDials(Infinity);
+    for (const [code, message] of this.notices(
+      cutShort || (liveUntil === undefined && this.container.midRecord),
+    )) {
       if (message) this.recorder.event({ type: 'notice', time: this.time, code, message });
     }
     if (!this.exported) this.recorder.event({ type: 'stop', time: this.time });
@@ -133,6 +153,16 @@ export class PcapImporter implements FlowContext {
     if (this.failedDials.consider(start, flow, this.isBroker(start.ends[1]))) return;
     this.counts.otherFlows++;
     this.counts.otherPackets += flow.packetsFrom(0) + flow.packetsFrom(1);
+  }
+
+  private recordFailedDials(now: number): void {
+    for (const { start, code, time, advertised } of this.failedDials.take(now)) {
+      const connection = this.open(start, 0, advertised?.nodeId);
+      const dialled = formatAddress(start.ends[1]);
+      const broker = advertised ? formatAddress(advertised) : dialled;
+      const message = code === 'ECONNREFUSED' ? 'connection refused' : 'the SYN got no answer';
+      this.recorder.event({ type: 'dial-failed', time, connection, broker, dialled, code, message });
+    }
   }
 
   private open({ ends, time }: FlowStart, clientEnd: FlowSide, nodeId: number | null = null): number {
@@ -195,10 +225,7 @@ export class PcapImporter implements FlowContext {
     const none = this.connections === 0;
     return [
       ['damaged', container.damaged && `The file is damaged at byte ${container.offset}. ${shown}`],
-      [
-        'truncated',
-        !container.damaged && (cutShort || container.midRecord) && `The file is truncated. ${shown}`,
-      ],
+      ['truncated', !container.damaged && cutShort && `The file is truncated. ${shown}`],
       [
         'unknown-link-type',
         unknownLink !== undefined &&

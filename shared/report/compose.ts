@@ -7,7 +7,7 @@ import type { BlindSpot, Finding } from '../diagnosis/findings.ts';
 import { clientsInWords, standingOf } from '../diagnosis/findings.ts';
 import type { Handshake } from '../diagnosis/handshake/diagram.ts';
 import { plain } from '../diagnosis/words.ts';
-import { counted, formatBytes, formatDuration, listed } from '../format.ts';
+import { counted, formatBytes, formatDuration, formatTime, listed, onSeveralDays } from '../format.ts';
 import type { Block } from './blocks.ts';
 import { groupBlocks } from './group-timeline.ts';
 
@@ -85,8 +85,8 @@ function handshakeBlocks({
 }
 
 /** A row as the cells of a table: frame, time, connection, what, size, latency and summary. */
-export function rowCells(row: Row): string[] {
-  const time = new Date(row.time).toISOString().slice(-13, -1);
+export function rowCells(row: Row, dated: boolean): string[] {
+  const time = formatTime(row.time, dated);
   const latency = row.latency === null ? '' : formatDuration(row.latency);
   if (row.kind === 'event') return ['', time, `${row.connection || ''}`, row.title, '', latency, row.summary];
   const what = `${row.api}${row.version === null ? '' : ` v${row.version}`} ${row.direction}`;
@@ -123,6 +123,7 @@ export function composeReport(facts: ReportFacts): Block[] {
     ...clients.map(({ name, software }) => ['Client', name, software ?? 'not told']),
     ...brokers.map(({ address, release }) => ['Broker', address, release ?? 'not told']),
   ];
+  const dated = onSeveralDays([...(facts.period ?? []), ...rows.map(({ time }) => time)]);
   const frameColumns = ['Frame', 'Time (UTC)', 'Connection', 'What', 'Size', 'Latency', 'Summary'];
   return [
     { kind: 'heading', level: 1, text: `Kafka traffic report: ${findings[0]?.title ?? none}` },
@@ -135,7 +136,13 @@ export function composeReport(facts: ReportFacts): Block[] {
     ...section('Groups', facts.groups.flatMap(groupBlocks)),
     ...section('Versions', table(['Side', 'Name', 'Version'], versions)),
     ...section('Handshakes', handshakes.flatMap(handshakeBlocks)),
-    ...section('Frames', table(frameColumns, rows.map(rowCells))),
+    ...section(
+      'Frames',
+      table(
+        frameColumns,
+        rows.map((row) => rowCells(row, dated)),
+      ),
+    ),
     ...section(
       'About this capture',
       [...remarks, about(facts)].map((text) => ({ kind: 'sentence', text })),

@@ -3,7 +3,7 @@ import type { Answered } from '../../../shared/api/engine.ts';
 import { isMechanism, type Login, sameRecipient } from '../../../shared/client-config/login.ts';
 import type { ProxyOptions } from '../../../shared/options/proxy-options.ts';
 import { UserError } from '../../../shared/user-error.ts';
-import { currentCapture, isRecording, onOtherCapture, shownCapture, useCapture } from '../capture.ts';
+import { currentCapture, isProxying, onOtherCapture, shownCapture, useCapture } from '../capture.ts';
 import { mayCloseCapture } from '../capture-commands.ts';
 import type { Command } from '../command.ts';
 import { engine, host } from '../engine/connection.ts';
@@ -187,7 +187,7 @@ function checkOptions(): CheckOptions {
 /** Through the running proxy, the form has no broker address of its own, so a profile takes the proxy's. */
 export function profileOptions(): CheckOptions {
   const options = checkOptions();
-  const joined = useCheck.getState().form.joinProxy && isRecording() ? currentCapture()?.setup : undefined;
+  const joined = useCheck.getState().form.joinProxy && isProxying() ? currentCapture()?.setup : undefined;
   return joined ? { ...options, proxy: joined.options } : options;
 }
 
@@ -218,7 +218,7 @@ export async function startCheck(): Promise<void> {
   if (file !== 'same') return;
   const { form, config } = useCheck.getState();
   const options = checkOptions();
-  const joinProxy = form.joinProxy && isRecording();
+  const joinProxy = form.joinProxy && isProxying();
   if (!(await mayCallEndpoint(options, config))) return;
   if (!joinProxy && !(await mayCloseCapture(capture, 'Start a new capture for the check?'))) return;
   useCheck.setState({ starting: true });

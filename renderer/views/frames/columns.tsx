@@ -1,7 +1,7 @@
 import { ArrowLeft, ArrowRight, Dot } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { connectionLabel, NO_CONNECTION, type Row } from '../../../shared/describe/rows.ts';
-import { formatBytes, formatDuration, printable } from '../../../shared/format.ts';
+import { formatBytes, formatDuration, formatTime, printable } from '../../../shared/format.ts';
 import { RowBadges, rowTitle } from '../../ui/row-labels.tsx';
 
 interface Column {
@@ -10,7 +10,8 @@ interface Column {
   title: ReactNode;
   /** The user cannot resize it. */
   fixed?: true;
-  cell(row: Row, startedAt: number): ReactNode;
+  /** Without `startedAt`, times are shown whole. */
+  cell(row: Row, startedAt: number | null): ReactNode;
 }
 
 const ARROWS = {
@@ -30,6 +31,16 @@ function message(row: Row): ReactNode {
   return <span className={`clipped ${tone}`}>{printable(rowTitle(row))}</span>;
 }
 
+function time(row: Row, startedAt: number | null): ReactNode {
+  if (startedAt !== null) return ((row.time - startedAt) / 1000).toFixed(3);
+  const text = formatTime(row.time, true);
+  return (
+    <span className="clipped" title={`${text} UTC`}>
+      {text}
+    </span>
+  );
+}
+
 function summary(row: Row): ReactNode {
   return (
     <>
@@ -42,7 +53,7 @@ function summary(row: Row): ReactNode {
 }
 
 export const COLUMNS: Column[] = [
-  { id: 'time', title: 'Time', cell: (row, startedAt) => ((row.time - startedAt) / 1000).toFixed(3) },
+  { id: 'time', title: 'Time', cell: time },
   { id: 'connection', title: 'Conn', cell: connectionLabel },
   {
     id: 'direction',

@@ -13,8 +13,10 @@ import { FrameHeader } from './frame-header.tsx';
 import { useColumnWidths } from './store.ts';
 import { ROW_HEIGHT, useFrameRows } from './use-frame-rows.ts';
 
+const DATED_WIDTH = 176;
+
 const Cells = memo(
-  ({ row, startedAt }: { row: Row | undefined; startedAt: number }): ReactNode =>
+  ({ row, startedAt }: { row: Row | undefined; startedAt: number | null }): ReactNode =>
     COLUMNS.map(({ id, cell }) => (
       <div
         key={id}
@@ -39,12 +41,14 @@ const Cells = memo(
 export function FrameList({ query }: { query: RowQuery }): ReactNode {
   const { page, virtual, rowAt, select, onKeyDown } = useFrameRows(query);
   const selected = useSelection((state) => state.row);
-  const startedAt = useCapture((state) => state.capture?.startedAt ?? 0);
+  const startedAt = useCapture(({ capture }) => (capture?.spansDays ? null : (capture?.startedAt ?? 0)));
   const { total, searched } = page.state === 'ready' ? page.value : { total: 0, searched: 1 };
   const active = virtual.indexes.find((position) => rowAt(position)?.row === selected);
   const { widths } = useColumnWidths();
   const style = Object.fromEntries(
-    Object.entries(widths).map(([id, width]) => [`--${id}-width`, width && `${width}px`]),
+    Object.entries({ ...widths, time: widths.time ?? (startedAt === null ? DATED_WIDTH : undefined) }).map(
+      ([id, width]) => [`--${id}-width`, width && `${width}px`],
+    ),
   );
   return (
     <div className="frame-list column" style={style}>

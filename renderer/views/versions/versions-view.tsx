@@ -4,7 +4,7 @@ import { type ReactNode, useCallback } from 'react';
 import { create } from 'zustand';
 import type { ApiVersionsRow, VersionTable } from '../../../shared/api/traffic.ts';
 import { NoFrames } from '../../components/no-frames.tsx';
-import { resetWithCapture, useCapture } from '../../state/capture.ts';
+import { isProxying, resetWithCapture, useCapture } from '../../state/capture.ts';
 import { showDiff } from '../../state/diff.ts';
 import { engine } from '../../state/engine/connection.ts';
 import type { View } from '../../state/navigation.ts';
@@ -80,7 +80,7 @@ function Tools({ table: { brokers, broker, counted } }: { table: VersionTable })
 function VersionsView(): ReactNode {
   const { broker, busyOnly } = useVersions();
   const empty = useCapture((state) => state.capture?.connections === 0);
-  const recording = useCapture((state) => !!state.capture?.recording && !state.capture.run);
+  const recording = useCapture((state) => isProxying(state.capture));
   const answer = useAnswer(
     useCallback(() => engine.versions(broker), [broker]),
     { afterMs: REFRESH_MS, partial: ({ counted }) => counted < 1 },

@@ -1,0 +1,69 @@
+import { ContainerReader } from '../../shared/pcap/container.ts';
+import type { KeyLog } from '../../shared/tls/key-log.ts';
+
+/** The pace is judged over this long. */
+const WINDOW_MS = 1000;
+/** tcpdump may keep packets this long before it writes them. */
+const LAG_MS = 1000;
+/** A file that is copied into a pipe comes faster than this in a window. */
+const TRICKLE_BYTES = 2 * 1024 * 1024;
+const [CR, LF] = [0x0d, 0x0a];
+
+/**
+ * Tells from a pipe's bytes, and from when they come, whether it is *live* or only holds a file, and what time it is
+ * where the packets are captured. That machine's clock may differ from this one's, so the two are never compared.
+ */
+export class PipeWatch {
+  /** The packets come as they happen. Once set, it stays. */
+  live = false;
+
+  private latest = 0;
+  private silentMs = 0;
+  private window: { ms: number; bytes: number; from?: number } = { ms: 0, bytes: 0 };
+  private lineEnds: 'none' | 'crlf' | 'bare' = 'none';
+  private lastByte: number | undefined;
+  private readonly container: ContainerReader;
+
+  /** `keys` gets those that a pcapng embeds, ahead of the packets that wait to be read. */
+  constructor(keys: KeyLog) {
+    this.container = new ContainerReader(
+      ({ time }) => {
+        this.window.from ??= time;
+        this.latest = Math.max(this.latest, time);
+      },
+      (text) => keys.add()(text),
+    );
+  }
+
+  /** By the packets' clock, the time up to which all have come. It is 0 before the first. */
+  get now(): number {
+    return this.latest && this.latest + (this.live ? Math.max(0, this.silentMs - LAG_MS) : 0);
+  }
+
+  /** Whether a terminal has put CR before every LF, and so moved the bounds of the packets. */
+  isMangled(ended: boolean): boolean {
+    const { damaged, midRecord } = this.container;
+    return this.lineEnds === 'crlf' && (damaged || (midRecord && (ended || this.silentMs > 3 * LAG_MS)));
+  }
+
+  receive(chunk: Uint8Array): void {
+    this.silentMs = 0;
+    this.window.bytes += chunk.length;
+    this.container.feed(chunk);
+    for (let at = chunk.indexOf(LF); at >= 0 && this.lineEnds !== 'bare'; at = chunk.indexOf(LF, at + 1))
+      this.lineEnds = (chunk[at - 1] ?? this.lastByte) === CR ? 'crlf' : 'bare';
+    this.lastByte = chunk.at(-1);
+  }
+
+  /** Says that this much more time has passed while the pipe was being read. */
+  pass(ms: number): void {
+    const { window, latest } = this;
+    this.silentMs += ms;
+    window.ms += ms;
+    if (window.ms < WINDOW_MS) return;
+    const advance = latest - (window.from ?? latest);
+    const keepsPace = Math.abs(advance - window.ms) < window.ms / 10;
+    this.live ||= keepsPace || (window.bytes < TRICKLE_BYTES && advance < window.ms + 2 * LAG_MS);
+    this.window = { ms: 0, bytes: 0, from: latest || undefined };
+  }
+}
