@@ -7,6 +7,12 @@ const MiB = 1024 * KiB;
 /** A larger frame is relayed and listed by size, but not kept. */
 export const MAX_FRAME_BYTES = 128 * MiB;
 export const MAX_LOGIN_FRAME_BYTES = 1 * MiB;
+/** A larger frame is streamed if it carries records, and otherwise gathered within the budget below. */
+export const LARGE_FRAME_BYTES = 128 * KiB;
+/** The large frames that all live connections together may have in memory. */
+export const MAX_GATHERED_BYTES = 160 * MiB;
+/** Of those, what is left to frames that cannot be streamed instead, such as Metadata. */
+export const SPARE_GATHERED_BYTES = 32 * MiB;
 /** Requests awaiting an answer on one connection. Past it, the oldest is forgotten. */
 export const MAX_PENDING_REQUESTS = 1 << 19;
 /** Recent `acks=0` requests remembered in case the broker answers anyway, as Event Hubs does. */

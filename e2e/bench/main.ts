@@ -12,6 +12,7 @@ import { records } from './rows/records.ts';
 import { pipelined, roundTrip } from './rows/relay.ts';
 import { run } from './rows/run.ts';
 import { scaling } from './rows/scaling.ts';
+import { slowFetches } from './rows/slow-fetches.ts';
 import { busyWindow } from './rows/window.ts';
 
 const ROWS = new Map<string, Row>([
@@ -26,6 +27,7 @@ const ROWS = new Map<string, Row>([
   ['records', records],
   ['window', busyWindow],
   ['memory', memory],
+  ['slow-fetches', slowFetches],
   ['scaling', scaling],
 ]);
 

@@ -13,9 +13,12 @@ const CAPTURE = join(FOLDER, 'proxy.kaftap');
 const POLL_MS = 40;
 
 interface Route {
+  port: number;
   open(): Promise<Client>;
   /** Of the process in between, in bytes. */
   residentSize(): number;
+  /** The most that it has been. */
+  peakResidentSize(): number;
   /** Resolves once the capture, if there is one, has stopped growing. */
   written(): Promise<void>;
 }
@@ -47,6 +50,8 @@ async function useRoute<Result>(
   use: Use<Result>,
 ): Promise<[Result, number]> {
   const clients: Client[] = [];
+  const size = (name: string): number =>
+    1024 * Number(new RegExp(`${name}:\\s*(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]);
   try {
     const result = await use({
       async open() {
@@ -55,8 +60,9 @@ async function useRoute<Result>(
         return client;
       },
       written,
-      residentSize: () =>
-        1024 * Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]),
+      port,
+      residentSize: () => size('VmRSS'),
+      peakResidentSize: () => size('VmHWM'),
     });
     return [result, clients.reduce((frames, { sent }) => frames + 2 * sent, 0)];
   } finally {
@@ -77,7 +83,11 @@ export async function throughBareRelay<Result>(peer: Peer, use: Use<Result>): Pr
  * A new `kaftap proxy` with its defaults, recording to a file. Rejects unless the file holds every frame or,
  * with `mayFill`, has reached its size limit and counted the rest.
  */
-export async function throughKaftap<Result>(peer: Peer, use: Use<Result>, mayFill = false): Promise<Result> {
+export async function throughKaftap<Result>(
+  peer: Pick<Peer, 'port'>,
+  use: Use<Result>,
+  mayFill = false,
+): Promise<Result> {
   const flags = ['--target', `127.0.0.1:${peer.port}`, '--listen', '127.0.0.1:0', '--write', CAPTURE];
   const proxy = startProcess(process.execPath, [CLI, 'proxy', ...flags]);
   try {
@@ -87,7 +97,9 @@ export async function throughKaftap<Result>(peer: Peer, use: Use<Result>, mayFil
     const count = (pattern: RegExp): number => Number(pattern.exec(stderr)?.[1]?.replaceAll(',', '') ?? 0);
     const recorded = count(/wrote ([\d,]+) frame/);
     const leftOut = mayFill ? count(/([\d,]+) frames? passed without being recorded/) : 0;
-    if (recorded + leftOut !== frames) throw new NotRecorded(`${recorded} of ${frames} frames were recorded`);
+    const bare = mayFill ? 0 : count(/The records of ([\d,]+) large frame/);
+    if (bare > 0) throw new NotRecorded(`${bare} frames were recorded without their records`);
+    if (recorded + leftOut < frames) throw new NotRecorded(`${recorded} of ${frames} frames were recorded`);
     return result;
   } finally {
     await proxy.stop();

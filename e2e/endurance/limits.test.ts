@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { statSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { request, response, responseBody } from '../../main/testing/messages.ts';
@@ -24,22 +25,46 @@ test('a frame past 128 MiB is relayed and listed by size, and the next is read',
   ]);
 });
 
-test('past its size, a capture grows no further, and the user is told', async () => {
-  const size = scaled(4, 2048);
-  const kaftap = await startKaftap(await startAnsweringBroker(), {
-    args: size === 2048 ? [] : ['--max-size', `${size}MiB`],
-  });
-  const client = openClient(kaftap.port);
-  const frame = produce(MiB);
-  // A slow disk drops frames, so the size may take more of them than it holds.
-  let exchanges = 0;
-  for (; statSync(kaftap.file).size < (size - 1.5) * MiB; exchanges++) await client.ask(frame);
-  for (let more = 0; more < 20; more++, exchanges++) expect(await client.ask(frame)).toBeDefined();
-  const { stderr, recorded, dropped } = await kaftap.finish();
-  expect(stderr).toMatch(/The capture has reached its limit of (4 MiB|2 GiB)/);
-  expect(recorded + dropped).toBe(2 * exchanges);
-  expect(statSync(kaftap.file).size).toBeLessThan((size + 0.25) * MiB);
+test('forty consumers that are slow to read 30 MB each take little memory, and are recorded', async () => {
+  const answer = response('Fetch', 17, { Responses: [{ Partitions: [{ Records: Buffer.alloc(30e6) }] }] });
+  const kaftap = await startKaftap(await startAnsweringBroker(answer));
+  const sockets = Array.from({ length: 40 }, () => openClient(kaftap.port).socket);
+  for (const socket of sockets) socket.write(request('Fetch', 17));
+  await Promise.all(sockets.map((socket) => once(socket, 'readable')));
+  for (const socket of sockets) {
+    let missing = answer.length;
+    for await (const chunk of socket) {
+      missing -= chunk.length;
+      if (missing <= 0) break;
+    }
+    expect(missing).toBe(0);
+  }
+  expect(kaftap.peakMemory()).toBeLessThan(600e6);
+  expect(await kaftap.finish()).toMatchObject({ recorded: 80, dropped: 0 });
 });
+
+test.each([
+  [MiB / 10, /The capture has reached its limit of (4 MiB|2 GiB)/],
+  [MiB, /without their records, which would pass the capture's limit of (4 MiB|2 GiB)/],
+])(
+  'past its size, a capture of %i-byte records grows no further, and the user is told',
+  async (bytes, warning) => {
+    const size = scaled(4, 2048);
+    const kaftap = await startKaftap(await startAnsweringBroker(), {
+      args: size === 2048 ? [] : ['--max-size', `${size}MiB`],
+    });
+    const client = openClient(kaftap.port);
+    const frame = produce(Math.floor(bytes));
+    // A slow disk drops frames, so the size may take more of them than it holds.
+    let exchanges = 0;
+    for (; statSync(kaftap.file).size < (size - 1.5) * MiB; exchanges++) await client.ask(frame);
+    for (let more = 0; more < 20; more++, exchanges++) expect(await client.ask(frame)).toBeDefined();
+    const { stderr, recorded, dropped } = await kaftap.finish();
+    expect(stderr).toMatch(warning);
+    expect(recorded + dropped).toBe(2 * exchanges);
+    expect(statSync(kaftap.file).size).toBeLessThan((size + 0.25) * MiB);
+  },
+);
 
 test('past 1,024 broker listeners an address passes unchanged, with a finding', async () => {
   const Brokers = Array.from({ length: 1025 }, (_, NodeId) => ({

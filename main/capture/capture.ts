@@ -42,6 +42,7 @@ import {
   readFrameEntry,
 } from './format.ts';
 import type { LogReader, ScanResult } from './log-reader.ts';
+import { joined, piecesFit, withPieces } from './pieces.ts';
 import { NOT_KEPT, ROW, RowIndex } from './row-index.ts';
 
 type CaptureWideEvent = Exclude<CaptureEvent, ConnectionEvent>;
@@ -168,7 +169,8 @@ export class Capture {
     const offset = index.offset[row] ?? NOT_KEPT;
     if (offset === NOT_KEPT) return undefined;
     const { block, at } = this.log.entryAt(offset);
-    return readFrameEntry(block, at, index.frameId[row] ?? 0);
+    const frame = readFrameEntry(block, at, index.frameId[row] ?? 0);
+    return frame && joined(this.log, frame);
   }
 
   /** Undefined unless the row is an event of a connection. */
@@ -250,6 +252,7 @@ export class Capture {
     const kind = entryKind(block, at);
     if (kind === KIND.frame) {
       const sound = this.entry.read(block, at, this.index.frames + 1);
+      if (sound && this.entry.notes?.pieces) return this.addPiecedFrame(block, at, offset);
       if (sound) this.addFrame(this.entry, offset, this.entry);
       return sound;
     }
@@ -304,6 +307,15 @@ export class Capture {
     // Most connections already go by their client id.
     if (history && (notes?.sasl || history.clientId !== record.clientKey))
       this.rename(record, clientName(history), notes?.sasl ? userOf(history) : record.user);
+  }
+
+  /** Its own entry is all that the index needs. */
+  private addPiecedFrame(block: Block, at: number, offset: number): boolean {
+    const frame = readFrameEntry(block, at, this.entry.id);
+    const pieces = frame?.notes?.pieces;
+    if (!pieces || !piecesFit(frame, pieces, offset)) return false;
+    this.addFrame(withPieces(this.log, frame, pieces), offset, this.entry);
+    return true;
   }
 
   private rename(record: ConnectionRecord, clientKey: string, user: string | undefined): void {

@@ -10,7 +10,7 @@ export const FORMAT_VERSION = 1;
 export const MAGIC = Buffer.from('\x89KAFTAP\r\n\x1a', 'latin1');
 export const FILE_HEADER_BYTES = MAGIC.length + 2;
 
-export const KIND = { frame: 1, event: 2 } as const;
+export const KIND = { frame: 1, event: 2, piece: 3 } as const;
 export const ENTRY_HEADER_BYTES = 5;
 export const MAX_ENTRY_BYTES = 4 * MAX_FRAME_BYTES;
 
@@ -95,6 +95,18 @@ export function writeEventEntry({ bytes, view }: Block, at: number, json: Uint8A
   view.setUint32(at, ENTRY_HEADER_BYTES + json.length, true);
   view.setUint8(at + AT.kind, KIND.event);
   bytes.set(json, at + ENTRY_HEADER_BYTES);
+}
+
+export function writePieceEntry(
+  { bytes, view }: Block,
+  at: number,
+  start: Uint8Array,
+  rest: Uint8Array,
+): void {
+  view.setUint32(at, ENTRY_HEADER_BYTES + start.length + rest.length, true);
+  view.setUint8(at + AT.kind, KIND.piece);
+  bytes.set(start, at + ENTRY_HEADER_BYTES);
+  bytes.set(rest, at + ENTRY_HEADER_BYTES + start.length);
 }
 
 export function entryLength({ view }: Block, at: number): number {

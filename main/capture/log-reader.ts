@@ -5,9 +5,11 @@ import {
   type Amendment,
   type Block,
   ENTRY_HEADER_BYTES,
+  entryKind,
   entryLength,
   FILE_HEADER_BYTES,
   FORMAT_VERSION,
+  KIND,
   MAGIC,
   MAX_ENTRY_BYTES,
   newBlock,
@@ -15,6 +17,8 @@ import {
 import type { Unwritten } from './log-writer.ts';
 
 const SCAN_BYTES = 256 * 1024;
+/** A piece of a large frame is stepped over unread, and another is likely to follow. */
+const SCAN_BYTES_AFTER_PIECE = 2048;
 /**
  * An entry that crosses the end of a scanned block is read into a buffer of its own, which is reused up to this
  * size.
@@ -48,6 +52,7 @@ export class LogReader {
   /** The end of a live log, in order, for as long as the disk does not take it. */
   private unwritten: Unwritten[] = [];
   private readonly scanBlock = newBlock(SCAN_BYTES);
+  private scanBytes = SCAN_BYTES;
   private cutBlock = newBlock(0);
   private cached = { block: newBlock(0), offset: 0, length: 0 };
   /**
@@ -93,19 +98,25 @@ export class LogReader {
   /** Visits about a block of further entries that end by `end`. */
   scan(end: number, visit: VisitEntry): ScanResult {
     const start = this.scanned;
-    const block = this.scanBlock;
-    const filled = this.read(block, start, Math.max(0, Math.min(SCAN_BYTES, end - start)));
+    const { scanBlock: block, scanBytes } = this;
+    const filled = this.read(block, start, Math.max(0, Math.min(scanBytes, end - start)));
+    this.scanBytes = Math.min(SCAN_BYTES, 4 * scanBytes);
     let at = 0;
     while (at + ENTRY_HEADER_BYTES <= filled) {
       const length = entryLength(block, at);
       if (length < ENTRY_HEADER_BYTES || length > MAX_ENTRY_BYTES) return 'damaged';
       if (start + at + length > end) return 'waiting';
+      if (at + length > filled && entryKind(block, at) === KIND.piece) {
+        this.scanned += length;
+        this.scanBytes = SCAN_BYTES_AFTER_PIECE;
+        return 'more';
+      }
       if (at + length > filled) return this.scanCut(block.bytes.subarray(at, filled), length, visit);
       if (!visit(block, at, start + at)) return 'damaged';
       at += length;
       this.scanned = start + at;
     }
-    return filled === SCAN_BYTES ? 'more' : 'waiting';
+    return filled === scanBytes ? 'more' : 'waiting';
   }
 
   /** An entry that was scanned. Its block is never written again, so views of it stay good. */

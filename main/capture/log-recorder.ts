@@ -1,13 +1,17 @@
 import type { CaptureEvent, EventOf } from '../../shared/capture/events.ts';
 import type { Frame } from '../../shared/capture/frame.ts';
-import type { Recorder } from '../../shared/capture/recorder.ts';
+import type { Recorder, Spool } from '../../shared/capture/recorder.ts';
 import { counted, formatBytes } from '../../shared/format.ts';
 import {
   DEFAULT_CAPTURE_BYTES,
   MAX_CAPTURE_FRAMES,
+  MAX_GATHERED_BYTES,
   MAX_UNWRITTEN_BYTES,
   MIN_RESERVE_BYTES,
 } from '../../shared/limits.ts';
+import { note } from '../../shared/masking/mask-frame.ts';
+import { MemoryBudget } from '../../shared/observer/memory-budget.ts';
+import type { LargeFrames } from '../../shared/observer/observer.ts';
 import { lapsedNotices } from '../../shared/options/changes.ts';
 import { OPTIONS } from '../../shared/options/proxy-options.ts';
 import { dropRecords } from '../../shared/records/drop-records.ts';
@@ -24,6 +28,7 @@ import {
 import type { LogWriter } from './log-writer.ts';
 import { type Entry, MisplacedPasswords } from './misplaced-passwords.ts';
 import { Overflow } from './overflow.ts';
+import { PieceWriter } from './pieces.ts';
 import { Reserve } from './reserve.ts';
 import { SecretIds } from './secret-ids.ts';
 
@@ -46,6 +51,8 @@ export const DEFAULT_RECORDING: RecordingLimits = {
 
 /** Ordinary frames may fill this share of the write queue. The rest is kept for logins, errors and closes. */
 const ORDINARY_SHARE = 0.875;
+/** The records of large frames give way sooner, at this share. */
+const RECORDS_SHARE = 0.75;
 /** Logins, errors and closes may pass the size limit by this share of it. */
 const RESERVE_SHARE = 0.1;
 
@@ -62,8 +69,9 @@ function limitMessage(limit: Limit, { maxBytes, maxFrames }: RecordingLimits): s
 }
 
 /** Decides what of the traffic goes into the log. Whatever it leaves out is counted, and never slows traffic. */
-export class LogRecorder implements Recorder {
+export class LogRecorder implements Recorder, LargeFrames {
   frames = 0;
+  readonly budget = new MemoryBudget(MAX_GATHERED_BYTES);
   /**
    * Every observer of this capture must number its secrets with this, so that a secret is recognised in a user
    * name.
@@ -78,6 +86,9 @@ export class LogRecorder implements Recorder {
   private readonly noticed = new Set<string>();
   private connections = 0;
   private reportedDropped = 0;
+  /** The room that large frames which are still arriving will take. Without it, many at once would leave none whole. */
+  private promised = 0;
+  private withoutRecords = 0;
   private readonly passwords: MisplacedPasswords;
   private readonly amendments: Amendment[] = [];
 
@@ -108,6 +119,10 @@ export class LogRecorder implements Recorder {
   /** Ends the capture, once all of its sources have stopped. */
   stop(time: number): void {
     this.reportDropped(time);
+    if (this.withoutRecords > 0) {
+      const message = `The records of ${counted(this.withoutRecords, 'large frame')} were relayed but not kept.`;
+      this.notice('large-records-count', time, message);
+    }
     this.event({ type: 'stop', time });
   }
 
@@ -137,9 +152,42 @@ export class LogRecorder implements Recorder {
     }
     this.passwords.learn(frame);
     const entry = this.passwords.entryFor(frame);
-    if (this.isFull(frameEntryBytes(frame, entry.notes), frame.time)) return overflow.frame(frame);
+    if (this.isFull(frameEntryBytes(frame, entry.notes), frame.time)) {
+      // The frame may be shortened, and would then no longer fit its pieces.
+      if (frame.notes?.recordBytes) note(frame, { pieces: undefined, recordBytes: undefined });
+      return overflow.frame(frame);
+    }
     if (!overflow.used) return this.appendFrame(frame, entry);
     return overflow.resume(frame) ? this.appendFrame(frame, this.passwords.entryFor(frame)) : 0;
+  }
+
+  openSpool(size: number, time: number): Spool | undefined {
+    const { writer, limits } = this;
+    if (!limits.records || this.limitPassedBy(0)) return undefined;
+    const lose = (why: string, code: string): void => {
+      this.withoutRecords++;
+      this.notice(code, time, `Some large frames are kept without their records, ${why}.`);
+    };
+    if (writer.appended + this.promised + size > limits.maxBytes) {
+      const limit = formatBytes(limits.maxBytes);
+      lose(
+        `which would pass the capture's limit of ${limit}. Raise it with ${OPTIONS.maxSize.flag}`,
+        'large-records-size',
+      );
+      return undefined;
+    }
+    this.promised += size;
+    return new PieceWriter(writer, size, {
+      admits: (bytes) => {
+        const fits = writer.appended - writer.written + bytes <= limits.maxUnwrittenBytes * RECORDS_SHARE;
+        if (fits) this.promised -= bytes;
+        return fits;
+      },
+      closed: (unused, lost) => {
+        this.promised -= unused;
+        if (lost) lose('as the disk did not keep up', 'large-records-disk');
+      },
+    });
   }
 
   event(event: CaptureEvent): void {

@@ -38,9 +38,9 @@ export class ProxiedConnection implements RelaySockets {
   private finished = false;
 
   constructor(options: ConnectionOptions) {
-    const { connection, recorder, identify, frameHooks } = options;
+    const { connection, recorder, identify, largeFrames, frameHooks } = options;
     this.options = options;
-    this.relay = new Relay({ connection, recorder, identify, frameHooks, sockets: this });
+    this.relay = new Relay({ connection, recorder, identify, largeFrames, frameHooks, sockets: this });
     this.client = this.adopt('client', options.client);
     options
       .dial(this.dialling.signal)
@@ -126,7 +126,11 @@ export class ProxiedConnection implements RelaySockets {
     const other = side === 'client' ? 'broker' : 'client';
     this.openSockets++;
     return new PeerSocket(socket, {
-      data: (chunk) => this.guarded(() => this.relay.receive(side, chunk, now())),
+      data: (chunk) =>
+        this.guarded(() => {
+          this.relay.receive(side, chunk, now());
+          this.releaseMemory(side);
+        }),
       isWriting: () => this.isWriting(side),
       drain: () => this.resume(other),
       closedByPeer: (how) => this.guarded(() => this.relay.close(side, how, now())),
@@ -149,8 +153,14 @@ export class ProxiedConnection implements RelaySockets {
     }
   }
 
+  private releaseMemory(from: Side): void {
+    const target = from === 'client' ? this.broker : this.client;
+    if (target && !target.socket.writableNeedDrain) this.relay.releaseMemory(from);
+  }
+
   private resume(side: Side): void {
     const [source, target] = side === 'client' ? [this.client, this.broker] : [this.broker, this.client];
+    this.releaseMemory(side);
     if (!source?.socket.readable || this.waiting[side]) return;
     if (target && !target.socket.writableNeedDrain) source.socket.resume();
   }

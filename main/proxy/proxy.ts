@@ -315,6 +315,7 @@ export class KafkaProxy {
       client,
       recorder: this.tls.relayRecorder,
       identify: this.recorder.identify,
+      largeFrames: this.recorder,
       frameHooks: rewritingHooks(this.settings, this.brokers, ownHost, (brokers) =>
         this.adviseOnHosts('hosts-file-brokers', brokers),
       ),

@@ -85,6 +85,7 @@ export class HookServer {
     const channel = new HookChannel({
       recorder,
       identify: recorder.identify,
+      largeFrames: recorder,
       nextConnection: () => recorder.nextConnection(),
       admit: (token, process) => {
         if (!isToken(token, this.hookToken)) return false;

@@ -19,6 +19,7 @@ import {
 } from '../capture/format.ts';
 import { LogRecorder, type RecordingLimits } from '../capture/log-recorder.ts';
 import { LogWriter, type WriteAt } from '../capture/log-writer.ts';
+import { joined } from '../capture/pieces.ts';
 import { now } from '../clock.ts';
 import { KafkaProxy } from '../proxy/proxy.ts';
 import { parseSettings } from '../proxy/settings.ts';
@@ -128,14 +129,16 @@ export function readLog(path: string): Log {
   const block = newBlock(file.length);
   file.copy(block.bytes);
   const log: Log = { frames: [], events: [] };
+  const pieces = { copyInto: (bytes: Uint8Array, offset: number): number => file.copy(bytes, 0, offset) };
   for (let at = FILE_HEADER_BYTES; at < file.length; at += entryLength(block, at)) {
+    if (entryKind(block, at) === KIND.piece) continue;
     const entry =
       entryKind(block, at) === KIND.frame
         ? readFrameEntry(block, at, log.frames.length + 1)
         : readEventEntry(block, at);
     if (!entry) throw new Error(`The entry at byte ${at} is damaged`);
     if ('type' in entry) log.events.push(entry);
-    else log.frames.push(entry);
+    else log.frames.push(joined(pieces, entry));
   }
   return log;
 }

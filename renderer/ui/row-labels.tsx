@@ -30,6 +30,11 @@ const LABELS: Record<Label, { tone: Tone; text(row: FrameRow): string; hint: str
     text: ({ rewritten }) => `${counted(rewritten, 'address', 'addresses')} rewritten`,
     hint: 'Kaftap replaced the brokers’ addresses with those of its own listeners',
   },
+  'hint-hidden': {
+    tone: 'neutral',
+    text: () => 'leader hint hidden',
+    hint: 'Kaftap’s address did not fit in this large response, so the client was not told the new leader’s',
+  },
   injected: {
     tone: 'warning',
     text: () => 'injected',

@@ -81,6 +81,8 @@ export function scrubFrame(frame: Frame, scrubber: Scrubber): Frame {
     foreign: frame.notes?.foreign,
     masks,
     batches: frame.notes?.batches,
+    recordBytes: frame.notes?.recordBytes,
+    pieces: undefined,
     renamed: sasl?.user === undefined ? undefined : ('stand-in' as const),
   } satisfies Record<keyof FrameNotes, unknown>;
   return {

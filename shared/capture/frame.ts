@@ -24,6 +24,7 @@ export const LABEL = {
   shortened: 1024,
   injected: 2048,
   decrypted: 4096,
+  'hint-hidden': 8192,
 } as const;
 
 export type Label = keyof typeof LABEL;
@@ -65,6 +66,10 @@ export const frameNotes = z.object({
   masks: z.optional(z.array(z.tuple([z.number(), z.number()]))),
   /** In an export without records: the batches of each `Records` field, in the frame's order. */
   batches: z.optional(z.array(z.array(batchFacts))),
+  /** For a large frame that was recorded without its records: the length of each `Records` field. */
+  recordBytes: z.optional(z.array(z.uint32())),
+  /** Where in the same log that frame's bytes lie, as [offset, length]. The end of its own entry follows them. */
+  pieces: z.optional(z.array(z.tuple([z.int().check(z.nonnegative()), z.uint32()]))),
   /** An export has replaced the user name in `sasl`, so a later one leaves it as it is. */
   renamed: z.optional(z.enum(['shortened', 'stand-in'])),
 });

@@ -1,5 +1,13 @@
 import type { ConnectionEvent } from './events.ts';
-import type { Frame } from './frame.ts';
+import type { Frame, FrameNotes } from './frame.ts';
+
+/** Takes the bytes of one large frame while they arrive. */
+export interface Spool {
+  /** Copies what it keeps. */
+  write(bytes: Uint8Array): void;
+  /** To be called once. Returns where the bytes are, if they are `wanted` and were all kept. */
+  close(wanted: boolean): FrameNotes['pieces'];
+}
 
 /** Takes the masked frames and the events of connections, such as to write them to a capture. */
 export interface Recorder {

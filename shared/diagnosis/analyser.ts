@@ -22,7 +22,7 @@ import type { Lookups } from './update-history.ts';
  */
 export class LazyFrame {
   frame: RecordedFrame;
-  /** The same bytes as `frame.bytes`, but quicker to reach. */
+  /** The same bytes as `frame.bytes`, but quicker to reach. With `notes.recordBytes`, they lack the records. */
   range: ByteRange;
   /** Known only of a response that is being indexed, and otherwise 0. */
   throttleMs = 0;

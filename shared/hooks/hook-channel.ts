@@ -26,7 +26,8 @@ const MAX_HOOKED_CONNECTIONS = 100_000;
 const MAX_HELLO_BYTES = 4096;
 const MAX_NAME_LENGTH = 200;
 
-export interface ChannelOptions extends Pick<HookContext, 'recorder' | 'identify' | 'nextConnection'> {
+export interface ChannelOptions
+  extends Pick<HookContext, 'recorder' | 'identify' | 'largeFrames' | 'nextConnection'> {
   /** Answers a hook that gave the right token. False turns it away. */
   admit(token: string, process: HookContext['process']): boolean;
   callback?(event: EventOf<'oauth-callback'>): void;

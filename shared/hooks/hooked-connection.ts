@@ -6,6 +6,7 @@ import type { Side } from '../capture/frame.ts';
 import type { Recorder } from '../capture/recorder.ts';
 import type { AdvertisedBrokers } from '../observer/advertised-brokers.ts';
 import { GapTolerantObserver } from '../observer/gap-tolerant-observer.ts';
+import type { LargeFrames } from '../observer/observer.ts';
 import type { IdentifySecret } from '../sasl/mechanism.ts';
 import type { ConnectionMessage, MessageOf } from './messages.ts';
 import { classifyTlsError } from './tls-errors.ts';
@@ -16,6 +17,7 @@ const MAX_ERROR_LENGTH = 2000;
 export interface HookContext {
   recorder: Recorder;
   identify: IdentifySecret;
+  largeFrames?: LargeFrames;
   nextConnection(): number;
   process: ClientProcess;
   advertised: AdvertisedBrokers;
@@ -132,7 +134,7 @@ export class HookedConnection {
 
   private open(local?: Address): { connection: number; observer: GapTolerantObserver } {
     if (this.recorded) return this.recorded;
-    const { recorder, identify, process, advertised } = this.context;
+    const { recorder, identify, largeFrames, process, advertised } = this.context;
     const { time, library, midstream } = this.dial;
     const connection = this.context.nextConnection();
     recorder.event({
@@ -148,6 +150,7 @@ export class HookedConnection {
       connection,
       recorder,
       identify,
+      largeFrames,
       advertised,
       onSkipped: () => {},
     });

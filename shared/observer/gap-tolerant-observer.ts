@@ -68,6 +68,7 @@ export class GapTolerantObserver {
     const seeker = side === 'client' ? this.seekers.client : this.seekers.broker;
     if (seeker) this.resume(side, seeker.feed(bytes), time);
     else this.observer.receive(side, bytes, time);
+    this.observer.releaseMemory(side);
   }
 
   gap(side: Side, missing: number, loss: Loss, time: number): void {

@@ -14,11 +14,17 @@ import type { CloseEvent } from '../capture/events.ts';
 import type { Fault } from '../capture/fault.ts';
 import { type Change, type Frame, LABEL, NO_API, newFrame, type Side } from '../capture/frame.ts';
 import { knownLayout } from '../capture/frame-layout.ts';
-import type { Recorder } from '../capture/recorder.ts';
+import type { Recorder, Spool } from '../capture/recorder.ts';
 import { formatBytes } from '../format.ts';
-import { MAX_DEFERRED_FRAMES, MAX_FRAME_BYTES, MAX_LOGIN_FRAME_BYTES } from '../limits.ts';
+import {
+  MAX_DEFERRED_FRAMES,
+  MAX_FRAME_BYTES,
+  MAX_LOGIN_FRAME_BYTES,
+  SPARE_GATHERED_BYTES,
+} from '../limits.ts';
 import { maskedCopy } from '../masking/mask.ts';
 import { keepNothing, maskWhole, note } from '../masking/mask-frame.ts';
+import { secretFieldsOf } from '../masking/secret-fields.ts';
 import { API, isLoginApi } from '../protocol/api-keys.ts';
 import type { Layout } from '../protocol/layout.ts';
 import { SIZE_PREFIX } from '../protocol/reader.ts';
@@ -29,22 +35,38 @@ import {
   RESPONSE_BODY_AT,
   RESPONSE_CORRELATION_AT,
 } from '../protocol/request-head.ts';
+import { findLayout } from '../protocol/schemas.ts';
+import { carriesRecords } from '../records/drop-records.ts';
 import type { IdentifySecret } from '../sasl/mechanism.ts';
 import { TlsObserver } from '../tls/observer.ts';
 import { FrameMasker } from './frame-masker.ts';
 import { Login } from './login.ts';
+import { Claim, type MemoryBudget } from './memory-budget.ts';
 import {
   identifyRequest,
   identifyResponse,
   type PendingRequest,
   PendingRequests,
+  readRequestHead,
 } from './pending-requests.ts';
 import { type Foreign, type Oversize, Splitter } from './splitter.ts';
+import { NO_MEMORY, StreamedFrame } from './streamed-frame.ts';
+
+/** What a live source shares among its connections, so that large frames take bounded memory. */
+export interface LargeFrames {
+  readonly budget: MemoryBudget;
+  /** Undefined if the frame's records are not to be kept. */
+  openSpool(size: number, time: number): Spool | undefined;
+}
 
 export interface ObserverOptions {
   connection: number;
   recorder: Recorder;
   identify: IdentifySecret;
+  /** Without it, every frame is gathered whole. */
+  largeFrames?: LargeFrames;
+  /** Whether a large frame should be gathered while there is memory for it. `request` is itself, or what it answers. */
+  wantsWhole?(from: Side, request: PendingRequest): boolean;
   /** Gives each request its `wantedBy`. Only a relay has a use for it. */
   responseWantedBy?(request: PendingRequest): number;
 }
@@ -69,14 +91,13 @@ export interface Intervention {
  */
 export class Observer {
   readonly login: Login;
-  readonly splitters: Record<Side, Splitter> = {
-    client: new Splitter(() => this.frameLimit('client')),
-    broker: new Splitter(() => this.frameLimit('broker')),
-  };
+  readonly splitters: Record<Side, Splitter>;
 
   private readonly connection: number;
   private readonly recorder: Recorder;
   private readonly responseWantedBy: ObserverOptions['responseWantedBy'];
+  private readonly wantsWhole: ObserverOptions['wantsWhole'];
+  private readonly claims: Record<Side, Claim> | undefined;
   private readonly masker: FrameMasker;
   private readonly pending = new PendingRequests();
   private readonly tls: Partial<Record<Side, TlsObserver>> = {};
@@ -86,9 +107,32 @@ export class Observer {
   private rawRequestId = 0;
   /** Bytes were lost, so a frame that makes no sense is not its sender's fault, and may be a token. */
   private incomplete = false;
+  /** A frame was malformed, so those after it may start anywhere. */
+  private damaged = false;
   private closed = false;
+  /** When the latest chunk arrived. */
+  private time = 0;
 
-  constructor({ connection, recorder, identify, responseWantedBy }: ObserverOptions) {
+  constructor({
+    connection,
+    recorder,
+    identify,
+    largeFrames,
+    wantsWhole,
+    responseWantedBy,
+  }: ObserverOptions) {
+    const claims = largeFrames && {
+      client: new Claim(largeFrames.budget),
+      broker: new Claim(largeFrames.budget),
+    };
+    const splitter = (from: Side): Splitter =>
+      new Splitter(
+        () => this.frameLimit(from),
+        claims && ((head, size) => this.planLarge(from, head, size, claims[from], largeFrames)),
+      );
+    this.splitters = { client: splitter('client'), broker: splitter('broker') };
+    this.claims = claims;
+    this.wantsWhole = wantsWhole;
     this.connection = connection;
     this.recorder = recorder;
     this.responseWantedBy = responseWantedBy;
@@ -116,6 +160,12 @@ export class Observer {
     }
   }
 
+  /** With `largeFrames`, the source calls this once the frames that `from` has sent are no longer in memory. */
+  releaseMemory(from: Side): void {
+    if (from === 'client') this.claims?.client.release(this.splitters.client.isInLargeFrame);
+    else this.claims?.broker.release(this.splitters.broker.isInLargeFrame);
+  }
+
   close(from: Side, how: CloseEvent['how'], time: number): void {
     if (from === 'broker') this.releaseDeferred(true);
     this.recordPartial(from, time, true);
@@ -128,6 +178,8 @@ export class Observer {
     this.releaseDeferred(true);
     this.recordPartial('client', time, false);
     this.recordPartial('broker', time, false);
+    this.releaseMemory('client');
+    this.releaseMemory('broker');
     if (reason !== undefined) this.recordClose({ by: 'kaftap', how, reason }, time);
   }
 
@@ -139,11 +191,11 @@ export class Observer {
     const splitter = this.splitters[from];
     this.tls[from] = undefined;
     if (splitter.abandoned) return true;
-    const { partial } = splitter;
-    const sized = partial.length >= SIZE_PREFIX;
-    const rest = sized ? int32At(partial, 0) + SIZE_PREFIX - partial.length : splitter.skipping;
+    const { head, received } = this.unfinished(from);
+    const sized = received >= SIZE_PREFIX;
+    const rest = sized ? int32At(head, 0) + SIZE_PREFIX - received : splitter.skipping;
     this.incomplete = true;
-    if (sized) this.recordCutByGap(from, partial, time);
+    if (sized) this.recordCutByGap(from, head, time);
     this.login.lose();
     this.releaseDeferred(true);
     splitter.reset();
@@ -167,6 +219,7 @@ export class Observer {
   feed(from: Side, chunk: Uint8Array, time: number): Splitter {
     const splitter = this.splitters[from];
     if (splitter.abandoned) this.observeTls(from, chunk, time);
+    this.time = time;
     splitter.feed(chunk);
     return splitter;
   }
@@ -187,6 +240,7 @@ export class Observer {
     request: PendingRequest | undefined,
     time: number,
     intervention?: Intervention,
+    streamed?: StreamedFrame,
   ): void {
     const frame = newFrame(this.connection, 'broker', bytes, time);
     if (request) {
@@ -202,13 +256,32 @@ export class Observer {
       maskWhole(frame, 'The frame answers no request that was seen');
     }
     if (intervention) addIntervention(frame, intervention);
+    streamed?.complete(frame);
+    this.damaged ||= (frame.labels & LABEL.malformed) !== 0;
     this.recorder.frame(frame);
     if (this.deferred.length > 0) this.releaseDeferred(false);
   }
 
-  /** Records a piece of `chunk` that is too large to keep, or is not Kafka at all. */
-  unframed(from: Side, piece: Oversize | Foreign, chunk: Uint8Array, time: number): void {
-    if (piece.kind === 'oversize') {
+  /** Records a frame whose last byte has been streamed. An intervention applies to its outline. */
+  streamed(from: Side, streamed: StreamedFrame, time: number, intervention?: Intervention): void {
+    const { head, outline } = streamed;
+    if (outline.failure) {
+      const frame = newFrame(this.connection, from, head, time);
+      const request = this.identifyByHead(frame, from, head);
+      streamed.complete(frame);
+      this.recordAndAwait(frame, request);
+    } else if (from === 'broker') {
+      this.response(outline.bytes, this.requestFor(head), time, intervention, streamed);
+    } else {
+      this.recordRequest(newFrame(this.connection, from, outline.bytes, time), intervention, streamed);
+    }
+  }
+
+  /** Records a piece of `chunk` that is not in memory as a whole, or is not Kafka at all. */
+  unframed(from: Side, piece: StreamedFrame | Oversize | Foreign, chunk: Uint8Array, time: number): void {
+    if (piece.kind === 'streamed') {
+      this.streamed(from, piece, time);
+    } else if (piece.kind === 'oversize') {
       this.recordOversize(from, piece, time);
     } else if (piece.protocol === 'tls') {
       this.tls[from] = new TlsObserver();
@@ -229,6 +302,39 @@ export class Observer {
     return ordinary ? MAX_FRAME_BYTES : MAX_LOGIN_FRAME_BYTES;
   }
 
+  /** A frame with records is streamed, unless masking or a frame hook needs all of it and there is memory for that. */
+  private planLarge(
+    from: Side,
+    head: Uint8Array,
+    size: number,
+    claim: Claim,
+    largeFrames: LargeFrames,
+  ): StreamedFrame | 'gather' | 'skip' {
+    const { login } = this;
+    const direction = from === 'client' ? 'request' : 'response';
+    const request =
+      from === 'broker' ? this.requestFor(head) : login.underWay ? undefined : readRequestHead(head);
+    const layout =
+      request &&
+      carriesRecords({ apiKey: request.apiKey, direction }) &&
+      !secretFieldsOf(request.apiKey, direction) &&
+      findLayout(request.apiKey, request.version, direction);
+    claim.beginFrame();
+    if (!layout) return claim.take(size) ? 'gather' : 'skip';
+    const nearLogin = login.usesSasl && !login.established && size <= MAX_LOGIN_FRAME_BYTES;
+    const mayBeSecret = request.metadataLog || nearLogin || this.damaged || this.incomplete;
+    if ((mayBeSecret || this.wantsWhole?.(from, request)) && claim.take(size, SPARE_GATHERED_BYTES))
+      return 'gather';
+    const spool = mayBeSecret ? undefined : largeFrames.openSpool(size, this.time);
+    return new StreamedFrame(head, size, layout, claim, spool);
+  }
+
+  /** The start of the frame whose end has not arrived, and how many of its bytes have. */
+  private unfinished(from: Side): { head: Uint8Array; received: number } {
+    const { streamed, partial } = this.splitters[from];
+    return { head: streamed?.head ?? partial, received: streamed?.outline.received ?? partial.length };
+  }
+
   /** Records the deferred frames that can now be told apart or, with `all`, every one. */
   private releaseDeferred(all: boolean): void {
     while (all || !this.login.awaitsBroker) {
@@ -238,15 +344,21 @@ export class Observer {
     }
   }
 
-  private recordRequest(frame: Frame, intervention: Intervention | undefined): void {
+  private recordRequest(
+    frame: Frame,
+    intervention: Intervention | undefined,
+    streamed?: StreamedFrame,
+  ): void {
     const unclear = this.incomplete && !this.login.exchanging && !isRequest(frame.bytes);
     if (unclear) keepNothing(frame, 'The capture lacks the packets that would tell what this frame is');
     const request = unclear ? undefined : this.masker.request(frame);
     if (intervention) addIntervention(frame, intervention);
+    streamed?.complete(frame);
     this.recordAndAwait(frame, request);
   }
 
   private recordAndAwait(frame: Frame, request: PendingRequest | undefined): void {
+    this.damaged ||= (frame.labels & LABEL.malformed) !== 0;
     const id = this.recorder.frame(frame);
     if (frame.labels & LABEL['raw-sasl']) this.rawRequestId = id;
     if (!request) return;
@@ -262,7 +374,10 @@ export class Observer {
     frame.size = size;
     const request = this.identifyByHead(frame, from, head);
     const problem = `The frame declares ${formatBytes(size)}, past the limit of ${formatBytes(limit)}`;
-    if (frame.apiKey === NO_API) {
+    if (size <= limit) {
+      keepNothing(frame, NO_MEMORY);
+      if (request?.apiKey === API.Fetch) request.metadataLog = true;
+    } else if (frame.apiKey === NO_API) {
       frame.labels |= LABEL.malformed;
       keepNothing(frame, `${problem}; the rest is relayed unread`);
       note(frame, { foreign: 'unknown' });
@@ -287,13 +402,14 @@ export class Observer {
 
   /** Records the start of a frame whose end never came. It is `malformed` only if its sender closed. */
   private recordPartial(from: Side, time: number, bySender: boolean): void {
-    const { partial } = this.splitters[from];
+    const { head: partial, received } = this.unfinished(from);
     this.splitters[from].reset();
-    if (partial.length === 0) return;
+    if (received === 0) return;
     const frame = newFrame(this.connection, from, partial, time);
+    frame.size = received;
     this.identifyByHead(frame, from, partial);
     const declared = partial.length < SIZE_PREFIX ? 'its size' : `${int32At(partial, 0) + SIZE_PREFIX} bytes`;
-    const problem = `The connection ended after ${partial.length} of ${declared}`;
+    const problem = `The connection ended after ${received} of ${declared}`;
     if (bySender && this.login.underWay && partial.length >= SIZE_PREFIX) maskWhole(frame, problem);
     else keepNothing(frame, problem);
     if (bySender) frame.labels |= LABEL.malformed;

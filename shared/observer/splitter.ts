@@ -1,6 +1,8 @@
 import { int32At, NO_BYTES } from '../bytes.ts';
+import { LARGE_FRAME_BYTES } from '../limits.ts';
 import { SIZE_PREFIX } from '../protocol/reader.ts';
 import { isTlsRecord } from '../tls/observer.ts';
+import type { StreamedFrame } from './streamed-frame.ts';
 
 /** Size, API key, version and correlation id: enough to list a frame and to pair it. */
 const HEAD_BYTES = 12;
@@ -11,7 +13,7 @@ const MAX_SPARE_BYTES = 4 * 1024 * 1024;
 /** Buffers that frames were gathered in, for any splitter to use again: new memory costs more than the copy. */
 const spares: Uint8Array[] = [];
 
-/** A frame past the limit. The splitter steps over the rest of it. */
+/** A frame past the limit, or one for which there is no memory. The splitter steps over the rest of it. */
 export interface Oversize {
   kind: 'oversize';
   size: number;
@@ -25,6 +27,11 @@ export interface Foreign {
   protocol: 'tls' | 'http' | 'unknown';
   head: Uint8Array;
 }
+
+export type Piece = Uint8Array | StreamedFrame | Oversize | Foreign;
+
+/** Says what becomes of a large frame that straddles chunks. `head` is its own to keep. */
+type PlanLarge = (head: Uint8Array, size: number) => StreamedFrame | 'gather' | 'skip';
 
 const HTTP_STARTS = new Set(['HTTP', 'GET ', 'POST', 'PUT ', 'HEAD', 'OPTI', 'CONN', 'DELE', 'PRI ']);
 
@@ -46,6 +53,8 @@ export class Splitter {
   skipping = 0;
   /** The stream is not Kafka, or no longer. */
   abandoned = false;
+  /** The frame that is arriving, if it is not gathered. */
+  streamed: StreamedFrame | undefined = undefined;
 
   private chunk = NO_BYTES;
   /** Where `chunk` lies, once a view of it is needed. These are slow to ask for, and `subarray` is slower still. */
@@ -60,9 +69,15 @@ export class Splitter {
   private size = 0;
   private limit = 0;
   private readonly currentLimit: () => number;
+  private readonly planLarge: PlanLarge | undefined;
 
-  constructor(currentLimit: () => number) {
+  constructor(currentLimit: () => number, planLarge?: PlanLarge) {
     this.currentLimit = currentLimit;
+    this.planLarge = planLarge;
+  }
+
+  get isInLargeFrame(): boolean {
+    return this.size > LARGE_FRAME_BYTES || this.streamed !== undefined;
   }
 
   /** The start of a frame whose end has not arrived. */
@@ -86,10 +101,12 @@ export class Splitter {
     this.gathered = NO_BYTES;
     this.filled = 0;
     this.size = 0;
+    this.streamed?.abandon();
+    this.streamed = undefined;
   }
 
   /** The next whole frame with its prefix, or undefined once the chunk is used up. */
-  next(): Uint8Array | Oversize | Foreign | undefined {
+  next(): Piece | undefined {
     if (this.lent) this.takeBack(this.lent);
     const piece = this.abandoned || this.position === this.chunk.length ? undefined : this.split();
     if (piece) return piece;
@@ -104,8 +121,9 @@ export class Splitter {
     this.reusable = true;
   }
 
-  private split(): Uint8Array | Oversize | Foreign | undefined {
+  private split(): Piece | undefined {
     const { chunk } = this;
+    if (this.streamed) return this.stream(this.streamed);
     if (this.skipping > 0) {
       const skipped = Math.min(this.skipping, chunk.length - this.position);
       this.skipping -= skipped;
@@ -135,7 +153,7 @@ export class Splitter {
     return new Uint8Array(this.memory, this.offset + this.position - count, count);
   }
 
-  private assemble(): Uint8Array | Oversize | Foreign | undefined {
+  private assemble(): Piece | undefined {
     if (this.size === 0) {
       if (!this.gather(SIZE_PREFIX)) return undefined;
       const protocol = foreignProtocol(this.gathered);
@@ -147,7 +165,18 @@ export class Splitter {
       this.limit = this.currentLimit();
     }
     const { size, limit } = this;
-    if (size <= limit) {
+    let skip = size > limit;
+    if (!skip && size > LARGE_FRAME_BYTES && this.planLarge && this.filled < HEAD_BYTES) {
+      if (!this.gather(HEAD_BYTES)) return undefined;
+      const plan = this.planLarge(this.partial.slice(), size);
+      skip = plan === 'skip';
+      if (typeof plan !== 'string') {
+        this.takeBack(this.gathered);
+        this.reset();
+        return this.stream(plan);
+      }
+    }
+    if (!skip) {
       if (!this.gather(size)) return undefined;
       this.lent = this.gathered;
       return this.finish();
@@ -155,6 +184,12 @@ export class Splitter {
     if (!this.gather(HEAD_BYTES)) return undefined;
     this.skipping = size - HEAD_BYTES;
     return { kind: 'oversize', size, limit, head: this.finish() };
+  }
+
+  private stream(frame: StreamedFrame): StreamedFrame | undefined {
+    frame.feed(this.take(Math.min(frame.missing, this.chunk.length - this.position)));
+    this.streamed = frame.missing > 0 ? frame : undefined;
+    return this.streamed ? undefined : frame;
   }
 
   private gather(target: number): boolean {

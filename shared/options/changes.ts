@@ -59,5 +59,8 @@ const PATH_NOTICES = [
 /** The codes of the notices that were about the old options. Each is given anew if it holds for the new ones. */
 export function lapsedNotices(change: OptionsChange): string[] {
   const resized = changedOptions(change).some(({ name }) => name === 'maxSize');
-  return [...(changesPath(change) ? PATH_NOTICES : []), ...(resized ? ['capture-size-limit'] : [])];
+  return [
+    ...(changesPath(change) ? PATH_NOTICES : []),
+    ...(resized ? ['capture-size-limit', 'large-records-size'] : []),
+  ];
 }

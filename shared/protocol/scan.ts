@@ -7,7 +7,8 @@ import { SIZE_PREFIX } from './reader.ts';
 /** What a scan can find, as bits. */
 export const FOUND = { error: 1, malformed: 2, endpoints: 4, trailing: 8 } as const;
 
-function fixedWidth(type: Primitive | 'struct'): number {
+/** 0 for a type whose values differ in length. */
+export function fixedWidth(type: Primitive | 'struct'): number {
   switch (type) {
     case 'int32':
     case 'uint32':

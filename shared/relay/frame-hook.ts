@@ -60,4 +60,13 @@ export interface FrameHook {
   wants(head: FrameHead): boolean;
   /** `frame` has its size prefix and is not masked. It is only lent, and must not be altered. */
   handle(frame: Uint8Array, head: FrameHead, state: RelayState): Outcome;
+  /**
+   * For a hook that needs only the end of a large response with records, which is then streamed. `outline` is the
+   * frame without its records, and all but its last `tailSize` bytes have been forwarded. A replacement may differ only
+   * in those, and has the same length.
+   *
+   * Without this, such a frame is held while there is memory for it. Past that, a request is not offered, and `handle`
+   * gets a response's outline, which it may delay or cut off but not change.
+   */
+  handleTail?(outline: Uint8Array, head: FrameHead, tailSize: number): Outcome;
 }

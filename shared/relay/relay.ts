@@ -3,13 +3,14 @@
 //
 // A *frame hook* (`frame-hook.ts`) may change what happens to a frame. It has nothing to do with the hooks that
 // run inside a client. A frame that some frame hook wants is *held* until it is whole. Every other frame is
-// *streamed*: its bytes are forwarded as they arrive.
-import { copyOf } from '../bytes.ts';
+// *streamed*: its bytes are forwarded as they arrive. Of a large response with records, only the tail is held.
+import { copyOf, NO_BYTES } from '../bytes.ts';
 import type { CloseEvent } from '../capture/events.ts';
 import type { Side } from '../capture/frame.ts';
 import type { Login } from '../observer/login.ts';
 import { Observer, type ObserverOptions } from '../observer/observer.ts';
 import { readRequestHead } from '../observer/pending-requests.ts';
+import type { StreamedFrame } from '../observer/streamed-frame.ts';
 import { CLIENT_ID_AT, hasPlausibleHead, isRequest, RESPONSE_BODY_AT } from '../protocol/request-head.ts';
 import {
   type FrameHead,
@@ -33,7 +34,7 @@ export interface RelaySockets {
   closeBoth(how: CloseEvent['how'], reason: string): void;
 }
 
-export interface RelayOptions extends Omit<ObserverOptions, 'responseWantedBy'> {
+export interface RelayOptions extends Omit<ObserverOptions, 'responseWantedBy' | 'wantsWhole'> {
   sockets: RelaySockets;
   /** In the order in which they see a frame. At most 31 for each direction, as each is a bit of `wantedBy`. */
   frameHooks: readonly FrameHook[];
@@ -44,6 +45,8 @@ interface Sender {
   frameHooks: readonly FrameHook[];
   /** The start of its current frame has not been forwarded, because a frame hook may want it. */
   holding: boolean;
+  /** Bytes of the tail of its current frame that have not been forwarded. */
+  heldTail: number;
   /** What it has done since a frame hook said to wait. */
   backlog: (() => void)[] | undefined;
   /** When its last wait ended. */
@@ -68,12 +71,15 @@ export class Relay implements RelayState {
   private readonly client: Sender;
   private readonly broker: Sender;
   private onIdle: (() => void) | undefined;
+  /** A streamed response whose end waits for a frame hook. */
+  private waitingTail: StreamedFrame | undefined;
   private finished = false;
 
   constructor({ sockets, frameHooks, ...observed }: RelayOptions) {
     const sender = (): Sender => ({
       frameHooks: [],
       holding: false,
+      heldTail: 0,
       backlog: undefined,
       resumedAt: 0,
       delayed: false,
@@ -85,6 +91,11 @@ export class Relay implements RelayState {
     this.observer = new Observer({
       ...observed,
       responseWantedBy: (request) => wantedBy(this.broker.frameHooks, request),
+      wantsWhole: (from, request) => {
+        const { frameHooks } = this.senderAt(from);
+        const wanting = from === 'broker' ? request.wantedBy : wantedBy(frameHooks, request);
+        return frameHooks.some(({ handleTail }, index) => wanting & (1 << index) && !handleTail);
+      },
     });
   }
 
@@ -126,6 +137,11 @@ export class Relay implements RelayState {
     }
   }
 
+  /** To be called whenever nothing from `from` waits to be written. Held frames count until then. */
+  releaseMemory(from: Side): void {
+    if (!this.senderAt(from).backlog) this.observer.releaseMemory(from);
+  }
+
   /** Ends a frame hook's wait. */
   resume(from: Side, time = 0): void {
     const sender = this.senderAt(from);
@@ -153,6 +169,7 @@ export class Relay implements RelayState {
       this.senderAt(from).backlog = undefined;
       this.stopHolding(from);
     }
+    this.waitingTail?.abandon();
     this.observer.finish(time, reason, how);
   }
 
@@ -178,6 +195,20 @@ export class Relay implements RelayState {
       sent = Math.max(sent, end);
     };
     for (let piece = splitter.next(); piece; piece = splitter.next()) {
+      if (!(piece instanceof Uint8Array) && piece.kind === 'streamed') {
+        this.forwardHeldHead(from, piece, splitter.position);
+        if (!this.holdsTailOf(from, piece)) {
+          observer.streamed(from, piece, time);
+          continue;
+        }
+        // Where there is no tail, the last byte keeps the response from its client.
+        const { tail } = piece.outline;
+        const end = tail.length > 0 ? tail : copyOf(chunk.subarray(splitter.position - 1, splitter.position));
+        sendUpTo(splitter.position - end.length);
+        sent = splitter.position;
+        if (this.endStreamed(piece, end, time, chunk.subarray(sent))) continue;
+        return;
+      }
       const bytes = piece instanceof Uint8Array ? piece : piece.head;
       // Negative for a frame that began in an earlier chunk.
       const start = splitter.position - bytes.length;
@@ -214,12 +245,53 @@ export class Relay implements RelayState {
           return;
       }
     }
-    const { partial } = splitter;
+    const { partial, streamed } = splitter;
+    if (streamed) {
+      this.forwardHeldHead(from, streamed, chunk.length);
+      sender.heldTail = this.holdsTailOf(from, streamed) ? streamed.outline.tail.length : 0;
+      sendUpTo(chunk.length - sender.heldTail);
+      return;
+    }
     const start = chunk.length - partial.length;
     const hold = partial.length > 0 && (sender.holding || start >= 0) && this.mustHold(from, partial);
     if (sender.holding && !hold) this.forwardHeld(from, partial);
     else sendUpTo(hold ? start : chunk.length);
     sender.holding = hold;
+  }
+
+  /** `inChunk` of the frame's bytes so far are in the current chunk. */
+  private forwardHeldHead(from: Side, { head, outline }: StreamedFrame, inChunk: number): void {
+    const sender = this.senderAt(from);
+    if (sender.holding) this.sockets.forward(from, head.subarray(0, outline.received - inChunk));
+    sender.holding = false;
+  }
+
+  private holdsTailOf(from: Side, { head, outline }: StreamedFrame): boolean {
+    return from === 'broker' && !outline.failure && !!this.observer.requestFor(head)?.wantedBy;
+  }
+
+  /** Decides on the unsent `end` of a streamed response. False if the `rest` of its chunk must not follow now. */
+  private endStreamed(frame: StreamedFrame, end: Uint8Array, time: number, rest: Uint8Array): boolean {
+    const { observer, sockets, broker } = this;
+    const { bytes, tailSize } = frame.outline;
+    const request = observer.requestFor(frame.head);
+    const outcome = request ? this.runFrameHooks('broker', request.wantedBy, bytes, request, tailSize) : PASS;
+    broker.heldTail = 0;
+    this.waitingTail = outcome.kind === 'wait' ? frame : undefined;
+    if (outcome.kind === 'wait') {
+      broker.delayed = outcome.fault !== undefined;
+      broker.backlog = [
+        () => this.endStreamed(frame, end, broker.delayed ? broker.resumedAt : time, NO_BYTES),
+      ];
+      this.postpone('broker', rest, time);
+      sockets.pause('broker', outcome.until);
+      return false;
+    }
+    const replacement = outcome.kind === 'replace' ? outcome : undefined;
+    observer.streamed('broker', frame, time, { fault: outcome.fault, replacement });
+    if (outcome.kind === 'close') sockets.closeBoth(outcome.how, outcome.reason);
+    else sockets.forward('broker', replacement?.bytes.subarray(-tailSize) ?? end);
+    return outcome.kind !== 'close';
   }
 
   /** A frame that must wait is not recorded yet. `unsent` is false if its first bytes are forwarded already. */
@@ -249,16 +321,30 @@ export class Relay implements RelayState {
     return outcome;
   }
 
-  /** Replacements add up. The first frame hook that does anything else to the frame decides alone. */
-  private runFrameHooks(from: Side, wanting: number, frame: Uint8Array, head: FrameHead): Outcome {
+  /**
+   * Replacements add up. The first frame hook that does anything else to the frame decides alone. With a
+   * `tailSize`, `frame` is an outline.
+   */
+  private runFrameHooks(
+    from: Side,
+    wanting: number,
+    frame: Uint8Array,
+    head: FrameHead,
+    tailSize?: number,
+  ): Outcome {
     const { frameHooks } = this.senderAt(from);
     let replaced: Extract<Outcome, { kind: 'replace' }> | undefined;
     let fault: Outcome['fault'];
     for (let index = 0; index < frameHooks.length; index++) {
-      const outcome =
-        wanting & (1 << index) ? frameHooks[index]?.handle(replaced?.bytes ?? frame, head, this) : PASS;
-      fault ??= outcome?.fault;
-      if (!outcome || outcome.kind === 'pass') continue;
+      const frameHook = frameHooks[index];
+      if (!frameHook || !(wanting & (1 << index))) continue;
+      const bytes = replaced?.bytes ?? frame;
+      const ofTail = tailSize === undefined ? undefined : frameHook.handleTail?.(bytes, head, tailSize);
+      const outcome = ofTail ?? frameHook.handle(bytes, head, this);
+      fault ??= outcome.fault;
+      const tooLate =
+        tailSize !== undefined && !ofTail && outcome.kind !== 'wait' && outcome.kind !== 'close';
+      if (outcome.kind === 'pass' || tooLate) continue;
       if (outcome.kind !== 'replace') return outcome;
       replaced = replaced
         ? {
@@ -296,8 +382,11 @@ export class Relay implements RelayState {
 
   private stopHolding(from: Side): void {
     const sender = this.senderAt(from);
-    if (sender.holding) this.forwardHeld(from, this.observer.splitters[from].partial);
+    const { partial, streamed } = this.observer.splitters[from];
+    if (sender.holding) this.forwardHeld(from, partial);
+    if (streamed && sender.heldTail > 0) this.sockets.forward(from, streamed.outline.tail);
     sender.holding = false;
+    sender.heldTail = 0;
   }
 
   private forwardHeld(from: Side, bytes: Uint8Array): void {

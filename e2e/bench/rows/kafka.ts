@@ -46,6 +46,8 @@ export async function* kafka(bench: Bench): AsyncGenerator<Line> {
             const rates = await use(address);
             const status = await app.statusBar.innerText();
             if (status.includes('not recorded')) throw new NotRecorded(status);
+            if (await app.page.getByText('kept without their records').count())
+              throw new NotRecorded('Records were not kept');
             return rates;
           },
           () => throughHaproxy(lab, use),
@@ -57,7 +59,7 @@ export async function* kafka(bench: Bench): AsyncGenerator<Line> {
             kaftap: kaftap.map((rates) => rates[tool]),
             peer: 'HAProxy',
             beside: haproxy.map((rates) => rates[tool]),
-            target: ['at least', 0.8],
+            target: ['at least', 0.9],
           });
         }
       } finally {

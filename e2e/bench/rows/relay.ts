@@ -4,9 +4,9 @@ import { type Bench, compare, interleave, type Line, quantile, secondsOf } from 
 import { startPeer, throughBareRelay, throughKaftap, type Use } from '../relays.ts';
 
 const SIZES = [
-  { name: '200 B', bytes: 200, count: 1_000_000 },
-  { name: '16 KB', bytes: 16_000, count: 30_000 },
-  { name: '1 MB', bytes: 1_000_000, count: 480 },
+  { name: '200 B', bytes: 200, count: 1_000_000, share: 0.5 },
+  { name: '16 KB', bytes: 16_000, count: 30_000, share: 0.75 },
+  { name: '1 MB', bytes: 1_000_000, count: 480, share: 0.75 },
 ];
 const ROUND_TRIPS = 20_000;
 /** This much more is sent first and not timed, so that both relays are compiled. */
@@ -35,7 +35,14 @@ export async function* pipelined(bench: Bench): AsyncGenerator<Line> {
       return (count * frame.length) / 1e6 / (await secondsOf(() => client.pipeline(frame, count)));
     });
     const work = `Pipelined ${size.name} requests`;
-    yield compare({ work, unit: 'MB/s', kaftap, peer: 'Bare relay', beside, target: ['at least', 0.5] });
+    yield compare({
+      work,
+      unit: 'MB/s',
+      kaftap,
+      peer: 'Bare relay',
+      beside,
+      target: ['at least', size.share],
+    });
   }
 }
 

@@ -241,7 +241,8 @@ export function readFetchResponse(
   let empty = true;
   let index = 0;
   for (const fetched of response.partitions) {
-    const hasRecords = fetched.hasRecords || !!frame.notes?.batches?.[index]?.length;
+    const hasRecords =
+      fetched.hasRecords || !!(frame.notes?.recordBytes?.[index] ?? frame.notes?.batches?.[index]?.length);
     index++;
     empty &&= !hasRecords;
     const position = positionIn(state, fetcher, names.nameOf(fetched.topic), fetched.partition);

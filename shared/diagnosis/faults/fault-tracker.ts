@@ -189,6 +189,8 @@ export class FaultTracker {
     episode.carriedOn ||= WORK.includes(response.apiKey);
     if (!mends(episode, response, history)) return;
     const request = episode.writes.size > 0 ? lookups.frame(response.requestId) : undefined;
+    // Records that were not kept may be the same ones again.
+    if (request?.notes?.recordBytes) episode.writes.clear();
     for (const { identity, topic, batch } of request
       ? identifiedWrites(new LazyFrame(request), history, lookups)
       : []) {
