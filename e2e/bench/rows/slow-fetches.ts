@@ -13,7 +13,7 @@ const FETCH_MB = 50;
 const MAX_MB = 600;
 /** A consumer reads nothing at first, and then rests after each read. */
 const STALL_MS = 1000;
-const REST_MS = 2;
+const REST_MS = 20;
 const DISCARDED = Buffer.alloc(256 * 1024);
 
 function consume(port: number, bytes: number): Promise<void> {
