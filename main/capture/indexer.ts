@@ -1,4 +1,4 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import type { Notice } from '../../shared/api/status.ts';
 import { errorCode, errorReason } from '../system-error.ts';
 import type { Capture } from './capture.ts';
@@ -7,6 +7,9 @@ import { timeSlice } from './slices.ts';
 
 /** Indexing yields to the window's calls after this long. */
 const SLICE_MS = 12;
+/** While traffic needs the processor, indexing rests this long between slices. */
+const REST_MS = 3 * SLICE_MS;
+const GIVE_WAY_MS = 200;
 
 /** Indexes the entries of a log as it grows, in short time slices. */
 export class Indexer {
@@ -21,6 +24,7 @@ export class Indexer {
   private readonly changed: () => void;
   private running: Promise<void> | undefined;
   private stopped = false;
+  private givesWayUntil = 0;
 
   constructor(capture: Capture, changed: () => void) {
     this.capture = capture;
@@ -32,6 +36,11 @@ export class Indexer {
     this.end = Math.max(this.end, end);
     this.running ??= this.run();
     return this.running;
+  }
+
+  /** Indexes more slowly for a moment. */
+  giveWay(): void {
+    this.givesWayUntil = performance.now() + GIVE_WAY_MS;
   }
 
   stop(): void {
@@ -52,7 +61,7 @@ export class Indexer {
 
   private async run(): Promise<void> {
     for (let more = true; more; ) {
-      await nextTurn();
+      await (performance.now() < this.givesWayUntil ? sleep(REST_MS) : nextTurn());
       const lasts = timeSlice(SLICE_MS);
       do {
         const result = this.readOn();

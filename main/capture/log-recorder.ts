@@ -51,7 +51,7 @@ export const DEFAULT_RECORDING: RecordingLimits = {
 
 /** Ordinary frames may fill this share of the write queue. The rest is kept for logins, errors and closes. */
 const ORDINARY_SHARE = 0.875;
-/** The records of large frames give way sooner, at this share. */
+/** The records of large frames give way sooner, at this share or down to half of it. */
 const RECORDS_SHARE = 0.75;
 /** Logins, errors and closes may pass the size limit by this share of it. */
 const RESERVE_SHARE = 0.1;
@@ -88,6 +88,7 @@ export class LogRecorder implements Recorder, LargeFrames {
   private reportedDropped = 0;
   /** The room that large frames which are still arriving will take. Without it, many at once would leave none whole. */
   private promised = 0;
+  private openSpools = 0;
   private withoutRecords = 0;
   private readonly passwords: MisplacedPasswords;
   private readonly amendments: Amendment[] = [];
@@ -177,14 +178,17 @@ export class LogRecorder implements Recorder, LargeFrames {
       return undefined;
     }
     this.promised += size;
+    // Later frames give way first, so that a disk that falls behind does not spoil them all.
+    const room = (limits.maxUnwrittenBytes * RECORDS_SHARE * (1 + 1 / Math.sqrt(++this.openSpools))) / 2;
     return new PieceWriter(writer, size, {
       admits: (bytes) => {
-        const fits = writer.appended - writer.written + bytes <= limits.maxUnwrittenBytes * RECORDS_SHARE;
+        const fits = writer.appended - writer.written + bytes <= room;
         if (fits) this.promised -= bytes;
         return fits;
       },
       closed: (unused, lost) => {
         this.promised -= unused;
+        this.openSpools--;
         if (lost) lose('as the disk did not keep up', 'large-records-disk');
       },
     });

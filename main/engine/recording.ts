@@ -323,6 +323,7 @@ export class Recording implements Source {
   private advance(progress: RelayProgress): void {
     this.progress = progress;
     this.capture.amend(progress.amendments);
+    if (progress.busy) this.indexer.giveWay();
     void this.indexer.catchUp(this.capture.log.extend(progress.written, progress.unwritten));
   }
 

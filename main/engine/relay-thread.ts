@@ -1,5 +1,6 @@
 // The thread that relays and records. It does nothing else, so no dialog or filter can stall traffic.
 
+import { performance } from 'node:perf_hooks';
 import { parentPort } from 'node:worker_threads';
 import { createBirpc } from 'birpc';
 import type { Outcome } from '../../shared/api/engine.ts';
@@ -22,6 +23,8 @@ import type { ProxiedClient } from '../run/client-proxies.ts';
 import { type HookOptions, HookServer } from '../run/hook-server.ts';
 
 export interface RelayProgress {
+  /** Traffic has kept the thread at work for most of the time since the last progress. */
+  busy?: boolean;
   /** The log is whole up to this byte. */
   written: number;
   /** What follows it while writing fails. Each part is sent once, and again if it grows. */
@@ -63,6 +66,7 @@ export interface RelayEvents {
 
 /** The engine hears of a busy log this often at most, and of a quiet one at once. */
 const PROGRESS_MS = 20;
+const BUSY_SHARE = 0.6;
 
 let writer: LogWriter | undefined;
 let recorder: LogRecorder | undefined;
@@ -75,6 +79,7 @@ let followed = false;
 /** A source has stopped, and the log has yet to say so. */
 let stopDue = false;
 let reporting: NodeJS.Timeout | undefined;
+let utilization = performance.eventLoopUtilization();
 
 function progress(): RelayProgress {
   const unwritten = writer?.failure ? writer.shareUnwritten() : [];
@@ -95,7 +100,9 @@ function report(): void {
   if (reporting || !followed) return;
   reporting = setTimeout(() => {
     reporting = undefined;
-    engine.progress(progress());
+    const busy = performance.eventLoopUtilization(utilization).utilization > BUSY_SHARE;
+    utilization = performance.eventLoopUtilization();
+    engine.progress({ ...progress(), busy });
   }, PROGRESS_MS);
 }
 
