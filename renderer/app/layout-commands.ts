@@ -1,26 +1,14 @@
 import { hasCapture } from '../state/capture.ts';
 import type { Command } from '../state/command.ts';
 import { showView, useSidebar, type View } from '../state/navigation.ts';
-
-/** Where the focus lands in a pane, best first. */
-const FOCUS_TARGETS = [
-  '[aria-current="true"][tabindex="0"]',
-  ':is([role="grid"], [role="tree"], [role="listbox"])[tabindex="0"]',
-  ':is(button, input, [tabindex="0"]):not(:disabled, [tabindex="-1"])',
-];
-
-function focusTargetOf(pane: Element): HTMLElement[] {
-  return FOCUS_TARGETS.flatMap((selector) => pane.querySelector<HTMLElement>(selector) ?? []).slice(0, 1);
-}
+import { focusTargetIn } from './focus.ts';
 
 /** A pane is a part of a split that is not split again. */
 function focusPane(step: 1 | -1): void {
-  const panes = [...document.querySelectorAll('[data-panel]:not(:has([data-panel]))')].filter(
-    (pane) => focusTargetOf(pane).length > 0,
-  );
+  const panes = [...document.querySelectorAll('[data-panel]:not(:has([data-panel]))')].filter(focusTargetIn);
   const from = panes.findIndex((pane) => pane.contains(document.activeElement));
   const next = panes.at(from < 0 ? Math.min(step, 0) : (from + step) % panes.length);
-  if (next) focusTargetOf(next)[0]?.focus();
+  if (next) focusTargetIn(next)?.focus();
 }
 
 export const nextPane: Command = {

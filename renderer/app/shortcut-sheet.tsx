@@ -14,8 +14,8 @@ const IN_LISTS: Line[] = [
   ['By a Page', 'PageUp', 'PageDown'],
   ['First, Last', 'Home', 'End'],
   ['Fold, Unfold a Field', 'Left', 'Right'],
-  ['Copy the Frame or Field', 'CmdOrCtrl+C'],
-  ['Close the Details', 'Escape'],
+  ['Copy What Is Selected', 'CmdOrCtrl+C'],
+  ['Drop the Selection', 'Escape'],
 ];
 
 function Group({ title, lines }: { title: string; lines: Line[] }): ReactNode {

@@ -13,7 +13,10 @@ export function commandHint({ title, shortcut }: { title: string; shortcut?: str
   return shortcut ? `${title} (${shortcutText(shortcut, IS_MAC)})` : title;
 }
 
-/** False while the user has selected text, which the browser then copies as usual. */
-export function isCopyKey(event: KeyboardEvent): boolean {
-  return matchesShortcut('CmdOrCtrl+C', event, IS_MAC) && !getSelection()?.toString();
+/** True for the first handler that asks. Never while the user has selected text, which the browser copies. */
+export function isCopyKey(event: KeyboardEvent | globalThis.KeyboardEvent): boolean {
+  const taken =
+    matchesShortcut('CmdOrCtrl+C', event, IS_MAC) && !event.defaultPrevented && !getSelection()?.toString();
+  if (taken) event.preventDefault();
+  return taken;
 }

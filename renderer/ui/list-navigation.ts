@@ -6,6 +6,14 @@ export function scrollIntoView(element: HTMLElement | null): void {
   element?.scrollIntoView({ block: 'nearest' });
 }
 
+/** An `onKeyDown` for a pane. A field or a dialog inside it keeps its own Escape. */
+export function onEscape(act: () => void): (event: KeyboardEvent) => void {
+  return ({ key, target }) => {
+    if (key === 'Escape' && target instanceof Element && !target.closest('input, textarea, select, dialog'))
+      act();
+  };
+}
+
 const PAGE = 10;
 
 /** For a section whose buttons are one stop for Tab: arrows go from one to the next and press it. */

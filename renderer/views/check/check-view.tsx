@@ -86,7 +86,8 @@ function CheckView(): ReactNode {
   }
   const { verdict, running, findings, stages } = report;
   return (
-    <section className="check-view" aria-label="Check">
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so keys must reach it
+    <section className="check-view" aria-label="Check" tabIndex={0}>
       <header className={`check-verdict ${verdict ? (verdict.ok ? 'check-passed' : 'check-failed') : ''}`}>
         {verdict ? (
           <VerdictMark verdict={verdict.ok ? 'ok' : 'failed'} />

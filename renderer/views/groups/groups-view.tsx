@@ -48,7 +48,8 @@ function ChosenGroup({ groups, group }: { groups: GroupChoice[]; group: GroupCho
   );
   const timeline = answer.state === 'ready' ? answer.value : null;
   return (
-    <section className="groups" aria-label="Groups">
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so keys must reach it
+    <section className="groups" aria-label="Groups" tabIndex={0}>
       <header className="groups-header">
         <Select label="Group" value={key} onChange={(picked) => usePickedGroup.setState({ key: picked })}>
           {groups.map((each) => (

@@ -86,8 +86,8 @@ function MemberLane({
   return (
     <li className="timeline-row timeline-lane" aria-label={name}>
       <p className="timeline-name" title={memberId ? `${name}\nMember id: ${memberId}` : name}>
-        <strong className="clipped">{name}</strong>
-        <span className="muted clipped">{[instanceId, software].filter(Boolean).join(' · ')}</span>
+        <strong>{name}</strong>
+        <span className="muted">{[instanceId, software].filter(Boolean).join(' · ')}</span>
       </p>
       <div className="timeline-track">
         {items.map(({ kind, start, end, frame, text, label, generation }, index) => (

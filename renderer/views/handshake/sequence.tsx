@@ -95,15 +95,8 @@ function Party({
 }): ReactNode {
   return (
     <p>
-      <strong className="clipped" title={name}>
-        {name}
-      </strong>{' '}
-      <span className="clipped muted">{notes.filter(Boolean).join(' · ')}</span>
-      {process && (
-        <span className="clipped muted" title={process}>
-          {process}
-        </span>
-      )}
+      <strong>{name}</strong> <span className="muted">{notes.filter(Boolean).join(' · ')}</span>
+      {process && <span className="muted">{process}</span>}
     </p>
   );
 }
@@ -119,6 +112,7 @@ export function Sequence({
   const onKeyDown = (event: KeyboardEvent): void => {
     if (!selected) return;
     if (event.key === 'Enter') showBytes(selected);
+    if (event.key === 'Escape') selectRow(null);
     const next = steps[indexAfterKey(event.key, steps.indexOf(selected), steps.length, PAGE_STEPS) ?? -1];
     if (!next) return;
     event.preventDefault();

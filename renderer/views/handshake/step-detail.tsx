@@ -1,6 +1,5 @@
 import { ArrowRight } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { flushSync } from 'react-dom';
 import type { HandshakeStep } from '../../../shared/diagnosis/handshake/diagram.ts';
 import { showView } from '../../state/navigation.ts';
 import { selectRow } from '../../state/selection.ts';
@@ -9,11 +8,8 @@ import { ExplainedFields } from '../../ui/explained-fields.tsx';
 import { Prose } from '../../ui/prose.tsx';
 
 export function showBytes({ row }: HandshakeStep): void {
-  flushSync(() => {
-    selectRow(row);
-    showView('frames');
-  });
-  document.querySelector<HTMLElement>('.frame-list [role="grid"]')?.focus();
+  selectRow(row);
+  showView('frames');
 }
 
 export function StepDetail({ step }: { step: HandshakeStep }): ReactNode {

@@ -94,6 +94,7 @@ export function Charts({ traffic }: { traffic: Traffic }): ReactNode {
     const place = moves[event.key];
     if (place !== undefined) moveTo(place, event.shiftKey);
     else if (event.key === 'Enter') select();
+    else if (event.key === 'Escape') setRange(null);
     else return;
     event.preventDefault();
   };

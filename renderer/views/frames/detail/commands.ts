@@ -44,12 +44,23 @@ function shownForm(detail: RowDetail): FrameForm {
   return rewritten && useDetail.getState().tab === 'forwarded' ? 'forwarded' : 'received';
 }
 
-function fitsClipboard({ received }: FrameDetail): boolean {
-  if (received.length <= MAX_COPIED_BYTES) return true;
+function fitsClipboard(length: number): boolean {
+  if (length <= MAX_COPIED_BYTES) return true;
   showError(
     `A frame over ${formatBytes(MAX_COPIED_BYTES)} is too large to copy. “kaftap show --json” prints it.`,
   );
   return false;
+}
+
+export async function copyBytes(
+  { row }: FrameDetail,
+  form: FrameForm,
+  start: number,
+  end: number,
+): Promise<void> {
+  if (!fitsClipboard(end - start)) return;
+  const bytes = await engine.frameBytes(row, form, start, end - start);
+  await copyText(toHex(bytes), `${counted(bytes.length, 'byte')} as hex`);
 }
 
 export const goToPartner: Command = {
@@ -76,7 +87,7 @@ export const copyAsJson: Command = {
   menu: 'Edit',
   shortcut: 'CmdOrCtrl+Shift+C',
   ...onSelectedRow(async (detail) => {
-    if (detail.kind === 'frame' && !fitsClipboard(detail)) return;
+    if (detail.kind === 'frame' && !fitsClipboard(detail.received.length)) return;
     const json = await engine.rowJson(detail.row);
     if (json) await copyText(json, 'as JSON');
   }),
@@ -89,9 +100,7 @@ export const copyAsHex: Command = {
   shortcut: 'CmdOrCtrl+Shift+X',
   ...onSelectedRow(async (detail) => {
     if (detail.kind !== 'frame') return showNote('This row is not a frame, so it has no bytes');
-    if (!fitsClipboard(detail)) return;
     const form = shownForm(detail);
-    const bytes = await engine.frameBytes(detail.row, form, 0, detail[form]?.length ?? 0);
-    await copyText(toHex(bytes), `${counted(bytes.length, 'byte')} as hex`);
+    await copyBytes(detail, form, 0, detail[form]?.length ?? 0);
   }),
 };

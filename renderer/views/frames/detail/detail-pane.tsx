@@ -4,8 +4,10 @@ import type { EventDetail, RowDetail } from '../../../../shared/describe/frame-d
 import { NO_CONNECTION } from '../../../../shared/describe/rows.ts';
 import { printable } from '../../../../shared/format.ts';
 import { engine } from '../../../state/engine/connection.ts';
+import { selectRow } from '../../../state/selection.ts';
 import { useAnswer } from '../../../state/use-answer.ts';
 import { FactList } from '../../../ui/fact-list.tsx';
+import { onEscape } from '../../../ui/list-navigation.ts';
 import { Placeholder, Unanswered } from '../../../ui/placeholder.tsx';
 import { formatClock } from '../../../ui/text.ts';
 import { ConnectionLink } from './connection-link.tsx';
@@ -58,7 +60,7 @@ function RowDetails({ row }: { row: number }): ReactNode {
 
 export function DetailPane({ row }: { row: number }): ReactNode {
   return (
-    <section className="detail column" aria-label="Details">
+    <section className="detail column" aria-label="Details" onKeyDown={onEscape(() => selectRow(null))}>
       <RowDetails row={row} />
     </section>
   );

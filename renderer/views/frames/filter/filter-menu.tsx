@@ -25,11 +25,6 @@ function Menu({ filters, x, y }: FilterMenuState): ReactNode {
   const narrow = (filter: string): void => {
     closeFilterMenu();
     setFilter(allOf(applied, filter));
-    // The list is drawn anew for a new filter, and would drop the focus.
-    requestAnimationFrame(() => {
-      if (document.activeElement === document.body)
-        document.querySelector<HTMLElement>('[role="grid"]')?.focus();
-    });
   };
 
   const onKeyDown = (event: KeyboardEvent<HTMLElement>): void => {
