@@ -86,7 +86,7 @@ describe.concurrent('a failing login against a working one', () => {
     expect(code).toBe(1);
     expect(lines.slice(0, 2)).toMatchObject([
       { type: 'difference', step: 'Credentials', path: 'Password' },
-      { step: 'Login accepted', path: '', outcomesPart: true },
+      { step: 'Login result', path: '', outcomesPart: true },
     ]);
   });
 
@@ -98,7 +98,7 @@ describe.concurrent('a failing login against a working one', () => {
     }
     const { lines } = await diffJson((await proxy.stop()).file);
     expect(lines).toContainEqual(expect.objectContaining({ path: 'Claims.aud', left: 'kafka' }));
-    expect(lines.filter((line) => line.outcomesPart)).toMatchObject([{ step: 'Login accepted' }]);
+    expect(lines.filter((line) => line.outcomesPart)).toMatchObject([{ step: 'Login result' }]);
   });
 
   test('a Kerberos ticket that the broker cannot read', async ({ proxyTo }) => {

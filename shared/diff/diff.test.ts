@@ -89,7 +89,7 @@ describe('two connections', () => {
       'broker closed, no reply',
     ],
     ['java-delegation-token-ok', 'java-delegation-token-unknown', 'Server first', 'invalid credentials'],
-    ['kafkajs-plain-ok', 'java-plain-wrong-password', 'Login accepted', 'Invalid username or password'],
+    ['kafkajs-plain-ok', 'java-plain-wrong-password', 'Login result', 'Invalid username or password'],
     [
       'kafkajs-plain-ok',
       'kafka-python-2-0-mechanism-not-enabled-v0',
@@ -100,7 +100,7 @@ describe('two connections', () => {
     [
       'confluent-kafka-2-14-oauth-extensions-ok',
       'kafkajs-oauth-expired-refusal-ignored',
-      'Login accepted',
+      'Login result',
       'invalid_token',
     ],
     ['java-gssapi-raw-ok', 'java-kerberos-stale-keytab', 'Security layers', 'invalid credentials'],
@@ -168,9 +168,39 @@ describe('two connections', () => {
     expect(differences(compare(capture, 1, 3))).toEqual([
       'Bearer token: Claims.aud',
       'Bearer token: Expired',
-      'Login accepted',
-      'Login accepted: ErrorCode',
+      'Login result',
+      'Login result: ErrorCode',
     ]);
+  });
+
+  test('a login that worked has the error code NONE, raw or not', async () => {
+    const capture = await captureOf(
+      'confluent-kafka-2-14-scram-256-ok',
+      'kafka-python-2-0-scram-256-raw-ok',
+      'java-scram-256-wrong-password',
+    );
+    for (const working of [1, 2]) {
+      const { fields } = compare(capture, working, 3).steps.find(({ parts }) => parts);
+      expect(fields.find(({ path }) => path === 'ErrorCode')).toMatchObject({
+        left: 'NONE',
+        right: 'SASL_AUTHENTICATION_FAILED',
+        values: [0, 58],
+      });
+    }
+  });
+
+  test('a shortened value is also given in full', async () => {
+    const partition = { PartitionIndex: 0, LeaderId: 1, ReplicaNodes: [1, 2], IsrNodes: [2] };
+    const metadata = (Partitions) => [
+      request('Metadata', 1, {}, 1),
+      response('Metadata', 1, { Topics: [{ Name: 'orders', Partitions }] }, 1),
+    ];
+    const result = compare(await captureOf(metadata([]), metadata([partition])), 1, 2, { whole: true });
+    expect(field(result, 'Topics[orders].Partitions[partition 0]')).toMatchObject({
+      right: expect.stringMatching(/ and 1 more$/),
+      whole: [null, 'ErrorCode NONE, PartitionIndex 0, LeaderId 1, ReplicaNodes [1, 2], IsrNodes [2]'],
+    });
+    expect(field(result, 'Topics[orders].Name').whole).toBeUndefined();
   });
 
   test('passwords are the same, different or, across captures, unknown', async () => {

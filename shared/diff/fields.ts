@@ -14,6 +14,8 @@ import type { DiffField, DiffState } from './result.ts';
 
 /** A longer byte string is described rather than printed, in JSON too. */
 const MAX_PRINTED_BYTES = 1024;
+/** Characters of a value that is shown in full. */
+const MAX_WHOLE_TEXT = 20_000;
 const MASK = /\*{3}|^\*+$|\(masked\)/;
 
 /** One side's fields. */
@@ -77,15 +79,44 @@ function isHidden({ value, field, content }: Place): boolean {
   return field?.type === 'records' || (!isStruct(value) && MASK.test(valueText(value)));
 }
 
-function textOf({ value, field }: Place): string | null {
+function textOf(place: Place): string | null {
+  const { value, field } = place;
   if (value === undefined) return null;
   if (field?.errorCode && typeof value === 'number') return errorName(value);
   const text = valueText(value, field?.type);
   if (text || !isStruct(value)) return text;
   return listed(
-    Object.entries(value).map(([name, each]) => `${printable(name)} ${valueText(each) || '…'}`),
+    Object.keys(value).map((name) => {
+      const part = member(place, name);
+      return `${printable(name)} ${isStruct(part.value) ? '…' : textOf(part)}`;
+    }),
     4,
   );
+}
+
+/** As `textOf`, with every item and member. */
+function wholeTextOf(place: Place, nested = false): string | null {
+  const { value } = place;
+  if (typeof value === 'string' && value !== '') return printable(value, MAX_WHOLE_TEXT);
+  if (!isStruct(value) && !(Array.isArray(value) && value.length > 0)) return textOf(place);
+  if (isStruct(value) && valueText(value)) return textOf(place);
+  let text = '';
+  for (const [name, part] of isStruct(value) ? Object.entries(value) : value.entries()) {
+    if (text.length > MAX_WHOLE_TEXT) return `${text}, …`;
+    const said =
+      typeof name === 'string'
+        ? `${printable(name)} ${wholeTextOf(member(place, name), true)}`
+        : wholeTextOf({ ...place, value: part }, true);
+    text += text ? `, ${said}` : said;
+  }
+  if (!nested) return text;
+  return isStruct(value) ? `{${text}}` : `[${text}]`;
+}
+
+function textsOf(one: Place, other: Place): Pick<DiffField, 'left' | 'right' | 'whole'> {
+  const [left, right] = [textOf(one), textOf(other)];
+  const whole: DiffField['whole'] = [wholeTextOf(one), wholeTextOf(other)];
+  return whole[0] === left && whole[1] === right ? { left, right } : { left, right, whole };
 }
 
 function jsonOf({ value }: Place): Json {
@@ -156,8 +187,7 @@ export class FieldComparer {
         path: printable(path),
         direction,
         state,
-        left: textOf(one),
-        right: textOf(other),
+        ...textsOf(one, other),
         values,
       });
     };

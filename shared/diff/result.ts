@@ -39,6 +39,8 @@ export interface DiffField {
   /** Safe to print; null where that side lacks the field. */
   left: string | null;
   right: string | null;
+  /** Both values in full. Set only where `left` or `right` is shortened. */
+  whole?: [string | null, string | null];
   /** Both values, as `--json` prints them. Set only where they differ. */
   values?: [Json, Json];
   note?: string;

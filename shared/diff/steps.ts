@@ -78,7 +78,8 @@ function tokenStep({ source, history }: Connection, frame: RecordedFrame, row: n
   const { title, diffDetail } = stepOf(sasl);
   return {
     kind: 'token',
-    name: title,
+    // The other side of this step may be a refusal, so its name must not give the outcome.
+    name: sasl?.step === 'accepted' ? 'Login result' : title,
     cell: {
       text: summarise(frame, decoded, source.topics, sasl && diffDetail?.(sasl)),
       tone: failed ? 'failed' : login === 'accepted' ? 'ok' : 'plain',

@@ -29,7 +29,7 @@ function contentOf(frame: RecordedFrame): Content {
   const { ErrorCode, ErrorMessage, SessionLifetimeMs } = decodeFrame(frame).body;
   // A raw token has no room for these, so "none" and "absent" are one.
   Object.assign(struct, {
-    ErrorCode: ErrorCode || undefined,
+    ErrorCode: frame.direction === 'response' ? (ErrorCode ?? 0) : undefined,
     ErrorMessage: ErrorMessage || undefined,
     SessionLifetimeMs,
   });

@@ -67,14 +67,22 @@ function Cell({
 }
 
 function FieldRow({
-  field: { path, direction, state, left, right, note },
+  field: { path, direction, state, left, right, whole, note },
   both,
 }: {
   field: DiffField;
   both: boolean;
 }): ReactNode {
-  const value = (text: string | null): ReactNode => (
-    <span className={text === null ? 'mono muted' : 'mono'}>{text ?? 'absent'}</span>
+  const [opened, setOpened] = useState(false);
+  const value = (text: string | null, full: string | null = text): ReactNode => (
+    <>
+      <span className={text === null ? 'mono muted' : 'mono'}>{(opened ? full : text) ?? 'absent'}</span>{' '}
+      {full !== text && (
+        <Button look="link" aria-expanded={opened} onClick={() => setOpened(!opened)}>
+          {opened ? 'Show less' : 'Show all'}
+        </Button>
+      )}
+    </>
   );
   const remark = state === 'unknown' ? `unknown: ${note ?? 'masked or not kept'}` : note;
   return (
@@ -83,9 +91,9 @@ function FieldRow({
         <Sign state={state} />
         {path} {both && <span className="muted">({direction})</span>}
       </th>
-      <td>{value(left)}</td>
+      <td>{value(left, whole?.[0])}</td>
       <td>
-        {value(right)} {remark && <span className="diff-note muted">{remark}</span>}
+        {value(right, whole?.[1])} {remark && <span className="diff-note muted">{remark}</span>}
       </td>
     </tr>
   );
