@@ -153,6 +153,11 @@ test('versions and traffic are summed up, a cap applies to new connections, and 
   expect(free.produced).toBe(6);
   await expect(metadata).toContainText(/v1\d free/);
 
+  await metadata.getByRole('listitem').filter({ hasText: 'capped' }).getByRole('button').click();
+  await expect(filter).toHaveValue('api == Metadata && version == 4 && client == capped');
+  await expect(app.rows('Metadata').first()).toContainText('capped');
+  await app.showView('Versions');
+
   await app.button('Compare brokers').click();
   await expect(verdict(app)).toHaveText('No difference.');
 

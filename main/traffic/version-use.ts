@@ -4,6 +4,7 @@ import type { ApiVersionsRow, VersionTable } from '../../shared/api/traffic.ts';
 import { decodeFrame } from '../../shared/capture/decode.ts';
 import { LABEL, type RecordedFrame } from '../../shared/capture/frame.ts';
 import { readVersionChanges } from '../../shared/capture/version-changes.ts';
+import { equals } from '../../shared/filter/write.ts';
 import { printable } from '../../shared/format.ts';
 import { MAX_BROKER_LISTENERS, MAX_TRAFFIC_GROUPS } from '../../shared/limits.ts';
 import { API } from '../../shared/protocol/api-keys.ts';
@@ -114,9 +115,10 @@ export class VersionUse {
       .sort(([one], [other]) => one - other)
       .map(([use, requests]) => {
         const version = use % VERSIONS_PER_CLIENT;
-        const client = this.capture.clientIds.names[Math.floor(use / VERSIONS_PER_CLIENT)] ?? 'no client id';
+        const client = this.capture.clientIds.names[Math.floor(use / VERSIONS_PER_CLIENT)];
         return {
-          client: printable(client, 200),
+          client: printable(client ?? 'no client id', 200),
+          filter: equals('client', client ?? ''),
           version,
           requests,
           removed: !!removed && version <= removed.max,

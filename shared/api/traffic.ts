@@ -59,7 +59,8 @@ export interface ApiVersionsRow {
   cap: string;
   /** The versions that Kafka 4 no longer accepts. */
   removed: VersionRange | null;
-  used: { client: string; version: number; requests: number; removed: boolean }[];
+  /** `filter` selects the client's frames. */
+  used: { client: string; filter: string; version: number; requests: number; removed: boolean }[];
 }
 
 export interface VersionTable {

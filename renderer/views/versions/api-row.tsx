@@ -1,4 +1,4 @@
-import { Fragment, type ReactNode } from 'react';
+import { Fragment, type ReactNode, useState } from 'react';
 import type { ApiVersionsRow } from '../../../shared/api/traffic.ts';
 import { equals } from '../../../shared/filter/write.ts';
 import { counted } from '../../../shared/format.ts';
@@ -6,15 +6,19 @@ import { showFrames } from '../../state/filter.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';
 import { CapField } from './cap-field.tsx';
-import { type Lane, lanesOf } from './lanes.ts';
+import { firstLanes, type Lane, lanesOf } from './lanes.ts';
 import { rangeText, VersionBars } from './version-bars.tsx';
 
-const MAX_USES_IN_HINT = 20;
-
-function LaneTitle({ api, lane: { title, versions, uses } }: { api: ApiVersionsRow; lane: Lane }): ReactNode {
-  const counts = uses
-    .slice(0, MAX_USES_IN_HINT)
-    .map(({ client, version, requests }) => `${client}: ${counted(requests, 'request')} in v${version}`);
+function LaneTitle({
+  api,
+  lane: { title, filter, versions, uses },
+}: {
+  api: ApiVersionsRow;
+  lane: Lane;
+}): ReactNode {
+  const counts = uses.map(
+    ({ client, version, requests }) => `${client}: ${counted(requests, 'request')} in v${version}`,
+  );
   const ofApi = equals('api', api.name.replace(/^Api(?=\d)/, ''));
   return (
     <li title={counts.join('\n')}>
@@ -23,7 +27,8 @@ function LaneTitle({ api, lane: { title, versions, uses } }: { api: ApiVersionsR
           <Button
             look="link"
             aria-label={`Show ${api.name} v${version}`}
-            onClick={() => showFrames(ofApi, equals('version', version))}
+            aria-description={`of ${title}`}
+            onClick={() => showFrames(ofApi, equals('version', version), filter)}
           >
             v{version}
           </Button>{' '}
@@ -49,7 +54,10 @@ interface ApiRowProps {
 
 export function ApiRow({ api, scale, known, editable }: ApiRowProps): ReactNode {
   const { name, offered, shown, reasons, next, cap, removed } = api;
-  const lanes = lanesOf(api.used);
+  const [opened, setOpened] = useState(false);
+  const all = lanesOf(api.used);
+  const first = firstLanes(all);
+  const lanes = opened ? all : first;
   const missing = <span className="muted">{known ? 'none' : 'unknown'}</span>;
   return (
     <tr>
@@ -77,8 +85,15 @@ export function ApiRow({ api, scale, known, editable }: ApiRowProps): ReactNode 
       <td className="version-uses">
         <ul>
           {lanes.map((lane) => (
-            <LaneTitle key={lane.title} api={api} lane={lane} />
+            <LaneTitle key={lane.filter} api={api} lane={lane} />
           ))}
+          {first.length < all.length && (
+            <li>
+              <Button look="link" aria-expanded={opened} onClick={() => setOpened(!opened)}>
+                {opened ? 'Show fewer clients' : `Show ${counted(all.length - first.length, 'more client')}`}
+              </Button>
+            </li>
+          )}
         </ul>
       </td>
       <td>{editable ? <CapField api={api} /> : <span className="mono">{cap}</span>}</td>

@@ -1,20 +1,22 @@
 import { expect, test } from 'vitest';
-import { lanesOf } from './lanes.ts';
+import { firstLanes, lanesOf } from './lanes.ts';
 
-test('each client has one lane with all of its versions', () => {
-  const used = [
-    { client: 'old', version: 1 },
-    { client: 'new', version: 0 },
-    { client: 'new', version: 4 },
-  ];
-  expect(lanesOf(used)).toMatchObject([
-    { title: 'new', versions: [4, 0] },
-    { title: 'old', versions: [1] },
+const use = (client, version) => ({ client, filter: `client == ${client}`, version });
+
+test('each client has one lane with all of its versions, and its own filter', () => {
+  expect(lanesOf([use('old', 1), use('new', 0), use('new', 4)])).toMatchObject([
+    { title: 'new', filter: 'client == new', versions: [4, 0] },
+    { title: 'old', filter: 'client == old', versions: [1] },
   ]);
 });
 
-test('many clients share a last lane, and no version is lost', () => {
-  const lanes = lanesOf(Array.from({ length: 8 }, (_, version) => ({ client: `c${version}`, version })));
-  expect(lanes).toHaveLength(6);
-  expect(lanes.at(-1)).toMatchObject({ title: '3 more clients', versions: [2, 1, 0] });
+test('among many clients, the capped ones show at first', () => {
+  const usual = Array.from({ length: 8 }, (_, at) => use(`c${at}`, 12));
+  const shown = firstLanes(lanesOf([use('capped-1', 4), ...usual, use('capped-2', 4)]));
+  expect(shown.map(({ title }) => title)).toEqual(['c4', 'c5', 'c6', 'c7', 'capped-1', 'capped-2']);
+});
+
+test('no version is hidden', () => {
+  const lanes = lanesOf(Array.from({ length: 8 }, (_, version) => use(`c${version}`, version)));
+  expect(firstLanes(lanes)).toEqual(lanes);
 });

@@ -1,33 +1,35 @@
 import type { ApiVersionsRow } from '../../../shared/api/traffic.ts';
-import { counted } from '../../../shared/format.ts';
 
-const MAX_LANES = 6;
+const LANES_AT_FIRST = 6;
 
 /** One client's use of one API. */
 export interface Lane {
   title: string;
+  /** Selects the client's frames. */
+  filter: string;
   /** Highest first. */
   versions: number[];
   uses: ApiVersionsRow['used'];
 }
 
-function laneOf(title: string, uses: Lane['uses']): Lane {
-  return { title, versions: [...new Set(uses.map(({ version }) => version))], uses };
+/** The client with the highest version comes first. */
+export function lanesOf(used: Lane['uses']): Lane[] {
+  const lanes = new Map<string, Lane>();
+  for (const use of used.toSorted((one, other) => other.version - one.version)) {
+    const lane = lanes.get(use.filter) ?? { title: use.client, filter: use.filter, versions: [], uses: [] };
+    lane.versions.push(use.version);
+    lane.uses.push(use);
+    lanes.set(use.filter, lane);
+  }
+  return [...lanes.values()];
 }
 
-/** The client with the highest version comes first. Past the limit, the last lane holds all the rest. */
-export function lanesOf(used: Lane['uses']): Lane[] {
-  const sorted = used.toSorted((one, other) => other.version - one.version);
-  const clients = [...new Set(sorted.map(({ client }) => client))];
-  const named = clients.length > MAX_LANES ? clients.slice(0, MAX_LANES - 1) : clients;
-  const lanes = named.map((name) =>
-    laneOf(
-      name,
-      sorted.filter(({ client }) => client === name),
-    ),
-  );
-  const rest = sorted.filter(({ client }) => !named.includes(client));
-  return rest.length > 0
-    ? [...lanes, laneOf(counted(clients.length - named.length, 'more client'), rest)]
-    : lanes;
+/**
+ * The lanes that show until the user asks for all: one for each set of versions, and then those with the lowest
+ * versions, as capped and old clients are the ones to look at.
+ */
+export function firstLanes(lanes: Lane[]): Lane[] {
+  const shown = new Set(new Map(lanes.map((lane) => [lane.versions.join(), lane])).values());
+  for (const lane of lanes.toReversed()) if (shown.size < LANES_AT_FIRST) shown.add(lane);
+  return lanes.filter((lane) => shown.has(lane));
 }

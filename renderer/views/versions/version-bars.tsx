@@ -40,7 +40,7 @@ export function VersionBars({
     <div aria-hidden>
       <div className="version-bar">{versions.map(rangeCell)}</div>
       {lanes.map((lane) => (
-        <div key={lane.title} className="version-bar version-lane">
+        <div key={lane.filter} className="version-bar version-lane">
           {versions.map((version) =>
             lane.versions.includes(version) ? cell(version, 'version-used') : blank(version),
           )}
