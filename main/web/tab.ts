@@ -1,20 +1,20 @@
 import type { WebSocket } from 'ws';
-import { decodeMessage, encodeMessage } from '../../shared/api/browser.ts';
+import { decodeMessage, encodeMessage, HEARTBEAT_MS } from '../../shared/api/browser.ts';
 import type { Channel } from '../../shared/api/host.ts';
 import { MAX_UNREAD_BYTES } from '../../shared/limits.ts';
 
-/** Tunnels close a socket that stays silent, and TCP notices a dead peer only when it has something to send. */
-const PING_MS = 20_000;
-
-/** One page's socket. The server speaks only when asked, so a stalled tab builds up no queue. */
+/** One page's socket. Apart from heartbeats the server speaks only when asked, so a stalled tab builds up no queue. */
 export class Tab implements Channel {
   readonly gone: Promise<void>;
   private readonly socket: WebSocket;
 
   constructor(socket: WebSocket) {
     this.socket = socket;
-    const pings = setInterval(() => socket.ping(), PING_MS);
-    this.gone = new Promise((resolve) => socket.once('close', () => resolve(clearInterval(pings))));
+    // A page cannot see a WebSocket ping. These also keep a tunnel open, and let TCP notice a dead peer.
+    const heartbeats = setInterval(() => {
+      if (socket.bufferedAmount === 0) this.post({ order: 'heartbeat' });
+    }, HEARTBEAT_MS);
+    this.gone = new Promise((resolve) => socket.once('close', () => resolve(clearInterval(heartbeats))));
     socket.on('error', () => socket.terminate());
   }
 

@@ -4,10 +4,14 @@ import { fromBinaryText, toBinaryText } from '../bytes.ts';
 
 export const SOCKET_PATH = '/socket';
 
+/** How often the server shows that it is there. */
+export const HEARTBEAT_MS = 1500;
+
 /** Asks the page for what only a browser can do. */
 export type BrowserOrder =
   /** Comes first on every socket. A page that meets another `run` is stale, and loads itself again. */
   | { order: 'hello'; run: string }
+  | { order: 'heartbeat' }
   /** Lets the user pick a file, then PUTs it to `url`, or DELETEs `url` when they cancel. */
   | { order: 'upload'; url: string }
   | { order: 'download'; url: string }

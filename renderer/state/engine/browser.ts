@@ -5,7 +5,7 @@ import { create } from 'zustand';
 import type { BrowserOrder } from '../../../shared/api/browser.ts';
 import { pickFiles } from '../../ui/pick-files.ts';
 
-/** `old-token`: the page's token is not this run's. */
+/** `dropped`: the socket has closed or gone silent. `old-token`: the page's token is not this run's. */
 export type Link = 'up' | 'dropped' | 'no-token' | 'old-token';
 
 interface BrowserState {
@@ -42,7 +42,9 @@ async function upload(url: string): Promise<void> {
   }
 }
 
-export async function carryOut(order: Exclude<BrowserOrder, { order: 'hello' }>): Promise<void> {
+export async function carryOut(
+  order: Exclude<BrowserOrder, { order: 'hello' | 'heartbeat' }>,
+): Promise<void> {
   switch (order.order) {
     case 'upload':
       return upload(order.url);
