@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { printable } from '../../shared/format.ts';
 import { dismissToast, useQuestion, useToast } from '../state/messages.ts';
 import { Button } from '../ui/button.tsx';
-import { Dialog } from '../ui/dialog.tsx';
+import { Dialog, InTopModal } from '../ui/dialog.tsx';
 import { Floating } from '../ui/floating.tsx';
 
 export function Toast(): ReactNode {
@@ -17,12 +17,14 @@ export function Toast(): ReactNode {
         </Floating>
       )}
       {toast?.kind === 'error' && (
-        <Floating key={toast.message} className="toast toast-error" role="alert">
-          <CircleAlert className="tone-error" /> {printable(toast.message)}
-          <Button look="quiet" aria-label="Dismiss" onClick={dismissToast}>
-            <X />
-          </Button>
-        </Floating>
+        <InTopModal>
+          <Floating key={toast.message} className="toast toast-error" role="alert">
+            <CircleAlert className="tone-error" /> {printable(toast.message)}
+            <Button look="quiet" aria-label="Dismiss" onClick={dismissToast}>
+              <X />
+            </Button>
+          </Floating>
+        </InTopModal>
       )}
     </div>
   );

@@ -1,7 +1,8 @@
 import type { HTMLAttributes, ReactNode } from 'react';
 
 function raise(element: HTMLElement | null): void {
-  element?.showPopover();
+  // Its dialog may have closed in the same render.
+  if (element?.isConnected) element.showPopover();
 }
 
 /** A popover, so that it lies above all that is shown when it mounts. No z-index gets above a modal dialog. */
