@@ -33,7 +33,7 @@ export class GrowingKeyLog {
   }
 
   /** Reads what is new. Call it once at a time. */
-  async catchUp(): Promise<void> {
+  async catchUp(mayBeMissing: boolean): Promise<void> {
     const { path } = this;
     if (this.failure) throw this.failure;
     if (this.pipe) return;
@@ -44,7 +44,7 @@ export class GrowingKeyLog {
         await feedKeyLog(createReadStream(path, { start, end: size - 1 }), path, this.feed, start);
       this.read = { inode: ino, bytes: size };
     } catch (error) {
-      if (errorCode(error) !== 'ENOENT') throw fileError(error, 'read', path);
+      if (!mayBeMissing || errorCode(error) !== 'ENOENT') throw fileError(error, 'read', path);
     }
   }
 

@@ -14,7 +14,7 @@ function watched(pace: number, bytesPerSecond: number): PipeWatch {
   watch.receive(HEADER);
   for (let ms = 0; ms < 3000; ms += 10) {
     watch.receive(packet(ms * pace, Buffer.alloc(bytesPerSecond / 100, '\n')));
-    watch.pass(10);
+    watch.pass(10, 10);
   }
   return watch;
 }
@@ -30,10 +30,16 @@ test.each([
 
 test("silence counts from the last packet's own time, less the second that tcpdump may hold one", () => {
   const watch = watched(1, 1000);
-  watch.pass(10_990);
+  watch.pass(10_990, 10_990);
   expect(watch.now).toBe(REPLAY_START + 2990 + 10_000);
   watch.receive(packet(3000, Buffer.of()));
   expect(watch.now).toBe(REPLAY_START + 3000);
+});
+
+test('time in which the pipe was not read is no sign that it is live', () => {
+  const watch = watched(0.1, 5_000_000);
+  watch.pass(20_000, 0);
+  expect(watch.live).toBe(false);
 });
 
 test("a terminal's line ends are told from those in a packet", () => {

@@ -7,6 +7,8 @@ const WINDOW_MS = 1000;
 const LAG_MS = 1000;
 /** A file that is copied into a pipe comes faster than this in a window. */
 const TRICKLE_BYTES = 2 * 1024 * 1024;
+/** A faster pipe must keep pace with the clock for this many in a row, as a file may do so once by chance. */
+const PACED_WINDOWS = 3;
 const [CR, LF] = [0x0d, 0x0a];
 
 /**
@@ -19,7 +21,12 @@ export class PipeWatch {
 
   private latest = 0;
   private silentMs = 0;
-  private window: { ms: number; bytes: number; from?: number } = { ms: 0, bytes: 0 };
+  private window: { ms: number; listenedMs: number; bytes: number; from?: number } = {
+    ms: 0,
+    listenedMs: 0,
+    bytes: 0,
+  };
+  private pacedWindows = 0;
   private lineEnds: 'none' | 'crlf' | 'bare' = 'none';
   private lastByte: number | undefined;
   private readonly container: ContainerReader;
@@ -55,15 +62,17 @@ export class PipeWatch {
     this.lastByte = chunk.at(-1);
   }
 
-  /** Says that this much more time has passed while the pipe was being read. */
-  pass(ms: number): void {
+  /** Says that `ms` have passed, and for how many of them the pipe was surely being listened to. */
+  pass(ms: number, listenedMs: number): void {
     const { window, latest } = this;
-    this.silentMs += ms;
+    this.silentMs += listenedMs;
     window.ms += ms;
+    window.listenedMs += listenedMs;
     if (window.ms < WINDOW_MS) return;
     const advance = latest - (window.from ?? latest);
-    const keepsPace = Math.abs(advance - window.ms) < window.ms / 10;
-    this.live ||= keepsPace || (window.bytes < TRICKLE_BYTES && advance < window.ms + 2 * LAG_MS);
-    this.window = { ms: 0, bytes: 0, from: latest || undefined };
+    const trickles = window.bytes < TRICKLE_BYTES && window.listenedMs > window.ms / 2;
+    this.pacedWindows = Math.abs(advance - window.ms) < window.ms / 10 ? this.pacedWindows + 1 : 0;
+    this.live ||= this.pacedWindows >= PACED_WINDOWS || (trickles && advance < window.ms + 2 * LAG_MS);
+    this.window = { ms: 0, listenedMs: 0, bytes: 0, from: latest || undefined };
   }
 }

@@ -67,6 +67,7 @@ export class PipedPackets implements Source {
   private held: { chunks: Buffer[]; bytes: number } | undefined = { chunks: [], bytes: 0 };
   private state: 'reading' | 'ending' | 'ended' = 'reading';
   private interrupted = false;
+  private listening = true;
 
   /** Resolves once the pipe has begun as a packet capture. Until then no file is created or replaced. */
   static async open(path: string, options: PipeOptions): Promise<PipedPackets> {
@@ -82,7 +83,7 @@ export class PipedPackets implements Source {
       for (const each of options.keyLogs) {
         if (pipeName(each) === name) throw new UserError(`The packets already come from ${name}`, 'keylog');
         keyLogs.push(new GrowingKeyLog(each, keys));
-        await keyLogs.at(-1)?.catchUp();
+        await keyLogs.at(-1)?.catchUp(true);
       }
       void options.interrupted
         .then(() => sleep(LAST_PACKETS_MS, undefined, { ref: false }))
@@ -171,7 +172,7 @@ export class PipedPackets implements Source {
     this.state = 'ending';
     await ticking;
     try {
-      await this.readKeys();
+      await this.readKeys(watch.live || this.interrupted);
       await this.feedHeld();
       this.refuseMangled(!this.interrupted);
       if (!importer.started) throw new UserError(`What came from ${input.name} ends before its first packet`);
@@ -179,7 +180,7 @@ export class PipedPackets implements Source {
       this.fail(error);
     }
     release(input);
-    if (watch.live) importer.finish(false, watch.now);
+    if (watch.live) importer.finish(cutShort && !this.interrupted, watch.now);
     else importer.finish(cutShort || this.interrupted);
     await scratch.catchUp().catch((error: unknown) => this.fail(error));
     this.capture.endOfFile(this.failure && { code: 'incomplete', message: `${this.failure.message}.` });
@@ -201,7 +202,7 @@ export class PipedPackets implements Source {
       if (this.held) {
         this.held.chunks.push(chunk);
         this.held.bytes += chunk.length;
-        if (this.held.bytes > MAX_HELD_BYTES) await this.feedHeld();
+        if (this.held.bytes > MAX_HELD_BYTES) await this.holdUpPipe(this.feedHeld());
         continue;
       }
       importer.feed(chunk);
@@ -209,8 +210,14 @@ export class PipedPackets implements Source {
       unindexed += chunk.length;
       if (unindexed < STEP_BYTES) continue;
       unindexed = 0;
-      await this.scratch.keepUp();
+      await this.holdUpPipe(this.scratch.keepUp());
     }
+  }
+
+  private async holdUpPipe(work: Promise<void>): Promise<void> {
+    this.listening = false;
+    await work;
+    this.listening = true;
   }
 
   private async feedHeld(): Promise<void> {
@@ -221,10 +228,13 @@ export class PipedPackets implements Source {
   }
 
   private async keepTicking(): Promise<void> {
-    // Time in which this process did not run, as after Ctrl+Z, is not the pipe's silence.
+    let last = performance.now();
     for (await sleep(TICK_MS); this.state === 'reading'; await sleep(TICK_MS)) {
-      await this.readKeys();
-      this.watch.pass(TICK_MS);
+      await this.readKeys(true);
+      const elapsed = performance.now() - last;
+      last += elapsed;
+      // Time spent waiting for the disk, or stopped by Ctrl+Z, is not the pipe's silence.
+      this.watch.pass(elapsed, this.listening ? Math.min(elapsed, 2 * TICK_MS) : 0);
       if (this.live) await this.advance();
     }
   }
@@ -247,8 +257,8 @@ export class PipedPackets implements Source {
     this.changed();
   }
 
-  private async readKeys(): Promise<void> {
-    for (const log of this.input.keyLogs) await log.catchUp();
+  private async readKeys(mayBeMissing: boolean): Promise<void> {
+    for (const log of this.input.keyLogs) await log.catchUp(mayBeMissing);
   }
 
   private refuseMangled(ended: boolean): void {
