@@ -4,7 +4,8 @@ import { API } from '../protocol/api-keys.ts';
 import { ERROR, errorName } from '../protocol/error-codes.ts';
 import type { Field, Layout, StructLayout } from '../protocol/layout.ts';
 import { findApi } from '../protocol/schemas.ts';
-import { asList, isStruct, type Struct, type Value } from '../protocol/value.ts';
+import { asList, asText, isStruct, type Struct, type Value } from '../protocol/value.ts';
+import { errorText } from './error-text.ts';
 
 /** Where a request calls a list or a value something else than its response does. */
 const SOURCES: Record<string, string[]> = {
@@ -49,6 +50,7 @@ function holdsError({ fields }: StructLayout): boolean {
 }
 
 function mirror(
+  api: Layout,
   layout: StructLayout,
   item: Value,
   codeOf: CodeOf,
@@ -66,10 +68,14 @@ function mirror(
     if (field === codeField) response[name] = codeOf(about);
     else if (!codeField && struct && field.array && holdsError(struct))
       response[name] = asList(sourceOf(field, request)).map((each) =>
-        mirror(struct, each, codeOf, about, false),
+        mirror(api, struct, each, codeOf, about, false),
       );
     else
       response[name] = (identifiers.includes(field) ? sourceOf(field, request) : undefined) ?? absent(field);
+  }
+  if (codeField && 'ErrorMessage' in response) {
+    const subject = asText(response.Name ?? response.ResourceName ?? response.GroupId) ?? '';
+    response.ErrorMessage = errorText(api, codeOf(about), subject);
   }
   return response;
 }
@@ -81,7 +87,7 @@ export function errorBody(layout: Layout, request: Struct, codeOf: CodeOf): Stru
   const wholeRequest = WHOLE_REQUEST.test(errorName(code));
   if (wholeRequest && !layout.body.fields.some(({ errorCode }) => errorCode)) return {};
   const descends = (apiKey === API.Fetch || apiKey === API.Metadata) && !wholeRequest;
-  const body = mirror(layout.body, request, codeOf, undefined, descends);
+  const body = mirror(layout, layout.body, request, codeOf, undefined, descends);
   if (apiKey === API.ApiVersions && code === ERROR.UNSUPPORTED_VERSION)
     body.ApiKeys = [{ ApiKey: apiKey, MinVersion: 0, MaxVersion: findApi(apiKey)?.max }];
   return body;

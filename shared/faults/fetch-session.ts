@@ -28,6 +28,6 @@ export class FetchSession {
       [version >= FIRST_WITH_TOPIC_IDS ? 'TopicId' : 'Topic']: key,
       Partitions: [...partitions].map((Partition) => ({ Partition })),
     }));
-    return { Topics };
+    return { SessionEpoch: request.SessionEpoch, Topics };
   }
 }

@@ -179,6 +179,41 @@ describe.each([1, 10_000])('in chunks of %i bytes', (size) => {
     });
   });
 
+  test.each([
+    [0, 0],
+    [1, 7],
+  ])('a throttled Fetch of epoch %i has no records, and the next one has them', (SessionEpoch, SessionId) => {
+    const rig = start(size, 'throttle 2s');
+    const Responses = [{ Topic: 'orders', Partitions: [{ Records: Buffer.from('records') }] }];
+    const fetch = (id) => {
+      rig.send('client', request('Fetch', 12, { SessionEpoch }, id));
+      rig.pass(2000);
+      rig.send('broker', response('Fetch', 12, { SessionId: 7, Responses }, id));
+      return responseBody('Fetch', 12, rig.from('broker')[0]);
+    };
+    const throttled = { ThrottleTimeMs: 2000, SessionId, Responses: [] };
+    expect([1, 2, 3].map(fetch)).toMatchObject([
+      throttled,
+      { ThrottleTimeMs: 0, Responses: [{}] },
+      throttled,
+    ]);
+  });
+
+  test.each([
+    [['PLAIN', 'OAUTHBEARER'], ['OAUTHBEARER']],
+    [['PLAIN'], ['GSSAPI']],
+  ])('a refused mechanism is left out of the broker’s %j', (Mechanisms, listed) => {
+    const rig = start(size, 'error UNSUPPORTED_SASL_MECHANISM');
+    rig.send('client', request('SaslHandshake', 1, { Mechanism: 'PLAIN' }));
+    expect(Buffer.concat(rig.from('client')).includes('PLAIN')).toBe(false);
+    rig.send('broker', response('SaslHandshake', 1, { ErrorCode: 33, Mechanisms }));
+    expect(responseBody('SaslHandshake', 1, rig.from('broker')[0])).toEqual({
+      ErrorCode: 33,
+      Mechanisms: listed,
+    });
+    expect(rig.closed).toBe(true);
+  });
+
   test('a raw login is refused by a close, and its password is neither forwarded nor kept', () => {
     const rig = start(size, 'refuse-login when user == alice');
     shakeHands(rig, 0);

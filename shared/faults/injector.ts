@@ -9,7 +9,7 @@ import { ERROR } from '../protocol/error-codes.ts';
 import { readMessage, SIZE_PREFIX } from '../protocol/reader.ts';
 import { findLayout } from '../protocol/schemas.ts';
 import { TopicNames } from '../protocol/subjects.ts';
-import { asBytes, type Struct } from '../protocol/value.ts';
+import { asBytes, asText, type Struct } from '../protocol/value.ts';
 import { writeMessage } from '../protocol/writer.ts';
 import {
   type FrameHead,
@@ -19,6 +19,13 @@ import {
   RAW_TOKEN,
   type RelayState,
 } from '../relay/frame-hook.ts';
+import {
+  type Amendment,
+  type Inquiry,
+  inquireBrokers,
+  inquireMechanisms,
+  throttledFetch,
+} from './amendments.ts';
 import { errorFor, responseFrame, tokenFrame } from './error-answer.ts';
 import { overwriteNumber } from './overwrite-number.ts';
 import { OAUTH_CHALLENGE, provesIdentity, REFUSAL_DELAY_MS, refusalText } from './refusal.ts';
@@ -38,10 +45,10 @@ export interface InjectorOptions {
 /** The waits of one request, and then what becomes of it. */
 type Steps = Generator<Outcome, Outcome, undefined>;
 
-/** What is to become of a response. `errors` are the fields that replace those of a Metadata response. */
+/** What is to become of a response. */
 interface Plan {
   fault: Fault;
-  errors?: Struct;
+  amend?: Amendment;
   waited?: boolean;
 }
 
@@ -89,6 +96,8 @@ export class Injector {
   private readonly plans = new Map<number, Plan>();
   /** A throttled connection is not read until its time is up (KIP-219). That time starts with the response. */
   private mute: { fault: Fault; until: number } | undefined;
+  /** The last Fetch was throttled, and left its records for the next. A broker's quota has recovered by then. */
+  private owesRecords = false;
   private session: { rule: ActiveRule; expiresAt: number } | undefined;
   /** An OAUTHBEARER token has had the first step of its refusal. */
   private challenged: Fault | undefined;
@@ -133,6 +142,7 @@ export class Injector {
   private wantsRequest({ apiKey }: FrameHead): boolean {
     const { rules } = this.options;
     if (this.steps || this.mute || this.challenged || rules.concern(apiKey)) return true;
+    if (this.owesRecords && apiKey === API.Fetch) return true;
     if (this.session && (apiKey === API.SaslHandshake || this.hasExpired())) return true;
     return !this.session?.rule.on && rules.concern(API.SaslAuthenticate);
   }
@@ -170,8 +180,10 @@ export class Injector {
     // A session that is older than its rule has had no announcement, as with a client from before KIP-368.
     if (!session?.rule.on && login.usesSasl && login.established && !isLoginApi(head.apiKey))
       this.startSession(head.version, state);
+    const owed = this.owesRecords && head.apiKey === API.Fetch;
+    if (owed) this.owesRecords = false;
     const steps = options.rules.hit(request.facts, (fault, rule) =>
-      this.prepare(fault, rule, request, state),
+      owed && fault.action === 'throttle' ? undefined : this.prepare(fault, rule, request, state),
     );
     return steps ? yield* steps : passed;
   }
@@ -194,6 +206,10 @@ export class Injector {
       case 'throttle':
         if (fault.action === 'throttle' || unanswered)
           this.mute = { fault, until: this.options.now() + (fault.ms ?? 0) };
+        if (fault.action === 'throttle' && head.apiKey === API.Fetch && body) {
+          this.owesRecords = true;
+          return this.plan(head, { fault, amend: throttledFetch(body, fault.ms ?? 0) });
+        }
         return unanswered ? atOnce({ kind: 'pass', fault }) : this.plan(head, { fault });
       case 'error': {
         const errors = errorFor(request, fault.code ?? 0, rule.passes, this.options.rules.topics);
@@ -201,9 +217,10 @@ export class Injector {
         // Closing is a broker's only way to refuse a write with acks=0.
         if (unanswered) return inTurn(state, close(fault));
         if (head.apiKey === API.Metadata && !errors.ErrorCode)
-          return this.askForBrokers(head, request, { fault, errors });
-        const closes = fault.code === ERROR.UNSUPPORTED_SASL_MECHANISM;
-        return inTurn(state, answer(fault, responseFrame(head, errors), closes));
+          return this.inquire(fault, request, inquireBrokers(errors));
+        if (fault.code === ERROR.UNSUPPORTED_SASL_MECHANISM)
+          return this.inquire(fault, request, inquireMechanisms(errors, asText(body?.Mechanism)));
+        return inTurn(state, answer(fault, responseFrame(head, errors), false));
       }
       case 'refuse-login':
         return step && provesIdentity(step) ? this.refuse(fault, request, state) : undefined;
@@ -217,8 +234,11 @@ export class Injector {
     return atOnce(outcome);
   }
 
-  /** A Metadata response lists the brokers even when its topics fail, so the broker is asked for those alone. */
-  private askForBrokers(head: FrameHead, { facts }: ReadRequest, plan: Plan): Steps | undefined {
+  private inquire(
+    fault: Fault,
+    { head, facts }: ReadRequest,
+    { request, amend }: Inquiry,
+  ): Steps | undefined {
     const layout = findLayout(head.apiKey, head.version, 'request');
     if (!layout) return undefined;
     const header = {
@@ -227,9 +247,12 @@ export class Injector {
       CorrelationId: head.correlationId,
       ClientId: facts.client,
     };
-    const bytes = writeMessage({ header, body: { Topics: [] } }, layout);
-    const fault = withheld(plan.fault);
-    return this.plan(head, plan, { kind: 'replace', bytes, labels: LABEL.injected, changes: [], fault });
+    const bytes = writeMessage({ header, body: request }, layout);
+    return this.plan(
+      head,
+      { fault, amend },
+      { kind: 'replace', bytes, labels: LABEL.injected, changes: [], fault: withheld(fault) },
+    );
   }
 
   private *refuse(fault: Fault, request: ReadRequest, state: RelayState): Steps {
@@ -281,12 +304,14 @@ export class Injector {
     if (plan?.fault.action === 'lose-reply') return close(plan.fault);
     const announced = head.apiKey === API.SaslAuthenticate ? this.announce(frame, head, state) : undefined;
     if (announced || !plan) return announced ?? PASS;
-    const { fault, errors } = plan;
-    if (errors)
-      return answer(fault, responseFrame(head, { ...bodyOf(frame, head), Topics: errors.Topics }), false);
+    const { fault, amend } = plan;
     if (fault.action === 'delay') return { kind: 'pass', fault };
+    const bytes = amend && responseFrame(head, amend(bodyOf(frame, head)));
+    if (bytes && fault.action === 'error')
+      return answer(fault, bytes, fault.code === ERROR.UNSUPPORTED_SASL_MECHANISM);
     const ms = fault.ms ?? 0;
     if (this.mute) this.mute.until = this.options.now() + ms;
+    if (bytes) return { kind: 'answer', bytes, fault };
     return overwriteNumber(frame, head, 'ThrottleTimeMs', (own) => Math.max(own, ms), fault);
   }
 
