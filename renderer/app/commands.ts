@@ -10,6 +10,7 @@ import {
 } from '../state/capture-commands.ts';
 import type { Command } from '../state/command.ts';
 import { chooseSchemas } from '../state/decoding.ts';
+import { makeThisFail, toggleFaults } from '../state/faults.ts';
 import { checkLogin } from '../state/forms/check-actions.ts';
 import { changeOptions, resumeProxy } from '../state/forms/proxy-actions.ts';
 import { exportCapture } from '../views/export/export-dialog.tsx';
@@ -52,6 +53,8 @@ export const COMMANDS: Command[] = [
   ...ofViews.filter(({ menu }) => menu !== 'View'),
   copyAddress,
   changeOptions,
+  toggleFaults,
+  makeThisFail,
   checkLogin,
   chooseSchemas,
   runAgain,

@@ -11,6 +11,7 @@ import { changeOptions, resumeProxy } from '../state/forms/proxy-actions.ts';
 import { Badge } from '../ui/badge.tsx';
 import { Button } from '../ui/button.tsx';
 import { exportCapture } from '../views/export/export-dialog.tsx';
+import { FaultsButton } from '../views/faults/faults-button.tsx';
 import { RunActions, RunState } from './run-bar.tsx';
 
 function State({ capture }: { capture: CaptureStatus }): ReactNode {
@@ -111,6 +112,7 @@ export function TopBar(): ReactNode {
       )}
       {brokers.length > 0 && <Brokers opened={brokers} />}
       <div className="top-bar-actions">
+        <FaultsButton />
         {isEnabled(resumeProxy) && <Button onClick={resumeProxy.run}>Resume recording</Button>}
         {isEnabled(changeOptions) && <Button onClick={changeOptions.run}>Options…</Button>}
         <Button onClick={saveCapture.run} disabled={!isEnabled(saveCapture)}>

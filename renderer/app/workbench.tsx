@@ -7,6 +7,7 @@ import { ErrorBoundary } from '../ui/error-boundary.tsx';
 import { commandHint } from '../ui/keys.tsx';
 import { Split } from '../ui/split.tsx';
 import { Tabs } from '../ui/tabs.tsx';
+import { FaultsPanel } from '../views/faults/faults-panel.tsx';
 import { OutputPane } from '../views/run/output-pane.tsx';
 import { ConnectionList } from '../views/sidebar/connection-list.tsx';
 import { FindingList } from '../views/sidebar/finding-list.tsx';
@@ -70,6 +71,7 @@ export function Workbench(): ReactNode {
       <TopBar />
       <main className="column">
         <Notices />
+        <FaultsPanel />
         <Split
           id="workbench"
           label="Resize the sidebar"

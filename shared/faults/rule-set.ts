@@ -18,7 +18,7 @@ export interface ActiveRule extends FaultStatus, Pick<Rule, 'fault' | 'apis'> {
   passes(request: RequestFacts): boolean;
 }
 
-function isArmed({ on, left }: ActiveRule): boolean {
+export function isArmed({ on, left }: FaultStatus): boolean {
   return on && left !== 0;
 }
 

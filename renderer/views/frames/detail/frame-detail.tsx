@@ -1,9 +1,11 @@
-import { GitCompareArrows } from 'lucide-react';
+import { GitCompareArrows, Zap } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { FrameDetail } from '../../../../shared/describe/frame-detail.ts';
 import { tokenFields } from '../../../../shared/diagnosis/handshake/token-fields.ts';
 import { counted, formatDuration, printable } from '../../../../shared/format.ts';
+import { useCapture } from '../../../state/capture.ts';
 import { compareFrames, useDiff } from '../../../state/diff.ts';
+import { makeThisFail } from '../../../state/faults.ts';
 import { selectRow } from '../../../state/selection.ts';
 import { Button } from '../../../ui/button.tsx';
 import { ExplainedFields } from '../../../ui/explained-fields.tsx';
@@ -21,10 +23,16 @@ import { DETAIL_SECTIONS, type DetailSection, type SectionProps } from './sectio
 import { type DetailTab, useDetail } from './store.ts';
 
 /** For the selected frame, whose id this is. */
-function CompareButton({ id }: { id: number }): ReactNode {
+function FrameActions({ id }: { id: number }): ReactNode {
   const marked = useDiff((state) => state.marked);
+  const takesFaults = useCapture(({ capture }) => !!capture?.faults);
   return (
     <div className="toolbar-end">
+      {takesFaults && (
+        <Button look="quiet" title={commandHint(makeThisFail)} onClick={makeThisFail.run}>
+          <Zap /> Make this fail
+        </Button>
+      )}
       <Button look="quiet" title={commandHint(compareFrames)} onClick={compareFrames.run}>
         <GitCompareArrows />{' '}
         {marked === null ? 'Compare' : marked === id ? 'Unmark' : `Compare with frame ${marked}`}
@@ -126,7 +134,7 @@ export function FrameDetails({ frame }: { frame: FrameDetail }): ReactNode {
         </div>
         <div className="detail-badges">
           <RowBadges row={frame} />
-          <CompareButton id={frame.id} />
+          <FrameActions id={frame.id} />
         </div>
         {frame.problem && <FieldError message={frame.problem} />}
         {frame.forwarded && (

@@ -1,0 +1,51 @@
+// Rules to add with one click: the presets, or those that suit one request.
+import { type ReactNode, useCallback, useEffect, useRef } from 'react';
+import { PRESETS } from '../../../shared/faults/presets.ts';
+import type { FaultSuggestion } from '../../../shared/faults/suggestions.ts';
+import { printable } from '../../../shared/format.ts';
+import { engine } from '../../state/engine/connection.ts';
+import { armRule, type FaultTarget, useFaultPanel } from '../../state/faults.ts';
+import { showFailure } from '../../state/messages.ts';
+import { useAnswer } from '../../state/use-answer.ts';
+import { Button } from '../../ui/button.tsx';
+import { Unanswered } from '../../ui/placeholder.tsx';
+
+/** The first takes the focus when they appear. */
+function Buttons({ offers }: { offers: readonly FaultSuggestion[] }): ReactNode {
+  const list = useRef<HTMLDivElement>(null);
+  useEffect(() => list.current?.querySelector('button')?.focus(), []);
+  return (
+    <div className="fault-offers" ref={list}>
+      {offers.map(({ title, rule }) => (
+        <Button key={title} title={printable(rule)} onClick={() => armRule(rule).catch(showFailure)}>
+          {title}
+        </Button>
+      ))}
+    </div>
+  );
+}
+
+function Suggestions({ row }: { row: number }): ReactNode {
+  const answer = useAnswer(useCallback(() => engine.faultsFor(row), [row]));
+  if (answer.state !== 'ready') return <Unanswered answer={answer} title="This frame could not be read" />;
+  if (answer.value.length === 0)
+    return <p className="muted">Kaftap cannot tell which Kafka request this is, so no rule can name it.</p>;
+  return <Buttons offers={answer.value} />;
+}
+
+export function Offers({ target }: { target: FaultTarget | null }): ReactNode {
+  const title = target ? `Fail the next request like frame ${target.id}` : 'Presets';
+  return (
+    <section aria-label={title}>
+      <div className="fault-heading">
+        <h3 className="section-title">{title}</h3>
+        {target && (
+          <Button look="link" onClick={() => useFaultPanel.setState({ target: null })}>
+            Presets
+          </Button>
+        )}
+      </div>
+      {target ? <Suggestions key={target.row} row={target.row} /> : <Buttons offers={PRESETS} />}
+    </section>
+  );
+}
