@@ -57,6 +57,11 @@ test('without "Keep record contents", none is shown or saved', async ({ app, lab
   await app.rows('Produce', 'records not kept').click();
   await app.details.getByRole('tab', { name: 'Records' }).click();
   await expect(app.details).toContainText('The records were not kept');
+  await app.page.getByRole('combobox', { name: 'Filter' }).fill('value ~ record');
+  await expect(app.page.getByText('The records of 1 frame were not kept')).toBeVisible();
+  await app.button('Clear the filter').click();
+  await app.showView('Records');
+  await expect(app.page.getByText('The records were not kept')).toBeVisible();
   const file = join(folder, 'bare.kaftap');
   await app.chooseFile(file);
   await app.menu('save-capture');

@@ -14,7 +14,6 @@ test('a registry, schema files and a chosen format decode records that are alrea
   lab,
   folder,
 }) => {
-  const lines = app.details.getByRole('listbox', { name: 'Records' });
   const selected = app.details.getByRole('region', { name: 'Selected record' });
   const dialog = app.page.getByRole('dialog', { name: 'Schemas' });
   const [registry, topic] = await Promise.all([startRegistry(), lab.createTopic('orders')]);
@@ -51,8 +50,26 @@ test('a registry, schema files and a chosen format decode records that are alrea
       .poll(() => saved().catch(() => []))
       .toEqual(expect.arrayContaining(Object.values(SENT_VALUES)));
 
+    const [inAvro, inProtobuf] = ['value.total.amount < -12345678901234567890', 'value.lines.change == -3'];
+    const casesOf = async (filter) =>
+      (await showRecords(file, filter)).record.map(({ headers }) =>
+        Buffer.from(headers[0].value, 'hex').toString(),
+      );
+    expect(await casesOf(inAvro)).toEqual(['avro', 'avro-header']);
+    expect(await casesOf(inProtobuf)).toEqual(['protobuf', 'protobuf-text']);
+    await app.button('Follow this record').click();
+    await app.button('Follow this key').click();
+    await expect(app.page.getByRole('combobox', { name: 'Filter' })).toHaveValue('key == k1');
+    await app.button('Filter by this…').click();
+    await app.page.getByRole('menuitem', { name: 'value.due == 1969-12-31', exact: true }).click();
+    await expect(app.recordRows()).toHaveText([/k1.*"due"/, /k1.*"due"/]);
+    await app.page.getByRole('combobox', { name: 'Filter' }).fill(inProtobuf);
+    await expect(app.recordRows()).toHaveText([/-9007199254740993/, /-9007199254740993/]);
+
+    await app.records.press('Home');
+  await (await import('./zz.ts')).shots(app,'b');
     await selected.getByRole('combobox', { name: /^Format of the keys/ }).selectOption('hex');
-    await expect(lines.getByRole('option', { selected: true })).toContainText(/0x00000000..046b31/);
+    await expect(app.recordRows().first()).toContainText(/0x00000000..046b31/);
   } finally {
     await registry.stop();
   }

@@ -2,6 +2,11 @@
 import AxeBuilder from '@axe-core/playwright';
 import { expect, type Locator, type Page } from '@playwright/test';
 
+function rowsOf(grid: Locator, texts: (string | RegExp)[]): Locator {
+  const all = grid.getByRole('rowgroup').getByRole('row');
+  return texts.reduce((rows, hasText) => rows.filter({ hasText }), all);
+}
+
 export class WindowPage {
   /** Uncaught exceptions and console errors of the page, CSP violations among them. */
   readonly pageErrors: string[] = [];
@@ -16,6 +21,10 @@ export class WindowPage {
 
   get frames(): Locator {
     return this.page.getByRole('grid', { name: 'Frames' });
+  }
+
+  get records(): Locator {
+    return this.page.getByRole('grid', { name: 'Records' });
   }
 
   get details(): Locator {
@@ -45,8 +54,11 @@ export class WindowPage {
 
   /** The rows on screen that hold all of these texts. */
   rows(...texts: (string | RegExp)[]): Locator {
-    const all = this.frames.getByRole('rowgroup').getByRole('row');
-    return texts.reduce((rows, hasText) => rows.filter({ hasText }), all);
+    return rowsOf(this.frames, texts);
+  }
+
+  recordRows(...texts: (string | RegExp)[]): Locator {
+    return rowsOf(this.records, texts);
   }
 
   /** An entry of the connection list. */

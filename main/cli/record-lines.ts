@@ -7,6 +7,7 @@ import { printable } from '../../shared/format.ts';
 import { previewOf } from '../../shared/payloads/formats.ts';
 import type { KafkaRecord } from '../../shared/records/batch.ts';
 import { batchJson, batchLine, dateOf, recordJson, recordLine } from '../../shared/records/describe.ts';
+import { offsetText } from '../../shared/records/fate-notes.ts';
 import { blobFacts } from '../../shared/records/group-blobs.ts';
 import type { Batch } from '../../shared/records/read-batch.ts';
 import type { RecordSet } from '../../shared/records/record-sets.ts';
@@ -27,17 +28,6 @@ function batchText(set: RecordSet, batch: Batch): string {
   return `${INDENT}${place}: ${summary}${fault ?? ''}`;
 }
 
-const OUTCOME_NOTES: Partial<Record<RecordFate['outcome'], string>> = {
-  unanswered: 'no response',
-  'acks-0': 'acks=0',
-  skipped: 'skipped',
-};
-
-function offsetText({ logOffset, outcome, error, aborted }: RecordFate): string {
-  const notes = [error ? styled('red', error) : OUTCOME_NOTES[outcome], aborted && 'aborted'].filter(Boolean);
-  return `${logOffset === null ? 'no offset' : `offset ${logOffset}`}${notes.length > 0 ? ` (${notes.join(', ')})` : ''}`;
-}
-
 /** A transaction's marker has no fate. */
 function recordText({ frame, set, batch }: CarriedBatch, record: KafkaRecord, fate?: RecordFate): string {
   const { offset, key, value, problem } = recordLine(
@@ -51,7 +41,7 @@ function recordText({ frame, set, batch }: CarriedBatch, record: KafkaRecord, fa
     (header) => `${printable(header.key)}=${previewOf(header.value, PRINTED_BYTES)}`,
   );
   const parts = [
-    fate ? offsetText(fate) : `offset ${offset}`,
+    fate ? offsetText(fate, (error) => styled('red', error)) : `offset ${offset}`,
     dateOf(record)?.toISOString(),
     key && `key ${key}`,
     headers.length > 0 && `headers ${headers.join(', ')}`,

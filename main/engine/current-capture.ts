@@ -55,7 +55,7 @@ export class CurrentCapture {
     this.queries = new RowQueries(source.capture);
     this.seen = new SeenValuesIndex(source.capture);
     this.records = new FrameRecords(source.capture);
-    this.recordLists = new RecordLists(source.capture);
+    this.recordLists = new RecordLists(source.capture, this.records);
     this.schemaSearch = new SchemaSearch(source.capture);
     this.comparisons = new Comparisons(source.capture);
     this.statistics = new Statistics(source.capture);

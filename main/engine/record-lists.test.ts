@@ -141,9 +141,9 @@ describe('record fields', () => {
     const capture = await captured(...PRODUCED);
     const lists = new RecordLists(capture);
     for (const record of listRecords(capture).records)
-      for (const { filter } of lists.found(record).terms)
+      for (const { filter } of (await lists.found(record)).terms)
         expect(listRecords(capture, filter).records, filter).toContainEqual(record);
-    const { keyFilter } = lists.found({ row: 0, line: 2 });
+    const { keyFilter } = await lists.found({ row: 0, line: 2 });
     expect(listRecords(capture, keyFilter).records.map(({ topic }) => topic)).toEqual(['orders', 'audit']);
     expect(new SeenValuesIndex(capture).values().seen.recordPaths).toEqual([
       'header.trace.id',

@@ -17,7 +17,8 @@ import type { LogTarget } from '../capture/log-writer.ts';
 import { inSlices } from '../capture/slices.ts';
 import { writeWholeFile } from '../capture/whole-file.ts';
 import { followRecord } from '../records/follow/journey.ts';
-import { carriedRecordJson, passingRecords, recordAt } from '../records/listed-record.ts';
+import { FrameRecords } from '../records/frame-records.ts';
+import { carriedRecordJson, passingRecords } from '../records/listed-record.ts';
 import { RecordIndex } from '../records/record-index.ts';
 import { foundRecord } from '../records/record-terms.ts';
 
@@ -59,9 +60,11 @@ function* writeMatches(
 export class RecordLists {
   private readonly capture: Capture;
   private readonly indexes = new Map<string, RecordIndex>();
+  private readonly frames: FrameRecords;
   private following = 0;
 
-  constructor(capture: Capture) {
+  constructor(capture: Capture, frames = new FrameRecords(capture)) {
+    this.frames = frames;
     this.capture = capture;
   }
 
@@ -75,14 +78,14 @@ export class RecordLists {
     return index.page(start, count, until);
   }
 
-  found(place: RecordPlace): FoundRecord | null {
-    const found = recordAt(this.capture, place);
+  async found(place: RecordPlace): Promise<FoundRecord | null> {
+    const found = await this.frames.recordAt(place);
     return found ? foundRecord(found) : null;
   }
 
   async follow(place: RecordPlace): Promise<RecordJourney | null> {
     const turn = ++this.following;
-    const found = recordAt(this.capture, place);
+    const found = await this.frames.recordAt(place);
     return (found && (await inSlices(followRecord(found), () => turn === this.following))) ?? null;
   }
 

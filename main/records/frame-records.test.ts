@@ -31,7 +31,9 @@ test('any stretch of lines is that part of the whole list, past a corrupt batch 
   ];
   const fetched = response('Fetch', 11, { Responses: [{ Topic: 'orders', Partitions }] });
   const records = new FrameRecords(await captured(request('Fetch', 11), fetched));
-  expect(records.detail(1, 6)).toMatchObject({ marker: 'transaction commit marker, coordinator epoch 9' });
+  expect(await records.detail(1, 6)).toMatchObject({
+    marker: 'transaction commit marker, coordinator epoch 9',
+  });
   while (records.page(1, 0, 0).searched < 1);
 
   const { lines, total } = records.page(1, 0, 100);

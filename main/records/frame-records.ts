@@ -1,11 +1,11 @@
 // Pages through the records of one frame. A *line* is an item of the Records tab: a batch, or one of its records.
 // `shared/records` parses them, and this folder adds access to the capture.
 
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { RecordPlace } from '../../shared/api/record-list.ts';
 import { MAX_ROWS_PER_CALL } from '../../shared/limits.ts';
-import type { PayloadDecoder } from '../../shared/payloads/decoder.ts';
 import type { KafkaRecord } from '../../shared/records/batch.ts';
 import { batchLine, payloadText, recordDetail, recordLine } from '../../shared/records/describe.ts';
-import { type Batch, readBatch } from '../../shared/records/read-batch.ts';
 import type {
   BatchLine,
   PayloadPlace,
@@ -13,93 +13,98 @@ import type {
   RecordDetail,
   RecordPage,
 } from '../../shared/records/record-lines.ts';
-import type { RecordSet } from '../../shared/records/record-sets.ts';
 import type { Capture } from '../capture/capture.ts';
-import { decompress } from '../capture/decompress.ts';
-import { FrameBatches } from '../capture/frame-batches.ts';
+import {
+  assignedOffset,
+  type BatchPlace,
+  type CarriedBatch,
+  FrameBatches,
+} from '../capture/frame-batches.ts';
 import { timeSlice } from '../capture/slices.ts';
+import type { CarriedRecord } from './listed-record.ts';
+import { fatesIn } from './record-fate.ts';
 
-interface BatchPlace {
-  set: RecordSet;
-  start: number;
-  /** The batch's line. The lines of its records follow. */
-  line: number;
+interface Line {
+  carried: CarriedBatch;
+  /** Missing in a batch's own line. */
+  record?: KafkaRecord;
+  /** The record's place in its batch. */
+  index: number;
 }
 
 /** The lines of one frame's records. Only one batch is held decompressed at a time. */
 class RecordLines {
-  readonly row: number;
+  readonly frame: FrameBatches;
 
-  private readonly payloads: PayloadDecoder;
-  private readonly sets: RecordSet[];
   private readonly places: BatchPlace[] = [];
-  private readonly next = { set: 0, start: 0, line: 0, bytes: 0 };
-  private held: { place: BatchPlace; batch: Batch } | undefined;
+  private readonly unread: Iterator<CarriedBatch, void>;
+  private readonly read = { lines: 0, bytes: 0, all: false };
+  private held: CarriedBatch | undefined;
 
   constructor(capture: Capture, row: number) {
-    this.row = row;
-    this.payloads = capture.payloads;
-    this.sets = new FrameBatches(capture, row).sets;
+    this.frame = new FrameBatches(capture, row);
+    this.unread = this.frame.batches();
   }
 
   page(start: number, count: number): RecordPage {
     this.readOn();
+    const { frame, read } = this;
     const lines: RecordPage['lines'] = [];
-    for (const { set, batch, record } of this.lines(start, Math.min(count, MAX_ROWS_PER_CALL)))
-      lines.push(record ? recordLine(set, batch, record, this.payloads) : batchLine(set, batch));
-    const bytes = this.sets.reduce((sum, set) => sum + set.bytes.length, 0);
-    return { total: this.next.line, searched: bytes === 0 ? 1 : this.next.bytes / bytes, start, lines };
+    for (const { carried, record, index } of this.lines(start, Math.min(count, MAX_ROWS_PER_CALL))) {
+      const { set, batch } = carried;
+      const line = record ? recordLine(set, batch, record, frame.capture.payloads) : batchLine(set, batch);
+      if (line.kind === 'record' && frame.produced) {
+        const base = assignedOffset(carried);
+        line.offset = base === undefined ? '' : String(base + BigInt(index));
+      }
+      lines.push(line);
+    }
+    const bytes = frame.sets.reduce((sum, set) => sum + set.bytes.length, 0);
+    return { total: read.lines, searched: read.all || bytes === 0 ? 1 : read.bytes / bytes, start, lines };
   }
 
-  detail(line: number): RecordDetail | BatchLine | null {
+  /** A large frame takes several slices of time. */
+  async lineAt(line: number): Promise<Line | undefined> {
+    for (; !this.read.all && this.read.lines <= line; await nextTurn()) this.readOn();
     const [found] = this.lines(line, 1);
-    if (!found) return null;
-    const { set, batch, record } = found;
-    return record ? recordDetail(set, batch, record, this.payloads) : batchLine(set, batch);
-  }
-
-  payloadText(line: number, place: PayloadPlace, format: string): PayloadText | null {
-    const [found] = this.lines(line, 1);
-    return found?.record ? payloadText(found.set, found.record, place, format, this.payloads) : null;
+    return found;
   }
 
   private readOn(): void {
-    const { next } = this;
-    const lasts = timeSlice();
-    for (let set = this.sets[next.set]; set && lasts(); set = this.sets[next.set]) {
-      const place = { set, start: next.start, line: next.line };
-      const { count, end } = this.batchAt(place);
-      this.places.push(place);
-      next.line += 1 + count;
-      next.bytes += end - place.start;
-      next.start = end < set.bytes.length ? end : 0;
-      if (next.start === 0) next.set++;
+    const { read } = this;
+    for (const lasts = timeSlice(); !read.all && lasts(); ) {
+      const step = this.unread.next();
+      read.all = step.done === true;
+      if (step.done) return;
+      const { setIndex, start, line, before, batch } = step.value;
+      this.held = step.value;
+      this.places.push({ setIndex, start, line, before });
+      read.lines += 1 + batch.count;
+      read.bytes += batch.end - start;
     }
   }
 
-  private batchAt(place: BatchPlace): Batch {
-    if (this.held?.place !== place)
-      this.held = { place, batch: readBatch(place.set.bytes, place.start, decompress) };
-    return this.held.batch;
-  }
-
-  private *lines(
-    start: number,
-    count: number,
-  ): Generator<{ set: RecordSet; batch: Batch; record?: KafkaRecord }> {
+  private *lines(start: number, count: number): Generator<Line> {
     const end = start + count;
-    for (let index = this.places.findLastIndex(({ line }) => line <= start); ; index++) {
-      const place = this.places[index];
+    for (let at = this.places.findLastIndex(({ line }) => line <= start); ; at++) {
+      const place = this.places[at];
       if (!place || place.line >= end) return;
-      const [set, batch] = [place.set, this.batchAt(place)];
+      const carried = this.held?.line === place.line ? this.held : this.frame.open(place);
+      this.held = carried;
       let { line } = place;
-      if (line >= start) yield { set, batch };
-      for (const record of batch.records()) {
+      if (line >= start) yield { carried, index: -1 };
+      for (const record of carried.batch.records()) {
         if (++line >= end) return;
-        if (line >= start) yield { set, batch, record };
+        if (line >= start) yield { carried, record, index: line - place.line - 1 };
       }
     }
   }
+}
+
+/** A transaction's marker is no record. */
+function carriedRecord({ carried, record, index }: Line): CarriedRecord | undefined {
+  if (!record || carried.batch.header?.control) return undefined;
+  return { carried, record, index, fate: fatesIn(carried)(record, index) };
 }
 
 /** Keeps what was read of the frame that the window last asked about. */
@@ -112,21 +117,39 @@ export class FrameRecords {
   }
 
   page(row: number, start: number, count: number): RecordPage {
-    if (this.last?.row !== row) this.last = new RecordLines(this.capture, row);
-    return this.last.page(start, count);
+    return this.linesOf(row).page(start, count);
   }
 
-  detail(row: number, line: number): RecordDetail | BatchLine | null {
-    return this.readUpTo(row, line)?.detail(line) ?? null;
+  async recordAt({ row, line }: RecordPlace): Promise<CarriedRecord | undefined> {
+    const found = await this.linesOf(row).lineAt(line);
+    return found && carriedRecord(found);
   }
 
-  payloadText(row: number, line: number, place: PayloadPlace, format: string): PayloadText | null {
-    return this.readUpTo(row, line)?.payloadText(line, place, format) ?? null;
+  async detail(row: number, line: number): Promise<RecordDetail | BatchLine | null> {
+    const found = await this.linesOf(row).lineAt(line);
+    if (!found) return null;
+    const { set, batch } = found.carried;
+    if (!found.record) return batchLine(set, batch);
+    return {
+      ...recordDetail(set, batch, found.record, this.capture.payloads),
+      fate: carriedRecord(found)?.fate,
+    };
   }
 
-  private readUpTo(row: number, line: number): RecordLines | undefined {
-    let page = this.page(row, line, 0);
-    while (page.total <= line && page.searched < 1) page = this.page(row, line, 0);
+  async payloadText(
+    row: number,
+    line: number,
+    place: PayloadPlace,
+    format: string,
+  ): Promise<PayloadText | null> {
+    const found = await this.linesOf(row).lineAt(line);
+    return found?.record
+      ? payloadText(found.carried.set, found.record, place, format, this.capture.payloads)
+      : null;
+  }
+
+  private linesOf(row: number): RecordLines {
+    if (this.last?.frame.row !== row) this.last = new RecordLines(this.capture, row);
     return this.last;
   }
 }

@@ -1,11 +1,11 @@
 // One record as the list of all records shows it, and as JSON.
-import type { ListedRecord, RecordFate, RecordPlace } from '../../shared/api/record-list.ts';
+import type { ListedRecord, RecordFate } from '../../shared/api/record-list.ts';
 import { printable } from '../../shared/format.ts';
 import type { KafkaRecord } from '../../shared/records/batch.ts';
 import { recordJson, recordLine } from '../../shared/records/describe.ts';
 import type { Capture } from '../capture/capture.ts';
 import type { CaptureFilter, RecordChoice } from '../capture/capture-filter.ts';
-import { type CarriedBatch, FrameBatches } from '../capture/frame-batches.ts';
+import type { CarriedBatch } from '../capture/frame-batches.ts';
 import { type FateOf, fatesIn } from './record-fate.ts';
 
 export interface CarriedRecord {
@@ -31,20 +31,6 @@ export function* passingRecords(
     fateOf ??= fatesIn(carried);
     yield { carried, index, record, fate: fateOf(record, index) };
   }
-}
-
-export function recordAt(capture: Capture, { row, line }: RecordPlace): CarriedRecord | undefined {
-  for (const carried of new FrameBatches(capture, row).batches()) {
-    const { count, header, cursor: newCursor } = carried.batch;
-    const index = line - carried.line - 1;
-    if (index >= count) continue;
-    if (index < 0 || header?.control || !newCursor) break;
-    const cursor = newCursor();
-    for (let step = 0; step <= index; step++) cursor.next();
-    const record = cursor.record();
-    return { carried, index, record, fate: fatesIn(carried)(record, index) };
-  }
-  return undefined;
 }
 
 /** What a list shows of any row. */

@@ -5,6 +5,7 @@ import { framesView } from '../views/frames/frames-view.tsx';
 import { groupsView } from '../views/groups/groups-view.tsx';
 import { handshakeView } from '../views/handshake/handshake-view.tsx';
 import { overviewView } from '../views/overview/overview-view.tsx';
+import { recordsView } from '../views/records/records-view.tsx';
 import { versionsView } from '../views/versions/versions-view.tsx';
 
 /** In the order of their tabs. The type makes the compiler name a view that is missing here. */
@@ -12,6 +13,7 @@ const VIEWS_BY_ID: { [Id in ViewId]: View<Id> } = {
   frames: framesView,
   handshake: handshakeView,
   groups: groupsView,
+  records: recordsView,
   versions: versionsView,
   diff: diffView,
   overview: overviewView,

@@ -3,9 +3,11 @@ import { Eraser, Inbox, ListFilter, Pause, Radio } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { clientAddress } from '../../shared/api/client-address.ts';
 import { addressSettings } from '../../shared/clients/families.ts';
+import { recordSearchFor } from '../../shared/filter/record-search.ts';
 import { useCapture } from '../state/capture.ts';
 import { setFilter, useFilter } from '../state/filter.ts';
 import { useListBounds } from '../state/list-bounds.ts';
+import { showRecords } from '../state/records.ts';
 import { selectScope, useSelection } from '../state/selection.ts';
 import { Button } from '../ui/button.tsx';
 import { Loading, Placeholder } from '../ui/placeholder.tsx';
@@ -66,11 +68,18 @@ function Waiting({ address }: { address: string }): ReactNode {
   );
 }
 
-function NoMatches(): ReactNode {
+export function NoMatches({ of }: { of: 'frame' | 'record' }): ReactNode {
+  const inRecords = recordSearchFor(useFilter((state) => state.applied));
   const recording = useCapture((state) => state.capture?.recording);
   const scoped = useSelection(({ scope }) => Object.keys(scope).length > 0);
   return (
-    <Placeholder icon={<ListFilter />} title={`No frame matches the filter${recording ? ' yet' : ''}`}>
+    <Placeholder icon={<ListFilter />} title={`No ${of} matches the filter${recording ? ' yet' : ''}`}>
+      {inRecords && <p>A word alone is looked for in the summaries of frames, not in their records.</p>}
+      {inRecords && (
+        <Button look="primary" onClick={() => showRecords(inRecords)}>
+          Search keys and values
+        </Button>
+      )}
       {scoped && <p>Only the client or connection that is chosen in the sidebar was searched.</p>}
       {scoped && <Button onClick={() => selectScope({})}>Search all traffic</Button>}
       <Button onClick={() => setFilter('')}>Show without the filter</Button>
@@ -83,7 +92,7 @@ export function NoFrames(): ReactNode {
   const { cleared, pausedAt } = useListBounds();
   const filtered = useFilter((state) => state.applied !== '');
   if (!capture || capture.loading !== null) return <Loading />;
-  if (filtered && capture.rows > 0) return <NoMatches />;
+  if (filtered && capture.rows > 0) return <NoMatches of="frame" />;
   if (pausedAt !== null) return <Placeholder icon={<Pause />} title="The list is paused" />;
   if (cleared) {
     return (

@@ -19,8 +19,8 @@ export function showRefusal(outcome: Outcome | null): void {
 }
 
 /** Shows how a save went, and returns whether it worked. Null stands for a cancelled one. */
-function reportSave(outcome: Outcome | null): boolean {
-  if (outcome?.ok) showDone(window.kaftap ? 'Capture saved' : 'Sent to the browser: check your downloads');
+export function reportSave(outcome: Outcome | null, done = 'Capture saved'): boolean {
+  if (outcome?.ok) showDone(window.kaftap ? done : 'Sent to the browser: check your downloads');
   showRefusal(outcome);
   return outcome?.ok === true;
 }

@@ -4,7 +4,7 @@ import { parseFilter } from '../../shared/filter/parse.ts';
 import { FilterProblem } from '../../shared/filter/problem.ts';
 import { allOf } from '../../shared/filter/write.ts';
 import { resetWithCapture } from './capture.ts';
-import { showView } from './navigation.ts';
+import { showView, useView } from './navigation.ts';
 import { selectScope } from './selection.ts';
 
 const MAX_HISTORY = 30;
@@ -41,16 +41,22 @@ export function rememberApplied(): void {
   useFilterHistory.setState({ filters: [applied, ...others].slice(0, MAX_HISTORY) });
 }
 
-/** Shows the frame list under a filter, such as one from `shared/filter/write.ts`. An empty one lists all. */
+/** Frames and Records share the filter. From any other view, this goes to Frames. */
+export function showList(): void {
+  if (useView.getState().view !== 'records') showView('frames');
+}
+
+/** Shows the list under a filter, such as one from `shared/filter/write.ts`. An empty one lists all. */
 export function setFilter(text: string): void {
   useFilter.setState({ text });
   applyTyped();
   rememberApplied();
-  showView('frames');
+  showList();
 }
 
 /** Lists the rows that pass all of `filters`, whatever the sidebar had picked. */
 export function showFrames(...filters: string[]): void {
   selectScope({});
+  showView('frames');
   setFilter(allOf(...filters));
 }

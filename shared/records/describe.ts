@@ -122,6 +122,7 @@ export function recordDetail(
     offset: String(record.offset),
     time: dateOf(record)?.getTime() ?? null,
     logAppendTime: header?.logAppendTime ?? false,
+    transactional: header?.transactional ?? false,
     marker: header?.control ? markerText(markerOf(record)) : null,
     key: summary(record.key, 'key'),
     value: summary(record.value, 'value'),

@@ -1,3 +1,4 @@
+import type { RecordFate } from '../api/record-list.ts';
 import type { Decoded } from '../payloads/payload.ts';
 import type { SchemaId } from '../payloads/schema-id.ts';
 import type { BatchProblem } from './batch.ts';
@@ -14,6 +15,7 @@ export interface BatchLine {
 /** Its texts are safe to print, and cut to a line's length. */
 export interface RecordLine {
   kind: 'record';
+  /** In a `RecordPage`, a produced record has the one that the broker gave it, or an empty one. */
   offset: string;
   key: string | null;
   value: string;
@@ -56,7 +58,11 @@ export interface RecordDetail {
   kind: 'record';
   topic: string;
   place: string;
+  /** As on the wire. */
   offset: string;
+  /** A transaction's marker has none. */
+  fate?: RecordFate;
+  transactional: boolean;
   /** Milliseconds since the epoch. */
   time: number | null;
   /** Whether the broker set the time, and not the producer. */

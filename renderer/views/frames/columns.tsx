@@ -3,16 +3,7 @@ import type { ReactNode } from 'react';
 import { connectionLabel, NO_CONNECTION, type Row } from '../../../shared/describe/rows.ts';
 import { formatBytes, formatDuration, formatTime, printable } from '../../../shared/format.ts';
 import { RowBadges, rowTitle } from '../../ui/row-labels.tsx';
-
-interface Column {
-  /** Its width is set by `.cell-ID` in frames.css. */
-  id: string;
-  title: ReactNode;
-  /** The user cannot resize it. */
-  fixed?: true;
-  /** Without `startedAt`, times are shown whole. */
-  cell(row: Row, startedAt: number | null): ReactNode;
-}
+import type { Column } from './list/list-source.ts';
 
 const ARROWS = {
   client: <ArrowRight className="from-client" role="img" aria-label="From client" />,
@@ -31,7 +22,7 @@ function message(row: Row): ReactNode {
   return <span className={`clipped ${tone}`}>{printable(rowTitle(row))}</span>;
 }
 
-function time(row: Row, startedAt: number | null): ReactNode {
+function time(row: { time: number }, startedAt: number | null): ReactNode {
   if (startedAt !== null) return ((row.time - startedAt) / 1000).toFixed(3);
   const text = formatTime(row.time, true);
   return (
@@ -52,8 +43,10 @@ function summary(row: Row): ReactNode {
   );
 }
 
-export const COLUMNS: Column[] = [
-  { id: 'time', title: 'Time', cell: time },
+export const TIME_COLUMN: Column<{ time: number }> = { id: 'time', title: 'Time', cell: time };
+
+export const COLUMNS: Column<Row>[] = [
+  TIME_COLUMN,
   { id: 'connection', title: 'Conn', cell: connectionLabel },
   {
     id: 'direction',

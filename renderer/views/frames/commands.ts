@@ -3,11 +3,12 @@ import { hasCapture, isRecording, latestCapture } from '../../state/capture.ts';
 import type { Clearing } from '../../state/clearing.ts';
 import type { Command } from '../../state/command.ts';
 import { engine } from '../../state/engine/connection.ts';
-import { setFilter } from '../../state/filter.ts';
+import { setFilter, showList } from '../../state/filter.ts';
 import { useListBounds } from '../../state/list-bounds.ts';
 import { showNote } from '../../state/messages.ts';
-import { showView } from '../../state/navigation.ts';
+import { showView, useView } from '../../state/navigation.ts';
 import { selectRow, selectScope, useSelection } from '../../state/selection.ts';
+import { offerSelectedRecordFilters } from '../records/record-filters.ts';
 import { copyAsHex, copyAsJson, copyAsText, goToPartner } from './detail/commands.ts';
 import { offerFieldFilters } from './detail/field-filters.ts';
 import { useDetail } from './detail/store.ts';
@@ -22,7 +23,7 @@ const editFilter: Command = {
   shortcut: 'CmdOrCtrl+F',
   enabled: hasCapture,
   run() {
-    flushSync(() => showView('frames'));
+    flushSync(showList);
     const input = document.querySelector<HTMLInputElement>(`#${FILTER_INPUT_ID}`);
     input?.focus();
     input?.select();
@@ -38,7 +39,8 @@ const filterByThis: Command = {
   async run() {
     const [{ row }, { path }] = [useSelection.getState(), useDetail.getState()];
     const inList = document.activeElement?.getAttribute('role') === 'grid';
-    if (path !== null && !inList) await offerFieldFilters(path, pointAtFocus());
+    if (useView.getState().view === 'records') await offerSelectedRecordFilters(pointAtFocus());
+    else if (path !== null && !inList) await offerFieldFilters(path, pointAtFocus());
     else if (row !== null) await offerRowFilters(row, pointAtFocus());
   },
 };
@@ -75,7 +77,7 @@ const resizeColumns: Command = {
   menu: 'View',
   enabled: hasCapture,
   run() {
-    flushSync(() => showView('frames'));
+    flushSync(showList);
     document.querySelector<HTMLElement>('.column-resizer')?.focus();
   },
 };

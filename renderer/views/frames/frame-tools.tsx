@@ -22,7 +22,8 @@ function Held({ since }: { since: number }): ReactNode {
   return <span className="clipped tone-warning">Paused, {counted(held, 'new row')}</span>;
 }
 
-export function FrameTools(): ReactNode {
+/** For the list of frames, and that of records. */
+export function ListTools(): ReactNode {
   const { cleared, pausedAt } = useListBounds();
   const recording = useCapture((state) => state.capture?.recording);
   const following = useFrameList((state) => state.following);
@@ -38,6 +39,14 @@ export function FrameTools(): ReactNode {
       )}
       {recording && <Tool command={clearList} icon={<Eraser />} name="Clear" />}
       {cleared && <Tool command={undoClear} icon={<Undo2 />} name="Show cleared" />}
+    </>
+  );
+}
+
+export function FrameTools(): ReactNode {
+  return (
+    <>
+      <ListTools />
       <Tool command={nextError} icon={<CircleAlert />} name="Next error" />
     </>
   );

@@ -10,19 +10,17 @@ import { DetailPane } from './detail/detail-pane.tsx';
 import { FilterBar } from './filter/filter-bar.tsx';
 import { FilterMenu } from './filter/filter-menu.tsx';
 import { FindingBanner } from './finding-banner.tsx';
-import { FrameList } from './frame-list.tsx';
+import { FRAMES, FrameList } from './frame-list.tsx';
 import { FrameTools } from './frame-tools.tsx';
-import { useRowQuery } from './store.ts';
+import { listKey, useRowQuery } from './store.ts';
 
 function FramesView(): ReactNode {
   const query = useRowQuery();
   const row = useSelection((state) => state.row);
-  // A pause keeps the list where it is.
-  const key = JSON.stringify({ ...query, until: undefined });
   const list = (
     <div className="column">
-      <FilterBar query={query} />
-      <FrameList key={key} query={query} />
+      <FilterBar query={query} source={FRAMES} example="error && topic == orders, or any word" />
+      <FrameList key={listKey(query)} query={query} />
     </div>
   );
   return (

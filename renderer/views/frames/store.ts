@@ -29,6 +29,11 @@ export function currentRowQuery(): RowQuery {
   return { ...useSelection.getState().scope, ...boundsQuery(useListBounds.getState()), filter };
 }
 
+/** The `key` of a list. A pause keeps the list where it is. */
+export function listKey(query: RowQuery): string {
+  return JSON.stringify({ ...query, until: undefined });
+}
+
 export const MIN_COLUMN_WIDTH = 28;
 export const MAX_COLUMN_WIDTH = 600;
 

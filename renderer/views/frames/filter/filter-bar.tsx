@@ -9,12 +9,11 @@ import {
   useRef,
   useState,
 } from 'react';
-import type { RowQuery } from '../../../../shared/describe/rows.ts';
 import { applyTyped, problemOf, rememberApplied, setFilter, useFilter } from '../../../state/filter.ts';
 import { Button } from '../../../ui/button.tsx';
 import { FieldError } from '../../../ui/field.tsx';
 import { FilterText } from './filter-text.tsx';
-import { MatchCount } from './match-count.tsx';
+import { type CountedList, MatchCount } from './match-count.tsx';
 import { SUGGESTIONS_ID, SuggestionList, suggestionId } from './suggestion-list.tsx';
 import { type Choice, useSuggestions } from './use-suggestions.ts';
 
@@ -22,7 +21,7 @@ import { type Choice, useSuggestions } from './use-suggestions.ts';
 const PAUSE_MS = 350;
 export const FILTER_INPUT_ID = 'filter-input';
 
-export function FilterBar({ query }: { query: RowQuery }): ReactNode {
+export function FilterBar({ example, ...list }: CountedList & { example: string }): ReactNode {
   const { text, applied } = useFilter();
   const input = useRef<HTMLInputElement>(null);
   const coloured = useRef<HTMLDivElement>(null);
@@ -108,7 +107,7 @@ export function FilterBar({ query }: { query: RowQuery }): ReactNode {
             aria-activedescendant={choices[active] && suggestionId(active)}
             aria-invalid={fault !== undefined}
             aria-describedby={fault && 'filter-problem'}
-            placeholder="Filter: error && topic == orders, or any word"
+            placeholder={`Filter: ${example}`}
             spellCheck={false}
             autoComplete="off"
             value={text}
@@ -120,7 +119,7 @@ export function FilterBar({ query }: { query: RowQuery }): ReactNode {
             onBlur={commit}
           />
         </div>
-        {applied !== '' && <MatchCount key={applied} query={query} stale={applied !== text.trim()} />}
+        {applied !== '' && <MatchCount key={applied} {...list} stale={applied !== text.trim()} />}
         {text !== '' && (
           <Button
             look="quiet"

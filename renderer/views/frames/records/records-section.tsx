@@ -1,11 +1,13 @@
 // biome-ignore-all lint/a11y/useFocusableInteractive: the list holds the focus, by aria-activedescendant
 // biome-ignore-all lint/a11y/useKeyWithClickEvents: the list reads the keys
 import './records.css';
-import { type KeyboardEvent, type ReactNode, useCallback, useState } from 'react';
+import { type KeyboardEvent, type ReactNode, useCallback, useEffect, useState } from 'react';
 import type { FrameDetail } from '../../../../shared/describe/frame-detail.ts';
 import type { RecordPage } from '../../../../shared/records/record-lines.ts';
 import { engine } from '../../../state/engine/connection.ts';
+import { showRecord, useSelectedRecord } from '../../../state/records.ts';
 import { useAnswer } from '../../../state/use-answer.ts';
+import { Button } from '../../../ui/button.tsx';
 import { Failure, Loading, Placeholder } from '../../../ui/placeholder.tsx';
 import { indexAfterKey } from '../../../ui/scroll-geometry.ts';
 import { useVirtualRows, VirtualScroller } from '../../../ui/virtual-rows.tsx';
@@ -14,7 +16,13 @@ import { ProblemBadge, SelectedRecord } from './selected-record.tsx';
 const LINE_HEIGHT = 22;
 /** Lines are fetched from a multiple of this, with as many to spare on each side. */
 const SPARE_LINES = 32;
+const REFRESH_MS = 500;
 const NO_LINES: RecordPage = { total: 0, searched: 0, start: 0, lines: [] };
+
+/** Produced records get theirs from the response. */
+function hasOffsets({ lines }: RecordPage): boolean {
+  return lines.every((line) => line.kind === 'batch' || line.offset !== '');
+}
 
 function Line({ line }: { line: RecordPage['lines'][number] }): ReactNode {
   if (line.kind === 'batch') {
@@ -52,7 +60,7 @@ export function RecordsSection({ frame }: { frame: FrameDetail }): ReactNode {
   const [chosen, setChosen] = useState<number>();
   const answer = useAnswer(
     useCallback(() => engine.records(frame.row, range.start, range.count), [frame.row, range]),
-    { partial: ({ searched }) => searched < 1 },
+    { partial: ({ searched }) => searched < 1, afterMs: REFRESH_MS, settled: hasOffsets },
   );
   const { total, searched, start, lines } = answer.state === 'ready' ? answer.value : NO_LINES;
   const rows = useVirtualRows({ count: total, rowHeight: LINE_HEIGHT });
@@ -61,14 +69,20 @@ export function RecordsSection({ frame }: { frame: FrameDetail }): ReactNode {
     count: Math.max(range.count, rows.pageRows + 3 * SPARE_LINES),
   };
   if (wanted.start !== range.start || wanted.count !== range.count) setRange(wanted);
-  if (chosen === undefined && total > 0) setChosen(lines[1]?.kind === 'record' ? 1 : 0);
+  const fromList = useSelectedRecord(({ place }) => (place?.row === frame.row ? place.line : undefined));
+  if (chosen === undefined && total > (fromList ?? 0))
+    setChosen(fromList ?? (lines[1]?.kind === 'record' ? 1 : 0));
+  const { reveal } = rows;
+  useEffect(() => {
+    if (chosen !== undefined) reveal(chosen);
+  }, [chosen, reveal]);
 
   const onKeyDown = (event: KeyboardEvent): void => {
     const next = indexAfterKey(event.key, chosen ?? 0, total, rows.pageRows);
     if (next === null) return;
     event.preventDefault();
     setChosen(next);
-    rows.reveal(next);
+    reveal(next);
   };
 
   return (
@@ -111,7 +125,15 @@ export function RecordsSection({ frame }: { frame: FrameDetail }): ReactNode {
           );
         })}
       </VirtualScroller>
-      {chosen !== undefined && <SelectedRecord frame={frame} line={chosen} />}
+      {chosen !== undefined && (
+        <SelectedRecord row={frame.row} line={chosen} fetched={frame.direction === 'response'}>
+          <p>
+            <Button look="link" onClick={() => showRecord({ row: frame.row, line: chosen })}>
+              Follow this record
+            </Button>
+          </p>
+        </SelectedRecord>
+      )}
     </>
   );
 }

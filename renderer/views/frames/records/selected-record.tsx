@@ -1,6 +1,7 @@
 import { type ReactNode, useCallback } from 'react';
-import type { FrameDetail } from '../../../../shared/describe/frame-detail.ts';
+import type { RecordPlace } from '../../../../shared/api/record-list.ts';
 import { counted, printable } from '../../../../shared/format.ts';
+import { offsetText } from '../../../../shared/records/fate-notes.ts';
 import type { BatchLine, RecordDetail } from '../../../../shared/records/record-lines.ts';
 import { TopicFormats } from '../../../components/formats/topic-formats.tsx';
 import { engine } from '../../../state/engine/connection.ts';
@@ -54,13 +55,12 @@ interface RecordProps {
   row: number;
   line: number;
   record: RecordDetail;
-  fetched: boolean;
 }
 
-function RecordFacts({ record, fetched, ...at }: RecordProps): ReactNode {
-  const { place, offset, time, logAppendTime, marker, key, value, headers } = record;
+function RecordFacts({ record, ...at }: RecordProps): ReactNode {
+  const { place, offset, fate, time, logAppendTime, marker, key, value, headers } = record;
   const facts = [
-    { name: 'Offset', value: fetched ? `${offset} in ${place}` : `${offset} in its batch, for ${place}` },
+    { name: 'Place', value: `${place}, ${fate ? offsetText(fate) : `offset ${offset}`}` },
     {
       name: logAppendTime ? 'Append time' : 'Time',
       value: time === null ? 'none' : new Date(time).toISOString(),
@@ -93,18 +93,32 @@ function RecordFacts({ record, fetched, ...at }: RecordProps): ReactNode {
   );
 }
 
-export function SelectedRecord({ frame, line }: { frame: FrameDetail; line: number }): ReactNode {
-  const answer = useAnswer(useCallback(() => engine.recordDetail(frame.row, line), [frame.row, line]));
+/** Only the offset of a record that awaits its response, and the end of its transaction, can still come. */
+const REFRESH = {
+  afterMs: 500,
+  settled: (detail: RecordDetail | BatchLine | null): boolean =>
+    detail?.kind !== 'record' || (detail.fate?.outcome !== 'unanswered' && !detail.transactional),
+};
+
+interface SelectedProps extends RecordPlace {
+  fetched: boolean;
+  /** Shown above a record, but not above a batch or a transaction's marker. */
+  children?: ReactNode;
+}
+
+export function SelectedRecord({ row, line, fetched, children }: SelectedProps): ReactNode {
+  const answer = useAnswer(
+    useCallback(() => engine.recordDetail(row, line), [row, line]),
+    REFRESH,
+  );
   const detail = answer.state === 'ready' ? answer.value : null;
-  const fetched = frame.direction === 'response';
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so keys must reach it
     <section className="selected-record" aria-label="Selected record" tabIndex={0}>
       {answer.state === 'failed' && <FieldError message={answer.message} />}
       {detail?.kind === 'batch' && <BatchFacts batch={detail} fetched={fetched} />}
-      {detail?.kind === 'record' && (
-        <RecordFacts row={frame.row} line={line} record={detail} fetched={fetched} />
-      )}
+      {detail?.kind === 'record' && !detail.marker && children}
+      {detail?.kind === 'record' && <RecordFacts row={row} line={line} record={detail} />}
     </section>
   );
 }

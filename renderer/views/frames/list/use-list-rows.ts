@@ -1,14 +1,12 @@
 import { type KeyboardEvent, useCallback, useEffect, useLayoutEffect, useRef, useState } from 'react';
-import type { Row, RowPage, RowQuery } from '../../../shared/describe/rows.ts';
-import { isRecording } from '../../state/capture.ts';
-import { engine } from '../../state/engine/connection.ts';
-import { selectRow, useSelection } from '../../state/selection.ts';
-import { type Answer, useAnswer } from '../../state/use-answer.ts';
-import { isCopyKey } from '../../ui/keys.tsx';
-import { indexAfterKey } from '../../ui/scroll-geometry.ts';
-import { useVirtualRows, type VirtualRows } from '../../ui/virtual-rows.tsx';
-import { copyAsText } from './detail/commands.ts';
-import { setFollowing, useFrameList } from './store.ts';
+import type { RowQuery } from '../../../../shared/describe/rows.ts';
+import { isRecording } from '../../../state/capture.ts';
+import { type Answer, useAnswer } from '../../../state/use-answer.ts';
+import { isCopyKey } from '../../../ui/keys.tsx';
+import { indexAfterKey } from '../../../ui/scroll-geometry.ts';
+import { useVirtualRows, type VirtualRows } from '../../../ui/virtual-rows.tsx';
+import { setFollowing, useFrameList } from '../store.ts';
+import type { ListPage, ListSource } from './list-source.ts';
 
 export const ROW_HEIGHT = 27;
 /** As in frames.css. */
@@ -16,22 +14,25 @@ const HEADER_HEIGHT = 32;
 /** Rows are fetched from a multiple of this, with as many to spare on each side, so slow scrolling has no gaps. */
 const SPARE_ROWS = 32;
 
-interface FrameRows {
-  page: Answer<RowPage>;
+export interface ListRows<Item> {
+  page: Answer<ListPage<Item>>;
   virtual: VirtualRows;
-  rowAt(position: number): Row | undefined;
+  rowAt(position: number): Item | undefined;
   select(position: number): void;
   onKeyDown(event: KeyboardEvent): void;
 }
 
 /** The rows on screen under one query, and the selection among them. */
-export function useFrameRows(query: RowQuery): FrameRows {
+export function useListRows<Item, Place>(
+  source: ListSource<Item, Place>,
+  query: RowQuery,
+  selected: Place | null,
+): ListRows<Item> {
   const { following } = useFrameList();
-  const selected = useSelection((state) => state.row);
   const [range, setRange] = useState({ start: 0, count: 4 * SPARE_ROWS });
   const start = following ? -1 : range.start;
   const page = useAnswer(
-    useCallback(() => engine.rows(query, start, range.count), [query, start, range.count]),
+    useCallback(() => source.page(query, start, range.count), [source, query, start, range.count]),
     { afterMs: 0, partial: ({ searched }) => searched < 1 },
   );
   const {
@@ -55,11 +56,11 @@ export function useFrameRows(query: RowQuery): FrameRows {
   if (wanted.count !== range.count || (!following && wanted.start !== range.start)) setRange(wanted);
 
   useLayoutEffect(() => {
-    setFollowing(isRecording() && useSelection.getState().row === null);
-  }, []);
+    setFollowing(isRecording() && source.selected() === null);
+  }, [source]);
 
   // Key presses may come faster than the engine answers, so the position moves at once and its row is set later.
-  const cursor = useRef<{ position: number; row: number | null }>({ position: -1, row: null });
+  const cursor = useRef<{ position: number; row: Place | null }>({ position: -1, row: null });
 
   // A row that was selected elsewhere is brought into view, if this list has it.
   useEffect(() => {
@@ -67,8 +68,8 @@ export function useFrameRows(query: RowQuery): FrameRows {
     const mine = { position: -1, row: selected };
     cursor.current = mine;
     if (selected === null) return;
-    void engine.position(query, selected).then((position) => {
-      if (cursor.current !== mine || useSelection.getState().row !== selected) return;
+    void source.position(query, selected).then((position) => {
+      if (cursor.current !== mine || source.selected() !== selected) return;
       if (position === null) return;
       setFollowing(false);
       mine.position = position;
@@ -77,24 +78,24 @@ export function useFrameRows(query: RowQuery): FrameRows {
     return () => {
       if (cursor.current === mine) cursor.current = { position: -1, row: null };
     };
-  }, [selected, query, reveal]);
+  }, [source, selected, query, reveal]);
 
-  const rowAt = (position: number): Row | undefined => rows[position - loadedFrom];
+  const rowAt = (position: number): Item | undefined => rows[position - loadedFrom];
 
   const select = async (position: number): Promise<void> => {
     const mine = { position, row: cursor.current.row };
     cursor.current = mine;
     setFollowing(false);
     reveal(position);
-    const row = rowAt(position) ?? (await engine.rows(query, position, 1)).rows[0];
+    const row = rowAt(position) ?? (await source.page(query, position, 1)).rows[0];
     if (!row || cursor.current !== mine) return;
-    mine.row = row.row;
-    selectRow(row.row);
+    mine.row = source.placeOf(row);
+    source.select(mine.row);
   };
 
   const onKeyDown = (event: KeyboardEvent): void => {
-    if (isCopyKey(event) && selected !== null) copyAsText.run();
-    if (event.key === 'Escape') selectRow(null);
+    if (isCopyKey(event) && selected !== null) source.copySelected();
+    if (event.key === 'Escape') source.select(null);
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     const from = following && cursor.current.position < first ? -1 : cursor.current.position;
     const position = indexAfterKey(

@@ -1,8 +1,8 @@
 // biome-ignore-all lint/a11y/useSemanticElements: a table element cannot be virtualised
 // biome-ignore-all lint/a11y/useFocusableInteractive: the grid holds the focus, by aria-activedescendant
 import { type KeyboardEvent, memo, type PointerEvent, type ReactNode, useRef, useState } from 'react';
-import { COLUMNS } from './columns.tsx';
-import { MAX_COLUMN_WIDTH, MIN_COLUMN_WIDTH, setColumnWidth, useColumnWidths } from './store.ts';
+import { MAX_COLUMN_WIDTH, MIN_COLUMN_WIDTH, setColumnWidth, useColumnWidths } from '../store.ts';
+import type { Column } from './list-source.ts';
 
 const KEY_STEPS: Record<string, number> = { ArrowLeft: -10, ArrowRight: 10 };
 
@@ -44,7 +44,7 @@ function Resizer({ id, tabbable }: { id: string; tabbable: boolean }): ReactNode
 }
 
 /** Tab passes over the resizers until a command or a click has put the focus on one. */
-export const FrameHeader = memo((): ReactNode => {
+export const ListHeader = memo(({ columns }: { columns: Column<never>[] }): ReactNode => {
   const [entered, setEntered] = useState(false);
   return (
     <div
@@ -54,7 +54,7 @@ export const FrameHeader = memo((): ReactNode => {
       onFocus={() => setEntered(true)}
       onBlur={({ currentTarget, relatedTarget }) => setEntered(currentTarget.contains(relatedTarget))}
     >
-      {COLUMNS.map(({ id, title, fixed }) => (
+      {columns.map(({ id, title, fixed }) => (
         <div key={id} role="columnheader" className={`cell-${id}`}>
           <span className="clipped">{title}</span>
           {!fixed && <Resizer id={id} tabbable={entered} />}

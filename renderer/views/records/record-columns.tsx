@@ -1,0 +1,58 @@
+import type { ReactNode } from 'react';
+import type { ListedRecord } from '../../../shared/api/record-list.ts';
+import { OUTCOME_NOTES } from '../../../shared/records/fate-notes.ts';
+import { Badge } from '../../ui/badge.tsx';
+import { TIME_COLUMN } from '../frames/columns.tsx';
+import type { Column } from '../frames/list/list-source.ts';
+
+function clipped(text: string): ReactNode {
+  return (
+    <span className="clipped" title={text}>
+      {text}
+    </span>
+  );
+}
+
+function offset({ logOffset, outcome, error }: ListedRecord): ReactNode {
+  return error ? <Badge tone="error">{error}</Badge> : (logOffset ?? OUTCOME_NOTES[outcome]);
+}
+
+function value(record: ListedRecord): ReactNode {
+  return (
+    <>
+      {record.aborted && (
+        <Badge tone="warning" hint="Its transaction was aborted">
+          aborted
+        </Badge>
+      )}
+      {record.outcome === 'skipped' && (
+        <Badge tone="neutral" hint="The consumer drops it: it only came along in its batch">
+          skipped
+        </Badge>
+      )}
+      {clipped(record.value)}
+    </>
+  );
+}
+
+export const RECORD_COLUMNS: Column<ListedRecord>[] = [
+  TIME_COLUMN,
+  {
+    id: 'way',
+    title: 'Direction',
+    fixed: true,
+    cell: ({ direction }) => (
+      <span className={direction === 'produced' ? 'from-client' : 'muted'}>{direction}</span>
+    ),
+  },
+  { id: 'client', title: 'Client', cell: ({ client }) => clipped(client) },
+  { id: 'topic', title: 'Topic', cell: ({ topic }) => clipped(topic) },
+  { id: 'partition', title: 'Partition', cell: ({ partition }) => partition },
+  { id: 'offset', title: 'Offset', fixed: true, cell: offset },
+  {
+    id: 'key',
+    title: 'Key',
+    cell: ({ key }) => (key === null ? <span className="muted">null</span> : clipped(key)),
+  },
+  { id: 'value', title: 'Value', fixed: true, cell: value },
+];
