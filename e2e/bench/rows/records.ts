@@ -1,5 +1,12 @@
 // One key among a million records: in a capture of their fetches, and on the broker.
 import { rmSync } from 'node:fs';
+import { monitorEventLoopDelay } from 'node:perf_hooks';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { expect } from '@playwright/test';
+import { App } from '../../window/app.ts';
+import { scrolling } from '../scrolling.ts';
+import { RecordLists } from '../../../main/engine/record-lists.ts';
+import { RowQueries } from '../../../main/capture/row-queries.ts';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import type { Capture } from '../../../main/capture/capture.ts';
@@ -10,7 +17,7 @@ import setUpLab from '../../lab/global-setup.ts';
 import { CLI } from '../../lab/kaftap-cli.ts';
 import { attachLab } from '../../lab/lab.ts';
 import { run, startProcess } from '../../lab/processes.ts';
-import { type Bench, compare, FOLDER, figure, interleave, type Line, secondsOf } from '../measure.ts';
+import { type Bench, compare, FOLDER, figure, interleave, type Line, median, repeat, secondsOf, spread } from '../measure.ts';
 
 const RECORDS = 1_000_000;
 /** About 20 KB, which is near the batch size of Java's producer. */
@@ -18,6 +25,8 @@ const RECORDS_PER_BATCH = 200;
 const MAX_BYTES_PER_BATCH = 100;
 /** With its usual queue, kcat keeps pausing for a second. */
 const QUICK_KCAT = ['-X', 'queued.min.messages=10000000', '-X', 'queued.max.messages.kbytes=2000000'];
+const ONE_FETCH = ['-X', 'max.partition.fetch.bytes=52428800'];
+const MAX_STALL_MS = 150;
 
 function order(id: number): string {
   const customer = (Math.imul(id, 2654435761) >>> 0).toString(16);
@@ -76,6 +85,50 @@ async function indexMemory(file: string, records: number): Promise<Line> {
   };
 }
 
+async function scrollRecords(bench: Bench, file: string, records: number): Promise<Line> {
+  const app = await App.launch({ folder: FOLDER });
+  try {
+    await app.chooseFile(file);
+    await app.menu('open-capture');
+    await app.showView('Records');
+    await expect(app.records).toHaveAttribute('aria-rowcount', `${records + 1}`, { timeout: 60_000 });
+    const line = await scrolling(bench, app.records, `${figure(records)} records`);
+    await app.records.press('End');
+    await expect(app.details).toContainText(`order-${records - 1}`);
+    return line;
+  } finally {
+    await app.quit();
+  }
+}
+
+/** Searches both lists for the last key, as the window does, and then opens and follows that record. */
+async function longestStall(bench: Bench, file: string, records: number): Promise<Line> {
+  const source = await openFile(file, { changed: () => {} });
+  await source.settled();
+  const { capture } = source;
+  const query = { filter: `key == order-${records - 1}` };
+  const stalls = await repeat(bench, async () => {
+    const [lists, frames] = [new RecordLists(capture), new RowQueries(capture)];
+    const delays = monitorEventLoopDelay({ resolution: 1 });
+    delays.enable();
+    await sleep(10);
+    while (frames.list(query).searched < 1) await nextTurn();
+    while (lists.page(query, 0, 0).searched < 1) await nextTurn();
+    const [place] = lists.page(query, 0, 1).records;
+    if (!place || !(await lists.found(place)) || !(await lists.follow(place))) throw new Error('The last record was not found');
+    await sleep(10);
+    delays.disable();
+    return delays.max / 1e6;
+  });
+  await source.close();
+  return {
+    work: `Finding and following one of ${figure(records)} records in a single Fetch: the engine's longest pause`,
+    kaftap: spread(stalls, 'ms'),
+    target: `at most ${MAX_STALL_MS} ms`,
+    met: median(stalls) <= MAX_STALL_MS,
+  };
+}
+
 export async function* records(bench: Bench): AsyncGenerator<Line> {
   const stopLab = await setUpLab();
   try {
@@ -90,23 +143,18 @@ export async function* records(bench: Bench): AsyncGenerator<Line> {
     await run('kcat', ['-P', '-b', broker, '-t', topic, '-K', '\t', ...batching], { input });
 
     const id = count - 1;
-    const grep = (address: string): string[] => [
+    const grep = (address: string, settings: string[] = []): string[] => [
       '-c',
-      `kcat -C -q -b ${address} -t ${topic} -o beginning -c ${count} -K ' ' ${QUICK_KCAT.join(' ')} | grep '^order-${id} '`,
+      `kcat -C -q -b ${address} -t ${topic} -o beginning -c ${count} -K ' ' ${[...QUICK_KCAT, ...settings].join(' ')} | grep '^order-${id} '`,
     ];
     const file = `${FOLDER}/records.kaftap`;
-    const proxy = startProcess(process.execPath, [
-      CLI,
-      'proxy',
-      '--target',
-      broker,
-      '--listen',
-      '127.0.0.1:0',
-      '--write',
-      file,
-    ]);
-    const [address] = await proxy.waitFor(/(?<=listening on )\S+:\d+(?=\s)/);
-    await secondsToFind(id, 'sh', grep(address)).finally(() => proxy.stop('SIGINT'));
+    const record = async (settings?: string[]): Promise<void> => {
+      const options = ['--target', broker, '--listen', '127.0.0.1:0', '--write', file];
+      const proxy = startProcess(process.execPath, [CLI, 'proxy', ...options]);
+      const [address] = await proxy.waitFor(/(?<=listening on )\S+:\d+(?=\s)/);
+      await secondsToFind(id, 'sh', grep(address, settings)).finally(() => proxy.stop('SIGINT'));
+    };
+    await record();
 
     const [kaftap, beside] = await interleave(
       bench,
@@ -124,6 +172,11 @@ export async function* records(bench: Bench): AsyncGenerator<Line> {
     const work = `\`show --records\`, one key among ${figure(count)} LZ4 records`;
     yield compare({ work, unit: 's', kaftap, peer: 'kcat and grep', beside, target: ['at most', 1] });
     yield await indexMemory(file, count);
+    yield await scrollRecords(bench, file, count);
+    rmSync(file);
+
+    await record(ONE_FETCH);
+    yield await longestStall(bench, file, count);
     rmSync(file);
   } finally {
     await stopLab();

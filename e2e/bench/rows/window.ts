@@ -6,10 +6,10 @@ import { Client } from '../client.ts';
 import { requestOf } from '../frames.ts';
 import { type Bench, FOLDER, figure, type Line, median, repeat, spread } from '../measure.ts';
 import { startPeer } from '../relays.ts';
+import { scrolling } from '../scrolling.ts';
 
 const FRAME = requestOf(200);
 const FRAMES_PER_SECOND = 20_000;
-const SCROLL_MS = 3000;
 const MAX_FILTER_SECONDS = 0.3;
 const PATIENCE = { timeout: 60_000 };
 
@@ -28,26 +28,6 @@ function keepSending(client: Client): () => Promise<void> {
     sending = false;
     return sent;
   };
-}
-
-/** Turns the wheel, and now and then jumps as a dragged thumb does. Chromium reports each task over 50 ms. */
-async function longTasksWhileScrolling({ page, frames }: App): Promise<number[]> {
-  await frames.hover();
-  const tasks = await page.evaluateHandle(() => {
-    const durations: number[] = [];
-    new PerformanceObserver((list) =>
-      durations.push(...list.getEntries().map(({ duration }) => duration)),
-    ).observe({ type: 'longtask' });
-    return durations;
-  });
-  const list = await frames.elementHandle();
-  for (let turn = 0, end = performance.now() + SCROLL_MS; performance.now() < end; turn++) {
-    const share = (turn * 0.037) % 1;
-    if (turn % 10 === 9) await list?.evaluate((it, share) => it.scrollTo(0, it.scrollHeight * share), share);
-    else await page.mouse.wheel(0, -400);
-    await sleep(16);
-  }
-  return tasks.jsonValue();
 }
 
 async function clearFilter({ page }: App): Promise<void> {
@@ -84,7 +64,7 @@ export async function* busyWindow(bench: Bench): AsyncGenerator<Line> {
     const load = `${figure(2 * client.sent)} frames and ${figure(FRAMES_PER_SECOND)} more a second`;
 
     const stopSending = keepSending(client);
-    const tasks = await repeat(bench, () => longTasksWhileScrolling(app));
+    const scrolled = await scrolling(bench, app.frames, load);
     // The engine keeps recent searches, so each filter is a new one.
     let size = 0;
     const filters = await repeat(bench, () =>
@@ -102,14 +82,7 @@ export async function* busyWindow(bench: Bench): AsyncGenerator<Line> {
     );
     client.close();
 
-    const longest = tasks.flat().length > 0 ? `, the longest ${figure(Math.max(...tasks.flat()))} ms` : '';
-    const counts = tasks.map(({ length }) => length);
-    yield {
-      work: `Window with ${load}: scrolling for ${SCROLL_MS / 1000} s`,
-      kaftap: `${spread(counts, 'tasks over 50 ms')}${longest}; last row reached`,
-      target: 'none',
-      met: longest === '',
-    };
+    yield { ...scrolled, kaftap: `${scrolled.kaftap}; last row reached` };
     yield {
       work: 'The same window: a filter on indexed fields',
       kaftap: spread(filters, 's'),
