@@ -50,17 +50,31 @@ export class CaptureFilter {
   }
 
   passes(row: number): boolean {
-    if (!this.readsRecords || !mayCarryRecords(this.capture, row))
-      return this.inScope(row) && this.passesBare(row);
+    if (!this.opens(row)) return this.inScope(row) && this.passesBare(row);
+    for (const work = this.judgeRecords(row); ; ) {
+      const step = work.next();
+      if (step.done) return step.value;
+    }
+  }
+
+  /** Whether the row is judged by its records. */
+  opens(row: number): boolean {
+    return this.readsRecords && mayCarryRecords(this.capture, row);
+  }
+
+  /** `passes` for a row that it `opens`. It yields after each batch, as one frame may take long. */
+  *judgeRecords(row: number): Generator<void, boolean> {
     const choice = this.recordsOf(row);
     if (typeof choice === 'boolean') return choice;
     const frame = this.open(row);
     let hasRecords = false;
     for (const carried of frame.batches()) {
       hasRecords ||= carried.batch.count > 0 && !carried.batch.header?.control;
-      if (this.countIn(carried, choice, 1) === 0) continue;
-      this.clearDoubt(row);
-      return true;
+      if (this.countIn(carried, choice, 1) > 0) {
+        this.clearDoubt(row);
+        return true;
+      }
+      yield;
     }
     return !hasRecords && !this.doubts.has(row) && this.passesBare(row);
   }

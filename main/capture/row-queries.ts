@@ -3,7 +3,7 @@ import type { RowQuery } from '../../shared/describe/rows.ts';
 import type { Capture } from './capture.ts';
 import { CaptureFilter } from './capture-filter.ts';
 import { countBefore, type RowList, rowsBetween } from './row-list.ts';
-import { Slices } from './slices.ts';
+import { Slices, UNFINISHED } from './slices.ts';
 
 const MAX_KEPT_SEARCHES = 8;
 
@@ -12,6 +12,8 @@ class Search {
   private readonly slices: Slices;
   private matches = new Uint32Array(1024);
   private length = 0;
+  /** The rest of the next row, if a slice of time ended inside it. */
+  private unfinished: Generator<void, boolean> | undefined;
 
   constructor(capture: Capture, query: RowQuery) {
     this.filter = new CaptureFilter(capture, query);
@@ -22,14 +24,28 @@ class Search {
   advance(end: number): RowList {
     const { filter, slices } = this;
     const changed = filter.takeFirstChanged();
-    if (changed < slices.next) {
+    if (changed <= slices.next) {
+      this.unfinished = undefined;
       this.length = countBefore(this.list(0), changed);
       slices.next = Math.max(slices.first, changed);
     }
-    const searched = slices.advance(end, (row) => {
-      if (filter.passes(row)) this.add(row);
-    });
+    const searched = slices.advance(end, (row) => this.visit(row));
     return this.list(searched);
+  }
+
+  private visit(row: number): typeof UNFINISHED | undefined {
+    const passes = this.filter.opens(row) ? this.judgeOn(row) : this.filter.passes(row);
+    if (passes === UNFINISHED) return passes;
+    if (passes) this.add(row);
+    return undefined;
+  }
+
+  private judgeOn(row: number): boolean | typeof UNFINISHED {
+    this.unfinished ??= this.filter.judgeRecords(row);
+    const step = this.unfinished.next();
+    if (!step.done) return UNFINISHED;
+    this.unfinished = undefined;
+    return step.value;
   }
 
   private add(row: number): void {

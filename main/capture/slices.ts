@@ -26,6 +26,9 @@ export async function inSlices<Result>(
   return undefined;
 }
 
+/** From a visit that has paused inside its row, and is to be called for that row again. */
+export const UNFINISHED = Symbol('unfinished');
+
 /** Visits each row once, a slice of time for each call, so that live traffic costs only its new rows. */
 export class Slices {
   readonly first: number;
@@ -41,10 +44,11 @@ export class Slices {
   }
 
   /** Goes on towards the row `end`, and returns the share of the way that is done. */
-  advance(end: number, visit: (row: number) => void): number {
+  advance(end: number, visit: (row: number) => unknown): number {
     const lasts = timeSlice();
     while (this.next < end && lasts())
-      for (const stop = Math.min(end, this.next + this.step); this.next < stop; this.next++) visit(this.next);
+      for (const stop = Math.min(end, this.next + this.step); this.next < stop; this.next++)
+        if (visit(this.next) === UNFINISHED) break;
     return this.next >= end ? 1 : (this.next - this.first) / (end - this.first);
   }
 }

@@ -2,22 +2,33 @@
 import { rmSync } from 'node:fs';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
-import { expect } from '@playwright/test';
-import { App } from '../../window/app.ts';
-import { scrolling } from '../scrolling.ts';
-import { RecordLists } from '../../../main/engine/record-lists.ts';
-import { RowQueries } from '../../../main/capture/row-queries.ts';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
+import { expect } from '@playwright/test';
 import type { Capture } from '../../../main/capture/capture.ts';
 import { FrameBatches } from '../../../main/capture/frame-batches.ts';
+import { RowQueries } from '../../../main/capture/row-queries.ts';
 import { openFile } from '../../../main/engine/opened-file.ts';
+import { RecordLists } from '../../../main/engine/record-lists.ts';
 import { RecordIndex } from '../../../main/records/record-index.ts';
 import setUpLab from '../../lab/global-setup.ts';
 import { CLI } from '../../lab/kaftap-cli.ts';
 import { attachLab } from '../../lab/lab.ts';
 import { run, startProcess } from '../../lab/processes.ts';
-import { type Bench, compare, FOLDER, figure, interleave, type Line, median, repeat, secondsOf, spread } from '../measure.ts';
+import { App } from '../../window/app.ts';
+import {
+  type Bench,
+  compare,
+  FOLDER,
+  figure,
+  interleave,
+  type Line,
+  median,
+  repeat,
+  secondsOf,
+  spread,
+} from '../measure.ts';
+import { scrolling } from '../scrolling.ts';
 
 const RECORDS = 1_000_000;
 /** About 20 KB, which is near the batch size of Java's producer. */
@@ -115,7 +126,8 @@ async function longestStall(bench: Bench, file: string, records: number): Promis
     while (frames.list(query).searched < 1) await nextTurn();
     while (lists.page(query, 0, 0).searched < 1) await nextTurn();
     const [place] = lists.page(query, 0, 1).records;
-    if (!place || !(await lists.found(place)) || !(await lists.follow(place))) throw new Error('The last record was not found');
+    if (!place || !(await lists.found(place)) || !(await lists.follow(place)))
+      throw new Error('The last record was not found');
     await sleep(10);
     delays.disable();
     return delays.max / 1e6;
