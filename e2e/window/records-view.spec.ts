@@ -32,11 +32,10 @@ test('a record is found, followed to its commit and exported, by keyboard and in
     /Fetched by orders-service in group orders.*, at offset 1/,
     /Group orders.* committed offset 3/,
   ]);
-  await (await import('./zz.ts')).shots(app,'a');
   expect(await layoutFaults(app.page)).toEqual([]);
   expect(await app.axeViolations()).toEqual([]);
   await keyboard.press('ControlOrMeta+c');
-  await expect.poll(() => app.clipboard()).toBe('record-1');
+  await expect.poll(() => app.clipboard()).toMatch(/^record-1-x+$/);
 
   await keyboard.press('Enter');
   await expect(app.details.getByRole('option', { selected: true })).toHaveText(/^1 .*record-1/);
@@ -51,7 +50,7 @@ test('a record is found, followed to its commit and exported, by keyboard and in
   await app.records.press('ArrowDown');
   await expect(app.details).toContainText('record-2');
   await keyboard.press('ControlOrMeta+g');
-  await app.page.getByRole('menuitem', { name: 'value == record-2', exact: true }).press('Enter');
+  await app.page.getByRole('menuitem', { name: 'key == key-2', exact: true }).press('Enter');
   await expect(app.recordRows()).toHaveCount(2);
 
   const [exported, saved] = [join(folder, 'records.jsonl'), join(folder, 'saved.kaftap')];
@@ -64,8 +63,8 @@ test('a record is found, followed to its commit and exported, by keyboard and in
       .split('\n')
       .map((line) => JSON.parse(line)),
   ).toMatchObject([
-    { valueText: 'record-2', logOffset: '2', outcome: 'acknowledged' },
-    { valueText: 'record-2', logOffset: '2', outcome: 'delivered' },
+    { keyText: 'key-2', logOffset: '2', outcome: 'acknowledged' },
+    { keyText: 'key-2', logOffset: '2', outcome: 'delivered' },
   ]);
   await app.chooseFile(exported);
   await app.button('Export list…').click();
@@ -77,7 +76,7 @@ test('a record is found, followed to its commit and exported, by keyboard and in
   await tab.page.goto((await serve('web', '--listen', '0')).url);
   await tab.chooseFiles('Open a file…', saved);
   await tab.showView('Records');
-  await tab.page.getByRole('combobox', { name: 'Filter' }).fill('value == record-2');
+  await tab.page.getByRole('combobox', { name: 'Filter' }).fill('key == key-2');
   await expect(tab.recordRows()).toHaveCount(2);
   const download = tab.page.waitForEvent('download');
   await tab.button('Export list…').click();

@@ -67,7 +67,6 @@ test('a registry, schema files and a chosen format decode records that are alrea
     await expect(app.recordRows()).toHaveText([/-9007199254740993/, /-9007199254740993/]);
 
     await app.records.press('Home');
-  await (await import('./zz.ts')).shots(app,'b');
     await selected.getByRole('combobox', { name: /^Format of the keys/ }).selectOption('hex');
     await expect(app.recordRows().first()).toContainText(/0x00000000..046b31/);
   } finally {
