@@ -38,7 +38,9 @@ test('a record is found, followed to its commit and exported, by keyboard and in
   await expect.poll(() => app.clipboard()).toMatch(/^record-1-x+$/);
 
   await keyboard.press('Enter');
-  await expect(app.details.getByRole('option', { selected: true })).toHaveText(/^1 .*record-1/);
+  await expect(app.details.getByRole('listbox').getByRole('option', { selected: true })).toHaveText(
+    /^1 .*record-1/,
+  );
   await app.button('Follow this record').click();
   await expect(app.recordRows('produced')).toHaveAttribute('aria-selected', 'true');
   await steps.last().getByRole('button').press('Enter');

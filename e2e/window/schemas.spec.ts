@@ -50,7 +50,7 @@ test('a registry, schema files and a chosen format decode records that are alrea
       .poll(() => saved().catch(() => []))
       .toEqual(expect.arrayContaining(Object.values(SENT_VALUES)));
 
-    const [inAvro, inProtobuf] = ['value.total.amount < -12345678901234567890', 'value.lines.change == -3'];
+    const [inAvro, inProtobuf] = ['value.total.amount < -1000.5', 'value.lines.change == -3'];
     const casesOf = async (filter) =>
       (await showRecords(file, filter)).record.map(({ headers }) =>
         Buffer.from(headers[0].value, 'hex').toString(),

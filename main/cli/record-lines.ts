@@ -1,13 +1,13 @@
 // What `show --records` prints below a frame.
 
-import type { RecordFate } from '../../shared/api/record-list.ts';
 import { jsonLine } from '../../shared/describe/json.ts';
 import { jsonPieces } from '../../shared/describe/json-pieces.ts';
 import { printable } from '../../shared/format.ts';
 import { previewOf } from '../../shared/payloads/formats.ts';
 import type { KafkaRecord } from '../../shared/records/batch.ts';
 import { batchJson, batchLine, dateOf, recordJson, recordLine } from '../../shared/records/describe.ts';
-import { offsetText } from '../../shared/records/fate-notes.ts';
+import type { RecordFate } from '../../shared/records/fate.ts';
+import { offsetText } from '../../shared/records/fate.ts';
 import { blobFacts } from '../../shared/records/group-blobs.ts';
 import type { Batch } from '../../shared/records/read-batch.ts';
 import type { RecordSet } from '../../shared/records/record-sets.ts';

@@ -1,8 +1,9 @@
 // One record as the list of all records shows it, and as JSON.
-import type { ListedRecord, RecordFate } from '../../shared/api/record-list.ts';
+import type { ListedRecord } from '../../shared/api/record-list.ts';
 import { printable } from '../../shared/format.ts';
 import type { KafkaRecord } from '../../shared/records/batch.ts';
 import { recordJson, recordLine } from '../../shared/records/describe.ts';
+import type { RecordFate } from '../../shared/records/fate.ts';
 import type { Capture } from '../capture/capture.ts';
 import type { CaptureFilter, RecordChoice } from '../capture/capture-filter.ts';
 import type { CarriedBatch } from '../capture/frame-batches.ts';

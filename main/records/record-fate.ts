@@ -1,6 +1,5 @@
 // What the frames around a batch show of its records: their offsets, errors and transactions.
 
-import type { RecordFate } from '../../shared/api/record-list.ts';
 import { rangeOf } from '../../shared/bytes.ts';
 import { LABEL } from '../../shared/capture/frame.ts';
 import { API } from '../../shared/protocol/api-keys.ts';
@@ -8,6 +7,7 @@ import { errorName } from '../../shared/protocol/error-codes.ts';
 import { scanFetchRequest } from '../../shared/protocol/scan-fetch.ts';
 import { asNumber, asStructs } from '../../shared/protocol/value.ts';
 import type { KafkaRecord } from '../../shared/records/batch.ts';
+import type { RecordFate } from '../../shared/records/fate.ts';
 import { readBatchFacts } from '../../shared/records/read-batch-facts.ts';
 import type { RecordSet } from '../../shared/records/record-sets.ts';
 import { assignedOffset, type CarriedBatch } from '../capture/frame-batches.ts';

@@ -2,7 +2,7 @@ import { currentCapture, isRecording, latestCapture, shownCapture } from '../sta
 import { showRefusal } from '../state/capture-commands.ts';
 import type { Command } from '../state/command.ts';
 import { engine } from '../state/engine/connection.ts';
-import { clearList } from '../views/frames/commands.ts';
+import { clearList } from '../state/list-commands.ts';
 
 /** Earlier runs are cleared from the window, so that this one stands alone. They stay in the capture, to compare with. */
 export const runAgain: Command = {

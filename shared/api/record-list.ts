@@ -1,27 +1,12 @@
 // The records of a whole capture as one list, and the way that one of them went.
 import type { FilterTerm, RowQuery } from '../describe/rows.ts';
+import type { RecordFate } from '../records/fate.ts';
 import type { Unsearched } from '../records/unsearched.ts';
 
 /** A record's frame, and its line there: the arguments of `recordDetail` and `payloadText`. */
 export interface RecordPlace {
   row: number;
   line: number;
-}
-
-/** What the wire shows of a record beyond its own bytes. */
-export interface RecordFate {
-  /** In the partition's log. Null for a produced record that the broker gave none. */
-  logOffset: string | null;
-  /**
-   * A produced record is `acknowledged`, `failed`, `unanswered` (so far) or sent with `acks-0`. A fetched one is
-   * `delivered`, or `skipped` if it only came along in its batch: it lies before the offset that was asked for, or
-   * the share consumer did not acquire it.
-   */
-  outcome: 'acknowledged' | 'failed' | 'unanswered' | 'acks-0' | 'delivered' | 'skipped';
-  /** The name of the error, if it `failed`. */
-  error: string | null;
-  /** False also where the wire does not show how its transaction ended. */
-  aborted: boolean;
 }
 
 /** Its texts are safe to print, and cut to a line's length. */

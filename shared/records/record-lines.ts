@@ -1,7 +1,7 @@
-import type { RecordFate } from '../api/record-list.ts';
 import type { Decoded } from '../payloads/payload.ts';
 import type { SchemaId } from '../payloads/schema-id.ts';
 import type { BatchProblem } from './batch.ts';
+import type { RecordFate } from './fate.ts';
 
 export interface BatchLine {
   kind: 'batch';

@@ -1,6 +1,6 @@
 // A *sighting* is one passing of a record whose key, value and headers equal those of the followed one, in its
 // partition. Equal records are common, so `same-record.ts` decides which of them are that very record.
-import type { RecordFate } from '../../../shared/api/record-list.ts';
+
 import { equalTo } from '../../../shared/filter/bytes-tests.ts';
 import {
   type BatchHeader,
@@ -8,6 +8,7 @@ import {
   type PayloadSpan,
   spanOf,
 } from '../../../shared/records/batch.ts';
+import type { RecordFate } from '../../../shared/records/fate.ts';
 import type { RecordSet } from '../../../shared/records/record-sets.ts';
 import { FrameBatches, mayCarryRecords } from '../../capture/frame-batches.ts';
 import type { CarriedRecord } from '../listed-record.ts';

@@ -1,9 +1,10 @@
 import { ArrowLeft, ArrowRight, Dot } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { connectionLabel, NO_CONNECTION, type Row } from '../../../shared/describe/rows.ts';
-import { formatBytes, formatDuration, formatTime, printable } from '../../../shared/format.ts';
+import { formatBytes, formatDuration, printable } from '../../../shared/format.ts';
+import type { Column } from '../../components/list/list-source.ts';
+import { TIME_COLUMN } from '../../components/list/time-column.tsx';
 import { RowBadges, rowTitle } from '../../ui/row-labels.tsx';
-import type { Column } from './list/list-source.ts';
 
 const ARROWS = {
   client: <ArrowRight className="from-client" role="img" aria-label="From client" />,
@@ -22,16 +23,6 @@ function message(row: Row): ReactNode {
   return <span className={`clipped ${tone}`}>{printable(rowTitle(row))}</span>;
 }
 
-function time(row: { time: number }, startedAt: number | null): ReactNode {
-  if (startedAt !== null) return ((row.time - startedAt) / 1000).toFixed(3);
-  const text = formatTime(row.time, true);
-  return (
-    <span className="clipped" title={`${text} UTC`}>
-      {text}
-    </span>
-  );
-}
-
 function summary(row: Row): ReactNode {
   return (
     <>
@@ -42,8 +33,6 @@ function summary(row: Row): ReactNode {
     </>
   );
 }
-
-export const TIME_COLUMN: Column<{ time: number }> = { id: 'time', title: 'Time', cell: time };
 
 export const COLUMNS: Column<Row>[] = [
   TIME_COLUMN,

@@ -1,20 +1,19 @@
 import { flushSync } from 'react-dom';
-import { hasCapture, isRecording, latestCapture } from '../../state/capture.ts';
-import type { Clearing } from '../../state/clearing.ts';
+import { FILTER_INPUT_ID } from '../../components/filter/filter-bar.tsx';
+import { offerRowFilters, pointAtFocus } from '../../components/filter/filter-by-this.ts';
+import { offerSelectedRecordFilters } from '../../components/filter/record-filters.ts';
+import { hasCapture } from '../../state/capture.ts';
 import type { Command } from '../../state/command.ts';
 import { engine } from '../../state/engine/connection.ts';
 import { setFilter, showList } from '../../state/filter.ts';
-import { useListBounds } from '../../state/list-bounds.ts';
+import { currentRowQuery } from '../../state/list.ts';
+import { clearList, followTail, togglePause, undoClear } from '../../state/list-commands.ts';
 import { showNote } from '../../state/messages.ts';
 import { showView, useView } from '../../state/navigation.ts';
 import { selectRow, selectScope, useSelection } from '../../state/selection.ts';
-import { offerSelectedRecordFilters } from '../records/record-filters.ts';
 import { copyAsHex, copyAsJson, copyAsText, goToPartner } from './detail/commands.ts';
 import { offerFieldFilters } from './detail/field-filters.ts';
 import { useDetail } from './detail/store.ts';
-import { FILTER_INPUT_ID } from './filter/filter-bar.tsx';
-import { offerRowFilters, pointAtFocus } from './filter/filter-by-this.ts';
-import { currentRowQuery, setFollowing } from './store.ts';
 
 const editFilter: Command = {
   id: 'edit-filter',
@@ -62,15 +61,6 @@ const showAllTraffic: Command = {
   run: () => selectScope({}),
 };
 
-export const followTail: Command = {
-  id: 'follow-tail',
-  title: 'Follow Newest Frames',
-  menu: 'Go',
-  shortcut: 'CmdOrCtrl+Shift+F',
-  enabled: hasCapture,
-  run: () => setFollowing(true),
-};
-
 const resizeColumns: Command = {
   id: 'resize-columns',
   title: 'Resize Columns with Tab and Arrows',
@@ -80,48 +70,6 @@ const resizeColumns: Command = {
     flushSync(showList);
     document.querySelector<HTMLElement>('.column-resizer')?.focus();
   },
-};
-
-export const togglePause: Command = {
-  id: 'toggle-pause',
-  title: 'Pause or Resume the List',
-  menu: 'Capture',
-  shortcut: 'CmdOrCtrl+P',
-  enabled: () => isRecording() || useListBounds.getState().pausedAt !== null,
-  async run() {
-    const rows = (await latestCapture())?.rows ?? 0;
-    useListBounds.setState(({ pausedAt }) => ({ pausedAt: pausedAt === null ? rows : null }));
-  },
-};
-
-export const clearList: Command = {
-  id: 'clear-list',
-  title: 'Clear the Window',
-  menu: 'Capture',
-  shortcut: 'CmdOrCtrl+L',
-  enabled: isRecording,
-  async run() {
-    const { rows = 0, connections: lastConnection = 0 } = (await latestCapture()) ?? {};
-    const [{ groups }, { findings }] = await Promise.all([engine.clients(), engine.diagnosis()]);
-    const cleared: Clearing = {
-      rows,
-      lastConnection,
-      openConnections: groups.flatMap(({ connections }) =>
-        connections.flatMap(({ id, open }) => (open ? id : [])),
-      ),
-      findings: new Map(findings.map(({ key, connectionCount }) => [key, connectionCount])),
-    };
-    useSelection.setState({ scope: {}, row: null });
-    useListBounds.setState({ cleared, pausedAt: null });
-  },
-};
-
-export const undoClear: Command = {
-  id: 'undo-clear',
-  title: 'Show What Was Cleared',
-  menu: 'Capture',
-  enabled: () => useListBounds.getState().cleared !== null,
-  run: () => useListBounds.setState({ cleared: null }),
 };
 
 async function goToError(step: 1 | -1): Promise<void> {

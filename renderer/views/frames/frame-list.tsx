@@ -1,14 +1,14 @@
 import { memo, type ReactNode } from 'react';
 import { NO_CONNECTION, type Row, type RowQuery } from '../../../shared/describe/rows.ts';
+import { offerRowFilters } from '../../components/filter/filter-by-this.ts';
+import { Cells, ListGrid } from '../../components/list/list-grid.tsx';
+import type { ListSource } from '../../components/list/list-source.ts';
+import { useListRows } from '../../components/list/use-list-rows.ts';
 import { NoFrames } from '../../components/no-frames.tsx';
 import { engine } from '../../state/engine/connection.ts';
 import { selectRow, useSelection } from '../../state/selection.ts';
 import { COLUMNS } from './columns.tsx';
 import { copyAsText } from './detail/commands.ts';
-import { offerRowFilters } from './filter/filter-by-this.ts';
-import { Cells, ListGrid } from './list/list-grid.tsx';
-import type { ListSource } from './list/list-source.ts';
-import { useListRows } from './list/use-list-rows.ts';
 
 export const FRAMES: ListSource<Row, number> = {
   page: (query, start, count) => engine.rows(query, start, count),

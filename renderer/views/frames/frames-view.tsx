@@ -2,17 +2,17 @@
 // or an event of its connection, such as a close.
 import './frames.css';
 import type { ReactNode } from 'react';
+import { FilterBar } from '../../components/filter/filter-bar.tsx';
+import { FilterMenu } from '../../components/filter/filter-menu.tsx';
+import { listKey, useRowQuery } from '../../state/list.ts';
 import type { View } from '../../state/navigation.ts';
 import { useSelection } from '../../state/selection.ts';
 import { Split } from '../../ui/split.tsx';
 import { FRAME_COMMANDS } from './commands.ts';
 import { DetailPane } from './detail/detail-pane.tsx';
-import { FilterBar } from './filter/filter-bar.tsx';
-import { FilterMenu } from './filter/filter-menu.tsx';
 import { FindingBanner } from './finding-banner.tsx';
 import { FRAMES, FrameList } from './frame-list.tsx';
 import { FrameTools } from './frame-tools.tsx';
-import { listKey, useRowQuery } from './store.ts';
 
 function FramesView(): ReactNode {
   const query = useRowQuery();

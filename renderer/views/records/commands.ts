@@ -3,8 +3,8 @@ import { hasCapture, shownCapture } from '../../state/capture.ts';
 import { reportSave } from '../../state/capture-commands.ts';
 import type { Command } from '../../state/command.ts';
 import { engine, host } from '../../state/engine/connection.ts';
+import { currentRowQuery } from '../../state/list.ts';
 import { copyText, showFailure } from '../../state/messages.ts';
-import { currentRowQuery } from '../frames/store.ts';
 
 export const copyRecords: Command = {
   id: 'copy-records',

@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
 import type { ListedRecord } from '../../../shared/api/record-list.ts';
-import { OUTCOME_NOTES } from '../../../shared/records/fate-notes.ts';
+import { OUTCOME_NOTES } from '../../../shared/records/fate.ts';
+import type { Column } from '../../components/list/list-source.ts';
+import { TIME_COLUMN } from '../../components/list/time-column.tsx';
 import { Badge } from '../../ui/badge.tsx';
-import { TIME_COLUMN } from '../frames/columns.tsx';
-import type { Column } from '../frames/list/list-source.ts';
 
 function clipped(text: string): ReactNode {
   return (

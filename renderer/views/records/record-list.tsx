@@ -1,18 +1,18 @@
 import { Inbox } from 'lucide-react';
 import type { KeyboardEvent, ReactNode } from 'react';
 import type { RowQuery } from '../../../shared/describe/rows.ts';
+import { offerRecordFilters } from '../../components/filter/record-filters.ts';
+import { Cells, ListGrid } from '../../components/list/list-grid.tsx';
+import { useListRows } from '../../components/list/use-list-rows.ts';
 import { NoFrames, NoMatches } from '../../components/no-frames.tsx';
 import { useCapture } from '../../state/capture.ts';
 import { useSelectedRecord } from '../../state/records.ts';
 import { selectScope } from '../../state/selection.ts';
 import { Button } from '../../ui/button.tsx';
 import { Placeholder } from '../../ui/placeholder.tsx';
-import { Cells, ListGrid } from '../frames/list/list-grid.tsx';
-import { useListRows } from '../frames/list/use-list-rows.ts';
 import { RECORD_COLUMNS } from './record-columns.tsx';
-import { offerRecordFilters } from './record-filters.ts';
 import { RECORDS } from './record-source.ts';
-import { showRecordFrame } from './show-frame.ts';
+import { showFrame } from './show-frame.ts';
 
 function NoRecords({ query, notKept }: { query: RowQuery; notKept: boolean }): ReactNode {
   const { connections = 0, loading, recording } = useCapture((state) => state.capture) ?? {};
@@ -41,7 +41,7 @@ export function RecordList({ query }: { query: RowQuery }): ReactNode {
   const { place } = useSelectedRecord();
   const rows = useListRows(RECORDS, query, place);
   const onKeyDown = (event: KeyboardEvent): void => {
-    if (event.key === 'Enter' && !event.ctrlKey && !event.metaKey && place) showRecordFrame(place);
+    if (event.key === 'Enter' && !event.ctrlKey && !event.metaKey && place) showFrame(place.row);
     else rows.onKeyDown(event);
   };
   const notKept = rows.page.state === 'ready' && Boolean(rows.page.value.unsearched?.notKept);

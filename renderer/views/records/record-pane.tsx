@@ -1,5 +1,8 @@
 import { type ReactNode, useCallback } from 'react';
 import type { FoundRecord, RecordPlace } from '../../../shared/api/record-list.ts';
+import { pointBelow } from '../../components/filter/filter-by-this.ts';
+import { offerRecordFilters } from '../../components/filter/record-filters.ts';
+import { SelectedRecord } from '../../components/record/selected-record.tsx';
 import { engine } from '../../state/engine/connection.ts';
 import { showRecords } from '../../state/records.ts';
 import { selectScope } from '../../state/selection.ts';
@@ -7,11 +10,8 @@ import { useAnswer } from '../../state/use-answer.ts';
 import { Button } from '../../ui/button.tsx';
 import { Placeholder, Unanswered } from '../../ui/placeholder.tsx';
 import { formatClock } from '../../ui/text.ts';
-import { pointBelow } from '../frames/filter/filter-by-this.ts';
-import { SelectedRecord } from '../frames/records/selected-record.tsx';
 import { Journey } from './journey.tsx';
-import { offerRecordFilters } from './record-filters.ts';
-import { showRecordFrame } from './show-frame.ts';
+import { showFrame } from './show-frame.ts';
 
 function followKey(filter: string): void {
   selectScope({});
@@ -27,7 +27,7 @@ function Found({ record }: { record: FoundRecord }): ReactNode {
           {direction === 'produced' ? 'Produced' : 'Fetched'} by {client || `connection ${connection}`}
         </h2>
         <span className="muted">{formatClock(time)}</span>
-        <Button look="link" title="Show its frame (Enter)" onClick={() => showRecordFrame(record)}>
+        <Button look="link" title="Show its frame (Enter)" onClick={() => showFrame(row)}>
           Frame {frame}
         </Button>
         <div>

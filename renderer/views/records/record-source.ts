@@ -1,9 +1,9 @@
 import type { ListedRecord, RecordPlace } from '../../../shared/api/record-list.ts';
 import type { RowQuery } from '../../../shared/describe/rows.ts';
+import type { ListSource } from '../../components/list/list-source.ts';
 import { engine } from '../../state/engine/connection.ts';
 import { copyText, showNote } from '../../state/messages.ts';
 import { selectRecord, useSelectedRecord } from '../../state/records.ts';
-import type { ListSource } from '../frames/list/list-source.ts';
 
 /** How many records of the query lie before a row. Null once another record is selected. */
 async function countBefore(query: RowQuery, row: number, wanted: RecordPlace): Promise<number | null> {

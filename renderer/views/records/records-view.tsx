@@ -2,13 +2,13 @@
 import './records-view.css';
 import { Copy, Download } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { FilterBar } from '../../components/filter/filter-bar.tsx';
+import { ListTools } from '../../components/list/list-tools.tsx';
+import { listKey, useRowQuery } from '../../state/list.ts';
 import type { View } from '../../state/navigation.ts';
 import { useSelectedRecord } from '../../state/records.ts';
 import { Button } from '../../ui/button.tsx';
 import { Split } from '../../ui/split.tsx';
-import { FilterBar } from '../frames/filter/filter-bar.tsx';
-import { ListTools } from '../frames/frame-tools.tsx';
-import { listKey, useRowQuery } from '../frames/store.ts';
 import { copyRecords, exportRecords } from './commands.ts';
 import { RecordList } from './record-list.tsx';
 import { RecordPane } from './record-pane.tsx';

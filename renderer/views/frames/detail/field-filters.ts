@@ -1,6 +1,6 @@
+import { offerFilters, type Point } from '../../../components/filter/filter-by-this.ts';
 import { engine } from '../../../state/engine/connection.ts';
 import { useSelection } from '../../../state/selection.ts';
-import { offerFilters, type Point } from '../filter/filter-by-this.ts';
 import { trailToPath } from './field-nodes.ts';
 
 /** The filter field for each field of a frame that lies outside its body. */

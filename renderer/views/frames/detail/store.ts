@@ -1,5 +1,6 @@
 import { create } from 'zustand';
 import type { FrameForm } from '../../../../shared/describe/frame-detail.ts';
+import { useSelectedRecord } from '../../../state/records.ts';
 import { useSelection } from '../../../state/selection.ts';
 
 export type DetailTab = FrameForm | 'changes';
@@ -24,6 +25,11 @@ export const useDetail = create<DetailState>(() => ({ tab: 'forwarded', section:
 
 useSelection.subscribe((now, before) => {
   if (now.row !== before.row) useDetail.setState(UNTOUCHED);
+});
+
+// A record that was picked in the Records view is what its frame then shows.
+useSelectedRecord.subscribe(({ place }) => {
+  if (place) useDetail.setState({ section: 'records' });
 });
 
 export function setOpen(paths: string[], open: boolean): void {

@@ -4,6 +4,7 @@ import './records.css';
 import { type KeyboardEvent, type ReactNode, useCallback, useEffect, useState } from 'react';
 import type { FrameDetail } from '../../../../shared/describe/frame-detail.ts';
 import type { RecordPage } from '../../../../shared/records/record-lines.ts';
+import { ProblemBadge, SelectedRecord } from '../../../components/record/selected-record.tsx';
 import { engine } from '../../../state/engine/connection.ts';
 import { showRecord, useSelectedRecord } from '../../../state/records.ts';
 import { useAnswer } from '../../../state/use-answer.ts';
@@ -11,7 +12,6 @@ import { Button } from '../../../ui/button.tsx';
 import { Failure, Loading, Placeholder } from '../../../ui/placeholder.tsx';
 import { indexAfterKey } from '../../../ui/scroll-geometry.ts';
 import { useVirtualRows, VirtualScroller } from '../../../ui/virtual-rows.tsx';
-import { ProblemBadge, SelectedRecord } from './selected-record.tsx';
 
 const LINE_HEIGHT = 22;
 /** Lines are fetched from a multiple of this, with as many to spare on each side. */

@@ -1,14 +1,15 @@
+import './selected-record.css';
 import { type ReactNode, useCallback } from 'react';
-import type { RecordPlace } from '../../../../shared/api/record-list.ts';
-import { counted, printable } from '../../../../shared/format.ts';
-import { offsetText } from '../../../../shared/records/fate-notes.ts';
-import type { BatchLine, RecordDetail } from '../../../../shared/records/record-lines.ts';
-import { TopicFormats } from '../../../components/formats/topic-formats.tsx';
-import { engine } from '../../../state/engine/connection.ts';
-import { useAnswer } from '../../../state/use-answer.ts';
-import { Badge } from '../../../ui/badge.tsx';
-import { FactList } from '../../../ui/fact-list.tsx';
-import { FieldError } from '../../../ui/field.tsx';
+import type { RecordPlace } from '../../../shared/api/record-list.ts';
+import { counted, printable } from '../../../shared/format.ts';
+import { offsetText } from '../../../shared/records/fate.ts';
+import type { BatchLine, RecordDetail } from '../../../shared/records/record-lines.ts';
+import { engine } from '../../state/engine/connection.ts';
+import { useAnswer } from '../../state/use-answer.ts';
+import { Badge } from '../../ui/badge.tsx';
+import { FactList } from '../../ui/fact-list.tsx';
+import { FieldError } from '../../ui/field.tsx';
+import { TopicFormats } from '../formats/topic-formats.tsx';
 import { PayloadView } from './payload-view.tsx';
 
 const MAX_LISTED_HEADERS = 100;

@@ -1,8 +1,8 @@
 import { type ReactNode, useCallback, useEffect } from 'react';
-import type { RowQuery } from '../../../../shared/describe/rows.ts';
-import { counted } from '../../../../shared/format.ts';
-import { useFilter } from '../../../state/filter.ts';
-import { useAnswer } from '../../../state/use-answer.ts';
+import type { RowQuery } from '../../../shared/describe/rows.ts';
+import { counted } from '../../../shared/format.ts';
+import { useFilter } from '../../state/filter.ts';
+import { useAnswer } from '../../state/use-answer.ts';
 import type { ListSource } from '../list/list-source.ts';
 
 const REFRESH_MS = 250;

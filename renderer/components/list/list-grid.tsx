@@ -1,12 +1,12 @@
 // biome-ignore-all lint/a11y/useSemanticElements: a table element cannot be virtualised
 // biome-ignore-all lint/a11y/useFocusableInteractive: the grid holds the focus, by aria-activedescendant
-import type { ReactNode } from 'react';
-import { ALL_SEARCHED, unsearchedSentences } from '../../../../shared/records/unsearched.ts';
-import { useCapture } from '../../../state/capture.ts';
-import { Failure, Loading } from '../../../ui/placeholder.tsx';
-import { VirtualScroller } from '../../../ui/virtual-rows.tsx';
-import type { Point } from '../filter/filter-by-this.ts';
-import { useColumnWidths } from '../store.ts';
+import './list.css';
+import type { MouseEvent, ReactNode } from 'react';
+import { ALL_SEARCHED, unsearchedSentences } from '../../../shared/records/unsearched.ts';
+import { useCapture } from '../../state/capture.ts';
+import { useColumnWidths } from '../../state/list.ts';
+import { Failure, Loading } from '../../ui/placeholder.tsx';
+import { VirtualScroller } from '../../ui/virtual-rows.tsx';
 import { ListHeader } from './list-header.tsx';
 import type { Column } from './list-source.ts';
 import { type ListRows, ROW_HEIGHT } from './use-list-rows.ts';
@@ -20,7 +20,7 @@ function useStartedAt(): number | null {
 interface CellsProps<Item> {
   columns: Column<Item>[];
   item: Item | undefined;
-  onMenu(item: Item, point: Point, column: string): unknown;
+  onMenu(item: Item, event: MouseEvent, column: string): unknown;
 }
 
 export function Cells<Item>({ columns, item, onMenu }: CellsProps<Item>): ReactNode {

@@ -1,8 +1,8 @@
 import './filter.css';
 import { type KeyboardEvent, type ReactNode, useLayoutEffect, useRef } from 'react';
-import { allOf, noneOf } from '../../../../shared/filter/write.ts';
-import { setFilter, useFilter } from '../../../state/filter.ts';
-import { indexAfterKey } from '../../../ui/scroll-geometry.ts';
+import { allOf, noneOf } from '../../../shared/filter/write.ts';
+import { setFilter, useFilter } from '../../state/filter.ts';
+import { indexAfterKey } from '../../ui/scroll-geometry.ts';
 import { closeFilterMenu, type FilterMenuState, useFilterMenu } from './filter-by-this.ts';
 import { FilterText } from './filter-text.tsx';
 

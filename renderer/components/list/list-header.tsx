@@ -1,7 +1,7 @@
 // biome-ignore-all lint/a11y/useSemanticElements: a table element cannot be virtualised
 // biome-ignore-all lint/a11y/useFocusableInteractive: the grid holds the focus, by aria-activedescendant
 import { type KeyboardEvent, memo, type PointerEvent, type ReactNode, useRef, useState } from 'react';
-import { MAX_COLUMN_WIDTH, MIN_COLUMN_WIDTH, setColumnWidth, useColumnWidths } from '../store.ts';
+import { MAX_COLUMN_WIDTH, MIN_COLUMN_WIDTH, setColumnWidth, useColumnWidths } from '../../state/list.ts';
 import type { Column } from './list-source.ts';
 
 const KEY_STEPS: Record<string, number> = { ArrowLeft: -10, ArrowRight: 10 };

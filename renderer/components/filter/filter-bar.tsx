@@ -9,9 +9,9 @@ import {
   useRef,
   useState,
 } from 'react';
-import { applyTyped, problemOf, rememberApplied, setFilter, useFilter } from '../../../state/filter.ts';
-import { Button } from '../../../ui/button.tsx';
-import { FieldError } from '../../../ui/field.tsx';
+import { applyTyped, problemOf, rememberApplied, setFilter, useFilter } from '../../state/filter.ts';
+import { Button } from '../../ui/button.tsx';
+import { FieldError } from '../../ui/field.tsx';
 import { FilterText } from './filter-text.tsx';
 import { type CountedList, MatchCount } from './match-count.tsx';
 import { SUGGESTIONS_ID, SuggestionList, suggestionId } from './suggestion-list.tsx';

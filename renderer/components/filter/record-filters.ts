@@ -4,7 +4,7 @@ import type { FilterTerm } from '../../../shared/describe/rows.ts';
 import { engine } from '../../state/engine/connection.ts';
 import { showNote } from '../../state/messages.ts';
 import { useSelectedRecord } from '../../state/records.ts';
-import { offerFilters, type Point } from '../frames/filter/filter-by-this.ts';
+import { offerFilters, type Point } from './filter-by-this.ts';
 
 /** The column's own field comes first, with the paths below it. */
 export async function offerRecordFilters(

@@ -1,8 +1,8 @@
 import { create } from 'zustand';
-import type { FilterTerm } from '../../../../shared/describe/rows.ts';
-import { resetWithCapture } from '../../../state/capture.ts';
-import { engine } from '../../../state/engine/connection.ts';
-import { showNote } from '../../../state/messages.ts';
+import type { FilterTerm } from '../../../shared/describe/rows.ts';
+import { resetWithCapture } from '../../state/capture.ts';
+import { engine } from '../../state/engine/connection.ts';
+import { showNote } from '../../state/messages.ts';
 
 export interface FilterMenuState {
   filters: string[];

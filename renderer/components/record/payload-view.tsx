@@ -1,15 +1,15 @@
 import { Copy } from 'lucide-react';
 import { type ReactNode, useCallback } from 'react';
 import { create } from 'zustand';
-import { counted, formatBytes } from '../../../../shared/format.ts';
-import { decoded } from '../../../../shared/payloads/decoded.ts';
-import type { PayloadPlace, PayloadSummary } from '../../../../shared/records/record-lines.ts';
-import { PayloadBadges, PayloadProblem } from '../../../components/formats/payload-notes.tsx';
-import { engine } from '../../../state/engine/connection.ts';
-import { copyText } from '../../../state/messages.ts';
-import { useAnswer } from '../../../state/use-answer.ts';
-import { Button } from '../../../ui/button.tsx';
-import { Tabs } from '../../../ui/tabs.tsx';
+import { counted, formatBytes } from '../../../shared/format.ts';
+import { decoded } from '../../../shared/payloads/decoded.ts';
+import type { PayloadPlace, PayloadSummary } from '../../../shared/records/record-lines.ts';
+import { engine } from '../../state/engine/connection.ts';
+import { copyText } from '../../state/messages.ts';
+import { useAnswer } from '../../state/use-answer.ts';
+import { Button } from '../../ui/button.tsx';
+import { Tabs } from '../../ui/tabs.tsx';
+import { PayloadBadges, PayloadProblem } from '../formats/payload-notes.tsx';
 
 interface PayloadProps<Summary> {
   title: string;

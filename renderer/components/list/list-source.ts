@@ -1,6 +1,6 @@
 // What the list of frames and the list of records each give to the grid that they share.
 import type { ReactNode } from 'react';
-import type { RowPage, RowQuery } from '../../../../shared/describe/rows.ts';
+import type { RowPage, RowQuery } from '../../../shared/describe/rows.ts';
 
 export interface Column<Item> {
   /** Its width is set by `.cell-ID` in the view's style sheet. */

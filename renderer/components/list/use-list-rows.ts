@@ -1,11 +1,11 @@
 import { type KeyboardEvent, useCallback, useEffect, useLayoutEffect, useRef, useState } from 'react';
-import type { RowQuery } from '../../../../shared/describe/rows.ts';
-import { isRecording } from '../../../state/capture.ts';
-import { type Answer, useAnswer } from '../../../state/use-answer.ts';
-import { isCopyKey } from '../../../ui/keys.tsx';
-import { indexAfterKey } from '../../../ui/scroll-geometry.ts';
-import { useVirtualRows, type VirtualRows } from '../../../ui/virtual-rows.tsx';
-import { setFollowing, useFrameList } from '../store.ts';
+import type { RowQuery } from '../../../shared/describe/rows.ts';
+import { isRecording } from '../../state/capture.ts';
+import { setFollowing, useFrameList } from '../../state/list.ts';
+import { type Answer, useAnswer } from '../../state/use-answer.ts';
+import { isCopyKey } from '../../ui/keys.tsx';
+import { indexAfterKey } from '../../ui/scroll-geometry.ts';
+import { useVirtualRows, type VirtualRows } from '../../ui/virtual-rows.tsx';
 import type { ListPage, ListSource } from './list-source.ts';
 
 export const ROW_HEIGHT = 27;

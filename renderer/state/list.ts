@@ -1,11 +1,11 @@
 import { useMemo } from 'react';
 import { create } from 'zustand';
 import { persist } from 'zustand/middleware';
-import type { RowQuery } from '../../../shared/describe/rows.ts';
-import { resetWithCapture } from '../../state/capture.ts';
-import { useFilter } from '../../state/filter.ts';
-import { boundsQuery, useListBounds } from '../../state/list-bounds.ts';
-import { useSelection } from '../../state/selection.ts';
+import type { RowQuery } from '../../shared/describe/rows.ts';
+import { resetWithCapture } from './capture.ts';
+import { useFilter } from './filter.ts';
+import { boundsQuery, useListBounds } from './list-bounds.ts';
+import { useSelection } from './selection.ts';
 
 /** `following` keeps the newest row in view. */
 export const useFrameList = create<{ following: boolean }>(() => ({ following: false }));

@@ -2,7 +2,7 @@
 // biome-ignore-all lint/a11y/useKeyWithClickEvents: the filter bar reads the keys
 import { History } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
-import { printable } from '../../../../shared/format.ts';
+import { printable } from '../../../shared/format.ts';
 import type { Choice } from './use-suggestions.ts';
 
 export const SUGGESTIONS_ID = 'filter-suggestions';

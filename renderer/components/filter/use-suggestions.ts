@@ -1,10 +1,10 @@
 import { useMemo } from 'react';
-import { completeFilter, NOTHING_SEEN, type Suggestion } from '../../../../shared/filter/complete.ts';
-import type { TextRange } from '../../../../shared/filter/problem.ts';
-import { MAX_FILTER_LENGTH } from '../../../../shared/limits.ts';
-import { engine } from '../../../state/engine/connection.ts';
-import { useFilterHistory } from '../../../state/filter.ts';
-import { useAnswer } from '../../../state/use-answer.ts';
+import { completeFilter, NOTHING_SEEN, type Suggestion } from '../../../shared/filter/complete.ts';
+import type { TextRange } from '../../../shared/filter/problem.ts';
+import { MAX_FILTER_LENGTH } from '../../../shared/limits.ts';
+import { engine } from '../../state/engine/connection.ts';
+import { useFilterHistory } from '../../state/filter.ts';
+import { useAnswer } from '../../state/use-answer.ts';
 
 const MAX_RECENT = 6;
 const REFRESH_MS = 1000;

@@ -1,10 +1,10 @@
 import type { ReactNode } from 'react';
-import { isBodyPath } from '../../../../shared/filter/body-paths.ts';
-import { findField } from '../../../../shared/filter/fields.ts';
-import type { TextRange } from '../../../../shared/filter/problem.ts';
-import { isRecordPath } from '../../../../shared/filter/record-fields.ts';
-import { type Lexeme, operatorOf, signOf, tokenize } from '../../../../shared/filter/tokens.ts';
-import { MAX_FILTER_LENGTH } from '../../../../shared/limits.ts';
+import { isBodyPath } from '../../../shared/filter/body-paths.ts';
+import { findField } from '../../../shared/filter/fields.ts';
+import type { TextRange } from '../../../shared/filter/problem.ts';
+import { isRecordPath } from '../../../shared/filter/record-fields.ts';
+import { type Lexeme, operatorOf, signOf, tokenize } from '../../../shared/filter/tokens.ts';
+import { MAX_FILTER_LENGTH } from '../../../shared/limits.ts';
 
 function toneOf(token: Lexeme, before: Lexeme | undefined, after: Lexeme | undefined): string {
   if (token.kind !== 'word') return token.kind === 'sign' ? 'muted' : 'tone-ok';

@@ -1,0 +1,59 @@
+// What the list of frames and the list of records both obey.
+import { hasCapture, isRecording, latestCapture } from './capture.ts';
+import type { Clearing } from './clearing.ts';
+import type { Command } from './command.ts';
+import { engine } from './engine/connection.ts';
+import { setFollowing } from './list.ts';
+import { useListBounds } from './list-bounds.ts';
+import { useSelection } from './selection.ts';
+
+export const followTail: Command = {
+  id: 'follow-tail',
+  title: 'Follow Newest Frames',
+  menu: 'Go',
+  shortcut: 'CmdOrCtrl+Shift+F',
+  enabled: hasCapture,
+  run: () => setFollowing(true),
+};
+
+export const togglePause: Command = {
+  id: 'toggle-pause',
+  title: 'Pause or Resume the List',
+  menu: 'Capture',
+  shortcut: 'CmdOrCtrl+P',
+  enabled: () => isRecording() || useListBounds.getState().pausedAt !== null,
+  async run() {
+    const rows = (await latestCapture())?.rows ?? 0;
+    useListBounds.setState(({ pausedAt }) => ({ pausedAt: pausedAt === null ? rows : null }));
+  },
+};
+
+export const clearList: Command = {
+  id: 'clear-list',
+  title: 'Clear the Window',
+  menu: 'Capture',
+  shortcut: 'CmdOrCtrl+L',
+  enabled: isRecording,
+  async run() {
+    const { rows = 0, connections: lastConnection = 0 } = (await latestCapture()) ?? {};
+    const [{ groups }, { findings }] = await Promise.all([engine.clients(), engine.diagnosis()]);
+    const cleared: Clearing = {
+      rows,
+      lastConnection,
+      openConnections: groups.flatMap(({ connections }) =>
+        connections.flatMap(({ id, open }) => (open ? id : [])),
+      ),
+      findings: new Map(findings.map(({ key, connectionCount }) => [key, connectionCount])),
+    };
+    useSelection.setState({ scope: {}, row: null });
+    useListBounds.setState({ cleared, pausedAt: null });
+  },
+};
+
+export const undoClear: Command = {
+  id: 'undo-clear',
+  title: 'Show What Was Cleared',
+  menu: 'Capture',
+  enabled: () => useListBounds.getState().cleared !== null,
+  run: () => useListBounds.setState({ cleared: null }),
+};
