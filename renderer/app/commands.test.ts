@@ -4,6 +4,7 @@ import { matchesShortcut } from '../ui/shortcut.ts';
 vi.mock('../state/engine/connection.ts', () => ({}));
 vi.stubGlobal('navigator', { platform: 'Linux' });
 vi.stubGlobal('matchMedia', () => ({ addEventListener() {} }));
+vi.stubGlobal('window', { kaftap: {} });
 const { COMMANDS } = await import('./commands.ts');
 
 /** Those of text fields, and of the native menu's own items. */
@@ -27,6 +28,18 @@ test('no key press means two things', () => {
       shortcut,
     ).toEqual([id]);
   }
+});
+
+vi.resetModules();
+vi.stubGlobal('window', {});
+const inBrowser = (await import('./commands.ts')).COMMANDS;
+
+test('a browser has theme commands, and no shortcut that opens a tab or window', () => {
+  const lacking = (ones, others, name) =>
+    ones.map((one) => one[name]).filter((value) => !others.some((other) => other[name] === value));
+  expect(lacking(COMMANDS, inBrowser, 'shortcut')).toEqual(['CmdOrCtrl+N', 'CmdOrCtrl+T']);
+  expect(lacking(COMMANDS, inBrowser, 'id')).toEqual([]);
+  expect(lacking(inBrowser, COMMANDS, 'id')).toEqual(['theme-system', 'theme-light', 'theme-dark']);
 });
 
 test('no two commands share an id or a title', () => {

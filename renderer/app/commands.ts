@@ -16,6 +16,7 @@ import { changeOptions, resumeProxy } from '../state/forms/proxy-actions.ts';
 import { exportCapture } from '../views/export/export-dialog.tsx';
 import { nextPane, previousPane, toggleSidebar, viewCommand } from './layout-commands.ts';
 import { runAgain } from './run-again.ts';
+import { THEME_COMMANDS } from './theme-commands.ts';
 import { VIEWS } from './views.ts';
 
 export const useCommandDialog = create<{ shown: 'palette' | 'shortcuts' | null }>(() => ({ shown: null }));
@@ -43,7 +44,7 @@ const showShortcuts: Command = {
 const ofViews = VIEWS.flatMap(({ commands }) => commands);
 
 /** In menu order. The View menu starts with the tabs, so the views' own entries for it come later. */
-export const COMMANDS: Command[] = [
+const OF_EVERY_FRONT: Command[] = [
   newCapture,
   openCapture,
   addKeyLog,
@@ -68,3 +69,14 @@ export const COMMANDS: Command[] = [
   showPalette,
   showShortcuts,
 ];
+
+/** A browser opens or closes a tab or window on these, and never gives them to the page. */
+const RESERVED_BY_BROWSERS = /^CmdOrCtrl\+(Shift\+)?[NTW]$/;
+
+function inBrowser(command: Command): Command {
+  return RESERVED_BY_BROWSERS.test(command.shortcut ?? '') ? { ...command, shortcut: undefined } : command;
+}
+
+export const COMMANDS: Command[] = window.kaftap
+  ? OF_EVERY_FRONT
+  : [...OF_EVERY_FRONT.map(inBrowser), ...THEME_COMMANDS];

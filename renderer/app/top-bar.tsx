@@ -7,6 +7,7 @@ import { BrokerTransport, ListenerTransport } from '../components/client-setting
 import { useCapture } from '../state/capture.ts';
 import { copyAddress, newCapture, saveCapture, stopProxy } from '../state/capture-commands.ts';
 import { isEnabled } from '../state/command.ts';
+import { useBrowser } from '../state/engine/browser.ts';
 import { changeOptions, resumeProxy } from '../state/forms/proxy-actions.ts';
 import { Badge } from '../ui/badge.tsx';
 import { Button } from '../ui/button.tsx';
@@ -70,7 +71,17 @@ function Brokers({ opened }: { opened: BrokerListener[] }): ReactNode {
   );
 }
 
+/** Takes the place of the capture's state, which the page then does not know. */
+function NotConnected(): ReactNode {
+  return (
+    <span className="top-bar-state tone-warning">
+      <Unplug /> Not connected
+    </span>
+  );
+}
+
 export function TopBar(): ReactNode {
+  const connected = useBrowser((state) => state.link === 'up');
   const capture = useCapture((state) => state.capture);
   if (!capture) return null;
   const { run, recording, brokers } = capture;
@@ -82,7 +93,7 @@ export function TopBar(): ReactNode {
   return (
     <header className="top-bar">
       <h1>Kaftap</h1>
-      {run ? <RunState run={run} /> : <State capture={capture} />}
+      {!connected ? <NotConnected /> : run ? <RunState run={run} /> : <State capture={capture} />}
       {setup && recording && (
         <>
           <span className="top-bar-lead muted">Point clients at</span>
