@@ -48,6 +48,14 @@ import { NOT_KEPT, ROW, RowIndex } from './row-index.ts';
 type CaptureWideEvent = Exclude<CaptureEvent, ConnectionEvent>;
 export type ListedEvent = RowEvent | EventOf<'options'>;
 
+/** A command that reads only a part of a capture says so, and is spared the work for the rest. */
+export interface CaptureNeeds {
+  /** If no finding is wanted: the only analysers to run. */
+  analysers?: readonly AnalyserName[];
+  /** No row will be listed or filtered, so the index only finds each frame in the log. */
+  findingsOnly?: boolean;
+}
+
 /** The summary that stays in memory for every connection. `Capture.history` gives the details. */
 export interface ConnectionRecord {
   readonly connection: number;
@@ -105,14 +113,16 @@ export class Capture {
   /** Grows each time that rows which were already indexed change. */
   amended = 0;
 
+  private readonly findingsOnly: boolean;
   private readonly recentRecords = new ConnectionCache<ConnectionRecord>();
   private readonly repeatedErrors = new RepeatedErrors();
   /** The frame that is being indexed. */
   private readonly entry = new FrameEntry();
   private readonly lazy = new LazyFrame(this.entry, this.entry);
 
-  constructor(log: LogReader, analysers?: readonly AnalyserName[]) {
+  constructor(log: LogReader, { analysers, findingsOnly = false }: CaptureNeeds = {}) {
     this.log = log;
+    this.findingsOnly = findingsOnly;
     this.diagnoser = new Diagnoser(analysers);
   }
 
@@ -262,11 +272,12 @@ export class Capture {
   }
 
   addFrame(frame: RecordedFrame, offset: number, range: ByteRange = rangeOf(frame.bytes)): void {
-    const { index, lazy } = this;
-    const { apiKey, version, direction, notes } = frame;
+    const { index, lazy, findingsOnly } = this;
+    const { apiKey, version, direction, labels, notes } = frame;
     const response = direction === 'response';
-    const raw = (frame.labels & LABEL['raw-sasl']) !== 0;
-    const layout = raw || notes?.problem ? undefined : layoutOf(apiKey, version, direction, frame.labels);
+    // A request is scanned only to label its row.
+    const scanned = (response || !findingsOnly) && !(labels & LABEL['raw-sasl']) && !notes?.problem;
+    const layout = scanned ? layoutOf(apiKey, version, direction, labels) : undefined;
     const scan = layout && scanFrame(range.source, layout, range.start, range.end);
     const found = scan?.found ?? 0;
     const error = response && (found & FOUND.error) !== 0;
@@ -278,24 +289,11 @@ export class Capture {
       (error ? ROW.error : 0) |
       (notes?.login ? ROW.login : 0) |
       (lazy.throttleMs > 0 ? ROW.throttled : 0);
-    const request = response ? index.rowOfFrame(frame.requestId) : -1;
-    const row = index.add(offset, frame.time, frame.connection, flags);
+    const row = findingsOnly
+      ? index.addBare(offset, frame.connection, flags)
+      : index.add(offset, frame.time, frame.connection, flags);
     const record = this.recordOf(frame.connection, row);
-    const named = !response && !raw && apiKey !== NO_API && (notes?.readable ?? Infinity) > CLIENT_ID_AT;
-    if (named) record.client = this.clientIds.placeOf(range, record.client);
-    index.client[row] = request < 0 ? record.client : (index.client[request] ?? 0);
-    index.size[row] = frame.size;
-    index.apiKey[row] = apiKey;
-    index.version[row] = version;
-    if (error) index.errorCode[row] = errorCode;
-    index.labels[row] = frame.labels | (found & FOUND.malformed ? LABEL.malformed : 0);
-    const malformed = (index.labels[row] ?? 0) & LABEL.malformed;
-    if (malformed || notes?.login === 'refused' || (error && hasFailure(lazy, errorCode)))
-      index.markFailed(row);
-    if (request >= 0) {
-      this.link(row, request);
-      index.partner[request] = row;
-    }
+    if (!findingsOnly) this.describeRow(row, record, found, errorCode);
 
     const { recoveredRows } = this.diagnoser.errors;
     const recovered = recoveredRows.length;
@@ -307,6 +305,31 @@ export class Capture {
     // Most connections already go by their client id.
     if (history && (notes?.sasl || history.clientId !== record.clientKey))
       this.rename(record, clientName(history), notes?.sasl ? userOf(history) : record.user);
+  }
+
+  /** Fills the columns that lists and filters read, for the frame that is being indexed. */
+  private describeRow(row: number, record: ConnectionRecord, found: number, errorCode: number): void {
+    const { index, lazy } = this;
+    const { apiKey, version, direction, requestId, size, labels, notes } = lazy.frame;
+    const response = direction === 'response';
+    const request = response && requestId < index.frames ? index.rowOfFrame(requestId) : -1;
+    const hasHeader = !(labels & LABEL['raw-sasl']) && apiKey !== NO_API;
+    if (!response && hasHeader && (notes?.readable ?? Infinity) > CLIENT_ID_AT)
+      record.client = this.clientIds.placeOf(lazy.range, record.client);
+    index.client[row] = request < 0 ? record.client : (index.client[request] ?? 0);
+    index.size[row] = size;
+    index.apiKey[row] = apiKey;
+    index.version[row] = version;
+    const error = response && (found & FOUND.error) !== 0;
+    if (error) index.errorCode[row] = errorCode;
+    const malformed = (found & FOUND.malformed ? LABEL.malformed : 0) | (labels & LABEL.malformed);
+    index.labels[row] = labels | malformed;
+    if (malformed || notes?.login === 'refused' || (error && hasFailure(lazy, errorCode)))
+      index.markFailed(row);
+    if (request >= 0) {
+      this.link(row, request);
+      index.partner[request] = row;
+    }
   }
 
   /** Its own entry is all that the index needs. */

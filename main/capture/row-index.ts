@@ -59,15 +59,21 @@ export class RowIndex {
 
   /** Returns the new row, whose other columns are for the caller to fill. */
   add(offset: number, time: number, connection: number, flags: number): number {
+    const row = this.addBare(offset, connection, flags);
+    this.time[row] = time;
+    this.latency[row] = Number.NaN;
+    this.partner[row] = -1;
+    return row;
+  }
+
+  /** Adds a row that can only be found and read. */
+  addBare(offset: number, connection: number, flags: number): number {
     if (this.rows === this.offset.length) this.grow();
     const row = this.rows++;
     if (!(flags & ROW.event)) this.frames++;
     this.offset[row] = offset;
-    this.time[row] = time;
-    this.latency[row] = Number.NaN;
     this.connection[row] = connection;
     this.frameId[row] = this.frames;
-    this.partner[row] = -1;
     this.flags[row] = flags;
     return row;
   }

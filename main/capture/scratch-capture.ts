@@ -27,7 +27,7 @@ export class ScratchCapture {
   private readonly indexer: Indexer;
 
   constructor(
-    { scratch, changed, analysers, write }: ScratchOptions,
+    { scratch, changed, write, ...needs }: ScratchOptions,
     maxRecordBytes: number = DEFAULT_RECORDING.maxBytes,
   ) {
     const path = write?.path ?? temporaryLogPath(scratch);
@@ -37,7 +37,7 @@ export class ScratchCapture {
       maxBytes: Infinity,
       maxRecordBytes,
     });
-    this.capture = new Capture(new LogReader(path), analysers);
+    this.capture = new Capture(new LogReader(path), needs);
     this.indexer = new Indexer(this.capture, changed);
     removeTemporaryLog(path);
   }

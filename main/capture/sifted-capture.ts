@@ -78,7 +78,7 @@ export class SiftedCapture {
     this.log = log;
     this.keeper = new LogRecorder(log, LIMITS);
     this.identify = this.keeper.identify;
-    this.capture = new ArrivingCapture(log, []);
+    this.capture = new ArrivingCapture(log, { analysers: [] });
     this.analysers = analysersForRows(filter);
     this.bypass = new Bypass(this.capture, filter);
     this.source = new EarlySource(this.capture);

@@ -1,8 +1,7 @@
 import type { CaptureStatus } from '../../shared/api/status.ts';
-import type { AnalyserName } from '../../shared/diagnosis/analysers/all.ts';
 import type { Term } from '../../shared/filter/source.ts';
 import type { KeyLog } from '../../shared/tls/key-log.ts';
-import type { Capture } from './capture.ts';
+import type { Capture, CaptureNeeds } from './capture.ts';
 
 export type SourceStatus = Pick<
   CaptureStatus,
@@ -33,15 +32,13 @@ export interface Source {
   close(): Promise<void>;
 }
 
-export interface SourceOptions {
+export interface SourceOptions extends CaptureNeeds {
   /** Called when the capture or the status has changed. */
   changed(): void;
   /** The folder for temporary logs. The default is the system's. */
   scratch?: string;
   /** For packets: the secrets that decrypt their TLS. */
   keys?: KeyLog;
-  /** For a file whose findings nobody will ask for: the only analysers to run. */
-  analysers?: readonly AnalyserName[];
   /** For a file that is only searched with this filter. Of packets, only the frames that may match are kept. */
   onlyFor?: Term;
 }

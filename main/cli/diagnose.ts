@@ -17,6 +17,7 @@ export async function diagnoseFile(file: string, flags: DiagnoseFlags): Promise<
   requireGates(flags);
   const live = new LiveFindings(json);
   const capture = await loadCapture(file, flags, {
+    findingsOnly: !flags.expect?.length && !flags.forbid?.length,
     whileLive: ({ diagnoser }) => print(live.lines(diagnose(diagnoser).findings)),
   });
   const diagnosis = diagnose(capture.diagnoser);

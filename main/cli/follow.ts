@@ -1,8 +1,7 @@
 // What `diagnose`, `show` and `web` do alike with a pipe.
 import { setTimeout as pause } from 'node:timers/promises';
-import type { Capture } from '../capture/capture.ts';
+import type { Capture, CaptureNeeds } from '../capture/capture.ts';
 import { pipeName } from '../capture/pipe.ts';
-import type { SourceOptions } from '../capture/source.ts';
 import { PipedPackets, type PipeOptions } from '../engine/piped-packets.ts';
 import { interruption } from './exit.ts';
 import type { PipeFlags } from './flags.ts';
@@ -13,7 +12,7 @@ import { finishFile } from './written-file.ts';
 /** The pause between rounds of printing, as each may diagnose the whole capture. */
 const PAUSE_MS = 200;
 
-export interface Following extends Pick<SourceOptions, 'analysers'> {
+export interface Following extends CaptureNeeds {
   /** Called again and again while a pipe is live. It is never called for one that only holds a file. */
   whileLive?(capture: Capture): Promise<void>;
 }
@@ -31,11 +30,12 @@ export function openPackets(
 export async function followPipe(
   path: string,
   flags: PipeFlags,
-  { analysers, whileLive }: Following,
+  { analysers, findingsOnly, whileLive }: Following,
 ): Promise<Capture> {
   const source = await openPackets(path, flags, {
     changed: () => {},
     analysers,
+    findingsOnly,
     interrupted: interruption(),
   });
   whenPipeCloses(() => source.stop());

@@ -25,8 +25,8 @@ class OpenedLog implements Source {
   private readonly loaded: Promise<void>;
   private done = false;
 
-  constructor({ log, damage }: OpenLog, { changed, analysers }: SourceOptions) {
-    this.capture = new Capture(log, analysers);
+  constructor({ log, damage }: OpenLog, { changed, ...needs }: SourceOptions) {
+    this.capture = new Capture(log, needs);
     this.indexer = new Indexer(this.capture, changed);
     this.loaded = this.indexer.catchUp(this.capture.log.fileSize).then(() => {
       this.capture.endOfFile(damage ?? this.damage());
