@@ -48,6 +48,11 @@ async function walkToSuccess(window: WindowPage, lab: Lab): Promise<void> {
   }
   const action = { kind: 'produce', topic: await lab.createTopic(), count: 2 } as const;
   expect(await runClient('confluent-kafka', { ...job, login: SCRAM, action })).toMatchObject({ produced: 2 });
+  await expect(failure).toContainText(/Resolved.*password.*got through on connection \d+\. Compare/);
+  await expect(window.findings.getByRole('button')).toHaveText(Array(4).fill(/Resolved/));
+  await window.button('Compare before and after').click();
+  await expect(window.page.getByRole('main')).toContainText(/Failing: .*Working: /s);
+  await window.showView('Frames');
 
   await window.button('Stop').click();
   await window.button('Resume recording').click();

@@ -16,7 +16,7 @@ function numbered(noun: string, ids: number[], count = ids.length): string {
 }
 
 export function findingLines(finding: Finding, json: boolean): string[] {
-  const { key: _, fixPhrase: _phrase, ...fields } = finding;
+  const { key: _, fixPhrase: _phrase, broker: _broker, latest: _latest, ...fields } = finding;
   if (json) return [jsonLine({ type: 'finding', ...fields })];
   const { severity, title, certainty, resolved, rule, frames, command } = finding;
   const where = [

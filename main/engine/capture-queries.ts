@@ -148,13 +148,18 @@ export class CaptureQueries {
     return this.capture ? groupBlobsAt(this.capture, row) : [];
   }
 
-  async clients(): Promise<{ groups: ClientGroup[]; more: number }> {
-    return this.capture ? listClients(this.capture.diagnoser) : { groups: [], more: 0 };
+  async startAttempt(): Promise<number> {
+    const { diagnoser } = this.opened.source.capture;
+    return diagnoser.attempts.start(diagnoser.analyserOutcomes());
   }
 
-  async diagnosis(): Promise<Diagnosis> {
+  async clients(since = 0): Promise<{ groups: ClientGroup[]; more: number }> {
+    return this.capture ? listClients(this.capture.diagnoser, since) : { groups: [], more: 0 };
+  }
+
+  async diagnosis(since = 0): Promise<Diagnosis> {
     return this.capture
-      ? diagnose(this.capture.diagnoser)
+      ? diagnose(this.capture.diagnoser, since)
       : { findings: [], seen: [], checked: [], blindSpots: [] };
   }
 

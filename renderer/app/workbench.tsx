@@ -11,6 +11,7 @@ import { FaultsPanel } from '../views/faults/faults-panel.tsx';
 import { OutputPane } from '../views/run/output-pane.tsx';
 import { ConnectionList } from '../views/sidebar/connection-list.tsx';
 import { FindingList } from '../views/sidebar/finding-list.tsx';
+import { DemoGuide } from './demo-guide.tsx';
 import { toggleSidebar } from './layout-commands.ts';
 import { Notices } from './notices.tsx';
 import { StatusBar } from './status-bar.tsx';
@@ -71,6 +72,7 @@ export function Workbench(): ReactNode {
       <TopBar />
       <main className="column">
         <Notices />
+        <DemoGuide />
         <FaultsPanel />
         <Split
           id="workbench"

@@ -25,7 +25,7 @@ export function Headline({ finding, children }: { finding: Finding; children?: R
   const { name, hint } = CERTAINTIES[finding.certainty];
   return (
     <h2 className="finding-headline">
-      <Badge tone={finding.severity} hint={hint}>
+      <Badge tone={finding.latest?.workedOn ? 'neutral' : finding.severity} hint={hint}>
         {finding.severity === 'warning' ? `Warning, ${finding.certainty}` : name}
       </Badge>{' '}
       {finding.resolved && (
@@ -110,7 +110,13 @@ export function FindingCard({ finding }: { finding: Finding }): ReactNode {
         {connection !== undefined && !finding.subject && (
           <Button onClick={() => compareWithWorking(connection)}>Compare with a working login</Button>
         )}
-        <Button onClick={() => copyReport(finding).catch((error) => showError(messageOf(error)))}>
+        <Button
+          onClick={() =>
+            copyReport({ ...(whole ?? finding), fix: finding.fix }).catch((error) =>
+              showError(messageOf(error)),
+            )
+          }
+        >
           Copy report
         </Button>
         <span className="finding-source muted">

@@ -13,6 +13,7 @@ import { Button } from '../ui/button.tsx';
 import { Loading, Placeholder } from '../ui/placeholder.tsx';
 import { Prose } from '../ui/prose.tsx';
 import { ClientSettingsPanel, Snippets } from './client-settings.tsx';
+import { HiddenRows, useHiddenRows } from './hidden-rows.tsx';
 import { NoHookedTraffic } from './no-hooked-traffic.tsx';
 
 /** Why a client may not have connected. A proxy cannot tell which applies, so all are listed. */
@@ -72,8 +73,14 @@ export function NoMatches({ of }: { of: 'frame' | 'record' }): ReactNode {
   const inRecords = recordSearchFor(useFilter((state) => state.applied));
   const recording = useCapture((state) => state.capture?.recording);
   const scoped = useSelection(({ scope }) => Object.keys(scope).length > 0);
+  const { cleared, held } = useHiddenRows();
+  const title =
+    cleared + held > 0
+      ? `Matching ${of}s may be hidden`
+      : `No ${of} matches the filter${recording ? ' yet' : ''}`;
   return (
-    <Placeholder icon={<ListFilter />} title={`No ${of} matches the filter${recording ? ' yet' : ''}`}>
+    <Placeholder icon={<ListFilter />} title={title}>
+      <HiddenRows />
       {inRecords && <p>A word alone is looked for in the summaries of frames, not in their records.</p>}
       {inRecords && (
         <Button look="primary" onClick={() => showRecords(inRecords)}>
@@ -93,11 +100,17 @@ export function NoFrames(): ReactNode {
   const filtered = useFilter((state) => state.applied !== '');
   if (!capture || capture.loading !== null) return <Loading />;
   if (filtered && capture.rows > 0) return <NoMatches of="frame" />;
-  if (pausedAt !== null) return <Placeholder icon={<Pause />} title="The list is paused" />;
+  if (pausedAt !== null) {
+    return (
+      <Placeholder icon={<Pause />} title="The list is paused">
+        <HiddenRows />
+      </Placeholder>
+    );
+  }
   if (cleared) {
     return (
       <Placeholder icon={<Eraser />} title="No frames since you cleared">
-        <p>Earlier ones are hidden, and still in the capture.</p>
+        <HiddenRows />
       </Placeholder>
     );
   }

@@ -5,40 +5,39 @@ import { isGroupRule } from '../../shared/diagnosis/groups/words.ts';
 import { flagsToLabels } from '../../shared/options/phrase.ts';
 import { messageOf } from '../ui/text.ts';
 import { currentCapture, resetWithCapture, useCapture } from './capture.ts';
-import { findingsSince } from './clearing.ts';
 import { engine } from './engine/connection.ts';
-import { useListBounds } from './list-bounds.ts';
+import { newestFirst } from './latest-findings.ts';
+import { attemptOf, useListBounds } from './list-bounds.ts';
 import { showView } from './navigation.ts';
 import { selectRow, selectScope, useSelection } from './selection.ts';
 import { coalesce } from './use-answer.ts';
 
 export function concerns(finding: Finding, { connection, client }: RowQuery): boolean {
-  if (connection !== undefined) return finding.connections.includes(connection);
+  if (connection !== undefined)
+    return finding.connections.includes(connection) || finding.latest?.connection === connection;
   return client === undefined || finding.clients.includes(client);
 }
 
-/**
- * The finding to show when the user has picked none. Takes the newest of the worst severity, then the first
- * finding of its connection, as the engine lists each connection's best explanation first.
- */
-export function leadingFinding(findings: Finding[]): Finding | undefined {
-  const severity = findings[0]?.severity;
-  const newest = findings.findLast((finding) => finding.severity === severity);
-  return findings.find(({ connections }) => connections[0] === newest?.connections[0]);
+/** The finding to show when the user has picked none: of `newest`, the first error, or else the first warning. */
+export function leadingFinding(newest: Finding[]): Finding | undefined {
+  return newest.find(({ severity }) => severity === 'error') ?? newest[0];
 }
 
 const REFRESH_MS = 250;
 
 interface FindingState extends Diagnosis {
+  /** The same findings, newest first. */
+  newest: Finding[];
   failure: string | null;
   /** The key of the finding that the user picked. Among its connection's findings, it is the expanded one. */
   picked: string | null;
-  /** The keys of the findings that the user dismissed from the banner above the frames. */
+  /** The occurrences that the user dismissed from the banner above the frames. */
   dismissed: string[];
 }
 
 export const useDiagnosis = create<FindingState>(() => ({
   findings: [],
+  newest: [],
   seen: [],
   checked: [],
   blindSpots: [],
@@ -49,25 +48,32 @@ export const useDiagnosis = create<FindingState>(() => ({
 resetWithCapture(useDiagnosis);
 
 export function followDiagnosis(): void {
-  useCapture.subscribe(
-    coalesce(async () => {
-      const asked = currentCapture()?.id;
-      const answer = await engine.diagnosis().then(
-        (diagnosis) => ({ ...diagnosis, seen: diagnosis.seen.map(flagsToLabels), failure: null }),
-        (error: unknown) => ({ failure: messageOf(error) }),
-      );
-      if (asked === currentCapture()?.id) useDiagnosis.setState(answer);
-      await new Promise((resolve) => setTimeout(resolve, REFRESH_MS));
-    }),
-  );
+  const attempt = (): number => attemptOf(useListBounds.getState());
+  const refresh = coalesce(async () => {
+    const [asked, since] = [currentCapture()?.id, attempt()];
+    const answer = await engine.diagnosis(since).then(
+      (diagnosis) => ({
+        ...diagnosis,
+        newest: newestFirst(diagnosis.findings, useDiagnosis.getState().newest),
+        seen: diagnosis.seen.map(flagsToLabels),
+        failure: null,
+      }),
+      (error: unknown) => ({ failure: messageOf(error) }),
+    );
+    if (asked === currentCapture()?.id && since === attempt()) useDiagnosis.setState(answer);
+    await new Promise((resolve) => setTimeout(resolve, REFRESH_MS));
+  });
+  useCapture.subscribe(refresh);
+  useListBounds.subscribe((now, before) => {
+    if (now.cleared === before.cleared) return;
+    useDiagnosis.setState({ findings: [], newest: [] });
+    refresh();
+  });
 }
 
 /** Without those that the user has cleared. */
 export function useFindings(): Finding[] {
-  return findingsSince(
-    useListBounds((state) => state.cleared),
-    useDiagnosis((state) => state.findings),
-  );
+  return useDiagnosis((state) => state.findings);
 }
 
 /** The group that the user chose in the Groups view. Without one, it shows that of the picked connection. */
@@ -82,14 +88,15 @@ export async function showFrame(id: number): Promise<void> {
   showView('frames');
 }
 
-export function showFinding({ key, rule, connections }: Finding): void {
+export function showFinding({ key, rule, latest }: Finding): void {
   useDiagnosis.setState({ picked: key });
-  selectScope({ connection: connections[0] });
+  selectScope({ connection: latest?.connection });
   showView(isGroupRule(rule) ? 'groups' : 'handshake');
 }
 
 /** The connection of the `leadingFinding`, within the client or connection that is picked in the sidebar. */
 export function useLeadingConnection(): number | undefined {
   const scope = useSelection((state) => state.scope);
-  return leadingFinding(useFindings().filter((finding) => concerns(finding, scope)))?.connections[0];
+  const newest = useDiagnosis((state) => state.newest);
+  return leadingFinding(newest.filter((finding) => concerns(finding, scope)))?.connections[0];
 }

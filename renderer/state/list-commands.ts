@@ -1,6 +1,5 @@
 // What the list of frames and the list of records both obey.
 import { hasCapture, isRecording, latestCapture } from './capture.ts';
-import type { Clearing } from './clearing.ts';
 import type { Command } from './command.ts';
 import { engine } from './engine/connection.ts';
 import { setFollowing } from './list.ts';
@@ -35,16 +34,8 @@ export const clearList: Command = {
   shortcut: 'CmdOrCtrl+L',
   enabled: isRecording,
   async run() {
-    const { rows = 0, connections: lastConnection = 0 } = (await latestCapture()) ?? {};
-    const [{ groups }, { findings }] = await Promise.all([engine.clients(), engine.diagnosis()]);
-    const cleared: Clearing = {
-      rows,
-      lastConnection,
-      openConnections: groups.flatMap(({ connections }) =>
-        connections.flatMap(({ id, open }) => (open ? id : [])),
-      ),
-      findings: new Map(findings.map(({ key, connectionCount }) => [key, connectionCount])),
-    };
+    const rows = (await latestCapture())?.rows ?? 0;
+    const cleared = { rows, attempt: await engine.startAttempt() };
     useSelection.setState({ scope: {}, row: null });
     useListBounds.setState({ cleared, pausedAt: null });
   },

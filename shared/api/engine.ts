@@ -109,9 +109,11 @@ export interface EngineApi
   rowTerms(row: number): Promise<FilterTerm[]>;
   /** For the body's field at these bytes of the frame as received. */
   fieldTerms(row: number, start: number, end: number): Promise<FilterTerm[]>;
+  /** Returns a `since` for the next two calls, which then leave out the connections that have closed by now. */
+  startAttempt(): Promise<number>;
   /** The newest clients, with a count of those left out. */
-  clients(): Promise<{ groups: ClientGroup[]; more: number }>;
-  diagnosis(): Promise<Diagnosis>;
+  clients(since?: number): Promise<{ groups: ClientGroup[]; more: number }>;
+  diagnosis(since?: number): Promise<Diagnosis>;
   /** Null if there is no such connection. */
   handshake(connection: number): Promise<Handshake | null>;
   groups(): Promise<GroupChoice[]>;

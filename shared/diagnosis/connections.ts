@@ -1,6 +1,6 @@
 // How a connection is described in lists: its summary, its verdict, and its place under a client.
 import { printable } from '../format.ts';
-import { type ConnectionHistory, isEncrypted, userOf } from './history.ts';
+import { type ConnectionHistory, gotThrough, isEncrypted, userOf } from './history.ts';
 import { isError, type RuleFinding } from './rule.ts';
 
 /** `failed` when the connection has an error finding; `neutral` while nothing is known either way. */
@@ -20,7 +20,7 @@ export interface ConnectionItem {
   open: boolean;
   /** How many later closed connections went the same way and are merged into this one. */
   alike: number;
-  /** The ids of the first of those. */
+  /** The ids of the first of those, and of the latest. */
   alikeIds: number[];
 }
 
@@ -52,5 +52,5 @@ export function describeConnection(history: ConnectionHistory): string {
 export function verdictOf(history: ConnectionHistory, findings: readonly RuleFinding[]): Verdict {
   if (findings.some(isError)) return 'failed';
   if (findings.length > 0) return 'warning';
-  return history.served > 0 || history.logins.some(({ accepted }) => accepted) ? 'ok' : 'neutral';
+  return gotThrough(history) ? 'ok' : 'neutral';
 }

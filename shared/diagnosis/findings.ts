@@ -50,6 +50,13 @@ export interface Finding {
   connections: number[];
   connectionCount: number;
   frames: number[];
+  /** The broker's address, if the finding is about that broker. JSON leaves it out. */
+  broker?: string;
+  /**
+   * The newest connection on which it is unresolved, or else the newest of all. `workedOn` is the later one on
+   * which that client got through. JSON leaves it out.
+   */
+  latest?: { connection: number; workedOn?: number };
 }
 
 export type BlindSpotKind =

@@ -140,6 +140,11 @@ export function clientName({ clientId, opened }: ConnectionHistory): string {
   );
 }
 
+/** Whether a login was accepted, or a request was served without one. */
+export function gotThrough({ served, logins }: ConnectionHistory): boolean {
+  return served > 0 || logins.some(({ accepted }) => accepted);
+}
+
 /** The broker's own address. */
 export function brokerOf({ connected, opened }: ConnectionHistory): string {
   return (connected ?? opened)?.broker ?? 'the broker';

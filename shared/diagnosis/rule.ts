@@ -96,6 +96,8 @@ export interface RuleFinding {
   severity?: Severity;
   /** The problem has ended. Keep the summary as it was, so that the finding keeps its key. */
   resolved?: boolean;
+  /** The later connection on which the client got through. The diagnoser fills it in. */
+  workedOn?: number;
   /** The error codes that this finding accounts for. `request-failed` leaves them out for the clients that it names. */
   explains?: readonly number[];
   certainty: Certainty;

@@ -18,9 +18,9 @@ function isShown({ subject, severity, connections }: Finding, { history, outcome
   return !subject && severity === 'error' && outcome === 'failed' && connections.includes(history.connection);
 }
 
-/** Findings match by rule and title, as their summaries hold names that differ from run to run. */
-function kindOf({ rule, title, severity, resolved }: Finding): string {
-  return JSON.stringify([rule, title, severity, resolved]);
+/** Findings match by rule and title, as their summaries hold names that differ from run to run. A later login changes no failed one. */
+function kindOf({ rule, title, severity, resolved, latest }: Finding): string {
+  return JSON.stringify([rule, title, severity, resolved && !latest?.workedOn]);
 }
 
 function unmatched(own: Finding[], others: Finding[], side: Side): Finding[] {

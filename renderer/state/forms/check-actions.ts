@@ -19,7 +19,7 @@ import { checksOf, readTlsFiles, useTlsForm } from './tls-form.ts';
 async function seenLogin(): Promise<Pick<Login, 'mechanism' | 'user'> | undefined> {
   const connection =
     useSelection.getState().scope.connection ??
-    leadingFinding(useDiagnosis.getState().findings)?.connections[0];
+    leadingFinding(useDiagnosis.getState().newest)?.connections[0];
   const handshake = connection === undefined ? null : await engine.handshake(connection);
   for (const { row, from } of handshake?.steps ?? []) {
     const detail = from === 'client' ? await engine.rowDetail(row) : null;

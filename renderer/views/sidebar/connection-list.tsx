@@ -1,11 +1,10 @@
 import './sidebar.css';
-import { memo, type ReactNode } from 'react';
+import { memo, type ReactNode, useCallback } from 'react';
 import type { RowQuery } from '../../../shared/describe/rows.ts';
 import type { ClientGroup, ConnectionItem } from '../../../shared/diagnosis/connections.ts';
 import { counted, printable } from '../../../shared/format.ts';
-import { clientsSince } from '../../state/clearing.ts';
 import { engine } from '../../state/engine/connection.ts';
-import { useListBounds } from '../../state/list-bounds.ts';
+import { attemptOf, useListBounds } from '../../state/list-bounds.ts';
 import { selectScope, useSelection } from '../../state/selection.ts';
 import { useAnswer } from '../../state/use-answer.ts';
 import { FieldError } from '../../ui/field.tsx';
@@ -14,8 +13,6 @@ import { VerdictMark } from '../../ui/verdict-mark.tsx';
 
 const REFRESH_MS = 250;
 const MAX_ALIKE_SHOWN = 6;
-
-const askClients = (): ReturnType<typeof engine.clients> => engine.clients();
 
 /** Each answer brings new copies of up to thousands of entries, and few of them differ. */
 function sameProps(before: object, now: object): boolean {
@@ -92,10 +89,13 @@ const Client = memo(({ group }: { group: ClientGroup }): ReactNode => {
 }, sameProps);
 
 export function ConnectionList(): ReactNode {
-  const answer = useAnswer(askClients, { afterMs: REFRESH_MS });
+  const since = useListBounds(attemptOf);
+  const answer = useAnswer(
+    useCallback(() => engine.clients(since), [since]),
+    { afterMs: REFRESH_MS },
+  );
   const clients = answer.state === 'ready' ? answer.value : null;
-  const cleared = useListBounds((state) => state.cleared);
-  const groups = clientsSince(cleared, clients?.groups ?? []);
+  const groups = clients?.groups ?? [];
   return (
     <section className="connections" aria-label="Connections">
       <h2 className="section-title">Connections</h2>
@@ -112,7 +112,7 @@ export function ConnectionList(): ReactNode {
           {answer.state === 'failed' && <FieldError message={answer.message} />}
           {clients &&
             groups.length === 0 &&
-            (cleared ? 'None since you cleared.' : 'No client has connected.')}
+            (since > 0 ? 'None since you cleared.' : 'No client has connected.')}
           {clients && clients.more > 0 && `and ${counted(clients.more, 'earlier client')}`}
         </div>
       </div>

@@ -5,7 +5,7 @@ import type { Finding } from '../../../shared/diagnosis/findings.ts';
 import { counted, printable } from '../../../shared/format.ts';
 import { useCapture } from '../../state/capture.ts';
 import { addKeyLog } from '../../state/capture-commands.ts';
-import { showFinding, useDiagnosis, useFindings } from '../../state/findings.ts';
+import { concerns, showFinding, useDiagnosis, useFindings } from '../../state/findings.ts';
 import { useListBounds } from '../../state/list-bounds.ts';
 import { useSelection } from '../../state/selection.ts';
 import { Button } from '../../ui/button.tsx';
@@ -16,7 +16,12 @@ import { VerdictMark } from '../../ui/verdict-mark.tsx';
 
 function Entry({ finding, first }: { finding: Finding; first: boolean }): ReactNode {
   const picked = useDiagnosis((state) => state.picked === finding.key);
-  const current = useSelection(({ scope }) => scope.connection === finding.connections[0]) && picked;
+  const current =
+    useSelection(
+      ({ scope }) =>
+        scope.client === undefined &&
+        (scope.connection === undefined ? !finding.latest : concerns(finding, scope)),
+    ) && picked;
   return (
     <li>
       <button
@@ -28,8 +33,11 @@ function Entry({ finding, first }: { finding: Finding; first: boolean }): ReactN
         onClick={() => showFinding(finding)}
         onKeyDown={moveAmongButtons}
       >
-        <VerdictMark verdict={finding.severity === 'error' ? 'failed' : 'warning'} />
+        <VerdictMark
+          verdict={finding.latest?.workedOn ? 'ok' : finding.severity === 'error' ? 'failed' : 'warning'}
+        />
         <span>{printable(finding.title)}</span>
+        {finding.broker && <span className="scope-summary">{finding.broker}</span>}
         <span className="scope-summary clipped">
           {finding.resolved && <span className="tone-ok">Resolved · </span>}
           {finding.clientCount > 1 ? counted(finding.clientCount, 'client') : printable(finding.client)} ·{' '}

@@ -10,7 +10,10 @@ import { mostRelevant } from './similar-findings.ts';
 const MAX_CLIENTS = 100;
 const MAX_CONNECTIONS_PER_CLIENT = 30;
 
-function itemOf({ history, findings, count, ids }: Outcome, { captureFacts }: Diagnoser): ConnectionItem {
+function itemOf(
+  { history, findings, count, ids, latest }: Outcome,
+  { captureFacts }: Diagnoser,
+): ConnectionItem {
   const nodeId = history.opened?.nodeId ?? null;
   const address = printable(brokerOf(history));
   const role = nodeId === null ? 'bootstrap' : `broker ${nodeId}`;
@@ -24,14 +27,14 @@ function itemOf({ history, findings, count, ids }: Outcome, { captureFacts }: Di
     verdict: verdictOf(history, findings),
     open: !history.close,
     alike: count - 1,
-    alikeIds: ids.slice(1),
+    alikeIds: [...new Set([...ids, latest])].slice(1),
   };
 }
 
 /** Clients with their newest connections, oldest first. Where there are too many, each fault keeps some. */
-export function listClients(diagnoser: Diagnoser): { groups: ClientGroup[]; more: number } {
+export function listClients(diagnoser: Diagnoser, since = 0): { groups: ClientGroup[]; more: number } {
   const byClient = new Map<string, Outcome[]>();
-  const all = diagnoser.outcomes();
+  const all = diagnoser.outcomes(since);
   const own = all.filter(({ clientNames }) => !clientNames);
   for (const entry of own) {
     const name = clientName(entry.history);

@@ -8,18 +8,25 @@ import {
 } from '../../limits.ts';
 import { toPhrase, withFlags } from '../../options/phrase.ts';
 import type { Diagnosis, Finding } from '../findings.ts';
-import { type ConnectionHistory, clientName } from '../history.ts';
+import { brokerOf, type ConnectionHistory, clientName } from '../history.ts';
 import { isError, type RuleFinding, titleOf } from '../rule.ts';
 import { fitToSurroundings } from '../surroundings.ts';
+import { plain } from '../words.ts';
 import { describeChecked, describeUndecided } from './checked.ts';
-import type { Diagnoser, Outcome } from './diagnoser.ts';
+import { alone, type Diagnoser, type Outcome } from './diagnoser.ts';
 import { describeSeen } from './seen.ts';
 import { causeOf, inTurns, patternOf } from './similar-findings.ts';
+
+function brokerNamedIn({ summary }: RuleFinding, history: ConnectionHistory): string | undefined {
+  const dialled = history.dialFailures.map(({ broker }) => broker);
+  const addresses = [...dialled, ...(history.opened ? [brokerOf(history)] : [])];
+  return addresses.map((address) => plain(address)).find((address) => summary.includes(address));
+}
 
 export function findingOf(general: RuleFinding, history: ConnectionHistory): Finding {
   const found = fitToSurroundings(general, history);
   const client = clientName(history);
-  const { explains, ...shown } = found;
+  const { explains, workedOn, ...shown } = found;
   return {
     key: causeOf(found, history),
     ...shown,
@@ -33,6 +40,8 @@ export function findingOf(general: RuleFinding, history: ConnectionHistory): Fin
     clientCount: 1,
     connections: [history.connection],
     connectionCount: 1,
+    broker: brokerNamedIn(found, history),
+    latest: { connection: history.connection, workedOn },
   };
 }
 
@@ -52,11 +61,15 @@ class FindingMerger {
   private readonly byPattern = new Map<string, MergedFinding[]>();
   private readonly byRule = new Map<string, MergedFinding[]>();
 
-  of(found: RuleFinding, history: ConnectionHistory): MergedFinding {
+  of(found: RuleFinding, { history, latest }: Outcome): MergedFinding {
     const cause = causeOf(found, history);
     const entry = this.byCause.get(cause) ?? this.place(found, history);
     this.byCause.set(cause, entry);
-    if (!found.resolved) entry.finding.resolved = false;
+    const { finding } = entry;
+    const isNewer = !found.subject && latest > (finding.latest?.connection ?? 0);
+    if (finding.resolved === !!found.resolved ? isNewer : finding.resolved)
+      finding.latest = { connection: latest, workedOn: found.workedOn };
+    if (!found.resolved) finding.resolved = false;
     return entry;
   }
 
@@ -84,6 +97,7 @@ function finished({ finding, clients, mixed }: MergedFinding): Finding {
   return {
     ...finding,
     summary: mixed ? `${finding.summary} More like it, with other names, are counted here.` : finding.summary,
+    broker: mixed ? undefined : finding.broker,
     clients: [...clients].slice(0, MAX_LISTED_CLIENTS),
     clientCount: clients.size,
     connections: [first, ...others.sort((one, other) => one - other)],
@@ -92,8 +106,9 @@ function finished({ finding, clients, mixed }: MergedFinding): Finding {
 
 function mergeFindings(outcomes: readonly Outcome[]): Finding[] {
   const merger = new FindingMerger();
-  for (const { history, findings, count, ids, clientNames } of outcomes) {
-    for (const { finding, clients } of new Set(findings.map((found) => merger.of(found, history)))) {
+  for (const outcome of outcomes) {
+    const { history, findings, count, ids, clientNames } = outcome;
+    for (const { finding, clients } of new Set(findings.map((found) => merger.of(found, outcome)))) {
       finding.connections.push(...ids.slice(0, MAX_LISTED_CONNECTIONS - finding.connections.length));
       finding.connectionCount += count;
       clients.add(clientName(history));
@@ -106,24 +121,20 @@ function mergeFindings(outcomes: readonly Outcome[]): Finding[] {
 /** The findings on these connections alone. Each is still compared with the whole capture. */
 export function findingsOn(diagnoser: Diagnoser, histories: readonly ConnectionHistory[]): Finding[] {
   return mergeFindings(
-    histories.map((history) => ({
-      history,
-      findings: diagnoser.findingsOf(history),
-      count: 1,
-      ids: [history.connection],
-    })),
+    histories.map((history) => ({ ...alone(history), findings: diagnoser.findingsOf(history) })),
   );
 }
 
-export function diagnose(diagnoser: Diagnoser): Diagnosis {
-  const outcomes = diagnoser.outcomes();
+/** `since` leaves out the connections of earlier attempts. */
+export function diagnose(diagnoser: Diagnoser, since = 0): Diagnosis {
+  const outcomes = diagnoser.outcomes(since);
   // An analyser's finding lists its own connections, which need not be those that an outcome stands for.
   const findings = mergeFindings([
     ...outcomes.map((outcome) => ({
       ...outcome,
       findings: outcome.findings.filter(({ subject }) => !subject),
     })),
-    ...diagnoser.analyserOutcomes(),
+    ...diagnoser.attempts.analysedSince(since, diagnoser.analyserOutcomes()),
   ])
     .concat(diagnoser.oauthCallbacks.findings(diagnoser.captureFacts.now))
     .sort((one, other) => Number(isError(other)) - Number(isError(one)));

@@ -28,9 +28,10 @@ import { withFaultFindings } from '../faults/fault-findings.ts';
 import { FaultTracker } from '../faults/fault-tracker.ts';
 import { brokerOf, type ConnectionHistory, clientName, newHistory } from '../history.ts';
 import { OauthCallbacks } from '../oauth-callbacks.ts';
-import type { RuleFinding } from '../rule.ts';
+import type { RuleFinding, RuleId } from '../rule.ts';
 import { applyRules } from '../rules/all.ts';
 import { CaptureFacts } from '../rules/capture-facts.ts';
+import { originOf } from '../rules/recoveries.ts';
 import {
   addEventToHistory,
   addFrameToHistory,
@@ -38,11 +39,15 @@ import {
   isSteady,
   type Lookups,
 } from '../update-history.ts';
+import { Attempts } from './attempts.ts';
 import { Dispatch } from './dispatch.ts';
 import { causeOf, mostRelevant, patternsOf } from './similar-findings.ts';
 
 /** A closed connection may still get frames, after a half-close. It is merged into an outcome once this many more have closed. */
 const RECENTLY_CLOSED = 128;
+
+/** A later connection that gets through says nothing of these. */
+const OUTLASTS_LOGIN = new Set<RuleId>(['version-unsupported', 'version-removed-in-kafka-4']);
 
 /** A connection, standing for itself and for later ones that went the same way. */
 export interface Outcome {
@@ -51,6 +56,8 @@ export interface Outcome {
   count: number;
   /** Its own id, then those of the first others. */
   ids: number[];
+  /** The id of the newest. */
+  latest: number;
   /** The names of its clients, if it counts outcomes that were dropped at the limit. */
   clientNames?: Set<string>;
 }
@@ -84,6 +91,7 @@ export class Diagnoser {
   readonly captureFacts = new CaptureFacts();
   readonly blindSpots = new BlindSpots();
   readonly errors = new ErrorTracker(this.captureFacts.clusters);
+  readonly attempts = new Attempts();
   readonly oauthCallbacks = new OauthCallbacks();
   /** The number of healthy connections that were dropped at the limit of outcomes. */
   forgotten = 0;
@@ -175,6 +183,7 @@ export class Diagnoser {
     if (event.type === 'gap' || event.type === 'close')
       for (const analysis of this.analyses) analysis.addEvent(event, history);
     if (event.type === 'close' && this.open.delete(event.connection)) {
+      this.attempts.end(history);
       this.recent.set(event.connection, history);
       if (this.recent.size > RECENTLY_CLOSED) this.mergeOldest(this.recent);
     }
@@ -206,9 +215,16 @@ export class Diagnoser {
     );
   }
 
-  /** Those of the rules, then those of the analysers that name this connection. */
-  findingsOf(history: ConnectionHistory): RuleFinding[] {
-    return [...this.evaluate(history).findings, ...this.analyserFindingsOf(history)];
+  /** Those of the rules, then those of the analysers that name this connection. `latest` is the newest that it stands for. */
+  findingsOf(history: ConnectionHistory, latest = history.connection): RuleFinding[] {
+    const { findings } = this.evaluate(history);
+    const workedOn = findings.length > 0 ? this.captureFacts.workedAfter(history, latest) : undefined;
+    const own = findings.map((finding) =>
+      workedOn === undefined || OUTLASTS_LOGIN.has(finding.rule)
+        ? finding
+        : { ...finding, resolved: true, workedOn },
+    );
+    return [...own, ...this.analyserFindingsOf(history)];
   }
 
   /** The analysers' findings, as one outcome for each finding and connection that it names. */
@@ -216,20 +232,23 @@ export class Diagnoser {
     return this.analyserResults().outcomes;
   }
 
-  /** Oldest first. Each open connection is an outcome of its own. */
-  outcomes(): Outcome[] {
-    const alone = (history: ConnectionHistory): Omit<Outcome, 'findings'> => ({
-      history,
-      count: 1,
-      ids: [history.connection],
-    });
+  /** Oldest first, from the attempt `since` on. Each open connection is an outcome of its own. */
+  outcomes(since = 0): Outcome[] {
+    const isListed = ({ history }: Omit<Outcome, 'findings'>): boolean => this.attempts.of(history) >= since;
     const closed = new Map<string, Omit<Outcome, 'findings'>>();
-    for (const entry of [...this.merged.values(), ...[...this.recent.values()].map(alone)]) {
+    for (const entry of [...this.merged.values(), ...[...this.recent.values()].map(alone)].filter(isListed)) {
       const analysed = this.analyserFindingsOf(entry.history).map(({ key }) => key);
       merge(closed, this.evaluate(entry.history).outcomeKey + analysed.join(), entry);
     }
-    return [...closed.values(), ...this.overflow.values(), ...[...this.open.values()].map(alone)]
-      .map((entry) => ({ ...entry, findings: this.findingsOf(entry.history) }))
+    return [
+      ...closed.values(),
+      ...[...this.overflow.values()].filter(isListed),
+      ...[...this.open.values()].map(alone),
+    ]
+      .map((entry) => ({
+        ...entry,
+        findings: this.findingsOf(entry.history, entry.clientNames ? Infinity : entry.latest),
+      }))
       .sort((one, other) => one.history.connection - other.history.connection);
   }
 
@@ -287,7 +306,7 @@ export class Diagnoser {
       histories: () => this.histories(),
     });
     const outcomes = [...found, ...this.unexplainedErrors(found)].flatMap(({ histories, ...finding }) =>
-      histories.map((history) => ({ history, findings: [finding], count: 1, ids: [history.connection] })),
+      histories.map((history) => ({ ...alone(history), findings: [finding] })),
     );
     const byConnection = new Map<number, RuleFinding[]>();
     for (const { history, findings } of outcomes)
@@ -319,6 +338,7 @@ export class Diagnoser {
       captureFacts.clusters.pathOf(history),
       history.opened?.nodeId,
       history.opened?.process?.pid,
+      findings.length > 0 && originOf(history),
       describeConnection(history),
       history.served > 0 || history.close?.by,
       findings.map(({ rule, summary }) => [rule, summary]),
@@ -333,7 +353,8 @@ export class Diagnoser {
     if (!history) return;
     histories.delete(history.connection);
     this.steady.delete(history.connection);
-    merge(this.merged, this.evaluate(history).outcomeKey, { history, count: 1, ids: [history.connection] });
+    this.attempts.end(history);
+    merge(this.merged, `${this.attempts.of(history)} ${this.evaluate(history).outcomeKey}`, alone(history));
     if (this.merged.size <= MAX_MERGED_OUTCOMES) return;
     // Dropping a quarter at once makes this sort rare.
     const entries = mostRelevant(
@@ -352,19 +373,25 @@ export class Diagnoser {
   }
 
   /** A fault stays counted, with its clients' names, when its connections' histories are dropped. */
-  private addToOverflow(fault: string, { history, findings, count, ids }: Outcome): void {
+  private addToOverflow(cause: string, { history, findings, count, ids, latest }: Outcome): void {
     if (findings.length === 0) {
       this.forgotten += count;
       return;
     }
+    const attempt = this.attempts.of(history);
+    const fault = `${attempt} ${cause}`;
     const hasRoom = this.overflow.has(fault) || this.overflow.size < MAX_MERGED_OUTCOMES;
-    const key = hasRoom ? fault : findings.map(({ rule }) => rule).join();
+    const key = hasRoom ? fault : `${attempt} ${findings.map(({ rule }) => rule)}`;
     const clientNames = this.overflow.get(key)?.clientNames ?? new Set<string>();
-    merge(this.overflow, key, { history, count, ids, clientNames });
+    merge(this.overflow, key, { history, count, ids, latest, clientNames });
     if (clientNames.has(clientName(history)) || this.namesInOverflow >= MAX_CLIENT_IDS) return;
     clientNames.add(clientName(history));
     this.namesInOverflow++;
   }
+}
+
+export function alone(history: ConnectionHistory): Omit<Outcome, 'findings'> {
+  return { history, count: 1, ids: [history.connection], latest: history.connection };
 }
 
 /** What never passed between client and broker says nothing of the cluster. */
@@ -397,5 +424,10 @@ function merge(
     known.ids.length < MAX_LISTED_CONNECTIONS
       ? [...known.ids, ...added.ids].slice(0, MAX_LISTED_CONNECTIONS)
       : known.ids;
-  outcomes.set(outcomeKey, { ...known, count: known.count + added.count, ids });
+  outcomes.set(outcomeKey, {
+    ...known,
+    count: known.count + added.count,
+    ids,
+    latest: Math.max(known.latest, added.latest),
+  });
 }

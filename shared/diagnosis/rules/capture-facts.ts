@@ -11,11 +11,13 @@ import {
   type ConnectionHistory,
   clientName,
   credentialOf,
+  gotThrough,
   isEncrypted,
 } from '../history.ts';
 import { DroppedSessions, droppedSession } from './dropped-sessions.ts';
 import { OpenPeriods } from './open-periods.ts';
 import { Outages } from './outages.ts';
+import { type Circumstances, Recoveries } from './recoveries.ts';
 
 /** The bound of each table below, apart from that of secrets. */
 const MAX_ENTRIES = MAX_LISTENERS;
@@ -88,6 +90,7 @@ export class CaptureFacts {
   /** By listener key and client name. */
   private readonly workingClients = new OpenPeriods();
   private readonly droppedSessions = new DroppedSessions();
+  private readonly recoveries = new Recoveries();
   /** By `brokerKey`. */
   private readonly dialFailures = new Map<string, number>();
   private readonly tlsBrokers = new Map<string, true>();
@@ -160,6 +163,11 @@ export class CaptureFacts {
     );
   }
 
+  /** The connection after `latest` on which a client that failed to connect or log in got through. Not covered by `revision`. */
+  workedAfter(failed: ConnectionHistory, latest: number): number | undefined {
+    return this.recoveries.after(failed, latest, this.circumstancesOf(failed), this.wasSpare(failed));
+  }
+
   /** Whether the listener has dropped this client's sessions one after another, at about the same age. */
   dropsSessionsSteadily(history: ConnectionHistory): boolean {
     return this.droppedSessions.areSteady(`${this.clusters.listenerOf(history).key} ${clientName(history)}`);
@@ -215,7 +223,13 @@ export class CaptureFacts {
     if (this.outages.learn(history)) this.changes++;
     const dropped = droppedSession(history);
     if (dropped && this.droppedSessions.note(`${listener.key} ${client}`, dropped)) this.changes++;
+    if (gotThrough(history)) this.recoveries.learn(history, this.circumstancesOf(history));
     this.learnLogin(history, client, listener);
+  }
+
+  private circumstancesOf(history: ConnectionHistory): Circumstances {
+    const viaTarget = this.hasProxyOptions(history) && (history.opened?.nodeId ?? null) === null;
+    return { path: this.clusters.pathOf(history), viaTarget };
   }
 
   private learnLogin({ connection, logins }: ConnectionHistory, client: string, listener: Listener): void {

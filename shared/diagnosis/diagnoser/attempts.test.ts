@@ -1,0 +1,48 @@
+import { expect, test, vi } from 'vitest';
+import { recordedCapture } from '../../../main/testing/captures.ts';
+import { connectInTurn } from '../../../main/testing/visits.ts';
+import { listClients } from './client-list.ts';
+import { diagnose } from './diagnose.ts';
+import { Diagnoser } from './diagnoser.ts';
+
+const wrong = { login: 'refused' };
+
+/** Clears just before the connection `first` opens. */
+async function clearedBefore(first, visits) {
+  const { begin } = Diagnoser.prototype;
+  const spy = vi.spyOn(Diagnoser.prototype, 'begin').mockImplementation(function (connection) {
+    if (connection === first) this.attempts.start(this.analyserOutcomes());
+    begin.call(this, connection);
+  });
+  const { diagnoser } = await recordedCapture((recorder) => connectInTurn(visits, recorder));
+  spy.mockRestore();
+  return diagnoser;
+}
+
+test.each([2, 300])(
+  '%i retries after a Clear stand alone, however many came before',
+  { timeout: 60_000 },
+  async (retries) => {
+    const before = [{ ...wrong, client: 'gone' }, ...Array(299).fill(wrong)];
+    const diagnoser = await clearedBefore(301, [...before, ...Array(retries).fill(wrong)]);
+    const [finding, ...others] = diagnose(diagnoser, 1).findings;
+    expect(others).toEqual([]);
+    expect(finding).toMatchObject({ clients: ['billing'], connectionCount: retries });
+    expect([finding.connections[0], finding.latest.connection]).toEqual([301, 300 + retries]);
+    expect(listClients(diagnoser, 1).groups).toMatchObject([
+      { name: 'billing', connections: [{ id: 301, alike: retries - 1 }] },
+    ]);
+    expect(diagnose(diagnoser).findings).toMatchObject([{ clientCount: 2, connectionCount: 300 + retries }]);
+    expect(listClients(diagnoser).groups[1].connections).toMatchObject([{ id: 2, alike: 298 + retries }]);
+  },
+);
+
+test('a connection that is open at a Clear stays listed', async () => {
+  const open = { login: 'accepted', client: 'steady', staysOpen: true };
+  const diagnoser = await clearedBefore(3, [open, wrong, { login: 'accepted' }]);
+  expect(diagnose(diagnoser, 1).findings).toEqual([]);
+  expect(listClients(diagnoser, 1).groups.map(({ connections }) => connections.map(({ id }) => id))).toEqual([
+    [1],
+    [3],
+  ]);
+});
