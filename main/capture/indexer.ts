@@ -10,6 +10,8 @@ const SLICE_MS = 12;
 /** While traffic needs the processor, indexing rests this long between slices. */
 const REST_MS = 3 * SLICE_MS;
 const GIVE_WAY_MS = 200;
+/** Further behind than this, it no longer gives way, so that findings still come during a long flood. */
+const MAX_LAG_BYTES = 128 * 1024 * 1024;
 
 /** Indexes the entries of a log as it grows, in short time slices. */
 export class Indexer {
@@ -61,7 +63,8 @@ export class Indexer {
 
   private async run(): Promise<void> {
     for (let more = true; more; ) {
-      await (performance.now() < this.givesWayUntil ? sleep(REST_MS) : nextTurn());
+      const lag = this.end - this.capture.log.scanned;
+      await (lag < MAX_LAG_BYTES && performance.now() < this.givesWayUntil ? sleep(REST_MS) : nextTurn());
       const lasts = timeSlice(SLICE_MS);
       do {
         const result = this.readOn();
