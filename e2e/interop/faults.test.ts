@@ -195,6 +195,24 @@ test('a consumer gets over a fault in each of its requests, and no broker is bla
   );
 });
 
+test.concurrent.for(Object.keys(NO_RETRIES))(
+  '%s gets each record once, though every Fetch that can be is throttled',
+  async (client) => {
+    const action = await produce({ count: 3 });
+    await runClient('kafkajs', { bootstrap: lab.address('plaintext'), action });
+    const job = { action: { ...action, kind: 'consume', group: uniqueName('faults') } };
+    const { consumed, frames, findings } = await through(
+      'plaintext',
+      ['--fault', 'throttle 200ms when api == Fetch'],
+      client,
+      job,
+    );
+    expect(consumed).toHaveLength(3);
+    expect(frames.find(({ body }) => body?.ThrottleTimeMs === 200).body.Responses).toEqual([]);
+    expect(findings.map(({ rule }) => rule)).toEqual(['fault-injected']);
+  },
+);
+
 test('a gate fails a run that duplicates a record, and so does each export of its capture', async ({
   onTestFinished,
 }) => {

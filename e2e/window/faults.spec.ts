@@ -24,6 +24,12 @@ test('faults hit a real client at once, outlast a change of options and end with
   await failToLogIn('kafka-python', bootstrap, 'audit', SCRAM);
   await expect(rule('refuse-login')).toContainText(/[1-9]\d* hit/);
   await expect(app.findings).toContainText('Injected fault');
+  await app.findings.getByRole('button', { name: /Injected fault/ }).click();
+  await expect(app.stage('Credentials')).toContainText('Injected fault');
+  await app.steps.getByText('Login refused (injected)').click();
+  await expect(app.stepDetail).toContainText("Kaftap gave this answer in the broker's place");
+  await app.scope('All traffic').click();
+  await app.showView('Frames');
   await rule('refuse-login').getByRole('switch').click();
   await expect(app.button('Faults')).toBeVisible();
   expect(await produce()).toMatchObject({ produced: 1 });

@@ -69,12 +69,12 @@ function switched(text: string, on: boolean): Edit {
   return (rules) => rules.map((each) => (each.rule === text ? { rule: text, on } : each));
 }
 
-/** Puts the rule in the place of `former`, or last. One that is already listed is switched on, with its `times` renewed. */
+/** Puts the rule in the place of `former`, or first, where no older one hides it. A listed one has its `times` renewed. */
 export function armRule(text: string, former = text): Promise<void> {
   return changeRules(switched(text, false), (rules) => {
     const others = rules.filter(({ rule }) => rule !== text && rule !== former);
     const at = rules.findIndex(({ rule }) => rule === former || rule === text);
-    return others.toSpliced(at < 0 ? others.length : at, 0, { rule: text, on: true });
+    return others.toSpliced(Math.max(at, 0), 0, { rule: text, on: true });
   });
 }
 

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { errorCodesByName } from '../protocol/error-codes.ts';
 import { listApis } from '../protocol/schemas.ts';
 import { ERRORS_OF } from './error-table.ts';
+import { PRESETS } from './presets.ts';
 import { parseRule, requireRules } from './rule.ts';
 import { FaultRules } from './rule-set.ts';
 import { suggestFaults } from './suggestions.ts';
@@ -81,4 +82,8 @@ test('each suggested rule hits the request that it was made for', () => {
       ).toBe(true);
     }
   }
+});
+
+test.each(PRESETS)('the preset $title is a rule', ({ rule }) => {
+  expect(() => parseRule(rule)).not.toThrow();
 });

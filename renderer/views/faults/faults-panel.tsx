@@ -1,6 +1,6 @@
 import './faults.css';
 import { X } from 'lucide-react';
-import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from 'react';
+import { type KeyboardEvent, type ReactNode, useLayoutEffect, useRef, useState } from 'react';
 import { useCapture } from '../../state/capture.ts';
 import { toggleFaults, useFaultPanel } from '../../state/faults.ts';
 import { Button } from '../../ui/button.tsx';
@@ -13,12 +13,14 @@ function OpenPanel(): ReactNode {
   const target = useFaultPanel((state) => state.target);
   const panel = useRef<HTMLElement>(null);
   const [opener] = useState(document.activeElement);
-  useEffect(() => {
-    if (!panel.current?.contains(document.activeElement)) panel.current?.focus();
+  useLayoutEffect(() => {
+    const element = panel.current;
     return () => {
-      if (opener instanceof HTMLElement && document.activeElement === document.body) opener.focus();
+      if (opener instanceof HTMLElement && element?.contains(document.activeElement)) opener.focus();
     };
   }, [opener]);
+  // Each "Make this fail" brings the focus here again.
+  useLayoutEffect(() => panel.current?.focus(), [target]);
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.key === 'Escape') toggleFaults.run();
   };

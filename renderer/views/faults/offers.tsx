@@ -10,10 +10,14 @@ import { useAnswer } from '../../state/use-answer.ts';
 import { Button } from '../../ui/button.tsx';
 import { Unanswered } from '../../ui/placeholder.tsx';
 
-/** The first takes the focus when they appear. */
+/** The first takes over the panel's focus, unless the user has moved it while they loaded. */
 function Buttons({ offers }: { offers: readonly FaultSuggestion[] }): ReactNode {
   const list = useRef<HTMLDivElement>(null);
-  useEffect(() => list.current?.querySelector('button')?.focus(), []);
+  const target = useFaultPanel((state) => state.target);
+  // The same frame may be asked for again.
+  useEffect(() => {
+    if (list.current?.closest('.faults:focus')) list.current.querySelector('button')?.focus();
+  }, [target]);
   return (
     <div className="fault-offers" ref={list}>
       {offers.map(({ title, rule }) => (

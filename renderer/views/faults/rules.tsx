@@ -11,7 +11,7 @@ import { messageOf } from '../../ui/text.ts';
 
 const MAX_SHOWN = 1000;
 
-function RuleLine(props: { status: FaultStatus; onEdit(): void; onRemove(): void }): ReactNode {
+function RuleLine(props: { status: FaultStatus; onEdit(): void }): ReactNode {
   const { rule, on, hits, left } = props.status;
   const text = printable(rule, MAX_SHOWN);
   return (
@@ -43,7 +43,12 @@ function RuleLine(props: { status: FaultStatus; onEdit(): void; onRemove(): void
       <Button look="quiet" aria-label={`Edit ${text}`} title="Edit" onClick={props.onEdit}>
         <Pencil />
       </Button>
-      <Button look="quiet" aria-label={`Remove ${text}`} title="Remove" onClick={props.onRemove}>
+      <Button
+        look="quiet"
+        aria-label={`Remove ${text}`}
+        title="Remove"
+        onClick={() => removeRule(rule).catch(showFailure)}
+      >
         <Trash2 />
       </Button>
     </li>
@@ -60,7 +65,6 @@ interface Draft {
 export function Rules({ faults }: { faults: FaultStatus[] }): ReactNode {
   const [draft, setDraft] = useState<Draft>({ text: '' });
   const form = useRef<HTMLFormElement>(null);
-  const focusField = (): void => form.current?.querySelector('input')?.focus();
   const submit = async (event: FormEvent): Promise<void> => {
     event.preventDefault();
     try {
@@ -95,11 +99,7 @@ export function Rules({ faults }: { faults: FaultStatus[] }): ReactNode {
               status={status}
               onEdit={() => {
                 setDraft({ text: status.rule, former: status.rule });
-                focusField();
-              }}
-              onRemove={() => {
-                removeRule(status.rule).catch(showFailure);
-                focusField();
+                form.current?.querySelector('input')?.focus();
               }}
             />
           ))}
@@ -109,7 +109,7 @@ export function Rules({ faults }: { faults: FaultStatus[] }): ReactNode {
         <Field
           label={draft.former ? 'Edit the rule' : 'Your own rule'}
           placeholder="ACTION [times N] [when FILTER]"
-          hint="delay 3s, error NAME, lose-reply, disconnect, throttle 2s, refuse-login or expire-session 10s"
+          hint="delay 3s, error NAME, lose-reply, disconnect, throttle 2s, refuse-login, expire-session 5s"
           value={draft.text}
           error={draft.error}
           onChange={(text) => setDraft({ text, former: text ? draft.former : undefined })}

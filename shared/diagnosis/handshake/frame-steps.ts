@@ -1,6 +1,7 @@
 // What each frame of a handshake is called, and what it is for.
 
 import { type Decoded, decodeFrame } from '../../capture/decode.ts';
+import { type Fault, faultName, isRefusal } from '../../capture/fault.ts';
 import type { RecordedFrame } from '../../capture/frame.ts';
 import { NO_API } from '../../capture/frame.ts';
 import type { SaslFacts } from '../../capture/sasl-facts.ts';
@@ -32,10 +33,12 @@ function field(
   return value ? [{ name, value, note, tone }] : [];
 }
 
-function errorFields({ errors, body }: Decoded): StepField[] {
+function errorFields({ notes }: RecordedFrame, { errors, body }: Decoded): StepField[] {
+  const author =
+    notes?.fault && isRefusal(notes.fault) ? 'What a broker would say.' : "The broker's own words.";
   return [
     ...field('Error', distinctErrorNames(errors).join(', '), undefined, 'error'),
-    ...field('Message', asText(body.ErrorMessage), "The broker's own words."),
+    ...field('Message', asText(body.ErrorMessage), author),
   ];
 }
 
@@ -58,7 +61,7 @@ function tokenStep(
       .join(', '),
     explanation,
     fields: [
-      ...errorFields(decoded),
+      ...errorFields(frame, decoded),
       ...tokenFields(facts, frame.time, compared),
       ...field(
         'Session lifetime',
@@ -92,7 +95,7 @@ function handshakeStep(frame: RecordedFrame, decoded: Decoded, detail: string): 
     detail: `enabled: ${enabled}`,
     explanation:
       'The broker says whether it takes the mechanism, and lists those that this listener enables.',
-    fields: [...errorFields(decoded), ...field('Enabled', enabled)],
+    fields: [...errorFields(frame, decoded), ...field('Enabled', enabled)],
     tone: errors.length > 0 ? 'failed' : 'plain',
   };
 }
@@ -108,7 +111,7 @@ function explainOrdinary({ apiKey, direction }: RecordedFrame): string {
     : 'The answer to an ordinary request.';
 }
 
-export function frameStep(
+function unalteredStep(
   frame: RecordedFrame,
   topics: TopicNames,
   logins: ClusterLogins,
@@ -133,7 +136,7 @@ export function frameStep(
     fields: [
       ...field('Client id', asText(decoded.header.ClientId)),
       ...field('Content', summary),
-      ...errorFields(decoded),
+      ...errorFields(frame, decoded),
       ...changes
         .slice(0, MAX_LISTED_CHANGES)
         .flatMap(({ path, from, to, reason }) =>
@@ -145,5 +148,28 @@ export function frameStep(
       ),
     ],
     tone: apiKey === NO_API || failed ? 'failed' : 'plain',
+  };
+}
+
+function explainFault(fault: Fault, { direction }: RecordedFrame, usual: string): string {
+  const rule = `the fault rule ${faultName(fault)}`;
+  if (direction === 'response' && isRefusal(fault))
+    return `Kaftap gave this answer in the broker's place, by ${rule}.`;
+  return fault.withheld ? `${usual} Kaftap withheld it, by ${rule}.` : `${usual} It was touched by ${rule}.`;
+}
+
+export function frameStep(
+  frame: RecordedFrame,
+  topics: TopicNames,
+  logins: ClusterLogins,
+  failed: boolean,
+): StepText {
+  const step = unalteredStep(frame, topics, logins, failed);
+  const fault = frame.notes?.fault;
+  if (!fault) return step;
+  return {
+    ...step,
+    title: `${step.title} (${fault.withheld ? 'withheld' : 'injected'})`,
+    explanation: explainFault(fault, frame, step.explanation),
   };
 }

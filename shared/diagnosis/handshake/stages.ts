@@ -50,6 +50,8 @@ export function stagesOf(history: ConnectionHistory, findings: readonly RuleFind
     const name = stage ?? (failures.size === 0 ? (reached ?? 'Versions') : undefined);
     if (!failures.has(name)) failures.set(name, titleOf(finding));
   }
+  if (history.injected?.withheld && history.close && reached !== 'Authorization' && failures.size === 0)
+    failures.set(reached, 'Injected fault');
   const firstFailed = STAGE_NAMES.findIndex((name) => failures.has(name));
   return STAGE_NAMES.map((name, at): Stage => {
     const failure = failures.get(name);

@@ -103,7 +103,7 @@ export class BrokerPace {
     const { frame, throttleMs } = exchange.response;
     const { apiKey, time, id, requestId } = frame;
     const movesRecords = apiKey === API.Produce || apiKey === API.Fetch || apiKey === API.ShareFetch;
-    if (throttleMs > 0 && movesRecords) {
+    if (throttleMs > 0 && movesRecords && frame.notes?.fault?.action !== 'throttle') {
       const sign = { history, time: time + throttleMs, frames: [id] };
       const name = `throttle ${apiKey} ${history.clientId}`;
       addDelay(this.throttles.add(name, sign, { apiKey, totalMs: 0, longestMs: 0 }).detail, throttleMs);
