@@ -1,14 +1,19 @@
 // biome-ignore-all lint/performance/useDomNodeTextContent: what is copied is the text as shown, with its breaks
 import { copyText } from '../state/messages.ts';
-import { isCopyKey } from '../ui/keys.tsx';
+import { takeCopyKey } from '../ui/keys.tsx';
 
-function oneLine(element: HTMLElement): string {
-  return element.innerText.replace(/\s+/g, ' ').trim();
+function oneLine(text: string): string {
+  return text.replace(/\s+/g, ' ').trim();
 }
 
 function cellText(cell: HTMLElement): string {
-  if (cell.querySelector(':scope > div[aria-hidden]:only-child')) return '';
-  return cell.querySelector('input')?.value ?? oneLine(cell);
+  // Such as the bars of Versions, which repeat what the other cells say.
+  const drawings = [...cell.querySelectorAll<HTMLElement>('div[aria-hidden]')];
+  const text = drawings.reduce(
+    (rest, drawing) => rest.replace(`${drawing.innerText}\n`, ''),
+    `${cell.innerText}\n`,
+  );
+  return cell.querySelector('input')?.value ?? oneLine(text);
 }
 
 /** With tabs between the cells, as a spreadsheet takes it. */
@@ -23,9 +28,9 @@ function focusedText(focused: HTMLElement): [string, string] | undefined {
   // Lists, their items and the parts that scroll have a tabindex. Plain buttons have none.
   if (!focused.matches('[tabindex]:not([role="tab"], [role="separator"])')) return undefined;
   const item = document.getElementById(focused.getAttribute('aria-activedescendant') ?? '');
-  if (item) return [oneLine(item), 'the line'];
+  if (item) return [oneLine(item.innerText), 'the line'];
   if (focused.ariaValueText) return [focused.ariaValueText, 'the line'];
-  if (focused.matches('button')) return [focused.ariaLabel ?? oneLine(focused), 'the line'];
+  if (focused.matches('button')) return [focused.ariaLabel ?? oneLine(focused.innerText), 'the line'];
   const rows = [...focused.querySelectorAll('tr')];
   if (rows.length > 0) return [rows.map(rowText).join('\n'), 'the table'];
   return [focused.innerText, 'the text'];
@@ -36,7 +41,7 @@ export function copyFocusedOnKey(): void {
   window.addEventListener('keydown', (event) => {
     const { target } = event;
     if (!(target instanceof HTMLElement) || target.matches('input, textarea')) return;
-    if (!isCopyKey(event)) return;
+    if (!takeCopyKey(event)) return;
     const [text, what] = focusedText(target) ?? [];
     if (text && what) void copyText(text, what);
   });

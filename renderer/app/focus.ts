@@ -32,23 +32,25 @@ function withAncestors(element: HTMLElement | null): HTMLElement[] {
  * the element may load later, so the choice is made again until the user acts or other code moves the focus.
  */
 export function keepFocus(): void {
-  let trail = [document.body];
+  let last: HTMLElement | undefined;
+  /** From the nearest outwards, as they were when `last` took the focus. */
+  let parts = [document.body];
   let lost = true;
   let chosen: HTMLElement | undefined;
 
   const settle = (): void => {
     const { activeElement } = document;
     if (activeElement instanceof HTMLElement && activeElement !== document.body) {
-      trail = withAncestors(activeElement);
+      last = activeElement;
+      parts = withAncestors(last.parentElement);
       lost = false;
       chosen = undefined;
     }
   };
 
   const choose = (): HTMLElement | undefined => {
-    const [last] = trail;
-    if (last && last !== document.body && takesFocus(last)) return last;
-    for (const part of trail) {
+    if (last && takesFocus(last)) return last;
+    for (const part of parts) {
       const target = part.isConnected && focusTargetIn(part);
       if (target) return target;
     }
@@ -56,15 +58,18 @@ export function keepFocus(): void {
   };
 
   new MutationObserver(() => {
-    lost ||= trail[0]?.matches('body *:not(:disabled, [hidden])') !== true;
+    lost ||= last?.matches('body *:not(:disabled, [hidden])') !== true;
     if (!lost) return;
     chosen = choose();
     chosen?.focus({ preventScroll: true });
   }).observe(document.body, { subtree: true, childList: true, attributeFilter: ['disabled', 'hidden'] });
 
-  // A click on plain text leaves the focus on the page too.
-  useView.subscribe(() => {
-    lost ||= document.activeElement === document.body;
+  // Another view takes the focus, unless the user is going through the sidebar.
+  useView.subscribe(({ view }, before) => {
+    if (view === before.view || document.activeElement?.closest('nav')) return;
+    last = undefined;
+    parts = withAncestors(document.querySelector('.view-bar')?.parentElement ?? document.body);
+    lost = true;
   });
   window.addEventListener('focusin', ({ target }) => target !== chosen && settle());
   window.addEventListener('keydown', settle, { capture: true });

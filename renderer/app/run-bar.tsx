@@ -10,6 +10,7 @@ import { Badge } from '../ui/badge.tsx';
 import { Button } from '../ui/button.tsx';
 import { commandHint } from '../ui/keys.tsx';
 import { runAgain } from './run-again.ts';
+import { TopBarName } from './top-bar-name.tsx';
 
 const ACTIVITIES = { command: 'Running', terminal: 'Running', attach: 'Attached', environment: 'Recording' };
 const ENDS = { command: 'Ended', terminal: 'Ended', attach: 'Detached', environment: 'Stopped' };
@@ -30,7 +31,7 @@ export function RunState({ run }: { run: RunStatus }): ReactNode {
       </span>
       {name && (
         <span className="address address-target">
-          <code className="clipped">{printable(name)}</code>
+          <TopBarName text={printable(name)} />
           <Ending ending={ending} />
         </span>
       )}
@@ -41,7 +42,7 @@ export function RunState({ run }: { run: RunStatus }): ReactNode {
           <Button look="quiet" popoverTarget="hook-variables">
             Environment variables <ChevronDown />
           </Button>
-          <div id="hook-variables" popover="auto" className="broker-listeners">
+          <div id="hook-variables" popover="auto" className="top-bar-popover">
             <VariablesToPaste variables={variables} />
           </div>
         </>

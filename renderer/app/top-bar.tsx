@@ -14,6 +14,7 @@ import { Button } from '../ui/button.tsx';
 import { exportCapture } from '../views/export/export-dialog.tsx';
 import { FaultsButton } from '../views/faults/faults-button.tsx';
 import { RunActions, RunState } from './run-bar.tsx';
+import { TopBarName } from './top-bar-name.tsx';
 
 function State({ capture }: { capture: CaptureStatus }): ReactNode {
   if (capture.unreachable) {
@@ -33,7 +34,7 @@ function State({ capture }: { capture: CaptureStatus }): ReactNode {
   return (
     <span className="top-bar-state muted">
       {capture.name ? <FileText /> : <Square className="top-bar-dot" />}
-      <span className="clipped">{capture.name ? printable(capture.name) : 'Stopped'}</span>
+      {capture.name ? <TopBarName text={printable(capture.name)} /> : 'Stopped'}
     </span>
   );
 }
@@ -46,7 +47,7 @@ function Brokers({ opened }: { opened: BrokerListener[] }): ReactNode {
       <Button look="quiet" popoverTarget="broker-listeners">
         {counted(brokers.length, 'broker')} <ChevronDown />
       </Button>
-      <div id="broker-listeners" popover="auto" className="broker-listeners">
+      <div id="broker-listeners" popover="auto" className="top-bar-popover">
         <table>
           <caption className="muted">Clients are sent to a listener of Kaftap’s for each broker.</caption>
           <thead className="section-title">
@@ -110,8 +111,8 @@ export function TopBar(): ReactNode {
         </>
       )}
       {setup && (
-        <span className="address address-target" title={targets}>
-          <code className="clipped">{targets}</code>
+        <span className="address address-target">
+          <TopBarName text={targets} />
           <BrokerTransport options={setup.options} />
           {versions === 'legacy-sasl' && <Badge tone="raw">legacy SASL</Badge>}
           {caps.length > 0 && (

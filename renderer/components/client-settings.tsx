@@ -73,7 +73,7 @@ export function ListenerTransport({ options }: { options: ProxyOptions }): React
       <Button look="quiet" title="Settings for clients" popoverTarget="client-settings">
         {options.listenTls ? <Lock /> : <LockOpen />} {options.listenTls ? 'TLS' : 'plaintext'}
       </Button>
-      <div id="client-settings" popover="auto" className="broker-listeners">
+      <div id="client-settings" popover="auto" className="top-bar-popover">
         <ClientSettingsPanel />
       </div>
     </>

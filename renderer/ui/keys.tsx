@@ -14,7 +14,7 @@ export function commandHint({ title, shortcut }: { title: string; shortcut?: str
 }
 
 /** True for the first handler that asks. Never while the user has selected text, which the browser copies. */
-export function isCopyKey(event: KeyboardEvent | globalThis.KeyboardEvent): boolean {
+export function takeCopyKey(event: KeyboardEvent | globalThis.KeyboardEvent): boolean {
   const taken =
     matchesShortcut('CmdOrCtrl+C', event, IS_MAC) && !event.defaultPrevented && !getSelection()?.toString();
   if (taken) event.preventDefault();

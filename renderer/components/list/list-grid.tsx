@@ -54,7 +54,7 @@ interface GridProps<Item> {
 
 export function ListGrid<Item>(props: GridProps<Item>): ReactNode {
   const { label, columns, rows, cells, isSelected, isMarker, empty } = props;
-  const { page, virtual, rowAt, select, onKeyDown } = rows;
+  const { page, virtual, place, rowAt, select, onKeyDown } = rows;
   const { total = 0, searched = 1, unsearched = ALL_SEARCHED } = page.state === 'ready' ? page.value : {};
   const holds = (test: typeof isMarker, position: number): boolean | undefined => {
     const item = rowAt(position);
@@ -90,6 +90,7 @@ export function ListGrid<Item>(props: GridProps<Item>): ReactNode {
                 role="row"
                 className="frame-row"
                 data-marker={holds(isMarker, position) || undefined}
+                data-place={(position === place && active === undefined) || undefined}
                 style={{ height: ROW_HEIGHT }}
                 aria-rowindex={position + 2}
                 aria-selected={position === active}

@@ -3,7 +3,7 @@ import type { RowQuery } from '../../../shared/describe/rows.ts';
 import { isRecording } from '../../state/capture.ts';
 import { setFollowing, useFrameList } from '../../state/list.ts';
 import { type Answer, useAnswer } from '../../state/use-answer.ts';
-import { isCopyKey } from '../../ui/keys.tsx';
+import { takeCopyKey } from '../../ui/keys.tsx';
 import { indexAfterKey } from '../../ui/scroll-geometry.ts';
 import { useVirtualRows, type VirtualRows } from '../../ui/virtual-rows.tsx';
 import type { ListPage, ListSource } from './list-source.ts';
@@ -17,6 +17,8 @@ const SPARE_ROWS = 32;
 export interface ListRows<Item> {
   page: Answer<ListPage<Item>>;
   virtual: VirtualRows;
+  /** The position that stands for a selection made elsewhere. */
+  place: number | null;
   rowAt(position: number): Item | undefined;
   select(position: number): void;
   onKeyDown(event: KeyboardEvent): void;
@@ -59,24 +61,28 @@ export function useListRows<Item, Place>(
     setFollowing(isRecording() && source.selected() === null);
   }, [source]);
 
+  const [place, setPlace] = useState<number | null>(null);
   // Key presses may come faster than the engine answers, so the position moves at once and its row is set later.
   const cursor = useRef<{ position: number; row: Place | null }>({ position: -1, row: null });
 
-  // A row that was selected elsewhere is brought into view, if this list has it.
+  // A row that was selected elsewhere is brought into view, if this list has it. If not, keys go on from
+  // where they were.
   useEffect(() => {
     if (selected === cursor.current.row) return;
-    const mine = { position: -1, row: selected };
+    const mine = { ...cursor.current, row: selected };
     cursor.current = mine;
+    setPlace(null);
     if (selected === null) return;
     void source.position(query, selected).then((position) => {
       if (cursor.current !== mine || source.selected() !== selected) return;
       if (position === null) return;
       setFollowing(false);
       mine.position = position;
+      setPlace(position);
       reveal(position);
     });
     return () => {
-      if (cursor.current === mine) cursor.current = { position: -1, row: null };
+      if (cursor.current === mine) cursor.current = { ...mine, row: null };
     };
   }, [source, selected, query, reveal]);
 
@@ -85,6 +91,7 @@ export function useListRows<Item, Place>(
   const select = async (position: number): Promise<void> => {
     const mine = { position, row: cursor.current.row };
     cursor.current = mine;
+    setPlace(null);
     setFollowing(false);
     reveal(position);
     const row = rowAt(position) ?? (await source.page(query, position, 1)).rows[0];
@@ -94,7 +101,7 @@ export function useListRows<Item, Place>(
   };
 
   const onKeyDown = (event: KeyboardEvent): void => {
-    if (isCopyKey(event) && selected !== null) source.copySelected();
+    if (takeCopyKey(event) && selected !== null) source.copySelected();
     if (event.key === 'Escape') source.select(null);
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     const from = following && cursor.current.position < first ? -1 : cursor.current.position;
@@ -110,5 +117,5 @@ export function useListRows<Item, Place>(
     if (event.key === 'End') setFollowing(true);
   };
 
-  return { page, virtual, rowAt, select, onKeyDown };
+  return { page, virtual, place, rowAt, select, onKeyDown };
 }

@@ -37,7 +37,7 @@ function Content({ title, row, line, place, payload }: PayloadProps<PayloadSumma
   return (
     <>
       <header>
-        <h3 className="clipped">{title}</h3>
+        <h3>{title}</h3>
         <span className="muted">{formatBytes(length)}</span>
         <PayloadBadges payload={payload} />
         <Tabs
@@ -78,7 +78,7 @@ export function PayloadView(props: PayloadProps<PayloadSummary | null>): ReactNo
         <Content {...props} payload={payload} />
       ) : (
         <header>
-          <h3 className="clipped">{title}</h3> <span className="muted">{payload ? 'empty' : 'null'}</span>
+          <h3>{title}</h3> <span className="muted">{payload ? 'empty' : 'null'}</span>
         </header>
       )}
     </div>

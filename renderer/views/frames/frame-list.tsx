@@ -10,9 +10,17 @@ import { selectRow, useSelection } from '../../state/selection.ts';
 import { COLUMNS } from './columns.tsx';
 import { copyAsText } from './detail/commands.ts';
 
+/** A frame that the list hides has the place of its request or response. */
+async function position(query: RowQuery, row: number): Promise<number | null> {
+  const own = await engine.position(query, row);
+  if (own !== null) return own;
+  const detail = await engine.rowDetail(row);
+  return detail?.kind === 'frame' && detail.partner ? engine.position(query, detail.partner.row) : null;
+}
+
 export const FRAMES: ListSource<Row, number> = {
   page: (query, start, count) => engine.rows(query, start, count),
-  position: (query, row) => engine.position(query, row),
+  position,
   placeOf: ({ row }) => row,
   selected: () => useSelection.getState().row,
   select: selectRow,

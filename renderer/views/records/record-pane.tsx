@@ -4,10 +4,11 @@ import { pointBelow } from '../../components/filter/filter-by-this.ts';
 import { offerRecordFilters } from '../../components/filter/record-filters.ts';
 import { SelectedRecord } from '../../components/record/selected-record.tsx';
 import { engine } from '../../state/engine/connection.ts';
-import { showRecords } from '../../state/records.ts';
+import { selectRecord, showRecords } from '../../state/records.ts';
 import { selectScope } from '../../state/selection.ts';
 import { useAnswer } from '../../state/use-answer.ts';
 import { Button } from '../../ui/button.tsx';
+import { onEscape } from '../../ui/list-navigation.ts';
 import { Placeholder, Unanswered } from '../../ui/placeholder.tsx';
 import { formatClock } from '../../ui/text.ts';
 import { Journey } from './journey.tsx';
@@ -58,7 +59,11 @@ function Found({ record }: { record: FoundRecord }): ReactNode {
 export function RecordPane({ place }: { place: RecordPlace }): ReactNode {
   const answer = useAnswer(useCallback(() => engine.foundRecord(place), [place]));
   return (
-    <section className="record-pane column" aria-label="Details">
+    <section
+      className="record-pane column"
+      aria-label="Details"
+      onKeyDown={onEscape(() => selectRecord(null))}
+    >
       {answer.state !== 'ready' ? (
         <Unanswered answer={answer} title="This record could not be read" />
       ) : answer.value ? (

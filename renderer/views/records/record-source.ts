@@ -1,8 +1,8 @@
 import type { ListedRecord, RecordPlace } from '../../../shared/api/record-list.ts';
 import type { RowQuery } from '../../../shared/describe/rows.ts';
 import type { ListSource } from '../../components/list/list-source.ts';
+import { copyValue } from '../../components/record/copy-value.ts';
 import { engine } from '../../state/engine/connection.ts';
-import { copyText, showNote } from '../../state/messages.ts';
 import { selectRecord, useSelectedRecord } from '../../state/records.ts';
 
 /** How many records of the query lie before a row. Null once another record is selected. */
@@ -27,16 +27,6 @@ async function position(query: RowQuery, place: RecordPlace): Promise<number | n
     else high = middle;
   }
   return null;
-}
-
-async function copyValue({ row, line }: RecordPlace): Promise<void> {
-  const detail = await engine.recordDetail(row, line);
-  const value = detail?.kind === 'record' ? detail.value : null;
-  const [format] = value?.formats ?? [];
-  const text = format && (await engine.payloadText(row, line, 'value', format));
-  if (!value || !text) return showNote('This record has no value');
-  const whole = value.decoded || value.shownLength === value.length;
-  await copyText(text.copied, whole ? 'the value' : 'the start of the value');
 }
 
 export const RECORDS: ListSource<ListedRecord, RecordPlace> = {

@@ -7,21 +7,17 @@ import { Badge } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';
 import { CapField } from './cap-field.tsx';
 import { firstLanes, type Lane, lanesOf } from './lanes.ts';
-import { rangeText, VersionBars } from './version-bars.tsx';
+import { rangeText, VersionBar } from './version-bars.tsx';
 
-function LaneTitle({
-  api,
-  lane: { title, filter, versions, uses },
-}: {
-  api: ApiVersionsRow;
-  lane: Lane;
-}): ReactNode {
+function ClientLane({ api, lane, scale }: { api: ApiVersionsRow; lane: Lane; scale: number }): ReactNode {
+  const { title, filter, versions, uses } = lane;
   const counts = uses.map(
     ({ client, version, requests }) => `${client}: ${counted(requests, 'request')} in v${version}`,
   );
   const ofApi = equals('api', api.name.replace(/^Api(?=\d)/, ''));
   return (
     <li title={counts.join('\n')}>
+      <VersionBar api={api} scale={scale} lane={lane} />
       {versions.map((version) => (
         <Fragment key={version}>
           <Button
@@ -34,7 +30,7 @@ function LaneTitle({
           </Button>{' '}
         </Fragment>
       ))}
-      <span className="clipped">{title}</span>{' '}
+      <span>{title}</span>{' '}
       {uses.some(({ removed }) => removed) && (
         <Badge tone="error" hint="Kafka 4 removed this version">
           removed
@@ -62,7 +58,12 @@ export function ApiRow({ api, scale, known, editable }: ApiRowProps): ReactNode 
   return (
     <tr>
       <th scope="row">
-        {name}
+        {name.split(/(?<=[a-z])(?=[A-Z])/).map((word, index) => (
+          <Fragment key={index}>
+            <wbr />
+            {word}
+          </Fragment>
+        ))}
         {removed && <span className="screen-reader-only">, Kafka 4 removed {rangeText(removed)}</span>}
       </th>
       <td className="version-range mono">{offered ? rangeText(offered) : missing}</td>
@@ -80,12 +81,12 @@ export function ApiRow({ api, scale, known, editable }: ApiRowProps): ReactNode 
         )}
       </td>
       <td className="version-bars">
-        <VersionBars api={api} lanes={lanes} scale={scale} />
+        <VersionBar api={api} scale={scale} />
       </td>
       <td className="version-uses">
         <ul>
           {lanes.map((lane) => (
-            <LaneTitle key={lane.filter} api={api} lane={lane} />
+            <ClientLane key={lane.filter} api={api} lane={lane} scale={scale} />
           ))}
           {first.length < all.length && (
             <li>

@@ -11,41 +11,36 @@ export function rangeText(range: VersionRange): string {
   return range.min === range.max ? `${range.min}` : `${range.min}–${range.max}`;
 }
 
-/** The broker's range, and below it a lane for each client. The row's other columns say the same in words. */
-export function VersionBars({
-  api,
-  lanes,
-  scale,
-}: {
+interface BarProps {
   api: ApiVersionsRow;
-  lanes: Lane[];
   scale: number;
-}): ReactNode {
-  const versions = Array.from({ length: scale }, (_, version) => version);
-  const cell = (version: number, look: string): ReactNode => (
-    <span
-      key={version}
-      className={`version-cell ${look}${holds(api.removed, version) ? ' version-removed' : ''}`}
-    >
-      {version}
-    </span>
-  );
-  const blank = (version: number): ReactNode => <span key={version} className="version-cell" />;
-  const rangeCell = (version: number): ReactNode => {
-    if (holds(api.shown, version)) return cell(version, 'version-shown');
-    if (holds(api.offered, version)) return cell(version, 'version-hidden');
-    return holds(api.removed, version) ? cell(version, 'version-none') : blank(version);
+  /** With it, the bar shows what this client used, and without it the broker's range. */
+  lane?: Lane;
+}
+
+function lookOf(version: number, { api, lane }: BarProps): string | null {
+  if (lane) return lane.versions.includes(version) ? 'version-used' : null;
+  if (holds(api.shown, version)) return 'version-shown';
+  if (holds(api.offered, version)) return 'version-hidden';
+  return holds(api.removed, version) ? 'version-none' : null;
+}
+
+/** The row's other columns say the same in words. */
+export function VersionBar(props: BarProps): ReactNode {
+  const { api, scale, lane } = props;
+  const cell = (version: number): ReactNode => {
+    const look = lookOf(version, props);
+    if (!look) return <span key={version} className="version-cell" />;
+    const removed = holds(api.removed, version) ? ' version-removed' : '';
+    return (
+      <span key={version} className={`version-cell ${look}${removed}`}>
+        {version}
+      </span>
+    );
   };
   return (
-    <div aria-hidden>
-      <div className="version-bar">{versions.map(rangeCell)}</div>
-      {lanes.map((lane) => (
-        <div key={lane.filter} className="version-bar version-lane">
-          {versions.map((version) =>
-            lane.versions.includes(version) ? cell(version, 'version-used') : blank(version),
-          )}
-        </div>
-      ))}
+    <div className={lane ? 'version-bar version-lane' : 'version-bar'} aria-hidden>
+      {Array.from({ length: scale }, (_, version) => cell(version))}
     </div>
   );
 }

@@ -8,7 +8,7 @@ import { counted, printable } from '../../../../shared/format.ts';
 import { pointBelow } from '../../../components/filter/filter-by-this.ts';
 import { copyText } from '../../../state/messages.ts';
 import { Button } from '../../../ui/button.tsx';
-import { isCopyKey } from '../../../ui/keys.tsx';
+import { takeCopyKey } from '../../../ui/keys.tsx';
 import { Placeholder } from '../../../ui/placeholder.tsx';
 import { indexAfterKey } from '../../../ui/scroll-geometry.ts';
 import { useVirtualRows, VirtualScroller } from '../../../ui/virtual-rows.tsx';
@@ -105,7 +105,7 @@ export function FieldTree({ view, form }: { view: { fields: FieldNode[] }; form:
 
   const current = lines[selected];
   const onKeyDown = (event: KeyboardEvent): void => {
-    if (current && isCopyKey(event)) void copyText(current.node.value, 'the value');
+    if (current && takeCopyKey(event)) void copyText(current.node.value, 'the value');
     let next = lines[indexAfterKey(event.key, selected, lines.length, pageRows) ?? -1];
     if (current && (event.key === 'ArrowLeft' || event.key === 'ArrowRight')) {
       const opening = event.key === 'ArrowRight';

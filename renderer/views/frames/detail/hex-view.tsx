@@ -12,7 +12,7 @@ import {
 import { engine } from '../../../state/engine/connection.ts';
 import { useAnswer } from '../../../state/use-answer.ts';
 import { FieldError } from '../../../ui/field.tsx';
-import { isCopyKey } from '../../../ui/keys.tsx';
+import { takeCopyKey } from '../../../ui/keys.tsx';
 import { indexAfterKey } from '../../../ui/scroll-geometry.ts';
 import { useVirtualRows, VirtualScroller } from '../../../ui/virtual-rows.tsx';
 import { copyBytes } from './commands.ts';
@@ -147,7 +147,7 @@ export function HexView({ frame, form, view }: SectionProps): ReactNode {
   };
 
   const onKeyDown = (event: KeyboardEvent): void => {
-    if (isCopyKey(event)) void copyBytes(frame, form, field?.start ?? 0, field?.end ?? view.length);
+    if (takeCopyKey(event)) void copyBytes(frame, form, field?.start ?? 0, field?.end ?? view.length);
     const at = focus ?? 0;
     const step = SIDEWAYS[event.key];
     const line = indexAfterKey(event.key, Math.floor(at / perLine), lineCount, rows.pageRows);

@@ -4,11 +4,13 @@ import './records.css';
 import { type KeyboardEvent, type ReactNode, useCallback, useEffect, useState } from 'react';
 import type { FrameDetail } from '../../../../shared/describe/frame-detail.ts';
 import type { RecordPage } from '../../../../shared/records/record-lines.ts';
+import { copyValue } from '../../../components/record/copy-value.ts';
 import { ProblemBadge, SelectedRecord } from '../../../components/record/selected-record.tsx';
 import { engine } from '../../../state/engine/connection.ts';
 import { showRecord, useSelectedRecord } from '../../../state/records.ts';
 import { useAnswer } from '../../../state/use-answer.ts';
 import { Button } from '../../../ui/button.tsx';
+import { takeCopyKey } from '../../../ui/keys.tsx';
 import { Failure, Loading, Placeholder } from '../../../ui/placeholder.tsx';
 import { indexAfterKey } from '../../../ui/scroll-geometry.ts';
 import { useVirtualRows, VirtualScroller } from '../../../ui/virtual-rows.tsx';
@@ -78,6 +80,8 @@ export function RecordsSection({ frame }: { frame: FrameDetail }): ReactNode {
   }, [chosen, reveal]);
 
   const onKeyDown = (event: KeyboardEvent): void => {
+    if (chosen !== undefined && lines[chosen - start]?.kind !== 'batch' && takeCopyKey(event))
+      void copyValue({ row: frame.row, line: chosen });
     const next = indexAfterKey(event.key, chosen ?? 0, total, rows.pageRows);
     if (next === null) return;
     event.preventDefault();
