@@ -57,6 +57,17 @@ test('a filter is completed, corrected, narrowed by a cell or field, and remembe
   await expect(bar).toHaveValue(/ && body.Responses.PartitionResponses.BaseOffset == 3$/);
   await expect(app.rows()).toHaveCount(1);
 
+  const filter = await bar.inputValue();
+  await app.page.reload();
+  await expect(bar).toHaveValue(filter);
+  await expect(app.rows()).toHaveCount(1);
+  await expect(app.rows()).toHaveAttribute('aria-selected', 'true');
+
+  // A word is applied even though a suggestion would finish it.
+  await bar.fill('Produ');
+  await expect(app.page.getByRole('option', { name: 'api == Produce', exact: true })).toBeVisible();
+  await expect(app.page.getByRole('search')).toContainText(/\d+ matches/);
+
   await bar.fill('user == nobody');
   await expect(app.page.getByText('No frame matches the filter yet')).toBeVisible();
   await app.quit();
@@ -67,7 +78,7 @@ test('a filter is completed, corrected, narrowed by a cell or field, and remembe
   await expect(again.page.getByRole('option', { name: /client != billing recent/ })).toBeVisible();
 });
 
-test('a long search shows its progress, and typing ends it', async ({ app }) => {
+test('a long search shows its progress, and the next filter ends it', async ({ app }) => {
   const bar = app.page.getByRole('combobox', { name: 'Filter' });
   const progress = app.page.getByRole('progressbar', { name: 'Searching the capture' });
   const client = heartbeatClient(await app.startProxy(await startHeartbeatPeer()));
@@ -80,8 +91,9 @@ test('a long search shows its progress, and typing ends it', async ({ app }) => 
   await expect(progress).toBeVisible();
   await expect(app.page.getByRole('search')).toContainText(/0 matches in \d+%/);
   await bar.press('(');
-  await expect(progress).toBeHidden();
-  await expect(app.rows('Heartbeat').first()).toBeVisible();
+  await expect(app.page.getByRole('search')).toContainText('Not applied');
+  await expect(app.page.getByRole('search')).toContainText('Still filtered by w0||w1');
+  await expect(progress).toBeVisible();
 
   await bar.fill('direction == response && frame > 100');
   await expect(app.page.getByRole('search')).toContainText(/1(49|50),\d{3} matches$/);

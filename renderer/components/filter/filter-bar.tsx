@@ -39,10 +39,10 @@ export function FilterBar({ example, ...list }: CountedList & { example: string 
   useEffect(() => {
     const timer = setTimeout(() => {
       setJudged(text);
-      if (!unfinished) applyTyped();
+      applyTyped();
     }, PAUSE_MS);
     return () => clearTimeout(timer);
-  }, [text, unfinished]);
+  }, [text]);
 
   // Newer browsers return a promise from scrollTo, which React would call as the effect's clean-up.
   const followScroll = (): void => void coloured.current?.scrollTo({ left: input.current?.scrollLeft });
@@ -120,6 +120,11 @@ export function FilterBar({ example, ...list }: CountedList & { example: string 
           />
         </div>
         {applied !== '' && <MatchCount key={applied} {...list} stale={applied !== text.trim()} />}
+        {problem && judged === text && (
+          <span className="filter-count tone-warning" title={applied && `Still filtered by ${applied}`}>
+            Not applied
+          </span>
+        )}
         {text !== '' && (
           <Button
             look="quiet"

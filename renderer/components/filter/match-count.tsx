@@ -1,7 +1,6 @@
-import { type ReactNode, useCallback, useEffect } from 'react';
+import { type ReactNode, useCallback } from 'react';
 import type { RowQuery } from '../../../shared/describe/rows.ts';
 import { counted } from '../../../shared/format.ts';
-import { useFilter } from '../../state/filter.ts';
 import { useAnswer } from '../../state/use-answer.ts';
 import type { ListSource } from '../list/list-source.ts';
 
@@ -20,14 +19,6 @@ export function MatchCount({ query, source, stale }: CountedList & { stale: bool
   );
   const { total, searched } = answer.state === 'ready' ? answer.value : { total: null, searched: 1 };
   const searching = searched < 1;
-
-  // Typing ends a search that is still under way, without waiting for the next good filter.
-  useEffect(() => {
-    if (!searching) return;
-    return useFilter.subscribe((now, before) => {
-      if (now.text !== before.text && now.applied === before.applied) useFilter.setState({ applied: '' });
-    });
-  }, [searching]);
 
   if (total === null || stale) return null;
   return (
