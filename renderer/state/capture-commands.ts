@@ -12,10 +12,12 @@ import {
 } from './capture.ts';
 import type { Command } from './command.ts';
 import { engine, host } from './engine/connection.ts';
-import { askQuestion, copyText, showDone, showError } from './messages.ts';
+import { askQuestion, copyText, dismissError, showDone, showError } from './messages.ts';
 
+/** A success takes down the error of an earlier try. Null stands for a cancelled one. */
 export function showRefusal(outcome: Outcome | null): void {
-  if (outcome?.ok === false) showError(outcome.message);
+  if (outcome?.ok) dismissError();
+  else if (outcome) showError(outcome.message);
 }
 
 /** Shows how a save went, and returns whether it worked. Null stands for a cancelled one. */

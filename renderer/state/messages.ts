@@ -1,15 +1,17 @@
 // What the window tells or asks the user: one toast and one question at a time. app/messages.tsx draws them.
 import { create } from 'zustand';
-import { ORDER_LAPSED } from '../../shared/api/named-capture.ts';
+import { type NamedCapture, named, ORDER_LAPSED } from '../../shared/api/named-capture.ts';
 import { messageOf } from '../ui/text.ts';
-import { onOtherCapture } from './capture.ts';
-import { host } from './engine/connection.ts';
+import { onOtherCapture, shownCapture } from './capture.ts';
+import { engine, host } from './engine/connection.ts';
 
 const DONE_SHOWN_MS = 2500;
 
 interface Toast {
   kind: 'done' | 'note' | 'error';
   message: string;
+  /** The capture that was open when an error came. */
+  capture?: NamedCapture;
 }
 
 export const useToast = create<{ toast: Toast | null }>(() => ({ toast: null }));
@@ -18,10 +20,25 @@ export function dismissToast(): void {
   useToast.setState({ toast: null });
 }
 
-/** Stays until it is dismissed or replaced. */
+/** Stays until it is dismissed or replaced, or another capture opens. */
 export function showError(message: string): void {
-  useToast.setState({ toast: { kind: 'error', message } });
+  const toast: Toast = { kind: 'error', message };
+  useToast.setState({ toast });
+  // The window's status lags, so this error may be about a capture that is not shown yet.
+  engine.nextStatus(-1).then(
+    ({ capture }) => Object.assign(toast, { capture: named(capture) }),
+    () => {},
+  );
 }
+
+export function dismissError(): void {
+  if (useToast.getState().toast?.kind === 'error') dismissToast();
+}
+
+onOtherCapture(() => {
+  const capture = useToast.getState().toast?.capture;
+  if (capture !== undefined && capture !== shownCapture()) dismissToast();
+});
 
 export function showFailure(error: unknown): void {
   showError(messageOf(error));
