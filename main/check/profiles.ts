@@ -57,6 +57,7 @@ function publicOptions({ produce: _, login, ...options }: CheckOptions): CheckOp
 
 export class Profiles {
   private readonly path: string;
+  private readonly removed = new Map<string, Profile>();
 
   constructor(path: string) {
     this.path = path;
@@ -75,7 +76,19 @@ export class Profiles {
   }
 
   remove(name: string): void {
-    this.write(this.all().filter((other) => other.name !== name));
+    const all = this.all();
+    const found = all.find((each) => each.name === name);
+    this.write(all.filter((other) => other !== found));
+    if (found) this.removed.set(name, found);
+  }
+
+  restore(name: string): void {
+    const [all, found] = [this.all(), this.removed.get(name)];
+    if (!found) throw new UserError(`The profile "${name}" is no longer kept`);
+    if (all.some((other) => other.name === name))
+      throw new UserError(`Another profile has been saved as "${name}"`);
+    this.write([found, ...all]);
+    this.removed.delete(name);
   }
 
   private write(profiles: Profile[]): void {

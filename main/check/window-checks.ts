@@ -166,6 +166,7 @@ export class WindowChecks {
           };
         }),
       removeProfile: (name) => outcomeOf(() => profiles.remove(name)),
+      restoreProfile: (name) => outcomeOf(() => profiles.restore(name)),
     };
   }
 

@@ -149,4 +149,5 @@ export const HOST_CALLS: Calls<HostApi> = {
   saveProfile: z.tuple([text, checkOptions, z.nullable(natural)]),
   openProfile: z.tuple([text]),
   removeProfile: z.tuple([text]),
+  restoreProfile: z.tuple([text]),
 };

@@ -60,4 +60,6 @@ export interface CheckHostApi {
     name: string,
   ): Promise<Answered<{ options: CheckOptions; config?: ConfigSummary; missing?: Outcome }>>;
   removeProfile(name: string): Promise<Outcome>;
+  /** Brings back a profile that was removed since Kaftap started. */
+  restoreProfile(name: string): Promise<Outcome>;
 }

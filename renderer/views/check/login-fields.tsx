@@ -75,12 +75,18 @@ const SOURCES: [TokenSource['kind'], string, ReactNode][] = [
   ['unsecured', 'Unsigned JWT from the file’s claims', null],
 ];
 
+/** The others use the files, commands or credentials of the machine that runs Kaftap. */
+const IN_BROWSER: TokenSource['kind'][] = ['typed', 'oidc', 'unsecured'];
+
 export function LoginFields(): ReactNode {
   const { form, config } = useCheck();
   const login = loginOf(form);
   const secret = login && secretName(login);
   const filed = login && config?.hasSecret && sameRecipient(login, config.login);
-  const offered = SOURCES.filter(([kind]) => kind !== 'unsecured' || 'sub' in form.claims);
+  const usable = (kind: TokenSource['kind']): boolean =>
+    (!!window.kaftap || IN_BROWSER.includes(kind)) && (kind !== 'unsecured' || 'sub' in form.claims);
+  // An imported file may name any source, and the list must show the one that the form holds.
+  const offered = SOURCES.filter(([kind]) => usable(kind) || kind === form.kind);
   return (
     <div className="check-grid">
       <SelectField
@@ -98,7 +104,10 @@ export function LoginFields(): ReactNode {
           <SelectField
             label="Token source"
             value={form.kind}
-            choices={offered.map(([kind, title]) => [kind, title])}
+            choices={offered.map(([kind, title]) => [
+              kind,
+              usable(kind) ? title : `${title} (not available here)`,
+            ])}
             onChange={(kind) => editCheck({ kind })}
           />
           {SOURCES.find(([kind]) => kind === form.kind)?.[2]}

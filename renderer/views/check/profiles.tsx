@@ -1,5 +1,5 @@
 import { Bookmark, X } from 'lucide-react';
-import { type FormEvent, type ReactNode, useEffect } from 'react';
+import { type FormEvent, type ReactNode, useEffect, useState } from 'react';
 import { create } from 'zustand';
 import type { Outcome } from '../../../shared/api/engine.ts';
 import { printable } from '../../../shared/format.ts';
@@ -7,13 +7,24 @@ import { holdsPassword } from '../../../shared/secret-text.ts';
 import { host } from '../../state/engine/connection.ts';
 import { accepted, openProfile, profileOptions } from '../../state/forms/check-actions.ts';
 import { useCheck } from '../../state/forms/check-form.ts';
+import { useStart } from '../../state/forms/proxy-form.ts';
+import { useTlsForm } from '../../state/forms/tls-form.ts';
 import { Button } from '../../ui/button.tsx';
 
+/** `saved` lasts until the next edit of the name or of a form that a profile is made from. */
 const useProfiles = create<{ names: string[]; typed: string; saved: boolean }>(() => ({
   names: [],
   typed: '',
   saved: false,
 }));
+
+function noteEdit(): void {
+  useProfiles.setState({ saved: false });
+}
+
+useCheck.subscribe(noteEdit);
+useTlsForm.subscribe(noteEdit);
+useStart.subscribe((now, before) => now.form !== before.form && noteEdit());
 
 async function listAfter(change: Outcome): Promise<boolean> {
   if (!accepted(change)) return false;
@@ -44,8 +55,15 @@ function open(name: string): Promise<void> {
 
 export function ProfileList(): ReactNode {
   const names = useProfiles((state) => state.names);
+  const [removed, setRemoved] = useState<string | null>(null);
   useEffect(() => void listAfter({ ok: true }), []);
-  if (names.length === 0) return null;
+  if (names.length === 0 && removed === null) return null;
+  const remove = async (name: string): Promise<void> => {
+    if (await listAfter(await host.removeProfile(name))) setRemoved(name);
+  };
+  const restore = async (name: string): Promise<void> => {
+    if (await listAfter(await host.restoreProfile(name))) setRemoved(null);
+  };
   return (
     <ul className="profile-list" aria-label="Profiles">
       {names.map((name) => (
@@ -53,15 +71,18 @@ export function ProfileList(): ReactNode {
           <Button onClick={() => open(name)}>
             <Bookmark className="muted" /> <span className="clipped">{printable(name)}</span>
           </Button>
-          <Button
-            look="quiet"
-            aria-label={`Remove ${printable(name)}`}
-            onClick={async () => listAfter(await host.removeProfile(name))}
-          >
+          <Button look="quiet" aria-label={`Remove ${printable(name)}`} onClick={() => remove(name)}>
             <X />
           </Button>
         </li>
       ))}
+      {removed !== null && !names.includes(removed) && (
+        <li key={removed}>
+          <Button look="link" autoFocus onClick={() => restore(removed)}>
+            Bring back {printable(removed)}
+          </Button>
+        </li>
+      )}
     </ul>
   );
 }
