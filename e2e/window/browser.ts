@@ -10,7 +10,7 @@ export function launchChromium(): Promise<Browser> {
   return chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] });
 }
 
-/** Does what `ssh -L` does, and can be cut. */
+/** Does what `ssh -L` does, and can be cut or stalled. */
 export class Tunnel {
   /** The port at its far end. */
   target = 0;
@@ -33,6 +33,14 @@ export class Tunnel {
     near.port = String((this.#server.address() as AddressInfo).port);
     this.#cut = false;
     return near.href;
+  }
+
+  /** Holds all bytes and keeps the sockets open, until the returned function is called. */
+  stall(): () => void {
+    const held = [...this.#sockets].map((socket) => socket.pause());
+    return () => {
+      for (const socket of held) socket.resume();
+    };
   }
 
   cut(): void {
