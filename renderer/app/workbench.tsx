@@ -9,7 +9,7 @@ import { Split } from '../ui/split.tsx';
 import { Tabs } from '../ui/tabs.tsx';
 import { FaultsPanel } from '../views/faults/faults-panel.tsx';
 import { OutputPane } from '../views/run/output-pane.tsx';
-import { ConnectionList } from '../views/sidebar/connection-list.tsx';
+import { allTrafficOnEscape, ConnectionList } from '../views/sidebar/connection-list.tsx';
 import { FindingList } from '../views/sidebar/finding-list.tsx';
 import { DemoGuide } from './demo-guide.tsx';
 import { toggleSidebar } from './layout-commands.ts';
@@ -20,7 +20,7 @@ import { VIEWS } from './views.ts';
 
 function Sidebar(): ReactNode {
   return (
-    <nav className="sidebar column" aria-label="Traffic">
+    <nav className="sidebar column" aria-label="Traffic" onKeyDown={allTrafficOnEscape}>
       <FindingList />
       <ConnectionList />
     </nav>

@@ -8,7 +8,7 @@ import { attemptOf, useListBounds } from '../../state/list-bounds.ts';
 import { selectScope, useSelection } from '../../state/selection.ts';
 import { useAnswer } from '../../state/use-answer.ts';
 import { FieldError } from '../../ui/field.tsx';
-import { moveAmongButtons, scrollIntoView } from '../../ui/list-navigation.ts';
+import { moveAmongButtons, onEscape, scrollIntoView } from '../../ui/list-navigation.ts';
 import { VerdictMark } from '../../ui/verdict-mark.tsx';
 
 const REFRESH_MS = 250;
@@ -75,7 +75,7 @@ const Client = memo(({ group }: { group: ClientGroup }): ReactNode => {
   const software = printable(group.software ?? '');
   return (
     <li className="client">
-      <Entry scope={{ client: group.key }} look="client" hint={`${name}\n${software}`}>
+      <Entry scope={{ client: group.key }} look="client">
         <strong>{name}</strong> <span className="muted">{software}</span>
       </Entry>
       <ul>
@@ -87,6 +87,11 @@ const Client = memo(({ group }: { group: ClientGroup }): ReactNode => {
     </li>
   );
 }, sameProps);
+
+export const allTrafficOnEscape = onEscape(() => {
+  selectScope({});
+  document.querySelector<HTMLElement>('.scope-all')?.focus();
+});
 
 export function ConnectionList(): ReactNode {
   const since = useListBounds(attemptOf);
