@@ -29,6 +29,7 @@ export class Bypass {
   /** By API key: what rules out a frame without an error. Undefined if only the whole filter can tell. */
   private readonly ruledOut: ('always' | TopicSet | undefined)[] = [];
   private readonly steady = new ConnectionCache<SteadyConnection>();
+  private lazy: LazyFrame | undefined;
 
   constructor(capture: Capture, { apis, needsError, topics }: Term) {
     this.capture = capture;
@@ -61,9 +62,9 @@ export class Bypass {
     }
     const row = this.addRow(frame, isRequest, connection.record);
     if (inSession) {
-      const lazy = new LazyFrame(frame);
-      lazy.reuse(frame, lazy.range, scan);
-      diagnoser.addFrame(lazy, row, false, this.capture);
+      this.lazy ??= new LazyFrame(frame);
+      this.lazy.reuse(frame, rangeOf(bytes), scan);
+      diagnoser.addFrame(this.lazy, row, false, this.capture);
     } else addSteadyFrame(connection.history, frame, row);
     return true;
   }

@@ -122,9 +122,34 @@ export interface SubjectState<State> {
 }
 
 /** A context holds until its connection's broker or cluster changes. */
-interface KeptContext<State> extends AnalyserContext<State> {
-  revision: number;
-  broker: EventOf<'open' | 'connected'> | undefined;
+class KeptContext<State> implements AnalyserContext<State> {
+  readonly history: ConnectionHistory;
+  readonly listener: Listener;
+  readonly lookups: Lookups;
+  readonly revision: number;
+  readonly broker: EventOf<'open' | 'connected'> | undefined;
+  private readonly analysis: Analysis<State>;
+  private last: SubjectState<State> | undefined;
+
+  constructor(analysis: Analysis<State>, clusters: Clusters, history: ConnectionHistory, lookups: Lookups) {
+    this.analysis = analysis;
+    this.history = history;
+    this.listener = clusters.listenerOf(history);
+    this.lookups = lookups;
+    this.revision = clusters.revision;
+    this.broker = history.connected ?? history.opened;
+  }
+
+  stateOf(name: string): State {
+    const { analysis } = this;
+    let { last } = this;
+    if (!last || last !== analysis.lastUsed || last.name !== name) {
+      last = analysis.use(this.listener.cluster, name, this.history);
+      this.last = last;
+    }
+    analysis.revision++;
+    return last.state;
+  }
 }
 
 /** One analyser at work on one capture. */
@@ -134,6 +159,7 @@ export class Analysis<State> {
   /** How many subjects have been created, and how many dropped at the limit. */
   created = 0;
   dropped = 0;
+  lastUsed: SubjectState<State> | undefined;
 
   private readonly analyser: Analyser<State>;
   private readonly clusters: Clusters;
@@ -144,7 +170,6 @@ export class Analysis<State> {
   private readonly namesUsed = new WeakMap<ConnectionHistory, Set<string>>();
   /** Making a context costs more than most frames do. */
   private readonly contexts = new ConnectionCache<KeptContext<State>>();
-  private lastUsed: SubjectState<State> | undefined;
 
   constructor(analyser: Analyser<State>, clusters: Clusters) {
     this.analyser = analyser;
@@ -206,26 +231,12 @@ export class Analysis<State> {
       known?.history === history &&
       known.revision === this.clusters.revision &&
       known.broker === (history.connected ?? history.opened);
-    return holds ? known : this.contexts.set(history.connection, this.newContext(history, lookups));
+    if (holds) return known;
+    return this.contexts.set(history.connection, new KeptContext(this, this.clusters, history, lookups));
   }
 
-  private newContext(history: ConnectionHistory, lookups: Lookups): KeptContext<State> {
-    const listener = this.clusters.listenerOf(history);
-    let last: SubjectState<State> | undefined;
-    const stateOf = (name: string): State => {
-      if (last && last === this.lastUsed && last.name === name) {
-        this.revision++;
-        return last.state;
-      }
-      const state = this.use(listener.cluster, name, history);
-      last = this.lastUsed;
-      return state;
-    };
-    const broker = history.connected ?? history.opened;
-    return { history, listener, lookups, stateOf, revision: this.clusters.revision, broker };
-  }
-
-  private use(cluster: Cluster, name: string, history: ConnectionHistory): State {
+  /** For a context: finds or creates a subject, and notes that this connection has used it. */
+  use(cluster: Cluster, name: string, history: ConnectionHistory): SubjectState<State> {
     const { analyser, byUse } = this;
     const table = this.tableOf(cluster);
     if (!table.has(name)) this.created++;
@@ -243,8 +254,7 @@ export class Analysis<State> {
         for (const used of names) if (!table.has(used)) names.delete(used);
       this.namesUsed.set(history, names);
     }
-    this.revision++;
-    return subject.state;
+    return subject;
   }
 
   private dropQuietest(): void {

@@ -217,7 +217,8 @@ export class Observer {
 
   /** Returns the splitter that gives the pieces of `chunk`. */
   feed(from: Side, chunk: Uint8Array, time: number): Splitter {
-    const splitter = this.splitters[from];
+    // Quicker than `splitters[from]`, and every chunk comes through here.
+    const splitter = from === 'client' ? this.splitters.client : this.splitters.broker;
     if (splitter.abandoned) this.observeTls(from, chunk, time);
     this.time = time;
     splitter.feed(chunk);

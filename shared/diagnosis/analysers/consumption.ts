@@ -33,15 +33,18 @@ export const consumption: Analyser<Consumption> = {
   maxSubjects: MAX_LISTENERS,
   newState: newConsumption,
   join: joinConsumption,
-  readRequest(request, { history, lookups: { topics }, stateOf }) {
-    const state = stateOf(CLUSTER);
+  readRequest(request, context) {
+    const { history, lookups } = context;
+    const state = context.stateOf(CLUSTER);
     state.gap ||= history.gap;
-    if (request.frame.apiKey === API.Fetch) readFetchRequest(state, request, history, topics);
+    if (request.frame.apiKey === API.Fetch) readFetchRequest(state, request, history, lookups.topics);
     else linkOf(state, history);
   },
-  readExchange(exchange, { history, lookups: { topics }, stateOf }) {
+  readExchange(exchange, context) {
+    const { history } = context;
+    const { topics } = context.lookups;
     const { frame } = exchange.response;
-    const state = stateOf(CLUSTER);
+    const state = context.stateOf(CLUSTER);
     const mark = { id: frame.id, time: frame.time, history };
     if (frame.apiKey === API.Fetch) readFetchResponse(state, exchange, mark, topics);
     else if (frame.apiKey === API.Metadata) readMetadata(state, exchange, mark);

@@ -58,9 +58,9 @@ function bodyOf({ decoded }: LazyFrame): Struct {
   return decoded.problem ? {} : decoded.body;
 }
 
-function groupOf(name: string, { stateOf, lookups }: Context): GroupState {
-  const group = stateOf(name);
-  group.topicNames = lookups.topics;
+function groupOf(name: string, context: Context): GroupState {
+  const group = context.stateOf(name);
+  group.topicNames = context.lookups.topics;
   return group;
 }
 

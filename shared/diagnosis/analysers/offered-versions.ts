@@ -16,7 +16,8 @@ export const offeredVersions: Analyser<OfferedVersions> = {
   maxSubjects: MAX_LISTENERS,
   newState: () => ({}),
   join: (one) => one,
-  readExchange(_exchange, { history, listener, stateOf }) {
-    if (history.versions) stateOf(listener.key).ranges ??= history.versions.offered;
+  readExchange(_exchange, context) {
+    const { history, listener } = context;
+    if (history.versions) context.stateOf(listener.key).ranges ??= history.versions.offered;
   },
 };

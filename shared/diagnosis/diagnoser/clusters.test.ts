@@ -16,8 +16,9 @@ vi.mock('../analysers/all.ts', async (original) => {
     maxSubjects: 3,
     newState: () => ({ beats: 0, events: [] }),
     join: (one, other) => ({ ...one, beats: one.beats + other.beats }),
-    readExchange(exchange, { history, stateOf }) {
-      const state = stateOf(exchange.request().decoded.body.GroupId);
+    readExchange(exchange, context) {
+      const { history } = context;
+      const state = context.stateOf(exchange.request().decoded.body.GroupId);
       Object.assign(state, { beats: state.beats + 1, history, time: exchange.response.frame.time });
     },
     readEvent: (state, { type }) => state.events.push(type),
