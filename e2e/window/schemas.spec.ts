@@ -62,9 +62,10 @@ test('a registry, schema files and a chosen format decode records that are alrea
     await expect(app.page.getByRole('combobox', { name: 'Filter' })).toHaveValue('key == k1');
     await app.button('Filter by this…').click();
     await app.page.getByRole('menuitem', { name: 'value.due == 1969-12-31', exact: true }).click();
-    await expect(app.recordRows()).toHaveText([/k1.*"due"/, /k1.*"due"/]);
-    await app.page.getByRole('combobox', { name: 'Filter' }).fill(inProtobuf);
-    await expect(app.recordRows()).toHaveText([/-9007199254740993/, /-9007199254740993/]);
+    // The third has no schema id, and a schema file decodes it.
+    await expect(app.recordRows()).toHaveText(Array(3).fill(/k1.*"due"/));
+    await app.page.getByRole('combobox', { name: 'Filter' }).fill(`${inProtobuf} && header.case ~ protobuf-`);
+    await expect(app.recordRows()).toHaveText([/-9007199254740993/]);
 
     await app.records.press('Home');
     await selected.getByRole('combobox', { name: /^Format of the keys/ }).selectOption('hex');
