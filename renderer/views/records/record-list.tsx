@@ -1,5 +1,7 @@
 import { Inbox } from 'lucide-react';
-import type { KeyboardEvent, ReactNode } from 'react';
+import { type KeyboardEvent, memo, type ReactNode } from 'react';
+import { shallow } from 'zustand/shallow';
+import type { ListedRecord } from '../../../shared/api/record-list.ts';
 import type { RowQuery } from '../../../shared/describe/rows.ts';
 import { offerRecordFilters } from '../../components/filter/record-filters.ts';
 import { Cells, ListGrid } from '../../components/list/list-grid.tsx';
@@ -13,6 +15,14 @@ import { Placeholder } from '../../ui/placeholder.tsx';
 import { RECORD_COLUMNS } from './record-columns.tsx';
 import { RECORDS } from './record-source.ts';
 import { showFrame } from './show-frame.ts';
+
+const RecordCells = memo(
+  ({ record }: { record: ListedRecord | undefined }): ReactNode => (
+    <Cells columns={RECORD_COLUMNS} item={record} onMenu={offerRecordFilters} />
+  ),
+  // Each page brings a new copy of a record.
+  (before, now) => shallow(before.record, now.record),
+);
 
 function NoRecords({ query, notKept }: { query: RowQuery; notKept: boolean }): ReactNode {
   const { connections = 0, loading, recording } = useCapture((state) => state.capture) ?? {};
@@ -50,7 +60,7 @@ export function RecordList({ query }: { query: RowQuery }): ReactNode {
       label="Records"
       columns={RECORD_COLUMNS}
       rows={{ ...rows, onKeyDown }}
-      cells={(record) => <Cells columns={RECORD_COLUMNS} item={record} onMenu={offerRecordFilters} />}
+      cells={(record) => <RecordCells record={record} />}
       isSelected={({ row, line }) => row === place?.row && line === place.line}
       empty={<NoRecords query={query} notKept={notKept} />}
     />
