@@ -1,7 +1,8 @@
 // Producers that work, but pay for a request or a whole client for each record.
+
 import type { CloseEvent } from '../../capture/events.ts';
 import { counted, formatDuration } from '../../format.ts';
-import { MAX_LISTENERS } from '../../limits.ts';
+import { LARGE_FRAME_BYTES, MAX_LISTENERS } from '../../limits.ts';
 import { phrase } from '../../options/phrase.ts';
 import { API } from '../../protocol/api-keys.ts';
 import { type AnalyserFinding, LazyFrame } from '../analyser.ts';
@@ -69,8 +70,9 @@ export class WastefulWrites {
   }
 
   private extendRun(request: LazyFrame, isQuick: boolean, connection: Connection): void {
-    const { id, time } = request.frame;
-    const isTiny = isQuick && recordsIn(request, connection.lookups.topics) === 1;
+    const { id, time, size } = request.frame;
+    const isTiny =
+      isQuick && size <= LARGE_FRAME_BYTES && recordsIn(request, connection.lookups.topics) === 1;
     const { run, history } = connection;
     if (isTiny && run.tiny++ === 0) Object.assign(run, { firstFrame: id, firstTime: time, others: 0 });
     if (isTiny && run.tiny >= TINY_RUN) {
