@@ -20,22 +20,21 @@ async function readEmbeddedKeys(file: PacketFile, keys: KeyLog): Promise<void> {
 
 /**
  * Reads a file's packets into `recorder`, and decrypts those that `keys` or its own keys open. `onProgress` gets the
- * share read, from 0 to 1, and is awaited, so that it can hold the import to the pace of the disk.
+ * share read, from 0 to 1, and is awaited, so that it can hold the import to the pace of the disk, or end it with false.
  */
 export async function importPcap(
   file: PacketFile,
   keys: KeyLog,
   recorder: CaptureRecorder & { identify: IdentifySecret },
   signal: AbortSignal | undefined,
-  onProgress: (share: number) => void | Promise<void>,
+  onProgress: (share: number) => Promise<boolean>,
 ): Promise<void> {
   await readEmbeddedKeys(file, keys);
   const importer = new PcapImporter(recorder, recorder.identify, keys);
   const cutShort = await file.read(async (chunk, share) => {
     signal?.throwIfAborted();
     importer.feed(chunk);
-    if (importer.started && !importer.stopped) await onProgress(share);
-    return !importer.stopped;
+    return !importer.stopped && (!importer.started || (await onProgress(share)));
   });
   if (!importer.started) throw new UserError(`${file.path} is cut off or damaged before its first packet`);
   importer.finish(cutShort);

@@ -46,13 +46,13 @@ function listed(capture, filter) {
 }
 
 /** The buffer is small, so that entries reach the file too. */
-function sifted(packets, filter, keys?) {
-  const sieve = new SiftedCapture(requireFilter(filter), new BufferedLog(undefined, 4096));
+function sifted(packets, filter, keys?, rereading = false) {
+  const sieve = new SiftedCapture(requireFilter(filter), new BufferedLog(undefined, 4096), rereading);
   onTestFinished(() => sieve.close());
   const importer = new PcapImporter(sieve, sieve.identify, keys);
   importer.feed(packets);
   importer.finish(false);
-  return sieve.capture;
+  return sieve.mustReread ? sifted(packets, filter, keys, true) : sieve.capture;
 }
 
 function saved(packets) {
@@ -196,6 +196,26 @@ test('frames that are passed over still end errors, follow sessions and wait for
   await expectSameRows(packets, [...FILTERS, 'topic == audit', 'api == Heartbeat', 'error && status == ok']);
   // A frame that is passed over gets no size.
   expect(sifted(packets, 'topic == audit').index.size[frames.length - 2]).toBe(0);
+});
+
+test('a session that names the topic only later is followed from its start', async () => {
+  const fetch = (SessionEpoch, ...names) => [
+    request(
+      'Fetch',
+      11,
+      { ReplicaId: -1, SessionEpoch, Topics: names.map((Topic) => ({ Topic, Partitions: [{}] })) },
+      SessionEpoch,
+    ),
+    response('Fetch', 11, { SessionId: 7 }, SessionEpoch),
+  ];
+  const frames = [fetch(0, 'orders'), fetch(1), fetch(2, 'audit'), fetch(3)].flat();
+  const path = saved(pcapOf(segmentsOfAll([talk(...frames)])));
+  const source = await openFile(path, { changed() {}, onlyFor: requireFilter('topic == audit') });
+  onTestFinished(() => source.close());
+  await source.settled();
+  const rows = listed(source.capture, 'topic == audit');
+  expect(rows).toEqual(listed(await openCapture(path), 'topic == audit'));
+  expect(rows.at(-2)).toMatch(/"id":8,.*orders.*audit/);
 });
 
 test('decrypted frames are passed over too, and the others keep their numbers and label', async () => {

@@ -7,7 +7,6 @@ import type { Frame, RecordedFrame } from '../../shared/capture/frame.ts';
 import type { AnalyserName } from '../../shared/diagnosis/analysers/all.ts';
 import type { RowTest, Term } from '../../shared/filter/source.ts';
 import { API } from '../../shared/protocol/api-keys.ts';
-import { usesFetchSession } from '../../shared/protocol/scan-fetch.ts';
 import type { IdentifySecret } from '../../shared/sasl/mechanism.ts';
 import type { BufferedLog } from './buffered-log.ts';
 import { Bypass } from './bypass.ts';
@@ -17,6 +16,7 @@ import { analysersForRows } from './fetch-sessions.ts';
 import { entryLength } from './format.ts';
 import { DEFAULT_RECORDING, LogRecorder } from './log-recorder.ts';
 import { NOT_KEPT } from './row-index.ts';
+import { SessionWatch } from './session-watch.ts';
 
 const LIMITS = {
   ...DEFAULT_RECORDING,
@@ -71,33 +71,47 @@ export class SiftedCapture {
   private readonly bypass: Bypass;
   private readonly source: EarlySource;
   private readonly passes: RowTest;
-  /** Those that are needed once a Fetch session begins. */
+  /** Those that follow Fetch sessions, if the filter lets a Fetch pass. */
   private readonly analysers: AnalyserName[];
+  private readonly sessions: SessionWatch;
 
-  constructor(filter: Term, log: BufferedLog) {
+  /** `rereading` is for the second try, after `mustReread`. */
+  constructor(filter: Term, log: BufferedLog, rereading = false) {
     this.log = log;
     this.keeper = new LogRecorder(log, LIMITS);
     this.identify = this.keeper.identify;
     this.capture = new ArrivingCapture(log, { analysers: [] });
     this.analysers = analysersForRows(filter);
+    this.sessions = new SessionWatch(rereading ? undefined : filter.topics, this.capture.topics);
     this.bypass = new Bypass(this.capture, filter);
     this.source = new EarlySource(this.capture);
     this.passes = filter.bind(this.source);
   }
 
+  /** The capture is of no use, as it has passed over the start of a Fetch session that matters. */
+  get mustReread(): boolean {
+    return this.sessions.tooLate;
+  }
+
   frame(frame: Frame): number {
     const { capture, keeper, log } = this;
-    if (frame.apiKey === API.Fetch && this.analysers.length > 0 && !this.bypass.followsSessions)
-      this.watchForSession(frame);
+    const watched = frame.apiKey === API.Fetch && this.analysers.length > 0 && !this.bypass.followsSessions;
+    if (watched) {
+      this.sessions.see(frame);
+      this.followIfNeeded();
+    }
     // The recorder may mask a frame that has notes, and past its limits it may shorten or drop any.
     if (frame.notes || keeper.frames >= LIMITS.maxFrames || log.appended >= LIMITS.maxRecordBytes) {
+      if (watched) this.checkTopics(frame);
       const id = keeper.frame(frame);
       this.indexAppended();
       return id;
     }
     const row = capture.index.rows;
     const recorded = withId(frame, keeper.frames + 1);
-    const mayPass = !this.bypass.take(recorded) && this.indexAndTest(recorded);
+    const bypassed = this.bypass.take(recorded);
+    if (watched && !bypassed) this.checkTopics(frame);
+    const mayPass = !bypassed && this.indexAndTest(recorded);
     if (!mayPass) capture.index.ruleOut(row);
     if (!mayPass && !isReadWithItsResponse(frame)) return ++keeper.frames;
     const offset = log.appended;
@@ -134,9 +148,13 @@ export class SiftedCapture {
     return mayPass;
   }
 
-  /** Outside a session, a Fetch says all that its row shows, so no analyser is needed until one begins. */
-  private watchForSession({ direction, bytes, version }: Frame): void {
-    if (direction !== 'request' || !usesFetchSession(bytes, version)) return;
+  private checkTopics(frame: Frame): void {
+    this.sessions.checkTopics(frame);
+    this.followIfNeeded();
+  }
+
+  private followIfNeeded(): void {
+    if (!this.sessions.needed || this.bypass.followsSessions) return;
     this.bypass.followsSessions = true;
     this.capture.diagnoser.runOnly(this.analysers);
   }

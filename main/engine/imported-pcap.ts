@@ -12,11 +12,9 @@ import type { Source, SourceOptions, SourceStatus } from '../capture/source.ts';
 
 /** A pcap or pcapng. Its rows appear as it is read. */
 export class ImportedPcap implements Source {
-  readonly capture: Capture;
-
   private readonly file: PacketFile;
   private readonly keys: KeyLog;
-  private readonly scratch: ScratchCapture | SiftedCapture;
+  private scratch: ScratchCapture | SiftedCapture;
   private readonly cancelled = new AbortController();
   private loaded: Promise<void> = Promise.resolve();
   private loading: number | null = 0;
@@ -42,7 +40,10 @@ export class ImportedPcap implements Source {
     this.scratch = onlyFor
       ? new SiftedCapture(onlyFor, new BufferedLog(scratch))
       : new ScratchCapture(options);
-    this.capture = this.scratch.capture;
+  }
+
+  get capture(): Capture {
+    return this.scratch.capture;
   }
 
   /** Reads the same packets again, as a new source, with the keys of one more key log. */
@@ -81,20 +82,18 @@ export class ImportedPcap implements Source {
   }
 
   private async load(
-    { changed }: SourceOptions,
+    options: SourceOptions,
     begun: () => void,
     refuse: (error: unknown) => void,
   ): Promise<void> {
-    const { scratch } = this;
+    const { changed } = options;
     let failure: Notice | undefined;
     try {
-      await importPcap(this.file, this.keys, scratch.recorder, this.cancelled.signal, async (share) => {
-        await scratch.keepUp();
+      await this.read(options, (share) => {
         this.loading = share;
         begun();
         changed();
       });
-      await scratch.catchUp();
     } catch (error) {
       refuse(error);
       const cause = error instanceof Error ? error.message : String(error);
@@ -104,5 +103,19 @@ export class ImportedPcap implements Source {
     this.loading = null;
     begun();
     changed();
+  }
+
+  private async read(options: SourceOptions, onProgress: (share: number) => void): Promise<void> {
+    const { scratch } = this;
+    const mustReread = (): boolean => scratch instanceof SiftedCapture && scratch.mustReread;
+    await importPcap(this.file, this.keys, scratch.recorder, this.cancelled.signal, async (share) => {
+      await scratch.keepUp();
+      onProgress(share);
+      return !mustReread();
+    });
+    if (!options.onlyFor || !mustReread()) return scratch.catchUp();
+    await scratch.close();
+    this.scratch = new SiftedCapture(options.onlyFor, new BufferedLog(options.scratch), true);
+    return this.read(options, onProgress);
   }
 }

@@ -1,10 +1,11 @@
 // Secrets that travel outside a login.
 
+import { isSameFrom, toUtf8 } from '../bytes.ts';
 import { API } from '../protocol/api-keys.ts';
 import type { Direction, Layout } from '../protocol/layout.ts';
 import { PUBLIC_CONFIGS } from '../protocol/public-configs.ts';
 import type { Span } from '../protocol/reader.ts';
-import { scanTopics } from '../protocol/scan-topics.ts';
+import { visitTopics } from '../protocol/scan.ts';
 import { asText } from '../protocol/value.ts';
 import { holdsSecretSetting, looksSecret } from '../secret-text.ts';
 import type { Range } from './mask.ts';
@@ -44,9 +45,16 @@ export function secretFieldsOf(apiKey: number, direction: Direction): readonly s
 /** The metadata log holds SCRAM keys and config values. */
 export const METADATA_LOG_FIELDS: readonly string[] = ['Records'];
 
+const METADATA_LOG_NAME = toUtf8('__cluster_metadata');
+const METADATA_LOG_ID = Uint8Array.from({ length: 16 }, (_, at) => (at === 15 ? 1 : 0));
+
+/** Every Fetch is asked this, so no name is decoded. */
 export function fetchesMetadataLog(request: Uint8Array, layout: Layout): boolean {
-  const { names, ids } = scanTopics(request, layout);
-  return names.includes('__cluster_metadata') || ids.includes('AAAAAAAAAAAAAAAAAAAAAQ');
+  let found = false;
+  visitTopics(request, layout, (start, end, isId) => {
+    found ||= isSameFrom(0, isId ? METADATA_LOG_ID : METADATA_LOG_NAME, { source: request, start, end });
+  });
+  return found;
 }
 
 /** Requests do not say which configs are sensitive, so a value is shown only under a name that Kafka defines as public. */

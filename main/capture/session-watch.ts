@@ -1,0 +1,47 @@
+// Following Fetch sessions is most of the work on a consumer's frames. A filter needs it only once a session is in
+// use, and, if it asks for certain topics, only once a Fetch names one of them.
+import type { Frame } from '../../shared/capture/frame.ts';
+import { layoutOf } from '../../shared/capture/frame-layout.ts';
+import { usesFetchSession } from '../../shared/protocol/scan-fetch.ts';
+import { scanTopics } from '../../shared/protocol/scan-topics.ts';
+import type { TopicNames } from '../../shared/protocol/subjects.ts';
+import { mayBeTopicId } from './filter-source.ts';
+
+export class SessionWatch {
+  /** A session that began before it was needed can be followed only by reading the packets again. */
+  tooLate = false;
+
+  private inUse = false;
+  private usedBefore = false;
+  /** Undefined once every session matters. */
+  private awaited: readonly string[] | undefined;
+  private readonly names: TopicNames;
+
+  constructor(topics: readonly string[] | undefined, names: TopicNames) {
+    this.awaited = topics;
+    this.names = names;
+  }
+
+  get needed(): boolean {
+    return this.inUse && !this.awaited;
+  }
+
+  /** For every Fetch frame, until `needed`. */
+  see({ direction, bytes, version }: Frame): void {
+    this.usedBefore = this.inUse;
+    this.inUse ||= direction === 'request' && usesFetchSession(bytes, version);
+  }
+
+  /** For the frame last seen, unless it plainly names none of the topics. */
+  checkTopics({ apiKey, version, direction, labels, bytes }: Frame): void {
+    const { awaited } = this;
+    const layout = layoutOf(apiKey, version, direction, labels);
+    if (!awaited || !layout) return;
+    const { names, ids } = scanTopics(bytes, layout);
+    const named = ids.map((id) => this.names.nameOf(id));
+    if (!named.some(mayBeTopicId) && ![...names, ...ids, ...named].some((topic) => awaited.includes(topic)))
+      return;
+    this.awaited = undefined;
+    this.tooLate = this.usedBefore;
+  }
+}
