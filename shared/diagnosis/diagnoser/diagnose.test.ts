@@ -182,3 +182,12 @@ test('the manual has a section for every rule', () => {
     Object.keys(RULES).sort(),
   );
 });
+
+test('a finding about one broker names it, and one about a login names none', async () => {
+  const findingsIn = async (name) =>
+    findingsOf(await openCapture(join(import.meta.dirname, '../../../fixtures/findings', name)));
+  const [unreachable] = await findingsIn('advertised-address-unreachable--kcat.kaftap');
+  expect(unreachable.broker).toBe(/advertises (\S+),/.exec(unreachable.summary)[1]);
+  const [refused] = await findingsIn('scram-wrong-password--java.kaftap');
+  expect(refused.broker).toBeUndefined();
+});
