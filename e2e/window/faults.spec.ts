@@ -35,6 +35,8 @@ test('faults hit a real client at once, outlast a change of options and end with
   expect(await produce()).toMatchObject({ produced: 1 });
 
   await page.keyboard.press('Escape');
+  await page.getByRole('combobox', { name: 'Filter' }).fill('api == Produce');
+  await page.keyboard.press('Enter');
   await app.rows('Produce').first().click();
   await page.keyboard.press('Shift+F4');
   await expect(app.button('Answer with NOT_ENOUGH_REPLICAS')).toBeFocused();
