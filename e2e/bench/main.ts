@@ -53,6 +53,9 @@ if (baseline && !existsSync(baseline)) {
 }
 const bench: Bench = { runs, baseline, scaled: (amount) => Math.ceil(amount * scale) };
 
+// With this set, as on many build machines, each Node process reads every root certificate before it runs any code.
+delete process.env.NODE_EXTRA_CA_CERTS;
+
 function printCells(...cells: string[]): void {
   console.log(`| ${cells.join(' | ')} |`);
 }
