@@ -36,6 +36,13 @@ test("silence counts from the last packet's own time, less the second that tcpdu
   expect(watch.now).toBe(REPLAY_START + 3000);
 });
 
+test('a stall inside a packet is no silence on the network', () => {
+  const watch = watched(1, 1000);
+  watch.receive(packet(3000, Buffer.of()).subarray(0, -1));
+  watch.pass(60_000, 60_000);
+  expect(watch.now).toBe(REPLAY_START + 2990);
+});
+
 test('time in which the pipe was not read is no sign that it is live', () => {
   const watch = watched(0.1, 5_000_000);
   watch.pass(20_000, 0);

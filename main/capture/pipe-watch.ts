@@ -42,9 +42,18 @@ export class PipeWatch {
     );
   }
 
-  /** By the packets' clock, the time up to which all have come. It is 0 before the first. */
+  /** Whether only a part of the latest packet has come. */
+  get midPacket(): boolean {
+    return this.container.midRecord;
+  }
+
+  /**
+   * By the packets' clock, the time up to which all have come. It is 0 before the first. A pause inside a packet
+   * is a stall on the way here, as on a slow link or in a tcpdump without `-U`, and says nothing of the network.
+   */
   get now(): number {
-    return this.latest && this.latest + (this.live ? Math.max(0, this.silentMs - LAG_MS) : 0);
+    const quietMs = this.live && !this.midPacket ? Math.max(0, this.silentMs - LAG_MS) : 0;
+    return this.latest && this.latest + quietMs;
   }
 
   /** Whether a terminal has put CR before every LF, and so moved the bounds of the packets. */

@@ -53,6 +53,16 @@ describe.runIf(process.platform !== 'win32')('a named pipe', () => {
     expect(existsSync(kept)).toBe(false);
   });
 
+  test('that turns live and then breaks off inside a packet is truncated', { timeout: 60_000 }, async () => {
+    const { opened, writer } = newPipe();
+    writer.write(pcap.subarray(0, -7));
+    const source = await opened;
+    await vi.waitUntil(() => source.live, PATIENCE);
+    writer.end();
+    await vi.waitUntil(() => !source.status().recording, PATIENCE);
+    expect(source.capture.notices).toMatchObject([{ code: 'truncated' }]);
+  });
+
   test('that falls silent after a request shows that it has no answer', { timeout: 60_000 }, async () => {
     const { kept, opened, writer } = newPipe();
     const segments = segmentsOf({ steps: login.steps.slice(0, 1) });

@@ -180,7 +180,7 @@ export class PipedPackets implements Source {
       this.fail(error);
     }
     release(input);
-    if (watch.live) importer.finish(cutShort && !this.interrupted, watch.now);
+    if (watch.live) importer.finish((cutShort || watch.midPacket) && !this.interrupted, watch.now);
     else importer.finish(cutShort || this.interrupted);
     await scratch.catchUp().catch((error: unknown) => this.fail(error));
     this.capture.endOfFile(this.failure && { code: 'incomplete', message: `${this.failure.message}.` });

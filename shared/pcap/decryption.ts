@@ -12,7 +12,17 @@ export const REASONS: Record<Undecrypted, string> = {
   gap: 'some of its packets are missing or cut',
 };
 
+const REMEDIES: Partial<Record<Undecrypted, string>> = {
+  'no-key': " It may be another client's, or have been copied before the client connected.",
+  'no-handshake': ' Start tcpdump first, then restart the client.',
+};
+
 const MAX_NAMED_CONNECTIONS = 10;
+
+/** Whether a notice's code says that a key log was given, and left something unread. */
+export function isKeyLogNotice(code: string): boolean {
+  return code === 'empty-key-log' || code.startsWith('undecrypted-');
+}
 
 /** A connection whose packets wait for a key. */
 export interface KeyWaiter {
@@ -61,7 +71,10 @@ export class Decryption {
       const names = first.join(', ') + (count > first.length ? ` and ${count - first.length} more` : '');
       const subject = count === 1 ? `Connection ${names} is` : `Each of connections ${names} is`;
       const extent = reason === 'gap' || reason === 'damaged' ? ' in full' : '';
-      return [`undecrypted-${reason}`, `${subject} not decrypted${extent}: ${REASONS[reason]}.`];
+      return [
+        `undecrypted-${reason}`,
+        `${subject} not decrypted${extent}: ${REASONS[reason]}.${REMEDIES[reason] ?? ''}`,
+      ];
     });
   }
 }

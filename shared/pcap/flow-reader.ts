@@ -29,6 +29,7 @@ export interface FlowContext {
 
 /** A broker never speaks first. This much is kept of a server that does, to show what it is. */
 const GREETING_BYTES = 64;
+const HTTPS_PORT = 443;
 
 /** Watches a flow until its bytes show whether it is Kafka, and from then on feeds it to an observer or ignores it. */
 export class FlowReader implements StreamReader {
@@ -96,11 +97,16 @@ export class FlowReader implements StreamReader {
     return this.context.isBroker(this.start.ends[otherEnd(from)]);
   }
 
+  /** Whether this end goes to a known broker or, where neither is one, from the higher port to the lower. */
+  private seemsClient(from: FlowSide): boolean {
+    const { ends } = this.start;
+    const to = otherEnd(from);
+    return this.talksToBroker(from) || (!this.talksToBroker(to) && ends[from].port > ends[to].port);
+  }
+
   private newSeeker(from: FlowSide): FrameSeeker {
-    // A response can read as a request without a client id, so such a request counts only if it goes to a
-    // known broker, or from the higher port to the lower.
-    const [first, second] = this.start.ends;
-    const anonymous = this.talksToBroker(from) || first.port > second.port === (from === 0);
+    // A response can read as a request without a client id, so such a request counts only from the client.
+    const anonymous = this.seemsClient(from);
     return new FrameSeeker({ direction: 'request', layoutAt: requestLayoutAt, anonymous });
   }
 
@@ -119,7 +125,10 @@ export class FlowReader implements StreamReader {
     const seeker = this.seekers[from];
     if (!seeker) return;
     const toBroker = this.talksToBroker(from);
-    if (isClientHello(bytes) ? judgeOpening(bytes, true) === 'tls' : toBroker && isTlsRecord(bytes)) {
+    // Without its hello, only the port can show that a TLS session is HTTP's.
+    const mayBeKafka =
+      toBroker || (this.seemsClient(from) && this.start.ends[otherEnd(from)].port !== HTTPS_PORT);
+    if (isClientHello(bytes) ? judgeOpening(bytes, true) === 'tls' : mayBeKafka && isTlsRecord(bytes)) {
       this.join(from, bytes, time, true);
       return;
     }

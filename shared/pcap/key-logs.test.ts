@@ -16,7 +16,9 @@ it.each([
   ['java-cbc', 8, []],
   ['java-expired', 0, ['tls-untrusted-chain certain']],
   ['java-key-updates', 48, []],
+  ['java-wrong-name', 0, ['tls-name-mismatch likely']],
   ['kafkajs-chacha-refused', 8, ['scram-wrong-password certain']],
+  ['node-resumed-retried', 6, []],
 ])('reads all of %s', async (name, frames, findings) => {
   const capture = await openCapture(path(`${name}.pcap`), [path(`${name}.keys`)]);
   const diagnosis = diagnose(capture.diagnoser);
@@ -29,6 +31,13 @@ it("finds with another client's key log just what it finds with none", async () 
   const capture = await openCapture(pcap, [path('java-cbc.keys')]);
   expect(capture.notices).toMatchObject([{ code: 'undecrypted-no-key' }]);
   expect(findingsOf(capture)).toEqual(findingsOf(await openCapture(pcap)));
+});
+
+it('advises a key log only where none was given', async () => {
+  const seenWith = async (...keys) =>
+    diagnose((await openCapture(path('java-cbc.pcap'), keys)).diagnoser).seen.join();
+  expect(await seenWith()).toContain('--keylog');
+  expect(await seenWith(path('java-expired.keys'))).toContain('The key log did not open it');
 });
 
 it.each(['franz-go-resumed', 'java-cbc', 'java-key-updates'])(

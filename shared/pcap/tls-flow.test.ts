@@ -119,6 +119,19 @@ describe.each([[{}], [tls12()]])('a connection that cannot be decrypted %j', asy
   });
 });
 
+it.each([
+  ['on any port', { client: 50000, broker: 31234 }, 'undecrypted-no-handshake'],
+  ["at a broker's port above the client's", { client: 2000, broker: 9093 }, 'undecrypted-no-handshake'],
+  ['unless it is HTTPS', { client: 50000, broker: 443 }, 'no-kafka'],
+])('lists a session that began before the capture %s', async (_, ports, notice) => {
+  const session = await tlsBroker()(steps);
+  const late = segmentsOf(session, { ports }).slice(-6);
+  const capture = decrypted(late, session.keyLog);
+  expect(Object.keys(capture.notices)).toContain(notice);
+  for (const { type, broker } of capture.events)
+    if (type === 'open') expect(broker).toContain(`:${ports.broker}`);
+});
+
 it('names a suite that it cannot decrypt', async () => {
   const options = { ciphers: 'TLS_AES_128_CCM_SHA256' };
   const session = await tlsBroker(options)(steps, options);

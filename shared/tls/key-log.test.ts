@@ -18,6 +18,7 @@ function secretIn(...chunks) {
 it.each([
   ['no line end', LINE],
   ['CRLF, a byte order mark and comments', `\ufeff# TLS secrets log file\r\n\r\n${LINE}\r\n`],
+  ['UTF-16', Buffer.from(`\ufeff${LINE}\r\n`, 'utf16le')],
   ['upper case', LINE.toUpperCase()],
   [
     "other programs' lines",

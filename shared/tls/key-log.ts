@@ -14,8 +14,13 @@ const ENTRY =
 /** More than any entry takes. */
 const MAX_ENTRY_LENGTH = 512;
 
+/** Entries are ASCII, so without its zero bytes the UTF-16 that PowerShell's `>` writes reads the same. */
+function textOf(bytes: Uint8Array): string {
+  return fromUtf8(bytes).replaceAll('\0', '');
+}
+
 export function holdsKeys(bytes: Uint8Array): boolean {
-  return fromUtf8(bytes).search(ENTRY) >= 0;
+  return textOf(bytes).search(ENTRY) >= 0;
 }
 
 export class KeyLog {
@@ -37,7 +42,7 @@ export class KeyLog {
     this.given = true;
     let lastLine = '';
     return (chunk) => {
-      const text = lastLine + fromUtf8(chunk);
+      const text = lastLine + textOf(chunk);
       for (const [, label = '', session = '', secret = ''] of text.matchAll(ENTRY)) {
         this.secrets.set(nameOf(label, session), secret);
         this.entries++;

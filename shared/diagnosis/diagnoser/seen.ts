@@ -39,10 +39,17 @@ function onlyAskedVersions({ responses, opening, gap }: ConnectionHistory): bool
   return responses > 0 && !gap && opening.every(({ apiKey }) => apiKey === API.ApiVersions);
 }
 
+function howToDecrypt(proxied: boolean, { keyLogFellShort }: CaptureFacts): string {
+  if (proxied) return 'To read a login, let Kaftap terminate TLS with `--tls --listen-tls`.';
+  return keyLogFellShort
+    ? 'The key log did not open it, and a warning says why.'
+    : "To read a login, add the client's key log (`--keylog`) to the packets.";
+}
+
 /** The kinds of connection without an error, each with its test and its sentence. The first that fits is used. */
 const KINDS: [
   (history: ConnectionHistory) => boolean,
-  (connections: string, logins: string, proxied: boolean) => string,
+  (connections: string, logins: string, toDecrypt: string) => string,
 ][] = [
   [
     ({ logins }) => logins.some(({ accepted }) => accepted),
@@ -52,11 +59,7 @@ const KINDS: [
     ({ logins }) => logins.length > 0,
     (them, logins) => `${them} began a login whose result is not in the capture: ${logins}.`,
   ],
-  [
-    isEncrypted,
-    (them, _, proxied) =>
-      `${them} carried only TLS ciphertext. To read a login, ${proxied ? 'let Kaftap terminate TLS with `--tls --listen-tls`' : "add the client's key log (`--keylog`) to the packets"}.`,
-  ],
+  [isEncrypted, (them, _, toDecrypt) => `${them} carried only TLS ciphertext. ${toDecrypt}`],
   [({ gap }) => gap, (them) => `${them} had traffic missing from the capture, and no login in the rest.`],
   [({ served }) => served > 0, (them) => `${them} had requests answered without a SASL login.`],
   [sentWrites, (them) => `${them} carried writes that got no response, as is normal with \`acks=0\`.`],
@@ -84,7 +87,9 @@ export function describeSeen(outcomes: readonly Outcome[], captureFacts: Capture
       alike.map(({ history }) => plain(describeConnection(history)).replace(', legacy raw', ' (legacy raw)')),
     );
     const proxied = alike.some(({ history }) => captureFacts.proxyOf(history));
-    return count > 0 ? kind[1](counted(count, 'connection'), listed([...logins]), proxied) : [];
+    return count > 0
+      ? kind[1](counted(count, 'connection'), listed([...logins]), howToDecrypt(proxied, captureFacts))
+      : [];
   });
   const proxied = new Set(outcomes.flatMap(({ history }) => history.opened?.settingsOf ?? []));
   if (proxied.size === 0) return sentences;

@@ -2,6 +2,7 @@ import type { EventOf, TlsEvent } from '../../capture/events.ts';
 import type { SaslFacts } from '../../capture/sasl-facts.ts';
 import { MAX_DISTINCT_SECRETS, MAX_LISTENERS } from '../../limits.ts';
 import type { ProxySetup } from '../../options/proxy-options.ts';
+import { isKeyLogNotice } from '../../pcap/decryption.ts';
 import { ALERT } from '../../tls/alerts.ts';
 import { type Analyses, startAnalysers } from '../analysers/all.ts';
 import { Clusters, type Listener, MAIN_PROXY } from '../clusters.ts';
@@ -78,6 +79,8 @@ export class CaptureFacts {
   now = 0;
   /** The names of the processes that loaded a hook. Undefined when Kaftap did not listen for hooks. */
   hookedProcesses: Set<string> | undefined;
+  /** Whether a key log was given, and did not open everything. */
+  keyLogFellShort = false;
 
   private changes = 0;
   /** By `Clusters.pathOf`, the notice that a broker got no listener. */
@@ -195,6 +198,7 @@ export class CaptureFacts {
   }
 
   addNotice({ code, message, proxy = MAIN_PROXY }: EventOf<'notice'>): void {
+    this.keyLogFellShort ||= isKeyLogNotice(code);
     const path = this.clusters.latestPath(proxy);
     if (path && code === 'broker-listener-limit') this.put(this.listenerLimits, path, message);
   }

@@ -90,6 +90,16 @@ function covers({ names }: Certificate, host: string): boolean {
   return names.some((name) => [wanted, wanted.replace(/^[^.]+/, '*')].includes(name.toLowerCase()));
 }
 
+/**
+ * For any certificate that they reject, Java sends alert 46 and Go 42. librdkafka sends 42 only for a wrong name.
+ * A client that sends no name has dialled an IP address or, in Java, a name without a dot.
+ */
+function missesUnsentName(names: readonly string[], alert: number | undefined): boolean {
+  if (names.some(parseIp)) return false;
+  if (alert === ALERT.bad_certificate) return true;
+  return alert === ALERT.certificate_unknown && names.length > 0 && names.every((name) => name.includes('.'));
+}
+
 function certificateRefused(session: Session): Draft {
   const { failure, dialler, listener, name, leaf, trust } = session;
   const { cause, alert, leg, time } = failure;
@@ -102,10 +112,7 @@ function certificateRefused(session: Session): Draft {
   // Once the certificate is seen to have the name that was asked for, its dates or its chain are what is left.
   const nameFits = leg === 'relayed' && !!leaf && !!name && covers(leaf, name);
   const untrusted = cause === 'untrusted' || alert === ALERT.unknown_ca || (refused && nameFits);
-  // For any certificate that they reject, Java sends alert 46 and Go 42. librdkafka sends 42 only for a wrong name.
-  // A client that sends no name has dialled an IP address.
-  const mayFit = leaf?.names.some(parseIp) ?? false;
-  const wrongName = leaf && name ? !covers(leaf, name) : alert === ALERT.bad_certificate && !mayFit;
+  const wrongName = leaf && name ? !covers(leaf, name) : missesUnsentName(leaf?.names ?? [], alert);
   if (cause === 'name' || (wrongName && !untrusted && !expired)) {
     const names = leaf && listed(leaf.names.map((each) => plain(each)));
     const dial = `Dial a name that the certificate has${names ? ` (${names})` : ''}`;
