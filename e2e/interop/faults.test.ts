@@ -209,7 +209,7 @@ test.concurrent.for(Object.keys(NO_RETRIES))(
     );
     expect(consumed).toHaveLength(3);
     expect(frames.find(({ body }) => body?.ThrottleTimeMs === 200).body.Responses).toEqual([]);
-    expect(findings.map(({ rule }) => rule)).toEqual(['fault-injected']);
+    expect(findings).toMatchObject([{ rule: 'fault-injected', resolved: true }]);
   },
 );
 

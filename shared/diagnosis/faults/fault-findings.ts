@@ -1,7 +1,9 @@
 // The finding `fault-injected`, and what it takes the place of.
+
 import { faultName } from '../../capture/fault.ts';
 import { counted, formatDuration, listed } from '../../format.ts';
 import { phrase } from '../../options/phrase.ts';
+import { API } from '../../protocol/api-keys.ts';
 import { ERROR, isRetriable } from '../../protocol/error-codes.ts';
 import { apiName } from '../../protocol/schemas.ts';
 import type { AnalyserFinding } from '../analyser.ts';
@@ -142,7 +144,10 @@ function reactionOf(hit: FaultCase, { now, complete, histories }: Circumstances)
   const { episode } = hit;
   if (hit.duplicated) return duplicated(hit, hit.duplicated);
   if (hit.lostWrites > 0) return lostUnacknowledged(hit);
-  if (episode) {
+  // A consumer has a Fetch under way whenever it stops, and a throttle does not make that one fail.
+  const keepsFetching =
+    hit.fault.action === 'throttle' && episode?.apiKey === API.Fetch && hit.recoveries > 0;
+  if (episode && !keepsFetching) {
     const quiet = now - episode.lastHit > QUIET_MS;
     const connected = histories().some((history) => clientName(history) === hit.client && wasInUse(history));
     if (episode.carriedOn && (complete || (quiet && (!connected || hit.withheld > 0))))
