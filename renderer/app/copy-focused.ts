@@ -25,6 +25,8 @@ function rowText(row: HTMLTableRowElement): string {
 function focusedText(focused: HTMLElement): [string, string] | undefined {
   const row = focused.closest('tr');
   if (row) return [rowText(row), 'the row'];
+  const line = focused.closest<HTMLElement>('li > label') ?? focused.closest('li');
+  if (line && !focused.hasAttribute('tabindex')) return [oneLine(line.innerText), 'the line'];
   // Lists, their items and the parts that scroll have a tabindex. Plain buttons have none.
   if (!focused.matches('[tabindex]:not([role="tab"], [role="separator"])')) return undefined;
   const item = document.getElementById(focused.getAttribute('aria-activedescendant') ?? '');
@@ -40,7 +42,7 @@ function focusedText(focused: HTMLElement): [string, string] | undefined {
 export function copyFocusedOnKey(): void {
   window.addEventListener('keydown', (event) => {
     const { target } = event;
-    if (!(target instanceof HTMLElement) || target.matches('input, textarea')) return;
+    if (!(target instanceof HTMLElement) || target.matches('input:not([type="checkbox"]), textarea')) return;
     if (!takeCopyKey(event)) return;
     const [text, what] = focusedText(target) ?? [];
     if (text && what) void copyText(text, what);
