@@ -155,7 +155,7 @@ test('versions and traffic are summed up, a cap applies to new connections, and 
 
   await metadata.getByRole('listitem').filter({ hasText: 'capped' }).getByRole('button').click();
   await expect(filter).toHaveValue('api == Metadata && version == 4 && client == capped');
-  await expect(app.rows('Metadata').first()).toContainText('capped');
+  await expect(app.rows().first()).toContainText('Metadata v4');
   await app.showView('Versions');
 
   await app.button('Compare brokers').click();

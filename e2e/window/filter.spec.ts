@@ -91,8 +91,7 @@ test('a long search shows its progress, and the next filter ends it', async ({ a
   await expect(progress).toBeVisible();
   await expect(app.page.getByRole('search')).toContainText(/0 matches in \d+%/);
   await bar.press('(');
-  await expect(app.page.getByRole('search')).toContainText('Not applied');
-  await expect(app.page.getByRole('search')).toContainText('Still filtered by w0||w1');
+  await expect(app.page.getByText('Not applied')).toHaveAttribute('title', /^Still filtered by w0/);
   await expect(progress).toBeVisible();
 
   await bar.fill('direction == response && frame > 100');
