@@ -52,7 +52,7 @@ test('every view passes axe in both themes, and holds in a small window and at 2
   await app.scope('All traffic').click();
   await app.goToTop();
   await app.rows('ApiVersions', 'rewritten').first().click();
-  await app.field('MaxVersion').first().click();
+  await app.field('ErrorCode').click();
 
   for (const view of await app.page
     .getByRole('tablist', { name: 'Views' })

@@ -44,5 +44,10 @@ test('long names and version digits can be read in a small window, without a poi
     await expectWhole(page.getByRole('row', { name: /^Produce/ }).getByText(CLIENT));
   }
   const digits = page.getByRole('row', { name: /^Produce/ }).getByText('12', { exact: true });
-  await expectWhole(digits);
+  const room = await digits.evaluate((cell) => {
+    const text = new Range();
+    text.selectNodeContents(cell);
+    return cell.offsetWidth - text.getBoundingClientRect().width;
+  });
+  expect(room, 'pixels that part 12 from its neighbours').toBeGreaterThanOrEqual(4);
 });
