@@ -13,8 +13,19 @@ test('a run that saw nothing says what to do for kcat in a script', () => {
   expect(describeSeen([], facts).at(-1)).toMatch(/kcat in a script.*--target/);
 });
 
-test('the advice for relayed TLS works for a client that keeps its TLS', async () => {
+test.each([
+  ['relayed TLS', true, '`--tls --listen-tls`'],
+  ['TLS in packets', false, '`--keylog`'],
+])('the advice for %s works for a client that keeps its TLS', async (_, proxied, advice) => {
   const capture = await recordedCapture((log) => {
+    if (proxied)
+      log.event({
+        type: 'start',
+        time: 0,
+        listen: 'localhost:19092',
+        targets: [open.broker],
+        options: { target: open.broker },
+      });
     log.event(open);
     for (const [from, step] of [
       ['client', 'client-hello'],
@@ -24,7 +35,7 @@ test('the advice for relayed TLS works for a client that keeps its TLS', async (
     ])
       log.event({ type: 'tls', ...about, leg: 'relayed', from, step });
   });
-  expect(diagnose(capture.diagnoser).seen).toContainEqual(expect.stringContaining('`--tls --listen-tls`'));
+  expect(diagnose(capture.diagnoser).seen).toContainEqual(expect.stringContaining(advice));
 });
 
 test('kcat is named before it has sent a client id', async () => {
