@@ -11,8 +11,7 @@
 // can lose bytes.
 import { copyOf, int32At } from '../bytes.ts';
 import type { CloseEvent } from '../capture/events.ts';
-import type { Fault } from '../capture/fault.ts';
-import { type Change, type Frame, LABEL, NO_API, newFrame, type Side } from '../capture/frame.ts';
+import { type Frame, LABEL, NO_API, newFrame, type Side } from '../capture/frame.ts';
 import { knownLayout } from '../capture/frame-layout.ts';
 import type { Recorder, Spool } from '../capture/recorder.ts';
 import { formatBytes } from '../format.ts';
@@ -22,7 +21,6 @@ import {
   MAX_LOGIN_FRAME_BYTES,
   SPARE_GATHERED_BYTES,
 } from '../limits.ts';
-import { maskedCopy } from '../masking/mask.ts';
 import { keepNothing, maskWhole, note } from '../masking/mask-frame.ts';
 import { secretFieldsOf } from '../masking/secret-fields.ts';
 import { API, isLoginApi } from '../protocol/api-keys.ts';
@@ -40,6 +38,7 @@ import { carriesRecords } from '../records/drop-records.ts';
 import type { IdentifySecret } from '../sasl/mechanism.ts';
 import { TlsObserver } from '../tls/observer.ts';
 import { FrameMasker } from './frame-masker.ts';
+import { addIntervention, type Intervention } from './intervention.ts';
 import { Login } from './login.ts';
 import { Claim, type MemoryBudget } from './memory-budget.ts';
 import {
@@ -69,20 +68,6 @@ export interface ObserverOptions {
   wantsWhole?(from: Side, request: PendingRequest): boolean;
   /** Gives each request its `wantedBy`. Only a relay has a use for it. */
   responseWantedBy?(request: PendingRequest): number;
-}
-
-/** What was sent on in place of a frame. The capture keeps both forms. */
-export interface Replacement {
-  bytes: Uint8Array;
-  /** Bits of `LABEL`. */
-  labels: number;
-  changes: Change[];
-}
-
-/** What a relay did with a frame, other than pass it on at once. */
-export interface Intervention {
-  replacement?: Replacement;
-  fault?: Fault;
 }
 
 /**
@@ -451,30 +436,4 @@ export class Observer {
       this.recorder.event({ type: 'tls', time, connection: this.connection, leg: 'relayed', from, ...step });
     }
   }
-}
-
-function addIntervention(frame: Frame, { replacement, fault }: Intervention): void {
-  if (replacement) addReplacement(frame, replacement);
-  if (!fault) return;
-  frame.labels |= LABEL.injected;
-  note(frame, { fault });
-}
-
-/** `frame` is masked already. Its replacement is kept only where the same masks are known to fit. */
-function addReplacement(frame: Frame, { bytes, labels, changes }: Replacement): void {
-  frame.labels |= labels;
-  note(frame, { changes });
-  const hasSecrets = frame.labels & (LABEL.masked | LABEL['not-kept']);
-  // Besides the rewriters, only a fault replaces a frame with secrets, and it overwrites one number of a response.
-  const masksFit =
-    labels & LABEL.injected
-      ? frame.direction === 'response'
-      : labels === LABEL['addresses-rewritten'] || labels === LABEL['versions-rewritten'];
-  if (hasSecrets && !masksFit) return;
-  // Records come before the addresses and keep their offsets; trailing bytes keep theirs from the end.
-  const growth = bytes.length - frame.size;
-  const masks = (frame.notes?.masks ?? []).map(([start, end]): [number, number] =>
-    end === frame.size ? [start + growth, end + growth] : [start, end],
-  );
-  frame.forwarded = masks.length > 0 ? maskedCopy(bytes, masks) : bytes;
 }

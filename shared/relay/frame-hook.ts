@@ -1,7 +1,7 @@
 import type { CloseEvent } from '../capture/events.ts';
 import type { Fault } from '../capture/fault.ts';
+import type { Replacement } from '../observer/intervention.ts';
 import type { Login } from '../observer/login.ts';
-import type { Replacement } from '../observer/observer.ts';
 import { API } from '../protocol/api-keys.ts';
 import type { Direction } from '../protocol/layout.ts';
 
