@@ -1,6 +1,6 @@
 // The finding `fault-injected`, and what it takes the place of.
 
-import { faultName } from '../../capture/fault.ts';
+import { type Fault, faultName } from '../../capture/fault.ts';
 import { counted, formatDuration, listed } from '../../format.ts';
 import { phrase } from '../../options/phrase.ts';
 import { API } from '../../protocol/api-keys.ts';
@@ -36,6 +36,16 @@ const CONSEQUENT_CODES = [
   ERROR.UNKNOWN_MEMBER_ID,
   ERROR.ILLEGAL_GENERATION,
   ERROR.FENCED_MEMBER_EPOCH,
+];
+
+/** A client sends these of its own accord, and does not wait for the last one when it stops. */
+const BACKGROUND: readonly number[] = [
+  API.Fetch,
+  API.ShareFetch,
+  API.Heartbeat,
+  API.ConsumerGroupHeartbeat,
+  API.StreamsGroupHeartbeat,
+  API.LeaveGroup,
 ];
 
 /** What the client did next. `next` completes "The client …". */
@@ -82,7 +92,7 @@ const GAVE_UP: Reaction = {
   severity: 'error',
   certainty: 'likely',
   next: 'gave up',
-  evidence: 'No later request of that kind succeeded.',
+  evidence: 'No later request of that kind succeeded before it ended or was stopped.',
   fix: 'If the application must survive this, have it handle the error and try again, or give the client more retries and time.',
 };
 
@@ -124,6 +134,17 @@ function recovered({ fault, recoveries, longestMs, deduplicated, withheld }: Fau
   };
 }
 
+function leftEarly({ apiKey }: FaultEpisode): Reaction {
+  return {
+    title: 'no outcome',
+    severity: 'warning',
+    certainty: 'possible',
+    next: `had not got its ${apiName(apiKey)} response when it ended`,
+    evidence: 'A consumer often has such a request under way when it stops, so this may be a normal end.',
+    fix: 'Let the client run for longer than the fault lasts.',
+  };
+}
+
 function undecided({ episode, requests }: FaultCase): Reaction {
   const answered = episode ? 'has not recovered so far' : 'was not held up';
   return {
@@ -140,14 +161,29 @@ function wasInUse({ close, injected }: ConnectionHistory): boolean {
   return !close || (close.by === 'kaftap' && !injected?.withheld);
 }
 
+/** A background request is only late, and the client has not dropped the connection to try again on another. */
+function isOnlyLate({ action }: Fault, { apiKey, history: { close }, lastHit }: FaultEpisode): boolean {
+  const retried = !!close && lastHit > close.time;
+  return (action === 'delay' || action === 'throttle') && BACKGROUND.includes(apiKey) && !retried;
+}
+
+/** The client has got over this fault before, and has not yet had as long since a routine request was hit again. */
+function isDueToRecover(
+  { recoveries, longestMs }: FaultCase,
+  { apiKey, since }: FaultEpisode,
+  now: number,
+): boolean {
+  const routine = BACKGROUND.includes(apiKey) || apiKey === API.Metadata;
+  return recoveries > 0 && routine && now - since < longestMs + PATIENCE_MS;
+}
+
 function reactionOf(hit: FaultCase, { now, complete, histories }: Circumstances): Reaction {
   const { episode } = hit;
   if (hit.duplicated) return duplicated(hit, hit.duplicated);
   if (hit.lostWrites > 0) return lostUnacknowledged(hit);
-  // A consumer has a Fetch under way whenever it stops, and a throttle does not make that one fail.
-  const keepsFetching =
-    hit.fault.action === 'throttle' && episode?.apiKey === API.Fetch && hit.recoveries > 0;
-  if (episode && !keepsFetching) {
+  if (episode && isOnlyLate(hit.fault, episode)) {
+    if (hit.recoveries === 0 && (complete || episode.history.close)) return leftEarly(episode);
+  } else if (episode && !isDueToRecover(hit, episode, now)) {
     const quiet = now - episode.lastHit > QUIET_MS;
     const connected = histories().some((history) => clientName(history) === hit.client && wasInUse(history));
     if (episode.carriedOn && (complete || (quiet && (!connected || hit.withheld > 0))))
