@@ -3,6 +3,7 @@ import { fileURLToPath } from 'node:url';
 import { expect, it } from 'vitest';
 import { diagnose } from '../../shared/diagnosis/diagnoser/diagnose.ts';
 import { openFile } from '../engine/opened-file.ts';
+import { openCapture } from '../testing/captures.ts';
 import { temporaryPath } from '../testing/proxy-rig.ts';
 import { loadRecording, writeCapture } from '../testing/recordings.ts';
 import { rowJson } from './rows.ts';
@@ -10,6 +11,8 @@ import { rowJson } from './rows.ts';
 // Written by `kaftap proxy --cap Produce=3..7` before Kafka 4.4.0: kafka-python 2.0.2 logs in and produces,
 // then KafkaJS gives a wrong password. It is never renewed, as users' files are not.
 const FORMAT_1 = fileURLToPath(new URL('../../fixtures/format-1.kaftap', import.meta.url));
+// Written by `kaftap run --target`: kcat produces a record of 140 KB and fetches it, so two frames are in pieces.
+const PIECES = fileURLToPath(new URL('../../fixtures/format-1-pieces.kaftap', import.meta.url));
 
 async function open(path) {
   const source = await openFile(path, { changed() {} });
@@ -60,6 +63,16 @@ it('opens a capture of format 1, with all that it held', async () => {
   expect(frames[27].errors).toEqual(['SASL_AUTHENTICATION_FAILED']);
   expect(rows.at(-1)).toMatchObject({ type: 'close', connection: 3, by: 'broker', how: 'fin' });
   expect(diagnose(capture.diagnoser).findings).toMatchObject([{ rule: 'plain-rejected', frames: [27, 28] }]);
+});
+
+it('opens a capture whose large frames were written in pieces, with every byte', async () => {
+  expect(await open(PIECES)).toMatchObject({ frames: { length: 23 }, notices: [] });
+  const capture = await openCapture(PIECES);
+  for (const id of [9, 22]) {
+    const { bytes, size, labels } = capture.frame(id);
+    expect([bytes.length, labels]).toEqual([size, 0]);
+    expect(Buffer.from(bytes).includes(`first ${'0123456789'.repeat(14_000)} last`)).toBe(true);
+  }
 });
 
 it('passes over entries and events that a later version added', async () => {
