@@ -46,6 +46,18 @@ test('faults hit a real client at once, outlast a change of options and end with
   await page.keyboard.press('Escape');
   await expect(app.frames).toBeFocused();
 
+  await page.getByRole('combobox', { name: 'Filter' }).fill('size > 0');
+  await page.keyboard.press('Enter');
+  await app.goToTop();
+  await app.frames.press('PageDown');
+  const selected = app.frames.getByRole('row', { selected: true });
+  await expect(selected).not.toHaveAttribute('aria-rowindex', '2');
+  await selected.click({ button: 'right' });
+  await page.getByRole('menuitem', { name: 'Make this fail…' }).click();
+  await expect(panel).toBeVisible();
+  await expect(selected).toBeInViewport({ ratio: 0.9 });
+  await page.keyboard.press('Escape');
+
   await app.button('Options…').click();
   await page.getByRole('radio', { name: /Legacy SASL/i }).check();
   await app.button('Apply').click();

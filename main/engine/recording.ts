@@ -37,8 +37,7 @@ import type { RelayCalls, RelayProgress } from './relay-thread.ts';
 
 /** A missing response is a finding too, so the diagnosis gets the current time this often. */
 const TICK_MS = 1000;
-const FAULTS_NOT_APPLIED =
-  'Fault rules do not apply to a connection whose TLS Kaftap only relays, as it cannot read the requests.';
+const FAULTS_NOT_APPLIED = 'Until then, no fault rule can hit that client.';
 export const FAULTS_NEED_PROXY = 'Faults apply only to a running proxy';
 
 export interface RecordingOptions extends SourceOptions {
@@ -184,8 +183,12 @@ export class Recording implements Source {
       const message = `The capture cannot be written: ${failure}. Traffic is still relayed and diagnosed, and the newest of it is only in memory.`;
       notices.push({ code: 'write-failed', message });
     }
-    if (faults.some(({ on }) => on) && notices.some(({ code }) => code === 'tls-relayed'))
-      notices.push({ code: 'faults-not-applied', message: FAULTS_NOT_APPLIED });
+    const relayed = notices.findIndex(({ code }) => code === 'tls-relayed');
+    if (notices[relayed] && faults.some(({ on }) => on))
+      notices[relayed] = {
+        ...notices[relayed],
+        message: `${notices[relayed].message} ${FAULTS_NOT_APPLIED}`,
+      };
     if (this.crash)
       notices.push({ code: 'proxy-crashed', message: `The proxy stopped: ${this.crash.message}` });
     return {

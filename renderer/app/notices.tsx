@@ -3,7 +3,7 @@ import { type ReactNode, useState } from 'react';
 import { printable } from '../../shared/format.ts';
 import { flagsToLabels } from '../../shared/options/phrase.ts';
 import { useCapture } from '../state/capture.ts';
-import { changeOptions } from '../state/forms/proxy-actions.ts';
+import { beginEdit, changeOptions } from '../state/forms/proxy-actions.ts';
 import { Button } from '../ui/button.tsx';
 
 function Unreachable(): ReactNode {
@@ -22,16 +22,22 @@ function Unreachable(): ReactNode {
 
 export function Notices(): ReactNode {
   const notices = useCapture((state) => state.capture?.notices);
+  const changeable = useCapture((state) => !!state.capture?.changeable);
   const [dismissed, setDismissed] = useState<string[]>([]);
   return (
     <div className="notices" role="status">
       <Unreachable />
       {notices
         ?.filter(({ message }) => !dismissed.includes(message))
-        .map(({ message }) => (
+        .map(({ code, message }) => (
           <div key={message} className="notice">
             <TriangleAlert className="tone-warning" aria-label="Warning" />
             <p>{flagsToLabels(printable(message))}</p>
+            {code === 'tls-relayed' && changeable && (
+              <Button look="link" onClick={() => beginEdit({ shown: true, focus: 'listenTls' })}>
+                Change the options…
+              </Button>
+            )}
             <Button look="quiet" aria-label="Dismiss" onClick={() => setDismissed([...dismissed, message])}>
               <X />
             </Button>

@@ -1,6 +1,6 @@
 import { create } from 'zustand';
 import type { FilterTerm } from '../../../shared/describe/rows.ts';
-import { resetWithCapture } from '../../state/capture.ts';
+import { currentCapture, resetWithCapture } from '../../state/capture.ts';
 import { engine } from '../../state/engine/connection.ts';
 import { showNote } from '../../state/messages.ts';
 
@@ -8,6 +8,8 @@ export interface FilterMenuState {
   filters: string[];
   x: number;
   y: number;
+  /** The menu is for the selected frame, and ends with "Make this fail". */
+  canFail: boolean;
 }
 
 export const useFilterMenu = create<{ menu: FilterMenuState | null }>(() => ({ menu: null }));
@@ -42,17 +44,14 @@ export function pointAtFocus(): Point {
   return pointBelow(line ?? focused);
 }
 
-export function offerFilters(terms: FilterTerm[], { clientX, clientY }: Point): void {
+export function offerFilters(terms: FilterTerm[], { clientX: x, clientY: y }: Point, canFail = false): void {
   if (terms.length === 0) showNote('No filter can name this field');
-  else
-    useFilterMenu.setState({ menu: { filters: terms.map(({ filter }) => filter), x: clientX, y: clientY } });
+  else useFilterMenu.setState({ menu: { filters: terms.map(({ filter }) => filter), x, y, canFail } });
 }
 
 export async function offerRowFilters(row: number, point: Point, column = 'message'): Promise<void> {
   const leading = COLUMN_FIELDS[column] ?? [];
   const rank = ({ field }: FilterTerm): number => (leading.includes(field) ? 0 : 1);
-  offerFilters(
-    (await engine.rowTerms(row)).sort((one, other) => rank(one) - rank(other)),
-    point,
-  );
+  const terms = (await engine.rowTerms(row)).sort((one, other) => rank(one) - rank(other));
+  offerFilters(terms, point, !!currentCapture()?.faults && terms.some(({ field }) => field === 'api'));
 }

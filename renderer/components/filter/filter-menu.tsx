@@ -1,6 +1,7 @@
 import './filter.css';
 import { type KeyboardEvent, type ReactNode, useLayoutEffect, useRef } from 'react';
 import { allOf, noneOf } from '../../../shared/filter/write.ts';
+import { makeThisFail } from '../../state/faults.ts';
 import { setFilter, useFilter } from '../../state/filter.ts';
 import { indexAfterKey } from '../../ui/scroll-geometry.ts';
 import { closeFilterMenu, type FilterMenuState, useFilterMenu } from './filter-by-this.ts';
@@ -8,7 +9,7 @@ import { FilterText } from './filter-text.tsx';
 
 const MARGIN = 8;
 
-function Menu({ filters, x, y }: FilterMenuState): ReactNode {
+function Menu({ filters, x, y, canFail }: FilterMenuState): ReactNode {
   const menu = useRef<HTMLDivElement>(null);
   const { applied } = useFilter();
   useLayoutEffect(() => {
@@ -32,8 +33,9 @@ function Menu({ filters, x, y }: FilterMenuState): ReactNode {
     const at = buttons.findIndex((button) => button.matches(':focus'));
     const [line, side] = [Math.floor(at / 2), at % 2];
     const sideways = event.key === 'ArrowLeft' || event.key === 'ArrowRight';
-    const next = sideways ? line : indexAfterKey(event.key, line, filters.length, filters.length);
-    if (next !== null) buttons[next * 2 + (sideways ? 1 - side : side)]?.focus();
+    const lines = Math.ceil(buttons.length / 2);
+    const next = sideways ? line : indexAfterKey(event.key, line, lines, lines);
+    if (next !== null) (buttons[next * 2 + (sideways ? 1 - side : side)] ?? buttons.at(-1))?.focus();
     else if (event.key === 'Escape' || event.key === 'Tab') closeFilterMenu();
     else return;
     event.preventDefault();
@@ -74,6 +76,19 @@ function Menu({ filters, x, y }: FilterMenuState): ReactNode {
           Exclude
         </button>,
       ])}
+      {canFail && (
+        <button
+          type="button"
+          role="menuitem"
+          className="filter-menu-command"
+          onClick={() => {
+            closeFilterMenu();
+            void makeThisFail.run();
+          }}
+        >
+          Make this fail…
+        </button>
+      )}
     </div>
   );
 }

@@ -86,6 +86,15 @@ export function useListRows<Item, Place>(
     };
   }, [source, selected, query, reveal]);
 
+  // A panel or a notice that takes room from the list must not push the selected row out of view.
+  const rowsBefore = useRef(pageRows);
+  useLayoutEffect(() => {
+    const { position, row } = cursor.current;
+    const wasShown = row !== null && position >= first && position <= first + rowsBefore.current;
+    if (pageRows < rowsBefore.current && wasShown) reveal(position);
+    rowsBefore.current = pageRows;
+  }, [pageRows, first, reveal]);
+
   const rowAt = (position: number): Item | undefined => rows[position - loadedFrom];
 
   const select = async (position: number): Promise<void> => {

@@ -21,7 +21,8 @@ export function FaultsButton(): ReactNode {
       title={commandHint(toggleFaults)}
       onClick={toggleFaults.run}
     >
-      <Zap /> <span>{name}</span>
+      <Zap /> <span className="faults-name">{name}</span>
+      {armed > 0 && <span className="faults-count">{armed}</span>}
     </Button>
   );
 }

@@ -4,7 +4,7 @@ import { type KeyboardEvent, type ReactNode, useLayoutEffect, useRef, useState }
 import { useCapture } from '../../state/capture.ts';
 import { toggleFaults, useFaultPanel } from '../../state/faults.ts';
 import { Button } from '../../ui/button.tsx';
-import { NoFaults, RelayedTls } from './obstacles.tsx';
+import { NoFaults } from './obstacles.tsx';
 import { Offers } from './offers.tsx';
 import { Rules } from './rules.tsx';
 
@@ -29,7 +29,6 @@ function OpenPanel(): ReactNode {
       <div className="fault-columns">
         {faults ? (
           <>
-            <RelayedTls />
             <Offers target={target} />
             <Rules faults={faults} />
           </>

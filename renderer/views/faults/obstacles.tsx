@@ -2,7 +2,7 @@
 import type { ReactNode } from 'react';
 import type { CaptureStatus } from '../../../shared/api/status.ts';
 import { useCapture } from '../../state/capture.ts';
-import { beginEdit, resumeProxy } from '../../state/forms/proxy-actions.ts';
+import { resumeProxy } from '../../state/forms/proxy-actions.ts';
 import { Button } from '../../ui/button.tsx';
 import { Prose } from '../../ui/prose.tsx';
 
@@ -25,26 +25,6 @@ export function NoFaults(): ReactNode {
       {resumable && (
         <Button look="link" onClick={resumeProxy.run}>
           Resume
-        </Button>
-      )}
-    </p>
-  );
-}
-
-export function RelayedTls(): ReactNode {
-  const relayed = useCapture(
-    ({ capture }) =>
-      !capture?.setup?.options.listenTls && capture?.notices.some(({ code }) => code === 'tls-relayed'),
-  );
-  const changeable = useCapture(({ capture }) => !!capture?.changeable);
-  if (!relayed) return null;
-  return (
-    <p className="fault-obstacle tone-warning">
-      A client has spoken TLS that Kaftap only relays. No rule can hit requests that it cannot read, so turn
-      on TLS on both sides.{' '}
-      {changeable && (
-        <Button look="link" onClick={() => beginEdit({ shown: true, focus: 'listenTls' })}>
-          Change the options…
         </Button>
       )}
     </p>
