@@ -24,26 +24,36 @@ test('the banner follows one client from failure to failure, past a Clear, to su
   await expect(entry).toContainText('2 connections');
   await banner.getByRole('button', { name: 'Dismiss' }).click();
   await expect(banner).toBeHidden();
+  await page.reload();
+  await fail(wrongPassword);
+  await expect(entry).toContainText('3 connections');
+  await expect(banner).toBeHidden();
+  await tab.button('Stop').click();
+  await tab.button('Resume recording').click();
+  await expect(tab.rows('Recording resumed')).toBeVisible();
   await fail(wrongPassword);
   await banner.getByRole('button', { name: 'Show why' }).click();
-  await expect(entry).toContainText('3 connections');
+  await expect(entry).toContainText('4 connections');
   await tab.button('Copy report').click();
   await expect
     .poll(() => page.evaluate(() => navigator.clipboard.readText()))
-    .toContain('client billing, 3 connections');
+    .toContain('client billing, 4 connections');
 
   await tab.scope('All traffic').click();
   await tab.showView('Frames');
   await expect(tab.statusBar).toContainText(', 0 open');
   await tab.button('Clear').click();
+  await expect(tab.statusBar).toContainText(/^Since you cleared: 0 frames\s*0 connections/);
+  await page.reload();
   await tab.showView('Versions');
   await tab.button('Show SaslHandshake v1').click();
   await expect(page.getByText('“Clear” hides')).toBeVisible();
   await tab.button('Show without the filter').click();
   await fail(wrongPassword);
   await expect(tab.findings.getByRole('button')).toHaveText([/billing · 1 connection$/]);
+  await expect(tab.statusBar).toContainText(/frames\s*1 connection,/);
   await banner.getByRole('button', { name: 'Show why' }).click();
-  await expect(tab.scope(/^\W*\w*\W*#5 /)).toHaveAttribute('aria-current', 'true');
+  await expect(tab.scope(/^\W*\w*\W*#6 /)).toHaveAttribute('aria-current', 'true');
 
   await tab.scope('All traffic').click();
   await tab.showView('Frames');
@@ -51,7 +61,7 @@ test('the banner follows one client from failure to failure, past a Clear, to su
   await expect(tab.scope(/^shipping/)).toBeVisible();
   await expect(banner).toContainText('Fix:');
   expect(await logIn('kafkajs', address, 'billing', SCRAM)).toBe(true);
-  await expect(banner).toContainText('It failed on connection 5, and got through');
+  await expect(banner).toContainText('It failed on connection 6, and got through');
   expect(await tab.axeViolations()).toEqual([]);
   await fail(wrongPassword);
   await expect(banner).toContainText('Fix:');

@@ -140,6 +140,9 @@ test('a dead target is said at once, and a route and the name check are buttons'
   await routes.fill(flags.join(' '));
   await app.button('Apply').click();
   expect(await producer.result).toMatchObject({ produced: 1 });
+  await expect(page.getByRole('region', { name: 'Latest failure' })).toContainText(
+    /got through|before the options changed/,
+  );
 
   await app.button('Options…').click();
   await target.fill(lab.address('sslWrongName'));

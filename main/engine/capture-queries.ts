@@ -149,8 +149,7 @@ export class CaptureQueries {
   }
 
   async startAttempt(): Promise<number> {
-    const { diagnoser } = this.opened.source.capture;
-    return diagnoser.attempts.start(diagnoser.analyserOutcomes());
+    return this.opened.source.capture.diagnoser.attempts.start();
   }
 
   async clients(since = 0): Promise<{ groups: ClientGroup[]; more: number }> {

@@ -9,11 +9,13 @@ import { layoutNamed, response } from './messages.ts';
 import { REPLAY_START } from './recordings.ts';
 
 interface Visit {
-  login: 'accepted' | 'refused' | 'no TLS';
+  login: 'accepted' | 'refused' | 'no TLS' | 'unreachable';
   client?: string;
   user?: string;
   host?: string;
   broker?: string;
+  /** Where a route led the dial. */
+  dialled?: string;
   staysOpen?: boolean;
 }
 
@@ -23,15 +25,19 @@ export function connectInTurn(visits: Visit[], recorder: Recorder): void {
     const { login, client = 'billing', user = 'alice', host = '10.0.0.1', broker = 'kafka-1:9092' } = visit;
     const [connection, time] = [index + 1, REPLAY_START + index * 10_000];
     recorder.event({ type: 'open', time, connection, broker, client: `${host}:40000`, nodeId: null });
-    recorder.event({ type: 'connected', time, connection, broker, dialled: broker });
+    const dial = { time, connection, broker, dialled: visit.dialled ?? broker };
+    if (login === 'unreachable')
+      recorder.event({ type: 'dial-failed', ...dial, code: 'ECONNREFUSED', message: 'refused' });
+    else recorder.event({ type: 'connected', ...dial });
     const observer = new Observer({ connection, recorder, identify: newSecretIds() });
-    const exchange = (api: string, CorrelationId: number, body: Struct, answer: Struct): void => {
+    const exchange = (api: string, CorrelationId: number, body: Struct, answer?: Struct): void => {
       const layout = layoutNamed(api, 1, 'request');
       const header = { RequestApiKey: layout.apiKey, RequestApiVersion: 1, CorrelationId, ClientId: client };
       observer.receive('client', writeMessage({ header, body }, layout), time);
-      observer.receive('broker', response(api, 1, answer, CorrelationId), time);
+      if (answer) observer.receive('broker', response(api, 1, answer, CorrelationId), time);
     };
-    if (login === 'no TLS') {
+    if (login === 'unreachable') exchange('ApiVersions', 1, {});
+    else if (login === 'no TLS') {
       const step = { type: 'tls', time, connection, leg: 'relayed' } as const;
       recorder.event({ ...step, from: 'client', step: 'client-hello' });
       recorder.event({ ...step, from: 'broker', step: 'server-hello' });

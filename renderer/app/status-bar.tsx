@@ -4,18 +4,26 @@ import { counted, formatBytes } from '../../shared/format.ts';
 import { KeptNote } from '../components/kept-captures.tsx';
 import { useCapture } from '../state/capture.ts';
 import { newCapture } from '../state/capture-commands.ts';
+import { useListBounds } from '../state/list-bounds.ts';
 import { Keys } from '../ui/keys.tsx';
 import { showPalette } from './commands.ts';
 
 export function StatusBar(): ReactNode {
   const capture = useCapture((state) => state.capture);
+  const cleared = useListBounds((state) => state.cleared);
   if (!capture) return null;
   const { recording, maxBytes, loading, droppedFrames } = capture;
+  // The status lags, so it may be older than the Clear.
+  const sinceClear = (count: 'frames' | 'connections'): number =>
+    Math.max(0, capture[count] - (cleared?.[count] ?? 0));
   return (
     <footer className="status-bar">
-      <span>{counted(capture.frames, 'frame')}</span>
       <span>
-        {counted(capture.connections, 'connection')}
+        {cleared && 'Since you cleared: '}
+        {counted(sinceClear('frames'), 'frame')}
+      </span>
+      <span>
+        {counted(sinceClear('connections'), 'connection')}
         {recording && `, ${capture.openConnections} open`}
       </span>
       <span className="status-bar-aside" title="The size of the capture, which holds more than the frames">

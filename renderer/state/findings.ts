@@ -5,6 +5,7 @@ import { isGroupRule } from '../../shared/diagnosis/groups/words.ts';
 import { flagsToLabels } from '../../shared/options/phrase.ts';
 import { messageOf } from '../ui/text.ts';
 import { currentCapture, resetWithCapture, useCapture } from './capture.ts';
+import { type Dismissal, renewed } from './dismissals.ts';
 import { engine } from './engine/connection.ts';
 import { newestFirst } from './latest-findings.ts';
 import { attemptOf, useListBounds } from './list-bounds.ts';
@@ -31,8 +32,6 @@ interface FindingState extends Diagnosis {
   failure: string | null;
   /** The key of the finding that the user picked. Among its connection's findings, it is the expanded one. */
   picked: string | null;
-  /** The occurrences that the user dismissed from the banner above the frames. */
-  dismissed: string[];
 }
 
 export const useDiagnosis = create<FindingState>(() => ({
@@ -43,9 +42,20 @@ export const useDiagnosis = create<FindingState>(() => ({
   blindSpots: [],
   failure: null,
   picked: null,
-  dismissed: [],
 }));
 resetWithCapture(useDiagnosis);
+
+/** What the user dismissed from the banner above the frames. */
+export const useDismissals = create<{ dismissals: Dismissal[] }>(() => ({ dismissals: [] }));
+resetWithCapture(useDismissals);
+
+function renewDismissals(optionsChanged = false): void {
+  const { dismissals } = useDismissals.getState();
+  if (dismissals.length > 0)
+    useDismissals.setState({
+      dismissals: renewed(dismissals, useDiagnosis.getState().newest, optionsChanged),
+    });
+}
 
 export function followDiagnosis(): void {
   const attempt = (): number => attemptOf(useListBounds.getState());
@@ -60,13 +70,20 @@ export function followDiagnosis(): void {
       }),
       (error: unknown) => ({ failure: messageOf(error) }),
     );
-    if (asked === currentCapture()?.id && since === attempt()) useDiagnosis.setState(answer);
+    if (asked === currentCapture()?.id && since === attempt()) {
+      useDiagnosis.setState(answer);
+      renewDismissals();
+    }
     await new Promise((resolve) => setTimeout(resolve, REFRESH_MS));
   });
-  useCapture.subscribe(refresh);
+  useCapture.subscribe(({ capture }, { capture: before }) => {
+    if (capture?.id === before?.id && capture?.optionChanges !== before?.optionChanges) renewDismissals(true);
+    refresh();
+  });
   useListBounds.subscribe((now, before) => {
     if (now.cleared === before.cleared) return;
     useDiagnosis.setState({ findings: [], newest: [] });
+    renewDismissals();
     refresh();
   });
 }

@@ -19,3 +19,16 @@ test('a new failure on an old connection leads, and keeps the lead', () => {
 test('of one connection, the best explanation leads', () => {
   expect(leader([on('stray character', 2), on('rejected', 2)])).toBe('stray character');
 });
+
+test('of unreachable brokers, one keeps the lead until the options change', () => {
+  const down = (broker, connection, outdated) => ({
+    key: broker,
+    rule: 'down',
+    broker,
+    latest: { connection, outdated },
+  });
+  const first = [down('a', 1)];
+  expect(leader(first, [down('a', 1), down('b', 2)])).toBe('a');
+  expect(leader(first, [down('a', 1, true), down('b', 2)])).toBe('b');
+  expect(leader(first, [down('a', 1), on('password', 2)])).toBe('password');
+});

@@ -4,8 +4,8 @@ import { resetWithCapture } from './capture.ts';
 
 /** Where the lists start (after Clear) and end (after Pause). Neither affects the traffic or the capture. */
 interface ListBounds {
-  /** How many rows there were when the user cleared, and the engine's number for the attempt that began then. */
-  cleared: { rows: number; attempt: number } | null;
+  /** How much the user cleared, and the engine's number for the attempt that began then. */
+  cleared: { rows: number; frames: number; connections: number; attempt: number } | null;
   /** How many rows there were when the user paused the list. */
   pausedAt: number | null;
 }

@@ -34,8 +34,11 @@ export const clearList: Command = {
   shortcut: 'CmdOrCtrl+L',
   enabled: isRecording,
   async run() {
-    const rows = (await latestCapture())?.rows ?? 0;
-    const cleared = { rows, attempt: await engine.startAttempt() };
+    const capture = await latestCapture();
+    if (!capture) return;
+    const { rows, frames } = capture;
+    const connections = capture.connections - capture.openConnections;
+    const cleared = { rows, frames, connections, attempt: await engine.startAttempt() };
     useSelection.setState({ scope: {}, row: null });
     useListBounds.setState({ cleared, pausedAt: null });
   },

@@ -3,11 +3,15 @@ import { create } from 'zustand';
 import { createJSONStorage, persist } from 'zustand/middleware';
 import { currentCapture, onOtherCapture } from './capture.ts';
 import { useFilter } from './filter.ts';
+import { useDismissals } from './findings.ts';
+import { useListBounds } from './list-bounds.ts';
 import { useView } from './navigation.ts';
 import { useSelection } from './selection.ts';
 
 interface Place {
   capture: string;
+  bounds: ReturnType<typeof useListBounds.getState>;
+  dismissals: ReturnType<typeof useDismissals.getState>;
   filter: ReturnType<typeof useFilter.getState>;
   selection: ReturnType<typeof useSelection.getState>;
   view: ReturnType<typeof useView.getState>;
@@ -27,6 +31,8 @@ export function keepPlaceAcrossReload(): void {
   let before = kept.getState().place;
   onOtherCapture(() => {
     if (before?.capture === captureKey()) {
+      useListBounds.setState(before.bounds);
+      useDismissals.setState(before.dismissals);
       useFilter.setState(before.filter);
       useSelection.setState(before.selection);
       useView.setState(before.view);
@@ -35,7 +41,8 @@ export function keepPlaceAcrossReload(): void {
   });
   const keep = (): void => {
     const [filter, selection, view] = [useFilter.getState(), useSelection.getState(), useView.getState()];
-    kept.setState({ place: { capture: captureKey(), filter, selection, view } });
+    const [bounds, dismissals] = [useListBounds.getState(), useDismissals.getState()];
+    kept.setState({ place: { capture: captureKey(), bounds, dismissals, filter, selection, view } });
   };
-  for (const store of [useFilter, useSelection, useView]) store.subscribe(keep);
+  for (const store of [useListBounds, useDismissals, useFilter, useSelection, useView]) store.subscribe(keep);
 }

@@ -86,7 +86,7 @@ export interface AnalyserContext<State> {
 
 /** Where one state holds findings on several subjects, each gives its `subject`, and a `key` that is unique in the state. */
 export interface AnalyserFinding extends RuleFinding {
-  /** The connections that it is about. The first holds its frames. */
+  /** The connections that it is about. The first holds its frames. Include the newest: Clear hides the earlier ones. */
   histories: readonly [ConnectionHistory, ...ConnectionHistory[]];
   /** Whether another analyser's finding is the cause of this one, which is then left out. */
   followsFrom?(other: RuleFinding): boolean;

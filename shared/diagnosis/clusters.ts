@@ -98,6 +98,12 @@ export class Clusters {
     return this.periodsOf(proxy).at(-1)?.listenerKey;
   }
 
+  /** Whether the proxy's target, TLS or routes have changed since the connection opened. */
+  isOutdated(history: ConnectionHistory): boolean {
+    const latest = this.periodsOf(proxyNumberOf(history.opened)).at(-1);
+    return latest?.listenerKey !== this.periodOf(history)?.listenerKey;
+  }
+
   listenerOf(history: ConnectionHistory): Listener {
     const key = this.periodOf(history)?.listenerKey ?? brokerOf(history);
     const shared = this.listener(key);

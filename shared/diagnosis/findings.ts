@@ -54,9 +54,10 @@ export interface Finding {
   broker?: string;
   /**
    * The newest connection on which it is unresolved, or else the newest of all. `workedOn` is the later one on
-   * which that client got through. JSON leaves it out.
+   * which that client got through. It is `outdated` if the proxy's target, TLS or routes have changed since.
+   * JSON leaves it out.
    */
-  latest?: { connection: number; workedOn?: number };
+  latest?: { connection: number; workedOn?: number; outdated?: boolean };
 }
 
 export type BlindSpotKind =

@@ -129,6 +129,15 @@ export function newHistory(connection: number): ConnectionHistory {
   };
 }
 
+/** Adds a connection to a finding's. A full list gives up its last, so that it has the first ones and the newest. */
+export function listConnection(
+  histories: ConnectionHistory[],
+  history: ConnectionHistory,
+  limit: number,
+): void {
+  if (!histories.includes(history)) histories[Math.min(histories.length, limit - 1)] = history;
+}
+
 /** The client id or, when it sent none, the client's process or host. */
 export function clientName({ clientId, opened }: ConnectionHistory): string {
   return printable(

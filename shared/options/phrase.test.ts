@@ -51,6 +51,7 @@ test('flags in stored text become labels, but not inside a command line', () => 
   expect(flagsToLabels('Raise it with --max-size. Use `--tls --listen-tls`.')).toBe(
     'Raise it with “Size limit”. Use “TLS to the broker” and “TLS to clients”.',
   );
+  expect(flagsToLabels('Add the key log (`--keylog`).')).toBe('Add the key log (“Add a key log…”).');
   const others = 'Use `kaftap run --target HOST:PORT -- COMMAND`, or `--env-file`.';
   expect(flagsToLabels(others)).toBe(others);
 });

@@ -119,6 +119,7 @@ function optionWithFlag(flag: string): KaftapSetting | [] {
 /** For text that is stored or shared with flags in it, such as a notice. A whole command line stays as it is. */
 export function flagsToLabels(text: string): string {
   return text.replace(/`[^`]*`|--[a-z-]+(?: --[a-z-]+)*/g, (found) => {
+    if (found === '`--keylog`') return '“Add a key log…”';
     const words = found.replaceAll('`', '').split(' ');
     const options = words.flatMap(optionWithFlag);
     return options.length === words.length ? asLabels(options) : found;

@@ -2,10 +2,11 @@ import { ArrowRight, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Finding } from '../../../shared/diagnosis/findings.ts';
 import { counted, printable } from '../../../shared/format.ts';
+import { settingsIn } from '../../../shared/options/phrase.ts';
 import { Fix, Headline } from '../../components/finding-card.tsx';
 import { showDiff } from '../../state/diff.ts';
-import { concerns, showFinding, useDiagnosis } from '../../state/findings.ts';
-import { occurrenceOf } from '../../state/latest-findings.ts';
+import { isDismissed, renewed } from '../../state/dismissals.ts';
+import { concerns, showFinding, useDiagnosis, useDismissals } from '../../state/findings.ts';
 import { useSelection } from '../../state/selection.ts';
 import { Button } from '../../ui/button.tsx';
 
@@ -28,25 +29,31 @@ function Recovery(props: { failedOn: number; workedOn: number; unresolved: numbe
 }
 
 function dismiss(findings: Finding[]): void {
-  useDiagnosis.setState(({ dismissed }) => ({ dismissed: [...dismissed, ...findings.map(occurrenceOf)] }));
+  const added = findings.map(({ key }) => ({ key }));
+  useDismissals.setState(({ dismissals }) => ({
+    dismissals: renewed([...dismissals, ...added], useDiagnosis.getState().newest),
+  }));
 }
 
 /** Above the frames: the newest failure among the listed traffic, with its fix or how it ended. */
 export function FindingBanner(): ReactNode {
   const scope = useSelection((state) => state.scope);
-  const dismissed = useDiagnosis((state) => state.dismissed);
+  const { dismissals } = useDismissals();
   const errors = useDiagnosis((state) => state.newest).filter(
     (each) => each.severity === 'error' && concerns(each, scope),
   );
-  const shown = errors.filter((each) => !dismissed.includes(occurrenceOf(each)));
+  const shown = errors.filter((each) => !isDismissed(each, dismissals));
   const [finding] = shown;
   const { connection, workedOn } = finding?.latest ?? {};
   const recovered = connection !== undefined && workedOn !== undefined;
+  // Its fix may be just what the user has changed, and a client need not come back to that broker.
+  const outdated =
+    finding?.latest?.outdated && settingsIn(finding.fixPhrase).some(({ owner }) => owner === 'kaftap');
   return (
     <div aria-live="polite" className="finding-banner">
       {finding && (
         <section
-          className={`finding finding-${recovered ? 'resolved' : 'error'}`}
+          className={`finding finding-${recovered ? 'resolved' : outdated ? 'outdated' : 'error'}`}
           aria-label="Latest failure"
         >
           <div>
@@ -63,6 +70,8 @@ export function FindingBanner(): ReactNode {
                 workedOn={workedOn}
                 unresolved={errors.filter(({ resolved }) => !resolved).length}
               />
+            ) : outdated ? (
+              <p>That was before the options changed. It has not happened since.</p>
             ) : (
               <Fix finding={finding} />
             )}

@@ -63,7 +63,7 @@ function NoFindings(): ReactNode {
 }
 
 export function FindingList(): ReactNode {
-  const findings = useFindings();
+  const findings = useFindings().toSorted((one, other) => Number(one.resolved) - Number(other.resolved));
   const failure = useDiagnosis((state) => state.failure);
   const [warning] = blindSpotWarning(useDiagnosis((state) => state.blindSpots));
   const encrypted = useDiagnosis((state) => state.blindSpots.some(({ kind }) => kind === 'ciphertext'));

@@ -7,8 +7,7 @@ import { CaptureSource } from '../../../main/capture/filter-source.ts';
 import { rowAt } from '../../../main/capture/rows.ts';
 import { exportCapture } from '../../../main/export/export.ts';
 import { findingsOf, openCapture, recordedCapture, testFolder } from '../../../main/testing/captures.ts';
-import { request, response } from '../../../main/testing/messages.ts';
-import { newFrame } from '../../capture/frame.ts';
+import { exchange } from '../../../main/testing/exchange.ts';
 import { API } from '../../protocol/api-keys.ts';
 import { nearName } from './near-name.ts';
 
@@ -131,15 +130,6 @@ test("joins, assignments and a session's idle Fetches have their topic", async (
   for (const id of [11, 12, 13, 14, 27, 28])
     expect(source.topics(capture.index.rowOfFrame(id)), `frame ${id}`).toEqual(['spe-tx3']);
 });
-
-function exchange(recorder, connection, time, api, version, asked, answered, clientId = 'test') {
-  const frame = (from, bytes) => ({ ...newFrame(connection, from, bytes, time), apiKey: API[api], version });
-  const bytes = request(api, version, asked);
-  // Over the usual client id, which also has four letters.
-  bytes.write(clientId, bytes.indexOf('test'));
-  const requestId = recorder.frame(frame('client', bytes));
-  recorder.frame({ ...frame('broker', response(api, version, answered)), requestId });
-}
 
 test('a near name comes from the same cluster, and a topic that appears resolves the finding', async () => {
   const play = (clusterId, appears) =>

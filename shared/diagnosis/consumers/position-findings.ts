@@ -8,7 +8,7 @@ import { settingOf } from '../client-settings.ts';
 import { familyOf } from '../clients.ts';
 import { frameIds, quoted, sentences, shellWord } from '../words.ts';
 import { LONG_WAIT_MS } from './follow-fetches.ts';
-import { lengthOf, type OutOfRange, type Position, type Reader } from './state.ts';
+import { connectionsOf, lengthOf, type OutOfRange, type Position, type Reader } from './state.ts';
 
 const MAX_DESCRIBED_PARTITIONS = 3;
 
@@ -47,7 +47,7 @@ function startedAtEnd(
     fix: phrase`To read the records that are already there, set ${settingOf(fetch.history, 'fromStart')}. That counts only while the group has no committed offset: if it has one by now, stop its members and reset it, or take a new group id. If only new records are wanted, nothing is wrong.`,
     command: `kafka-consumer-groups.sh --bootstrap-server BROKER --group ${shellWord(first.group)} --topic ${shellWord(topic)} --reset-offsets --to-earliest --dry-run`,
     frames: frameIds(...first.frames, wait.last),
-    histories: [fetch.history],
+    histories: connectionsOf(fetch, wait.last),
   };
 }
 
@@ -102,7 +102,7 @@ function offsetOutOfRange({ topic }: Reader, positions: Position[]): AnalyserFin
       phrase`Where the client goes on is decided by ${settingOf(history, 'offsetReset')}.`,
     ),
     frames: frameIds(one.first, one.last, one.reset?.mark),
-    histories: [history],
+    histories: connectionsOf(one.first, ...all.map(({ last }) => last)),
   };
 }
 
@@ -127,7 +127,7 @@ function openTransaction({ topic }: Reader, positions: Position[]): AnalyserFind
     fix: phrase`Find the producer whose transaction starts at offset ${String(one.offset)}, and have it commit or abort sooner. If it has died, the broker aborts the transaction after that producer's \`transaction.timeout.ms\`. With ${settingOf(one.first.history, 'readUncommitted')} the consumer does not wait, but it also gets aborted records.`,
     command: `kafka-transactions.sh --bootstrap-server BROKER describe-producers --topic ${shellWord(topic)} --partition ${one.partition}`,
     frames: frameIds(one.first, one.last, one.ended),
-    histories: [one.first.history],
+    histories: connectionsOf(one.first, ...stalls.map(({ last }) => last)),
   };
 }
 

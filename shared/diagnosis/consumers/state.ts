@@ -21,6 +21,13 @@ export interface Period {
   last: Mark;
 }
 
+/** The connections of these frames, each once. */
+export function connectionsOf(first: Mark, ...later: Mark[]): [ConnectionHistory, ...ConnectionHistory[]] {
+  const others = new Set(later.map(({ history }) => history));
+  others.delete(first.history);
+  return [first.history, ...others];
+}
+
 /** A `read_committed` consumer's wait at one last stable offset. */
 interface Stall extends Period {
   offset: number;

@@ -10,7 +10,7 @@ import { clientName } from '../history.ts';
 import { frameIds, quoted, sentences } from '../words.ts';
 import { LONG_WAIT_MS } from './follow-fetches.ts';
 import { nearName } from './near-name.ts';
-import { type Absence, type Consumption, lengthOf, type Topic } from './state.ts';
+import { type Absence, type Consumption, connectionsOf, lengthOf, type Topic } from './state.ts';
 
 /** A topic that is being created is known to every broker sooner than this. */
 const LONG_ABSENCE_MS = 5000;
@@ -86,7 +86,7 @@ export class TopicFindings {
           ),
       command: found ? undefined : 'kafka-topics.sh --bootstrap-server BROKER --list',
       frames: frameIds(first, last, found),
-      histories: [first.history],
+      histories: connectionsOf(first, last),
     };
   }
 
@@ -120,7 +120,7 @@ export class TopicFindings {
         phrase`Check the topic's name against the producer's. If it is a typo, delete the empty topic. To get an error in place of a new topic, set ${settingOf(first.history, 'noAutoCreate')}.`,
       ),
       frames: frameIds(first, found, reader.wait.first, reader.firstRecord),
-      histories: [first.history],
+      histories: connectionsOf(first, reader.wait.last),
     };
   }
 }

@@ -1,5 +1,6 @@
 import { expect, test, vi } from 'vitest';
 import { recordedCapture } from '../../../main/testing/captures.ts';
+import { exchange } from '../../../main/testing/exchange.ts';
 import { connectInTurn } from '../../../main/testing/visits.ts';
 import { listClients } from './client-list.ts';
 import { diagnose } from './diagnose.ts';
@@ -8,13 +9,13 @@ import { Diagnoser } from './diagnoser.ts';
 const wrong = { login: 'refused' };
 
 /** Clears just before the connection `first` opens. */
-async function clearedBefore(first, visits) {
+async function clearedBefore(first, visits, record = connectInTurn) {
   const { begin } = Diagnoser.prototype;
   const spy = vi.spyOn(Diagnoser.prototype, 'begin').mockImplementation(function (connection) {
-    if (connection === first) this.attempts.start(this.analyserOutcomes());
+    if (connection === first) this.attempts.start();
     begin.call(this, connection);
   });
-  const { diagnoser } = await recordedCapture((recorder) => connectInTurn(visits, recorder));
+  const { diagnoser } = await recordedCapture((recorder) => record(visits, recorder));
   spy.mockRestore();
   return diagnoser;
 }
@@ -46,3 +47,31 @@ test('a connection that is open at a Clear stays listed', async () => {
     [3],
   ]);
 });
+
+test.each([
+  [
+    'topic-missing',
+    'Metadata',
+    12,
+    { Topics: [{ Name: 'orders' }] },
+    { Topics: [{ Name: 'orders', ErrorCode: 3 }] },
+  ],
+  ['request-failed', 'CreateTopics', 5, {}, { Topics: [{ Name: 'orders', ErrorCode: 38 }] }],
+])(
+  '%s points at the retry after a Clear, and goes without one',
+  async (rule, api, version, asked, answer) => {
+    const retry = (count, recorder) => {
+      for (let connection = 1; connection <= count; connection++) {
+        const time = connection * 1000;
+        recorder.event({ type: 'open', connection, time, client: '10.0.0.1:1', broker: 'broker:9092' });
+        exchange(recorder, connection, time, api, version, asked, answer);
+        recorder.event({ type: 'close', connection, time, by: 'client', how: 'fin' });
+      }
+    };
+    const diagnoser = await clearedBefore(21, 21, retry);
+    expect(diagnose(diagnoser, 1).findings).toMatchObject([
+      { rule, connections: [21], latest: { connection: 21 } },
+    ]);
+    expect(diagnose(diagnoser, diagnoser.attempts.start()).findings).toEqual([]);
+  },
+);

@@ -134,10 +134,16 @@ export function diagnose(diagnoser: Diagnoser, since = 0): Diagnosis {
       ...outcome,
       findings: outcome.findings.filter(({ subject }) => !subject),
     })),
-    ...diagnoser.attempts.analysedSince(since, diagnoser.analyserOutcomes()),
+    ...diagnoser.analyserOutcomes().filter(({ history }) => diagnoser.attempts.of(history) >= since),
   ])
     .concat(diagnoser.oauthCallbacks.findings(diagnoser.captureFacts.now))
     .sort((one, other) => Number(isError(other)) - Number(isError(one)));
+  const { clusters } = diagnoser.captureFacts;
+  const outdated = new Set(
+    outcomes.flatMap(({ history, latest }) => (clusters.isOutdated(history) ? latest : [])),
+  );
+  for (const { latest, subject } of findings)
+    if (latest && !subject && outdated.has(latest.connection)) latest.outdated = true;
   const blindSpots = diagnoser.blindSpots.list();
   // With traffic missing, "no client has connected" could be false.
   const seen =

@@ -13,7 +13,7 @@ import { asStructs, asText, type Struct } from '../../protocol/value.ts';
 import { LazyFrame } from '../analyser.ts';
 import type { Clusters, Listener } from '../clusters.ts';
 import { ConnectionCache } from '../connection-cache.ts';
-import { type ConnectionHistory, clientName } from '../history.ts';
+import { type ConnectionHistory, clientName, listConnection } from '../history.ts';
 import type { Lookups } from '../update-history.ts';
 import { type Resource, resourceOf, subjectsOf, WHOLE, workingPartitions } from './resources.ts';
 
@@ -264,8 +264,7 @@ export class ErrorTracker {
       if (!counted.has(series)) series.count++;
       counted.add(series);
       series.latest = history;
-      if (series.histories.length < MAX_HISTORIES && !series.histories.includes(history))
-        series.histories.push(history);
+      listConnection(series.histories, history, MAX_HISTORIES);
       const streak = this.streakOf(series, partition, time);
       if (counted.has(streak)) continue;
       counted.add(streak);

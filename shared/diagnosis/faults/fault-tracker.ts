@@ -5,7 +5,7 @@ import { LABEL, type RecordedFrame } from '../../capture/frame.ts';
 import { API, isLoginApi } from '../../protocol/api-keys.ts';
 import { LazyFrame } from '../analyser.ts';
 import { familyOf } from '../clients.ts';
-import { brokerOf, type ConnectionHistory, clientName } from '../history.ts';
+import { brokerOf, type ConnectionHistory, clientName, listConnection } from '../history.ts';
 import { identityOf, type Write, writesOf } from '../producers/written-batches.ts';
 import type { Lookups } from '../update-history.ts';
 
@@ -137,7 +137,7 @@ export class FaultTracker {
     };
     this.byClient.set(client, cases.set(name, found));
     const { histories, frames } = found;
-    if (histories.length < MAX_LISTED && !histories.includes(history)) histories.push(history);
+    listConnection(histories, history, MAX_LISTED);
     if (frames.length < MAX_LISTED && history === histories[0]) frames.push(frame.id);
     this.revision++;
     return found;

@@ -299,6 +299,6 @@ export function addIncident(
   incident.longestCycleMs = Math.max(incident.longestCycleMs, time - incident.lastTime);
   incident.lastTime = time;
   incident.refusedCommit ??= details.refusedCommit;
-  if (incident.members.size < MAX_LISTED_CONNECTIONS) incident.members.add(member);
+  incident.members = new Set([...incident.members].slice(0, MAX_LISTED_CONNECTIONS - 1)).add(member);
   group.incidents.set(kind, incident);
 }

@@ -3,7 +3,7 @@ import { MAX_LISTED_CONNECTIONS } from '../../limits.ts';
 import { RECOVERY_MS } from '../../protocol/routine-errors.ts';
 import type { AnalyserFinding } from '../analyser.ts';
 import { familyOf } from '../clients.ts';
-import type { ConnectionHistory } from '../history.ts';
+import { type ConnectionHistory, listConnection } from '../history.ts';
 
 /** Of one kind, in one cluster. */
 const MAX_EPISODES = 1000;
@@ -76,8 +76,7 @@ export class Episodes<Detail> {
       ended: false,
       detail,
     };
-    const { histories } = episode;
-    if (histories.length < MAX_LISTED_CONNECTIONS && !histories.includes(history)) histories.push(history);
+    listConnection(episode.histories, history, MAX_LISTED_CONNECTIONS);
     episode.count++;
     episode.lastTime = time;
     episode.ended = false;

@@ -30,6 +30,11 @@ test.each([
     [{ ...works, staysOpen: true }, { ...wrong, user: 'other' }, works],
     ['2 failing'],
   ],
+  [
+    'a broker is reached anew while its client is at work',
+    [{ ...works, staysOpen: true }, { login: 'unreachable', dialled: 'localhost:1' }, works],
+    ['2 resolved by 3'],
+  ],
   ['a nameless client is followed by a new one on its host', [untrusting, works], ['1 resolved by 2']],
   ['a nameless client is followed by one that already worked', [works, untrusting, works], ['2 failing']],
 ])('when %s', async (_, visits, expected) => {

@@ -71,7 +71,9 @@ export class Recoveries {
     const { origin, client, login } = namesOf(failed);
     // A client that fails at TLS never says who it is. Those that already worked from its origin are not it.
     const unnamed = failedInKaftap(failed, circumstances) ? ANY_CLIENT : origin;
-    const name = failed.clientId === undefined ? unnamed : hasTwin ? login : client;
+    // A twin is told apart by its user, which does not matter to a broker that could not be reached.
+    const byUser = hasTwin && failed.dialFailures.length === 0 && !failedInKaftap(failed, circumstances);
+    const name = failed.clientId === undefined ? unnamed : byUser ? login : client;
     const here = this.successes.get(`${brokerOf(failed)}\n${name}`);
     const moved = circumstances.viaTarget ? this.successes.get(`${ANY_TARGET}\n${name}`) : undefined;
     return [here, moved?.path === circumstances.path ? undefined : moved].find(

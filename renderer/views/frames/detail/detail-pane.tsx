@@ -41,7 +41,8 @@ function EventDetails({ event }: { event: EventDetail }): ReactNode {
         )}
         {formatClock(event.time)}
       </p>
-      <p>{event.summary}</p>
+      {/* A change of options has its facts for a summary. */}
+      {(event.connection !== NO_CONNECTION || event.facts.length === 0) && <p>{event.summary}</p>}
       <FactList facts={event.facts} />
     </div>
   );
