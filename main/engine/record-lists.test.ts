@@ -116,6 +116,33 @@ describe('record fields', () => {
     expect(new CaptureFilter(capture, { filter }).passes(0)).toBe(wanted.length > 0);
   });
 
+  test.for([
+    ['value.n == 12.5', [0, 1, 2]],
+    ['value.n == "12.50"', [0, 2]],
+    ['value.n != 12.500 && value.n < 13', [6]],
+    ['value.n == 12345678901234567890.05', [3, 4]],
+    ['value.n > 12345678901234567890.05', [5]],
+    ['value.n in {12345678901234567890.051..1e20}', [5]],
+    ['value.n <= -.5', [6]],
+    ['value.n == 1234', []],
+    ['value.n == 01234', [7]],
+  ])('decimals compare exactly: %s', async ([filter, wanted]) => {
+    const large = '12345678901234567890.0';
+    const numbers = [
+      '"12.50"',
+      '"12.5"',
+      '12.50',
+      `"${large}50"`,
+      `${large}5`,
+      `${large}6`,
+      '"-0.50"',
+      '"01234"',
+    ];
+    const orders = recordBatch(numbers.map((n, at) => ({ key: String(at), value: `{"n":${n}}` })));
+    const capture = await captured(...produce({ orders }, [{}]));
+    expect(listRecords(capture, filter).records.map(({ key }) => Number(key))).toEqual(wanted);
+  });
+
   test('a frame without records is judged by the rest of the filter', async () => {
     const capture = await captured(...PRODUCED, ...fetch(0n));
     const passing = (filter) =>

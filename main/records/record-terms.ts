@@ -10,6 +10,11 @@ import { type CarriedRecord, listedRecord } from './listed-record.ts';
 const MAX_COMPARED_LENGTH = 1000;
 const MAX_HEADERS = 20;
 
+/** Quoted where a filter would take it for bytes, or for a number that other digits spell too. */
+function textLiteral(text: string): string {
+  return /^0x|^-?\d+\.\d+$/i.test(text) ? stringLiteral(text) : filterValue(text);
+}
+
 /** By what it decodes to, since each topic may have a schema id of its own for the same key. */
 function literalOf(payload: Payload | null): string | undefined {
   if (!payload) return 'null';
@@ -17,7 +22,7 @@ function literalOf(payload: Payload | null): string | undefined {
   if (isBinary(payload)) return `0x${toHex(payload.bytes)}`;
   const text = lineOf(payload);
   if (text.length > MAX_COMPARED_LENGTH) return undefined;
-  return /^0x/i.test(text) ? stringLiteral(text) : filterValue(text);
+  return textLiteral(text);
 }
 
 export function foundRecord(found: CarriedRecord): FoundRecord {
@@ -35,7 +40,10 @@ export function foundRecord(found: CarriedRecord): FoundRecord {
     literals.push([`header.${key}`, literalOf(value && readPayload(value, Infinity, {}))]);
   for (const [path, leaf] of pathsOf(capture, topic, record))
     if (String(leaf).length <= MAX_COMPARED_LENGTH)
-      literals.push([path, leaf === null ? 'null' : filterValue(String(leaf))]);
+      literals.push([
+        path,
+        typeof leaf === 'string' ? textLiteral(leaf) : leaf === null ? 'null' : filterValue(String(leaf)),
+      ]);
   const terms = literals.flatMap(([name, literal]) => {
     const field = filterValue(name);
     const usable = literal !== undefined && name !== 'header.' && name.length <= MAX_COMPARED_LENGTH;

@@ -1,30 +1,32 @@
-// Compares JSON values with a filter's text. An int64 may be a decimal string there, and is compared exactly.
+// Compares JSON values with a filter's text. An int64 or a decimal may be a string there, and is compared exactly.
+import { compareDecimals, isDecimal, type Numeric } from '../decimal.ts';
 import { isNull } from './bytes-tests.ts';
 import { anyOf, type Comparison, containsTest, ordered } from './comparisons.ts';
 import { cited, FilterProblem } from './problem.ts';
 import type { Lexeme } from './tokens.ts';
 
 export type JsonTest = (value: unknown) => boolean;
-type Numeric = number | bigint;
 
-function numberIn(text: string): Numeric | undefined {
-  if (/^-?\d{1,100}$/.test(text)) return BigInt(text);
-  return /^-?\d*\.?\d+(?:e[+-]?\d+)?$/i.test(text.slice(0, 200)) ? Number(text) : undefined;
-}
+/** As an int64 or a decimal is shown. Other digits, such as a postcode's 01234, equal only themselves. */
+const SHOWN_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?$/;
 
-function rangeIn({ operator }: Comparison, { kind, text }: Lexeme): Numeric[] | undefined {
-  const ends = operator === 'in' && kind === 'word' ? text.split('..').map(numberIn) : [];
-  return ends.length === 2 && ends.every((end) => end !== undefined) ? ends : undefined;
+function rangeIn({ operator }: Comparison, { kind, text }: Lexeme): string[] | undefined {
+  const ends = operator === 'in' && kind === 'word' ? text.split('..') : [];
+  return ends.length === 2 && ends.every(isDecimal) ? ends : undefined;
 }
 
 /** For a number or a range of them, without rounding. */
 export function exactNumberTest(comparison: Comparison, token: Lexeme): (value: Numeric) => boolean {
-  const [low, high] = rangeIn(comparison, token) ?? [numberIn(token.text)];
-  if (low === undefined)
+  const [low = token.text, high] = rangeIn(comparison, token) ?? [];
+  if (!isDecimal(low))
     throw new FilterProblem(`${comparison.field.text} needs a number, not ${cited(token.text)}.`, token);
-  if (high === undefined) return ordered(comparison.operator, low);
-  if (low > high) throw new FilterProblem('A range goes from its lower end to its higher.', token);
-  return (value) => value >= low && value <= high;
+  if (high === undefined) {
+    const passes = ordered(comparison.operator, 0);
+    return (value) => passes(compareDecimals(value, low));
+  }
+  if (compareDecimals(low, high) > 0)
+    throw new FilterProblem('A range goes from its lower end to its higher.', token);
+  return (value) => compareDecimals(value, low) >= 0 && compareDecimals(value, high) <= 0;
 }
 
 function tokenTest(comparison: Comparison, token: Lexeme): JsonTest {
@@ -36,17 +38,16 @@ function tokenTest(comparison: Comparison, token: Lexeme): JsonTest {
   }
   if ((operator === '==' || operator === 'in') && !rangeIn(comparison, token)) {
     if (isNull(token)) return (value) => value === null;
-    const equals = numberIn(text) === undefined ? undefined : exactNumberTest(comparison, token);
+    const equals = isDecimal(text) ? exactNumberTest(comparison, token) : undefined;
+    const equalsShown = token.kind === 'word' && SHOWN_NUMBER.test(text) ? equals : undefined;
     return (value) => {
       if (typeof value === 'number') return equals?.(value) ?? false;
+      if (equalsShown && typeof value === 'string') return SHOWN_NUMBER.test(value) && equalsShown(value);
       return typeof value === 'boolean' ? String(value) === text.toLowerCase() : value === text;
     };
   }
   const compare = exactNumberTest(comparison, token);
-  return (value) => {
-    const number = typeof value === 'string' ? numberIn(value) : value;
-    return (typeof number === 'number' || typeof number === 'bigint') && compare(number);
-  };
+  return (value) => (typeof value === 'number' || typeof value === 'string') && compare(value);
 }
 
 export function jsonTest(comparison: Comparison): JsonTest {

@@ -1,3 +1,4 @@
+import { compareDecimals } from '../decimal.ts';
 import { MAX_DECODED_DEPTH } from './limits.ts';
 import type { Json, PayloadFormat } from './payload.ts';
 
@@ -12,17 +13,22 @@ function isJson(text: string): boolean {
   }
 }
 
-/** An integer that a double would round becomes a decimal string. Undefined unless it is JSON, of a sane depth. */
+function isRounded(number: string): boolean {
+  if (/^-?\d+$/.test(number)) return !Number.isSafeInteger(Number(number));
+  return /^-?[\d.]{17,}$/.test(number) && compareDecimals(number, Number(number)) !== 0;
+}
+
+/** A number that a double would round becomes a decimal string. Undefined unless it is JSON, of a sane depth. */
 export function parseExactly(json: string): Json | undefined {
   let [depth, deepest] = [0, 0];
   const exact = (part: string): string => {
     if (part === '{' || part === '[') deepest = Math.max(deepest, ++depth);
     if (part === '}' || part === ']') depth--;
-    return /^-?\d+$/.test(part) && !Number.isSafeInteger(Number(part)) ? `"${part}"` : part;
+    return isRounded(part) ? `"${part}"` : part;
   };
   try {
     const parsed: Json = JSON.parse(json);
-    if (json.length <= 2 * MAX_DECODED_DEPTH && !/\d{16}/.test(json)) return parsed;
+    if (json.length <= 2 * MAX_DECODED_DEPTH && !/[\d.]{16}/.test(json)) return parsed;
     const quoted = json.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|[[\]{}]|-?\d[\d.eE+-]*/g, exact);
     if (deepest > MAX_DECODED_DEPTH) return undefined;
     return quoted.length === json.length ? parsed : JSON.parse(quoted);
