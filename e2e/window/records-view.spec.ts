@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { runClient } from '../lab/clients/clients.ts';
 import { expect } from './fixtures.ts';
 import { layoutFaults } from './layout.ts';
 import { produceAndConsume } from './traffic.ts';
@@ -83,4 +84,30 @@ test('a record is found, followed to its commit and exported, by keyboard and in
   const download = tab.page.waitForEvent('download');
   await tab.button('Export list…').click();
   expect(await readFile(await (await download).path(), 'utf8')).toBe(copied);
+});
+
+test("a followed record's steps show a lost reply and its resend, and grow with the traffic", async ({
+  app,
+  lab,
+}) => {
+  const steps = app.page.getByRole('region', { name: 'Where it went' }).getByRole('listitem');
+  const topic = await lab.createTopic('orders');
+  const bootstrap = await app.startProxy(lab.address('plaintext'));
+  await app.button('Faults').click();
+  await app.button('Lose an acknowledgement').click();
+  await expect(app.button('1 fault on')).toBeVisible();
+  await app.page.keyboard.press('Escape');
+  await runClient('confluent-kafka', { bootstrap, action: { kind: 'produce', topic, count: 1 } });
+  await app.showView('Records');
+  await app.recordRows('produced').first().click();
+  const sent = [
+    /Produced/,
+    /Acknowledged at offset 0 withheld by a fault/,
+    /Produced.*likely a resend/,
+    /Acknowledged at offset 1/,
+  ];
+  await expect(steps).toHaveText(sent);
+
+  await runClient('kafkajs', { bootstrap, action: { kind: 'consume', topic, group: topic, count: 1 } });
+  await expect(steps).toContainText([...sent, /Fetched.*offset 0/, /Fetched.*offset 1 delivered again/]);
 });

@@ -27,6 +27,8 @@ export type Answer<Value> = { state: 'ready'; value: Value } | NoAnswer;
 export interface Refresh<Value> {
   /** Ask again this long after the capture changes. Without it, only a new `ask` asks again. */
   afterMs?: number;
+  /** For a costly question: after an answer, rest for this many times as long as it took. */
+  rest?: number;
   /** Whether the answer is final, so that new traffic is no reason to ask again. */
   settled?(value: Value): boolean;
   /** Whether the engine is still working through the capture. It is then asked again at once. */
@@ -48,6 +50,7 @@ export function useAnswer<Value>(ask: () => Promise<Value>, refresh: Refresh<Val
       const now = latest.current;
       if (!now.mounted) return;
       now.settled = false;
+      const start = performance.now();
       try {
         const value = await now.ask();
         now.settled = now.refresh.settled?.(value) ?? false;
@@ -56,6 +59,8 @@ export function useAnswer<Value>(ask: () => Promise<Value>, refresh: Refresh<Val
       } catch (error) {
         setAnswer({ state: 'failed', message: messageOf(error) });
       }
+      const restMs = (now.refresh.rest ?? 0) * (performance.now() - start);
+      if (restMs > 0) await new Promise((resolve) => setTimeout(resolve, restMs));
       await nextAnimationFrame();
     });
     return again;

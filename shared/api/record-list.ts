@@ -48,7 +48,7 @@ export type StepFacts =
       outcome: RecordFate['outcome'];
     }
   | { kind: 'acknowledged'; offset: string | null }
-  | { kind: 'failed'; error: string }
+  | { kind: 'failed'; error: string; injected: boolean }
   | { kind: 'transaction-ended'; committed: boolean }
   | {
       kind: 'fetched';
@@ -58,6 +58,8 @@ export type StepFacts =
       /** The same group or consumer was given it before, at this offset or another. */
       again: boolean;
       aborted: boolean;
+      /** It is aborted and the consumer reads only what is committed, so the application never sees it. */
+      dropped: boolean;
     }
   | {
       /** A group's first commit past the record, and its first that failed. */
@@ -80,6 +82,8 @@ export type RecordStep = StepFacts & {
   row: number;
   frame: number;
   time: number;
+  /** An injected fault kept its frame from the other side. */
+  withheld: boolean;
   /** Milliseconds since the first step. */
   after: number;
   connection: number;

@@ -51,3 +51,10 @@ test.for(['kafkajs', 'franz-go', 'sarama', 'aiokafka'])(
     expect(new Set(both.map(String))).toEqual(new Set(['false,false', 'true,true']));
   },
 );
+
+test('a consumer that reads only what is committed drops the aborted records, and no others', async () => {
+  const fetches = (await journeys('healthy-transactions--franz-go', 'api == Fetch')).flatMap(({ steps }) =>
+    steps.filter(({ kind }) => kind === 'fetched').map(({ aborted, dropped }) => `${aborted} ${dropped}`),
+  );
+  expect(new Set(fetches)).toEqual(new Set(['false false', 'true true']));
+});

@@ -1,16 +1,20 @@
 // Follows one record through a capture: who sent it, what the broker answered, who fetched it and who committed
 // past it. `sightings.ts` finds the records that equal it, and `same-record.ts` those that are it.
 import type { RecordJourney } from '../../../shared/api/record-list.ts';
+import { decodeFrame } from '../../../shared/capture/decode.ts';
+import { isRefusal } from '../../../shared/capture/fault.ts';
 import { printable } from '../../../shared/format.ts';
 import type { Capture } from '../../capture/capture.ts';
 import { clusterOf } from '../cluster-of.ts';
 import { type CarriedRecord, rowFacts } from '../listed-record.ts';
 import { transactionEnd } from '../transaction-end.ts';
 import { ConsumerProgress, type RowStep } from './consumer-progress.ts';
+import { faultAt, isWithheld } from './fault-at.ts';
 import { resendOf, sameRecord } from './same-record.ts';
 import { findSightings, type Sighting, sightingOf } from './sightings.ts';
 
 const MAX_STEPS = 500;
+const READ_COMMITTED = 1;
 
 function sameClusterAs(capture: Capture, connection: number): (row: number) => boolean {
   const cluster = clusterOf(capture, connection);
@@ -27,26 +31,33 @@ function* sendSteps(capture: Capture, sends: Sighting[]): Generator<RowStep> {
   for (const [at, send] of sends.entries()) {
     const { row, partner, outcome, error, logOffset } = send;
     const earlier = sends[at - 1];
-    yield { kind: 'produced', row, outcome, resend: earlier ? resendOf(earlier, send) : null };
+    yield { kind: 'produced', row, outcome, resend: earlier ? resendOf(capture, earlier, send) : null };
     if (outcome === 'acknowledged') yield { kind: 'acknowledged', row: partner, offset: logOffset };
-    if (error) yield { kind: 'failed', row: partner, error };
+    const fault = faultAt(capture, partner);
+    if (error) yield { kind: 'failed', row: partner, error, injected: !!fault && isRefusal(fault) };
   }
   const last = sends.at(-1);
   const end = last?.transaction && transactionEnd(capture, last.row, last.transaction);
   if (end) yield { kind: 'transaction-ended', ...end };
 }
 
-function* fetchSteps(fetches: Sighting[], progress: ConsumerProgress): Generator<RowStep> {
+function asksForCommitted(capture: Capture, requestRow: number): boolean {
+  const request = capture.frameAt(requestRow);
+  return !!request && decodeFrame(request).body.IsolationLevel === READ_COMMITTED;
+}
+
+function* fetchSteps(capture: Capture, fetches: Sighting[], progress: ConsumerProgress): Generator<RowStep> {
   const served = new Set<string>();
-  for (const { row, outcome, logOffset, aborted, connection, deliveryCount = 1 } of fetches) {
+  for (const { row, outcome, logOffset, aborted, connection, partner, deliveryCount = 1 } of fetches) {
     if (outcome === 'skipped') continue;
     const [first, ...others] = progress.groupsOf(row);
     const group = first === undefined || others.length > 0 ? null : printable(first);
     // Consumers that have nothing to do with each other may share a client id.
     const consumer = group === null ? `connection ${connection}` : `group ${group}`;
+    const dropped = aborted && asksForCommitted(capture, partner);
     const again = served.has(consumer) || deliveryCount > 1;
-    yield { kind: 'fetched', row, offset: logOffset ?? '', group, again, aborted };
-    served.add(consumer);
+    yield { kind: 'fetched', row, offset: logOffset ?? '', group, again, aborted, dropped };
+    if (!dropped && !isWithheld(capture, row)) served.add(consumer);
   }
 }
 
@@ -57,7 +68,7 @@ export function* followRecord(followed: CarriedRecord): Generator<void, RecordJo
   const own = sightingOf(followed);
   const inCluster = sameClusterAs(capture, own.connection);
   const { sightings, complete } = yield* findSightings(followed, own, inCluster);
-  const { sends, fetches } = yield* sameRecord(own, sightings);
+  const { sends, fetches } = yield* sameRecord(capture, own, sightings);
 
   const offsets = [...new Set([...sends, ...fetches].flatMap(({ logOffset }) => logOffset ?? []))].map(
     BigInt,
@@ -69,9 +80,13 @@ export function* followRecord(followed: CarriedRecord): Generator<void, RecordJo
     yield;
   }
 
-  const steps = [...sendSteps(capture, sends), ...fetchSteps(fetches, progress), ...progress.steps]
+  const steps = [...sendSteps(capture, sends), ...fetchSteps(capture, fetches, progress), ...progress.steps]
     .sort((one, other) => one.row - other.row)
-    .map((step) => ({ ...step, ...rowFacts(capture, step.row) }));
+    .map((step) => ({
+      ...step,
+      ...rowFacts(capture, step.row),
+      withheld: isWithheld(capture, step.row),
+    }));
   const start = steps[0]?.time ?? 0;
   return {
     steps: steps.slice(0, MAX_STEPS).map((step) => ({ ...step, after: step.time - start })),

@@ -1,8 +1,7 @@
 // The steps of one record through the capture: produced, acknowledged, fetched and committed.
-import { type ReactNode, useCallback, useState } from 'react';
+import { Fragment, type ReactNode, useCallback, useRef } from 'react';
 import type { RecordJourney, RecordPlace, RecordStep } from '../../../shared/api/record-list.ts';
 import { formatDuration } from '../../../shared/format.ts';
-import { useCapture } from '../../state/capture.ts';
 import { engine } from '../../state/engine/connection.ts';
 import { useAnswer } from '../../state/use-answer.ts';
 import { Badge } from '../../ui/badge.tsx';
@@ -11,6 +10,9 @@ import { FieldError } from '../../ui/field.tsx';
 import { formatClock } from '../../ui/text.ts';
 import { showFrame } from './show-frame.ts';
 import { stepText } from './step-text.ts';
+
+/** Each search reads the whole capture, so it gets a fifth of the engine's time at most. */
+const REFRESH = { afterMs: 500, rest: 4 };
 
 function Step({ step, before }: { step: RecordStep; before: RecordStep | undefined }): ReactNode {
   const { text, notes } = stepText(step);
@@ -23,11 +25,12 @@ function Step({ step, before }: { step: RecordStep; before: RecordStep | undefin
         {before && `+${formatDuration(Math.max(0, step.after - before.after))}`}
       </span>
       <span>
-        {text}{' '}
+        {text}
         {notes.map((note) => (
-          <Badge key={note.text} tone={note.tone}>
-            {note.text}
-          </Badge>
+          <Fragment key={note.text}>
+            {' '}
+            <Badge tone={note.tone}>{note.text}</Badge>
+          </Fragment>
         ))}
       </span>
       <Button look="link" onClick={() => showFrame(step.row)}>
@@ -55,7 +58,13 @@ function Steps({ steps, complete }: RecordJourney): ReactNode {
 }
 
 function Search({ row, line }: RecordPlace): ReactNode {
-  const answer = useAnswer(useCallback(() => engine.followRecord({ row, line }), [row, line]));
+  const last = useRef<RecordJourney | null>(null);
+  const ask = useCallback(async () => {
+    // A search from another tab ends this one.
+    last.current = (await engine.followRecord({ row, line })) ?? last.current;
+    return last.current;
+  }, [row, line]);
+  const answer = useAnswer(ask, REFRESH);
   if (answer.state === 'failed') return <FieldError message={answer.message} />;
   if (answer.state === 'loading') return <progress aria-label="Following the record" />;
   return answer.value ? (
@@ -65,27 +74,14 @@ function Search({ row, line }: RecordPlace): ReactNode {
   );
 }
 
-/** Each search reads the whole capture, so new traffic does not start one. */
 export function Journey(place: RecordPlace): ReactNode {
-  const [searches, setSearches] = useState(0);
-  const growing = useCapture(({ capture }) => capture?.recording || capture?.loading !== null);
-  const [grew] = useState(growing);
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so keys must reach it
     <section className="journey" aria-label="Where it went" tabIndex={0}>
       <header>
         <h3>Where it went</h3>
-        {grew && (
-          <Button
-            look="link"
-            title="Search the traffic that has come since"
-            onClick={() => setSearches(searches + 1)}
-          >
-            Look again
-          </Button>
-        )}
       </header>
-      <Search key={searches} {...place} />
+      <Search {...place} />
     </section>
   );
 }

@@ -13,13 +13,17 @@ function clipped(text: string): ReactNode {
   );
 }
 
-function offset({ logOffset, outcome, error }: ListedRecord): ReactNode {
-  return error ? <Badge tone="error">{error}</Badge> : (logOffset ?? OUTCOME_NOTES[outcome]);
+function offset({ logOffset }: ListedRecord): ReactNode {
+  return logOffset ?? <span className="muted">none</span>;
 }
 
+/** The notes stand here, where their width moves no other column. */
 function value(record: ListedRecord): ReactNode {
+  const silence = record.logOffset === null && OUTCOME_NOTES[record.outcome];
   return (
     <>
+      {record.error && <Badge tone="error">{record.error}</Badge>}
+      {silence && <Badge tone="neutral">{silence}</Badge>}
       {record.aborted && (
         <Badge tone="warning" hint="Its transaction was aborted">
           aborted

@@ -27,7 +27,7 @@ function noted(tone: Tone, text: string | false | null): StepText['notes'] {
   return text ? [{ tone, text }] : [];
 }
 
-export function stepText(step: RecordStep): StepText {
+function usualText(step: RecordStep): StepText {
   const by = `by ${step.client || `connection ${step.connection}`}`;
   switch (step.kind) {
     case 'produced':
@@ -45,7 +45,10 @@ export function stepText(step: RecordStep): StepText {
         notes: [],
       };
     case 'failed':
-      return { text: 'The broker answered', notes: noted('error', step.error) };
+      return {
+        text: step.injected ? 'An injected fault answered' : 'The broker answered',
+        notes: noted('error', step.error),
+      };
     case 'transaction-ended':
       return step.committed
         ? { text: 'Its transaction was committed', notes: [] }
@@ -56,6 +59,7 @@ export function stepText(step: RecordStep): StepText {
         notes: [
           ...noted('warning', step.again && 'delivered again'),
           ...noted('warning', step.aborted && 'aborted'),
+          ...noted('neutral', step.dropped && 'dropped by the consumer'),
         ],
       };
     case 'committed':
@@ -72,4 +76,9 @@ export function stepText(step: RecordStep): StepText {
         notes: noted('error', step.error),
       };
   }
+}
+
+export function stepText(step: RecordStep): StepText {
+  const { text, notes } = usualText(step);
+  return { text, notes: [...notes, ...noted('warning', step.withheld && 'withheld by a fault')] };
 }
