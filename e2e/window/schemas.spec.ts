@@ -28,6 +28,12 @@ test('a registry, schema files and a chosen format decode records that are alrea
     await dialog.getByRole('textbox', { name: 'Schema Registry' }).fill(registry.url);
     await app.button('Use this registry').click();
     await expect(dialog.getByRole('alert')).toContainText('needs a login');
+    await dialog.getByRole('button', { name: 'Close' }).click();
+    await app.chooseFile(join(folder, 'early.kaftap'));
+    await app.menu('save-capture');
+    await expect(app.page.getByText(/Capture saved. Some schemas are missing.*needs a login/)).toBeVisible();
+    await app.button('Dismiss').click();
+    await app.button('Choose schemas…').first().click();
     await dialog.getByLabel('User').fill(REGISTRY_LOGIN.user);
     await dialog.getByLabel('Password or token').fill(REGISTRY_LOGIN.secret);
     await app.button('Use this registry').click();

@@ -113,6 +113,5 @@ export async function readSchemaFlags(
 }
 
 export function printRegistryProblem({ schemas }: Capture): void {
-  const problem = schemas.problem ?? (schemas.waiting ? `${schemas.registry?.name} is too slow` : undefined);
-  if (problem) printMessage(`warning: Some schemas are missing. ${problem}.`);
+  if (schemas.shortfall) printMessage(`warning: ${schemas.shortfall}`);
 }

@@ -108,6 +108,12 @@ export class CaptureFiles {
     if (!path) return undefined;
     const outcome = await saveAndStop(this.engine, capture, () => this.save(path, capture));
     if (!outcome.ok) dialog.showErrorBox('The capture was not saved', outcome.message);
+    else if (outcome.warning)
+      await dialog.showMessageBox(this.window, {
+        type: 'warning',
+        message: 'The capture was saved',
+        detail: outcome.warning,
+      });
     return outcome.ok ? path : undefined;
   }
 

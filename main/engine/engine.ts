@@ -200,7 +200,7 @@ export class Engine extends CaptureQueries implements EngineApi, EngineFiles {
     capture?: NamedCapture,
     delivery?: Promise<Outcome>,
   ): Promise<Outcome> {
-    return this.change(capture, async () => {
+    return this.write(capture, true, async () => {
       if (!this.current) throw new UserError('There is no capture to save');
       refuseMisleadingName(path, 'kaftap');
       const markSaved = await this.current.write({ path, replace });
@@ -221,7 +221,7 @@ export class Engine extends CaptureQueries implements EngineApi, EngineFiles {
     replace: boolean,
     capture?: NamedCapture,
   ): Promise<Outcome> {
-    return this.change(capture, async () => {
+    return this.write(capture, !!request.records, async () => {
       const source = this.current?.source;
       if (!source) throw new UserError('There is no capture to export');
       refuseMisleadingName(path, request.form);
@@ -325,6 +325,20 @@ export class Engine extends CaptureQueries implements EngineApi, EngineFiles {
     const outcome = this.lastChange.then(() => outcomeOf(inTurn)).finally(() => this.changed());
     this.lastChange = outcome.catch(() => {});
     return outcome;
+  }
+
+  /** A `change` that writes a file, and warns if its records will not all decode from it alone. */
+  private async write(
+    capture: NamedCapture | undefined,
+    withRecords: boolean,
+    action: () => Promise<void>,
+  ): Promise<Outcome> {
+    let warning: string | undefined;
+    const outcome = await this.change(capture, async () => {
+      await action();
+      if (withRecords) warning = this.current?.source.capture.schemas.shortfall;
+    });
+    return warning ? { ok: true, warning } : outcome;
   }
 
   private status(): Status {

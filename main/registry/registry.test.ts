@@ -93,3 +93,20 @@ test.for(['localhost:8081', 'http://me:hunter2@localhost', 'http://localhost?key
     await expect(Registry.open({ url })).rejects.toThrow(/^The registry's address (?!.*hunter2)/);
   },
 );
+
+test('a schema that failed stays missing after another has come, and one that the registry lacks does not count', async () => {
+  const statuses = { 1: 404, 2: 500, 3: 200 };
+  const { read, schemas } = await askingOf(({ url }, response) =>
+    response.writeHead(statuses[url.at(-1)]).end('{"schema":"\\"int\\""}'),
+  );
+  const shortfalls = [];
+  for (const id of [1, 2, 3]) {
+    read(id);
+    await schemas.settled();
+    shortfalls.push(schemas.shortfall);
+  }
+  expect(shortfalls).toEqual([
+    undefined,
+    ...Array(2).fill(expect.stringMatching(/^Some schemas are missing.*500/)),
+  ]);
+});

@@ -76,6 +76,13 @@ export class CaptureSchemas implements SchemaSource {
     return this.lookups?.problem;
   }
 
+  /** Says why the registry has yet to give some schema that it was asked for, and may have. */
+  get shortfall(): string | undefined {
+    for (const [id, { absent, problem }] of this.lookups?.missing ?? [])
+      if (!absent && !this.logged.has(id)) return `Some schemas are missing. ${problem}.`;
+    return undefined;
+  }
+
   get count(): number {
     return this.logged.size + this.unlogged(0).length;
   }

@@ -10,16 +10,16 @@ export function Toast(): ReactNode {
   const { toast } = useToast();
   return (
     <div role="status">
-      {toast && toast.kind !== 'error' && (
+      {(toast?.kind === 'done' || toast?.kind === 'note') && (
         <Floating key={toast.message} className="toast">
           {toast.kind === 'done' ? <Check className="tone-ok" /> : <Info className="muted" />}{' '}
           {printable(toast.message)}
         </Floating>
       )}
-      {toast?.kind === 'error' && (
+      {(toast?.kind === 'warning' || toast?.kind === 'error') && (
         <InTopModal>
-          <Floating key={toast.message} className="toast toast-error" role="alert">
-            <CircleAlert className="tone-error" /> {printable(toast.message)}
+          <Floating key={toast.message} className={`toast toast-${toast.kind}`} role="alert">
+            <CircleAlert className={`tone-${toast.kind}`} /> {printable(toast.message)}
             <Button look="quiet" aria-label="Dismiss" onClick={dismissToast}>
               <X />
             </Button>

@@ -12,7 +12,7 @@ import {
 } from './capture.ts';
 import type { Command } from './command.ts';
 import { engine, host } from './engine/connection.ts';
-import { askQuestion, copyText, dismissError, showDone, showError } from './messages.ts';
+import { askQuestion, copyText, dismissError, showError, showWritten } from './messages.ts';
 
 /** A success takes down the error of an earlier try. Null stands for a cancelled one. */
 export function showRefusal(outcome: Outcome | null): void {
@@ -22,7 +22,8 @@ export function showRefusal(outcome: Outcome | null): void {
 
 /** Shows how a save went, and returns whether it worked. Null stands for a cancelled one. */
 export function reportSave(outcome: Outcome | null, done = 'Capture saved'): boolean {
-  if (outcome?.ok) showDone(window.kaftap ? done : 'Sent to the browser: check your downloads');
+  if (outcome?.ok)
+    showWritten(window.kaftap ? done : 'Sent to the browser: check your downloads', outcome.warning);
   showRefusal(outcome);
   return outcome?.ok === true;
 }

@@ -8,7 +8,7 @@ import { engine, host } from './engine/connection.ts';
 const DONE_SHOWN_MS = 2500;
 
 interface Toast {
-  kind: 'done' | 'note' | 'error';
+  kind: 'done' | 'note' | 'warning' | 'error';
   message: string;
   /** The capture that was open when an error came. */
   capture?: NamedCapture;
@@ -51,6 +51,12 @@ function showBriefly(toast: Toast): void {
 
 export function showDone(message: string): void {
   showBriefly({ kind: 'done', message });
+}
+
+/** Says that a file was written. With a warning, it stays until it is dismissed or replaced. */
+export function showWritten(done: string, warning: string | undefined): void {
+  if (warning) useToast.setState({ toast: { kind: 'warning', message: `${done}. ${warning}` } });
+  else showDone(done);
 }
 
 /** Says why a command had nothing to do. */

@@ -32,7 +32,7 @@ import type { TlsFileOption, TlsFiles } from './tls-files.ts';
 import type { TrafficApi } from './traffic.ts';
 
 /** A refusal is returned rather than thrown, so that its members survive the trip across threads and sockets. */
-export type Outcome = { ok: true } | { ok: false; message: string; option?: string };
+export type Outcome = { ok: true; warning?: string } | { ok: false; message: string; option?: string };
 export type Answered<Value> = ({ ok: true } & Value) | Extract<Outcome, { ok: false }>;
 
 interface RecordsApi {

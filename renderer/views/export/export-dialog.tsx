@@ -14,7 +14,7 @@ import { currentCapture, onOtherCapture, useCapture } from '../../state/capture.
 import type { Command } from '../../state/command.ts';
 import { host } from '../../state/engine/connection.ts';
 import { useFilter } from '../../state/filter.ts';
-import { showDone } from '../../state/messages.ts';
+import { showWritten } from '../../state/messages.ts';
 import { useView } from '../../state/navigation.ts';
 import { useSelection } from '../../state/selection.ts';
 import { Button } from '../../ui/button.tsx';
@@ -128,7 +128,7 @@ function OpenDialog({ capture }: { capture: number }): ReactNode {
     setRefusal(outcome?.ok === false ? outcome.message : undefined);
     if (!outcome?.ok) return;
     close();
-    showDone('Exported');
+    showWritten('Exported', outcome.warning);
   }
 
   const actions = (
