@@ -2,20 +2,17 @@
 import { rmSync } from 'node:fs';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
-import { setFlagsFromString } from 'node:v8';
-import { runInNewContext } from 'node:vm';
+import { fileURLToPath } from 'node:url';
 import { expect } from '@playwright/test';
-import type { Capture } from '../../../main/capture/capture.ts';
-import { FrameBatches } from '../../../main/capture/frame-batches.ts';
 import { RowQueries } from '../../../main/capture/row-queries.ts';
 import { openFile } from '../../../main/engine/opened-file.ts';
 import { RecordLists } from '../../../main/engine/record-lists.ts';
-import { RecordIndex } from '../../../main/records/record-index.ts';
 import setUpLab from '../../lab/global-setup.ts';
 import { CLI } from '../../lab/kaftap-cli.ts';
 import { attachLab } from '../../lab/lab.ts';
 import { run, startProcess } from '../../lab/processes.ts';
 import { App } from '../../window/app.ts';
+import type { IndexMemory } from '../index-memory.ts';
 import {
   type Bench,
   compare,
@@ -34,6 +31,9 @@ const RECORDS = 1_000_000;
 /** About 20 KB, which is near the batch size of Java's producer. */
 const RECORDS_PER_BATCH = 200;
 const MAX_BYTES_PER_BATCH = 100;
+/** What the index stores for a batch, so a lower figure is a fault of the measurement. */
+const ENTRY_BYTES = 24;
+const INDEX_MEMORY = fileURLToPath(new URL('../index-memory.ts', import.meta.url));
 /** With its usual queue, kcat keeps pausing for a second. */
 const QUICK_KCAT = ['-X', 'queued.min.messages=10000000', '-X', 'queued.max.messages.kbytes=2000000'];
 const ONE_FETCH = ['-X', 'max.partition.fetch.bytes=52428800'];
@@ -59,35 +59,12 @@ function secondsToFind(id: number, command: string, args: string[]): Promise<num
   });
 }
 
-function fullIndex(capture: Capture, records: number): RecordIndex {
-  const index = new RecordIndex(capture, {});
-  while (index.page(0, 0).searched < 1);
-  const { total } = index.page(0, 0);
-  if (total < records) throw new Error(`The index lists ${total} records, not ${records}`);
-  return index;
-}
-
 async function indexMemory(file: string, records: number): Promise<Line> {
-  setFlagsFromString('--expose-gc');
-  const collect: () => void = runInNewContext('gc');
-  const used = (): number => {
-    // The second collection waits for the buffers that the first one freed.
-    collect();
-    collect();
-    const { heapUsed, arrayBuffers } = process.memoryUsage();
-    return heapUsed + arrayBuffers;
-  };
-  const source = await openFile(file, { changed: () => {} });
-  await source.settled();
-  const { capture } = source;
-  let batches = 0;
-  for (let row = 0; row < capture.index.rows; row++)
-    for (const { batch } of new FrameBatches(capture, row).batches()) batches += Math.sign(batch.count);
-  fullIndex(capture, records);
-  const before = used();
-  const indexes = Array.from({ length: 4 }, () => fullIndex(capture, records));
-  const bytes = (used() - before) / indexes.length;
-  await source.close();
+  const args = ['--expose-gc', '--no-flush-bytecode', '--import', 'tsx', INDEX_MEMORY, file];
+  const { listed, batches, bytes }: IndexMemory = JSON.parse(await run(process.execPath, args));
+  if (listed < records) throw new Error(`The index lists ${listed} records, not ${records}`);
+  if (!(bytes / batches >= ENTRY_BYTES))
+    throw new Error(`The index of ${batches} batches cannot fit in the ${bytes} bytes that were measured`);
   return {
     work: `Index of ${figure(records)} records in ${figure(batches)} batches`,
     kaftap: `${figure(bytes / batches)} B a batch, ${figure(bytes / records, 2)} B a record`,
