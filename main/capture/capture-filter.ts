@@ -69,11 +69,11 @@ export class CaptureFilter {
     const frame = this.open(row);
     let hasRecords = false;
     for (const carried of frame.batches()) {
-      hasRecords ||= carried.batch.count > 0 && !carried.batch.header?.control;
       if (this.countIn(carried, choice, 1) > 0) {
         this.clearDoubt(row);
         return true;
       }
+      hasRecords ||= carried.batch.count > 0 && !carried.batch.header?.control;
       yield;
     }
     return !hasRecords && !this.doubts.has(row) && this.passesBare(row);
@@ -93,9 +93,10 @@ export class CaptureFilter {
 
   /** Counts up to `most` records that pass. Transaction markers are no records. */
   countIn(carried: CarriedBatch, choice: RecordChoice, most = Infinity): number {
-    const { header, count } = carried.batch;
-    this.noteProblem(carried);
-    if (choice === true) return header?.control ? 0 : Math.min(count, most);
+    if (choice === true) {
+      this.noteProblem(carried);
+      return carried.batch.header?.control ? 0 : Math.min(carried.batch.count, most);
+    }
     let found = 0;
     for (const _ of this.matchesIn(carried, choice)) if (++found === most) break;
     return found;
@@ -104,15 +105,15 @@ export class CaptureFilter {
   /** Each step gives the same object, at the next record that passes. */
   *matchesIn(carried: CarriedBatch, choice: RecordChoice): Generator<SearchedRecord> {
     const { batch, frame } = carried;
-    this.noteProblem(carried);
-    if (batch.count === 0 || !batch.cursor || batch.header?.control) return;
-    const record = new SearchedRecord(carried, batch.cursor());
+    const walk = batch.header?.control ? undefined : batch.walk();
+    const record = walk && new SearchedRecord(carried, walk);
     try {
-      while (nextMatch(record, choice)) yield record;
+      while (record && nextMatch(record, choice)) yield record;
     } finally {
-      if (record.metUndecoded) this.doubt(frame.row, 'undecoded');
+      this.noteProblem(carried);
+      if (record?.metUndecoded) this.doubt(frame.row, 'undecoded');
       const answerable = !((this.capture.index.labels[frame.row] ?? 0) & LABEL['no-response-expected']);
-      if (record.awaitsOffset && answerable) this.awaited.add(frame.row);
+      if (record?.awaitsOffset && answerable) this.awaited.add(frame.row);
     }
   }
 

@@ -119,6 +119,8 @@ export class Capture {
   /** The frame that is being indexed. */
   private readonly entry = new FrameEntry();
   private readonly lazy = new LazyFrame(this.entry, this.entry);
+  /** Searching, listing and following each ask for the same large frame, whose pieces are then read once. */
+  private lastJoined: { row: number; frame: RecordedFrame } | undefined;
 
   constructor(log: LogReader, { analysers, findingsOnly = false }: CaptureNeeds = {}) {
     this.log = log;
@@ -160,6 +162,7 @@ export class Capture {
   amend(amendments: readonly Amendment[]): void {
     if (amendments.length === 0) return;
     for (const amendment of amendments) this.log.amend(amendment);
+    this.lastJoined = undefined;
     const indexed = amendments.filter(({ offset }) => offset < this.log.scanned);
     const changed = new Set(indexed.map(({ connection }) => connection));
     if (changed.size === 0) return;
@@ -178,9 +181,12 @@ export class Capture {
     if (row < 0 || row >= index.rows || index.has(row, ROW.event)) return undefined;
     const offset = index.offset[row] ?? NOT_KEPT;
     if (offset === NOT_KEPT) return undefined;
+    if (this.lastJoined?.row === row) return this.lastJoined.frame;
     const { block, at } = this.log.entryAt(offset);
-    const frame = readFrameEntry(block, at, index.frameId[row] ?? 0);
-    return frame && joined(this.log, frame);
+    const entry = readFrameEntry(block, at, index.frameId[row] ?? 0);
+    if (!entry?.notes?.pieces) return entry;
+    this.lastJoined = { row, frame: joined(this.log, entry) };
+    return this.lastJoined.frame;
   }
 
   /** Undefined unless the row is an event of a connection. */

@@ -6,6 +6,7 @@ import { isBinary, jsonOf, lineOf } from '../../shared/payloads/formats.ts';
 import type { Json, Payload } from '../../shared/payloads/payload.ts';
 import { ID_HEADER } from '../../shared/payloads/schema-id.ts';
 import type { RecordCursor } from '../../shared/records/batch.ts';
+import type { RecordWalk } from '../../shared/records/read-batch.ts';
 import { assignedOffset, type CarriedBatch } from './frame-batches.ts';
 
 const IS_ID_HEADER = { key: equalTo(toUtf8(ID_HEADER.key)), value: equalTo(toUtf8(ID_HEADER.value)) };
@@ -16,33 +17,38 @@ export class SearchedRecord implements RecordSource {
   readonly topic: string;
   readonly partition: number;
   readonly cursor: RecordCursor;
-  /** The record's place in its batch. */
-  index = -1;
   /** Whether the filter asked for a payload that needs a schema and was not decoded. */
   metUndecoded = false;
   /** Whether it asked for an offset that a response may yet give. */
   awaitsOffset = false;
 
   private readonly carried: CarriedBatch;
+  private readonly walk: RecordWalk;
   private readonly payloads: PayloadDecoder;
   private readonly keepsText: Record<RecordPart, boolean>;
   private assigned: { offset: bigint | undefined } | undefined;
   /** Several terms may ask about one record. */
   private parsed: { index: number; part: RecordPart; json: Json | undefined } | undefined;
 
-  constructor(carried: CarriedBatch, cursor: RecordCursor) {
+  constructor(carried: CarriedBatch, walk: RecordWalk) {
     const { topic, partition } = carried.set;
     const { payloads } = carried.frame.capture;
     this.topic = topic;
     this.partition = partition;
-    this.cursor = cursor;
+    this.cursor = walk.cursor;
+    this.walk = walk;
     this.carried = carried;
     this.payloads = payloads;
     this.keepsText = { key: payloads.keepsText(topic, 'key'), value: payloads.keepsText(topic, 'value') };
   }
 
+  /** The record's place in its batch. */
+  get index(): number {
+    return this.walk.index;
+  }
+
   next(): boolean {
-    return ++this.index < this.carried.batch.count && this.cursor.next();
+    return this.walk.next();
   }
 
   offset(): bigint | undefined {

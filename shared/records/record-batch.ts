@@ -86,7 +86,6 @@ class BatchCursor implements RecordCursor {
     this.firstTime = times.int64();
     this.latestTime = times.int64();
     this.count = int32At(entry, COUNT_AT);
-    if (this.count < 0) corrupt(`The batch claims ${this.count} records`);
     this.header = header;
     this.cursor = new Cursor(payload, 0);
     this.key = spanOf(payload);
@@ -121,6 +120,7 @@ class BatchCursor implements RecordCursor {
   }
 
   hasHeader(named: (name: PayloadSpan) => boolean, passes: (value: PayloadSpan) => boolean): boolean {
+    if (this.headerCount === 0) return false;
     const { cursor, headerSpan } = this;
     cursor.at = this.headersAt;
     let found = false;
@@ -194,6 +194,8 @@ export const RECORD_BATCH: Format = {
     const codec = header.codec ?? corrupt('The compression codec is unknown');
     // Compaction may leave a batch's header and nothing else.
     const payload = stored.length === 0 ? stored : decompress(codec, stored, 2);
+    const count = int32At(entry, COUNT_AT);
+    if (count < 0) corrupt(`The batch claims ${count} records`);
     return () => new BatchCursor(entry, header, payload);
   },
 };

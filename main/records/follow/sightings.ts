@@ -87,10 +87,10 @@ export function* findSightings(
     yield;
     for (const carried of new FrameBatches(capture, row).batches(inPartition)) {
       yield;
-      const { count, header } = carried.batch;
-      const cursor = count > 0 && !header?.control && carried.batch.cursor?.();
+      const walk = carried.batch.header?.control ? undefined : carried.batch.walk();
       let fateOf: FateOf | undefined;
-      for (let index = 0; cursor && index < count && cursor.next(); index++) {
+      while (walk?.next()) {
+        const { cursor, index } = walk;
         if (!sameKey(cursor.key) || !sameValue(cursor.value)) continue;
         if (row === own.row && carried.start === followed.carried.start && index === followed.index) {
           sightings.push(own);
