@@ -6,13 +6,19 @@ import { requireFilter } from '../../shared/filter/parse.ts';
 import type { Narrow, RecordTest, RowTest } from '../../shared/filter/source.ts';
 import type { Unsearched } from '../../shared/records/unsearched.ts';
 import type { Capture } from './capture.ts';
+import { decompressBriefly } from './decompress.ts';
 import { CaptureSource } from './filter-source.ts';
-import { type CarriedBatch, FrameBatches, mayCarryRecords } from './frame-batches.ts';
+import { type BatchPlace, type CarriedBatch, FrameBatches, mayCarryRecords } from './frame-batches.ts';
 import { ROW } from './row-index.ts';
 import { SearchedRecord } from './searched-record.ts';
 
 /** `true` passes every record. */
 export type RecordChoice = true | RecordTest;
+
+interface SearchedBatch extends BatchPlace {
+  hasRecords: boolean;
+  matches: number;
+}
 
 /** Leaves `from` and `until` to the caller. */
 export class CaptureFilter {
@@ -66,14 +72,13 @@ export class CaptureFilter {
   *judgeRecords(row: number): Generator<void, boolean> {
     const choice = this.recordsOf(row);
     if (typeof choice === 'boolean') return choice;
-    const frame = this.open(row);
     let hasRecords = false;
-    for (const carried of frame.batches()) {
-      if (this.countIn(carried, choice, 1) > 0) {
+    for (const searched of this.searchBatches(row, choice, 1)) {
+      if (searched.matches > 0) {
         this.clearDoubt(row);
         return true;
       }
-      hasRecords ||= carried.batch.count > 0 && !carried.batch.header?.control;
+      hasRecords ||= searched.hasRecords;
       yield;
     }
     return !hasRecords && !this.doubts.has(row) && this.passesBare(row);
@@ -89,6 +94,17 @@ export class CaptureFilter {
     const frame = new FrameBatches(this.capture, row);
     if (frame.missing) this.doubt(row, frame.missing);
     return frame;
+  }
+
+  /** Counts up to `most` matches in each batch. It gives no records, as each batch is unpacked over the last. */
+  *searchBatches(row: number, choice: RecordChoice, most?: number): Generator<SearchedBatch> {
+    for (const carried of this.open(row).batches(undefined, decompressBriefly)) {
+      const { setIndex, start, line, before, batch } = carried;
+      const matches = this.countIn(carried, choice, most);
+      // This also settles `count` while the bytes are still there.
+      const hasRecords = batch.count > 0 && !batch.header?.control;
+      yield { setIndex, start, line, before, hasRecords, matches };
+    }
   }
 
   /** Counts up to `most` records that pass. Transaction markers are no records. */

@@ -3,6 +3,7 @@ import { decodeFrame } from '../../shared/capture/decode.ts';
 import { LABEL } from '../../shared/capture/frame.ts';
 import { API } from '../../shared/protocol/api-keys.ts';
 import { asStructs, type Struct } from '../../shared/protocol/value.ts';
+import type { Decompress } from '../../shared/records/batch.ts';
 import { carriesRecords } from '../../shared/records/drop-records.ts';
 import { type Batch, readBatch } from '../../shared/records/read-batch.ts';
 import { findRecordSets, type RecordSet } from '../../shared/records/record-sets.ts';
@@ -63,19 +64,19 @@ export class FrameBatches {
     return this.capture.index.partner[this.row] ?? -1;
   }
 
-  open(place: BatchPlace): CarriedBatch {
+  open(place: BatchPlace, unpack: Decompress = decompress): CarriedBatch {
     const set = this.sets[place.setIndex];
     if (!set) throw new Error(`Row ${this.row} has no record set ${place.setIndex}`);
-    return { ...place, frame: this, set, batch: readBatch(set.bytes, place.start, decompress) };
+    return { ...place, frame: this, set, batch: readBatch(set.bytes, place.start, unpack) };
   }
 
   /** Lines are right only if every set is `wanted`. */
-  *batches(wanted: (set: RecordSet) => boolean = () => true): Generator<CarriedBatch> {
+  *batches(wanted: (set: RecordSet) => boolean = () => true, unpack?: Decompress): Generator<CarriedBatch> {
     let line = 0;
     for (const [setIndex, set] of this.sets.entries()) {
       if (!wanted(set)) continue;
       for (let start = 0, before = 0; start < set.bytes.length; ) {
-        const carried = this.open({ setIndex, start, line, before });
+        const carried = this.open({ setIndex, start, line, before }, unpack);
         yield carried;
         start = carried.batch.end;
         before += carried.batch.count;

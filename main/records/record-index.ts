@@ -71,10 +71,9 @@ export class RecordIndex {
   private *addRow(row: number): Generator<void> {
     const choice = this.filter.recordsOf(row);
     if (!choice) return;
-    for (const carried of this.filter.open(row).batches()) {
-      const { setIndex, start, line, before } = carried;
-      const count = this.filter.countIn(carried, choice);
-      if (count > 0) this.add([row, setIndex, start, line, before, this.totalBefore(this.length) + count]);
+    for (const { setIndex, start, line, before, matches } of this.filter.searchBatches(row, choice)) {
+      if (matches > 0)
+        this.add([row, setIndex, start, line, before, this.totalBefore(this.length) + matches]);
       yield;
     }
   }

@@ -17,6 +17,7 @@ const SLAB_BYTES = 1024 * 1024;
 
 /** Outputs are cut from one slab after another, as a buffer for each batch costs about as much as unpacking it. */
 let slab: Uint8Array = NO_BYTES;
+let reused: Uint8Array | undefined;
 
 function extended(input: Input, nibble: number): number {
   let length = nibble;
@@ -122,12 +123,24 @@ function readFrame(input: Input, output: Output, checkHeader: boolean): void {
     verify("The LZ4 content's checksum", input.unsigned(4), xxhash32(content));
 }
 
-/** Under magic 0, Kafka computed the header's checksum wrongly (KIP-57), so it proves nothing there. */
-export function unlz4(bytes: Uint8Array, magic: number): Uint8Array {
-  if (slab.length < Math.min(bytes.length * USUAL_RATIO, SLAB_BYTES)) slab = new Uint8Array(SLAB_BYTES);
-  const [input, output] = [new Input(bytes), new Output(slab)];
+function readFrames(bytes: Uint8Array, magic: number, output: Output): Uint8Array {
+  const input = new Input(bytes);
+  // Under magic 0, Kafka computed the header's checksum wrongly (KIP-57), so it proves nothing there.
   do readFrame(input, output, magic > 0);
   while (!input.done);
-  if (output.buffer === slab) slab = slab.subarray(output.length);
   return output.bytes();
+}
+
+export function unlz4(bytes: Uint8Array, magic: number): Uint8Array {
+  if (slab.length < Math.min(bytes.length * USUAL_RATIO, SLAB_BYTES)) slab = new Uint8Array(SLAB_BYTES);
+  const output = new Output(slab);
+  const unpacked = readFrames(bytes, magic, output);
+  if (output.buffer === slab) slab = slab.subarray(output.length);
+  return unpacked;
+}
+
+/** Quicker, as it takes no fresh memory: each call overwrites the result of the last. */
+export function unlz4Briefly(bytes: Uint8Array, magic: number): Uint8Array {
+  reused ??= new Uint8Array(SLAB_BYTES);
+  return readFrames(bytes, magic, new Output(reused));
 }
