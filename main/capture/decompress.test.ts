@@ -9,7 +9,7 @@ import { BatchProblem } from '../../shared/records/batch.ts';
 import { markerOf } from '../../shared/records/markers.ts';
 import { readBatches } from '../../shared/records/read-batch.ts';
 import { RECORD_SAMPLES, recordSample } from '../testing/record-samples.ts';
-import { decompress } from './decompress.ts';
+import { decompress, decompressBriefly } from './decompress.ts';
 
 const FUZZ = { seed: 5, numRuns: Number(process.env.KAFTAP_FUZZ_CASES ?? 1000) };
 const NO_TIME_LIMIT = 0;
@@ -83,6 +83,17 @@ describe('beside a bad batch, the others still show', { timeout: 60_000 }, () =>
     expect([...batch.records()]).toHaveLength(3);
   });
 
+  test('a batch that is walked first has the same count and problem, however far the walk went', () => {
+    const lying = recordSample('v2 none');
+    lying.writeInt32BE(4, 57);
+    for (const steps of [1, 3, 4]) {
+      const [batch] = read(resealed(lying));
+      const walk = batch.walk();
+      expect(Array.from({ length: steps }, () => walk.next()).at(-1)).toBe(steps < 4);
+      expect([batch.count, batch.problem.message]).toEqual([3, 'The batch claims 4 records but holds 3']);
+    }
+  });
+
   const megabytes = (part) => Array(MAX_BATCH_BYTES / 2 ** 20 + 1).fill(part);
   const lz4Match = Buffer.from([0x1f, 0, 1, 0, ...Array(4200).fill(255), 0, 0]);
   const zstdRun = Buffer.concat(Array(8).fill(Buffer.from([0x02, 0x00, 0x10, 0])));
@@ -94,6 +105,15 @@ describe('beside a bad batch, the others still show', { timeout: 60_000 }, () =>
   ])('when %s unpacks to more than the limit', ([codec, parts]) => {
     expect(outcomes(read(batchOf(codec, Buffer.concat(parts())), good))).toEqual(['too-large', 3]);
   });
+});
+
+test('unpacking briefly reads the same records, and overwrites none that were unpacked to last', () => {
+  const samples = RECORD_SAMPLES.filter(({ name }) => name.includes('lz4'));
+  const valuesOf = ([batch]) => [...batch.records()].map(({ value }) => toBase64(value));
+  const lasting = samples.map(({ bytes }) => read(fromBase64(bytes)));
+  const brief = samples.map(({ bytes }) => valuesOf(readBatches(fromBase64(bytes), decompressBriefly)));
+  expect(brief).toEqual(samples.map(({ records }) => records.map(({ value }) => value)));
+  expect(lasting.map(valuesOf)).toEqual(brief);
 });
 
 const TEXT = Array.from({ length: 4500 }, (_, index) => `order ${index % 7} shipped; `).join('');
