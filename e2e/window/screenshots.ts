@@ -51,6 +51,10 @@ async function shootAll(app: App, lab: Lab, folder: string): Promise<void> {
   await app.rows('ApiVersions', 'rewritten').first().click();
   await app.field('MaxVersion').first().click();
   await shoot(app, 'frames');
+  await app.showView('Records');
+  await app.recordRows('produced', 'record-1').click();
+  await shoot(app, 'records');
+  await app.showView('Frames');
 
   const token = unsecuredToken({ exp: Math.floor(Date.now() / 1000) - 600 });
   await failToLogIn('confluent-kafka', address, 'checkout-api', { mechanism: 'OAUTHBEARER', token });

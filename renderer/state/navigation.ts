@@ -4,7 +4,7 @@ import { resetWithCapture } from './capture.ts';
 import type { Command } from './command.ts';
 
 /**
- * Each view adds its id here from its own module, with `declare module`. See docs/architecture.md.
+ * Each view adds its id here from its own module, with `declare module`. See docs/extending.md.
  * @public because knip does not count that as a use.
  */
 // biome-ignore lint/suspicious/noEmptyInterface: the views fill it in
