@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { recordedCapture } from '../../../main/testing/captures.ts';
+import { openCapture, recordedCapture } from '../../../main/testing/captures.ts';
 import { exchange } from '../../../main/testing/exchange.ts';
 import { connectInTurn } from '../../../main/testing/visits.ts';
 import { listClients } from './client-list.ts';
@@ -9,16 +9,19 @@ import { Diagnoser } from './diagnoser.ts';
 const wrong = { login: 'refused' };
 
 /** Clears just before the connection `first` opens. */
-async function clearedBefore(first, visits, record = connectInTurn) {
+async function clearedIn(first, load) {
   const { begin } = Diagnoser.prototype;
   const spy = vi.spyOn(Diagnoser.prototype, 'begin').mockImplementation(function (connection) {
     if (connection === first) this.attempts.start();
     begin.call(this, connection);
   });
-  const { diagnoser } = await recordedCapture((recorder) => record(visits, recorder));
+  const { diagnoser } = await load();
   spy.mockRestore();
   return diagnoser;
 }
+
+const clearedBefore = (first, visits, record = connectInTurn) =>
+  clearedIn(first, () => recordedCapture((recorder) => record(visits, recorder)));
 
 test.each([2, 300])(
   '%i retries after a Clear stand alone, however many came before',
@@ -75,3 +78,12 @@ test.each([
     expect(diagnose(diagnoser, diagnoser.attempts.start()).findings).toEqual([]);
   },
 );
+
+test('a run that gets over a fault is not judged by the run before it', async () => {
+  const diagnoser = await clearedIn(4, () =>
+    openCapture('fixtures/cases/kcat-fault-lost-reply-twice.kaftap'),
+  );
+  const titles = (since) => diagnose(diagnoser, since).findings.map(({ title }) => title);
+  expect(titles(1)).toEqual(['Injected fault: the client recovered']);
+  expect(titles(0)).toEqual(['Injected fault: records duplicated', 'Injected fault: the client recovered']);
+});

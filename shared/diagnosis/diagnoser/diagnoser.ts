@@ -103,7 +103,7 @@ export class Diagnoser {
   private readonly merged = new Map<string, Omit<Outcome, 'findings'>>();
   /** Outcomes with a finding that were dropped from `merged`, counted by fault. */
   private readonly overflow = new Map<string, Omit<Outcome, 'findings'>>();
-  private readonly faults = new FaultTracker();
+  private readonly faults = new FaultTracker((history) => this.attempts.of(history));
   private readonly familyHints = new FamilyHints();
   private namesInOverflow = 0;
   private readonly evaluations = new WeakMap<ConnectionHistory, Evaluation>();

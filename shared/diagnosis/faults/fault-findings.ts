@@ -211,7 +211,7 @@ function findingOf(
   return {
     ...standing,
     rule: 'fault-injected',
-    key: JSON.stringify(['fault-injected', client, name, title]),
+    key: JSON.stringify(['fault-injected', client, name, title, hit.attempt]),
     subject: { kind: 'broker', name: brokerOf(histories[0]) },
     title: `Injected fault: ${title}`,
     summary: `Kaftap injected \`${name}\`${aboutLogin ? '' : ` into ${listed([...apis].map(apiName))}`}, and the client ${next}.`,

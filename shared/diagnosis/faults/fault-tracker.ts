@@ -1,5 +1,6 @@
-// Follows what each client does after an injected fault. A *case* is one kind of fault done to one client. An
-// *episode* lasts from a hit until that client next succeeds at the same thing, however many hits come between.
+// Follows what each client does after an injected fault. A *case* is one kind of fault done to one client in
+// one attempt. An *episode* lasts from a hit until that client next succeeds at the same thing, however many
+// hits come between.
 import { type Fault, faultName } from '../../capture/fault.ts';
 import { LABEL, type RecordedFrame } from '../../capture/frame.ts';
 import { API, isLoginApi } from '../../protocol/api-keys.ts';
@@ -38,6 +39,8 @@ export interface FaultEpisode {
 export interface FaultCase {
   fault: Fault;
   client: string;
+  /** The window's attempt in which it began. */
+  attempt: number;
   histories: [ConnectionHistory, ...ConnectionHistory[]];
   frames: number[];
   apis: Set<number>;
@@ -85,14 +88,20 @@ export class FaultTracker {
   /** The capture has ended, so no client will do more. */
   stopped = false;
 
-  private readonly byClient = new Map<string, Map<string, FaultCase>>();
+  /** A client's cases, oldest first. */
+  private readonly byClient = new Map<string, FaultCase[]>();
+  private readonly attemptOf: (history: ConnectionHistory) => number;
+
+  constructor(attemptOf: FaultTracker['attemptOf']) {
+    this.attemptOf = attemptOf;
+  }
 
   get isWaiting(): boolean {
     return this.cases().some(({ episode }) => episode);
   }
 
   cases(): FaultCase[] {
-    return [...this.byClient.values()].flatMap((cases) => [...cases.values()]);
+    return [...this.byClient.values()].flat();
   }
 
   setStopped(stopped: boolean): void {
@@ -113,18 +122,25 @@ export class FaultTracker {
       for (const write of hit?.episode?.writes.values() ?? [])
         if (write.frame === frame.requestId) write.stored = false;
     if (hasError || fault?.withheld || history.close || frame.notes?.login === 'refused') return;
-    for (const each of this.byClient.get(clientName(history))?.values() ?? [])
+    for (const each of this.byClient.get(clientName(history)) ?? [])
       this.addSuccess(each, frame, history, lookups);
   }
 
   private caseOf(fault: Fault, frame: RecordedFrame, history: ConnectionHistory): FaultCase | undefined {
     const client = clientName(history);
     if (!this.byClient.has(client) && this.byClient.size >= MAX_CLIENTS) return undefined;
-    const cases = this.byClient.get(client) ?? new Map<string, FaultCase>();
+    const cases = this.byClient.get(client) ?? [];
     const name = faultName(fault);
-    const found: FaultCase = cases.get(name) ?? {
+    const attempt = this.attemptOf(history);
+    // What an earlier run of the program did says nothing of this one, which may have other settings.
+    const known = cases.findLast(
+      (each) =>
+        faultName(each.fault) === name && each.histories.some((hit) => this.attemptOf(hit) >= attempt),
+    );
+    const found: FaultCase = known ?? {
       fault,
       client,
+      attempt,
       histories: [history],
       frames: [],
       apis: new Set(),
@@ -135,7 +151,7 @@ export class FaultTracker {
       deduplicated: 0,
       lostWrites: 0,
     };
-    this.byClient.set(client, cases.set(name, found));
+    if (!known) this.byClient.set(client, [...cases, found]);
     const { histories, frames } = found;
     listConnection(histories, history, MAX_LISTED);
     if (frames.length < MAX_LISTED && history === histories[0]) frames.push(frame.id);
