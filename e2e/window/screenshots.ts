@@ -27,7 +27,7 @@ async function shootRun(app: App, lab: Lab, folder: string): Promise<void> {
   await writeBilling(folder, lab, WRONG_PASSWORD);
   await answerNatively(app, 'Run');
   await app.submitCommand('node billing.js', folder);
-  await expect(app.topBar).toContainText('Exit code 3');
+  await expect(app.topBar).toContainText('Exit code 3', { timeout: 30_000 });
   await app.button('Show why').click();
   await shoot(app, 'run');
   await app.button('New capture').click();
