@@ -36,7 +36,7 @@ test('a dropped pcap opens, and leaves as the Export dialog previews it', async 
 
   await app.chooseFile(join(folder, 'missing', 'ticket.md'));
   await app.button('Export…').click();
-  await expect(dialog.getByRole('alert')).toContainText('no such file');
+  await expect(dialog.getByRole('alert').filter({ hasText: 'no such file' })).toBeVisible();
   const previewed = await preview.textContent();
   await app.chooseFile(join(folder, 'ticket.md'));
   await app.button('Export…').click();

@@ -1,7 +1,13 @@
 // The .kaftap log, as docs/capture-format.md describes it. Numbers are little-endian.
 import { type ByteRange, NO_BYTES } from '../../shared/bytes.ts';
 import { type CaptureEvent, captureEvent } from '../../shared/capture/events.ts';
-import { type Frame, type FrameNotes, frameNotes, type RecordedFrame } from '../../shared/capture/frame.ts';
+import {
+  type Frame,
+  type FrameNotes,
+  frameNotes,
+  type RecordedFrame,
+  withId,
+} from '../../shared/capture/frame.ts';
 import { MAX_FRAME_BYTES } from '../../shared/limits.ts';
 import type { Direction } from '../../shared/protocol/layout.ts';
 
@@ -186,24 +192,7 @@ export class FrameEntry implements RecordedFrame, ByteRange {
 /** A frame that may be kept, or undefined if the entry is damaged. Its bytes are views of the block. */
 export function readFrameEntry(block: Block, at: number, id: number): RecordedFrame | undefined {
   const entry = new FrameEntry();
-  if (!entry.read(block, at, id)) return undefined;
-  const { connection, time, direction, apiKey, version, correlationId, requestId, size, labels } = entry;
-  const { bytes, forwarded, notes } = entry;
-  return {
-    id,
-    connection,
-    time,
-    direction,
-    apiKey,
-    version,
-    correlationId,
-    requestId,
-    size,
-    labels,
-    bytes,
-    forwarded,
-    notes,
-  };
+  return entry.read(block, at, id) ? withId(entry, id) : undefined;
 }
 
 /** Undefined for an event that this version does not know, which a reader passes over. */

@@ -3,7 +3,7 @@
 // earlier one, name its topic, or make its error routine.
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { CaptureEvent } from '../../shared/capture/events.ts';
-import type { Frame, RecordedFrame } from '../../shared/capture/frame.ts';
+import { type Frame, type RecordedFrame, withId } from '../../shared/capture/frame.ts';
 import type { AnalyserName } from '../../shared/diagnosis/analysers/all.ts';
 import type { RowTest, Term } from '../../shared/filter/source.ts';
 import { API } from '../../shared/protocol/api-keys.ts';
@@ -32,27 +32,6 @@ class ArrivingCapture extends Capture {
   override frameAt(row: number): RecordedFrame | undefined {
     return (row === this.index.rows - 1 && this.arriving) || super.frameAt(row);
   }
-}
-
-function withId(frame: Frame, id: number): RecordedFrame {
-  // Much quicker than a spread, and of the same shape as a frame from the log.
-  const { connection, time, direction, apiKey, version, correlationId, requestId, size, labels } = frame;
-  const { bytes, forwarded, notes } = frame;
-  return {
-    id,
-    connection,
-    time,
-    direction,
-    apiKey,
-    version,
-    correlationId,
-    requestId,
-    size,
-    labels,
-    bytes,
-    forwarded,
-    notes,
-  };
 }
 
 /** Most responses leave out their group or topic, which is then taken from the request. Produce and Fetch do not. */

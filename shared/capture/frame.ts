@@ -130,3 +130,24 @@ export function newFrame(connection: number, from: Side, bytes: Uint8Array, time
     notes: undefined,
   };
 }
+
+/** Much quicker than a spread, and gives every recorded frame the same shape. */
+export function withId(frame: Frame, id: number): RecordedFrame {
+  const { connection, time, direction, apiKey, version, correlationId, requestId, size, labels } = frame;
+  const { bytes, forwarded, notes } = frame;
+  return {
+    id,
+    connection,
+    time,
+    direction,
+    apiKey,
+    version,
+    correlationId,
+    requestId,
+    size,
+    labels,
+    bytes,
+    forwarded,
+    notes,
+  };
+}
