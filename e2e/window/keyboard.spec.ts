@@ -9,10 +9,12 @@ test('keys keep working from view to view, and in every list', async ({ app, lab
   const press = async (...keys) => {
     for (const key of keys) await page.keyboard.press(key);
   };
-  const copies = async (text) => {
-    await press('ControlOrMeta+c');
-    await expect.poll(() => app.clipboard()).toMatch(text);
-  };
+  // A view takes the focus before all that it shows has loaded.
+  const copies = (text) =>
+    expect(async () => {
+      await press('ControlOrMeta+c');
+      await expect.poll(() => app.clipboard(), { timeout: 1000 }).toMatch(text);
+    }).toPass({ timeout: 30_000 });
   const applyFilter = async (text) => {
     await press('ControlOrMeta+f');
     await page.keyboard.type(text);
