@@ -8,6 +8,8 @@ interface DialogProps {
   /** Called on Escape. The dialog is open for as long as it is rendered. */
   onClose(): void;
   actions: ReactNode;
+  /** It is wide, and its content may scroll between the title and the actions. */
+  withForm?: boolean;
   children: ReactNode;
 }
 
@@ -37,11 +39,16 @@ export function useModal(): RefObject<HTMLDialogElement | null> {
   return element;
 }
 
-export function Dialog({ title, onClose, actions, children }: DialogProps): ReactNode {
+export function Dialog({ title, onClose, actions, withForm, children }: DialogProps): ReactNode {
   const element = useModal();
   const titleId = useId();
   return (
-    <dialog ref={element} className="dialog" aria-labelledby={titleId} onClose={onClose}>
+    <dialog
+      ref={element}
+      className={withForm ? 'dialog with-form' : 'dialog'}
+      aria-labelledby={titleId}
+      onClose={onClose}
+    >
       <h2 id={titleId}>{title}</h2>
       {children}
       <div className="dialog-actions">{actions}</div>

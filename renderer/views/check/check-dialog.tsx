@@ -63,7 +63,7 @@ export function CheckDialog(): ReactNode {
     </>
   );
   return (
-    <Dialog title="Check a login" onClose={closeCheckForm} actions={actions}>
+    <Dialog title="Check a login" onClose={closeCheckForm} actions={actions} withForm>
       <div className="check-dialog">
         <p className="muted">Kaftap tries it with a known-good client. A refused login is tried once.</p>
         <form

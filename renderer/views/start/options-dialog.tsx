@@ -33,7 +33,7 @@ function OpenDialog({ focus = 'target', advice }: { focus?: string; advice?: str
     </>
   );
   return (
-    <Dialog title="Options of this capture" onClose={cancelEdit} actions={actions}>
+    <Dialog title="Options of this capture" onClose={cancelEdit} actions={actions} withForm>
       {advice ? (
         <p className="options-advice">
           <Info /> {advice}
