@@ -36,7 +36,6 @@ describe.concurrent.each([
     ]);
     const topic = await lab.createTopic('streamed', { partitions: 2 });
     await lab.moveLeader(topic, 1, await lab.leader(topic, 0));
-    await produce(topic, 0);
     // The Fetch waits for more than the first partition has, until the second one leaves its broker.
     const settings = {
       'fetch.min.bytes': 5_000_000,
@@ -48,7 +47,10 @@ describe.concurrent.each([
       settings,
       action: { kind: 'consume', topic, count: 20, group: uniqueName('group') },
     });
-    await proxy.printed(/"api":"Fetch"/);
+    // librdkafka may start with a Fetch for only one of the two.
+    for (const partition of [0, 1])
+      await proxy.printed(new RegExp(`"api":"Fetch".*"Partition":${partition}`));
+    await produce(topic, 0);
     await lab.moveLeader(topic, 1);
     await produce(topic, 1);
 
