@@ -1,5 +1,5 @@
 import type { CaptureEvent, EventOf } from '../../shared/capture/events.ts';
-import type { Frame } from '../../shared/capture/frame.ts';
+import type { Frame, Side } from '../../shared/capture/frame.ts';
 import type { Recorder, Spool } from '../../shared/capture/recorder.ts';
 import { counted, formatBytes } from '../../shared/format.ts';
 import {
@@ -39,6 +39,8 @@ export interface RecordingLimits {
   maxFrames: number;
   maxUnwrittenBytes: number;
   records: boolean;
+  /** Those of large responses, which cost the most to keep. No finding reads them. */
+  largeFetches: boolean;
 }
 
 export const DEFAULT_RECORDING: RecordingLimits = {
@@ -47,6 +49,7 @@ export const DEFAULT_RECORDING: RecordingLimits = {
   maxFrames: MAX_CAPTURE_FRAMES,
   maxUnwrittenBytes: MAX_UNWRITTEN_BYTES,
   records: true,
+  largeFetches: true,
 };
 
 /** Ordinary frames may fill this share of the write queue. The rest is kept for logins, errors and closes. */
@@ -162,9 +165,10 @@ export class LogRecorder implements Recorder, LargeFrames {
     return overflow.resume(frame) ? this.appendFrame(frame, this.passwords.entryFor(frame)) : 0;
   }
 
-  openSpool(size: number, time: number): Spool | undefined {
+  openSpool(from: Side, size: number, time: number): Spool | undefined {
     const { writer, limits } = this;
-    if (!limits.records || this.limitPassedBy(0)) return undefined;
+    const wanted = limits.records && (limits.largeFetches || from === 'client');
+    if (!wanted || this.limitPassedBy(0)) return undefined;
     const lose = (why: string, code: string): void => {
       this.withoutRecords++;
       this.notice(code, time, `Some large frames are kept without their records, ${why}.`);

@@ -22,16 +22,24 @@ const KCAT_FLAGS = [...RECORDING_FLAGS, 'target', 'routes', 'versions', 'caps'];
 /** A later `-X` overrides a path, but cannot take these back. */
 const IRREVOCABLE = /^ssl\.(.*\.pem|keystore\.location)$/;
 
+async function listenForHooks(
+  flags: SourceFlags,
+  options: RecordingOptions,
+): Promise<{ recording: Recording; channelFile: string }> {
+  const channelFile = temporaryChannelFile();
+  const limits = { ...parseRecordingLimits(flags), largeFetches: !options.findingsOnly };
+  return {
+    recording: await Recording.listenForHooks({ channelFile, recording: limits }, options),
+    channelFile,
+  };
+}
+
 async function withHooks(
   { command, env }: Invocation,
   flags: SourceFlags,
   options: RecordingOptions,
 ): Promise<RunSource> {
-  const channelFile = temporaryChannelFile();
-  const recording = await Recording.listenForHooks(
-    { channelFile, recording: parseRecordingLimits(flags) },
-    options,
-  );
+  const { recording, channelFile } = await listenForHooks(flags, options);
   const ifSilent = hasAgent(BUILT_HOOKS) ? undefined : NO_AGENT;
   return { recording, command, env: { ...env, ...hookVariables(BUILT_HOOKS, channelFile, env) }, ifSilent };
 }
@@ -65,11 +73,7 @@ async function withKcat(
       "This is not among kcat's brokers. Leave it out, and Kaftap takes them from kcat's settings",
       'target',
     );
-  const channelFile = temporaryChannelFile();
-  const recording = await Recording.listenForHooks(
-    { channelFile, recording: parseRecordingLimits(flags) },
-    options,
-  );
+  const { recording, channelFile } = await listenForHooks(flags, options);
   const fixed = kcat.inFiles.find((key) => IRREVOCABLE.test(key));
   const changes = await recording.relay?.calls.proxyClient({
     library: 'kcat',

@@ -31,6 +31,7 @@ async function run(given: string[], runFlags: RunFlags): Promise<void> {
       relayThread: new URL('./relay-thread.js', import.meta.url),
       write: write === undefined ? undefined : { path: write, replace: force },
       registry,
+      findingsOnly: write === undefined && !web && !registry && !expect?.length && !forbid?.length,
       changed: () => {
         findings?.wake();
         page?.changed();

@@ -133,14 +133,14 @@ export class Recording implements Source {
     relay: Relay,
     path: string,
     maxBytes: number,
-    { changed, write, registry, interactive = false }: RecordingOptions,
+    { changed, write, registry, findingsOnly, interactive = false }: RecordingOptions,
   ) {
     this.interactive = interactive;
     this.relay = relay;
     this.path = path;
     this.maxBytes = maxBytes;
     this.changed = changed;
-    this.capture = new Capture(new LogReader(path));
+    this.capture = new Capture(new LogReader(path), { findingsOnly });
     this.indexer = new Indexer(this.capture, changed);
     this.registry = registry;
     this.schemaSearch = new SchemaSearch(this.capture);

@@ -55,7 +55,7 @@ import { NO_MEMORY, StreamedFrame } from './streamed-frame.ts';
 export interface LargeFrames {
   readonly budget: MemoryBudget;
   /** Undefined if the frame's records are not to be kept. */
-  openSpool(size: number, time: number): Spool | undefined;
+  openSpool(from: Side, size: number, time: number): Spool | undefined;
 }
 
 export interface ObserverOptions {
@@ -311,7 +311,7 @@ export class Observer {
     const mayBeSecret = request.metadataLog || nearLogin || this.damaged || this.incomplete;
     if ((mayBeSecret || this.wantsWhole?.(from, request)) && claim.take(size, SPARE_GATHERED_BYTES))
       return 'gather';
-    const spool = mayBeSecret ? undefined : largeFrames.openSpool(size, this.time);
+    const spool = mayBeSecret ? undefined : largeFrames.openSpool(from, size, this.time);
     return new StreamedFrame(head, size, layout, claim, spool);
   }
 

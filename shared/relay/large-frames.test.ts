@@ -152,6 +152,17 @@ it.each([
   expect(capture.notices.map((notice) => notice.code)).toEqual([code, 'large-records-count']);
 });
 
+it('can keep large writes whole, and only the outline of large Fetches, with no warning', async () => {
+  const { link, fetch, finish, path } = start({ largeFetches: false });
+  fetch().send('broker', fetched());
+  link().send('client', produced);
+  const { capture, labels, frames } = await finish();
+  expect([labels, capture.notices]).toEqual([['', 'records-dropped', ''], []]);
+  expect(frames[1].notes.recordBytes).toEqual([150_000, 0, 150_000]);
+  expect(same(frames[2].bytes, produced)).toBe(true);
+  expect(readFileSync(path).length).toBeLessThan(2 * Records.length);
+});
+
 describe('the budget', () => {
   const hook = (handle) => [rewriter, { direction: 'response', wants: () => true, handle }];
 
