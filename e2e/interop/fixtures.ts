@@ -1,9 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { test as base, expect } from 'vitest';
 import type { Action } from '../lab/clients/clients.ts';
-import { type Capture, type FrameLine, type RunningProxy, startProxy } from '../lab/kaftap-cli.ts';
+import { type Capture, type FrameLine, type RunningProxy, runKaftap, startProxy } from '../lab/kaftap-cli.ts';
 import { attachLab, uniqueName } from '../lab/lab.ts';
 import type { ListenerName } from '../lab/listeners.ts';
+import type { ProcessOptions } from '../lab/processes.ts';
 
 export const lab = attachLab();
 
@@ -71,4 +72,12 @@ export function closedPortsIn(log: string, listener: ListenerName): string[] {
     .routes(listener)
     .map((route) => route.slice(0, route.indexOf('=')))
     .filter((advertised) => log.includes(advertised));
+}
+
+/** Runs a Kafka client under a Kaftap that is stopped until the client has ended. */
+export async function expectMissingWhileStopped(command: string[], options?: ProcessOptions): Promise<void> {
+  const script = 'kill -STOP $PPID; "$@"; kill -CONT $PPID';
+  const { stderr } = await runKaftap(['run', '--', 'sh', '-c', script, 'sh', ...command], options);
+  expect(stderr).toContain('A fault could be hidden: traffic is missing from a process');
+  expect(stderr).not.toContain('nothing there dialled');
 }

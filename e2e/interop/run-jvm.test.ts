@@ -9,7 +9,14 @@ import {
   springBootJar,
 } from '../lab/jvm/programs.ts';
 import { CLI, runKaftap } from '../lab/kaftap-cli.ts';
-import { distinct, expectAllDecoded, expectNoSecret, framesOf, lab } from './fixtures.ts';
+import {
+  distinct,
+  expectAllDecoded,
+  expectMissingWhileStopped,
+  expectNoSecret,
+  framesOf,
+  lab,
+} from './fixtures.ts';
 import {
   billing,
   clientSettings,
@@ -230,6 +237,20 @@ describe.concurrent('an unchanged Java program under kaftap run', () => {
       expect.arrayContaining(distinct(run.lines('open'), ({ broker }) => broker)),
     );
   });
+
+  test.for([
+    ['--fail-on', 'warning'],
+    ['--expect', 'api == Fetch && value ~ invoice-2'],
+  ])('judges large Fetches by %s, with no file', async (gate) => {
+    const [topic, jvm] = [await lab.createTopic('large'), { options: ['-Dpadding=500000'] }];
+    const command = await billing(clientSettings(SASL_SSL), [topic], jvm);
+    const run = await runKaftap(['run', ...gate, '--', ...command]);
+    expect(run).toMatchObject({ code: 0, stdout: ROUND_TRIP });
+    expect(run.stderr).toMatch(/producing and fetching.*Gate passed/s);
+  });
+
+  test('shows as missing if Kaftap is stopped for its whole life', async () =>
+    expectMissingWhileStopped(await billing(clientSettings(PLAINTEXT), [await lab.createTopic('unheard')])));
 
   test('goes on while Kaftap is stopped, at the cost of a gap, and after Kaftap is killed', async () => {
     const [file, stop] = [newPath('kaftap'), newPath('stop')];

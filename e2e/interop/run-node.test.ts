@@ -8,7 +8,7 @@ import { kafkaJsSettings } from '../lab/clients/native-settings.ts';
 import { CLI, diagnoseCapture, runKaftap, showCapture } from '../lab/kaftap-cli.ts';
 import { uniqueName } from '../lab/lab.ts';
 import { startProcess } from '../lab/processes.ts';
-import { expectAllDecoded, expectNoSecret, framesOf, lab } from './fixtures.ts';
+import { expectAllDecoded, expectMissingWhileStopped, expectNoSecret, framesOf, lab } from './fixtures.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'kaftap-node-'));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -77,6 +77,9 @@ describe.concurrent('KafkaJS', () => {
     expect(run.stderr.match(/^ERROR .*/gm)).toEqual([expect.stringContaining(`(certain) [${rule}]`)]);
     expect(readFileSync(run.file, 'latin1') + run.stderr).not.toContain('not-the-password');
   });
+
+  test('shows as missing if Kaftap is stopped for its whole life', async () =>
+    expectMissingWhileStopped(orders('plaintext', {}, await lab.createTopic())));
 
   test.each(['SIGKILL', 'SIGSTOP'])('goes on to its end after Kaftap gets %s', async (signal) => {
     const file = newCapture();

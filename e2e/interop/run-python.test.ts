@@ -14,7 +14,14 @@ import { CLI, diagnoseCapture, runKaftap, showCapture } from '../lab/kaftap-cli.
 import { uniqueName } from '../lab/lab.ts';
 import { startProcess } from '../lab/processes.ts';
 import { unsecuredToken } from '../lab/users.ts';
-import { distinct, expectAllDecoded, expectNoSecret, framesOf, lab } from './fixtures.ts';
+import {
+  distinct,
+  expectAllDecoded,
+  expectMissingWhileStopped,
+  expectNoSecret,
+  framesOf,
+  lab,
+} from './fixtures.ts';
 
 const [oldest, recent, withRawSasl] = await Promise.all([
   condaPython('3.8'),
@@ -196,8 +203,16 @@ describe.concurrent('the Python hook', () => {
   });
 
   test('says only hello to a listener that does not know the token', async () => {
-    expect(await sentToListener(otherTraffic(), 'a-guess')).toMatch(/^.{5}\{"type":"hello"[^{}]*\}$/s);
+    expect(await sentToListener(otherTraffic(), 'a-guess')).toMatch(
+      /^.{5}\{"type":"hello"[^{}]*\}(.{5}\{"type":"queued"\})?$/s,
+    );
   });
+
+  test('shows as missing if Kaftap is stopped for its whole life', () =>
+    expectMissingWhileStopped([recent, 'orders.py', 'kafka', 'none', settings(closedAddress, {}, 500)], {
+      cwd,
+      env: ENV,
+    }));
 
   test('costs only a gap while Kaftap is stopped', async () => {
     const file = newCapture();

@@ -1,4 +1,4 @@
-// The thread that holds the channel's socket. It sends nothing but its hello until Kaftap has proved itself.
+// The thread that holds the channel's socket. It sends none of the program's messages until Kaftap has proved itself.
 import { connect } from 'node:net';
 import { parentPort, workerData } from 'node:worker_threads';
 import { JSON_AT, jsonMessage, KIND_AT } from '../../shared/hooks/framing.ts';
@@ -16,6 +16,14 @@ function sent(bytes: number): void {
 function wake(): void {
   Atomics.add(state, STATE.news, 1);
   Atomics.notify(state, STATE.news);
+}
+
+/** The program's messages, until Kaftap's welcome. */
+let early: Uint8Array[] | undefined = [];
+
+function send(message: Uint8Array): void {
+  if (!early) socket.write(message, () => sent(message.length));
+  else if (early.push(message) === 1) socket.write(jsonMessage({ type: 'queued' }));
 }
 
 let incoming = Buffer.alloc(0);
@@ -40,8 +48,9 @@ function awaitWelcome(): void {
   }
   socket.on('data', readAnswers).resume();
   sent(1);
-  // Until now, the port has kept the program's messages.
-  parentPort?.on('message', (message: Uint8Array) => socket.write(message, () => sent(message.length)));
+  const waiting = early ?? [];
+  early = undefined;
+  waiting.forEach(send);
 }
 
 socket.on('readable', awaitWelcome);
@@ -54,3 +63,4 @@ socket.on('close', () => {
   parentPort?.close();
 });
 socket.write(jsonMessage({ type: 'hello', token: hookToken, ...hello }));
+parentPort?.on('message', send);

@@ -93,6 +93,7 @@ export class HookServer {
         socket.write(jsonMessage({ type: 'welcome', token: this.ownToken }));
         return true;
       },
+      notice: (event) => recorder.event(event),
       callback: (event) => recorder.event(event),
       proxy: async (message, process) => {
         const { library } = message;

@@ -14,6 +14,8 @@ const proxy = z.optional(z.uint32());
 
 /** The code of the notice that a librdkafka client got no proxy. */
 export const LEFT_ALONE = 'client-left-alone';
+/** The code of the notice that a process ended before its hook could send any of its traffic. */
+export const UNHEARD = 'process-unheard';
 
 /** What a hook saw of one client's OAuth callback. It never holds a token, or the text of an error. */
 export const callbackFacts = {

@@ -1,4 +1,4 @@
-import { type CaptureEvent, LEFT_ALONE } from '../capture/events.ts';
+import { type CaptureEvent, LEFT_ALONE, UNHEARD } from '../capture/events.ts';
 import { type Frame, LABEL } from '../capture/frame.ts';
 import { counted } from '../format.ts';
 import type { BlindSpot, BlindSpotKind } from './findings.ts';
@@ -10,6 +10,7 @@ const NOTICES = new Map<string, BlindSpot>([
   ['incomplete', { kind: 'cut', summary: 'only the start of the file was read' }],
   ['damaged', { kind: 'damaged', summary: 'the file is damaged, and was read only up to the damage' }],
   [LEFT_ALONE, { kind: 'left-alone', summary: 'a librdkafka client was left alone, and is not recorded' }],
+  [UNHEARD, { kind: 'cut', summary: 'traffic is missing from a process that ended before Kaftap took it' }],
   ['snap-length', { kind: 'skipped-packets', summary: 'the snap length cut packets short' }],
   ['unknown-link-type', { kind: 'skipped-packets', summary: 'packets of an unknown link type were skipped' }],
 ]);

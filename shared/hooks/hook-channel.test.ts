@@ -15,6 +15,7 @@ function channelWith(messages, step = Infinity) {
       event: (event) => recorded.push(event),
       frame: ({ apiKey, connection }) => recorded.push({ type: 'frame', apiKey, connection }),
     },
+    notice: (event) => recorded.push(event),
     identify: () => undefined,
     nextConnection: () => ++connections,
     admit: (token) => token === 'right',
@@ -68,4 +69,17 @@ test('marks a gap when a channel ends inside a message', () => {
   ]);
   channel.processEnded(3);
   expect(recorded.map(({ type }) => type)).toEqual(['open', 'gap', 'close']);
+});
+
+test.each([
+  [[{ type: 'queued' }], ['notice']],
+  [
+    [{ type: 'queued' }, OPEN],
+    ['open', 'close'],
+  ],
+  [[], []],
+])('says that traffic is missing only if a hook that had some sent none: %j', (messages, expected) => {
+  const { channel, recorded } = channelWith([HELLO, ...messages]);
+  channel.processEnded(3);
+  expect(recorded.map(({ type }) => type)).toEqual(expected);
 });

@@ -1,5 +1,6 @@
-import { fromUtf8 } from '../bytes.ts';
-import type { EventOf } from '../capture/events.ts';
+import { fromUtf8, int32At } from '../bytes.ts';
+import { type EventOf, UNHEARD } from '../capture/events.ts';
+import type { Side } from '../capture/frame.ts';
 import { printable } from '../format.ts';
 import { AdvertisedBrokers } from '../observer/advertised-brokers.ts';
 import { Splitter } from '../observer/splitter.ts';
@@ -19,6 +20,7 @@ import {
   clientMessage,
   connectionMessage,
   hello,
+  queued,
 } from './messages.ts';
 
 /** Open at once in one process. Further ones go unrecorded. */
@@ -30,6 +32,7 @@ export interface ChannelOptions
   extends Pick<HookContext, 'recorder' | 'identify' | 'largeFrames' | 'nextConnection'> {
   /** Answers a hook that gave the right token. False turns it away. */
   admit(token: string, process: HookContext['process']): boolean;
+  notice?(event: EventOf<'notice'>): void;
   callback?(event: EventOf<'oauth-callback'>): void;
   /** Hears of each librdkafka client that wants a proxy, or that gave up waiting for one. */
   proxy?(message: Exclude<ClientMessage, CallbackReport>, process: HookContext['process']): void;
@@ -43,6 +46,16 @@ function jsonOf(message: Uint8Array): unknown {
   }
 }
 
+function plaintextLength(message: Uint8Array): number {
+  return KIND_AT + int32At(message, 0) - PLAINTEXT_AT;
+}
+
+function startsPlaintext(bytes: Uint8Array): boolean {
+  if (bytes.length <= PLAINTEXT_AT || bytes[KIND_AT] === MESSAGE_KIND.json) return false;
+  const length = plaintextLength(bytes);
+  return length > 0 && length <= MAX_PLAINTEXT_BYTES;
+}
+
 /** Kaftap's end of one hook's channel. It takes the bytes that the hook sends, and does no I/O. */
 export class HookChannel {
   private readonly options: ChannelOptions;
@@ -54,6 +67,10 @@ export class HookChannel {
   private readonly waiting = new Map<number, CallbackReport>();
   /** Set once the hook is admitted. */
   private context: HookContext | undefined;
+  /** The message of plaintext whose end has not come. */
+  private arriving: { connection?: HookedConnection; from: Side; time: number; missing: number } | undefined;
+  /** The hook has said that it has messages, and none has come. */
+  private unheard = false;
 
   constructor(options: ChannelOptions) {
     this.options = options;
@@ -62,9 +79,17 @@ export class HookChannel {
   /** False when the peer is no hook of this run. Nothing more may be fed then. */
   feed(chunk: Uint8Array): boolean {
     const { splitter } = this;
-    splitter.feed(chunk);
-    for (let message = splitter.next(); message; message = splitter.next()) {
+    for (let rest = this.passOn(chunk); rest.length > 0; ) {
+      // The splitter would copy a long message in order to give it whole.
+      if (this.context && splitter.partial.length === 0 && startsPlaintext(rest)) {
+        rest = this.beginPlaintext(rest);
+        continue;
+      }
+      splitter.feed(rest);
+      const message = splitter.next();
+      if (!message) break;
       if (!(message instanceof Uint8Array)) return false;
+      rest = rest.subarray(splitter.position);
       if (this.context) this.receive(message, this.context);
       else if (!this.greet(message)) return false;
     }
@@ -74,10 +99,14 @@ export class HookChannel {
   /** The process is gone, and the system has closed its sockets. */
   processEnded(time: number): void {
     // It exited while Kaftap was behind, and took the rest of its queue with it.
-    const cut = this.splitter.partial.length > 0;
+    const cut = this.splitter.partial.length > 0 || this.arriving !== undefined;
     for (const [id, connection] of this.connections) {
       if (cut) connection.receive({ type: 'gap', connection: id, time, clientBytes: 1, brokerBytes: 0 });
       connection.close('client', 'fin', time);
+    }
+    if (this.unheard && this.context) {
+      const message = `${this.context.process.name} ended before Kaftap could take its traffic, which is missing.`;
+      this.options.notice?.({ type: 'notice', time, code: UNHEARD, message });
     }
     for (const report of this.waiting.values()) this.recordCallback({ ...report, time, step: 'ended' });
     this.connections.clear();
@@ -104,15 +133,32 @@ export class HookChannel {
   }
 
   private receive(message: Uint8Array, context: HookContext): void {
-    const kind = message[KIND_AT];
-    if (kind === MESSAGE_KIND.json) {
-      this.receiveJson(message, context);
-    } else if (message.length > PLAINTEXT_AT) {
-      const view = new DataView(message.buffer, message.byteOffset, PLAINTEXT_AT);
-      const from = kind === MESSAGE_KIND.clientBytes ? 'client' : 'broker';
-      const connection = this.connections.get(view.getUint32(CONNECTION_AT));
-      connection?.plaintext(from, message.subarray(PLAINTEXT_AT), view.getFloat64(TIME_AT));
-    }
+    this.unheard = false;
+    if (message[KIND_AT] === MESSAGE_KIND.json) this.receiveJson(message, context);
+    else if (startsPlaintext(message)) this.beginPlaintext(message);
+  }
+
+  /** Returns the bytes that follow the message. */
+  private beginPlaintext(bytes: Uint8Array): Uint8Array {
+    const view = new DataView(bytes.buffer, bytes.byteOffset, PLAINTEXT_AT);
+    this.arriving = {
+      connection: this.connections.get(view.getUint32(CONNECTION_AT)),
+      from: bytes[KIND_AT] === MESSAGE_KIND.clientBytes ? 'client' : 'broker',
+      time: view.getFloat64(TIME_AT),
+      missing: plaintextLength(bytes),
+    };
+    return this.passOn(bytes.subarray(PLAINTEXT_AT));
+  }
+
+  /** Gives a connection the plaintext that it is due, and returns the bytes that follow. */
+  private passOn(bytes: Uint8Array): Uint8Array {
+    const { arriving } = this;
+    if (!arriving) return bytes;
+    const plaintext = bytes.subarray(0, arriving.missing);
+    arriving.missing -= plaintext.length;
+    if (arriving.missing === 0) this.arriving = undefined;
+    arriving.connection?.plaintext(arriving.from, plaintext, arriving.time);
+    return bytes.subarray(plaintext.length);
   }
 
   private recordCallback(report: CallbackReport): void {
@@ -138,6 +184,7 @@ export class HookChannel {
       const { data } = clientMessage.safeParse(json);
       if (data?.type === 'oauth-callback') this.recordCallback(data);
       else if (data) this.options.proxy?.(data, context.process);
+      else this.unheard = queued.safeParse(json).success;
       return;
     }
     if (message.type === 'open') {

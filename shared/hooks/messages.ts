@@ -29,6 +29,9 @@ export const hello = z.object({
   name: text,
 });
 
+/** All that a hook may send between its hello and Kaftap's welcome: it has messages, which wait for that. */
+export const queued = z.object({ type: z.literal('queued') });
+
 export const connectionMessage = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('open'),

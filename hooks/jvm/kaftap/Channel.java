@@ -48,6 +48,7 @@ final class Channel {
         }
     });
     private boolean dialed;
+    private volatile boolean used;
     private volatile boolean exiting;
     private volatile Socket socket;
 
@@ -88,7 +89,13 @@ final class Channel {
         if (attached) channel.dial();
     }
 
-    synchronized void dial() {
+    /** The program has opened a Kafka connection. */
+    void use() {
+        used = true;
+        dial();
+    }
+
+    private synchronized void dial() {
         if (!dialed) reader.start();
         dialed = true;
     }
@@ -99,6 +106,8 @@ final class Channel {
             opened.connect(new InetSocketAddress(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), kaftap.port), CONNECT_TIMEOUT_MS);
             opened.setTcpNoDelay(true);
             opened.getOutputStream().write(Outbox.frame(ThisProcess.hello(kaftap.hookToken)));
+            // If the JVM exits before Kaftap's welcome, this shows that traffic is missing.
+            if (used) opened.getOutputStream().write(Outbox.frame(new Event("queued")));
             DataInputStream input = new DataInputStream(opened.getInputStream());
             if (isWelcome(input)) {
                 writer.start();

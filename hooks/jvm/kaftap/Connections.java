@@ -204,7 +204,7 @@ final class Connections implements KaftapObserver {
     }
 
     private Connection open(String host, int port, boolean midstream) {
-        channel.dial();
+        channel.use();
         return new Connection(outbox, lastId.incrementAndGet(), host, port, midstream);
     }
 

@@ -62,6 +62,7 @@ class Channel:
         self.closed = False
         self._kaftap_token = kaftap_token
         self._welcomed = False
+        self._announced = False
         self._connections = 0
         self._requests = 0
         self._answers: dict[object, Mapping[str, object]] = {}
@@ -249,6 +250,11 @@ class Channel:
                 self._queue_gap(connection)
         if not self._queue:
             return False
+        if not self._announced:
+            # If the process ends before Kaftap's welcome, this shows that traffic is missing.
+            self._announced = True
+            self._unwritten = memoryview(_message(EVENT, b'{"type":"queued"}'))
+            return True
         while not self._welcomed:
             self._handle(self._read_event())
         # Small messages are written together.
