@@ -2,6 +2,7 @@
 // use, and, if it asks for certain topics, only once a Fetch names one of them.
 import type { Frame } from '../../shared/capture/frame.ts';
 import { layoutOf } from '../../shared/capture/frame-layout.ts';
+import type { Direction } from '../../shared/protocol/layout.ts';
 import { usesFetchSession } from '../../shared/protocol/scan-fetch.ts';
 import { scanTopics } from '../../shared/protocol/scan-topics.ts';
 import type { TopicNames } from '../../shared/protocol/subjects.ts';
@@ -12,7 +13,6 @@ export class SessionWatch {
   tooLate = false;
 
   private inUse = false;
-  private usedBefore = false;
   /** Undefined once every session matters. */
   private awaited: readonly string[] | undefined;
   private readonly names: TopicNames;
@@ -26,14 +26,15 @@ export class SessionWatch {
     return this.inUse && !this.awaited;
   }
 
-  /** For every Fetch frame, until `needed`. */
-  see({ direction, bytes, version }: Frame): void {
-    this.usedBefore = this.inUse;
-    this.inUse ||= direction === 'request' && usesFetchSession(bytes, version);
+  /** Whether this Fetch frame is the first to use a session. */
+  isOpenedBy(direction: Direction, bytes: Uint8Array, version: number): boolean {
+    return !this.inUse && direction === 'request' && usesFetchSession(bytes, version);
   }
 
-  /** For the frame last seen, unless it plainly names none of the topics. */
-  checkTopics({ apiKey, version, direction, labels, bytes }: Frame): void {
+  /** Until `needed`, for every Fetch frame that `isOpenedBy` or that may name one of the topics. */
+  see({ apiKey, version, direction, labels, bytes }: Frame): void {
+    const usedBefore = this.inUse;
+    this.inUse ||= this.isOpenedBy(direction, bytes, version);
     const { awaited } = this;
     const layout = layoutOf(apiKey, version, direction, labels);
     if (!awaited || !layout) return;
@@ -42,6 +43,6 @@ export class SessionWatch {
     if (!named.some(mayBeTopicId) && ![...names, ...ids, ...named].some((topic) => awaited.includes(topic)))
       return;
     this.awaited = undefined;
-    this.tooLate = this.usedBefore;
+    this.tooLate = usedBefore;
   }
 }

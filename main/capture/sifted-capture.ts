@@ -4,6 +4,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { CaptureEvent } from '../../shared/capture/events.ts';
 import { type Frame, type RecordedFrame, withId } from '../../shared/capture/frame.ts';
+import type { OfferedFrame } from '../../shared/capture/recorder.ts';
 import type { AnalyserName } from '../../shared/diagnosis/analysers/all.ts';
 import type { RowTest, Term } from '../../shared/filter/source.ts';
 import { API } from '../../shared/protocol/api-keys.ts';
@@ -42,6 +43,7 @@ function isReadWithItsResponse({ direction, apiKey }: Frame): boolean {
 /** Takes the place of a `ScratchCapture`, and is its own recorder. Its capture answers only for the given filter. */
 export class SiftedCapture {
   readonly recorder = this;
+  readonly sieve = this;
   readonly capture: ArrivingCapture;
   readonly identify: IdentifySecret;
 
@@ -72,31 +74,36 @@ export class SiftedCapture {
     return this.sessions.tooLate;
   }
 
+  passOver(frame: OfferedFrame): number {
+    if (
+      this.isFull ||
+      (this.watches(frame.request.apiKey) &&
+        this.sessions.isOpenedBy(frame.direction, frame.bytes, frame.request.version))
+    )
+      return 0;
+    return this.bypass.take(frame) ? ++this.keeper.frames : 0;
+  }
+
   frame(frame: Frame): number {
     const { capture, keeper, log } = this;
-    const watched = frame.apiKey === API.Fetch && this.analysers.length > 0 && !this.bypass.followsSessions;
-    if (watched) {
-      this.sessions.see(frame);
-      this.followIfNeeded();
-    }
+    const watched = this.watches(frame.apiKey);
+    if (watched) this.watch(frame);
     // The recorder may mask a frame that has notes, and past its limits it may shorten or drop any.
-    if (frame.notes || keeper.frames >= LIMITS.maxFrames || log.appended >= LIMITS.maxRecordBytes) {
-      if (watched) this.checkTopics(frame);
+    if (frame.notes || this.isFull) {
       const id = keeper.frame(frame);
       this.indexAppended();
       return id;
     }
     const row = capture.index.rows;
-    const recorded = withId(frame, keeper.frames + 1);
-    const bypassed = this.bypass.take(recorded);
-    if (watched && !bypassed) this.checkTopics(frame);
-    const mayPass = !bypassed && this.indexAndTest(recorded);
+    const mayPass = this.indexAndTest(withId(frame, keeper.frames + 1));
     if (!mayPass) capture.index.ruleOut(row);
     if (!mayPass && !isReadWithItsResponse(frame)) return ++keeper.frames;
     const offset = log.appended;
     const id = keeper.frame(frame);
     capture.index.offset[row] = offset;
     log.scanned = log.appended;
+    if (frame.apiKey === API.Heartbeat && frame.direction === 'request')
+      this.bypass.keptHeartbeat(frame, offset);
     return id;
   }
 
@@ -116,6 +123,14 @@ export class SiftedCapture {
     this.log.close();
   }
 
+  private get isFull(): boolean {
+    return this.keeper.frames >= LIMITS.maxFrames || this.log.appended >= LIMITS.maxRecordBytes;
+  }
+
+  private watches(apiKey: number): boolean {
+    return apiKey === API.Fetch && this.analysers.length > 0 && !this.bypass.followsSessions;
+  }
+
   /** Returns whether the frame may pass the filter. */
   private indexAndTest(frame: RecordedFrame): boolean {
     const { capture, source } = this;
@@ -127,13 +142,9 @@ export class SiftedCapture {
     return mayPass;
   }
 
-  private checkTopics(frame: Frame): void {
-    this.sessions.checkTopics(frame);
-    this.followIfNeeded();
-  }
-
-  private followIfNeeded(): void {
-    if (!this.sessions.needed || this.bypass.followsSessions) return;
+  private watch(frame: Frame): void {
+    this.sessions.see(frame);
+    if (!this.sessions.needed) return;
     this.bypass.followsSessions = true;
     this.capture.diagnoser.runOnly(this.analysers);
   }

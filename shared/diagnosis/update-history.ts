@@ -60,7 +60,7 @@ function addRequest(history: ConnectionHistory, frame: RecordedFrame, sent: Sent
 }
 
 /** Counts a response. Returns the latest request that no longer waits. */
-function takeAnswered(history: ConnectionHistory, { requestId }: RecordedFrame): SentFrame | undefined {
+function takeAnswered(history: ConnectionHistory, requestId: number): SentFrame | undefined {
   let request: SentFrame | undefined;
   const { unanswered } = history;
   while (unanswered.length > 0 && (unanswered[0]?.id ?? 0) <= requestId) request = unanswered.shift();
@@ -70,7 +70,7 @@ function takeAnswered(history: ConnectionHistory, { requestId }: RecordedFrame):
 
 function addResponse(history: ConnectionHistory, frame: RecordedFrame, sent: SentFrame): void {
   const { apiKey, requestId } = frame;
-  const request = takeAnswered(history, frame);
+  const request = takeAnswered(history, requestId);
   if (isLoginApi(apiKey)) return;
   history.answeredSinceLogin++;
   if (history.served === 0) {
@@ -88,22 +88,22 @@ function lacksTopicId({ code, within }: FoundError): boolean {
   return code === ERROR.UNKNOWN_TOPIC_ID && within.some(({ TopicId }) => TopicId === ZERO_UUID);
 }
 
-/** Whether a connection is past its opening and its login, so that `addSteadyFrame` will do for this API. */
+/** Whether a connection is past its opening and its login, so that the next two functions will do for this API. */
 export function isSteady({ served, opening, logins, used }: ConnectionHistory, apiKey: number): boolean {
   const isLoggedIn = logins.length === 0 || !!(logins[0]?.accepted && logins.at(-1)?.accepted);
   const isOpen = served > 0 && opening.length >= OPENING_REQUESTS;
   return isOpen && isLoggedIn && apiKey !== API.ApiVersions && used.has(apiKey);
 }
 
-/** Does what `addFrameToHistory` would, for a frame without errors, labels or notes. */
-export function addSteadyFrame(history: ConnectionHistory, frame: RecordedFrame, row: number): void {
+/** These two do what `addFrameToHistory` would, for a frame without errors, labels or notes. */
+export function addSteadyRequest(history: ConnectionHistory, sent: SentFrame): void {
   history.revision++;
-  if (frame.direction === 'request') {
-    const { id, time, apiKey, version } = frame;
-    keep(history.unanswered, { id, row, time, apiKey, version });
-    return;
-  }
-  takeAnswered(history, frame);
+  keep(history.unanswered, sent);
+}
+
+export function addSteadyResponse(history: ConnectionHistory, requestId: number): void {
+  history.revision++;
+  takeAnswered(history, requestId);
   history.answeredSinceLogin++;
   history.served++;
 }

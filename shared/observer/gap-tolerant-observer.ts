@@ -32,6 +32,7 @@ export class GapTolerantObserver {
 
   constructor(options: GapTolerantOptions) {
     const { recorder, advertised } = options;
+    const { sieve } = recorder;
     this.options = options;
     this.observer = new Observer({
       ...options,
@@ -43,6 +44,7 @@ export class GapTolerantObserver {
           advertised.learn(frame);
           return recorder.frame(frame);
         },
+        sieve: sieve && { passOver: (frame) => (this.sinceGap === 'nothing' ? 0 : sieve.passOver(frame)) },
       },
     });
   }

@@ -48,6 +48,7 @@ import {
   PendingRequests,
   readRequestHead,
 } from './pending-requests.ts';
+import { Sifter } from './sifter.ts';
 import { type Foreign, type Oversize, Splitter } from './splitter.ts';
 import { NO_MEMORY, StreamedFrame } from './streamed-frame.ts';
 
@@ -84,6 +85,7 @@ export class Observer {
   private readonly wantsWhole: ObserverOptions['wantsWhole'];
   private readonly claims: Record<Side, Claim> | undefined;
   private readonly masker: FrameMasker;
+  private readonly sifter: Sifter | undefined;
   private readonly pending = new PendingRequests();
   private readonly tls: Partial<Record<Side, TlsObserver>> = {};
   /** Client frames that are tokens or requests, depending on what the broker says next. */
@@ -123,6 +125,7 @@ export class Observer {
     this.responseWantedBy = responseWantedBy;
     this.login = new Login(identify);
     this.masker = new FrameMasker(this.login);
+    this.sifter = recorder.sieve && new Sifter(connection, recorder.sieve, this.login, this.pending);
   }
 
   /** Whether any response that is now due may be one that `responseWantedBy` marks. */
@@ -140,6 +143,7 @@ export class Observer {
     const splitter = this.feed(from, chunk, time);
     for (let piece = splitter.next(); piece; piece = splitter.next()) {
       if (!(piece instanceof Uint8Array)) this.unframed(from, piece, chunk, time);
+      else if (this.sifter?.passesOver(from, piece, time, this.incomplete)) continue;
       else if (from === 'client') this.request(piece, time);
       else this.response(piece, this.requestFor(piece), time);
     }

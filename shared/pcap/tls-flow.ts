@@ -230,6 +230,7 @@ export class TlsFlow implements FlowObserver, KeyWaiter {
         frame.labels |= LABEL.decrypted;
         return recorder.frame(frame);
       },
+      sieve: recorder.sieve,
     });
     this.inner.receive('client', bytes, this.time);
   }

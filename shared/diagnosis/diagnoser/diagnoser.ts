@@ -35,7 +35,8 @@ import { originOf } from '../rules/recoveries.ts';
 import {
   addEventToHistory,
   addFrameToHistory,
-  addSteadyFrame,
+  addSteadyRequest,
+  addSteadyResponse,
   isSteady,
   type Lookups,
 } from '../update-history.ts';
@@ -158,8 +159,10 @@ export class Diagnoser {
         ? steady?.counters[apiKey]
         : undefined;
     if (history && counter) {
-      if (isRequest) counter.count++;
-      addSteadyFrame(history, frame, row);
+      if (isRequest) {
+        counter.count++;
+        addSteadyRequest(history, { id: frame.id, row, time, apiKey, version: frame.version });
+      } else addSteadyResponse(history, frame.requestId);
     } else history = this.learnFrom(lazy, row, hasError, lookups);
     if (!history) return undefined;
     this.faults.addFrame(lazy, hasError, history, lookups);

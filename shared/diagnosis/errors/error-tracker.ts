@@ -127,7 +127,7 @@ function topicsNamedIn(frame: RecordedFrame, { topics }: Lookups): string[] {
   return [...names, ...ids.flatMap((TopicId) => topics.of({ TopicId }) ?? [])];
 }
 
-function wasJustChecked({ lastError, checked }: FailingClient, { apiKey, time }: RecordedFrame): boolean {
+function wasJustChecked({ lastError, checked }: FailingClient, apiKey: number, time: number): boolean {
   return time - lastError > RECOVERY_MS && time - (checked[apiKey] ?? 0) < LATE_CHECK_MS;
 }
 
@@ -168,10 +168,9 @@ export class ErrorTracker {
   }
 
   /** Whether a response without an error surely ends no series. If so, it need not be passed to `addResponse`. */
-  ignoresSuccess(response: RecordedFrame, topicBits: number, history: ConnectionHistory): boolean {
+  ignoresSuccess(apiKey: number, time: number, topicBits: number, history: ConnectionHistory): boolean {
     const client = this.failingClientOf(history);
-    if (!client || wasJustChecked(client, response)) return true;
-    const { apiKey, time } = response;
+    if (!client || wasJustChecked(client, apiKey, time)) return true;
     client.endable[apiKey] ??= endableBy(client, apiKey);
     const { series, topics } = client.endable[apiKey];
     if (series.length > 0 && (!topics || topics.mayBeIn(topicBits))) return false;
@@ -310,7 +309,7 @@ export class ErrorTracker {
     const client = this.failingClientOf(history);
     if (!client) return;
     const { apiKey, time } = response.frame;
-    if (wasJustChecked(client, response.frame)) return;
+    if (wasJustChecked(client, apiKey, time)) return;
     client.checked[apiKey] = time;
     client.endable[apiKey] ??= endableBy(client, apiKey);
     const endable = client.endable[apiKey];
