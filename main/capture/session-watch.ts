@@ -2,7 +2,6 @@
 // use, and, if it asks for certain topics, only once a Fetch names one of them.
 import type { Frame } from '../../shared/capture/frame.ts';
 import { layoutOf } from '../../shared/capture/frame-layout.ts';
-import type { Direction } from '../../shared/protocol/layout.ts';
 import { usesFetchSession } from '../../shared/protocol/scan-fetch.ts';
 import { scanTopics } from '../../shared/protocol/scan-topics.ts';
 import type { TopicNames } from '../../shared/protocol/subjects.ts';
@@ -26,15 +25,15 @@ export class SessionWatch {
     return this.inUse && !this.awaited;
   }
 
-  /** Whether this Fetch frame is the first to use a session. */
-  isOpenedBy(direction: Direction, bytes: Uint8Array, version: number): boolean {
-    return !this.inUse && direction === 'request' && usesFetchSession(bytes, version);
+  /** Whether this Fetch request is the first to use a session. */
+  isOpenedBy(bytes: Uint8Array, version: number): boolean {
+    return !this.inUse && usesFetchSession(bytes, version);
   }
 
   /** Until `needed`, for every Fetch frame that `isOpenedBy` or that may name one of the topics. */
   see({ apiKey, version, direction, labels, bytes }: Frame): void {
     const usedBefore = this.inUse;
-    this.inUse ||= this.isOpenedBy(direction, bytes, version);
+    this.inUse ||= direction === 'request' && this.isOpenedBy(bytes, version);
     const { awaited } = this;
     const layout = layoutOf(apiKey, version, direction, labels);
     if (!awaited || !layout) return;

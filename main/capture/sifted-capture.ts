@@ -75,21 +75,17 @@ export class SiftedCapture {
   }
 
   passOver(frame: OfferedFrame): number {
-    if (
-      this.isFull ||
-      (this.watches(frame.request.apiKey) &&
-        this.sessions.isOpenedBy(frame.direction, frame.bytes, frame.request.version))
-    )
-      return 0;
-    return this.bypass.take(frame) ? ++this.keeper.frames : 0;
+    const { direction, bytes, request } = frame;
+    const mayOpenSession = request.apiKey === API.Fetch && direction === 'request' && this.watchesSessions;
+    if (mayOpenSession && this.sessions.isOpenedBy(bytes, request.version)) return 0;
+    return this.keeper.frames < LIMITS.maxFrames && this.bypass.take(frame) ? ++this.keeper.frames : 0;
   }
 
   frame(frame: Frame): number {
     const { capture, keeper, log } = this;
-    const watched = this.watches(frame.apiKey);
-    if (watched) this.watch(frame);
+    if (frame.apiKey === API.Fetch && this.watchesSessions) this.watch(frame);
     // The recorder may mask a frame that has notes, and past its limits it may shorten or drop any.
-    if (frame.notes || this.isFull) {
+    if (frame.notes || keeper.frames >= LIMITS.maxFrames || log.appended >= LIMITS.maxRecordBytes) {
       const id = keeper.frame(frame);
       this.indexAppended();
       return id;
@@ -123,12 +119,8 @@ export class SiftedCapture {
     this.log.close();
   }
 
-  private get isFull(): boolean {
-    return this.keeper.frames >= LIMITS.maxFrames || this.log.appended >= LIMITS.maxRecordBytes;
-  }
-
-  private watches(apiKey: number): boolean {
-    return apiKey === API.Fetch && this.analysers.length > 0 && !this.bypass.followsSessions;
+  private get watchesSessions(): boolean {
+    return this.analysers.length > 0 && !this.bypass.followsSessions;
   }
 
   /** Returns whether the frame may pass the filter. */

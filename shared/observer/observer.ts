@@ -140,10 +140,13 @@ export class Observer {
 
   /** `chunk` is never altered, and is not referred to after the call. */
   receive(from: Side, chunk: Uint8Array, time: number): void {
+    const { sifter, splitters } = this;
+    const isOneFrame = sifter && (from === 'client' ? splitters.client : splitters.broker).isOneFrame(chunk);
+    if (isOneFrame && sifter.passesOver(from, chunk, time, this.incomplete)) return;
     const splitter = this.feed(from, chunk, time);
     for (let piece = splitter.next(); piece; piece = splitter.next()) {
       if (!(piece instanceof Uint8Array)) this.unframed(from, piece, chunk, time);
-      else if (this.sifter?.passesOver(from, piece, time, this.incomplete)) continue;
+      else if (!isOneFrame && sifter?.passesOver(from, piece, time, this.incomplete)) continue;
       else if (from === 'client') this.request(piece, time);
       else this.response(piece, this.requestFor(piece), time);
     }

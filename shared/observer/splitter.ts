@@ -85,6 +85,12 @@ export class Splitter {
     return this.filled === 0 ? NO_BYTES : this.gathered.subarray(0, this.filled);
   }
 
+  /** Whether `chunk`, if it were fed now, would be one whole frame. */
+  isOneFrame(chunk: Uint8Array): boolean {
+    const isBetweenFrames = this.filled === 0 && this.skipping === 0 && !this.streamed && !this.abandoned;
+    return isBetweenFrames && int32At(chunk, 0) + SIZE_PREFIX === chunk.length;
+  }
+
   feed(chunk: Uint8Array): void {
     this.chunk = chunk;
     this.memory = undefined;

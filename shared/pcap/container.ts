@@ -144,7 +144,7 @@ export class ContainerReader {
   }
 
   private lengthAt(at: number): number {
-    if (this.format === 'pcap') return PCAP_RECORD_BYTES + this.uint32(at + 8);
+    if (this.format === 'pcap') return PCAP_RECORD_BYTES + this.view.getUint32(at + 8, this.little);
     if (this.uint32(at) === BLOCK.section) {
       this.format = 'pcapng';
       this.little = this.view.getUint32(at + 8, true) === BYTE_ORDER_MARK;
@@ -161,9 +161,10 @@ export class ContainerReader {
   }
 
   private pcapRecord(at: number, end: number): void {
-    const { packet } = this;
-    packet.time = this.uint32(at) * 1000 + this.uint32(at + 4) / this.ticksPerMillisecond;
-    packet.length = this.uint32(at + 12);
+    const { packet, view, little } = this;
+    packet.time =
+      view.getUint32(at, little) * 1000 + view.getUint32(at + 4, little) / this.ticksPerMillisecond;
+    packet.length = view.getUint32(at + 12, little);
     packet.start = at + PCAP_RECORD_BYTES;
     packet.end = end;
     this.onPacket(packet);

@@ -52,7 +52,7 @@ export class FlowReader implements StreamReader {
 
   data(from: FlowSide, bytes: Uint8Array, time: number): void {
     if (this.observer) {
-      this.observer.receive(this.sideOf(from), bytes, time);
+      this.observer.receive(from === this.clientEnd ? 'client' : 'broker', bytes, time);
     } else if (!this.opening) {
       this.seek(from, bytes, time);
     } else if (from === 0) {

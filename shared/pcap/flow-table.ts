@@ -12,6 +12,8 @@ export interface FlowStart {
   time: number;
 }
 
+const RECENT_FLOWS = 1024;
+
 interface Entry {
   /** Source, then destination, of the first packet, four bytes to a number. */
   addresses: number[];
@@ -34,13 +36,13 @@ function hashOf({ bytes, addressAt, addressBytes, sourcePort, destinationPort }:
 
 function hasAddresses(
   { addresses }: Entry,
-  { bytes, addressAt, addressBytes }: Segment,
+  { view, addressAt, addressBytes }: Segment,
   swapped: boolean,
 ): boolean {
   if (addresses.length !== addressBytes >> 1) return false;
   const turn = swapped ? addressBytes >> 2 : 0;
   for (let index = 0; index < addresses.length; index++) {
-    if (addresses[index ^ turn] !== int32At(bytes, addressAt + 4 * index)) return false;
+    if (addresses[index ^ turn] !== view.getInt32(addressAt + 4 * index)) return false;
   }
   return true;
 }
@@ -60,6 +62,8 @@ export class FlowTable {
   private readonly byHash = new Map<number, Entry>();
   /** Oldest first. A finished flow stays, so that its late packets do not start a new one. */
   private readonly entries = new Set<Entry>();
+  /** By its ports, the flow that a segment most likely belongs to. */
+  private readonly recent = new Array<Entry | undefined>(RECENT_FLOWS).fill(undefined);
   private readonly waiting = new Set<TcpFlow>();
   private heldBytes = 0;
   private sweptAt = 0;
@@ -70,6 +74,13 @@ export class FlowTable {
   }
 
   receive(segment: Segment): void {
+    const recent = this.recent[(segment.sourcePort ^ segment.destinationPort) & (RECENT_FLOWS - 1)];
+    const from = recent && senderOf(recent, segment);
+    if (from === undefined || !recent?.flow.takesNext(from, segment)) this.findAndReceive(segment);
+    if (this.waiting.size > 0) this.sweep(segment.time);
+  }
+
+  private findAndReceive(segment: Segment): void {
     const hash = hashOf(segment);
     let entry = this.byHash.get(hash);
     let from: FlowSide | undefined;
@@ -87,7 +98,7 @@ export class FlowTable {
     flow.receive(from, segment);
     this.heldBytes += flow.heldBytes - before;
     if (flow.waiting) this.waiting.add(flow);
-    if (this.waiting.size > 0) this.sweep(segment.time);
+    this.recent[(segment.sourcePort ^ segment.destinationPort) & (RECENT_FLOWS - 1)] = entry;
   }
 
   finish(): void {

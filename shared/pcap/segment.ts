@@ -1,5 +1,5 @@
 // From a captured packet to its TCP segment, through the link and IP headers.
-import { int32At, NO_BYTES } from '../bytes.ts';
+import { NO_BYTES } from '../bytes.ts';
 import type { Packet } from './container.ts';
 
 export const TCP = { fin: 1, syn: 2, reset: 4, push: 8, ack: 16 } as const;
@@ -22,6 +22,7 @@ const IPV6_HEADER = { hopByHop: 0, routing: 43, fragment: 44, destination: 60 } 
 /** One object is filled for every packet, so that reading allocates nothing. */
 export class Segment {
   bytes = NO_BYTES;
+  view: DataView = new DataView(NO_BYTES.buffer);
   /** Where `bytes` lie. These are slow to ask for, and `subarray` is slower still. */
   memory = NO_BYTES.buffer;
   offset = 0;
@@ -49,19 +50,21 @@ export class Segment {
       this.bytes = packet.bytes;
       this.memory = packet.bytes.buffer;
       this.offset = packet.bytes.byteOffset;
+      this.view = new DataView(this.memory, this.offset);
     }
     this.time = packet.time;
     return version === 4 ? this.ipv4(packet, at) : version === 6 && this.ipv6(packet, at);
   }
 
   private ipv4(packet: Packet, at: number): boolean {
-    const { bytes } = packet;
+    const { bytes, view } = this;
+    if (at + 20 > packet.end) return false;
     const headerBytes = ((bytes[at] ?? 0) & 15) * 4;
-    const laterFragment = (uint16At(bytes, at + 6) & 0x1fff) !== 0;
+    const laterFragment = (view.getUint16(at + 6) & 0x1fff) !== 0;
     if (bytes[at + 9] !== PROTOCOL_TCP || laterFragment || headerBytes < 20) return false;
     this.addressAt = at + 12;
     this.addressBytes = 4;
-    const length = uint16At(bytes, at + 2);
+    const length = view.getUint16(at + 2);
     return this.tcp(packet, at + headerBytes, length === 0 ? offloadedEnd(packet) : at + length);
   }
 
@@ -84,13 +87,13 @@ export class Segment {
   }
 
   private tcp(packet: Packet, at: number, wireEnd: number): boolean {
-    const { bytes } = packet;
+    const { bytes, view } = this;
     const start = at + ((bytes[at + 12] ?? 0) >> 4) * 4;
     if (at + 14 > packet.end || start < at + 20 || start > wireEnd) return false;
-    this.sourcePort = uint16At(bytes, at);
-    this.destinationPort = uint16At(bytes, at + 2);
-    this.sequence = int32At(bytes, at + 4);
-    this.acknowledged = int32At(bytes, at + 8);
+    this.sourcePort = view.getUint16(at);
+    this.destinationPort = view.getUint16(at + 2);
+    this.sequence = view.getInt32(at + 4);
+    this.acknowledged = view.getInt32(at + 8);
     this.flags = bytes[at + 13] ?? 0;
     this.start = start;
     this.end = Math.max(start, Math.min(packet.end, wireEnd));

@@ -103,6 +103,34 @@ export class TcpFlow {
     return Math.abs(own.ahead(sequence)) > (this.finished ? MAX_WINDOW >> 6 : MAX_WINDOW);
   }
 
+  /** Does what `receive` would for the usual segment: whole, in order and awaited by nothing. False for any other. */
+  takesNext(from: FlowSide, segment: Segment): boolean {
+    const { flags, sequence, acknowledged, start, length, time } = segment;
+    const { directions, reader } = this;
+    const own = directions[from];
+    const peer = directions[from === 0 ? 1 : 0];
+    const progress = (acknowledged - peer.acknowledged) | 0;
+    if (!reader || (flags | TCP.push) !== (TCP.ack | TCP.push) || segment.end - start !== length)
+      return false;
+    if (!own.started || !peer.started || own.closed || own.held.length + peer.held.length > 0) return false;
+    if (
+      sequence !== own.next ||
+      acknowledged === 0 ||
+      ((acknowledged - peer.next) | 0) > 0 ||
+      progress > MAX_WINDOW
+    )
+      return false;
+    own.packets++;
+    this.lastHeard = time;
+    if (((sequence - own.sent) | 0) > 0) own.sent = sequence;
+    if (progress > 0) peer.acknowledged = acknowledged;
+    if (length === 0) return true;
+    if (time > this.time) this.time = time;
+    own.next = (sequence + length) | 0;
+    reader.data(from, new Uint8Array(segment.memory, segment.offset + start, length), this.time);
+    return true;
+  }
+
   receive(from: FlowSide, segment: Segment): void {
     if (this.finished) return;
     const own = this.directions[from];
