@@ -61,7 +61,13 @@ export class Bypass {
       const { found, topicBits } = scan;
       if (found !== 0) return false;
       // A Fetch that names nothing is about all the topics of its session.
-      if (rule !== 'always' && (rule.mayBeIn(topicBits) || (inSession && topicBits === 0))) return false;
+      if (rule !== 'always' && inSession && topicBits === 0) return false;
+      if (
+        rule !== 'always' &&
+        rule.mayBeIn(topicBits) &&
+        rule.mayBeNamedIn(bytes, layout, this.capture.topics)
+      )
+        return false;
       const { errors } = this.capture.diagnoser;
       if (!isRequest && !errors.ignoresSuccess(apiKey, time, topicBits, connection.history)) return false;
     }

@@ -86,6 +86,15 @@ export class RowIndex {
     this.flags[row] = (this.flags[row] ?? 0) | ROW.ruledOut;
   }
 
+  /** The first row from this one on that is not `ruledOut`, or `rows`. */
+  nextPossible(row: number): number {
+    const { flags, rows } = this;
+    const { ruledOut } = ROW;
+    let next = row;
+    while (next < rows && (flags[next] ?? 0) & ruledOut) next++;
+    return next;
+  }
+
   markFailed(row: number): void {
     this.flags[row] = (this.flags[row] ?? 0) | ROW.failed;
   }

@@ -198,6 +198,33 @@ test('frames that are passed over still end errors, follow sessions and wait for
   expect(sifted(packets, 'topic == audit').index.size[frames.length - 2]).toBe(0);
 });
 
+test('frames are passed over by a known topic id, and several to a packet', async () => {
+  const ids = {
+    orders: 'q1w2e3r4t5y6u7i8o9p0aQ',
+    audit: 'z1w2e3r4t5y6u7i8o9p0aQ',
+    unnamed: 'y1w2e3r4t5y6u7i8o9p0aQ',
+  };
+  const Topics = ['orders', 'audit'].map((Name) => ({ Name, TopicId: ids[Name] }));
+  const pairs = ['orders', 'orders', 'audit', 'unnamed', 'orders'].flatMap((name, at) => [
+    Buffer.concat(
+      [0, 1].map((id) =>
+        request('Produce', 13, { Acks: 1, TopicData: [{ TopicId: ids[name] }] }, 2 * at + id),
+      ),
+    ),
+    Buffer.concat(
+      [0, 1].map((id) => response('Produce', 13, { Responses: [{ TopicId: ids[name] }] }, 2 * at + id)),
+    ),
+  ]);
+  const packets = pcapOf(
+    segmentsOfAll([
+      talk(request('Metadata', 12, {}, 99), response('Metadata', 12, { Topics }, 99), ...pairs),
+    ]),
+  );
+  await expectSameRows(packets, ['topic == audit', `topic == ${ids.orders}`, `topic == ${ids.unnamed}`]);
+  const passedOver = [...sifted(packets, 'topic == audit').index.size.subarray(6, 22)].map((size) => +!size);
+  expect(passedOver.join('')).toBe('1111000000001111');
+});
+
 test('a session that names the topic only later is followed from its start', async () => {
   const fetch = (SessionEpoch, ...names) => [
     request(

@@ -60,7 +60,7 @@ export class ShownRows {
     const unfiltered = filter.trim() === '';
     const start = Math.min(this.nextRow, search.takeFirstChanged());
     this.nextRow = end;
-    for (let row = start; row < end; row++) {
+    for (let row = capture.index.nextPossible(start); row < end; row = capture.index.nextPossible(row + 1)) {
       if (this.printed[row] || !search.passes(row)) continue;
       this.printed[row] = 1;
       if (this.count++ === 0 && !json) yield headerLine(capture);

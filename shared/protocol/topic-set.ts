@@ -30,6 +30,17 @@ export class TopicSet {
     return (this.bits & topicBits) !== 0;
   }
 
+  /** As `isIn`, but an id that `known` lacks may be any topic's, and an id also stands for itself. */
+  mayBeNamedIn(frame: Uint8Array, layout: Layout, known: TopicNames): boolean {
+    let found = false;
+    visitTopics(frame, layout, (start, end, isId) => {
+      const text = topicText(frame, start, end, isId);
+      const name = isId ? known.nameOf(text) : text;
+      found ||= this.names.has(name) || (isId && (name === text || this.names.has(text)));
+    });
+    return found;
+  }
+
   /** Whether a frame names one of the topics, itself or by an id that `known` has. */
   isIn(frame: Uint8Array, layout: Layout, known: TopicNames): boolean {
     let found = false;
