@@ -46,9 +46,9 @@ if (!(runs >= 1 && scale > 0) || positionals.some((name) => !ROWS.has(name))) {
   );
   process.exit(2);
 }
-const baseline = values.baseline && resolve(values.baseline, 'dist', 'cli.js');
-if (baseline && !existsSync(baseline)) {
-  console.error(`--baseline takes a checkout that has been built, but ${baseline} does not exist`);
+const baseline = values.baseline && resolve(values.baseline);
+if (baseline && !existsSync(resolve(baseline, 'dist', 'cli.js'))) {
+  console.error(`--baseline takes a checkout that has been built, but ${baseline} has no dist/cli.js`);
   process.exit(2);
 }
 const bench: Bench = { runs, baseline, scaled: (amount) => Math.ceil(amount * scale) };

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 
 export interface Bench {
   runs: number;
-  /** The `dist/cli.js` of the earlier build that `--baseline` names. */
+  /** The earlier checkout that `--baseline` names. */
   baseline: string | undefined;
   /** Scales an amount of work by `--scale`. */
   scaled(amount: number): number;

@@ -112,7 +112,10 @@ test.each([
 test("so does tcpdump's own file", () =>
   expectSameRows(readFileSync(fixture('findings/advertised-address-unreachable--confluent-kafka.pcap'))));
 
-const CASES = readdirSync(fixture('cases')).filter((name) => name.endsWith('.kaftap'));
+// A handshake that fails leaves no frames.
+const CASES = readdirSync(fixture('cases')).filter((name) =>
+  /(?<!certificate-for-servers)\.kaftap$/.test(name),
+);
 const SAMPLE = /catch-up|wrong-broker|kip848|idle|open-transaction|out-of-range|auto-create/;
 
 test.each(process.env.KAFTAP_FUZZ_CASES ? CASES : CASES.filter((name) => SAMPLE.test(name)))(

@@ -52,3 +52,16 @@ export class Slices {
     return this.next >= end ? 1 : (this.next - this.first) / (end - this.first);
   }
 }
+
+/** Each report makes the window redraw, on cores that the reading of a file needs. */
+const PROGRESS_MS = 250;
+
+/** Passes on the first call, and then a few a second. The end of the work must be reported by itself. */
+export function seldom(report: () => void): () => void {
+  let next = 0;
+  return () => {
+    if (performance.now() < next) return;
+    next = performance.now() + PROGRESS_MS;
+    report();
+  };
+}

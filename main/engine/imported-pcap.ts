@@ -8,12 +8,14 @@ import { readKeyLogs } from '../capture/key-logs.ts';
 import type { PacketFile } from '../capture/packet-file.ts';
 import { ScratchCapture } from '../capture/scratch-capture.ts';
 import { SiftedCapture } from '../capture/sifted-capture.ts';
+import { seldom } from '../capture/slices.ts';
 import type { Source, SourceOptions, SourceStatus } from '../capture/source.ts';
 
 /** A pcap or pcapng. Its rows appear as it is read. */
 export class ImportedPcap implements Source {
   private readonly file: PacketFile;
   private readonly keys: KeyLog;
+  private readonly progressed: () => void;
   private scratch: ScratchCapture | SiftedCapture;
   private readonly cancelled = new AbortController();
   private loaded: Promise<void> = Promise.resolve();
@@ -36,10 +38,11 @@ export class ImportedPcap implements Source {
   private constructor(file: PacketFile, options: SourceOptions) {
     this.file = file;
     this.keys = options.keys ?? new KeyLog();
+    this.progressed = seldom(options.changed);
     const { onlyFor, scratch } = options;
     this.scratch = onlyFor
       ? new SiftedCapture(onlyFor, new BufferedLog(scratch))
-      : new ScratchCapture(options);
+      : new ScratchCapture({ ...options, changed: this.progressed });
   }
 
   get capture(): Capture {
@@ -86,13 +89,12 @@ export class ImportedPcap implements Source {
     begun: () => void,
     refuse: (error: unknown) => void,
   ): Promise<void> {
-    const { changed } = options;
     let failure: Notice | undefined;
     try {
       await this.read(options, (share) => {
         this.loading = share;
         begun();
-        changed();
+        this.progressed();
       });
     } catch (error) {
       refuse(error);
@@ -102,7 +104,7 @@ export class ImportedPcap implements Source {
     this.capture.endOfFile(failure);
     this.loading = null;
     begun();
-    changed();
+    options.changed();
   }
 
   private async read(options: SourceOptions, onProgress: (share: number) => void): Promise<void> {

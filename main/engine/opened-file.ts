@@ -9,6 +9,7 @@ import { contentHead, isGzip } from '../capture/gzip.ts';
 import { Indexer } from '../capture/indexer.ts';
 import { LogReader, startsLikeLog } from '../capture/log-reader.ts';
 import { PacketFile } from '../capture/packet-file.ts';
+import { seldom } from '../capture/slices.ts';
 import type { Source, SourceOptions, SourceStatus } from '../capture/source.ts';
 import { fileError } from '../system-error.ts';
 import { ImportedPcap } from './imported-pcap.ts';
@@ -27,7 +28,7 @@ class OpenedLog implements Source {
 
   constructor({ log, damage }: OpenLog, { changed, ...needs }: SourceOptions) {
     this.capture = new Capture(log, needs);
-    this.indexer = new Indexer(this.capture, changed);
+    this.indexer = new Indexer(this.capture, seldom(changed));
     this.loaded = this.indexer.catchUp(this.capture.log.fileSize).then(() => {
       this.capture.endOfFile(damage ?? this.damage());
       this.done = true;
