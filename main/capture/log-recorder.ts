@@ -115,6 +115,10 @@ export class LogRecorder implements Recorder, LargeFrames {
     return this.overflow.dropped;
   }
 
+  get keepsLargeFetches(): boolean {
+    return this.limits.largeFetches;
+  }
+
   /** Numbers a new connection. Every live source of one capture shares this recorder, so no two get the same. */
   nextConnection(): number {
     return ++this.connections;

@@ -90,7 +90,9 @@ export class HookServer {
       admit: (token, process) => {
         if (!isToken(token, this.hookToken)) return false;
         recorder.event({ type: 'process', time: now(), ...process });
-        socket.write(jsonMessage({ type: 'welcome', token: this.ownToken }));
+        // Only the JVM's hook can find them.
+        const skipFetchedRecords = (process.runtime === 'jvm' && !recorder.keepsLargeFetches) || undefined;
+        socket.write(jsonMessage({ type: 'welcome', token: this.ownToken, skipFetchedRecords }));
         return true;
       },
       notice: (event) => recorder.event(event),

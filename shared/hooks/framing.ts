@@ -3,7 +3,8 @@
 /** Names the file that holds `PORT HOOK_TOKEN KAFTAP_TOKEN`. Without it, a hook does nothing. */
 export const CHANNEL_VARIABLE = 'KAFTAP_HOOK';
 
-export const MESSAGE_KIND = { json: 1, clientBytes: 2, brokerBytes: 3 } as const;
+/** In place of plaintext, `skipped` has a uint32 count of the broker's bytes: fetched records that Kaftap did not want. */
+export const MESSAGE_KIND = { json: 1, clientBytes: 2, brokerBytes: 3, skipped: 4 } as const;
 
 export const KIND_AT = 4;
 export const JSON_AT = 5;

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { jsonMessage, plaintextMessage } from './framing.ts';
+import { jsonMessage, KIND_AT, MESSAGE_KIND, plaintextMessage } from './framing.ts';
 import { HookChannel } from './hook-channel.ts';
 
 const HELLO = { type: 'hello', token: 'right', runtime: 'node', version: '20', pid: 7, name: 'app.js' };
@@ -59,6 +59,14 @@ test('finds the next frame of a connection that was joined inside one', () => {
     plaintextMessage('client', 5, 2, bytes),
   ]);
   expect(recorded).toMatchObject([{ type: 'open' }, { type: 'gap' }, { type: 'frame', apiKey: 18 }]);
+});
+
+test('counts skipped records as bytes of the response', () => {
+  const skipped = plaintextMessage('broker', 5, 3, Uint8Array.of(0, 0, 0, 6));
+  skipped[KIND_AT] = MESSAGE_KIND.skipped;
+  const start = plaintextMessage('broker', 5, 3, Buffer.from('0000000a00000001', 'hex'));
+  const { recorded } = channelWith([HELLO, OPEN, plaintextMessage('client', 5, 2, REQUEST), start, skipped]);
+  expect(recorded.map(({ type }) => type)).toEqual(['open', 'frame', 'frame']);
 });
 
 test('marks a gap when a channel ends inside a message', () => {

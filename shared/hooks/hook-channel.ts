@@ -27,6 +27,8 @@ import {
 const MAX_HOOKED_CONNECTIONS = 100_000;
 const MAX_HELLO_BYTES = 4096;
 const MAX_NAME_LENGTH = 200;
+/** They stand in for skipped records, which the observer only steps over. */
+const ZEROS = new Uint8Array(MAX_PLAINTEXT_BYTES);
 
 export interface ChannelOptions
   extends Pick<HookContext, 'recorder' | 'identify' | 'largeFrames' | 'nextConnection'> {
@@ -51,7 +53,12 @@ function plaintextLength(message: Uint8Array): number {
 }
 
 function startsPlaintext(bytes: Uint8Array): boolean {
-  if (bytes.length <= PLAINTEXT_AT || bytes[KIND_AT] === MESSAGE_KIND.json) return false;
+  const kind = bytes[KIND_AT];
+  if (
+    bytes.length <= PLAINTEXT_AT ||
+    (kind !== MESSAGE_KIND.clientBytes && kind !== MESSAGE_KIND.brokerBytes)
+  )
+    return false;
   const length = plaintextLength(bytes);
   return length > 0 && length <= MAX_PLAINTEXT_BYTES;
 }
@@ -136,6 +143,18 @@ export class HookChannel {
     this.unheard = false;
     if (message[KIND_AT] === MESSAGE_KIND.json) this.receiveJson(message, context);
     else if (startsPlaintext(message)) this.beginPlaintext(message);
+    else if (message[KIND_AT] === MESSAGE_KIND.skipped && message.length === PLAINTEXT_AT + 4)
+      this.receiveSkipped(message);
+  }
+
+  private receiveSkipped(message: Uint8Array): void {
+    const view = new DataView(message.buffer, message.byteOffset, message.length);
+    const connection = this.connections.get(view.getUint32(CONNECTION_AT));
+    connection?.plaintext(
+      'broker',
+      ZEROS.subarray(0, view.getUint32(PLAINTEXT_AT)),
+      view.getFloat64(TIME_AT),
+    );
   }
 
   /** Returns the bytes that follow the message. */

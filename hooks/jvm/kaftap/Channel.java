@@ -22,8 +22,8 @@ import java.util.concurrent.TimeUnit;
 final class Channel {
     private static final int CONNECT_TIMEOUT_MS = 5000;
     private static final int EXIT_TIMEOUT_MS = 2000;
-    /** Pausing after a short write gathers many small messages into the next. */
-    private static final int GATHER_MS = 2;
+    /** Pausing after a short write gathers many small messages into the next, and so wakes Kaftap less often. */
+    private static final int GATHER_MS = 25;
     private static final int MAX_WELCOME_SIZE = 4096;
 
     private static volatile Channel current;
@@ -126,7 +126,9 @@ final class Channel {
         if (size < 1 || size > MAX_WELCOME_SIZE) return false;
         byte[] message = new byte[size];
         input.readFully(message);
-        return new String(message, StandardCharsets.UTF_8).contains('"' + kaftap.kaftapToken + '"');
+        String welcome = new String(message, StandardCharsets.UTF_8);
+        outbox.skipsFetchedRecords = welcome.contains("\"skipFetchedRecords\":true");
+        return welcome.contains('"' + kaftap.kaftapToken + '"');
     }
 
     private void writeUntilFinished() {

@@ -18,6 +18,8 @@ import javax.net.ssl.SSLSession;
 final class Connection {
     private final Outbox outbox;
     private final int id;
+    /** Null if the connection's first bytes were not seen. */
+    private final FetchedRecords fetched;
     /** It has ended, or an event was dropped without which the rest would mislead. */
     private boolean silent;
     private boolean connected;
@@ -32,6 +34,7 @@ final class Connection {
     Connection(Outbox outbox, int id, String host, int port, boolean midstream) {
         this.outbox = outbox;
         this.id = id;
+        fetched = midstream ? null : new FetchedRecords();
         send(event("open").with("host", host).with("port", port).with("midstream", midstream ? true : null));
     }
 
@@ -53,7 +56,15 @@ final class Connection {
     }
 
     void plaintext(byte kind, ByteBuffer buffer, int count) {
-        if (!silent && count > 0) outbox.addPlaintext(kind, id, buffer, count);
+        if (silent || count <= 0) return;
+        ByteBuffer bytes = buffer.duplicate();
+        bytes.limit(buffer.position()).position(buffer.position() - count);
+        if (fetched != null && kind == Outbox.SENT) fetched.sent(bytes);
+        if (fetched == null || kind == Outbox.SENT) outbox.addPlaintext(kind, id, buffer, count);
+        else while (bytes.hasRemaining()) {
+            int taken = fetched.received(bytes, outbox.skipsFetchedRecords);
+            outbox.addPlaintext(taken > 0 ? kind : Outbox.SKIPPED, id, bytes, Math.abs(taken));
+        }
     }
 
     void tlsStarted() {

@@ -10,7 +10,7 @@ import java.util.Map;
  * plaintext that does not fit is dropped and counted as a gap. A message is a 32-bit length, a kind and a payload.
  */
 final class Outbox {
-    static final byte EVENT = 1, SENT = 2, RECEIVED = 3;
+    static final byte EVENT = 1, SENT = 2, RECEIVED = 3, SKIPPED = 4;
 
     private static final int MAX_PLAINTEXT_IN_MESSAGE = 1 << 20;
     private static final int PLAINTEXT_HEADER_SIZE = 17;
@@ -21,10 +21,13 @@ final class Outbox {
     /** The rest is kept for events. */
     private static final long PLAINTEXT_LIMIT = LIMIT - LIMIT / 8;
 
+    /** Kaftap has said that it needs only their length. */
+    volatile boolean skipsFetchedRecords;
+
     private final double clockOffset = System.currentTimeMillis() - System.nanoTime() / 1e6;
     private final ArrayDeque<ByteBuffer> blocks = new ArrayDeque<>();
     private final ArrayDeque<ByteBuffer> spareBlocks = new ArrayDeque<>();
-    private final ByteBuffer header = ByteBuffer.allocate(PLAINTEXT_HEADER_SIZE);
+    private final ByteBuffer header = ByteBuffer.allocate(PLAINTEXT_HEADER_SIZE + 4);
     /** For each connection that is losing plaintext, how many bytes of the client's and of the broker's. */
     private final Map<Integer, long[]> gaps = new LinkedHashMap<>();
     private boolean finished;
@@ -43,12 +46,12 @@ final class Outbox {
         return true;
     }
 
-    /** Adds the bytes just before the buffer's position, and leaves the buffer as it is. */
+    /** Adds the bytes just before the buffer's position, or for SKIPPED their count, and leaves the buffer as it is. */
     synchronized void addPlaintext(byte kind, int connection, ByteBuffer buffer, int count) {
         if (finished) return;
         // A gap lasts until the queue has drained, so that a slow Kaftap gets a few long gaps and whole frames between.
         long[] gap = gaps.isEmpty() ? null : gaps.get(connection);
-        if (gap != null || queuedBytes() + count > PLAINTEXT_LIMIT) {
+        if (gap != null || queuedBytes() + (kind == SKIPPED ? 0 : count) > PLAINTEXT_LIMIT) {
             if (gap == null) gaps.put(connection, gap = new long[2]);
             gap[kind == SENT ? 0 : 1] += count;
             return;
@@ -58,9 +61,11 @@ final class Outbox {
         for (int left = count; left > 0; left -= MAX_PLAINTEXT_IN_MESSAGE) {
             int size = Math.min(left, MAX_PLAINTEXT_IN_MESSAGE);
             header.clear();
-            header.putInt(PLAINTEXT_HEADER_SIZE - 4 + size).put(kind).putInt(connection).putDouble(now()).flip();
-            append(header, PLAINTEXT_HEADER_SIZE);
-            append(bytes, size);
+            header.putInt(PLAINTEXT_HEADER_SIZE - 4 + (kind == SKIPPED ? 4 : size)).put(kind).putInt(connection).putDouble(now());
+            if (kind == SKIPPED) header.putInt(size);
+            header.flip();
+            append(header, header.limit());
+            if (kind != SKIPPED) append(bytes, size);
         }
     }
 
