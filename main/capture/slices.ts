@@ -54,9 +54,9 @@ export class Slices {
 }
 
 /** Each report makes the window redraw, on cores that the reading of a file needs. */
-const PROGRESS_MS = 250;
+const PROGRESS_MS = 400;
 
-/** Passes on the first call, and then a few a second. The end of the work must be reported by itself. */
+/** Passes on the first call, and then one now and then. The end of the work must be reported by itself. */
 export function seldom(report: () => void): () => void {
   let next = 0;
   return () => {

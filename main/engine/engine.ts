@@ -37,6 +37,8 @@ import type { HookFolders } from './runs.ts';
 
 /** Under a flood the index is never quite up to date. */
 const MAX_SETTLE_MS = 500;
+/** Most files are read whole in this time. For the others, V8 compiles the indexer before drawing takes the other core. */
+const HEAD_START_MS = 400;
 
 export interface EngineOptions extends Pick<SourceOptions, 'scratch'> {
   relayThread: URL;
@@ -180,7 +182,9 @@ export class Engine extends CaptureQueries implements EngineApi, EngineFiles {
   openCapture(path: string, capture?: NamedCapture, keyLogs: string[] = []): Promise<Outcome> {
     return this.change(capture, async () => {
       const keys = await readKeyLogs(keyLogs);
-      await this.replace(await openFile(path, { ...this.options, keys }), basename(path));
+      const source = await openFile(path, { ...this.options, keys });
+      await Promise.race([source.settled(), sleep(HEAD_START_MS, undefined, { ref: false })]);
+      await this.replace(source, basename(path));
     });
   }
 

@@ -26,7 +26,7 @@ export class LazyFrame {
   range: ByteRange;
   /** Known only of a response that is being indexed, and otherwise 0. */
   throttleMs = 0;
-  private topicBits = ANY_TOPIC;
+  topicBits = ANY_TOPIC;
   private cached: Decoded | undefined = undefined;
 
   constructor(frame: RecordedFrame, range: ByteRange = rangeOf(frame.bytes)) {

@@ -185,10 +185,16 @@ export class ErrorTracker {
     history: ConnectionHistory,
     lookups: Lookups,
   ): void {
-    if (isLoginApi(response.frame.apiKey) && response.frame.apiKey !== API.ApiVersions) return;
+    const { apiKey, time } = response.frame;
+    if (
+      !hasError &&
+      apiKey !== API.DeleteTopics &&
+      this.ignoresSuccess(apiKey, time, response.topicBits, history)
+    )
+      return;
+    if (isLoginApi(apiKey) && apiKey !== API.ApiVersions) return;
     this.addSuccesses(response, hasError, history, lookups);
     if (hasError) this.addErrors(response, row, history, lookups);
-    const { apiKey, time } = response.frame;
     if (apiKey === API.DeleteTopics) {
       this.addDeletions(response, history, lookups);
       this.excuseDeleted([...this.all.values()], time);
