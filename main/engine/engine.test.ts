@@ -180,8 +180,8 @@ test.each(['kaftap', 'pcap', 'pcap.gz'])(
   },
 );
 
-function failReading() {
-  const failing = vi.spyOn(LogReader.prototype, 'copyInto').mockImplementation(() => {
+function failReading(method) {
+  const failing = vi.spyOn(LogReader.prototype, method).mockImplementation(() => {
     throw Object.assign(new Error('EIO: i/o error, read'), { code: 'EIO' });
   });
   onTestFinished(() => failing.mockRestore());
@@ -191,8 +191,8 @@ test('a disk that fails while a file is read gives a notice', async () => {
   const { engine, folder } = newEngine();
   const path = join(folder, 'far.kaftap');
   await writeCapture(path, [loadRecording('kafkajs-plain-ok')]);
+  failReading('scan');
   await engine.openCapture(path);
-  failReading();
   expect((await statusWhen(engine, ({ loading }) => loading === null)).notices).toEqual([
     { code: 'damaged', message: 'The capture cannot be read any further: i/o error' },
   ]);
@@ -200,7 +200,7 @@ test('a disk that fails while a file is read gives a notice', async () => {
 
 test('a disk that fails while a live capture is read costs no traffic', async () => {
   const { engine, listen } = await recording();
-  failReading();
+  failReading('copyInto');
   await ask(listen);
   expect(await statusWhen(engine, ({ notices }) => notices.length > 0)).toMatchObject({
     recording: true,
