@@ -23,7 +23,7 @@ final class Channel {
     private static final int CONNECT_TIMEOUT_MS = 5000;
     private static final int EXIT_TIMEOUT_MS = 2000;
     /** Pausing after a short write gathers many small messages into the next, and so wakes Kaftap less often. */
-    private static final int GATHER_MS = 25;
+    private static final int GATHER_MS = 50;
     private static final int MAX_WELCOME_SIZE = 4096;
 
     private static volatile Channel current;

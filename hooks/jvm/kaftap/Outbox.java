@@ -15,6 +15,7 @@ final class Outbox {
     private static final int MAX_PLAINTEXT_IN_MESSAGE = 1 << 20;
     private static final int PLAINTEXT_HEADER_SIZE = 17;
     private static final int BLOCK_SIZE = 64 << 10;
+    private static final double SAME_MOMENT_MS = 0.2;
     private static final int MAX_SPARE_BLOCKS = 32;
     /** The queue lives in the program's heap, so a small heap gets a smaller one. */
     private static final long LIMIT = Math.min(32 << 20, Runtime.getRuntime().maxMemory() / 8);
@@ -27,9 +28,12 @@ final class Outbox {
     private final double clockOffset = System.currentTimeMillis() - System.nanoTime() / 1e6;
     private final ArrayDeque<ByteBuffer> blocks = new ArrayDeque<>();
     private final ArrayDeque<ByteBuffer> spareBlocks = new ArrayDeque<>();
-    private final ByteBuffer header = ByteBuffer.allocate(PLAINTEXT_HEADER_SIZE + 4);
+    private final ByteBuffer header = ByteBuffer.allocate(PLAINTEXT_HEADER_SIZE);
     /** For each connection that is losing plaintext, how many bytes of the client's and of the broker's. */
     private final Map<Integer, long[]> gaps = new LinkedHashMap<>();
+    /** Where `header` is in the queue, while its message is the last one and may still grow. */
+    private ByteBuffer lastHeaderBlock;
+    private int lastHeaderAt;
     private boolean finished;
 
     /** Milliseconds since 1970. */
@@ -60,12 +64,13 @@ final class Outbox {
         bytes.position(buffer.position() - count);
         for (int left = count; left > 0; left -= MAX_PLAINTEXT_IN_MESSAGE) {
             int size = Math.min(left, MAX_PLAINTEXT_IN_MESSAGE);
-            header.clear();
-            header.putInt(PLAINTEXT_HEADER_SIZE - 4 + (kind == SKIPPED ? 4 : size)).put(kind).putInt(connection).putDouble(now());
-            if (kind == SKIPPED) header.putInt(size);
-            header.flip();
-            append(header, header.limit());
-            if (kind != SKIPPED) append(bytes, size);
+            if (kind == SKIPPED) {
+                appendHeader(kind, connection, 4);
+                append(ByteBuffer.allocate(4).putInt(0, size), 4);
+            } else {
+                if (!extendLast(kind, connection, size)) appendHeader(kind, connection, size);
+                append(bytes, size);
+            }
         }
     }
 
@@ -77,6 +82,7 @@ final class Outbox {
             gaps.clear();
         }
         while (blocks.isEmpty() && !finished) wait();
+        lastHeaderBlock = null;
         return blocks.poll();
     }
 
@@ -98,6 +104,23 @@ final class Outbox {
         return ByteBuffer.allocate(5 + json.length).putInt(1 + json.length).put(EVENT).put(json).array();
     }
 
+    private void appendHeader(byte kind, int connection, int size) {
+        header.clear();
+        header.putInt(PLAINTEXT_HEADER_SIZE - 4 + size).put(kind).putInt(connection).putDouble(now()).flip();
+        append(header, PLAINTEXT_HEADER_SIZE);
+        lastHeaderAt = blocks.getLast().position() - PLAINTEXT_HEADER_SIZE;
+        lastHeaderBlock = lastHeaderAt < 0 ? null : blocks.getLast();
+    }
+
+    /** Kafka writes and reads a frame in several parts. Each message costs Kaftap time, so they share one. */
+    private boolean extendLast(byte kind, int connection, int size) {
+        if (lastHeaderBlock == null || header.get(4) != kind || header.getInt(5) != connection) return false;
+        int length = lastHeaderBlock.getInt(lastHeaderAt) + size;
+        if (length > MAX_PLAINTEXT_IN_MESSAGE || now() - header.getDouble(9) > SAME_MOMENT_MS) return false;
+        lastHeaderBlock.putInt(lastHeaderAt, length);
+        return true;
+    }
+
     private long queuedBytes() {
         return (long) blocks.size() * BLOCK_SIZE;
     }
@@ -108,6 +131,7 @@ final class Outbox {
 
     private void appendEvent(Event event) {
         byte[] message = frame(event);
+        lastHeaderBlock = null;
         append(ByteBuffer.wrap(message), message.length);
     }
 
