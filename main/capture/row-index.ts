@@ -5,7 +5,7 @@ const FAST_GROWTH = { factor: 16, belowRows: 1_000_000 };
 
 /**
  * Bits of `RowIndex.flags`. `error` is an error code, and `failed` whatever the frame list shows in red. `ruledOut` is a
- * frame that cannot match the filter of a `SiftedCapture`.
+ * frame that cannot match the filter of a `SiftedCapture`, and `ruledIn` one that surely does.
  */
 export const ROW = {
   event: 1,
@@ -15,6 +15,7 @@ export const ROW = {
   failed: 16,
   throttled: 32,
   ruledOut: 64,
+  ruledIn: 128,
 } as const;
 
 /** The offset of a frame that is in no log. Only one that is `ruledOut` can have it. */
@@ -82,8 +83,8 @@ export class RowIndex {
     return ((this.flags[row] ?? 0) & flag) !== 0;
   }
 
-  ruleOut(row: number): void {
-    this.flags[row] = (this.flags[row] ?? 0) | ROW.ruledOut;
+  rule(row: number, matches: boolean): void {
+    this.flags[row] = (this.flags[row] ?? 0) | (matches ? ROW.ruledIn : ROW.ruledOut);
   }
 
   /** The first row from this one on that is not `ruledOut`, or `rows`. */

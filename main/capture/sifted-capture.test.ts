@@ -12,7 +12,7 @@ import { keyLogOf, pcapOf, segmentsOf } from '../testing/packets.ts';
 import { loadRecordings } from '../testing/recordings.ts';
 import { tlsBroker } from '../testing/tls-sessions.ts';
 import { BufferedLog } from './buffered-log.ts';
-import { NOT_KEPT } from './row-index.ts';
+import { NOT_KEPT, ROW } from './row-index.ts';
 import { rowAt, rowJson } from './rows.ts';
 import { SiftedCapture } from './sifted-capture.ts';
 
@@ -52,6 +52,12 @@ function sifted(packets, filter, keys?, rereading = false) {
   const importer = new PcapImporter(sieve, sieve.identify, keys);
   importer.feed(packets);
   importer.finish(false);
+  const { index } = sieve.capture;
+  const passes = rowTest(sieve.capture, { filter });
+  const ruledIn = Array.from({ length: index.rows }, (_, row) => row).filter((row) =>
+    index.has(row, ROW.ruledIn),
+  );
+  expect(ruledIn.filter((row) => !passes(row))).toEqual([]);
   return sieve.mustReread ? sifted(packets, filter, keys, true) : sieve.capture;
 }
 

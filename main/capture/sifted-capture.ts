@@ -92,7 +92,7 @@ export class SiftedCapture {
     }
     const row = capture.index.rows;
     const mayPass = this.indexAndTest(withId(frame, keeper.frames + 1));
-    if (!mayPass) capture.index.ruleOut(row);
+    if (!this.source.unsure) capture.index.rule(row, mayPass);
     if (!mayPass && !isReadWithItsResponse(frame)) return ++keeper.frames;
     const offset = log.appended;
     const id = keeper.frame(frame);

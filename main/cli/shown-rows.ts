@@ -3,6 +3,7 @@ import { API } from '../../shared/protocol/api-keys.ts';
 import type { Unsearched } from '../../shared/records/unsearched.ts';
 import type { Capture } from '../capture/capture.ts';
 import { CaptureFilter } from '../capture/capture-filter.ts';
+import { ROW } from '../capture/row-index.ts';
 import type { Line } from './output.ts';
 import type { recordLines } from './record-lines.ts';
 import { headerLine, openingLines, rowLines } from './row-lines.ts';
@@ -61,7 +62,7 @@ export class ShownRows {
     const start = Math.min(this.nextRow, search.takeFirstChanged());
     this.nextRow = end;
     for (let row = capture.index.nextPossible(start); row < end; row = capture.index.nextPossible(row + 1)) {
-      if (this.printed[row] || !search.passes(row)) continue;
+      if (this.printed[row] || !(capture.index.has(row, ROW.ruledIn) || search.passes(row))) continue;
       this.printed[row] = 1;
       if (this.count++ === 0 && !json) yield headerLine(capture);
       if (unfiltered) yield* openingLines(capture, row, json);
