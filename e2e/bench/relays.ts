@@ -86,10 +86,10 @@ export async function throughBareRelay<Result>(peer: Peer, use: Use<Result>): Pr
 export async function throughKaftap<Result>(
   peer: Pick<Peer, 'port'>,
   use: Use<Result>,
-  mayFill = false,
+  { mayFill = false, cli = CLI }: { mayFill?: boolean; cli?: string } = {},
 ): Promise<Result> {
   const flags = ['--target', `127.0.0.1:${peer.port}`, '--listen', '127.0.0.1:0', '--write', CAPTURE];
-  const proxy = startProcess(process.execPath, [CLI, 'proxy', ...flags]);
+  const proxy = startProcess(process.execPath, [cli, 'proxy', ...flags]);
   try {
     const [port] = await proxy.waitFor(/(?<=listening on \S+:)\d+(?=\s)/);
     const [result, frames] = await useRoute(Number(port), proxy.pid, use);

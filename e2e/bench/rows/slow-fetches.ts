@@ -54,7 +54,7 @@ export async function* slowFetches(bench: Bench): AsyncGenerator<Line> {
             return route.peakResidentSize() / 1e6;
           },
           // Twenty fit in a capture, and must be recorded whole.
-          consumers > 20,
+          { mayFill: consumers > 20 },
         ),
       );
       yield {
