@@ -32,7 +32,7 @@ export async function* memory(bench: Bench): AsyncGenerator<Line> {
           };
           return { early: await sizeAfter(first), late: await sizeAfter(10 * first) };
         },
-        mayFill,
+        { mayFill },
       ),
     );
   try {
