@@ -42,11 +42,17 @@ async function exchange(producer) {
   console.log('read', [...lengths].sort());
 }
 
+/** Node appends to a key log in the background, so exiting at once could lose the keys. */
+function fail() {
+  if (process.getActiveResourcesInfo().includes('FSReqCallback')) setTimeout(fail, 5);
+  else process.exit(3);
+}
+
 const producer = kafka.producer({ createPartitioner: Partitioners.DefaultPartitioner });
 producer
   .connect()
   .then(() => (rounds ? flood(producer) : exchange(producer)))
   .catch((error) => {
     console.log(error.name);
-    process.exit(3);
+    fail();
   });
