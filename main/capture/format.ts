@@ -16,26 +16,33 @@ export const FORMAT_VERSION = 1;
 export const MAGIC = Buffer.from('\x89KAFTAP\r\n\x1a', 'latin1');
 export const FILE_HEADER_BYTES = MAGIC.length + 2;
 
-export const KIND = { frame: 1, event: 2, piece: 3 } as const;
+export enum KIND {
+  frame = 1,
+  event = 2,
+  piece = 3,
+}
 export const ENTRY_HEADER_BYTES = 5;
 export const MAX_ENTRY_BYTES = 4 * MAX_FRAME_BYTES;
 
-const AT = {
-  kind: 4,
-  flags: 5,
-  labels: 6,
-  time: 8,
-  connection: 16,
-  apiKey: 20,
-  version: 22,
-  correlationId: 24,
-  requestId: 28,
-  size: 32,
-  notesLength: 36,
-  forwardedLength: 40,
-  notes: 44,
-} as const;
-const FLAG = { response: 1, correlated: 2 } as const;
+enum AT {
+  kind = 4,
+  flags = 5,
+  labels = 6,
+  time = 8,
+  connection = 16,
+  apiKey = 20,
+  version = 22,
+  correlationId = 24,
+  requestId = 28,
+  size = 32,
+  notesLength = 36,
+  forwardedLength = 40,
+  notes = 44,
+}
+enum FLAG {
+  response = 1,
+  correlated = 2,
+}
 const LAST_DATE = 8.64e15;
 
 /** A buffer with a view of it, which is much quicker than Buffer's own checked accessors. */

@@ -7,16 +7,16 @@ const FAST_GROWTH = { factor: 16, belowRows: 1_000_000 };
  * Bits of `RowIndex.flags`. `error` is an error code, and `failed` whatever the frame list shows in red. `ruledOut` is a
  * frame that cannot match the filter of a `SiftedCapture`, and `ruledIn` one that surely does.
  */
-export const ROW = {
-  event: 1,
-  response: 2,
-  error: 4,
-  login: 8,
-  failed: 16,
-  throttled: 32,
-  ruledOut: 64,
-  ruledIn: 128,
-} as const;
+export enum ROW {
+  event = 1,
+  response = 2,
+  error = 4,
+  login = 8,
+  failed = 16,
+  throttled = 32,
+  ruledOut = 64,
+  ruledIn = 128,
+}
 
 /** The offset of a frame that is in no log. Only one that is `ruledOut` can have it. */
 export const NOT_KEPT = 0;
@@ -90,9 +90,8 @@ export class RowIndex {
   /** The first row from this one on that is not `ruledOut`, or `rows`. */
   nextPossible(row: number): number {
     const { flags, rows } = this;
-    const { ruledOut } = ROW;
     let next = row;
-    while (next < rows && (flags[next] ?? 0) & ruledOut) next++;
+    while (next < rows && (flags[next] ?? 0) & ROW.ruledOut) next++;
     return next;
   }
 

@@ -74,12 +74,14 @@ export interface Exchange {
 }
 
 /** The connection that a frame came on, and the way to the states of its cluster. */
-export interface AnalyserContext<State> {
+export interface AnalyserContext<State, Cached = never> {
   /** Already includes the frame. */
   history: ConnectionHistory;
   listener: Listener;
   /** The names of topic ids, and earlier frames. */
   lookups: Lookups;
+  /** Spares the analyser a look-up at each frame. It is emptied by a gap, a close and a change of subject, and may be at any time. */
+  cached: Cached | undefined;
   /** The state of the subject with this name, to be changed in place. It is created on first use. */
   stateOf(name: string): State;
 }
@@ -92,7 +94,7 @@ export interface AnalyserFinding extends RuleFinding {
   followsFrom?(other: RuleFinding): boolean;
 }
 
-export interface Analyser<State> {
+export interface Analyser<State, Cached = never> {
   /** API keys. Frames of other APIs never reach it. */
   apis: readonly number[];
   /** Those of `apis` that `readRequest` gets. The default is all of them. */
@@ -105,8 +107,8 @@ export interface Analyser<State> {
   /** Combines a subject's two states when their clusters turn out to be one. */
   join(one: State, other: State): State;
   /** Only for what cannot wait for a response: a JoinGroup that blocks, or a Produce with `acks=0`. */
-  readRequest?(request: LazyFrame, context: AnalyserContext<State>): void;
-  readExchange(exchange: Exchange, context: AnalyserContext<State>): void;
+  readRequest?(request: LazyFrame, context: AnalyserContext<State, Cached>): void;
+  readExchange(exchange: Exchange, context: AnalyserContext<State, Cached>): void;
   /** A gap in, or the close of, a connection that has used this state. */
   readEvent?(state: State, event: EventOf<'gap' | 'close'>, history: ConnectionHistory): void;
   /** A pure function of one state and the capture's time. */
@@ -122,16 +124,22 @@ export interface SubjectState<State> {
 }
 
 /** A context holds until its connection's broker or cluster changes. */
-class KeptContext<State> implements AnalyserContext<State> {
+class KeptContext<State, Cached> implements AnalyserContext<State, Cached> {
   readonly history: ConnectionHistory;
   readonly listener: Listener;
   readonly lookups: Lookups;
   readonly revision: number;
   readonly broker: EventOf<'open' | 'connected'> | undefined;
-  private readonly analysis: Analysis<State>;
+  cached: Cached | undefined;
+  private readonly analysis: Analysis<State, Cached>;
   private last: SubjectState<State> | undefined;
 
-  constructor(analysis: Analysis<State>, clusters: Clusters, history: ConnectionHistory, lookups: Lookups) {
+  constructor(
+    analysis: Analysis<State, Cached>,
+    clusters: Clusters,
+    history: ConnectionHistory,
+    lookups: Lookups,
+  ) {
     this.analysis = analysis;
     this.history = history;
     this.listener = clusters.listenerOf(history);
@@ -145,6 +153,7 @@ class KeptContext<State> implements AnalyserContext<State> {
     let { last } = this;
     if (!last || last !== analysis.lastUsed || last.name !== name) {
       last = analysis.use(this.listener.cluster, name, this.history);
+      if (last !== this.last) this.cached = undefined;
       this.last = last;
     }
     analysis.revision++;
@@ -153,7 +162,7 @@ class KeptContext<State> implements AnalyserContext<State> {
 }
 
 /** One analyser at work on one capture. */
-export class Analysis<State> {
+export class Analysis<State, Cached = never> {
   /** Grows when a state may have changed. */
   revision = 0;
   /** How many subjects have been created, and how many dropped at the limit. */
@@ -161,7 +170,7 @@ export class Analysis<State> {
   dropped = 0;
   lastUsed: SubjectState<State> | undefined;
 
-  private readonly analyser: Analyser<State>;
+  private readonly analyser: Analyser<State, Cached>;
   private readonly clusters: Clusters;
   private readonly byCluster = new Map<Cluster, Map<string, SubjectState<State>>>();
   /** Least recently used first. */
@@ -169,9 +178,9 @@ export class Analysis<State> {
   /** The subjects that each connection has used, by name. */
   private readonly namesUsed = new WeakMap<ConnectionHistory, Set<string>>();
   /** Making a context costs more than most frames do. */
-  private readonly contexts = new ConnectionCache<KeptContext<State>>();
+  private readonly contexts = new ConnectionCache<KeptContext<State, Cached>>();
 
-  constructor(analyser: Analyser<State>, clusters: Clusters) {
+  constructor(analyser: Analyser<State, Cached>, clusters: Clusters) {
     this.analyser = analyser;
     this.clusters = clusters;
     clusters.onJoin.push((from, into) => this.join(from, into));
@@ -201,6 +210,7 @@ export class Analysis<State> {
   }
 
   addEvent(event: EventOf<'gap' | 'close'>, history: ConnectionHistory): void {
+    this.contexts.delete(history.connection);
     for (const name of this.namesUsed.get(history) ?? []) {
       const subject = this.byCluster.get(this.clusters.clusterOf(history))?.get(name);
       if (subject) this.analyser.readEvent?.(subject.state, event, history);
@@ -225,7 +235,7 @@ export class Analysis<State> {
     );
   }
 
-  private contextOf(history: ConnectionHistory, lookups: Lookups): AnalyserContext<State> {
+  private contextOf(history: ConnectionHistory, lookups: Lookups): AnalyserContext<State, Cached> {
     const known = this.contexts.get(history.connection);
     const holds =
       known?.history === history &&

@@ -5,7 +5,12 @@ import type { Field, Layout, Primitive, StructLayout } from './layout.ts';
 import { SIZE_PREFIX } from './reader.ts';
 
 /** What a scan can find, as bits. */
-export const FOUND = { error: 1, malformed: 2, endpoints: 4, trailing: 8 } as const;
+export enum FOUND {
+  error = 1,
+  malformed = 2,
+  endpoints = 4,
+  trailing = 8,
+}
 
 /** 0 for a type whose values differ in length. */
 export function fixedWidth(type: Primitive | 'struct'): number {

@@ -12,13 +12,13 @@ import {
 } from '../consumers/follow-topics.ts';
 import { positionFindings } from '../consumers/position-findings.ts';
 import { stormFinding } from '../consumers/request-storm.ts';
-import { type Consumption, joinConsumption, linkOf, newConsumption } from '../consumers/state.ts';
+import { type Consumption, joinConsumption, type Link, linkOf, newConsumption } from '../consumers/state.ts';
 import { TopicFindings } from '../consumers/topic-findings.ts';
 
 /** One Fetch spans many topics, so each cluster has a single state. Each finding names its own subject. */
 const CLUSTER = '';
 
-export const consumption: Analyser<Consumption> = {
+export const consumption: Analyser<Consumption, Link> = {
   apis: [
     API.Fetch,
     API.Metadata,
@@ -37,8 +37,9 @@ export const consumption: Analyser<Consumption> = {
     const { history, lookups } = context;
     const state = context.stateOf(CLUSTER);
     state.gap ||= history.gap;
-    if (request.frame.apiKey === API.Fetch) readFetchRequest(state, request, history, lookups.topics);
-    else linkOf(state, history);
+    context.cached ??= linkOf(state, history);
+    if (request.frame.apiKey === API.Fetch)
+      readFetchRequest(state, context.cached, request, history, lookups.topics);
   },
   readExchange(exchange, context) {
     const { history } = context;
@@ -46,7 +47,8 @@ export const consumption: Analyser<Consumption> = {
     const { frame } = exchange.response;
     const state = context.stateOf(CLUSTER);
     const mark = { id: frame.id, time: frame.time, history };
-    if (frame.apiKey === API.Fetch) readFetchResponse(state, exchange, mark, topics);
+    if (frame.apiKey === API.Fetch)
+      readFetchResponse(state, context.cached ?? linkOf(state, history), exchange, mark, topics);
     else if (frame.apiKey === API.Metadata) readMetadata(state, exchange, mark);
     else if (frame.apiKey === API.ListOffsets) readListOffsets(state, exchange, mark);
     else if (frame.apiKey === API.OffsetFetch) readOffsetFetch(state, exchange, mark, topics);

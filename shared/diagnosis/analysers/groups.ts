@@ -2,6 +2,7 @@
 import { copyOf, isSameFrom } from '../../bytes.ts';
 import { MAX_GROUPS } from '../../limits.ts';
 import { API } from '../../protocol/api-keys.ts';
+import type { Direction } from '../../protocol/layout.ts';
 import { CLIENT_ID_AT, RESPONSE_BODY_AT } from '../../protocol/request-head.ts';
 import { asNumber, asStructs, asText, type Struct } from '../../protocol/value.ts';
 import type { Analyser, AnalyserContext, Exchange, LazyFrame } from '../analyser.ts';
@@ -19,8 +20,6 @@ import { groupFindings } from '../groups/group-findings.ts';
 import { type GroupState, type Member, memberOf, momentOf, newGroup } from '../groups/group-state.ts';
 import type { ConnectionHistory } from '../history.ts';
 
-type Context = AnalyserContext<GroupState>;
-
 interface Heartbeat {
   id: number;
   time: number;
@@ -30,16 +29,16 @@ interface Heartbeat {
   body: Struct;
 }
 
-/** Each connection's latest heartbeat. Most repeat it byte for byte, and so need no decoding. */
-const heartbeats = {
-  request: new WeakMap<ConnectionHistory, Heartbeat>(),
-  response: new WeakMap<ConnectionHistory, Heartbeat>(),
-};
+/** A connection's latest heartbeat. Most repeat it byte for byte, and so need no decoding. */
+type Heartbeats = Record<Direction, Heartbeat | undefined>;
 
-function heartbeatBody(lazy: LazyFrame, history: ConnectionHistory): Struct {
+type Context = AnalyserContext<GroupState, Heartbeats>;
+
+function heartbeatBody(lazy: LazyFrame, context: Context): Struct {
   const { id, time, apiKey, direction } = lazy.frame;
   const isRequest = direction === 'request';
-  const last = (isRequest ? heartbeats.request : heartbeats.response).get(history);
+  context.cached ??= { request: undefined, response: undefined };
+  const last = isRequest ? context.cached.request : context.cached.response;
   if (
     last?.apiKey === apiKey &&
     isSameFrom(isRequest ? CLIENT_ID_AT : RESPONSE_BODY_AT, last.bytes, lazy.range)
@@ -49,7 +48,7 @@ function heartbeatBody(lazy: LazyFrame, history: ConnectionHistory): Struct {
     return last.body;
   }
   const body = bodyOf(lazy);
-  heartbeats[direction].set(history, { id, time, apiKey, bytes: copyOf(lazy.frame.bytes), body });
+  context.cached[direction] = { id, time, apiKey, bytes: copyOf(lazy.frame.bytes), body };
   return body;
 }
 
@@ -74,9 +73,9 @@ function senderOf(group: GroupState, request: Struct, history: ConnectionHistory
 function readRequest(request: LazyFrame, context: Context): void {
   const { apiKey } = request.frame;
   const { history } = context;
-  if (apiKey === API.Heartbeat) heartbeatBody(request, history);
+  if (apiKey === API.Heartbeat) heartbeatBody(request, context);
   if (apiKey !== API.JoinGroup && apiKey !== API.LeaveGroup && apiKey !== API.ConsumerGroupHeartbeat) return;
-  const body = apiKey === API.ConsumerGroupHeartbeat ? heartbeatBody(request, history) : bodyOf(request);
+  const body = apiKey === API.ConsumerGroupHeartbeat ? heartbeatBody(request, context) : bodyOf(request);
   const name = asText(body.GroupId);
   if (name === undefined) return;
   const group = groupOf(name, context);
@@ -89,9 +88,9 @@ function readRequest(request: LazyFrame, context: Context): void {
 
 function requestOf(
   exchange: Exchange,
-  history: ConnectionHistory,
+  { cached }: Context,
 ): Pick<Heartbeat, 'id' | 'time' | 'body'> | undefined {
-  const last = heartbeats.request.get(history);
+  const last = cached?.request;
   if (last?.id === exchange.response.frame.requestId) return last;
   const request = exchange.request();
   return request && { ...momentOf(request.frame), body: bodyOf(request) };
@@ -100,7 +99,7 @@ function requestOf(
 function readOffsetFetch(exchange: Exchange, context: Context): void {
   const body = bodyOf(exchange.response);
   for (const { GroupId, Topics } of body.Groups ? asStructs(body.Groups) : [body]) {
-    const name = asText(GroupId ?? requestOf(exchange, context.history)?.body.GroupId);
+    const name = asText(GroupId ?? requestOf(exchange, context)?.body.GroupId);
     if (name !== undefined)
       storeOffsets(groupOf(name, context), asStructs(Topics), momentOf(exchange.response.frame));
   }
@@ -112,7 +111,7 @@ function readExchange(exchange: Exchange, context: Context): void {
   const { history } = context;
   if (apiKey === API.OffsetFetch) readOffsetFetch(exchange, context);
   if (apiKey === API.OffsetFetch || apiKey === API.LeaveGroup) return;
-  const request = requestOf(exchange, history);
+  const request = requestOf(exchange, context);
   const name = asText(request?.body.GroupId);
   if (!request || name === undefined) return;
   const group = groupOf(name, context);
@@ -122,7 +121,7 @@ function readExchange(exchange: Exchange, context: Context): void {
   if (apiKey === API.OffsetCommit) {
     readCommit(group, member, asked, at, request.body, hasError ? bodyOf(response) : undefined);
   } else if (apiKey === API.ConsumerGroupHeartbeat) {
-    readGroupHeartbeatResponse(group, member, asked, at, heartbeatBody(response, history));
+    readGroupHeartbeatResponse(group, member, asked, at, heartbeatBody(response, context));
   } else if (apiKey === API.Heartbeat) {
     group.protocol ??= 'classic';
     group.generation ??= member.generation;
@@ -139,7 +138,7 @@ function readExchange(exchange: Exchange, context: Context): void {
   }
 }
 
-export const groups: Analyser<GroupState> = {
+export const groups: Analyser<GroupState, Heartbeats> = {
   apis: [
     API.OffsetCommit,
     API.OffsetFetch,

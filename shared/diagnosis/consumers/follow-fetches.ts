@@ -17,8 +17,8 @@ import { countRequest } from './request-storm.ts';
 import {
   type Consumption,
   type Fetcher,
+  type Link,
   lengthOf,
-  linkOf,
   type Mark,
   type Position,
   positionOf,
@@ -105,11 +105,11 @@ function moveTo(state: Consumption, position: Position, offset: number, mark: Ma
 
 export function readFetchRequest(
   state: Consumption,
+  link: Link,
   { frame, range }: LazyFrame,
   history: ConnectionHistory,
   names: TopicNames,
 ): void {
-  const link = linkOf(state, history);
   link.fetcher ??= newFetcher(clientName(history));
   const { fetcher } = link;
   const request = scanFetchRequest(range, frame.version);
@@ -224,11 +224,11 @@ function prolongWait(reader: Reader, mark: Mark): void {
 
 export function readFetchResponse(
   state: Consumption,
+  link: Link,
   { response: { frame, range }, hasError }: Exchange,
   mark: Mark,
   names: TopicNames,
 ): void {
-  const link = linkOf(state, mark.history);
   const { fetcher } = link;
   const request = fetcher?.pending;
   if (!fetcher) return;

@@ -4,6 +4,8 @@ import { MAX_LISTENERS, MAX_OPEN_HISTORIES } from '../../limits.ts';
 import { API, isLoginApi } from '../../protocol/api-keys.ts';
 import { listApis } from '../../protocol/schemas.ts';
 import type { Analyser, AnalyserContext } from '../analyser.ts';
+import type { ConnectionHistory } from '../history.ts';
+import type { Lookups } from '../update-history.ts';
 import { BrokerPace } from './broker-pace.ts';
 import { Connection } from './connection.ts';
 import { remember } from './episodes.ts';
@@ -24,7 +26,12 @@ export class ClusterWrites {
   readonly pace = new BrokerPace();
   readonly routing = new Routing();
 
-  connectionOf({ history, lookups }: AnalyserContext<ClusterWrites>): Connection {
+  connectionOf(context: AnalyserContext<ClusterWrites, Connection>): Connection {
+    context.cached ??= this.findOrAddConnection(context.history, context.lookups);
+    return context.cached;
+  }
+
+  private findOrAddConnection(history: ConnectionHistory, lookups: Lookups): Connection {
     const known = this.connections.get(history.connection);
     if (known) return known;
     const connection = new Connection(history, lookups);
@@ -41,7 +48,7 @@ function isSweepDue({ nextSweep }: Connection, apiKey: number, time: number): bo
   return true;
 }
 
-export const producers: Analyser<ClusterWrites> = {
+export const producers: Analyser<ClusterWrites, Connection> = {
   // Any response shows when the broker was free for the next request.
   apis: listApis().flatMap(({ key }) => (isLoginApi(key) ? [] : key)),
   requestApis: [API.Produce],
