@@ -1,6 +1,5 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { crc32 } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { openCapture, testFolder } from '../testing/captures.ts';
@@ -30,31 +29,22 @@ function entries() {
   });
 }
 
-test.each([0, 3, 400_000])(
-  'reading ahead visits every whole entry of a file cut by %i bytes',
-  async (cut) => {
-    const written = [...entries(), Buffer.from([5, 0, 0, 0, KIND.frame])];
-    const file = Buffer.concat([fileHeader(), ...written]);
-    const path = join(testFolder(), 'entries.kaftap');
-    const end = file.length - cut;
-    writeFileSync(path, file.subarray(0, end));
-    const log = new LogReader(path);
-    const visited: number[] = [];
-    const blocks = new Set();
-    const visit = (block, at, offset) => {
-      blocks.add(block);
-      return visited.push(offset, crc32(block.bytes.subarray(at, at + entryLength(block, at)))) > 0;
-    };
-    await log.readingAhead(end, async () => {
-      while (log.scan(end, visit) === 'more') await nextTurn();
-    });
-    log.close();
-    let next = FILE_HEADER_BYTES;
-    const expected = written.flatMap((entry) => {
-      next += entry.length;
-      return next > end || entry[4] === KIND.piece ? [] : [next - entry.length, crc32(entry)];
-    });
-    expect(visited).toEqual(expected);
-    expect(blocks.size).toBeGreaterThan(4);
-  },
-);
+test.each([0, 3, 400_000])('a scan visits every whole entry of a file cut by %i bytes', (cut) => {
+  const written = [...entries(), Buffer.from([5, 0, 0, 0, KIND.frame])];
+  const file = Buffer.concat([fileHeader(), ...written]);
+  const path = join(testFolder(), 'entries.kaftap');
+  const end = file.length - cut;
+  writeFileSync(path, file.subarray(0, end));
+  const log = new LogReader(path);
+  const visited: number[] = [];
+  const visit = (block, at, offset) =>
+    visited.push(offset, crc32(block.bytes.subarray(at, at + entryLength(block, at)))) > 0;
+  while (log.scan(end, visit) === 'more');
+  log.close();
+  let next = FILE_HEADER_BYTES;
+  const expected = written.flatMap((entry) => {
+    next += entry.length;
+    return next > end || entry[4] === KIND.piece ? [] : [next - entry.length, crc32(entry)];
+  });
+  expect(visited).toEqual(expected);
+});

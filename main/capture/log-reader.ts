@@ -15,7 +15,6 @@ import {
   newBlock,
 } from './format.ts';
 import type { Unwritten } from './log-writer.ts';
-import { ReadAhead } from './read-ahead.ts';
 
 const SCAN_BYTES = 256 * 1024;
 /** A piece of a large frame is stepped over unread, and another is likely to follow. */
@@ -54,7 +53,6 @@ export class LogReader {
   private unwritten: Unwritten[] = [];
   private readonly scanBlock = newBlock(SCAN_BYTES);
   private scanBytes = SCAN_BYTES;
-  private ahead: ReadAhead | undefined;
   private cutBlock = newBlock(0);
   private cached = { block: newBlock(0), offset: 0, length: 0 };
   /**
@@ -97,21 +95,13 @@ export class LogReader {
     return last ? last.offset + last.bytes.length : written;
   }
 
-  /** Speeds up `work`, which scans to `end`. Only for a log that is neither written nor amended meanwhile. */
-  async readingAhead(end: number, work: () => Promise<void>): Promise<void> {
-    this.ahead = new ReadAhead(this.file, end);
-    await work();
-    this.ahead = undefined;
-  }
-
   /** Visits about a block of further entries that end by `end`. */
   scan(end: number, visit: VisitEntry): ScanResult {
-    const { scanBlock, scanBytes, scanned } = this;
-    const ahead = scanBytes === SCAN_BYTES ? this.ahead?.find(scanned, ENTRY_HEADER_BYTES) : undefined;
-    const { block, offset: start } = ahead ?? { block: scanBlock, offset: scanned };
-    const filled = ahead?.filled ?? this.read(block, start, Math.max(0, Math.min(scanBytes, end - start)));
+    const start = this.scanned;
+    const { scanBlock: block, scanBytes } = this;
+    const filled = this.read(block, start, Math.max(0, Math.min(scanBytes, end - start)));
     this.scanBytes = Math.min(SCAN_BYTES, 4 * scanBytes);
-    let at = scanned - start;
+    let at = 0;
     while (at + ENTRY_HEADER_BYTES <= filled) {
       const length = entryLength(block, at);
       if (length < ENTRY_HEADER_BYTES || length > MAX_ENTRY_BYTES) return 'damaged';
@@ -126,7 +116,7 @@ export class LogReader {
       at += length;
       this.scanned = start + at;
     }
-    return ahead || filled === scanBytes ? 'more' : 'waiting';
+    return filled === scanBytes ? 'more' : 'waiting';
   }
 
   /** An entry that was scanned. Its block is never written again, so views of it stay good. */
@@ -167,7 +157,6 @@ export class LogReader {
     if (!this.closed) closeSync(this.file);
     this.closed = true;
     this.unwritten = [];
-    this.ahead = undefined;
   }
 
   private applyAmendments(read: Uint8Array, start: number): void {

@@ -29,9 +29,7 @@ class OpenedLog implements Source {
   constructor({ log, damage }: OpenLog, { changed, ...needs }: SourceOptions) {
     this.capture = new Capture(log, needs);
     this.indexer = new Indexer(this.capture, seldom(changed));
-    const end = log.fileSize;
-    const indexed = log.readingAhead(end, () => this.indexer.catchUp(end));
-    this.loaded = indexed.then(() => {
+    this.loaded = this.indexer.catchUp(this.capture.log.fileSize).then(() => {
       this.capture.endOfFile(damage ?? this.damage());
       this.done = true;
       changed();

@@ -149,15 +149,16 @@ class KeptContext<State, Cached> implements AnalyserContext<State, Cached> {
   }
 
   stateOf(name: string): State {
-    const { analysis } = this;
-    let { last } = this;
-    if (!last || last !== analysis.lastUsed || last.name !== name) {
-      last = analysis.use(this.listener.cluster, name, this.history);
-      if (last !== this.last) this.cached = undefined;
-      this.last = last;
-    }
+    const { analysis, last } = this;
     analysis.revision++;
-    return last.state;
+    return (last?.name === name && last === analysis.lastUsed ? last : this.use(name)).state;
+  }
+
+  private use(name: string): SubjectState<State> {
+    const subject = this.analysis.use(this.listener.cluster, name, this.history);
+    if (subject !== this.last) this.cached = undefined;
+    this.last = subject;
+    return subject;
   }
 }
 

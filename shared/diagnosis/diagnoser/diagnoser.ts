@@ -170,7 +170,7 @@ export class Diagnoser {
     if (isRequest) this.dispatch.addRequest(lazy, history, lookups);
     else {
       this.dispatch.addResponse(lazy, hasError, history, lookups);
-      if (hasError || this.errors.needsSuccessOf(apiKey))
+      if (hasError || !this.errors.ignoresSuccess(apiKey, time, lazy.topicBits, history))
         this.errors.addResponse(lazy, row, hasError, history, lookups);
     }
     return history;

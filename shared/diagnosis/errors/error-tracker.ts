@@ -162,14 +162,10 @@ export class ErrorTracker {
     return [...this.all.values()].sort((one, other) => (one.frames.at(-1) ?? 0) - (other.frames.at(-1) ?? 0));
   }
 
-  /** Whether a response of this API without an error is worth passing to `addResponse`. */
-  needsSuccessOf(apiKey: number): boolean {
-    return this.failing.size > 0 || apiKey === API.DeleteTopics;
-  }
-
-  /** Whether a response without an error surely ends no series. If so, it need not be passed to `addResponse`. */
+  /** Whether a response without an error surely changes nothing here. If so, it need not be passed to `addResponse`. */
   ignoresSuccess(apiKey: number, time: number, topicBits: number, history: ConnectionHistory): boolean {
-    const client = this.failingClientOf(history);
+    if (apiKey === API.DeleteTopics) return false;
+    const client = this.failing.size > 0 && this.failingClientOf(history);
     if (!client || wasJustChecked(client, apiKey, time)) return true;
     client.endable[apiKey] ??= endableBy(client, apiKey);
     const { series, topics } = client.endable[apiKey];
@@ -186,12 +182,6 @@ export class ErrorTracker {
     lookups: Lookups,
   ): void {
     const { apiKey, time } = response.frame;
-    if (
-      !hasError &&
-      apiKey !== API.DeleteTopics &&
-      this.ignoresSuccess(apiKey, time, response.topicBits, history)
-    )
-      return;
     if (isLoginApi(apiKey) && apiKey !== API.ApiVersions) return;
     this.addSuccesses(response, hasError, history, lookups);
     if (hasError) this.addErrors(response, row, history, lookups);
@@ -300,8 +290,13 @@ export class ErrorTracker {
     const { connection, clientId } = history;
     const { revision } = this;
     const known = this.found.get(connection);
-    if (known?.history === history && known.revision === revision && known.clientId === clientId)
-      return known.client;
+    const holds = known?.history === history && known.revision === revision && known.clientId === clientId;
+    return holds ? known.client : this.findFailingClient(history);
+  }
+
+  private findFailingClient(history: ConnectionHistory): FailingClient | undefined {
+    const { connection, clientId } = history;
+    const { revision } = this;
     const client = this.failing.get(clientName(history));
     return this.found.set(connection, { history, clientId, revision, client }).client;
   }

@@ -110,9 +110,12 @@ export class FaultTracker {
   }
 
   addFrame(lazy: LazyFrame, hasError: boolean, history: ConnectionHistory, lookups: Lookups): void {
+    if (lazy.frame.notes?.fault || this.byClient.size > 0) this.follow(lazy, hasError, history, lookups);
+  }
+
+  private follow(lazy: LazyFrame, hasError: boolean, history: ConnectionHistory, lookups: Lookups): void {
     const { frame } = lazy;
     const fault = frame.notes?.fault;
-    if (!fault && this.byClient.size === 0) return;
     const hit = fault && this.caseOf(fault, frame, history);
     if (frame.direction === 'request') {
       if (fault && hit) this.addRequest(hit, fault, lazy, history, lookups);
