@@ -5,7 +5,7 @@ import { copyOf } from '../../shared/bytes.ts';
 
 /** A socket's buffer grows with the reads that fill it. */
 const FIRST_BYTES = 8 * 1024;
-const MAX_BYTES = 256 * 1024;
+const MAX_BYTES = 512 * 1024;
 const GROWTH = 4;
 
 export interface Reader {
