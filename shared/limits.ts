@@ -129,6 +129,9 @@ export const MAX_GROUP_MARKS = 1000;
 export const MAX_GROUP_REBALANCES = 200;
 /** Commits that are drawn for one member. Past it, each mark stands for several. */
 export const MAX_MEMBER_COMMITS = 100;
+/** Open transactions that hold offsets, and the TxnOffsetCommits of each. Past these, the oldest are dropped. */
+export const MAX_OPEN_TRANSACTIONS = 10_000;
+export const MAX_TRANSACTION_COMMITS = 100;
 /** Lines in a group's table of partitions. */
 export const MAX_LISTED_PARTITIONS = 500;
 

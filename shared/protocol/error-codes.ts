@@ -53,6 +53,19 @@ export function errorCodesByName(): Map<string, number> {
   return new Map(errors.filter(({ code }) => code !== 0).map(({ name, code }) => [name, code]));
 }
 
+const MEMBER_REFUSALS: readonly number[] = [
+  ERROR.UNKNOWN_MEMBER_ID,
+  ERROR.ILLEGAL_GENERATION,
+  ERROR.FENCED_INSTANCE_ID,
+  ERROR.FENCED_MEMBER_EPOCH,
+  ERROR.STALE_MEMBER_EPOCH,
+];
+
+/** Whether a group's coordinator says that the sender is not, or no longer, the member that it claims to be. */
+export function refusesMember(code: number): boolean {
+  return MEMBER_REFUSALS.includes(code);
+}
+
 /** Whether Kafka's clients send the request again after this error. */
 export function isRetriable(code: number): boolean {
   return BY_CODE.get(code)?.retriable ?? false;

@@ -62,6 +62,24 @@ export const GROUPS: Scenarios = {
       await sleep(6000);
     },
   },
+  'frozen-in-transaction': {
+    clients: ['franz-go'],
+    rules: ['session-timed-out'],
+    async play(context) {
+      const job = await prepare(context, 1);
+      const frozen = await context.start({
+        ...job,
+        transactionalId: job.topic,
+        sessionTimeoutMs: 6000,
+        handlerMs: 1500,
+      });
+      await frozen.reached('consumed', 3);
+      frozen.signal('SIGSTOP');
+      await sleep(9000);
+      frozen.signal('SIGCONT');
+      await sleep(4000);
+    },
+  },
   'crash-loop': {
     clients: ['franz-go', 'sarama'],
     rules: ['rebalance-loop'],

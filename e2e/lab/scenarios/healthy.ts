@@ -147,6 +147,19 @@ export const HEALTHY: Scenarios = {
     assert.equal((await reader.stop()).consumed, 5);
   }),
 
+  'healthy-exactly-once': healthy(
+    async ({ lab, run }) => {
+      const topic = await lab.createTopic('orders');
+      await run({ action: 'produce', topic, count: 5 }, { direct: true });
+      const endings: Consume['endings'] = ['commit', 'commit', 'abort'];
+      const { errors } = await run(
+        consumer(topic, { count: 3, transactionalId: topic, endings, handlerMs: 300 }),
+      );
+      assert.deepEqual(errors, []);
+    },
+    ['kafkajs', 'franz-go'],
+  ),
+
   'healthy-create-if-missing': healthy(async ({ run }) => {
     const topic = uniqueName('created');
     for (let starts = 0; starts < 2; starts++) {

@@ -56,6 +56,9 @@ interface Consume extends Common {
   /** Time spent on each record. */
   handlerMs?: number;
   commitPerRecord?: boolean;
+  /** Commits each record's offset in a transaction of its own, which ends as `endings` say. For KafkaJS and franz-go. */
+  transactionalId?: string;
+  endings?: Produce['endings'];
 }
 
 /** Creates the topic, unless it exists. */

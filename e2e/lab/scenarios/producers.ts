@@ -218,6 +218,13 @@ export const PRODUCERS: Scenarios = {
       });
     },
   },
+  'no-partitions': {
+    clients: ['aiokafka', 'sarama'],
+    rules: ['request-failed'],
+    async play({ run }) {
+      await run({ action: 'create', topic: uniqueName('orders'), partitions: 0 });
+    },
+  },
   // This stops a broker, and with it every transaction on the lab.
   'no-coordinator': {
     clients: ['franz-go'],

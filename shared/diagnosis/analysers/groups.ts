@@ -5,7 +5,7 @@ import { API } from '../../protocol/api-keys.ts';
 import type { Direction } from '../../protocol/layout.ts';
 import { CLIENT_ID_AT, RESPONSE_BODY_AT } from '../../protocol/request-head.ts';
 import { asNumber, asStructs, asText, type Struct } from '../../protocol/value.ts';
-import type { Analyser, AnalyserContext, Exchange, LazyFrame } from '../analyser.ts';
+import { type Analyser, type AnalyserContext, type Exchange, LazyFrame } from '../analyser.ts';
 import {
   readHeartbeat,
   readHeartbeatError,
@@ -14,10 +14,11 @@ import {
   readLeaveRequest,
   readSyncResponse,
 } from '../groups/classic-protocol.ts';
-import { readCommit, storeOffsets } from '../groups/commits.ts';
+import { readCommit, readTxnCommit, readTxnCommitError, storeOffsets } from '../groups/commits.ts';
 import { readGroupHeartbeatRequest, readGroupHeartbeatResponse } from '../groups/consumer-protocol.ts';
 import { groupFindings } from '../groups/group-findings.ts';
 import { type GroupState, type Member, memberOf, momentOf, newGroup } from '../groups/group-state.ts';
+import { OpenTransactions } from '../groups/open-transactions.ts';
 import type { ConnectionHistory } from '../history.ts';
 
 interface Heartbeat {
@@ -105,6 +106,36 @@ function readOffsetFetch(exchange: Exchange, context: Context): void {
   }
 }
 
+function readTxnOffsetCommit(exchange: Exchange, context: Context, transactions: OpenTransactions): void {
+  const { response, hasError } = exchange;
+  const request = requestOf(exchange, context);
+  const name = asText(request?.body.GroupId);
+  if (!request || name === undefined) return;
+  transactions.addCommit(request.body, response.frame.id);
+  if (hasError)
+    readTxnCommitError(
+      groupOf(name, context),
+      momentOf(request),
+      momentOf(response.frame),
+      request.body,
+      bodyOf(response),
+    );
+}
+
+function readEndTxn(exchange: Exchange, context: Context, transactions: OpenTransactions): void {
+  const end = exchange.hasError || transactions.isEmpty ? undefined : requestOf(exchange, context)?.body;
+  const commits = end ? transactions.take(end) : [];
+  const { history, lookups } = context;
+  for (const id of end?.Committed ? commits : []) {
+    const response = lookups.frame(id);
+    const request = response && lookups.frame(response.requestId);
+    if (!request) continue;
+    const body = bodyOf(new LazyFrame(request));
+    const group = groupOf(asText(body.GroupId) ?? '', context);
+    readTxnCommit(group, history, momentOf(request), body, bodyOf(new LazyFrame(response)));
+  }
+}
+
 function readExchange(exchange: Exchange, context: Context): void {
   const { response, hasError } = exchange;
   const { apiKey } = response.frame;
@@ -138,7 +169,7 @@ function readExchange(exchange: Exchange, context: Context): void {
   }
 }
 
-export const groups: Analyser<GroupState, Heartbeats> = {
+export const followGroups = (transactions = new OpenTransactions()): Analyser<GroupState, Heartbeats> => ({
   apis: [
     API.OffsetCommit,
     API.OffsetFetch,
@@ -147,6 +178,8 @@ export const groups: Analyser<GroupState, Heartbeats> = {
     API.LeaveGroup,
     API.SyncGroup,
     API.ConsumerGroupHeartbeat,
+    API.TxnOffsetCommit,
+    API.EndTxn,
   ],
   kind: 'group',
   maxSubjects: MAX_GROUPS,
@@ -159,10 +192,15 @@ export const groups: Analyser<GroupState, Heartbeats> = {
     return kept;
   },
   readRequest,
-  readExchange,
+  readExchange(exchange, context) {
+    const { apiKey } = exchange.response.frame;
+    if (apiKey === API.TxnOffsetCommit) readTxnOffsetCommit(exchange, context, transactions);
+    else if (apiKey === API.EndTxn) readEndTxn(exchange, context, transactions);
+    else readExchange(exchange, context);
+  },
   readEvent(group, event, history) {
     if (event.type !== 'gap') return;
     for (const member of group.members) if (member.history === history) member.missedTraffic = true;
   },
   findings: groupFindings,
-};
+});

@@ -1,7 +1,7 @@
 // What each error code in a response is about, and what a response shows to be working.
 import type { Decoded } from '../../capture/decode.ts';
 import { API } from '../../protocol/api-keys.ts';
-import { errorName } from '../../protocol/error-codes.ts';
+import { errorName, refusesMember } from '../../protocol/error-codes.ts';
 import type { FoundError } from '../../protocol/errors.ts';
 import { findSubjects, type Subjects, type TopicNames } from '../../protocol/subjects.ts';
 import { asNumber, asText, type Struct } from '../../protocol/value.ts';
@@ -36,7 +36,7 @@ export function resourceOf(
   topics: TopicNames,
 ): Resource {
   const topic = within.map((struct) => topics.of(struct)).find((name) => name && answered.has(name));
-  const [transaction] = apiKey === API.Produce ? [] : asked.transactions;
+  const [transaction] = apiKey === API.Produce || refusesMember(code) ? [] : asked.transactions;
   const [group] = asked.groups;
   // A coordinator repeats its own error on every partition of a commit.
   const coordinated = (group ?? transaction) !== undefined && !errorName(code).includes('TOPIC');

@@ -1,10 +1,11 @@
 // The offsets that a group commits, and those that it is told of when it starts.
 import { MAX_GROUP_PARTITIONS, MAX_MEMBER_COMMITS } from '../../limits.ts';
-import { ERROR } from '../../protocol/error-codes.ts';
+import { ERROR, refusesMember } from '../../protocol/error-codes.ts';
 import { asNumber, asStructs, asText, type Struct } from '../../protocol/value.ts';
 import { familyOf } from '../clients.ts';
+import type { ConnectionHistory } from '../history.ts';
 import { callToRejoin } from './classic-protocol.ts';
-import { type GroupState, type Member, type Moment, partitionKey } from './group-state.ts';
+import { type GroupState, type Member, type Moment, memberOf, partitionKey } from './group-state.ts';
 import { confirmPollTimeout, refuse, renewSession } from './membership.ts';
 
 /** Commits further apart than this cost little, however few records each covers. */
@@ -51,6 +52,25 @@ function readRefusedCommit(group: GroupState, member: Member, asked: Moment, at:
     if (incident.members.has(member)) incident.refusedCommit ??= at.id;
 }
 
+interface Answer {
+  /** Whether any partition's offset was. */
+  accepted: boolean;
+  /** By `partitionKey`, with the first of their codes. */
+  refused: Set<string>;
+  code: number;
+}
+
+function answerOf(group: GroupState, response: Struct | undefined): Answer {
+  const answer = { accepted: !response, refused: new Set<string>(), code: 0 };
+  for (const topic of asStructs(response?.Topics))
+    for (const { PartitionIndex, ErrorCode } of asStructs(topic.Partitions)) {
+      answer.code ||= Number(ErrorCode);
+      if (ErrorCode === 0) answer.accepted = true;
+      else answer.refused.add(partitionKey(group.topicNames?.of(topic) ?? '', Number(PartitionIndex)));
+    }
+  return answer;
+}
+
 /** `response` is left out if it holds no error. */
 export function readCommit(
   group: GroupState,
@@ -62,15 +82,7 @@ export function readCommit(
 ): void {
   const generation = asNumber(request.GenerationIdOrMemberEpoch) ?? -1;
   if (member.phase === 'unknown' && generation < 0) member.phase = 'standalone';
-  const refused = new Set<string>();
-  let code = 0;
-  let accepted = !response;
-  for (const topic of asStructs(response?.Topics))
-    for (const { PartitionIndex, ErrorCode } of asStructs(topic.Partitions)) {
-      code ||= Number(ErrorCode);
-      if (ErrorCode === 0) accepted = true;
-      else refused.add(partitionKey(group.topicNames?.of(topic) ?? '', Number(PartitionIndex)));
-    }
+  const { accepted, refused, code } = answerOf(group, response);
   if (!accepted) {
     readRefusedCommit(group, member, asked, at, code);
     return;
@@ -88,4 +100,53 @@ export function readCommit(
     advances.lastSingle = asked;
   }
   advances.last = asked;
+}
+
+/** A TxnOffsetCommit comes on a producer's connection, and before v3 it names no member. */
+function consumerOf(group: GroupState, request: Struct): Member | undefined {
+  if (request.MemberId) return group.members.findLast(({ memberId }) => memberId === request.MemberId);
+  const [topic = {}] = asStructs(request.Topics);
+  const [first] = asStructs(topic.Partitions);
+  const name = group.topicNames?.of(topic);
+  return group.members.findLast(({ held }) =>
+    held.some(
+      (each) =>
+        group.topicNames?.nameOf(each.topic) === name &&
+        each.partitions.includes(Number(first?.PartitionIndex)),
+    ),
+  );
+}
+
+/** For a TxnOffsetCommit whose response holds an error. Only a refusal of the member itself concerns the group. */
+export function readTxnCommitError(
+  group: GroupState,
+  asked: Moment,
+  at: Moment,
+  request: Struct,
+  response: Struct,
+): void {
+  const { code } = answerOf(group, response);
+  const member = refusesMember(code) && consumerOf(group, request);
+  if (member) readRefusedCommit(group, member, asked, at, code);
+}
+
+/** For a TxnOffsetCommit on the connection `history`, once its transaction has committed. */
+export function readTxnCommit(
+  group: GroupState,
+  history: ConnectionHistory,
+  asked: Moment,
+  request: Struct,
+  response: Struct,
+): void {
+  const { accepted, refused } = answerOf(group, response);
+  if (!accepted) return;
+  const moved = storeOffsets(group, asStructs(request.Topics), asked, refused);
+  let member = consumerOf(group, request);
+  if (!request.MemberId && !group.protocol) {
+    member = memberOf(group, '', history, asked.time);
+    member.phase = 'standalone';
+  }
+  if (!member) return;
+  keepCommit(member, asked);
+  if (moved > 0) member.advances.last = asked;
 }

@@ -39,6 +39,7 @@ describe('real groups', () => {
     ['scenarios/slow-poll--aiokafka', '`max_poll_interval_ms`'],
     ['scenarios/slow-handler--kafkajs', '`heartbeat()`'],
     ['scenarios/frozen-member--franz-go', '`kgo.SessionTimeout`'],
+    ['scenarios/frozen-in-transaction--franz-go', '`kgo.SessionTimeout`'],
     ['scenarios/instance-id-twice--sarama', '`Consumer.Group.InstanceId`'],
     ['scenarios/assignor-mismatch--franz-go', '`kgo.Balancers`'],
     ['scenarios/consumer-idle--sarama', 'add partitions'],
@@ -90,6 +91,33 @@ describe('real groups', () => {
     expect(partitions).toMatchObject(
       Array(4).fill({ position: ten, committed: ten, highWatermark: ten, lag: 0 }),
     );
+  });
+
+  test.for(['kafkajs', 'franz-go'])(
+    'offsets that %s sends in a transaction count once it commits',
+    async (client) => {
+      const capture = await open(`scenarios/healthy-exactly-once--${client}`);
+      const anonymized = await openCapture(await exported(capture, { anonymize: true }));
+      for (const { lanes, partitions } of [timelineOf(capture), timelineOf(anonymized)]) {
+        expect(lanes).toHaveLength(1);
+        expect(lanes[0].items.filter(({ kind }) => kind === 'commit')).toHaveLength(2);
+        expect(partitions).toMatchObject([
+          { committed: { offset: 2 }, highWatermark: { offset: 5 }, lag: 3 },
+        ]);
+      }
+      expect(timelineOf(await without(capture, 'api == EndTxn')).partitions).toMatchObject([
+        { committed: null },
+      ]);
+    },
+  );
+
+  test('a transaction that commits for a group without members gets a lane', async () => {
+    const whole = await open('scenarios/healthy-exactly-once--kafkajs');
+    const { lanes, partitions } = timelineOf(
+      await without(whole, 'api != TxnOffsetCommit and api != EndTxn'),
+    );
+    expect(lanes.map(({ items }) => items.map(({ kind }) => kind))).toEqual([['commit', 'commit']]);
+    expect(partitions).toMatchObject([{ committed: { offset: 2 } }]);
   });
 
   test('a member that is outside the capture is counted, and not blamed', async () => {
@@ -185,6 +213,40 @@ describe('scripted groups', () => {
     expect(findingsOf(await until(60))).toMatchObject([
       { rule: 'session-timed-out', severity: 'warning', resolved: true },
     ]);
+  });
+
+  const inTransaction = (say, seconds, ProducerEpoch, ErrorCode = 0) => {
+    const Topics = [{ Name: 'jobs', Partitions: [{ CommittedOffset: 7, ErrorCode }] }];
+    say(
+      seconds,
+      'TxnOffsetCommit',
+      3,
+      { TransactionalId: 't', ProducerEpoch, MemberId: 'm', Topics },
+      { Topics },
+    );
+  };
+
+  test("a zombie that first hears of it from its transaction has one finding, its group's", async () => {
+    const capture = await scripted((say) => {
+      joinAt(say, 1, 1);
+      inTransaction(say, 15, 0, 25);
+    });
+    expect(findingsOf(capture)).toMatchObject([{ rule: 'session-timed-out' }]);
+    expect(capture.diagnoser.errors.series()).toMatchObject([{ kind: 'group', name: 'jobs' }]);
+  });
+
+  test.for([
+    ['commits', { ProducerEpoch: 4, Committed: true }, 0, [7]],
+    ['aborts', { ProducerEpoch: 4, Committed: false }, 0, []],
+    ['is fenced', { ProducerEpoch: 4, Committed: true }, 90, []],
+    ['is replaced by one that commits', { ProducerEpoch: 5, Committed: true }, 0, []],
+  ])('the offsets of a transaction that %s', async ([, end, ErrorCode, offsets]) => {
+    const capture = await scripted((say) => {
+      joinAt(say, 1, 1);
+      inTransaction(say, 2, 4);
+      say(3, 'EndTxn', 3, { TransactionalId: 't', ...end }, { ErrorCode });
+    });
+    expect(timelineOf(capture).partitions.map(({ committed }) => committed.offset)).toEqual(offsets);
   });
 
   test('a member that hears of a rebalance and never rejoins exceeded its rebalance timeout', async () => {

@@ -20,6 +20,10 @@ type franzProducer struct {
 }
 
 func (c franzClient) open(options ...kgo.Opt) (*kgo.Client, error) {
+	return kgo.NewClient(c.withCommon(options)...)
+}
+
+func (c franzClient) withCommon(options []kgo.Opt) []kgo.Opt {
 	options = append(options,
 		kgo.SeedBrokers(c.Bootstrap),
 		kgo.RequestTimeoutOverhead(c.RequestTimeoutMs.duration()),
@@ -33,7 +37,7 @@ func (c franzClient) open(options ...kgo.Opt) (*kgo.Client, error) {
 	if c.AutoCreate {
 		options = append(options, kgo.AllowAutoTopicCreation())
 	}
-	return kgo.NewClient(options...)
+	return options
 }
 
 func (c franzClient) newProducer() (producer, error) {
@@ -105,6 +109,9 @@ func (c franzClient) consume(ctx context.Context, handle func()) error {
 	if c.CommitPerRecord {
 		options = append(options, kgo.DisableAutoCommit())
 	}
+	if c.TransactionalID != "" {
+		return c.consumeInTransactions(ctx, handle, append(options, kgo.TransactionalID(c.TransactionalID)))
+	}
 	client, err := c.open(options...)
 	if err != nil {
 		return err
@@ -125,6 +132,26 @@ func (c franzClient) consume(ctx context.Context, handle func()) error {
 		})
 	}
 	return client.CommitUncommittedOffsets(context.Background())
+}
+
+func (c franzClient) consumeInTransactions(ctx context.Context, handle func(), options []kgo.Opt) error {
+	session, err := kgo.NewGroupTransactSession(c.withCommon(options)...)
+	if err != nil {
+		return err
+	}
+	defer session.Close()
+	for index := 0; ctx.Err() == nil; index++ {
+		if session.PollRecords(ctx, 1).NumRecords() == 0 {
+			continue
+		}
+		if err := session.Begin(); err != nil {
+			return err
+		}
+		handle()
+		_, err := session.End(context.Background(), c.Endings[index%len(c.Endings)] == "commit")
+		report(err)
+	}
+	return nil
 }
 
 func (c franzClient) create() error {

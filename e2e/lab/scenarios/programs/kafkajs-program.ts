@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import kafkajs, { type Producer, type ProducerRecord } from 'kafkajs';
+import kafkajs, { type Producer, type ProducerRecord, type Transaction } from 'kafkajs';
 import type { ProgramInput } from '../job.ts';
 
 const job: ProgramInput = JSON.parse(await text(process.stdin));
@@ -23,6 +23,10 @@ const report = (error: unknown): void => console.log(`error ${error}`);
 const pause = (ms: number): Promise<void> =>
   sleep(ms, undefined, { signal: stopping.signal }).catch(() => {});
 
+function end(transaction: Transaction, index: number): Promise<void> {
+  return job.endings[index % job.endings.length] === 'abort' ? transaction.abort() : transaction.commit();
+}
+
 async function send(producer: Producer, index: number): Promise<void> {
   const message = {
     key: job.key || null,
@@ -40,7 +44,7 @@ async function send(producer: Producer, index: number): Promise<void> {
   console.log('sent');
   if (transaction) {
     await pause(job.holdMs);
-    await (job.endings[index % job.endings.length] === 'abort' ? transaction.abort() : transaction.commit());
+    await end(transaction, index);
   }
   console.log('produced');
 }
@@ -84,17 +88,32 @@ async function consume(): Promise<void> {
   consumer.on(consumer.events.CRASH, ({ payload }) => report(payload.error));
   await consumer.connect();
   await consumer.subscribe({ topic: job.topic, fromBeginning: job.reset === 'earliest' });
+  const { transactionalId, group: consumerGroupId } = job;
+  const createPartitioner = kafkajs.Partitioners.DefaultPartitioner;
+  const producer = transactionalId
+    ? kafka.producer({ transactionalId, idempotent: true, createPartitioner })
+    : undefined;
+  await producer?.connect();
   let consumed = 0;
   await consumer.run({
+    autoCommit: !producer,
     autoCommitThreshold: job.commitPerRecord ? 1 : null,
-    eachMessage: async () => {
+    eachMessage: async ({ topic, partition, message }) => {
+      if (stopping.signal.aborted) return;
       console.log('consumed');
       if (job.handlerMs) await pause(job.handlerMs);
+      if (producer) {
+        const transaction = await producer.transaction();
+        const partitions = [{ partition, offset: String(Number(message.offset) + 1) }];
+        await transaction.sendOffsets({ consumerGroupId, topics: [{ topic, partitions }] });
+        await end(transaction, consumed);
+      }
       if (++consumed === job.count) stopping.abort();
     },
   });
   await stopped;
   await consumer.disconnect();
+  await producer?.disconnect();
 }
 
 async function create(): Promise<void> {
