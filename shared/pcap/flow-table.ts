@@ -47,6 +47,10 @@ function hasAddresses(
   return true;
 }
 
+function slotOf({ sourcePort, destinationPort }: Segment): number {
+  return (sourcePort ^ destinationPort) & (RECENT_FLOWS - 1);
+}
+
 function senderOf(entry: Entry, segment: Segment): FlowSide | undefined {
   const { sourcePort, destinationPort } = segment;
   if (entry.sourcePort === sourcePort && entry.destinationPort === destinationPort) {
@@ -74,7 +78,7 @@ export class FlowTable {
   }
 
   receive(segment: Segment): void {
-    const recent = this.recent[(segment.sourcePort ^ segment.destinationPort) & (RECENT_FLOWS - 1)];
+    const recent = this.recent[slotOf(segment)];
     const from = recent && senderOf(recent, segment);
     if (from === undefined || !recent?.flow.takesNext(from, segment)) this.findAndReceive(segment);
     if (this.waiting.size > 0) this.sweep(segment.time);
@@ -98,7 +102,7 @@ export class FlowTable {
     flow.receive(from, segment);
     this.heldBytes += flow.heldBytes - before;
     if (flow.waiting) this.waiting.add(flow);
-    this.recent[(segment.sourcePort ^ segment.destinationPort) & (RECENT_FLOWS - 1)] = entry;
+    this.recent[slotOf(segment)] = entry;
   }
 
   finish(): void {

@@ -4,7 +4,8 @@ import { identifySoftware } from '../clients.ts';
 import type { ClientGroup, ConnectionItem } from '../connections.ts';
 import { describeConnection, verdictOf } from '../connections.ts';
 import { brokerOf, clientName } from '../history.ts';
-import type { Diagnoser, Outcome } from './diagnoser.ts';
+import type { Diagnoser } from './diagnoser.ts';
+import type { Outcome } from './outcomes.ts';
 import { mostRelevant } from './similar-findings.ts';
 
 const MAX_CLIENTS = 100;

@@ -13,7 +13,8 @@ import { isError, type RuleFinding, titleOf } from '../rule.ts';
 import { fitToSurroundings } from '../surroundings.ts';
 import { plain } from '../words.ts';
 import { describeChecked, describeUndecided } from './checked.ts';
-import { alone, type Diagnoser, type Outcome } from './diagnoser.ts';
+import type { Diagnoser } from './diagnoser.ts';
+import { alone, type Outcome } from './outcomes.ts';
 import { describeSeen } from './seen.ts';
 import { causeOf, inTurns, patternOf } from './similar-findings.ts';
 
@@ -153,9 +154,9 @@ export function diagnose(diagnoser: Diagnoser, since = 0): Diagnosis {
   const unlisted = findings.length - MAX_FINDINGS;
   if (unlisted > 0)
     seen.push(`${counted(unlisted, 'more finding')} could not be listed, as the limit is ${MAX_FINDINGS}.`);
-  if (diagnoser.forgotten > 0)
+  if (diagnoser.merged.forgotten > 0)
     seen.push(
-      `${counted(diagnoser.forgotten, 'older connection')} had to be dropped to save memory. They had no finding, and the counts here leave them out.`,
+      `${counted(diagnoser.merged.forgotten, 'older connection')} had to be dropped to save memory. They had no finding, and the counts here leave them out.`,
     );
   const kept = new Set(inTurns(findings, ({ rule }) => rule).slice(0, MAX_FINDINGS));
   const undecided =

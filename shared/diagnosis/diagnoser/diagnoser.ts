@@ -4,16 +4,10 @@
 //   *capture facts*: what other connections showed of the same proxy, listener or cluster.
 // - An *analyser* follows a *subject* that spans connections, such as a group, and keeps its own state.
 // - A *finding* says what failed and what to change. `diagnose` merges the findings that have one cause.
-// - An *outcome* is one history that stands for all closed connections that went the same way, with a count.
 import type { CaptureEvent, ConnectionEvent } from '../../capture/events.ts';
 import { isRefusal } from '../../capture/fault.ts';
 import { type Frame, LABEL, NO_API } from '../../capture/frame.ts';
-import {
-  MAX_CLIENT_IDS,
-  MAX_LISTED_CONNECTIONS,
-  MAX_MERGED_OUTCOMES,
-  MAX_OPEN_HISTORIES,
-} from '../../limits.ts';
+import { MAX_LISTED_CONNECTIONS, MAX_OPEN_HISTORIES } from '../../limits.ts';
 import { API } from '../../protocol/api-keys.ts';
 import { TopicNames } from '../../protocol/subjects.ts';
 import type { AnalyserFinding, LazyFrame } from '../analyser.ts';
@@ -42,26 +36,13 @@ import {
 } from '../update-history.ts';
 import { Attempts } from './attempts.ts';
 import { Dispatch } from './dispatch.ts';
-import { causeOf, mostRelevant, patternsOf } from './similar-findings.ts';
+import { alone, MergedOutcomes, merge, type Outcome, type Tally } from './outcomes.ts';
 
 /** A closed connection may still get frames, after a half-close. It is merged into an outcome once this many more have closed. */
 const RECENTLY_CLOSED = 128;
 
 /** A later connection that gets through says nothing of these. */
 const OUTLASTS_LOGIN = new Set<RuleId>(['version-unsupported', 'version-removed-in-kafka-4']);
-
-/** A connection, standing for itself and for later ones that went the same way. */
-export interface Outcome {
-  history: ConnectionHistory;
-  findings: RuleFinding[];
-  count: number;
-  /** Its own id, then those of the first others. */
-  ids: number[];
-  /** The id of the newest. */
-  latest: number;
-  /** The names of its clients, if it counts outcomes that were dropped at the limit. */
-  clientNames?: Set<string>;
-}
 
 interface Counter {
   count: number;
@@ -94,19 +75,14 @@ export class Diagnoser {
   readonly errors = new ErrorTracker(this.captureFacts.clusters);
   readonly attempts = new Attempts();
   readonly oauthCallbacks = new OauthCallbacks();
-  /** The number of healthy connections that were dropped at the limit of outcomes. */
-  forgotten = 0;
+  readonly merged = new MergedOutcomes(this.attempts, (history) => this.evaluate(history).findings);
 
   private readonly counters = new Map<number, Counter>();
   private readonly steady = new ConnectionCache<SteadyConnection>();
   private readonly open = new Map<number, ConnectionHistory>();
   private readonly recent = new Map<number, ConnectionHistory>();
-  private readonly merged = new Map<string, Omit<Outcome, 'findings'>>();
-  /** Outcomes with a finding that were dropped from `merged`, counted by fault. */
-  private readonly overflow = new Map<string, Omit<Outcome, 'findings'>>();
   private readonly faults = new FaultTracker((history) => this.attempts.of(history));
   private readonly familyHints = new FamilyHints();
-  private namesInOverflow = 0;
   private readonly evaluations = new WeakMap<ConnectionHistory, Evaluation>();
   private readonly analyses = Object.values(this.captureFacts.analyses);
   private dispatch = new Dispatch(this.analyses);
@@ -137,7 +113,7 @@ export class Diagnoser {
 
   /** Every history that is still held, those that stand for merged connections included. */
   histories(): ConnectionHistory[] {
-    const merged = [...this.merged.values()].map(({ history }) => history);
+    const merged = this.merged.kept().map(({ history }) => history);
     return [...this.open.values(), ...this.recent.values(), ...merged];
   }
 
@@ -237,15 +213,15 @@ export class Diagnoser {
 
   /** Oldest first, from the attempt `since` on. Each open connection is an outcome of its own. */
   outcomes(since = 0): Outcome[] {
-    const isListed = ({ history }: Omit<Outcome, 'findings'>): boolean => this.attempts.of(history) >= since;
-    const closed = new Map<string, Omit<Outcome, 'findings'>>();
-    for (const entry of [...this.merged.values(), ...[...this.recent.values()].map(alone)].filter(isListed)) {
+    const isListed = ({ history }: Tally): boolean => this.attempts.of(history) >= since;
+    const closed = new Map<string, Tally>();
+    for (const entry of [...this.merged.kept(), ...[...this.recent.values()].map(alone)].filter(isListed)) {
       const analysed = this.analyserFindingsOf(entry.history).map(({ key }) => key);
       merge(closed, this.evaluate(entry.history).outcomeKey + analysed.join(), entry);
     }
     return [
       ...closed.values(),
-      ...[...this.overflow.values()].filter(isListed),
+      ...this.merged.dropped().filter(isListed),
       ...[...this.open.values()].map(alone),
     ]
       .map((entry) => ({
@@ -357,44 +333,8 @@ export class Diagnoser {
     histories.delete(history.connection);
     this.steady.delete(history.connection);
     this.attempts.end(history);
-    merge(this.merged, `${this.attempts.of(history)} ${this.evaluate(history).outcomeKey}`, alone(history));
-    if (this.merged.size <= MAX_MERGED_OUTCOMES) return;
-    // Dropping a quarter at once makes this sort rare.
-    const entries = mostRelevant(
-      [...this.merged].map(([outcomeKey, entry]) => ({
-        ...entry,
-        outcomeKey,
-        findings: this.evaluate(entry.history).findings,
-      })),
-    );
-    const leaving = entries.splice((MAX_MERGED_OUTCOMES * 3) / 4);
-    const staying = new Set(entries.map(causesOf));
-    for (const entry of leaving) {
-      this.merged.delete(entry.outcomeKey);
-      this.addToOverflow(staying.has(causesOf(entry)) ? causesOf(entry) : patternsOf(entry), entry);
-    }
+    this.merged.add(history, this.evaluate(history).outcomeKey);
   }
-
-  /** A fault stays counted, with its clients' names, when its connections' histories are dropped. */
-  private addToOverflow(cause: string, { history, findings, count, ids, latest }: Outcome): void {
-    if (findings.length === 0) {
-      this.forgotten += count;
-      return;
-    }
-    const attempt = this.attempts.of(history);
-    const fault = `${attempt} ${cause}`;
-    const hasRoom = this.overflow.has(fault) || this.overflow.size < MAX_MERGED_OUTCOMES;
-    const key = hasRoom ? fault : `${attempt} ${findings.map(({ rule }) => rule)}`;
-    const clientNames = this.overflow.get(key)?.clientNames ?? new Set<string>();
-    merge(this.overflow, key, { history, count, ids, latest, clientNames });
-    if (clientNames.has(clientName(history)) || this.namesInOverflow >= MAX_CLIENT_IDS) return;
-    clientNames.add(clientName(history));
-    this.namesInOverflow++;
-  }
-}
-
-export function alone(history: ConnectionHistory): Omit<Outcome, 'findings'> {
-  return { history, count: 1, ids: [history.connection], latest: history.connection };
 }
 
 /** What never passed between client and broker says nothing of the cluster. */
@@ -403,34 +343,8 @@ function isStaged({ notes, direction }: Frame): boolean {
   return !!fault && (isRefusal(fault) || (!!fault.withheld && direction === 'request'));
 }
 
-function causesOf({ history, findings }: Outcome): string {
-  return findings.map((finding) => causeOf(finding, history)).join();
-}
-
 /** Whether the history's verdict depends on the time. */
 function isWaiting(history: ConnectionHistory): boolean {
   const login = history.logins.at(-1);
   return !history.close && (history.served === 0 || (login !== undefined && !login.accepted));
-}
-
-function merge(
-  outcomes: Map<string, Omit<Outcome, 'findings'>>,
-  outcomeKey: string,
-  added: Omit<Outcome, 'findings'>,
-): void {
-  const known = outcomes.get(outcomeKey);
-  if (!known) {
-    outcomes.set(outcomeKey, added);
-    return;
-  }
-  const ids =
-    known.ids.length < MAX_LISTED_CONNECTIONS
-      ? [...known.ids, ...added.ids].slice(0, MAX_LISTED_CONNECTIONS)
-      : known.ids;
-  outcomes.set(outcomeKey, {
-    ...known,
-    count: known.count + added.count,
-    ids,
-    latest: Math.max(known.latest, added.latest),
-  });
 }

@@ -7,7 +7,7 @@ import { type ConnectionHistory, clientName, isEncrypted } from '../history.ts';
 import { isError } from '../rule.ts';
 import type { CaptureFacts } from '../rules/capture-facts.ts';
 import { plain } from '../words.ts';
-import type { Outcome } from './diagnoser.ts';
+import type { Outcome } from './outcomes.ts';
 
 const OTHER_RUNTIMES =
   'For Go, .NET, Rust and other runtimes, and for kcat in a script, name the broker: `kaftap run --target HOST:PORT -- COMMAND`.';
