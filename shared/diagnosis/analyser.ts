@@ -90,7 +90,7 @@ export interface AnalyserContext<State, Cached = never> {
 export interface AnalyserFinding extends RuleFinding {
   /** The connections that it is about. The first holds its frames. Include the newest: Clear hides the earlier ones. */
   histories: readonly [ConnectionHistory, ...ConnectionHistory[]];
-  /** Whether another analyser's finding is the cause of this one, which is then left out. */
+  /** Whether another analyser's finding, or a rule's on one of those connections, is the cause of this one, which is then left out. */
   followsFrom?(other: RuleFinding): boolean;
 }
 

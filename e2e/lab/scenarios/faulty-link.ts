@@ -12,10 +12,10 @@ import type { Lab } from '../lab.ts';
 import { LOOPBACK } from '../ports.ts';
 
 /**
- * `slow` holds each Produce back. The others strike the third one: `lose-response` closes in place of its
+ * `slow` holds each Produce back, and `cut` closes on each. The others strike the third one: `lose-response` closes in place of its
  * response, and `lose-write` acknowledges it without passing it on.
  */
-type Fault = 'slow' | 'lose-response' | 'lose-write';
+type Fault = 'slow' | 'cut' | 'lose-response' | 'lose-write';
 
 const STRUCK = 3;
 const DELAY_MS = 2500;
@@ -39,6 +39,7 @@ function relay(client: Socket, broker: Socket, fault: Fault, countProduce: () =>
     for await (const frame of framesOf(client)) {
       if (frame.readInt16BE(KEY_AT) === API.Produce) {
         latest = { id: frame.readInt32BE(REQUEST_CORRELATION_AT), number: countProduce() };
+        if (fault === 'cut') return;
         if (fault === 'slow') await sleep(DELAY_MS);
         if (fault === 'lose-write' && latest.number === STRUCK) {
           acknowledgement.writeInt32BE(latest.id, RESPONSE_CORRELATION_AT);

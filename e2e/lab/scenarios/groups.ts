@@ -80,6 +80,24 @@ export const GROUPS: Scenarios = {
       await sleep(4000);
     },
   },
+  'poison-record': {
+    clients: ['kafkajs'],
+    rules: ['consumer-stuck'],
+    async play(context) {
+      await (await context.start({ ...(await prepare(context, 1)), poisonOffset: 5 })).reached('consumed', 5);
+      await sleep(12_000);
+    },
+  },
+  'two-subscriptions': {
+    clients: ['kafkajs'],
+    rules: ['subscription-mismatch'],
+    async play(context) {
+      const [job, { topic }] = [await prepare(context, 2), await prepare(context, 2)];
+      await (await context.start(job)).reached('consumed');
+      await (await context.start({ ...job, topic, clientId: 'worker-2' })).reached('assigned');
+      await sleep(8000);
+    },
+  },
   'crash-loop': {
     clients: ['franz-go', 'sarama'],
     rules: ['rebalance-loop'],

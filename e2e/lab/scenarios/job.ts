@@ -56,6 +56,8 @@ interface Consume extends Common {
   /** Time spent on each record. */
   handlerMs?: number;
   commitPerRecord?: boolean;
+  /** The handler throws on the record at this offset. For KafkaJS, which then fetches it again. */
+  poisonOffset?: number;
   /** Commits each record's offset in a transaction of its own, which ends as `endings` say. For KafkaJS and franz-go. */
   transactionalId?: string;
   endings?: Produce['endings'];
@@ -101,6 +103,7 @@ const DEFAULTS = {
   maxWaitMs: 1000,
   handlerMs: 0,
   commitPerRecord: false,
+  poisonOffset: -1,
 };
 
 /** Without a `clientId`, the client uses its own default. */

@@ -187,6 +187,16 @@ export const PRODUCERS: Scenarios = {
       await run({ action, topic: await lab.createTopic('orders'), count: 3 });
     },
   },
+  'connection-dropped': {
+    clients: ['kafkajs', 'franz-go'],
+    rules: ['connection-dropped'],
+    together: true,
+    proxyArgs: (lab) => throughFaultyLink(lab, 'cut'),
+    async play({ lab, start }) {
+      await start({ action, topic: await lab.createTopic('orders'), retries: 100, retryBackoffMs: 1000 });
+      await sleep(12_000);
+    },
+  },
   'client-per-message': {
     clients: ['kafkajs', 'sarama'],
     rules: ['client-per-message'],

@@ -93,7 +93,8 @@ function GroupsView(): ReactNode {
   if (!group)
     return (
       <Placeholder icon={<Users />} title="No consumer groups">
-        <p>No client in this capture has joined a group, sent a heartbeat or committed an offset.</p>
+        <p>No client in this capture has joined a consumer group or committed an offset.</p>
+        <p>Share groups, and Streams groups with their own protocol, are not drawn.</p>
       </Placeholder>
     );
   return <ChosenGroup key={group.key} groups={groups} group={group} />;

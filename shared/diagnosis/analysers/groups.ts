@@ -19,6 +19,7 @@ import { readGroupHeartbeatRequest, readGroupHeartbeatResponse } from '../groups
 import { groupFindings } from '../groups/group-findings.ts';
 import { type GroupState, type Member, memberOf, momentOf, newGroup } from '../groups/group-state.ts';
 import { OpenTransactions } from '../groups/open-transactions.ts';
+import { mayYetHang } from '../groups/timeout-findings.ts';
 import type { ConnectionHistory } from '../history.ts';
 
 interface Heartbeat {
@@ -203,4 +204,5 @@ export const followGroups = (transactions = new OpenTransactions()): Analyser<Gr
     for (const member of group.members) if (member.history === history) member.missedTraffic = true;
   },
   findings: groupFindings,
+  isWaiting: mayYetHang,
 });

@@ -12,7 +12,7 @@ import { API } from '../../protocol/api-keys.ts';
 import { nearName } from './near-name.ts';
 
 const FIXTURES = fileURLToPath(new URL('../../../fixtures/', import.meta.url));
-const RULE = /^(topic-|started-at-end|offset-out-of-range|open-transaction|request-storm)/;
+const RULE = /^(topic-|started-at-end|offset-out-of-range|open-transaction|request-storm|consumer-stuck)/;
 const open = (name) =>
   openCapture(join(FIXTURES, name.includes('--') ? 'scenarios' : 'cases', `${name}.kaftap`));
 const found = (capture) => findingsOf(capture).filter(({ rule }) => RULE.test(rule));
@@ -50,6 +50,7 @@ test.each([
   ['rdkafka-offset-out-of-range', { severity: 'error' }, /offset 5000.*log ends at 10.*skips the 10 records/],
   ['open-transaction--franz-go', { resolved: true }, /stayed at 10 .*Then the transaction ended/],
   ['java-open-transaction', { resolved: false }, /stayed at 3 .*high watermark at 14/],
+  ['poison-record--kafkajs', { severity: 'error' }, /fetched offset 5 another 4 times/],
   ['fetch-storm--aiokafka', { severity: 'warning' }, /wait 2 ms.*fetch_max_wait_ms/],
 ])('%s gives one finding, also in an anonymized export', async (name, fields, words) => {
   const capture = await open(name);
@@ -85,6 +86,34 @@ test.each(HEALTHY)('missing frames cause no finding in %s', async (name) => {
   };
   for (const [what, lose] of Object.entries(losses))
     expect(found(await withGaps(capture, lose)), what).toEqual([]);
+});
+
+test.for([
+  ['stays', [5, 5, 5, 5, 5, 5], () => 1, [{ rule: 'consumer-stuck', severity: 'error', resolved: false }]],
+  [
+    'moves on',
+    [5, 5, 5, 5, 5, 5, 9],
+    () => 1,
+    [{ rule: 'consumer-stuck', severity: 'warning', resolved: true }],
+  ],
+  ['retries twice', [5, 5, 5, 9], () => 1, []],
+  ['reads to the end and starts again', Array(8).fill([0, 9]).flat(), () => 1, []],
+  ['is a new one each time', Array(8).fill(0), (turn) => turn + 1, []],
+])('a consumer that %s', async ([, offsets, connectionAt, findings]) => {
+  const capture = await recordedCapture((recorder) => {
+    for (const [turn, FetchOffset] of offsets.entries()) {
+      const asked = {
+        ReplicaId: -1,
+        SessionEpoch: -1,
+        Topics: [{ Topic: 'jobs', Partitions: [{ FetchOffset }] }],
+      };
+      const Partitions = [{ HighWatermark: 9, Records: Buffer.alloc(FetchOffset < 9 ? 80 : 0) }];
+      exchange(recorder, connectionAt(turn), 2000 * turn, 'Fetch', 11, asked, {
+        Responses: [{ Topic: 'jobs', Partitions }],
+      });
+    }
+  });
+  expect(found(capture)).toMatchObject(findings);
 });
 
 test('a session that lost a frame no longer counts as blocked', async () => {

@@ -27,6 +27,8 @@ import {
 
 /** A shorter wait for a transaction, or for a first record, is ordinary. */
 export const LONG_WAIT_MS = 4000;
+/** Fewer answers with the same records may be a retry that works, or a seek. */
+const STUCK_REFETCHES = 4;
 
 function newFetcher(client: string): Fetcher {
   return {
@@ -99,6 +101,7 @@ function moveTo(state: Consumption, position: Position, offset: number, mark: Ma
     outOfRange.reset = { mark, offset: known ? offset : -1, logStartOffset: -1, highWatermark: -1 };
   }
   if (position.offset >= 0 && offset > position.offset) position.reader.moved = true;
+  if (offset !== position.offset) position.servedOn = 0;
   position.offset = offset;
   position.requestId = mark.id;
 }
@@ -217,6 +220,23 @@ function prolongStall(position: Position, mark: Mark): void {
   if (lengthOf(position.stall) >= LONG_WAIT_MS) position.longStall = position.stall;
 }
 
+function noteRecords(position: Position, mark: Mark, requestId: number): void {
+  const { servedOn } = position;
+  const { connection } = mark.history;
+  position.reader.firstRecord ??= mark;
+  position.servedOn = connection;
+  if (servedOn === 0) position.refetch = undefined;
+  // A request that leaves the partition out, or another consumer's with this client id, says nothing of the offset.
+  else if (connection === servedOn && position.requestId === requestId) prolongRefetch(position, mark);
+}
+
+function prolongRefetch(position: Position, mark: Mark): void {
+  position.refetch ??= { first: mark, last: mark, offset: position.offset, count: 0 };
+  const { refetch } = position;
+  refetch.last = mark;
+  if (++refetch.count >= STUCK_REFETCHES && lengthOf(refetch) >= LONG_WAIT_MS) position.longRefetch = refetch;
+}
+
 function prolongWait(reader: Reader, mark: Mark): void {
   reader.wait ??= { first: mark, last: mark };
   reader.wait.last = mark;
@@ -254,7 +274,7 @@ export function readFetchResponse(
       if (asked && fetched.errorCode === ERROR.OFFSET_OUT_OF_RANGE) noteOutOfRange(position, mark);
     } else takeWatermarks(position, fetched, mark);
     checkStall(fetcher, position, request.readCommitted && !hasRecords);
-    if (hasRecords) position.reader.firstRecord ??= mark;
+    if (hasRecords) noteRecords(position, mark, frame.requestId);
   }
   if (fetcher.stalled.size > 0) for (const position of fetcher.stalled) prolongStall(position, mark);
   if (hasError) {

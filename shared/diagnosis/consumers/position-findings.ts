@@ -131,21 +131,49 @@ function openTransaction({ topic }: Reader, positions: Position[]): AnalyserFind
   };
 }
 
+function stuck({ topic }: Reader, positions: Position[]): AnalyserFinding | undefined {
+  const runs = positions.flatMap(({ longRefetch, partition, offset }) =>
+    longRefetch ? { ...longRefetch, partition, movedOn: offset > longRefetch.offset } : [],
+  );
+  const one = runs.find(({ movedOn }) => !movedOn) ?? runs[0];
+  if (!one) return undefined;
+  return {
+    rule: 'consumer-stuck',
+    severity: one.movedOn ? 'warning' : 'error',
+    resolved: one.movedOn,
+    certainty: 'likely',
+    summary: `A consumer of ${quoted(topic)} gets the same records again and again, and does not move past them.`,
+    evidence: describeEach(runs, (run) =>
+      sentences(
+        `In partition ${run.partition}, it fetched offset ${run.offset} another ${counted(run.count, 'time')} in ${formatDuration(lengthOf(run))}, and got records each time.`,
+        run.movedOn && 'Then it moved on.',
+      ),
+    ),
+    fix: `Its handler or deserializer probably fails on the record at offset ${one.offset}, or on one just after it: look in the application's log. Mend that, or catch the error and set the record aside.`,
+    frames: frameIds(one.first, one.last),
+    histories: connectionsOf(one.first, ...runs.map(({ last }) => last)),
+  };
+}
+
 export function positionFindings(reader: Reader): AnalyserFinding[] {
   const positions = [...reader.positions.values()].filter(
-    ({ startAtEnd, outOfRange, longStall }) => startAtEnd || outOfRange || longStall,
+    ({ startAtEnd, outOfRange, longStall, longRefetch }) =>
+      startAtEnd || outOfRange || longStall || longRefetch,
   );
   if (positions.length === 0) return [];
   const blocked = openTransaction(reader, positions);
   // Under `read_committed`, the end of the log is the start of an open transaction, which then explains the wait.
-  return [blocked ?? startedAtEnd(reader, positions), offsetOutOfRange(reader, positions)].flatMap(
-    (finding) =>
-      finding
-        ? {
-            ...finding,
-            key: familyOf(finding.histories[0]).name,
-            subject: { kind: 'topic', name: reader.topic },
-          }
-        : [],
+  return [
+    blocked ?? startedAtEnd(reader, positions),
+    offsetOutOfRange(reader, positions),
+    stuck(reader, positions),
+  ].flatMap((finding) =>
+    finding
+      ? {
+          ...finding,
+          key: familyOf(finding.histories[0]).name,
+          subject: { kind: 'topic', name: reader.topic },
+        }
+      : [],
   );
 }

@@ -41,6 +41,11 @@ export interface OutOfRange extends Period {
   reset?: { mark: Mark; offset: number; logStartOffset: number; highWatermark: number };
 }
 
+interface Refetch extends Period {
+  offset: number;
+  count: number;
+}
+
 export interface Position {
   reader: Reader;
   /** Its id, when no frame gave its name. */
@@ -64,6 +69,11 @@ export interface Position {
   stall?: Stall;
   longStall?: Stall;
   outOfRange?: OutOfRange;
+  /** The connection that last got records from this offset, or 0. */
+  servedOn: number;
+  /** Answers that bring those same records again, and the latest such run that was long enough to report. */
+  refetch?: Refetch;
+  longRefetch?: Refetch;
 }
 
 /** One client's reading of one topic. */
@@ -217,6 +227,9 @@ export function positionOf(
     stall: undefined,
     longStall: undefined,
     outOfRange: undefined,
+    servedOn: 0,
+    refetch: undefined,
+    longRefetch: undefined,
   };
   readers.set(client, reader);
   reader.positions.set(partition, position);

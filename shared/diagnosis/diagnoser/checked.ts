@@ -27,6 +27,9 @@ export function describeChecked(requests: ReadonlyMap<number, number>): string[]
   const unseen = ACTIVITIES.map(([name]) => name).filter((name) => !seen.includes(name));
   return [
     `Checked ${counted(total, 'request')} for faults in ${inWords(['connections', ...seen])}, and every response for error codes.`,
+    ...(used.has('StreamsGroupHeartbeat') || used.has('ShareGroupHeartbeat')
+      ? ['Share groups, and Streams groups with `group.protocol=streams`, are checked only for error codes.']
+      : []),
     ...(unseen.length > 0 ? [`Not seen, and so not checked: ${inWords(unseen)}.`] : []),
   ];
 }
@@ -36,6 +39,6 @@ export function describeUndecided(series: readonly ErrorSeries[]): string[] {
   const errors = new Set(series.map(({ apiKey, code }) => `${errorName(code)} from ${apiName(apiKey)}`));
   if (errors.size === 0) return [];
   return [
-    `No success was seen after ${listed([...errors])}. Clients retry such errors, and the capture does not show whether that would work. The filter \`status == failed\` lists them.`,
+    `No success was seen after ${listed([...errors])}. A client may retry such an error, and the capture does not show whether that would work. The filter \`status == failed\` lists them.`,
   ];
 }

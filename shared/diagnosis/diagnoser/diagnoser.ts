@@ -276,9 +276,12 @@ export class Diagnoser {
     const stamp = `${now} ${this.errors.revision} ${this.faults.revision} ${this.analyses.map(({ revision }) => revision)}`;
     if (stamp === this.analysed.stamp) return this.analysed;
     const all = this.analyses.flatMap((analysis) => analysis.findings(now));
-    const causes = all.flatMap(({ followsFrom, ...finding }) =>
-      followsFrom && all.some(followsFrom) ? [] : finding,
-    );
+    const causes = all.flatMap(({ followsFrom, ...finding }) => {
+      const ofRules = followsFrom
+        ? finding.histories.flatMap((history) => this.evaluate(history).findings)
+        : [];
+      return followsFrom && (all.some(followsFrom) || ofRules.some(followsFrom)) ? [] : finding;
+    });
     const found = withFaultFindings(causes, this.faults, {
       now,
       complete: this.faults.stopped && !this.blindSpots.lacksFrames,

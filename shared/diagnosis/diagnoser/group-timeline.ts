@@ -5,7 +5,6 @@ import { MAX_LISTED_PARTITIONS } from '../../limits.ts';
 import type { SubjectState } from '../analyser.ts';
 import { softwareOf } from '../clients.ts';
 import { type Consumption, findPosition } from '../consumers/state.ts';
-import { hasPollTimeouts } from '../groups/group-findings.ts';
 import {
   type Committed,
   type GroupState,
@@ -16,6 +15,7 @@ import {
   type Span,
 } from '../groups/group-state.ts';
 import { sessionOf, silenceOf } from '../groups/membership.ts';
+import { hasPollTimeouts } from '../groups/timeout-findings.ts';
 import { causeInWords } from '../groups/words.ts';
 import { clientName } from '../history.ts';
 import type { CaptureFacts } from '../rules/capture-facts.ts';

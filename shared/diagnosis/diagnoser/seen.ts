@@ -67,7 +67,10 @@ const KINDS: [
     onlyAskedVersions,
     (them) => `${them} asked for API versions and went no further, as a client pinned to an old version may.`,
   ],
-  [({ responses }) => responses > 0, (them) => `${them} got no response after that to ApiVersions.`],
+  [
+    ({ responses }) => responses > 0,
+    (them) => `${them} got the broker's API versions, and no other response.`,
+  ],
   [() => true, (them) => `${them} exchanged no Kafka request and response.`],
 ];
 

@@ -8,6 +8,7 @@ import type { AnalyserFinding } from '../analyser.ts';
 import type { Subject } from '../findings.ts';
 import { brokerOf, clientName } from '../history.ts';
 import { quoted, sentences } from '../words.ts';
+import { adviceOn } from './advice.ts';
 import { type ErrorSeries, streakLasted } from './error-tracker.ts';
 
 /** A client that met a routine code for this long, and then closed, gave up. */
@@ -23,12 +24,28 @@ const ALWAYS_EXPLAINED: ReadonlySet<number> = new Set([
   ERROR.SASL_AUTHENTICATION_FAILED,
 ]);
 
+/** Admin clients give up at the first unknown topic. Requests that only look may be checks for its existence. */
+const CHANGES_TOPIC = [
+  'DeleteTopics',
+  'CreatePartitions',
+  'DeleteRecords',
+  'AlterConfigs',
+  'IncrementalAlterConfigs',
+];
+
+function changesMissingTopic({ apiKey, code, streaks, latest }: ErrorSeries): boolean {
+  const gaveUp = streaks.size > 0 && latest.close?.by === 'client';
+  return gaveUp && code === ERROR.UNKNOWN_TOPIC_OR_PARTITION && CHANGES_TOPIC.includes(apiName(apiKey));
+}
+
 /** `complete` says that no traffic is missing, so a success that is not in the capture did not happen. */
-function isFailure({ apiKey, code, lasted, streaks, latest }: ErrorSeries, complete: boolean): boolean {
+function isFailure(series: ErrorSeries, complete: boolean): boolean {
+  const { apiKey, code, lasted, streaks, latest } = series;
   if (ALWAYS_EXPLAINED.has(code) || (code === ERROR.UNKNOWN_TOPIC_ID && latest.withoutTopicId)) return false;
   if (!routineWhen(apiKey, code)) return true;
   // A rebalance may rightly take minutes. The group's own rules judge it.
   if (!complete || isRebalance(code)) return false;
+  if (changesMissingTopic(series)) return true;
   const gaveUp = latest.close?.by === 'client';
   return lasted || (gaveUp && [...streaks.values()].some((streak) => streakLasted(streak, GAVE_UP_MS)));
 }
@@ -72,7 +89,7 @@ function findingOf(key: string, alike: [ErrorSeries, ...ErrorSeries[]]): Analyse
     key,
     subject: subjectOf(series),
     title: `${api} failed: ${error}`,
-    severity: resolved && !recordsLost ? 'warning' : 'error',
+    severity: (resolved && !recordsLost) || alike.every(changesMissingTopic) ? 'warning' : 'error',
     resolved,
     certainty: 'certain',
     summary,
@@ -82,12 +99,9 @@ function findingOf(key: string, alike: [ErrorSeries, ...ErrorSeries[]]): Analyse
       resolved && 'A later request succeeded.',
       recordsLost && 'Clients do not send records again after this error.',
     ),
-    fix: sentences(
-      isRetriable(code)
-        ? "Clients retry after this error, so if it lasts, the cause is in the cluster: look in that broker's log at the time of these frames."
-        : 'Sending the same request again will not help. Compare the fields of the request with what the broker allows.',
-      `Kafka's protocol guide describes ${error} under “Error Codes”.`,
-    ),
+    fix: changesMissingTopic(series)
+      ? 'Check the name of the topic, and that this is the right cluster. If the topic may well be absent, as in a clean-up, nothing is wrong.'
+      : adviceOn(series),
     frames,
     histories: [history, ...others],
   };

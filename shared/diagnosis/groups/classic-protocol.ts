@@ -8,6 +8,7 @@ import { asNumber, asStructs, asText, type Struct } from '../../protocol/value.t
 import { findGroupBlobs } from '../../records/group-blobs.ts';
 import type { ConnectionHistory } from '../history.ts';
 import {
+  addIncident,
   addMark,
   addSpan,
   type Cause,
@@ -26,6 +27,7 @@ import {
   leave,
   noteIdleness,
   putOut,
+  readJoinWithoutId,
   refuse,
   release,
   renewSession,
@@ -78,6 +80,7 @@ export function readJoinRequest(group: GroupState, member: Member, at: Moment, b
   member.sessionTimeoutMs = asNumber(body.SessionTimeoutMs);
   member.rebalanceTimeoutMs = asNumber(body.RebalanceTimeoutMs);
   if (member.phase === 'joining') return;
+  if (!body.MemberId) readJoinWithoutId(group, member, at);
 
   const isInside = member.phase === 'stable' || (member.phase === 'unknown' && !!body.MemberId);
   const cause = isInside ? rejoinCause(before, member.topics) : enter(group, member, at);
@@ -155,6 +158,13 @@ export function readJoinResponse(
   dropAbsentMembers(group, at);
 }
 
+/** KafkaJS deals out the leader's topics, whatever the others subscribe to. Other assignors may add topics on purpose. */
+export function strayTopicOf({ assignor }: GroupState, { held, topics }: Member): string | undefined {
+  if (assignor !== 'RoundRobinAssigner' || topics.length === 0 || topics.length >= MAX_NAMES)
+    return undefined;
+  return held.find(({ topic }) => !topics.includes(topic))?.topic;
+}
+
 export function readSyncResponse(
   group: GroupState,
   member: Member,
@@ -174,6 +184,8 @@ export function readSyncResponse(
     blob?.problem === null && hasBlobs && (body.ProtocolType ?? member.protocolType) === 'consumer';
   renewSession(group, member, at);
   assign(group, member, at, isReadable ? blob.partitions : undefined);
+  const message = strayTopicOf(group, member);
+  if (message) addIncident(group, 'subscription', member, at.time, { frames: [at.id], message });
   const rebalance = openRebalance(group);
   if (!rebalance || group.members.some(isWaitingToJoin)) return;
   if (rebalance.generation === undefined) cancelRebalance(group);
@@ -206,6 +218,8 @@ export function readHeartbeatError(
   at: Moment,
   code: number,
 ): void {
+  // Its JoinGroup has overtaken this answer, and has an answer of its own.
+  if (member.phase === 'joining' && code === ERROR.UNKNOWN_MEMBER_ID) return;
   if (code === ERROR.REBALANCE_IN_PROGRESS) callToRejoin(group, member, at);
   else refuse(group, member, asked, at, code);
 }

@@ -1,11 +1,12 @@
-// The findings of one group: one for each kind of incident, and three that are read from its present state.
+// The findings of one group: one for each kind of incident, and others that are read from its present state.
 import { counted, formatDuration } from '../../format.ts';
-import { brokerSetting, clientSetting, type Phrase, phrase, phrases } from '../../options/phrase.ts';
+import { brokerSetting, clientSetting, phrase, phrases } from '../../options/phrase.ts';
 import { ERROR, errorName } from '../../protocol/error-codes.ts';
 import type { AnalyserFinding } from '../analyser.ts';
 import { familyOf } from '../clients.ts';
-import { clientName } from '../history.ts';
 import { frameIds, quoted, quotedList, sentences } from '../words.ts';
+import { strayTopicOf } from './classic-protocol.ts';
+import { basis, CALM_MS, calmAfter, EVICTION_CODES, historiesOf, nameOf, setting } from './finding-basis.ts';
 import {
   type GroupState,
   type Incident,
@@ -15,160 +16,15 @@ import {
   type Rebalance,
 } from './group-state.ts';
 import { idleTime } from './membership.ts';
+import { hungMember, pollTimeout, rejoinTimeout, sessionTimeout } from './timeout-findings.ts';
 import { causeInWords } from './words.ts';
 
-/** How long a member must work undisturbed, at the least, before its problem counts as over. */
-const CALM_MS = 30_000;
 const LOOP_REBALANCES = 6;
 /** Rebalances further apart than this are no loop. */
 const LOOP_PAUSE_MS = 60_000;
+/** Members that shut down one by one get new assignments, but keep them for less than this. */
+const SETTLED_MS = 5000;
 const SINGLE_COMMITS = 200;
-/** What a member is told once the group has gone on without it. */
-const EVICTION_CODES = [
-  ERROR.UNKNOWN_MEMBER_ID,
-  ERROR.ILLEGAL_GENERATION,
-  ERROR.FENCED_MEMBER_EPOCH,
-  ERROR.STALE_MEMBER_EPOCH,
-  ERROR.REBALANCE_IN_PROGRESS,
-];
-
-type Role = 'sessionTimeout' | 'rebalanceTimeout' | 'instanceId' | 'assignors' | 'autoCommit';
-
-function setting({ history }: Member, role: Role): Phrase {
-  return clientSetting(role, familyOf(history).group[role]);
-}
-
-function nameOf({ history }: Member): string {
-  return quoted(clientName(history));
-}
-
-function historiesOf(first: Member['history'], members: Iterable<Member>): AnalyserFinding['histories'] {
-  const others = new Set([...members].map(({ history }) => history));
-  others.delete(first);
-  return [first, ...others];
-}
-
-/** Whether each client of the incident has since been assigned, and has then worked for `calmMs`. */
-function isOver({ members }: GroupState, incident: Incident, calmMs: number): boolean {
-  return [...incident.members].every(({ history }) =>
-    members.some(
-      (later) =>
-        clientName(later.history) === clientName(history) &&
-        (later.assignedAt ?? 0) >= incident.lastTime &&
-        (later.lastBeat?.time ?? 0) - incident.lastTime >= calmMs,
-    ),
-  );
-}
-
-/** What the findings of all incidents share. */
-function basis(group: GroupState, incident: Incident, calmMs: number) {
-  const resolved = isOver(group, incident, calmMs);
-  return {
-    resolved,
-    severity: resolved && incident.refusedCommit === undefined ? ('warning' as const) : ('error' as const),
-    histories: historiesOf(incident.history, incident.members),
-    frames: frameIds(...incident.frames.map((id) => ({ id }))),
-  };
-}
-
-function calmAfter({ longestCycleMs }: Incident, timeoutMs = 0): number {
-  return Math.max(CALM_MS, 2 * longestCycleMs, 2 * timeoutMs);
-}
-
-function aftermath({ count, refusedCommit }: Incident): string {
-  return sentences(
-    count > 1 && `This happened ${counted(count, 'time')} in the group.`,
-    refusedCommit !== undefined &&
-      'A commit was then refused with UNKNOWN_MEMBER_ID, so those records are processed again.',
-  );
-}
-
-/** A client that leaves once and comes back may just have subscribed anew. */
-export function hasPollTimeouts({ incidents }: GroupState): boolean {
-  const { message, count = 0, refusedCommit } = incidents.get('poll-timeout') ?? {};
-  return message !== undefined || count > 1 || refusedCommit !== undefined;
-}
-
-function pollTimeout(group: GroupState, name: string, incident: Incident): AnalyserFinding | undefined {
-  if (!hasPollTimeouts(group)) return undefined;
-  const { member, message } = incident;
-  const { pollInterval, pollSize, statesPollInterval } = familyOf(member.history).group;
-  const limit = statesPollInterval ? member.rebalanceTimeoutMs : undefined;
-  const [left, joined] =
-    group.protocol === 'consumer'
-      ? ['left with member epoch -1', 'joined again with epoch 0']
-      : ['sent LeaveGroup', 'then joined again'];
-  const how = `${left} and ${incident.frames.at(-1) === incident.refusedCommit ? 'then tried to commit' : joined}`;
-  return {
-    ...basis(group, incident, calmAfter(incident, limit)),
-    rule: 'poll-interval-exceeded',
-    certainty: message ? 'certain' : 'likely',
-    explains: EVICTION_CODES,
-    summary: `A consumer dropped out of the group ${quoted(name)} because its application took too long between polls.`,
-    evidence: sentences(
-      message
-        ? `${nameOf(member)} left with the reason ${quoted(message)}.`
-        : `${nameOf(member)} ${how}, without having closed.`,
-      limit !== undefined && `Its poll interval is ${formatDuration(limit)}.`,
-      aftermath(incident),
-    ),
-    fix: phrases(
-      phrase`Raise ${clientSetting('pollInterval', pollInterval ?? "the client's poll interval")} above the longest time that the application spends on the records of one poll.`,
-      pollSize
-        ? phrase`Or lower ${clientSetting('pollSize', pollSize)}.`
-        : 'Or move the slow work off the thread that polls.',
-    ),
-  };
-}
-
-function rejoinTimeout(group: GroupState, name: string, incident: Incident): AnalyserFinding {
-  const { member, durationMs = 0, code = 0 } = incident;
-  return {
-    ...basis(group, incident, calmAfter(incident)),
-    rule: 'poll-interval-exceeded',
-    title: 'Too slow to rejoin the group',
-    certainty: 'likely',
-    explains: EVICTION_CODES,
-    summary: `A consumer was put out of the group ${quoted(name)} because it did not rejoin within its rebalance timeout.`,
-    evidence: sentences(
-      `${nameOf(member)} was told of a rebalance, sent no JoinGroup for ${formatDuration(durationMs)}, and then got ${errorName(code)}.`,
-      `Its rebalance timeout is ${formatDuration(member.rebalanceTimeoutMs ?? 0)}.`,
-      aftermath(incident),
-    ),
-    fix: phrase`Raise ${setting(member, 'rebalanceTimeout')} above the longest time that the application spends on one batch of records, or make the batches smaller.`,
-  };
-}
-
-function sessionTimeout(group: GroupState, name: string, incident: Incident): AnalyserFinding {
-  const { member, durationMs = 0, code = 0 } = incident;
-  const { sessionTimeoutMs, instanceId } = member;
-  const { pollInterval, whySilent } = familyOf(member.history).group;
-  const timeout =
-    group.protocol === 'consumer'
-      ? phrase`the broker's ${brokerSetting('group.consumer.session.timeout.ms')}`
-      : setting(member, 'sessionTimeout');
-  return {
-    ...basis(group, incident, calmAfter(incident, sessionTimeoutMs)),
-    rule: 'session-timed-out',
-    certainty: sessionTimeoutMs === undefined ? 'likely' : 'certain',
-    explains: EVICTION_CODES,
-    summary: `A consumer was put out of the group ${quoted(name)} because its heartbeats stopped for longer than its session timeout.`,
-    evidence: sentences(
-      `${nameOf(member)} sent no heartbeat for ${formatDuration(durationMs)}, and then got ${errorName(code)}.`,
-      sessionTimeoutMs !== undefined && `Its session timeout is ${formatDuration(sessionTimeoutMs)}.`,
-      aftermath(incident),
-    ),
-    fix: phrases(
-      whySilent ??
-        'Find what paused the process or its network, such as garbage collection, a CPU limit or a debugger.',
-      phrase`If the pause cannot be avoided, raise ${timeout} above it.`,
-      instanceId &&
-        pollInterval &&
-        phrase`A static member also stops its heartbeats when it exceeds ${clientSetting('pollInterval', pollInterval)}.`,
-    ),
-  };
-}
-
 function duplicateInstance(group: GroupState, name: string, incident: Incident): AnalyserFinding {
   const { member, rival, code = 0, message } = incident;
   const other = rival
@@ -232,6 +88,27 @@ function assignorMismatch(group: GroupState, name: string, incident: Incident): 
         : "The other members' JoinGroup requests are not in the capture.",
     ),
     fix: phrase`List an assignor that all members have in ${setting(member, 'assignors')}. Names must match exactly, and libraries name theirs differently, so an application on another library may need its own group id.`,
+  };
+}
+
+function subscriptionMismatch(group: GroupState, name: string, incident: Incident): AnalyserFinding {
+  const { member, message, lastTime } = incident;
+  const resolved =
+    !group.members.some((each) => strayTopicOf(group, each)) &&
+    group.members.some(
+      ({ assignedAt = 0, lastBeat }) =>
+        assignedAt > lastTime && (lastBeat?.time ?? 0) - assignedAt >= SETTLED_MS,
+    );
+  const topics = new Set(group.members.flatMap((each) => each.topics));
+  return {
+    ...basis(group, incident, 0),
+    rule: 'subscription-mismatch',
+    resolved,
+    severity: resolved ? 'warning' : 'error',
+    certainty: 'certain',
+    summary: `Members of the group ${quoted(name)} subscribe to different topics, so some partitions are not read.`,
+    evidence: `${nameOf(member)} was assigned partitions of ${quoted(message)}, which it does not subscribe to. Between them, the members in the capture subscribe to ${quotedList([...topics])}. KafkaJS assigns only the leader's topics, and to all members.`,
+    fix: 'Subscribe every member of the group to the same topics, or give each subscription its own `groupId`.',
   };
 }
 
@@ -360,15 +237,20 @@ const OF_INCIDENTS = [
   ['session-timeout', sessionTimeout],
   ['instance-id', duplicateInstance],
   ['assignor', assignorMismatch],
+  ['subscription', subscriptionMismatch],
 ] as const;
 
-export function groupFindings(group: GroupState, name: string): AnalyserFinding[] {
+export function groupFindings(group: GroupState, name: string, now: number): AnalyserFinding[] {
   const faults = OF_INCIDENTS.flatMap(([kind, explain]) => {
     const incident = group.incidents.get(kind);
     return (incident && explain(group, name, incident)) ?? [];
   });
   const loop = faults.length === 0 ? rebalanceLoop(group, name) : undefined;
-  return [...faults, loop, idleConsumer(group, name), commitPerRecord(group, name)].filter(
-    (finding) => finding !== undefined,
-  );
+  return [
+    ...faults,
+    loop,
+    hungMember(group, name, now),
+    idleConsumer(group, name),
+    commitPerRecord(group, name),
+  ].filter((finding) => finding !== undefined);
 }

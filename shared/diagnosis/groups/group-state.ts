@@ -108,7 +108,13 @@ export interface Rebalance {
 }
 
 export type IncidentKind =
-  'poll-timeout' | 'rejoin-timeout' | 'session-timeout' | 'instance-id' | 'assignor' | 'idle';
+  | 'poll-timeout'
+  | 'rejoin-timeout'
+  | 'session-timeout'
+  | 'instance-id'
+  | 'assignor'
+  | 'subscription'
+  | 'idle';
 
 /** All faults of one kind in a group. The details are those of the first. */
 export interface Incident {
@@ -116,7 +122,7 @@ export interface Incident {
   history: ConnectionHistory;
   frames: number[];
   code?: number;
-  /** The broker's message, or the reason that the client stated. */
+  /** The broker's message, the reason that the client stated, or a topic that it holds without subscribing. */
   message?: string;
   durationMs?: number;
   /** The member that it clashed with. */

@@ -43,6 +43,7 @@ describe('real groups', () => {
     ['scenarios/instance-id-twice--sarama', '`Consumer.Group.InstanceId`'],
     ['scenarios/assignor-mismatch--franz-go', '`kgo.Balancers`'],
     ['scenarios/consumer-idle--sarama', 'add partitions'],
+    ['scenarios/two-subscriptions--kafkajs', '`groupId`'],
     ['scenarios/crash-loop--sarama', 'stop so soon'],
     ['cases/java-max-poll-classic', '`max.poll.records`'],
     ['cases/java-max-poll-kip848', '`max.poll.interval.ms`'],

@@ -194,6 +194,17 @@ function evict(group: GroupState, member: Member, asked: Moment, at: Moment, cod
   member.lastBeat = undefined;
 }
 
+/** A client that notices its own session time out, as librdkafka does, forgets its id and joins anew unasked. */
+export function readJoinWithoutId(group: GroupState, member: Member, at: Moment): void {
+  const { lastBeat, departure, replacedBy, sessionTimeoutMs = Infinity } = member;
+  const durationMs = silenceOf(member, at.time);
+  if (!lastBeat || departure || replacedBy || durationMs < sessionTimeoutMs) return;
+  markSilence(group, member, at, durationMs);
+  addIncident(group, 'session-timeout', member, at.time, { frames: [lastBeat.id, at.id], durationMs });
+  putOut(group, member, lastBeat.time);
+  member.lastBeat = undefined;
+}
+
 function rivalOf(group: GroupState, member: Member, clashes: (other: Member) => boolean): Member | undefined {
   return group.members.findLast(
     (other) => other !== member && other.assignedAt !== undefined && clashes(other),

@@ -10,6 +10,7 @@ const GROUP_RULES: readonly string[] = [
   'rebalance-loop',
   'instance-id-duplicate',
   'assignor-mismatch',
+  'subscription-mismatch',
   'commit-per-record',
 ] satisfies RuleId[];
 

@@ -8,6 +8,7 @@ import type { ConnectionHistory } from '../history.ts';
 import type { Lookups } from '../update-history.ts';
 import { BrokerPace } from './broker-pace.ts';
 import { Connection } from './connection.ts';
+import { DroppedConnections } from './dropped-connections.ts';
 import { remember } from './episodes.ts';
 import { FencedProducers } from './fenced-producers.ts';
 import { RefusedWrites } from './refused-writes.ts';
@@ -25,6 +26,7 @@ export class ClusterWrites {
   readonly wasteful = new WastefulWrites();
   readonly pace = new BrokerPace();
   readonly routing = new Routing();
+  readonly dropped = new DroppedConnections();
 
   connectionOf(context: AnalyserContext<ClusterWrites, Connection>): Connection {
     context.cached ??= this.findOrAddConnection(context.history, context.lookups);
@@ -51,7 +53,8 @@ function isSweepDue({ nextSweep }: Connection, apiKey: number, time: number): bo
 export const producers: Analyser<ClusterWrites, Connection> = {
   // Any response shows when the broker was free for the next request.
   apis: listApis().flatMap(({ key }) => (isLoginApi(key) ? [] : key)),
-  requestApis: [API.Produce],
+  // A connection's close reaches only a state that it has used, and some clients open with one of these.
+  requestApis: [API.Produce, API.Fetch],
   kind: 'broker',
   maxSubjects: MAX_LISTENERS,
   newState: () => new ClusterWrites(),
@@ -64,12 +67,13 @@ export const producers: Analyser<ClusterWrites, Connection> = {
     one.wasteful.take(other.wasteful);
     one.pace.take(other.pace);
     one.routing.take(other.routing);
+    one.dropped.take(other.dropped);
     return one;
   },
 
   readRequest(request, context) {
-    if (request.frame.apiKey !== API.Produce) return;
     const state = context.stateOf('');
+    if (request.frame.apiKey !== API.Produce) return;
     const connection = state.connectionOf(context);
     state.unconfirmed.readProduce(request, connection);
     state.wasteful.readProduce(request, connection);
@@ -92,18 +96,25 @@ export const producers: Analyser<ClusterWrites, Connection> = {
     state.refused.read(exchange, history, lookups);
     state.fenced.read(exchange, history, lookups);
     state.routing.read(exchange, connection);
-    if (isSweepDue(connection, apiKey, time)) state.pace.endQuiet(history, time, apiKey);
+    if (!isSweepDue(connection, apiKey, time)) return;
+    state.pace.endQuiet(history, time, apiKey);
+    state.dropped.readResponse(history, apiKey, time);
   },
 
   readEvent(state, event, history) {
     const connection = state.connections.get(history.connection);
     state.connections.delete(history.connection);
-    if (event.type === 'gap') state.routing.readGap();
-    if (event.type === 'gap' || !connection) return;
+    if (event.type === 'gap') {
+      state.routing.readGap();
+      state.dropped.readGap();
+      return;
+    }
+    state.dropped.readClose(history);
+    if (!connection) return;
     state.unconfirmed.readClose(event, connection);
     state.wasteful.readClose(event, connection);
   },
 
-  findings: ({ refused, fenced, unconfirmed, wasteful, pace, routing }) =>
-    [routing, refused, fenced, unconfirmed, pace, wasteful].flatMap((part) => part.findings()),
+  findings: ({ refused, fenced, unconfirmed, wasteful, pace, routing, dropped }) =>
+    [routing, dropped, refused, fenced, unconfirmed, pace, wasteful].flatMap((part) => part.findings()),
 };

@@ -100,6 +100,7 @@ async function consume(): Promise<void> {
     autoCommitThreshold: job.commitPerRecord ? 1 : null,
     eachMessage: async ({ topic, partition, message }) => {
       if (stopping.signal.aborted) return;
+      if (Number(message.offset) === job.poisonOffset) throw new Error('This record cannot be handled');
       console.log('consumed');
       if (job.handlerMs) await pause(job.handlerMs);
       if (producer) {
