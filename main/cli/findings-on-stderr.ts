@@ -45,7 +45,8 @@ export class FindingsOnStderr {
     this.timer = undefined;
     this.printNotices();
     const diagnosis = diagnose(this.recording.capture.diagnoser);
-    const lines = [...this.news.lines(diagnosis.findings, last)];
+    const { findings } = diagnosis;
+    const lines = [...(last ? this.news.withdrawnLines(findings) : []), ...this.news.lines(findings, last)];
     // One write, so that the program's own output cannot land inside a finding.
     if (lines.length > 0) process.stderr.write(`${lines.join('\n')}\n`);
     return diagnosis;

@@ -1,8 +1,6 @@
-import { jsonLine } from '../../shared/describe/json.ts';
 import type { Finding } from '../../shared/diagnosis/findings.ts';
 import { findingLines } from './finding-lines.ts';
 import { FindingNews } from './finding-news.ts';
-import { styled } from './output.ts';
 
 const REMINDER_MS = 5000;
 
@@ -29,13 +27,7 @@ export class LiveFindings {
 
   *lastLines(findings: Finding[]): Generator<string> {
     const { json, printed } = this;
-    const standing = new Set(findings.map(({ key }) => key));
-    for (const { key, rule, title, summary } of printed.values()) {
-      if (standing.has(key)) continue;
-      yield json
-        ? jsonLine({ type: 'withdrawn', rule, summary })
-        : `${styled('green', 'WITHDRAWN')} ${styled('bold', title)}, in the light of later packets: ${summary}`;
-    }
+    yield* this.news.withdrawnLines(findings);
     for (const finding of findings) {
       const before = printed.get(finding.key);
       const lines = findingLines(finding, json);

@@ -50,7 +50,7 @@ test.each([
   ['rdkafka-offset-out-of-range', { severity: 'error' }, /offset 5000.*log ends at 10.*skips the 10 records/],
   ['open-transaction--franz-go', { resolved: true }, /stayed at 10 .*Then the transaction ended/],
   ['java-open-transaction', { resolved: false }, /stayed at 3 .*high watermark at 14/],
-  ['poison-record--kafkajs', { severity: 'error' }, /fetched offset 5 another 4 times/],
+  ['poison-record--kafkajs', { resolved: false }, /fetched offset 5 another 4 times/],
   ['fetch-storm--aiokafka', { severity: 'warning' }, /wait 2 ms.*fetch_max_wait_ms/],
 ])('%s gives one finding, also in an anonymized export', async (name, fields, words) => {
   const capture = await open(name);
@@ -89,13 +89,8 @@ test.each(HEALTHY)('missing frames cause no finding in %s', async (name) => {
 });
 
 test.for([
-  ['stays', [5, 5, 5, 5, 5, 5], () => 1, [{ rule: 'consumer-stuck', severity: 'error', resolved: false }]],
-  [
-    'moves on',
-    [5, 5, 5, 5, 5, 5, 9],
-    () => 1,
-    [{ rule: 'consumer-stuck', severity: 'warning', resolved: true }],
-  ],
+  ['stays', [5, 5, 5, 5, 5, 5], () => 1, [{ rule: 'consumer-stuck', resolved: false }]],
+  ['moves on', [5, 5, 5, 5, 5, 5, 9], () => 1, [{ rule: 'consumer-stuck', resolved: true }]],
   ['retries twice', [5, 5, 5, 9], () => 1, []],
   ['reads to the end and starts again', Array(8).fill([0, 9]).flat(), () => 1, []],
   ['is a new one each time', Array(8).fill(0), (turn) => turn + 1, []],

@@ -100,6 +100,8 @@ export function readOffsetFetch(state: Consumption, exchange: Exchange, mark: Ma
       if (!position) continue;
       position.uncommitted = isNew ? { group, mark } : undefined;
       position.listed = undefined;
+      // KafkaJS asks after each seek, so the same records are then wanted again.
+      position.servedOn = 0;
     }
   }
 }

@@ -139,7 +139,7 @@ function stuck({ topic }: Reader, positions: Position[]): AnalyserFinding | unde
   if (!one) return undefined;
   return {
     rule: 'consumer-stuck',
-    severity: one.movedOn ? 'warning' : 'error',
+    severity: 'warning',
     resolved: one.movedOn,
     certainty: 'likely',
     summary: `A consumer of ${quoted(topic)} gets the same records again and again, and does not move past them.`,
@@ -149,7 +149,7 @@ function stuck({ topic }: Reader, positions: Position[]): AnalyserFinding | unde
         run.movedOn && 'Then it moved on.',
       ),
     ),
-    fix: `Its handler or deserializer probably fails on the record at offset ${one.offset}, or on one just after it: look in the application's log. Mend that, or catch the error and set the record aside.`,
+    fix: `Its handler or deserializer probably fails on the record at offset ${one.offset}, or on one just after it: look in the application's log. Mend that, or catch the error and set the record aside. If it seeks back or waits on purpose, nothing is wrong.`,
     frames: frameIds(one.first, one.last),
     histories: connectionsOf(one.first, ...runs.map(({ last }) => last)),
   };

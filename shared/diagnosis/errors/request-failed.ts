@@ -24,14 +24,8 @@ const ALWAYS_EXPLAINED: ReadonlySet<number> = new Set([
   ERROR.SASL_AUTHENTICATION_FAILED,
 ]);
 
-/** Admin clients give up at the first unknown topic. Requests that only look may be checks for its existence. */
-const CHANGES_TOPIC = [
-  'DeleteTopics',
-  'CreatePartitions',
-  'DeleteRecords',
-  'AlterConfigs',
-  'IncrementalAlterConfigs',
-];
+/** Admin clients give up at the first unknown topic. One that looks at it, or deletes it, may well expect that. */
+const CHANGES_TOPIC = ['CreatePartitions', 'DeleteRecords', 'AlterConfigs', 'IncrementalAlterConfigs'];
 
 function changesMissingTopic({ apiKey, code, streaks, latest }: ErrorSeries): boolean {
   const gaveUp = streaks.size > 0 && latest.close?.by === 'client';
@@ -100,7 +94,7 @@ function findingOf(key: string, alike: [ErrorSeries, ...ErrorSeries[]]): Analyse
       recordsLost && 'Clients do not send records again after this error.',
     ),
     fix: changesMissingTopic(series)
-      ? 'Check the name of the topic, and that this is the right cluster. If the topic may well be absent, as in a clean-up, nothing is wrong.'
+      ? 'Check the name of the topic, and that this is the right cluster.'
       : adviceOn(series),
     frames,
     histories: [history, ...others],

@@ -38,6 +38,8 @@ import {
 } from './membership.ts';
 
 const MAX_NAMES = 100;
+/** Members that start or stop one by one get new assignments, but keep them for less than this. */
+export const SETTLED_MS = 5000;
 
 function openRebalance({ rebalances }: GroupState): Rebalance | undefined {
   const last = rebalances.at(-1);
@@ -148,6 +150,7 @@ export function readJoinResponse(
   // A static member that returns has a new id, and the leader's old one is of no member.
   else if (member.instanceId && !openRebalance(group)?.generation) group.roster = { ids: [], whole: false };
   group.assignor = asText(body.ProtocolName);
+  group.leaderId = asText(body.Leader);
   group.generation = generation;
   member.generation = generation;
   renewSession(group, member, at);
@@ -159,10 +162,23 @@ export function readJoinResponse(
 }
 
 /** KafkaJS deals out the leader's topics, whatever the others subscribe to. Other assignors may add topics on purpose. */
-export function strayTopicOf({ assignor }: GroupState, { held, topics }: Member): string | undefined {
+function strayTopicOf(
+  { assignor, members, leaderId }: GroupState,
+  { held, topics }: Member,
+): string | undefined {
   if (assignor !== 'RoundRobinAssigner' || topics.length === 0 || topics.length >= MAX_NAMES)
     return undefined;
-  return held.find(({ topic }) => !topics.includes(topic))?.topic;
+  const dealt = members.findLast(({ memberId }) => memberId === leaderId)?.topics ?? topics;
+  const unread = dealt.length < MAX_NAMES ? topics.find((topic) => !dealt.includes(topic)) : undefined;
+  return held.find(({ topic }) => !topics.includes(topic))?.topic ?? unread;
+}
+
+/** Once for each assignment that outlasts a quick roll-out. */
+function noteStrayTopic(group: GroupState, member: Member, at: Moment): void {
+  const { span, strayTopic: message } = member;
+  const noted = (group.incidents.get('subscription')?.lastTime ?? 0) > (span?.start.time ?? 0);
+  if (span && !noted && at.time - span.start.time >= SETTLED_MS)
+    addIncident(group, 'subscription', member, at.time, { frames: [span.start.id], message });
 }
 
 export function readSyncResponse(
@@ -184,8 +200,7 @@ export function readSyncResponse(
     blob?.problem === null && hasBlobs && (body.ProtocolType ?? member.protocolType) === 'consumer';
   renewSession(group, member, at);
   assign(group, member, at, isReadable ? blob.partitions : undefined);
-  const message = strayTopicOf(group, member);
-  if (message) addIncident(group, 'subscription', member, at.time, { frames: [at.id], message });
+  member.strayTopic = strayTopicOf(group, member);
   const rebalance = openRebalance(group);
   if (!rebalance || group.members.some(isWaitingToJoin)) return;
   if (rebalance.generation === undefined) cancelRebalance(group);
@@ -209,6 +224,7 @@ export function readHeartbeat(
     cancelRebalance(group);
   }
   renewSession(group, member, at);
+  if (member.strayTopic !== undefined) noteStrayTopic(group, member, at);
 }
 
 export function readHeartbeatError(

@@ -41,19 +41,41 @@ function keepCommit(member: Member, at: Moment): void {
   );
 }
 
-function readRefusedCommit(group: GroupState, member: Member, asked: Moment, at: Moment, code: number): void {
+/** Some clients send their last commit again as they leave. Its refusal loses nothing. */
+function repeatsOffsets({ committed, topicNames }: GroupState, request: Struct): boolean {
+  return asStructs(request.Topics).every((topic) =>
+    asStructs(topic.Partitions).every(
+      ({ PartitionIndex, CommittedOffset }) =>
+        committed.get(partitionKey(topicNames?.of(topic) ?? '', Number(PartitionIndex)))?.offset ===
+        asNumber(CommittedOffset),
+    ),
+  );
+}
+
+function readRefusedCommit(
+  group: GroupState,
+  member: Member,
+  asked: Moment,
+  at: Moment,
+  code: number,
+  request: Struct,
+): void {
   if (code === ERROR.REBALANCE_IN_PROGRESS) callToRejoin(group, member, at);
   else refuse(group, member, asked, at, code);
   if (code !== ERROR.UNKNOWN_MEMBER_ID) return;
+  const { statesPollInterval } = familyOf(member.history).group;
+  if (!repeatsOffsets(group, request)) member.lostOffsets = true;
+  // Without the interval to go by, that looks just like an unsubscribe.
+  else if (!statesPollInterval) return;
   if (member.departure) member.departure.refusedCommit ??= at;
   // The application may quit at this error and never rejoin. Where the interval is on the wire, the timing is enough.
-  if (familyOf(member.history).group.statesPollInterval) confirmPollTimeout(group, member, at);
+  if (statesPollInterval) confirmPollTimeout(group, member, at);
   for (const incident of group.incidents.values())
     if (incident.members.has(member)) incident.refusedCommit ??= at.id;
 }
 
 interface Answer {
-  /** Whether any partition's offset was. */
+  /** In at least one partition. */
   accepted: boolean;
   /** By `partitionKey`, with the first of their codes. */
   refused: Set<string>;
@@ -84,7 +106,7 @@ export function readCommit(
   if (member.phase === 'unknown' && generation < 0) member.phase = 'standalone';
   const { accepted, refused, code } = answerOf(group, response);
   if (!accepted) {
-    readRefusedCommit(group, member, asked, at, code);
+    readRefusedCommit(group, member, asked, at, code, request);
     return;
   }
   // Only the classic coordinator takes a commit for a heartbeat.
@@ -127,7 +149,7 @@ export function readTxnCommitError(
 ): void {
   const { code } = answerOf(group, response);
   const member = refusesMember(code) && consumerOf(group, request);
-  if (member) readRefusedCommit(group, member, asked, at, code);
+  if (member) readRefusedCommit(group, member, asked, at, code, request);
 }
 
 /** For a TxnOffsetCommit on the connection `history`, once its transaction has committed. */

@@ -48,12 +48,16 @@ function isOver({ members }: GroupState, incident: Incident, calmMs: number): bo
   );
 }
 
+export function lostOffsets({ refusedCommit, members }: Incident): boolean {
+  return refusedCommit !== undefined && [...members].some((member) => member.lostOffsets);
+}
+
 /** What the findings of all incidents share. */
 export function basis(group: GroupState, incident: Incident, calmMs: number) {
   const resolved = isOver(group, incident, calmMs);
   return {
     resolved,
-    severity: resolved && incident.refusedCommit === undefined ? ('warning' as const) : ('error' as const),
+    severity: resolved && !lostOffsets(incident) ? ('warning' as const) : ('error' as const),
     histories: historiesOf(incident.history, incident.members),
     frames: frameIds(...incident.frames.map((id) => ({ id }))),
   };

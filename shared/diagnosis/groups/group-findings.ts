@@ -5,7 +5,7 @@ import { ERROR, errorName } from '../../protocol/error-codes.ts';
 import type { AnalyserFinding } from '../analyser.ts';
 import { familyOf } from '../clients.ts';
 import { frameIds, quoted, quotedList, sentences } from '../words.ts';
-import { strayTopicOf } from './classic-protocol.ts';
+import { SETTLED_MS } from './classic-protocol.ts';
 import { basis, CALM_MS, calmAfter, EVICTION_CODES, historiesOf, nameOf, setting } from './finding-basis.ts';
 import {
   type GroupState,
@@ -16,14 +16,12 @@ import {
   type Rebalance,
 } from './group-state.ts';
 import { idleTime } from './membership.ts';
-import { hungMember, pollTimeout, rejoinTimeout, sessionTimeout } from './timeout-findings.ts';
+import { hungMember, pollTimeout, rejoinTimeout, sessionTimeout, silentMember } from './timeout-findings.ts';
 import { causeInWords } from './words.ts';
 
 const LOOP_REBALANCES = 6;
 /** Rebalances further apart than this are no loop. */
 const LOOP_PAUSE_MS = 60_000;
-/** Members that shut down one by one get new assignments, but keep them for less than this. */
-const SETTLED_MS = 5000;
 const SINGLE_COMMITS = 200;
 function duplicateInstance(group: GroupState, name: string, incident: Incident): AnalyserFinding {
   const { member, rival, code = 0, message } = incident;
@@ -94,7 +92,7 @@ function assignorMismatch(group: GroupState, name: string, incident: Incident): 
 function subscriptionMismatch(group: GroupState, name: string, incident: Incident): AnalyserFinding {
   const { member, message, lastTime } = incident;
   const resolved =
-    !group.members.some((each) => strayTopicOf(group, each)) &&
+    !group.members.some((each) => isInGroup(each) && each.strayTopic !== undefined) &&
     group.members.some(
       ({ assignedAt = 0, lastBeat }) =>
         assignedAt > lastTime && (lastBeat?.time ?? 0) - assignedAt >= SETTLED_MS,
@@ -107,7 +105,7 @@ function subscriptionMismatch(group: GroupState, name: string, incident: Inciden
     severity: resolved ? 'warning' : 'error',
     certainty: 'certain',
     summary: `Members of the group ${quoted(name)} subscribe to different topics, so some partitions are not read.`,
-    evidence: `${nameOf(member)} was assigned partitions of ${quoted(message)}, which it does not subscribe to. Between them, the members in the capture subscribe to ${quotedList([...topics])}. KafkaJS assigns only the leader's topics, and to all members.`,
+    evidence: `Only one of ${nameOf(member)} and the group's leader subscribes to ${quoted(message)}. Between them, the members in the capture subscribe to ${quotedList([...topics])}. KafkaJS assigns only the leader's topics, and to all members.`,
     fix: 'Subscribe every member of the group to the same topics, or give each subscription its own `groupId`.',
   };
 }
@@ -249,7 +247,7 @@ export function groupFindings(group: GroupState, name: string, now: number): Ana
   return [
     ...faults,
     loop,
-    hungMember(group, name, now),
+    hungMember(group, name, now) ?? (faults.length === 0 ? silentMember(group, name) : undefined),
     idleConsumer(group, name),
     commitPerRecord(group, name),
   ].filter((finding) => finding !== undefined);

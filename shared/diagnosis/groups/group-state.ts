@@ -68,6 +68,8 @@ export interface Member {
   /** Whether it has given up partitions, so that the cooperative protocol asks it to join once more. */
   handsOver: boolean;
   span?: Span;
+  /** A topic on which it differs from its leader, in a group where that loses records. */
+  strayTopic?: string;
   /** The static member that has taken its place. */
   replacedBy?: Member;
 
@@ -85,6 +87,8 @@ export interface Member {
   departure?: Moment & { mayBePollTimeout: boolean; topics: string; refusedCommit?: Moment };
 
   commits: Commit[];
+  /** A commit of new offsets was refused because it was out of the group. */
+  lostOffsets?: boolean;
   /** Commits that moved an offset, and those of them that moved it by one soon after the last. */
   advances: { all: number; rapidSingles: number; first?: Moment; last?: Moment; lastSingle?: Moment };
 }
@@ -122,7 +126,7 @@ export interface Incident {
   history: ConnectionHistory;
   frames: number[];
   code?: number;
-  /** The broker's message, the reason that the client stated, or a topic that it holds without subscribing. */
+  /** The broker's message, the reason that the client stated, or its `strayTopic`. */
   message?: string;
   durationMs?: number;
   /** The member that it clashed with. */
@@ -142,6 +146,7 @@ export interface Committed extends Moment {
 export interface GroupState {
   protocol?: 'classic' | 'consumer';
   assignor?: string;
+  leaderId?: string;
   generation?: number;
   members: Member[];
   memberCount: number;

@@ -121,6 +121,12 @@ describe('real groups', () => {
     expect(partitions).toMatchObject([{ committed: { offset: 2 } }]);
   });
 
+  test('a mismatch of subscriptions is not resolved by a shutdown', async () => {
+    expect(groupFindings(await open('cases/kafkajs-stray-topic-then-exit'))).toMatchObject([
+      { rule: 'subscription-mismatch', severity: 'error', resolved: false },
+    ]);
+  });
+
   test('a member that is outside the capture is counted, and not blamed', async () => {
     const whole = await open('cases/rdkafka-max-poll-classic');
     const capture = await openCapture(await exported(whole, { part: { client: 'spe-steady' } }));

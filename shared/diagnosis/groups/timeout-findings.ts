@@ -5,8 +5,17 @@ import { errorName } from '../../protocol/error-codes.ts';
 import type { AnalyserFinding } from '../analyser.ts';
 import { familyOf } from '../clients.ts';
 import { frameIds, quoted, sentences } from '../words.ts';
-import { basis, calmAfter, EVICTION_CODES, historiesOf, nameOf, setting } from './finding-basis.ts';
+import {
+  basis,
+  calmAfter,
+  EVICTION_CODES,
+  historiesOf,
+  lostOffsets,
+  nameOf,
+  setting,
+} from './finding-basis.ts';
 import type { GroupState, Incident, Member } from './group-state.ts';
+import { sessionOf, silenceOf } from './membership.ts';
 
 /** A consumer that closes does so sooner than this after its leave. */
 const HUNG_MS = 15_000;
@@ -14,10 +23,11 @@ const HUNG_MS = 15_000;
 const droppedOut = (name: string): string =>
   `A consumer dropped out of the group ${quoted(name)} because its application took too long between polls.`;
 
-function aftermath({ count, refusedCommit }: Incident): string {
+function aftermath(incident: Incident): string {
+  const { count } = incident;
   return sentences(
     count > 1 && `This happened ${counted(count, 'time')} in the group.`,
-    refusedCommit !== undefined &&
+    lostOffsets(incident) &&
       'A commit was then refused with UNKNOWN_MEMBER_ID, so those records are processed again.',
   );
 }
@@ -139,5 +149,37 @@ export function hungMember(group: GroupState, name: string, now: number): Analys
     summary: droppedOut(name),
     evidence: `${nameOf(member)} left when its offsets had stood still for a whole poll interval of ${formatDuration(member.rebalanceTimeoutMs ?? 0)}. It then stayed connected, and did not come back. An idle consumer that unsubscribes looks the same.`,
     fix: phrase`Find where the application hangs, with a thread dump. If it is only slow, raise ${clientSetting('pollInterval', pollInterval)}.`,
+  };
+}
+
+/** For how long it had sent no heartbeat when it closed. Only a close shows that no packets are missing before it. */
+function silenceBeforeClose(member: Member): number {
+  const { close, gap, unanswered } = member.history;
+  const isSure = close?.by === 'client' && !gap && unanswered.length === 0;
+  return isSure && !member.departure && member.phase !== 'standalone' ? silenceOf(member, close.time) : 0;
+}
+
+/** A member that stopped its heartbeats for good, and so was never told that it is out. */
+export function silentMember(group: GroupState, name: string): AnalyserFinding | undefined {
+  const wasRefused = (member: Member): boolean =>
+    group.marks.some((mark) => mark.member === member && mark.kind === 'refused');
+  // A static member does not leave when it unsubscribes.
+  const silent = group.members.filter(
+    (member) =>
+      !member.instanceId && silenceBeforeClose(member) >= sessionOf(member) + HUNG_MS && !wasRefused(member),
+  );
+  const [member] = silent;
+  if (!member) return undefined;
+  const { whySilent } = familyOf(member.history).group;
+  return {
+    rule: 'session-timed-out',
+    title: 'Member stopped its heartbeats',
+    severity: 'warning',
+    certainty: 'likely',
+    histories: historiesOf(member.history, silent),
+    frames: frameIds(member.lastBeat),
+    summary: `A consumer in the group ${quoted(name)} stopped its heartbeats without leaving.`,
+    evidence: `${nameOf(member)} stayed connected for ${formatDuration(silenceBeforeClose(member))} after its last heartbeat, and then closed.`,
+    fix: whySilent ?? 'Find where the application hung, or what froze its process.',
   };
 }
