@@ -4,8 +4,7 @@ import { errorCode, errorReason, fileError } from '../system-error.ts';
 import { type Block, fileHeader, newBlock } from './format.ts';
 
 const BLOCK_BYTES = 2 * 1024 * 1024;
-/** While the disk is behind, every block is used again. Once it has caught up, only these are kept. */
-const IDLE_SPARE_BLOCKS = 8;
+const MAX_SPARE_BLOCKS = 8;
 /** A busy turn of the event loop fills several blocks, and only one write can start in it. */
 const MAX_BLOCKS_PER_WRITE = 16;
 /**
@@ -234,8 +233,7 @@ export class LogWriter {
       if (rest < 0) return;
       this.queue.shift();
       const reusable = filled.block.bytes.length === BLOCK_BYTES && !isShared(filled.block);
-      if (reusable) this.spare.push(filled.block);
+      if (reusable && this.spare.length < MAX_SPARE_BLOCKS) this.spare.push(filled.block);
     }
-    if (this.used === 0) this.spare.splice(IDLE_SPARE_BLOCKS);
   }
 }

@@ -6,6 +6,8 @@ import { copyOf } from '../../shared/bytes.ts';
 /** A socket's buffer grows with the reads that fill it. */
 const FIRST_BYTES = 8 * 1024;
 const MAX_BYTES = 512 * 1024;
+/** For a socket whose bytes wait to be written. Each such read needs a new buffer, and many sockets may wait at once. */
+const MAX_WAITING_BYTES = 256 * 1024;
 const GROWTH = 4;
 
 export interface Reader {
@@ -29,8 +31,10 @@ export function startReading(socket: Socket, reader: Reader): Socket {
     // A small write that queues behind another would otherwise hold on to a whole buffer.
     const queues = reader.isWriting();
     reader.data(queues ? copyOf(chunk) : chunk);
-    if (count === buffer.length && count < MAX_BYTES) renew(Math.min(MAX_BYTES, count * GROWTH));
-    else if (!queues && reader.isWriting()) renew(Math.max(FIRST_BYTES, count));
+    const waits = reader.isWriting();
+    const most = waits ? MAX_WAITING_BYTES : MAX_BYTES;
+    if (count === buffer.length && count < most) renew(Math.min(most, count * GROWTH));
+    else if (!queues && waits) renew(Math.max(FIRST_BYTES, Math.min(most, count)));
     return true;
   };
   // Only a socket's constructor takes `onread`, and a server passes none. So a new socket is made around
