@@ -1,3 +1,4 @@
+// What the findings of a group share.
 import { clientSetting, type Phrase } from '../../options/phrase.ts';
 import { ERROR } from '../../protocol/error-codes.ts';
 import type { AnalyserFinding } from '../analyser.ts';

@@ -9,10 +9,7 @@ import type { AnalyserFinding } from '../analyser.ts';
 import { brokerOf, type ConnectionHistory } from '../history.ts';
 import { RULES } from '../rule.ts';
 import { plain } from '../words.ts';
-import { basisOfAll, byCause, type Cause, type Episode, Episodes, involves } from './episodes.ts';
-
-const LASTING_MS = 5000;
-const LASTING_DROPS = 3;
+import { basisOfAll, byCause, type Cause, Episodes, hasLasted, involves } from './episodes.ts';
 
 interface Drop {
   apiKey: number;
@@ -20,10 +17,6 @@ interface Drop {
 }
 
 const nameOf = (history: ConnectionHistory, apiKey: number): string => `${apiKey} ${brokerOf(history)}`;
-
-function hasLasted({ count, firstTime, lastTime }: Episode<Drop>): boolean {
-  return count >= LASTING_DROPS && lastTime - firstTime >= LASTING_MS;
-}
 
 function finding(episodes: Cause<Drop>): AnalyserFinding {
   const [{ detail, count, firstTime, lastTime }] = episodes;

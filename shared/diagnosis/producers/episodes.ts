@@ -7,6 +7,8 @@ import { type ConnectionHistory, listConnection } from '../history.ts';
 
 /** Of one kind, in one cluster. */
 const MAX_EPISODES = 1000;
+const LASTING_MS = 5000;
+const LASTING_SIGNS = 3;
 const CHECKS_AFTER_SIGN = 256;
 const LATER_CHECK_INTERVAL = 256;
 
@@ -123,6 +125,11 @@ export class Episodes<Detail> {
     this.byKey.set(episode.key, episode);
     this.byLabel.set(episode.label, [...this.about(episode.label), episode]);
   }
+}
+
+/** Whether it has gone on for longer than a moved leader or a dropped connection does. */
+export function hasLasted({ count, firstTime, lastTime }: Episode<unknown>): boolean {
+  return count >= LASTING_SIGNS && lastTime - firstTime >= LASTING_MS;
 }
 
 export function isQuiet({ lastTime }: Episode<unknown>, time: number): boolean {

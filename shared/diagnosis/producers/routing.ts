@@ -11,11 +11,9 @@ import { asNumber, asStructs, asText, isStruct, type Struct } from '../../protoc
 import type { AnalyserFinding, Exchange, LazyFrame } from '../analyser.ts';
 import { brokerOf, type ConnectionHistory } from '../history.ts';
 import type { Connection } from './connection.ts';
-import { byCause, type Episode, Episodes, involves, remember } from './episodes.ts';
+import { byCause, type Episode, Episodes, hasLasted, involves, remember } from './episodes.ts';
 import { type Denial, noCoordinatorFinding, type Role, wrongBrokerFinding } from './routing-findings.ts';
 
-const LASTING_MS = 5000;
-const LASTING_DENIALS = 3;
 const LEADER_APIS: readonly number[] = [API.Produce, API.Fetch, API.ListOffsets];
 
 /** One response's answer about one role. */
@@ -62,10 +60,6 @@ function coordinatorAnswers(exchange: Exchange, topics: TopicNames): Answer[] {
   if (name === undefined || others.length > 0) return [];
   const code = decoded.errors[0]?.code ?? 0;
   return [{ role: { kind: isOfGroup ? 'group' : 'producer', name }, code, stated: undefined }];
-}
-
-function hasLasted({ count, firstTime, lastTime }: Episode<Denial>): boolean {
-  return count >= LASTING_DENIALS && lastTime - firstTime >= LASTING_MS;
 }
 
 export class Routing {
